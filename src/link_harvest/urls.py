@@ -1,0 +1,126 @@
+"""URLs as a browser has them. Apart from `resolve`, everything here takes a URL that `resolve` gave.
+
+Such a URL is in the WHATWG serialisation: ASCII, lower-case scheme and host, no default port, no dot
+segments, always a path. Its delimiters are unambiguous, so cutting at them is exact and far cheaper than parsing again.
+"""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+import ada_url
+
+WEB_SCHEMES = ("http://", "https://")
+
+_SESSION_PARAMETERS = ("phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid")
+_SESSION_PATH_PARAMETER = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+_MAY_HOLD_SESSION = re.compile("|".join(name.rstrip("*") for name in _SESSION_PARAMETERS), re.IGNORECASE)
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The absolute URL, of any scheme, or None if there is none."""
+    try:
+        return ada_url.normalize_url(reference) if base is None else ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def resolve_web(reference: str, base: str | None = None) -> str | None:
+    """As `resolve`, but None unless the result is http or https."""
+    url = resolve(reference, base)
+    return url if url and url.startswith(WEB_SCHEMES) else None
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def hash_route(url: str) -> str:
+    """`#/path` or `#!/path` if the URL ends in an app's route, else an empty string."""
+    _, mark, fragment = url.partition("#")
+    return mark + fragment if fragment.startswith(("/", "!/")) else ""
+
+
+def split(url: str) -> tuple[str, str, str]:
+    """Scheme, `host[:port]` without credentials, and the rest from the path's first slash on."""
+    scheme, _, rest = url.partition("://")
+    authority, slash, tail = rest.partition("/")
+    return scheme, authority.rpartition("@")[2], slash + tail
+
+
+def origin(url: str) -> str:
+    scheme, host, _ = split(url)
+    return f"{scheme}://{host}"
+
+
+def host_and_port(url: str) -> tuple[str, int]:
+    """The host name (an IPv6 address keeps its brackets) and the port that a connection goes to."""
+    scheme, host, _ = split(url)
+    name, colon, port = host.rpartition(":")
+    if colon and not host.endswith("]"):
+        return name, int(port)
+    return host, 443 if scheme == "https" else 80
+
+
+def hostname(url: str) -> str:
+    return host_and_port(url)[0]
+
+
+def path(url: str) -> str:
+    return without_fragment(split(url)[2]).partition("?")[0]
+
+
+def parameter_names(url: str) -> list[str]:
+    query = without_fragment(url).partition("?")[2]
+    return [unquote(pair.partition("=")[0]) for pair in query.split("&") if pair]
+
+
+def without_credentials(url: str) -> str:
+    if "@" not in url:
+        return url
+    scheme, host, rest = split(url)
+    return f"{scheme}://{host}{rest}"
+
+
+def host_matches(url: str, globs: Iterable[str]) -> bool:
+    """Whether a glob names the URL's host, alone or as `host:port`."""
+    name, port = host_and_port(url)
+    return any(fnmatchcase(name, glob.lower()) or fnmatchcase(f"{name}:{port}", glob.lower()) for glob in globs)
+
+
+def fetch_key(url: str, drop_params: Iterable[str] = ()) -> tuple[str, tuple[str, ...]]:
+    """The key under which spellings of one destination merge, and what was done to get it.
+
+    A key only merges. What is requested is a URL as a page wrote it.
+    """
+    key, mark, _ = url.partition("#")
+    steps = ["drop-fragment"] if mark else []
+    globs = [glob.lower() for glob in drop_params]
+    if ("?" in key or ";" in key) and _MAY_HOLD_SESSION.search(key):
+        globs += _SESSION_PARAMETERS
+    if not globs:
+        return key, tuple(steps)
+    address, mark, query = key.partition("?")
+    address, found = _SESSION_PATH_PARAMETER.subn("", address)
+    if found:
+        steps.append("drop-param:jsessionid")
+    kept = []
+    for pair in query.split("&") if mark else ():
+        name = unquote(pair.partition("=")[0])
+        if name and any(fnmatchcase(name.lower(), glob) for glob in globs):
+            steps.append(f"drop-param:{name}")
+        else:
+            kept.append(pair)
+    return (f"{address}?{'&'.join(kept)}" if kept else address), tuple(dict.fromkeys(steps))
+
+
+def display_form(url: str, *, keep_trailing_slash: bool = False) -> str:
+    """The form in the `links` view. Never request it: `/about` for `/about/` invents a redirect."""
+    if keep_trailing_slash:
+        return url
+    address, mark, route = url.partition("#")
+    address, question, query = address.partition("?")
+    if address.endswith("/") and address.count("/") > 3:
+        address = address[:-1]
+    return address + question + query + mark + route
