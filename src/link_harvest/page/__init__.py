@@ -1,0 +1,1 @@
+"""Bytes to records, with no network and no state."""
