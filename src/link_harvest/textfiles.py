@@ -1,11 +1,15 @@
-"""Small text files that people write: settings, lists, baselines, maps. Any editor's encoding and line ends."""
+"""Text files: read in any editor's encoding and line ends, written whole or not at all."""
 
 import codecs
+import os
+import stat
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
-from link_harvest.errors import InputError
+from link_harvest.errors import InputError, OutputError
 from link_harvest.limits import MAX_PAGE_BYTES
 
 _MARKS = (
@@ -47,3 +51,38 @@ def content_lines(text: str) -> Iterator[tuple[int, str]]:
         stripped = line.strip()
         if stripped and not stripped.startswith("#"):
             yield number, stripped
+
+
+def cannot_write(path: object, error: OSError) -> OutputError:
+    return OutputError(f"Cannot write {path}: {error.strerror}. Choose a folder that exists, is writable and has room.")
+
+
+@contextmanager
+def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` if the block ends well, and leaves no trace if it does not."""
+    given = Path(path)
+    # A device or a pipe is written in place; a link stays a link.
+    in_place = os.path.exists(given) and not os.path.isfile(given)  # noqa: PTH110, PTH113 (these never raise)
+    target = Path(os.path.realpath(given))
+    draft = given if in_place else target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
+    try:
+        if target.is_file():
+            target.open("ab").close()  # renaming would replace a read-only file
+        file = draft.open("wb")
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    try:
+        yield file
+        try:
+            file.close()
+            if not in_place:
+                with suppress(FileNotFoundError):
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                draft.replace(target)
+        except OSError as error:
+            raise cannot_write(path, error) from None
+    finally:
+        with suppress(OSError):
+            file.close()
+        if not in_place:
+            draft.unlink(missing_ok=True)

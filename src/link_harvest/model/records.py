@@ -65,6 +65,7 @@ class Occurrence(msgspec.Struct, array_like=True, gc=False):
     syntax: SyntaxReason | None
     in_content: bool  # in the page's own text, not in its menus, bylines, teasers or comments
     in_selector: bool  # under --within; true when there is no selector
+    title: str = ""  # the title attribute, whitespace collapsed
 
     def record(self, source_url: str | None, observed_at: str, rejection: Rejection | None = None) -> LinkRecord:
         """The public record. A fault of syntax comes before any policy's `rejection`."""

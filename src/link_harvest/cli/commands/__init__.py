@@ -1,0 +1,21 @@
+"""One module a command, loaded when it is used. Each has a `DOOR`."""
+
+from importlib import import_module
+
+from link_harvest.cli.invocation import Door
+
+SUMMARIES = {
+    "crawl": "Which links does this site have, and where does each lead?",
+    "extract": "Which links are on this page, and why is each there?",
+    "resources": "Which images, media, styles, scripts and icons does this page use?",
+    "check": "What is broken, where, and what is new since the baseline?",
+    "compare": "What did a migration lose, and which redirects would mend it?",
+    "export": "Print a stored run again, with no network.",
+    "serve": "Offer the same jobs over HTTP, for n8n and other programs.",
+    "mcp": "Offer the same jobs to agents, over MCP on stdio.",
+}
+
+
+def door(name: str) -> Door:
+    found: Door = import_module(f"{__name__}.{name}").DOOR
+    return found

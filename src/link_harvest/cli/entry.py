@@ -1,0 +1,78 @@
+"""From a command line to an exit status."""
+
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+
+from link_harvest.cli.arguments import PROGRAM, build_parser, parse
+from link_harvest.cli.commands import SUMMARIES, door
+from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.messages import LOGGER, start_logging
+from link_harvest.cli.output import Output
+from link_harvest.clock import now
+from link_harvest.errors import LinkHarvestError, UsageError
+from link_harvest.options.logs import set_log_level
+from link_harvest.options.resolving import nearest
+from link_harvest.options.settings import load_settings
+from link_harvest.version import VERSION
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    start_logging()
+    # Our objects are many, short-lived and hardly ever in cycles; the default costs a tenth of a crawl.
+    gc.set_threshold(100_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except LinkHarvestError as error:
+        LOGGER.error("%s", error)
+        return Exit.USAGE if isinstance(error, UsageError) else Exit.FAILED
+    except MemoryError:
+        LOGGER.error("Out of memory. Lower --concurrency, --max-page-bytes or --max-page-links.")
+        return Exit.FAILED
+    except Exception as error:
+        LOGGER.debug("Where it happened:", exc_info=True)
+        LOGGER.error("A fault in link-harvest (%s). Please report what --log-level debug prints.", type(error).__name__)
+        return Exit.FAILED
+
+
+def _dispatch(arguments: list[str]) -> Exit:
+    if not arguments:
+        sys.stderr.write(_overview())
+        return Exit.USAGE
+    first = arguments[0]
+    if first in ("--version", "-V", "--help", "-h", "help"):
+        with Output(None) as output:
+            output.write([(f"{PROGRAM} {VERSION}\n" if first in ("--version", "-V") else _overview()).encode()])
+        return Exit.DONE
+    if first.startswith("-"):
+        return _run(door("crawl"), arguments)
+    if first in SUMMARIES:
+        return _run(door(first), arguments[1:])
+    if not first.isalpha():
+        raise UsageError(f"Name a command first. To crawl a site: {PROGRAM} --start URL. See {PROGRAM} --help.")
+    raise UsageError(f"Unknown command {first!r}. {nearest(first, SUMMARIES)}")
+
+
+def _run(chosen: Door, arguments: list[str]) -> Exit:
+    command = chosen.command
+    flags = parse(build_parser(chosen, SUMMARIES[command.name]), chosen, arguments)
+    operands = {operand.name: flags.pop(operand.name, []) for operand in chosen.operands}
+    given = load_settings(flags.pop("config", None), flags, command, SUMMARIES, lambda name: door(name).command)
+    set_log_level(given.get("log_level", "warn"))
+    now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
+    is_csv = "csv" in (given.get("output"), given.get("suggest_redirects"))
+    with Output(given.get("out_file"), byte_order_mark=is_csv and given.get("excel", False)) as output:
+        return chosen.run(Invocation(command, operands, given, output))
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<10} {summary}\n" for name, summary in SUMMARIES.items())
+    return (
+        f"usage: {PROGRAM} COMMAND [options]\n\ncommands:\n{commands}\n"
+        f"With no command, the options are crawl's:\n  {PROGRAM} --start https://example.com --dedupe full --output csv\n\n"
+        f"{PROGRAM} COMMAND --help lists a command's options; --version prints the version.\n"
+    )

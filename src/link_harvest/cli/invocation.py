@@ -1,0 +1,48 @@
+"""What a command declares, and what it is given to work with."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any
+
+import msgspec
+
+from link_harvest.cli.output import Output
+from link_harvest.options.command import Command
+from link_harvest.options.resolving import only
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    USAGE = 2
+    FINDINGS = 3
+    INTERRUPTED = 130
+
+
+class Operand(msgspec.Struct, frozen=True):
+    name: str
+    metavar: str
+    help: str
+    count: str | None = None  # argparse's nargs
+
+
+class Invocation(msgspec.Struct, frozen=True):
+    command: Command
+    operands: dict[str, Any]
+    given: dict[str, Any]  # what flags and the settings file set, and nothing else
+    output: Output
+
+    @property
+    def keywords(self) -> Any:
+        """For the job's Python call."""
+        return only(self.command.keywords, self.given)
+
+    def value(self, name: str) -> Any:
+        return self.given.get(name, self.command.fields()[name].option.default)
+
+
+class Door(msgspec.Struct, frozen=True):
+    command: Command
+    run: Callable[[Invocation], Exit]
+    operands: tuple[Operand, ...] = ()
+    examples: tuple[str, ...] = ()  # arguments after "link-harvest"

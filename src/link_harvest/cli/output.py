@@ -1,0 +1,68 @@
+"""Where a result goes: stdout, or a file that is written whole or not at all."""
+
+import codecs
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, ExitStack
+from typing import BinaryIO, Self
+
+from link_harvest.report.rows import BYTE_ORDER_MARK
+from link_harvest.report.terminal import printable
+from link_harvest.textfiles import cannot_write, replacing
+
+
+class Output(AbstractContextManager["Output"]):
+    """Entered before the work starts, so that a file which cannot be written costs no request."""
+
+    def __init__(self, path: str | None, *, byte_order_mark: bool = False) -> None:
+        self.path = path
+        self.is_terminal = path is None and sys.stdout.isatty()
+        self._prefix = BYTE_ORDER_MARK if byte_order_mark else b""
+        self._stream: BinaryIO | None = None
+        self._written = False
+        self._exits = ExitStack()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def __enter__(self) -> Self:
+        self._stream = self._exits.enter_context(replacing(self.path)) if self.path else sys.stdout.buffer
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        if raised[0] is None and self._written:
+            self._exits.close()
+        else:
+            self._exits.__exit__(GeneratorExit, GeneratorExit(), None)  # no result: what was at the path stays
+
+    def write(self, chunks: Iterable[bytes], *, styled: bool = False) -> None:
+        """May be called again and again. `styled` text has colours of ours, and has already been made printable."""
+        self._written = True
+        for chunk in chunks:
+            data = printable(self._decoder.decode(chunk)).encode() if self.is_terminal and not styled else chunk
+            if not self._put(self._prefix + data):
+                return
+            self._prefix = b""
+
+    @property
+    def closed(self) -> bool:
+        """Whether the reader has gone, as `head` does. That is no error, and changes no exit status."""
+        return self._stream is None
+
+    def _put(self, data: bytes) -> bool:
+        if self._stream is None:
+            return False
+        try:
+            self._stream.write(data)
+            self._stream.flush()
+        except OSError as error:
+            if self.path is None:
+                _abandon_stdout()
+            self._stream = None
+            if not isinstance(error, BrokenPipeError):
+                raise cannot_write(self.path or "to stdout", error) from None
+        return self._stream is not None
+
+
+def _abandon_stdout() -> None:
+    """Python flushes stdout on its way out, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,43 @@
+"""Running a job on the main thread, where Ctrl-C and SIGTERM can end it in good order."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from link_harvest.client.loop import loop_factory
+from link_harvest.client.session import Session
+
+Result = TypeVar("Result")
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def run_job(job: Callable[[Session], Awaitable[Result]], *, ends_early: bool = False, network: bool = True) -> Result:
+    """The job's result, in a session that is closed afterwards.
+
+    The first signal cancels the job and raises KeyboardInterrupt; a job that `ends_early` is instead asked to stop
+    and return what it has. A second signal does not wait. `network=False` saves loading the faster event loop.
+    """
+
+    async def main() -> Result:
+        session = Session({})
+        loop, task = asyncio.get_running_loop(), asyncio.ensure_future(job(session))
+
+        def stop(*_: object) -> None:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            loop.call_soon_threadsafe(session.interrupted.set if ends_early else task.cancel)
+
+        previous = [signal.signal(number, stop) for number in _STOP_SIGNALS]
+        try:
+            return await task
+        finally:
+            await session.close()
+            for number, handler in zip(_STOP_SIGNALS, previous, strict=True):
+                signal.signal(number, handler)
+
+    try:
+        with asyncio.Runner(loop_factory=loop_factory() if network else None) as runner:
+            return runner.run(main())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,1 @@
+"""The Python interface. AsyncClient does the work; Client and the plain functions wrap it."""

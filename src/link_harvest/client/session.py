@@ -1,0 +1,118 @@
+"""What the calls of one client share: options, connections, the browser and the parsing workers."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from link_harvest.crawl.parsers.base import Parsers
+from link_harvest.errors import TotalTimeoutError, UsageError
+from link_harvest.options.logs import set_log_level
+from link_harvest.options.resolving import Group, only, resolve
+from link_harvest.options.shared import ClientOptions
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.browser.browser import Browser
+    from link_harvest.retrieve.connections import Connections
+    from link_harvest.retrieve.fetcher import Fetcher
+    from link_harvest.retrieve.folder import Folder
+
+
+class Session:
+    """Each part is made when a job first needs it.
+
+    A `confined` session works for callers whom we do not trust: it reads no local file, takes no secret from the
+    environment, and connects only to public addresses and to the hosts in `allow_host`.
+    """
+
+    def __init__(self, given: Mapping[str, object], *, confined: bool = False) -> None:
+        resolve(ClientOptions, given)
+        self.confined = confined
+        self.interrupted = asyncio.Event()  # once set, jobs end early and return what they have
+        self._given = dict(given)
+        self._connections: Connections | None = None
+        self._browsers: dict[str | None, Browser] = {}
+        self._parsers: dict[tuple[int | None, str | None], Parsers] = {}
+        self._choosing_parsers = asyncio.Lock()
+
+    def options(self, group: type[Group], given: Mapping[str, object], *defaults: Mapping[str, object]) -> Group:
+        """A call's options: its own, over the client's, over the environment's, over the command's `defaults`."""
+        auth = None if self.confined else os.environ.get("LINK_HARVEST_AUTH")
+        layers = (*defaults, only(group, {"auth": auth} if auth else {}), only(group, self._given), given)
+        options = resolve(group, *layers)
+        level = given.get("log_level", self._given.get("log_level"))
+        if level:
+            set_log_level(level)
+        return options
+
+    def require_files(self, name: object) -> None:
+        """Call this before touching a file or folder that a caller named."""
+        if self.confined:
+            raise UsageError(f"{name} is not an http or https URL, and local files are not read here. Give a URL.")
+
+    def fetcher(self, options: ClientOptions, typed_urls: Iterable[str], folder: "Folder | None" = None) -> "Fetcher":
+        """A fetcher for one job. `typed_urls` are the user's own, resolved: only their origins get credentials."""
+        from link_harvest.retrieve.credentials import Credentials
+        from link_harvest.retrieve.fetcher import Fetcher
+        from link_harvest.retrieve.guard import Guard
+
+        typed = list(typed_urls)
+        credentials = Credentials(
+            typed, auth=options["auth"], headers=options["header"], storage_state=options["storage_state"]
+        )
+        guard = Guard(typed, options["allow_host"], confined=self.confined)
+        return Fetcher(self._open_connections, options, credentials, guard, folder)
+
+    def _open_connections(self) -> "Connections":
+        from link_harvest.retrieve.connections import Connections
+
+        self._connections = self._connections or Connections()
+        return self._connections
+
+    def browser(self, options: ClientOptions) -> "Browser":
+        """Chromium itself starts with the first render."""
+        from link_harvest.retrieve.browser.browser import Browser
+
+        path = os.fspath(options["browser_path"]) if options["browser_path"] else None
+        if path not in self._browsers:
+            self._browsers[path] = Browser(path)
+        return self._browsers[path]
+
+    async def parsers(self, options: ClientOptions) -> Parsers:
+        choice = workers, cluster = options["workers"], options["cluster"]
+        async with self._choosing_parsers:
+            if choice not in self._parsers and cluster:
+                from link_harvest.crawl.parsers.cluster import ClusterParsers
+
+                self._parsers[choice] = await ClusterParsers.connect(cluster)
+            elif choice not in self._parsers:
+                from link_harvest.crawl.parsers.local import LocalParsers
+
+                self._parsers[choice] = LocalParsers(workers)
+        return self._parsers[choice]
+
+    async def close(self) -> None:
+        async with AsyncExitStack() as parts:
+            for part in (self._connections, *self._parsers.values(), *self._browsers.values()):
+                if part is not None:
+                    parts.push_async_callback(part.close)
+            self._connections, self._parsers, self._browsers = None, {}, {}
+
+
+@asynccontextmanager
+async def within_total_timeout(seconds: float | None) -> AsyncIterator[None]:
+    if seconds is not None and (isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds >= 0):
+        raise UsageError(f"total_timeout is {seconds!r}. Give a number of seconds, or None.")
+    loop = asyncio.get_running_loop()
+    timeout = asyncio.timeout(seconds)
+    try:
+        async with timeout:
+            yield
+    except TimeoutError:
+        if not timeout.expired():
+            raise
+    # Parsing on this thread cannot be cut short, so lateness is also judged afterwards.
+    end = timeout.when()
+    if timeout.expired() or (end is not None and loop.time() > end):
+        raise TotalTimeoutError(f"Not done within total_timeout ({seconds:g} s). Allow more time, or ask for less.")

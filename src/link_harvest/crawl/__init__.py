@@ -1,0 +1,1 @@
+"""Reading a site: scope, frontier, the ordered pipeline, and where parsing runs."""

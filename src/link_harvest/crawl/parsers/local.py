@@ -1,0 +1,68 @@
+"""Parsing on this machine: here while the job is small, on all cores once that repays starting them."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from typing import cast
+
+from link_harvest.crawl.parsers.base import Arguments, Result
+from link_harvest.crawl.parsers.processes import JOBS_PER_WORKER, ProcessPool
+
+_WORTHWHILE_SECONDS = 0.6  # a few times what a worker takes to start
+_FIRST_GUESS_SECONDS = 0.002  # for a page, before any was timed
+_MOST_AUTOMATIC_WORKERS = 8  # one coordinator feeds no more
+# One such document would hold up Ctrl-C and the sockets for too long, and may take the memory that ends a process.
+_HEAVY_BYTES = 4 << 20
+
+
+class LocalParsers:
+    def __init__(self, workers: int | None) -> None:
+        self._automatic = workers is None
+        self._size = min(_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers
+        self._pool: ProcessPool | None = None
+        self._turn = asyncio.Lock()
+        self._jobs_done = 0
+        self._seconds_spent = 0.0
+
+    @property
+    def capacity(self) -> int:
+        return max(1, self._size) * JOBS_PER_WORKER * 2
+
+    def expect(self, jobs: int) -> None:
+        each = self._seconds_spent / self._jobs_done if self._jobs_done else _FIRST_GUESS_SECONDS
+        if self._size > 1 and jobs > 1 and jobs * each > _WORTHWHILE_SECONDS:
+            self._started()
+
+    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        heavy = any(isinstance(argument, bytes | str) and len(argument) > _HEAVY_BYTES for argument in arguments)
+        if self._size <= 1 or (self._automatic and not heavy and not self._pool_is_ready()):
+            async with self._turn:
+                # One document a turn of the loop, so that sockets and signals are served in between.
+                await asyncio.sleep(0)
+                if not self._pool_is_ready():
+                    return self._run_here(function, *arguments)
+        return cast(Result, await self._started().run(function, arguments))
+
+    async def close(self) -> None:
+        if self._pool:
+            await self._pool.close()
+
+    def _pool_is_ready(self) -> bool:
+        return self._pool is not None and self._pool.ready
+
+    def _started(self) -> ProcessPool:
+        self._pool = self._pool or ProcessPool(self._size)
+        return self._pool
+
+    def _run_here(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        started = time.perf_counter()
+        result = function(*arguments)
+        # The first job also pays for imports, which says nothing of the rest.
+        self._seconds_spent += time.perf_counter() - started if self._jobs_done else _FIRST_GUESS_SECONDS
+        self._jobs_done += 1
+        return result
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

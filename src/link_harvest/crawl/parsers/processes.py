@@ -1,0 +1,149 @@
+"""A pool of worker processes in which a death is charged to the one job that was running."""
+
+import asyncio
+import logging
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from link_harvest.crawl.parsers import worker
+from link_harvest.crawl.parsers.base import ParserCrashedError
+from link_harvest.errors import LinkHarvestError
+
+log = logging.getLogger(__name__)
+
+# One job waits in the pipe while another runs, so that a worker does not idle while the coordinator is busy.
+JOBS_PER_WORKER = 2
+_DEATHS_PER_JOB = 2
+_FAILED_STARTS = 3
+_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {worker.__name__} import serve; serve()"
+
+
+class _Job(msgspec.Struct):
+    message: bytes
+    result: "asyncio.Future[Any]"
+    deaths: int = 0
+
+
+class _Worker(msgspec.Struct):
+    process: asyncio.subprocess.Process
+    jobs: deque[_Job]  # sent and not yet answered; the first is running
+
+
+class ProcessPool:
+    def __init__(self, size: int) -> None:
+        self._queue: deque[_Job] = deque()
+        self._ready: list[_Worker] = []
+        self._keepers = [asyncio.create_task(self._keep_one_worker()) for _ in range(size)]
+        self._alive = size
+
+    @property
+    def ready(self) -> bool:
+        return bool(self._ready)
+
+    async def run(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        job = _job(function, arguments)
+        self._queue.append(job)
+        self._dispatch()
+        return await job.result
+
+    async def close(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    def _dispatch(self) -> None:
+        while self._queue and not self._alive:
+            _settle(self._queue.popleft(), False, LinkHarvestError("No worker process starts. Try --workers 1."))
+        while self._queue and self._ready:
+            idlest = min(self._ready, key=lambda each: len(each.jobs))
+            if len(idlest.jobs) >= JOBS_PER_WORKER:
+                return
+            job = self._queue.popleft()
+            if not job.result.done():
+                _send(idlest, job)
+
+    async def _keep_one_worker(self) -> None:
+        failed_starts = 0
+        while failed_starts < _FAILED_STARTS:
+            try:
+                failed_starts = 0 if await self._live_one_life() else failed_starts + 1
+            except (OSError, NotImplementedError):
+                failed_starts += 1
+        self._alive -= 1
+        self._dispatch()
+
+    async def _live_one_life(self) -> bool:
+        """Runs a worker until it dies. Returns whether it got as far as taking jobs."""
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-c", _BOOT, *map(str, sys.path)),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            limit=1 << 22,
+            start_new_session=True,  # Ctrl-C is for the coordinator, which ends its workers itself
+        )
+        own = _Worker(process, deque())
+        try:
+            _send(own, _job(worker.warm_up, ()))
+            if not (await _receive(own))[0]:
+                return False
+            own.jobs.clear()
+            self._ready.append(own)
+            while True:
+                self._dispatch()
+                succeeded, value = await _receive(own)
+                _settle(own.jobs.popleft(), succeeded, value)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            return self._bury(own)
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    def _bury(self, dead: _Worker) -> bool:
+        if not any(each is dead for each in self._ready):
+            return False
+        log.info("A worker process died; its work is tried again.")
+        self._ready = [each for each in self._ready if each is not dead]
+        if dead.jobs:
+            dead.jobs[0].deaths += 1
+            if dead.jobs[0].deaths >= _DEATHS_PER_JOB:
+                _settle(dead.jobs.popleft(), False, ParserCrashedError("reading it ended a worker process twice"))
+        self._queue.extendleft(reversed(dead.jobs))
+        self._dispatch()
+        return True
+
+
+def _job(function: Callable[..., Any], arguments: tuple[object, ...]) -> _Job:
+    return _Job(
+        pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL), asyncio.get_running_loop().create_future()
+    )
+
+
+def _send(to: _Worker, job: _Job) -> None:
+    assert to.process.stdin
+    to.jobs.append(job)
+    # A closed pipe means a dead worker, which its reader is about to find.
+    if not to.process.stdin.is_closing():
+        to.process.stdin.writelines((worker.LENGTH.pack(len(job.message)), job.message))
+
+
+async def _receive(sender: _Worker) -> Any:
+    assert sender.process.stdout
+    (length,) = worker.LENGTH.unpack(await sender.process.stdout.readexactly(worker.LENGTH.size))
+    return pickle.loads(await sender.process.stdout.readexactly(length))
+
+
+def _settle(job: _Job, succeeded: bool, value: Any) -> None:
+    if job.result.done():
+        return
+    if succeeded:
+        job.result.set_result(value)
+    else:
+        job.result.set_exception(value)

@@ -1,0 +1,16 @@
+"""The words for how a request ended."""
+
+from typing import Literal
+
+from link_harvest.model.base import Value
+
+ErrorKind = Literal["timeout", "dns", "connection", "tls", "too-large", "redirect-loop", "bad-response"]
+SkipReason = Literal["robots", "excluded", "trap", "action", "refused-address", "external", "max-pages"]
+RenderReason = Literal["contract", "shell", "sample", "requested"]
+
+
+class Redirect(Value, frozen=True):
+    """One hop: the URL that redirected, and its status. A page that left by script keeps its own status, 200."""
+
+    url: str
+    status: int

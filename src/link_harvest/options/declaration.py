@@ -1,0 +1,69 @@
+"""What an option is, and how a group's annotations turn into a list of them."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from os import PathLike
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import msgspec
+
+FilePath = str | PathLike[str]
+Kind = Literal["switch", "integer", "number", "text", "path", "list", "switch-or-text"]
+
+
+class Option(msgspec.Struct, frozen=True):
+    default: Any
+    help: str
+    metavar: str | None = None
+    minimum: float | None = None
+    check: Callable[[str], object] | None = None  # raises ValueError, with the cure, for a bad text or list item
+    several: bool = False  # one flag takes several values; every list option may also be repeated
+    tuning: bool = False  # cannot change what a site gives, so it may differ when a run is resumed
+    secret: bool = False  # never printed, logged or stored
+    local: bool = False  # names a file or a program, or lifts a guard or a limit: not for callers of the service
+    explicit: bool = False  # runs a program or steers secrets: not from a settings file that was found by itself
+    gets_keys: bool = False  # names where credentials go: as `explicit`, but only when there are credentials
+
+
+class Field(msgspec.Struct, frozen=True):
+    """An option in its group."""
+
+    name: str
+    option: Option
+    kind: Kind
+    nullable: bool
+    choices: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        """The spelling in a settings file."""
+        return self.name.replace("_", "-")
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.key}"
+
+    @property
+    def camel(self) -> str:
+        first, *rest = self.name.split("_")
+        return first + "".join(word.title() for word in rest)
+
+
+@cache
+def fields_of(group: type) -> dict[str, Field]:
+    fields = {}
+    for name, annotation in group.__annotations__.items():
+        declared, option = get_args(annotation)
+        members = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
+        choices = tuple(choice for member in members if get_origin(member) is Literal for choice in get_args(member))
+        fields[name] = Field(name, option, _kind(members), NoneType in members, choices)
+    return fields
+
+
+def _kind(members: tuple[Any, ...]) -> Kind:
+    origins = {get_origin(member) or member for member in members}
+    if bool in origins:
+        return "switch-or-text" if str in origins else "switch"
+    kinds: tuple[tuple[Any, Kind], ...] = ((Sequence, "list"), (PathLike, "path"), (int, "integer"), (float, "number"))
+    return next((kind for origin, kind in kinds if origin in origins), "text")

@@ -1,0 +1,113 @@
+"""Settings files: shared options at the top, the rest in a table per command."""
+
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from link_harvest.errors import InputError, UsageError
+from link_harvest.options.command import Command
+from link_harvest.options.declaration import Field, fields_of
+from link_harvest.options.resolving import nearest, validate
+from link_harvest.options.shared import ClientOptions
+from link_harvest.textfiles import read_text
+
+_TOOL = "link-harvest"
+_KEYS = ("auth", "header", "storage_state", "old_auth", "old_header")
+
+
+def load_settings(
+    named: str | None,
+    flags: dict[str, Any],
+    command: Command,
+    names: Collection[str],
+    command_named: Callable[[str], Command],
+) -> dict[str, Any]:
+    """`flags`, over the command's settings in the file `named` or else in one in the working directory.
+
+    Every table is checked, so that a typo shows on the first run and not only when its command is used.
+    """
+    path = Path(named) if named else _find()
+    if path is None:
+        return flags
+    document = _parse(path)
+    tables = {key: value for key, value in document.items() if key in names and isinstance(value, dict)}
+    top = {key: value for key, value in document.items() if key not in tables}
+    for key in top:
+        homes = _misplaced(key, names, command_named)
+        if homes:
+            raise UsageError(f"{path}: {key!r} belongs in a command's table. Move it under [{homes[0]}].")
+    fields = command.fields()
+    settings = {
+        name: value for name, value in _read(path, top, fields_of(ClientOptions), names).items() if name in fields
+    }
+    for name, table in tables.items():
+        values = _read(path, table, command_named(name).fields(), ())
+        if name == command.name:
+            settings |= values
+    if not named:
+        _refuse_explicit(path, [fields[name] for name in settings if name not in flags], settings | flags)
+    return settings | flags
+
+
+def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any]) -> None:
+    """A file that came with a cloned repository must not run a program, or choose who gets the user's keys."""
+    has_keys = os.environ.get("LINK_HARVEST_AUTH") or any(given.get(name) for name in _KEYS)
+    for field in found:
+        if field.option.explicit or (field.option.gets_keys and has_keys):
+            raise UsageError(
+                f"{path} was found by itself, so it may not set {field.key!r}. "
+                f"If you trust it, name it with --config {path}; else give {field.flag} yourself."
+            )
+
+
+def _find() -> Path | None:
+    own, project = Path(f"{_TOOL}.toml"), Path("pyproject.toml")
+    if own.is_file():
+        return own
+    # Someone else's pyproject.toml is not ours to parse, or to fail on.
+    return project if project.is_file() and _TOOL.encode() in project.read_bytes().replace(b"\0", b"") else None
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        document = tomllib.loads(read_text(path, "the settings file"))
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    if path.name != "pyproject.toml" and "tool" not in document:
+        return document
+    tools = document.get("tool", {})
+    own = tools.get(_TOOL, {}) if isinstance(tools, dict) else None
+    if not isinstance(own, dict):
+        raise UsageError(f"{path}: tool.{_TOOL} must be a table. Write [tool.{_TOOL}] above the settings.")
+    return own
+
+
+def _name(key: str) -> str:
+    return key.replace("-", "_")
+
+
+def _misplaced(key: str, names: Collection[str], command_named: Callable[[str], Command]) -> list[str]:
+    if _name(key) in fields_of(ClientOptions):
+        return []
+    return [name for name in names if _name(key) in command_named(name).fields()]
+
+
+def _read(path: Path, table: dict[str, Any], fields: dict[str, Field], tables: Collection[str]) -> dict[str, object]:
+    values = {}
+    for key, value in table.items():
+        field = fields.get(_name(key))
+        if field is None:
+            known = [*(field.key for field in fields.values()), *tables]
+            raise UsageError(f"{path}: unknown key {key!r}. {nearest(key, known)}")
+        try:
+            values[field.name] = validate(field, value)
+        except UsageError as error:
+            raise UsageError(f"{path}: {str(error).removeprefix('--')}") from None
+        if field.kind == "path":
+            values[field.name] = str(path.parent / value)
+    return values

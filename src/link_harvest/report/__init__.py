@@ -1,0 +1,1 @@
+"""Rows and findings as bytes. Text from a page stays text in every format."""

@@ -1,0 +1,73 @@
+"""The address guard: keeps a page, or a caller of the service, from steering us into a private network."""
+
+import asyncio
+import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from link_harvest import urls
+
+_NAT64 = ip_network("64:ff9b::/96")
+_GLOBAL_UNICAST = ip_network("2000::/3")
+# Older Pythons call parts of the first global; the second is Azure's platform endpoint, public in name only.
+_INWARD = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
+
+
+class RefusedAddressError(OSError):
+    """Raised in place of a connection."""
+
+
+def is_public(address: str) -> bool:
+    """Whether an IP address belongs to the public internet, also when it is wrapped in an IPv6 one."""
+    try:
+        parsed = ip_address(address.strip("[]").partition("%")[0])
+    except ValueError:
+        return False
+    if isinstance(parsed, IPv6Address):
+        wrapped = IPv4Address(parsed.packed[-4:]) if parsed in _NAT64 else parsed.ipv4_mapped or parsed.sixtofour
+        if wrapped is None:
+            return parsed in _GLOBAL_UNICAST and parsed.is_global
+        parsed = wrapped
+    return parsed.is_global and not parsed.is_multicast and not any(parsed in network for network in _INWARD)
+
+
+def require_public(address: str) -> None:
+    if not is_public(address):
+        raise RefusedAddressError("a loopback, private or link-local address; --allow-host lets a host through")
+
+
+async def addresses_of(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+    return [str(entry[4][0]) for entry in found]
+
+
+class Guard:
+    """Says for which URLs the address that we connect to has to be public.
+
+    A confined guard serves callers whom we do not trust, and holds for every host but the allowed ones. Otherwise
+    the user's own hosts are free, and other hosts are judged unless the site is itself on a private network.
+    """
+
+    def __init__(self, typed_urls: Iterable[str] = (), allowed: Iterable[str] = (), *, confined: bool = False) -> None:
+        self.confined = confined
+        self._allowed = tuple(allowed)
+        self._typed_hosts = {urls.hostname(url) for url in typed_urls}
+        self._site_is_private: asyncio.Future[bool] | None = None
+
+    async def applies_to(self, url: str) -> bool:
+        if self._allowed and urls.host_matches(url, self._allowed):
+            return False
+        if self.confined:
+            return True
+        if urls.hostname(url) in self._typed_hosts:
+            return False
+        if self._site_is_private is None:
+            self._site_is_private = asyncio.ensure_future(self._judge_site())
+        return not await asyncio.shield(self._site_is_private)
+
+    async def _judge_site(self) -> bool:
+        try:
+            sites = [await addresses_of(host) for host in sorted(self._typed_hosts)]
+        except (OSError, UnicodeError):
+            return False
+        return bool(sites) and not any(is_public(address) for site in sites for address in site)

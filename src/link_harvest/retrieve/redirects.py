@@ -1,0 +1,89 @@
+"""Following redirects by hand, so that each hop is a request like any other."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+
+import msgspec
+
+from link_harvest import urls
+from link_harvest.limits import MAX_REDIRECTS, MAX_SEGMENT_REPEATS, MAX_URL_CHARS
+from link_harvest.model.outcomes import Redirect
+from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.retrieve.response import BodyRule, Request, Response
+
+# Requests one URL, with the Cookie header that the chain has earned so far.
+Hop = Callable[[str, str], Awaitable[Response]]
+
+
+class Chain(msgspec.Struct, frozen=True):
+    response: Response  # the last one; its `url` is the final URL
+    redirects: tuple[Redirect, ...] = ()
+    fragment: str | None = None  # set by a Location, and so replacing the link's own
+
+
+async def fetch_page(fetcher: Fetcher, url: str, wants_body: BodyRule, *, head_bytes: int | None = None) -> Chain:
+    """A URL as a browser would get it: redirects followed, robots.txt not asked."""
+
+    async def hop(url: str, cookie: str) -> Response:
+        if is_trap(url):
+            return Response(url, skipped="trap", detail="the URL is too long, or repeats a path segment")
+        return await fetcher.fetch(Request(url, wants_body, cookie, head_bytes))
+
+    return await follow(url, hop)
+
+
+def is_trap(url: str) -> bool:
+    if len(url) > MAX_URL_CHARS:
+        return True
+    if url.count("/") < MAX_SEGMENT_REPEATS + 2:
+        return False
+    return max(Counter(urls.path(url).split("/")[1:]).values()) >= MAX_SEGMENT_REPEATS
+
+
+async def follow(url: str, hop: Hop) -> Chain:
+    url = urls.without_credentials(urls.without_fragment(url))
+    redirects: list[Redirect] = []
+    asked: set[tuple[str, str]] = set()
+    cookies = _ChainCookies()
+    fragment = None
+    while True:
+        cookie = cookies.header_for(url)
+        if (url, cookie) in asked or len(redirects) > MAX_REDIRECTS:
+            detail = "it comes back to the same URL" if (url, cookie) in asked else f"over {MAX_REDIRECTS} redirects"
+            return Chain(Response(url, error="redirect-loop", detail=detail), tuple(redirects))
+        asked.add((url, cookie))
+        response = await hop(url, cookie)
+        if not response.location or response.status is None:
+            return Chain(response, tuple(redirects), fragment)
+        target = urls.resolve(response.location, url)
+        if target is None:
+            return Chain(Response(url, error="bad-response", detail="the Location is not a URL"), tuple(redirects))
+        if not target.startswith(urls.WEB_SCHEMES):
+            return Chain(response, tuple(redirects), fragment)
+        redirects.append(Redirect(url, response.status))
+        cookies.keep(response)
+        url, mark, new_fragment = urls.without_credentials(target).partition("#")
+        fragment = new_fragment if mark else fragment
+
+
+class _ChainCookies:
+    """The cookies that a site sets on the way. They end with the chain."""
+
+    def __init__(self) -> None:
+        self._setters: list[Response] = []
+
+    def keep(self, response: Response) -> None:
+        if response.set_cookies:
+            self._setters.append(response)
+
+    def header_for(self, url: str) -> str:
+        if not self._setters:
+            return ""
+        from aiohttp import CookieJar
+        from yarl import URL
+
+        jar = CookieJar(unsafe=True, quote_cookie=False)
+        for response in self._setters:
+            jar.update_cookies_from_headers(response.set_cookies, URL(response.url, encoded=True))
+        cookies = jar.filter_cookies(URL(url, encoded=True))
+        return "; ".join(f"{name}={cookies[name].coded_value}" for name in sorted(cookies))

@@ -1,0 +1,87 @@
+"""What one request gave, before any redirect is followed."""
+
+from collections.abc import Callable
+from email.message import Message
+from functools import lru_cache
+
+import msgspec
+
+from link_harvest.model.outcomes import ErrorKind, SkipReason
+
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
+
+_HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+_UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*"})
+
+# Given a successful answer's media type, whether its body is needed.
+BodyRule = Callable[[str], bool]
+
+
+class Response(msgspec.Struct, frozen=True):
+    url: str
+    status: int | None = None
+    content_type: str | None = None
+    location: str | None = None  # a redirect's Location, unresolved
+    error: ErrorKind | None = None
+    skipped: SkipReason | None = None
+    detail: str | None = None  # for people: more about `error` or `skipped`
+    temporary: bool = False  # another attempt may end otherwise
+    unreachable: bool = False  # no connection was made, so the fault is the host's and not this URL's
+    challenge: bool = False  # a bot check stands in front of the page
+    retry_after: float | None = None
+    set_cookies: tuple[str, ...] = ()
+    headers: tuple[tuple[str, str], ...] = ()  # only if the request asked to keep them
+    body: bytes | None = None  # whole and decompressed, or None: never a part
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None and self.status is not None and 200 <= self.status < 300
+
+    @property
+    def media_type(self) -> str:
+        return parse_content_type(self.content_type)[0]
+
+    @property
+    def charset(self) -> str | None:
+        return parse_content_type(self.content_type)[1]
+
+    def describe(self) -> str:
+        """Why there is no page, in a few words."""
+        cause = self.error or self.skipped
+        if cause is None:
+            return f"HTTP {self.status}"
+        return f"{cause} ({self.detail})" if self.detail else cause
+
+
+class Request(msgspec.Struct, frozen=True):
+    url: str  # resolved, with no fragment
+    wants_body: BodyRule
+    cookie: str = ""  # what the site set earlier in this redirect chain
+    head_bytes: int | None = None  # read just this much, and take it as the body
+    method: str = "GET"
+    data: bytes | None = None
+    headers: tuple[tuple[str, str], ...] = ()
+    keep_headers: bool = False  # also keeps the whole body of an answer that is no success
+
+
+@lru_cache(maxsize=256)
+def parse_content_type(header: str | None) -> tuple[str, str | None]:
+    """The lower-case media type ("" if unknown) and the charset label."""
+    message = Message()
+    message["content-type"] = header or ""
+    media_type = (header or "").partition(";")[0].partition(",")[0].strip().lower()
+    charset = message.get_param("charset")
+    return "" if media_type in _UNKNOWN_TYPES else media_type, charset if isinstance(charset, str) and charset else None
+
+
+def may_be_html(media_type: str) -> bool:
+    return not media_type or media_type in _HTML_TYPES
+
+
+def any_body(media_type: str) -> bool:
+    return True
+
+
+def no_body(media_type: str) -> bool:
+    return False

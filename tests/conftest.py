@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+from support.server import Site
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch):
+    """Fixed timestamps, and no proxy or key of whoever runs the tests."""
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1767225600")
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name in ("LINK_HARVEST_AUTH", "LINK_HARVEST_TOKEN", "ANYCRAWLER_API_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    """Starts Sites that end with the test."""
+    sites = []
+
+    def start(*arguments, **keywords):
+        sites.append(Site(*arguments, **keywords))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
