@@ -1,0 +1,93 @@
+"""Telling a site's sign-in, account and cart pages from articles about such things."""
+
+import re
+from functools import lru_cache
+
+from link_harvest import urls
+
+# Names are compared whole, in lower case, without hyphens, underscores or a file ending.
+_SIGNING = frozenset(
+    [
+        "login",
+        "logon",
+        "logout",
+        "logoff",
+        "signin",
+        "signon",
+        "signout",
+        "signup",
+        "wplogin",
+        "userlogin",
+        "userlogout",
+        "createaccount",
+        "myaccount",
+        "forgotpassword",
+        "resetpassword",
+        "lostpassword",
+        "passwordreset",
+        "addtocart",
+        "shoppingcart",
+        "viewcart",
+    ]
+)
+# These are also ordinary words, so they count only at the top of a site.
+_TOP_LEVEL = frozenset(
+    ["account", "accounts", "register", "registration", "cart", "basket", "checkout", "auth", "oauth", "sso", "wpadmin"]
+)
+_AREAS = frozenset(["user", "users", "member", "members", "customer", "my", "shop", "store", "secure", "gp", "index"])
+_READING = frozenset(
+    [
+        "blog",
+        "blogs",
+        "docs",
+        "doc",
+        "documentation",
+        "help",
+        "support",
+        "guide",
+        "guides",
+        "wiki",
+        "tag",
+        "tags",
+        "news",
+        "article",
+    ]
+)
+_HOSTS = ("login.", "signin.", "account.", "accounts.", "myaccount.", "auth.", "sso.", "checkout.", "cart.")
+_ACTION_PARAMETERS = ("action", "do", "mode", "title")
+_LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
+_NOISE = re.compile(r"[-_]|\.(?:php|html?|aspx?|jsp|do|cgi)$")
+_NAMESPACE = re.compile(r"special(?::|%3a)")
+
+
+@lru_cache(maxsize=4096)
+def is_account_route(url: str) -> bool:
+    address, _, query = urls.without_fragment(url.lower()).partition("?")
+    host = urls.hostname(address)
+    if host.startswith(_HOSTS) and host.count(".") > 1:
+        return True
+    route = urls.hash_route(url.lower()).lstrip("#!").partition("?")[0]
+    return _path_says_so(urls.path(address)) or _path_says_so(route) or _query_says_so(query)
+
+
+def _name(text: str) -> str:
+    return _NOISE.sub("", _NAMESPACE.sub("", text))
+
+
+def _path_says_so(path: str) -> bool:
+    at_top, is_reading = True, False
+    for segment in filter(None, path.split("/")):
+        name = _name(segment)
+        if (name in _SIGNING and (not is_reading or _NAMESPACE.match(segment))) or (at_top and name in _TOP_LEVEL):
+            return True
+        at_top = at_top and (name in _AREAS or bool(_LOCALE.fullmatch(segment)))
+        is_reading = is_reading or name in _READING
+    return False
+
+
+def _query_says_so(query: str) -> bool:
+    for pair in query.split("&"):
+        name, _, value = pair.partition("=")
+        if _name(name) in ("addtocart", "logout") or (name in _ACTION_PARAMETERS and _name(value) in _SIGNING):
+            return True
+    return False

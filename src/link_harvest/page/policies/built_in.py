@@ -1,0 +1,63 @@
+"""The policies that have a name. What only makes sense of a hyperlink is not held against a resource."""
+
+from link_harvest import urls
+from link_harvest.model.records import Occurrence
+from link_harvest.page.policies.accounts import is_account_route
+from link_harvest.page.policies.rules import Policy
+
+TRACKING_PARAMETERS = (
+    "utm_*", "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "gad_source", "srsltid", "_ga", "_gl", "fbclid", "igshid",
+    "msclkid", "twclid", "ttclid", "yclid", "li_fat_id", "mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi", "__hs*",
+    "pk_campaign", "pk_kwd", "mtm_*",
+)  # fmt: skip
+
+
+def _empty_anchor(link: Occurrence, address: str | None) -> bool:
+    return not link.anchor and link.type == "link"
+
+
+def _same_page(link: Occurrence, address: str | None) -> bool:
+    url = link.resolved_url
+    if link.type != "link" or url is None:
+        return False
+    route = urls.hash_route(url)
+    if address is None:
+        return not route and link.raw_href.lstrip().startswith("#")
+    return urls.without_fragment(url) == urls.without_fragment(address) and route in ("", urls.hash_route(address))
+
+
+def _outside_main(link: Occurrence, address: str | None) -> bool:
+    return not link.in_content
+
+
+def _outside_navigation(link: Occurrence, address: str | None) -> bool:
+    return link.region not in ("nav", "header", "footer")
+
+
+def _outside_selector(link: Occurrence, address: str | None) -> bool:
+    return not link.in_selector
+
+
+def _external(link: Occurrence, address: str | None) -> bool:
+    return link.internal is False
+
+
+def _account_route(link: Occurrence, address: str | None) -> bool:
+    return link.type in ("link", "frame", "redirect") and is_account_route(link.resolved_url or "")
+
+
+_EMPTY_ANCHOR = ("empty-anchor", _empty_anchor)
+_SAME_PAGE = ("same-page", _same_page)
+
+WITHIN = Policy("within", (("outside-selector", _outside_selector),))
+BUILT_IN = {
+    policy.name: policy
+    for policy in (
+        Policy("default", (_EMPTY_ANCHOR,)),
+        Policy("all"),
+        Policy("citations", (("outside-main", _outside_main), _SAME_PAGE, _EMPTY_ANCHOR)),
+        Policy("navigation", (("outside-navigation", _outside_navigation),)),
+        Policy("crawl-queue", (_SAME_PAGE, ("external", _external)), TRACKING_PARAMETERS),
+        Policy("public-research", (("account-route", _account_route), _SAME_PAGE)),
+    )
+}

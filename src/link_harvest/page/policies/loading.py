@@ -1,0 +1,29 @@
+"""From the values of --policy to the policies that they name."""
+
+import os
+from collections.abc import Sequence
+
+from link_harvest.errors import UsageError
+from link_harvest.options.resolving import nearest
+from link_harvest.page.policies.applying import Policies
+from link_harvest.page.policies.built_in import BUILT_IN, WITHIN
+from link_harvest.page.policies.rules import Policy
+
+
+def load_policies(names: Sequence[str], *, within: bool = False, files: bool = True) -> Policies:
+    """No names means `default`. `within` puts the selector's policy first; `files=False` refuses TOML files."""
+    chosen = [_load(name, files) for name in names or ("default",)]
+    return Policies([WITHIN, *chosen] if within else chosen)
+
+
+def _load(name: str, files: bool) -> Policy:
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    known = ", ".join(BUILT_IN)
+    if not any(mark in name for mark in (".", "/", os.sep)):
+        raise UsageError(f"Unknown policy {name!r}. {nearest(name, BUILT_IN)} Built in: {known}; or give a FILE.toml.")
+    if not files:
+        raise UsageError(f"The policy {name!r} is a file, and local files are not read here. Use one of: {known}.")
+    from link_harvest.page.policies.toml_file import read_policy
+
+    return read_policy(name, (*BUILT_IN, WITHIN.name, "syntax"))

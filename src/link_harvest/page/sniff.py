@@ -1,0 +1,51 @@
+"""What bytes are, if they are not the text of a page."""
+
+import codecs
+import re
+
+_HEAD_BYTES = 1024
+_TEXT_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_SIGNATURES = (
+    (rb"\s*%PDF-", "a PDF"),
+    (rb"\x89PNG\r\n", "a PNG image"),
+    (rb"\xff\xd8\xff", "a JPEG image"),
+    (rb"GIF8[79]a", "a GIF image"),
+    (rb"RIFF....WEBP", "a WebP image"),
+    (rb"\0\0..ftyp(?:avif|heic|mif1)", "an image"),
+    (rb"II\*\0|MM\0\*|BM....\0\0\0\0|\0\0\x01\0", "an image"),
+    (rb"\0\0..ftyp|\x1aE\xdf\xa3|OggS\0|ID3[\x02-\x04]|RIFF....(?:WAVE|AVI )", "an audio or video file"),
+    (rb"PK\x03\x04", "a ZIP archive or an office document"),
+    (rb"\xd0\xcf\x11\xe0", "an office document"),
+    (rb"\{\\rtf", "an RTF document"),
+    (rb"\x1f\x8b", "gzip data"),
+    (rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf", "a compressed file"),
+    (rb"bplist00", "a Safari web archive"),
+    (rb"SQLite format 3\0", "an SQLite database"),
+    (rb"WARC/[01]\.\d+\r?\n", "a WARC archive"),
+    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text, which browsers do not read"),
+)
+_SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES), re.DOTALL)
+_MAIL_HEADER = re.compile(rb"(?:from|mime-version|snapshot-content-location|subject|date|content-type):", re.IGNORECASE)
+_MULTIPART = re.compile(rb"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
+_BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
+_MARKUP_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
+
+
+def not_a_page(body: bytes) -> str | None:
+    """Words that complete "It is ...", or None if the bytes are text."""
+    head = body[:_HEAD_BYTES]
+    if found := _SIGNATURE.match(head):
+        return _SIGNATURES[(found.lastindex or 1) - 1][1]
+    if head.startswith(_TEXT_MARKS):
+        return None if len(head) > 2 else "empty"
+    head = head.removeprefix(codecs.BOM_UTF8)
+    if not head.strip() and not body[_HEAD_BYTES:].strip():
+        return "empty"
+    if _MAIL_HEADER.match(head) and _MULTIPART.search(body, 0, _HEAD_BYTES * 8):
+        return "an MHTML archive"
+    # Real pages have the odd stray control character; a binary file is full of them.
+    controls = len(head) - len(head.translate(None, _BINARY_BYTES))
+    if controls * 20 <= len(head) or _MARKUP_START.match(head):
+        return None
+    is_utf16 = len(head) > 8 and not (any(head[0:8:2]) and any(head[1:8:2])) and any(head[:8])
+    return "UTF-16 text without a byte-order mark" if is_utf16 else "binary data"
