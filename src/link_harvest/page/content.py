@@ -1,0 +1,77 @@
+"""Finding the page's own text: the block with the most prose and the least of anything else."""
+
+from collections import defaultdict
+from itertools import accumulate
+
+from link_harvest.page.layout import Box, Layout
+from link_harvest.page.traits import BODY, COMMENTS, FURNITURE, HEADING, LANDMARK, MAIN
+
+_MIN_PROSE = 40  # characters outside links
+_PARAGRAPHS = frozenset({"p", "li", "dd", "pre", "blockquote"})
+_NOISE_COST = 1.0
+_BLOCK_COST = 10
+
+
+def prose_lengths(layout: Layout) -> list[int]:
+    """For each run, its length if it reads as prose, else 0."""
+    return [
+        length if (length := run.end - run.start) - run.linked >= _MIN_PROSE and run.linked < 0.7 * length else 0
+        for run in layout.runs
+    ]
+
+
+def find_core(layout: Layout, prose: list[int]) -> Box | None:
+    """The block that most directly holds the most prose. Names only weigh: `with-sidebar` may wrap the article."""
+    weights = _weights(layout)
+    direct: defaultdict[Box, float] = defaultdict(float)
+    for run, length, weight in zip(layout.runs, prose, weights, strict=False):
+        if length:
+            box = run.box
+            alone = box.tag in _PARAGRAPHS or box.stop_run - box.first_run == 1
+            direct[box.parent if alone and box.parent else box] += length * 2.0**weight
+    scores = defaultdict(float, direct)
+    for box, score in direct.items():
+        if box.parent:
+            scores[box.parent] += score / 2
+            if box.parent.parent:
+                scores[box.parent.parent] += score / 3
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _weights(layout: Layout) -> list[int]:
+    """For each run, as a power of two, how much the names of the blocks around it speak for it."""
+    steps = [0] * (len(layout.runs) + 1)
+    for box in layout.boxes:
+        traits = box.traits
+        if traits & (FURNITURE | MAIN | BODY):
+            if traits & FURNITURE and not traits & BODY:
+                step = -3 if traits & (COMMENTS | LANDMARK) and not traits & MAIN else -1
+            else:
+                step = 1
+            steps[box.first_run] += step
+            steps[box.stop_run] -= step
+    return [max(-6, min(weight, 1)) for weight in accumulate(steps)]
+
+
+def widen(layout: Layout, core: Box, prose: list[int], furnished: list[int]) -> Box:
+    """The core, or the ancestor that adds more prose than other text: an article may come in parts."""
+    gains = [
+        0 if furniture else length or -_NOISE_COST * (run.linked + _BLOCK_COST) * (not run.box.traits & HEADING)
+        for run, length, furniture in zip(layout.runs, prose, furnished, strict=False)
+    ]
+    totals = [0, *accumulate(gains)]
+    best, best_total = core, totals[core.stop_run] - totals[core.first_run]
+    box = core
+    while box.parent and not box.traits & MAIN:
+        box = box.parent
+        total = totals[box.stop_run] - totals[box.first_run]
+        if total > best_total * 1.2 or _is_subsection(layout, best, box):
+            best, best_total = box, total
+    return best
+
+
+def _is_subsection(layout: Layout, inner: Box, outer: Box) -> bool:
+    if inner.parent is not outer:
+        return False
+    ranks = [layout.runs[box.first_run].box for box in (outer, inner)]
+    return all(box.traits & HEADING for box in ranks) and ranks[0].tag < ranks[1].tag and outer.tag == inner.tag

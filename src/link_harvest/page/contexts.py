@@ -1,0 +1,203 @@
+"""The smallest unit of text that explains a link."""
+
+import re
+from bisect import bisect_left, bisect_right
+
+from link_harvest.limits import MAX_CONTEXT_CHARS
+from link_harvest.model.records import ContextKind
+from link_harvest.page.cards import Cards
+from link_harvest.page.layout import Box, Layout, Run, Spot
+from link_harvest.page.sentences import sentence_starts
+from link_harvest.page.tables import Table
+from link_harvest.page.text import excerpt
+from link_harvest.page.traits import CAPTION, HEADING, ITEM
+
+Context = tuple[str, ContextKind]
+
+_UNITS = HEADING | CAPTION | ITEM
+_LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table"})
+_MAX_WRAPPERS = 4  # blocks between a run and the item, cell or caption that it belongs to
+_MAX_LEAD_RUNS = 4
+_has_words = re.compile(r"[^\W_]").search
+
+
+class Contexts:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._text = layout.text
+        self._cards = Cards(layout)
+        self._tables: dict[Box, Table] = {}
+        self._own_text: dict[Box, list[int]] = {}
+        self._sentences: tuple[Run | None, list[int], bool] = (None, [], False)
+
+    def of(self, spot: Spot) -> Context:
+        run = self._layout.runs[spot.run]
+        box = run.box
+        if box.tag == "li" and box.stop_run - box.first_run == 1 and run.end - run.start <= MAX_CONTEXT_CHARS:
+            return self._text[run.start : run.end], "list-item"  # half of all links
+        unit = _unit_of(box)
+        if spot.last_run > spot.run and (found := self._of_block_link(spot)):
+            return found
+        if unit and (found := self._in_unit(spot, run, unit)):
+            return found
+        return self._in_text(spot, run)
+
+    def _of_block_link(self, spot: Spot) -> Context | None:
+        """A link around several blocks is a card by itself."""
+        runs = self._layout.runs
+        worded = [
+            run
+            for run in runs[spot.run : min(spot.last_run + 1, spot.run + 20)]
+            if run.end > run.start and run.start < spot.end
+        ]
+        if len(worded) > 1:
+            return self._cut(spot.start, spot.end, spot), "card"
+        if worded and worded[0].box.traits & HEADING:
+            return self._in_heading(spot, worded[0].box)
+        return None
+
+    def _in_unit(self, spot: Spot, run: Run, unit: Box) -> Context | None:
+        if unit.traits & HEADING:
+            return self._in_heading(spot, unit)
+        if unit.traits & ITEM:
+            return self._in_item(spot, run, unit)
+        if unit.traits & CAPTION:
+            return self._whole_or_sentence(unit.start, unit.end, spot, run, "caption")
+        if unit.tag == "figure":
+            caption = next((box for box in self._layout.children(unit) if box.traits & CAPTION), None)
+            return (
+                (self._cut(caption.start, caption.end, None), "caption") if caption and run.start == run.end else None
+            )
+        return self._in_cell(spot, run, unit)
+
+    def _in_heading(self, spot: Spot, heading: Box) -> Context:
+        is_whole_heading = spot.start <= heading.start and spot.end >= heading.end
+        leads_away = not (spot.element.attr("href") or "").startswith("#")
+        if is_whole_heading and leads_away and (card := self._cards.around(heading)):
+            return self._cut(card.start, card.end, spot), "card"
+        return self._cut(heading.start, heading.end, spot), "heading"
+
+    def _in_item(self, spot: Spot, run: Run, item: Box) -> Context | None:
+        if item.tag == "dd" and run.box is not item and item.stop_run - item.first_run > 1:
+            return None  # a definition in several paragraphs is running text
+        low, high = self._without_sublists(item, spot)
+        if (low, high) == (item.start, item.end) and item.stop > item.index + 1 and self._cards.around(item) is item:
+            return self._whole_or_sentence(low, high, spot, run, "card")
+        if item.tag in ("dt", "dd") and (low, high) == (item.start, item.end) == (spot.start, min(spot.end, high)):
+            low, high = self._with_other_half(item)
+        return self._whole_or_sentence(low, high, spot, run, "list-item")
+
+    def _without_sublists(self, item: Box, spot: Spot) -> tuple[int, int]:
+        """The stretch of an item's own text that holds the spot."""
+        if item.stop == item.index + 1:
+            return item.start, item.end
+        edges = self._own_text.get(item)
+        if edges is None:
+            edges = self._own_text[item] = [item.start]
+            at = item.index + 1
+            while at < item.stop:
+                box = self._layout.boxes[at]
+                at += 1
+                if box.tag in _LISTS or box.traits & ITEM:
+                    edges += box.start, box.end
+                    at = box.stop
+            edges.append(item.end)
+        index = min(bisect_right(edges, spot.start) - 1, len(edges) - 2)
+        if spot.start == spot.end:
+            index = max(bisect_left(edges, spot.start) - 1, 0)
+        index -= index % 2
+        return edges[index], edges[index + 1]
+
+    def _with_other_half(self, item: Box) -> tuple[int, int]:
+        """A term that is only a link is explained by its definition, and such a definition by its term."""
+        if item.tag == "dt":
+            other = self._layout.next_sibling(item)
+            if other and other.tag == "dd" and other.stop_run > other.first_run:
+                first = self._layout.runs[other.first_run]
+                if _unit_of(first.box) is other:
+                    return item.start, max(first.end, item.end)
+        elif item.first_run and (term := self._layout.runs[item.first_run - 1].box).tag == "dt":
+            if term.parent is item.parent:
+                return term.start, item.end
+        return item.start, item.end
+
+    def _in_cell(self, spot: Spot, run: Run, cell: Box) -> Context | None:
+        row_box = cell.parent
+        if row_box is None or row_box.parent is None:
+            return None
+        table = self._tables.get(row_box.parent)
+        if table is None:
+            table = self._tables[row_box.parent] = Table(self._layout, row_box.parent)
+        row = table.row(row_box)
+        if row is None or cell not in row.shifts:
+            return None
+        if not table.has_headers and self._sentence(spot, run):
+            return None
+        if cell.end - cell.start > MAX_CONTEXT_CHARS and (sentence := self._sentence(spot, run)):
+            if sentence != (cell.start, cell.end):
+                return self._cut(*sentence, spot), "sentence"
+        shift = row.shifts[cell]
+        start, end = min(spot.start, cell.end) + shift, min(spot.end, cell.end) + shift
+        return excerpt(row.text, 0, len(row.text), start, end), "table-row"
+
+    def _in_text(self, spot: Spot, run: Run) -> Context:
+        if sentence := self._sentence(spot, run):
+            return self._cut(*sentence, spot), "sentence"
+        if card := self._cards.around(run.box):
+            return self._cut(card.start, card.end, spot), "card"
+        return self._cut(self._lead(spot, run), max(run.end, spot.end), spot), "block"
+
+    def _lead(self, spot: Spot, run: Run) -> int:
+        """Where the context of a bare link begins: at the heading or label that introduces it, if there is one."""
+        if run.stop_spot - run.first_spot == 1 and spot.run:
+            before = self._layout.runs[spot.run - 1]
+            near = before.box is run.box or run.box.parent in (before.box, before.box.parent)
+            if near and not before.linked and self._text.endswith((":", "："), before.start, before.end):
+                return sentence_starts(self._text, before.start, before.end)[-2]
+        return run.start
+
+    def _whole_or_sentence(self, low: int, high: int, spot: Spot, run: Run, kind: ContextKind) -> Context:
+        if high - low > MAX_CONTEXT_CHARS and (sentence := self._sentence(spot, run)) and sentence != (low, high):
+            return self._cut(*sentence, spot), "sentence"
+        return self._cut(low, high, spot), kind
+
+    def _sentence(self, spot: Spot, run: Run) -> tuple[int, int] | None:
+        """The sentences that the spot touches; None if they say nothing beyond their links."""
+        text = self._text
+        known, starts, worded = self._sentences
+        if known is not run:
+            worded = run.end - run.start > run.linked and self._has_words_between_links(run)
+            starts = sentence_starts(text, run.start, run.end) if worded else []
+            self._sentences = run, starts, worded
+        if not worded:
+            return None
+        first = min(bisect_right(starts, spot.start), len(starts) - 1)
+        low, high = starts[first - 1], starts[min(bisect_left(starts, spot.end, first), len(starts) - 1)]
+        if low >= spot.start and high <= spot.end + 3 and not _has_words(text, spot.end, high):
+            return None
+        return low, high
+
+    def _has_words_between_links(self, run: Run) -> bool:
+        at = run.start
+        spots = self._layout.spots
+        for index in range(run.first_spot, run.stop_spot):
+            if _has_words(self._text, at, spots[index].start):
+                return True
+            at = max(at, spots[index].end)
+        return bool(_has_words(self._text, at, run.end))
+
+    def _cut(self, low: int, high: int, spot: Spot | None) -> str:
+        if high - low <= MAX_CONTEXT_CHARS:
+            return self._text[low:high].strip()
+        start = max(spot.start, low) if spot else low
+        return excerpt(self._text, low, high, start, min(spot.end, high) if spot else low)
+
+
+def _unit_of(box: Box) -> Box | None:
+    """The heading, item, caption, figure or cell that a box is, or is a plain part of."""
+    outer: Box | None = box
+    for _ in range(_MAX_WRAPPERS):
+        if outer is None or outer.traits & _UNITS or outer.tag in ("td", "th", "figure"):
+            return outer
+        outer = outer.parent
+    return None

@@ -1,0 +1,64 @@
+"""The URLs that CSS loads: in a stylesheet, a `<style>` element or a `style` attribute."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from link_harvest.model.records import LinkType
+
+# Most CSS names no URL, and the tokenizer is slow. An escape could spell any of the others.
+_MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
+_IMAGE_SETS = ("image-set", "-webkit-image-set")
+# In these rules a URL is a name or a test, and is never loaded.
+_INERT_PRELUDES = ("namespace", "supports", "document", "-moz-document")
+
+
+class CssUrl(NamedTuple):
+    url: str
+    type: LinkType
+    line: int
+
+
+def css_urls(css: str) -> Iterator[CssUrl]:
+    """In source order. `url(#id)` names a part of the page, not a file, and is left out."""
+    if not _MAY_HOLD_URL.search(css):
+        return
+    import tinycss2
+
+    # A stack, since blocks may nest deeper than Python recurses.
+    stack = [_read_tokens(tinycss2.parse_component_value_list(css, skip_comments=True), "image", False)]
+    while stack:
+        found = next(stack[-1], None)
+        if found is None:
+            stack.pop()
+        elif not isinstance(found, CssUrl):
+            stack.append(found)
+        elif found.url.strip() and not found.url.lstrip().startswith("#"):
+            yield found
+
+
+def _read_tokens(tokens: list[Any], kind: LinkType, strings_are_urls: bool) -> Iterator[Any]:
+    """The URLs among these tokens and, for each nested block, an iterator like this one."""
+    rule = None
+    for token in tokens:
+        if token.type == "at-keyword":
+            rule = token.lower_value
+        elif token.type == "{} block":
+            yield _read_tokens(token.content, "font" if rule == "font-face" else kind, False)
+            rule = None
+        elif token == ";":
+            rule = None
+        elif rule in _INERT_PRELUDES:
+            continue
+        elif (url := _url_of(token, strings_are_urls or rule == "import")) is not None:
+            yield CssUrl(url, "css" if rule == "import" else kind, token.source_line)
+        elif token.type == "function" and rule != "import":
+            yield _read_tokens(token.arguments, kind, token.lower_name in _IMAGE_SETS)
+
+
+def _url_of(token: Any, strings_are_urls: bool) -> str | None:
+    if token.type == "url" or (strings_are_urls and token.type == "string"):
+        return str(token.value)
+    if token.type == "function" and token.lower_name == "url":
+        return next((argument.value for argument in token.arguments if argument.type == "string"), None)
+    return None

@@ -1,0 +1,60 @@
+"""What is known of an HTML page besides its links."""
+
+import zlib
+
+from turbohtml import Document, Namespace
+
+from link_harvest.page.layout import Layout
+from link_harvest.page.text import collapse
+
+_SCRIPT_TYPES = ("javascript", "ecmascript", "jscript", "livescript")
+_PUBLISHED = (
+    "meta[property='og:type' i][content*=article i], meta[name='og:type' i][content*=article i], "
+    "meta[property^='article:' i]"
+)
+
+
+def title_of(tree: Document) -> str | None:
+    for element in tree.iter_elements("title"):
+        if element.namespace is Namespace.HTML:
+            return collapse(element.text) or None
+    return None
+
+
+def scripts_of(tree: Document) -> tuple[list[str], list[str]]:
+    """The `src` of each external script that a browser would run, and the text of each inline one."""
+    sources, texts = [], []
+    for script in tree.iter_elements("script"):
+        kind = (script.attr("type") or "").strip().lower()
+        runs = kind in ("", "module") or kind.partition(";")[0].rstrip("0123456789. ").endswith(_SCRIPT_TYPES)
+        if not runs or script.attr("nomodule") is not None or script.closest("noscript"):
+            continue
+        if (source := script.attr("src")) is not None:
+            if source.strip():
+                sources.append(source)
+        elif text := script.text.strip():
+            texts.append(text)
+    return sources, texts
+
+
+def is_published(tree: Document) -> bool:
+    """Whether the page calls itself an article, for the sites that show previews of it."""
+    return any(meta.matches(_PUBLISHED) for meta in tree.iter_elements("meta"))
+
+
+def fragment_ids(tree: Document) -> list[str]:
+    names = (
+        name
+        for element in tree.select("[id], a[name]")
+        for name in (element.attr("id"), element.attr("name") if element.tag == "a" else None)
+    )
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def block_hashes(layout: Layout) -> list[tuple[int, int]]:
+    text = layout.text
+    return [
+        (zlib.crc32(text[run.start : run.end].encode()), run.end - run.start)
+        for run in layout.runs
+        if run.end > run.start
+    ]

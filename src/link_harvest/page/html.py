@@ -1,0 +1,76 @@
+"""An HTML page to its records and facts.
+
+The order matters. What needs the page as its author wrote it comes first, since laying it out changes the tree.
+"""
+
+from turbohtml import Document as Tree
+from turbohtml import Element
+
+from link_harvest.errors import PageTooLargeError
+from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.model.documents import Document, PageFacts, Reading
+from link_harvest.page import facts
+from link_harvest.page.base import canonical_href, find_base
+from link_harvest.page.flow import lay_out
+from link_harvest.page.inline import inline_clutter, mark_inline_clutter
+from link_harvest.page.obstacles import find_obstacle, may_build_content
+from link_harvest.page.occurrences import describe
+from link_harvest.page.parsing import parse_html
+from link_harvest.page.places import Place, place_runs
+from link_harvest.page.references import find_references
+from link_harvest.page.resolver import Resolver
+from link_harvest.page.traits import assign_traits
+from link_harvest.page.visibility import drop_unseen_text
+
+_MAX_URL_TEXT = 10 * MAX_PAGE_BYTES
+
+
+def read_html(body: bytes | str, reading: Reading) -> Document:
+    tree = parse_html(body, reading)
+    encoding = tree.encoding.lower() if tree.encoding else None
+    references = find_references(tree, reading)
+    base, base_source = find_base(tree, reading, (reference[3] for reference in references))
+    if len(base or "") * len(references) > _MAX_URL_TEXT:
+        raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
+    resolve = Resolver(base, reading.url, encoding).resolve
+    resolutions = [resolve(reference[3]) for reference in references]
+    selected = _selected(tree, reading.within)
+    title, fragment_ids, canonical = facts.title_of(tree), facts.fragment_ids(tree), canonical_href(tree)
+    sources, inline_scripts = facts.scripts_of(tree)
+    clutter = inline_clutter(tree)
+
+    drop_unseen_text(tree)
+    layout = lay_out(tree, list(dict.fromkeys([reference[0] for reference in references])))
+    assign_traits(layout)
+    obstacle = None
+    if reading.format == "markdown":
+        places = [Place("main", in_content=True)] * len(layout.runs)
+    else:
+        external = {reference[0] for reference, found in zip(references, resolutions, strict=True) if found[1] is False}
+        places = place_runs(layout, external, facts.is_published(tree))
+        obstacle = find_obstacle(tree, layout, places, title or "", may_build_content(sources, inline_scripts))
+        mark_inline_clutter(layout, places, clutter)
+
+    page = PageFacts(
+        encoding=encoding,
+        title=title,
+        canonical_url=resolve(canonical)[0] if canonical else None,
+        base_url=base,
+        base_source=base_source,
+        scripted=bool(sources or inline_scripts),
+        scripts=tuple(sorted({url for source in sources if (url := resolve(source)[0])})),
+        obstacle=obstacle,
+        text_length=len(layout.text.rstrip()),
+    )
+    occurrences = describe(layout, places, references, resolutions, selected)
+    return Document(page, occurrences, fragment_ids, facts.block_hashes(layout))
+
+
+def _selected(tree: Tree, selector: str | None) -> set[Element] | None:
+    if selector is None:
+        return None
+    selected: set[Element] = set()
+    for element in tree.select(selector):
+        if element not in selected:
+            selected.update(element.iter_elements(None, True))
+    return selected

@@ -1,0 +1,71 @@
+"""A page as one line of visible text, with the blocks and references that lie over it as spans.
+
+Everything that explains a link is then a slice of that text, and the size of any block a subtraction.
+"""
+
+from collections.abc import Iterator
+
+import msgspec
+from turbohtml import Element
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+class Box(msgspec.Struct, gc=False, eq=False):
+    """A block element. Each pair of numbers is a half-open range: of the text, boxes, runs and spots."""
+
+    element: Element
+    tag: str
+    parent: "Box | None"
+    start: int
+    index: int
+    first_run: int
+    first_spot: int
+    end: int = 0
+    stop: int = 0
+    stop_run: int = 0
+    stop_spot: int = 0
+    traits: int = 0  # see traits.py
+
+
+class Run(msgspec.Struct, gc=False, eq=False):
+    """Text between two block boundaries or line breaks. It is empty if it only holds a reference without text."""
+
+    box: Box
+    start: int
+    end: int
+    linked: int  # how many of its characters are in links
+    first_spot: int
+    stop_spot: int
+
+
+class Spot(msgspec.Struct, gc=False, eq=False):
+    """Where an element with references stands. Only a link has a length."""
+
+    element: Element
+    start: int
+    end: int
+    run: int
+    last_run: int
+    holds_links: bool = False
+    is_clutter: bool = False  # see inline.py
+
+
+class Layout(msgspec.Struct):
+    text: str
+    boxes: list[Box]  # in document order; the first is the whole page
+    runs: list[Run]
+    spots: list[Spot]
+
+    def children(self, box: Box) -> Iterator[Box]:
+        at = box.index + 1
+        while at < box.stop:
+            child = self.boxes[at]
+            yield child
+            at = child.stop
+
+    def next_sibling(self, box: Box) -> Box | None:
+        return self.boxes[box.stop] if box.parent and box.stop < box.parent.stop else None
+
+    def text_of(self, span: Box | Run | Spot) -> str:
+        return self.text[span.start : span.end].strip()

@@ -1,0 +1,85 @@
+"""The type of what a `source`, `iframe`, `embed` or `object` loads."""
+
+from turbohtml import Element
+
+from link_harvest import urls
+from link_harvest.model.records import LinkType
+
+_KINDS: dict[str, LinkType] = {"video": "video", "audio": "audio", "image": "image", "picture": "image"}
+# `.ogg` is missing because it may hold either sound or film.
+_EXTENSIONS: dict[LinkType, tuple[str, ...]] = {
+    "video": (
+        ".mp4",
+        ".m4v",
+        ".webm",
+        ".ogv",
+        ".mov",
+        ".avi",
+        ".wmv",
+        ".flv",
+        ".mkv",
+        ".mpg",
+        ".mpeg",
+        ".3gp",
+        ".m3u8",
+    ),
+    "audio": (".mp3", ".m4a", ".aac", ".wav", ".oga", ".opus", ".flac", ".wma"),
+    "image": (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif"),
+}
+# A domain, which stands for its subdomains too, and how its players' paths begin.
+_PLAYERS = {
+    "youtube.com": ("/embed", "/v/", "/watch", "/shorts/"),
+    "youtube-nocookie.com": ("/embed", "/v/"),
+    "youtu.be": ("/",),
+    "vimeo.com": ("/",),
+    "dailymotion.com": ("/embed/", "/player", "/video/", "/swf/"),
+    "player.twitch.tv": ("/",),
+    "clips.twitch.tv": ("/embed",),
+    "wistia.net": ("/embed/",),
+    "wistia.com": ("/embed/",),
+    "players.brightcove.net": ("/",),
+    "jwplayer.com": ("/players/",),
+    "jwplatform.com": ("/players/",),
+    "loom.com": ("/embed/",),
+    "play.vidyard.com": ("/",),
+    "embed.ted.com": ("/",),
+    "facebook.com": ("/plugins/video", "/video/embed"),
+    "tiktok.com": ("/embed", "/player/"),
+    "rumble.com": ("/embed/",),
+    "streamable.com": ("/e/", "/o/"),
+    "player.bilibili.com": ("/",),
+    "player.youku.com": ("/",),
+    "v.qq.com": ("/",),
+}
+
+
+def source_type(source: Element) -> LinkType:
+    parent = source.parent
+    by_parent = _KINDS.get(parent.tag) if isinstance(parent, Element) else None
+    return by_parent or _declared_type(source) or _file_type(_absolute(source.attr("src") or "")) or "media"
+
+
+def embedded_type(element: Element, reference: str) -> LinkType:
+    url = _absolute(reference)
+    if url and _is_player(url):
+        return "video"
+    kind = _declared_type(element) or _file_type(url)
+    return kind if kind and (kind == "video" or element.tag in ("embed", "object")) else "frame"
+
+
+def _absolute(reference: str) -> str | None:
+    return urls.resolve_web(reference, "https://base.invalid/")
+
+
+def _declared_type(element: Element) -> LinkType | None:
+    return _KINDS.get((element.attr("type") or "").partition("/")[0].strip().lower())
+
+
+def _file_type(url: str | None) -> LinkType | None:
+    path = urls.path(url).lower() if url else ""
+    return next((kind for kind, extensions in _EXTENSIONS.items() if path.endswith(extensions)), None)
+
+
+def _is_player(url: str) -> bool:
+    host, path = "." + urls.hostname(url), urls.path(url)
+    return any(host.endswith("." + domain) and path.startswith(paths) for domain, paths in _PLAYERS.items())

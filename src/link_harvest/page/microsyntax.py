@@ -1,0 +1,33 @@
+"""The two attribute values that hold URLs among other things, read as the HTML standard reads them."""
+
+import re
+
+_SPACE = "\t\n\f\r "
+_CANDIDATE_URL = re.compile(f"[{_SPACE},]*([^{_SPACE}]*)")
+_DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*+")
+_DELAY = re.compile(f"[{_SPACE}]*[0-9.]+(?=[;,{_SPACE}])[{_SPACE}]*[;,]?[{_SPACE}]*")
+_URL_PREFIX = re.compile(f"url[{_SPACE}]*=[{_SPACE}]*", re.IGNORECASE)
+
+
+def srcset_urls(value: str) -> list[str]:
+    """The URL of each candidate. A URL ends at white space, so it may hold commas, as a `data:` URL does."""
+    found = []
+    at = 0
+    while (candidate := _CANDIDATE_URL.match(value, at)) and (url := candidate[1]):
+        found.append(url.rstrip(","))
+        at = candidate.end()
+        if not url.endswith(",") and (descriptors := _DESCRIPTORS.match(value, at)):
+            at = descriptors.end()
+    return found
+
+
+def refresh_url(content: str) -> str | None:
+    """Where a `<meta http-equiv=refresh>` leads; None if it only reloads the page, or is invalid."""
+    delay = _DELAY.match(content)
+    if not delay:
+        return None
+    prefix = _URL_PREFIX.match(content, delay.end())
+    url = content[(prefix or delay).end() :]
+    if url.startswith(("'", '"')):
+        url = url[1:].partition(url[0])[0]
+    return url.strip(_SPACE) or None

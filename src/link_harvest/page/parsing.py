@@ -1,0 +1,96 @@
+"""HTML in any encoding to the tree that a browser would show."""
+
+import re
+
+import turbohtml
+from turbohtml import Element
+
+from link_harvest.errors import PageTooLargeError
+from link_harvest.limits import MAX_PAGE_LINKS
+from link_harvest.model.documents import Reading
+
+_ELEMENTS_PER_LINK = 4
+# Guessing a legacy encoding from fewer non-ASCII bytes than this is wrong more often than the default is.
+_BYTES_TO_GUESS_FROM = 200
+_ASCII = bytes(range(128))
+
+
+def parse_html(body: bytes | str, reading: Reading) -> turbohtml.Document:
+    """The page's tree, without inert templates and with open shadow roots in place."""
+    _refuse_too_many_elements(body, reading.max_links)
+    if isinstance(body, str):
+        tree = _parse(well_formed(body), reading)
+    else:
+        try:
+            tree = _parse(body, reading, charset=reading.charset)
+        except (LookupError, ValueError):
+            tree = _parse(body, reading)
+        undeclared = tree.encoding == "windows-1252" and tree.encoding_confidence == "tentative"
+        if undeclared and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
+            tree = _parse(body, reading, guess=True)
+    if next(tree.iter_elements("template"), None):
+        tree.remove("template:not([shadowrootmode=open i])")
+        for template in reversed(list(tree.iter_elements("template"))):
+            _compose_shadow_root(template)
+    return tree
+
+
+def well_formed(text: str) -> str:
+    """Text as a decoder would have given it: no byte-order mark and no lone surrogates."""
+    if text.isascii():
+        return text
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text.removeprefix("\ufeff")
+
+
+def _parse(body: bytes | str, reading: Reading, charset: str | None = None, guess: bool = False) -> turbohtml.Document:
+    return turbohtml.parse(
+        body,
+        encoding=charset,
+        detect_encoding=guess,
+        positions=not reading.rendered,
+        scripting=reading.rendered,
+        allow_declarative_shadow_roots=False,
+    )
+
+
+def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
+    """A tree takes up to forty times the bytes of its source, so this is judged before there is one."""
+    limit = _ELEMENTS_PER_LINK * max(max_links, MAX_PAGE_LINKS)
+    if len(body) <= limit:
+        return
+    start_tags = body.count("<") - body.count("</") if isinstance(body, str) else body.count(b"<") - body.count(b"</")
+    if start_tags > limit:
+        raise PageTooLargeError(
+            f"The page has more than {limit:,} elements, too many for a limit of {max_links:,} links. "
+            "Raise --max-page-links to read it."
+        )
+
+
+def _compose_shadow_root(template: Element) -> None:
+    """Put a shadow root's content into its host, and the host's own children into the slots that show them."""
+    host = template.parent
+    if host is None:
+        return
+    slots: dict[str, Element] = {}
+    for slot in template.iter_elements("slot"):
+        slots.setdefault(slot.attr("name") or "", slot)
+    filled = set()
+    for child in list(host.children) if slots else ():
+        name = child.attr("slot") or "" if isinstance(child, Element) else ""
+        if child != template and name in slots:
+            if name not in filled:
+                slots[name].clear()
+                filled.add(name)
+            slots[name].append(child)
+    for slot in slots.values():
+        slot.tag = "span"  # so that an outer shadow root does not take it for one of its own
+    for content in list(template.children):
+        if isinstance(content, turbohtml.DocumentFragment):
+            template.insert_before(*content.children)
+        else:
+            template.insert_before(content)
+    template.decompose()

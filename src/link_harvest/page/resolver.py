@@ -1,0 +1,81 @@
+"""The references of one document to URLs, each distinct one worked out once."""
+
+import codecs
+import re
+
+from link_harvest import urls
+from link_harvest.model.records import SyntaxReason
+
+Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, internal, fault
+
+_CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
+_is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
+_UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")
+_NO_BASE: Resolution = (None, None, "no-base")
+_MALFORMED: Resolution = (None, None, "malformed")
+_UNSUPPORTED: Resolution = (None, None, "unsupported-scheme")
+
+
+class Resolver:
+    def __init__(self, base: str | None, page_url: str | None, encoding: str | None) -> None:
+        self._base = base
+        home = page_url or base
+        self._origin = urls.origin(home) if home else None
+        self._own_prefix = f"{self._origin}/"
+        self._encoding = None if encoding in _UTF8_QUERIES else encoding
+        self._addresses: dict[str, Resolution] = {}
+
+    def resolve(self, reference: str) -> Resolution:
+        address, mark, fragment = reference.partition("#")
+        if fragment and not _is_verbatim_fragment(fragment):
+            return self._resolve(reference)
+        # The mark stays in the key: white space before it is part of the URL, at the end it is not.
+        key = address + mark
+        found = self._addresses.get(key)
+        if found is None:
+            found = self._addresses[key] = self._resolve(key)
+        if fragment and found[0]:
+            return found[0] + fragment, found[1], None
+        return found
+
+    def _resolve(self, reference: str) -> Resolution:
+        reference = reference.strip(_CONTROLS_AND_SPACE)
+        if self._encoding and "?" in reference and not reference.isascii():
+            reference = _encode_query(reference, self._encoding)
+        url = urls.resolve(reference, self._base)
+        if url is None:
+            if not reference:
+                return None, None, "empty-href"
+            relative = self._base is None and not _SCHEME.match(reference)
+            return _NO_BASE if relative and urls.resolve(reference, "https://base.invalid/") else _MALFORMED
+        if not url.startswith(urls.WEB_SCHEMES):
+            return _UNSUPPORTED
+        internal = None
+        if self._origin:
+            internal = url.startswith(self._own_prefix) or ("@" in url and urls.origin(url) == self._origin)
+        return url, internal, None if reference else "empty-href"
+
+
+def _encode_query(reference: str, encoding: str) -> str:
+    """A browser sends a query in the page's own encoding, though a path always in UTF-8."""
+    import webencodings
+
+    before_fragment, mark, fragment = reference.partition("#")
+    address, question, query = before_fragment.partition("?")
+    known = webencodings.lookup("gb18030" if encoding == "gbk" else encoding)
+    if not question or known is None:
+        return reference
+    data = known.codec_info.encode(query, "link-harvest-query")[0]
+    escaped = "".join(chr(byte) if byte < 0x7F and byte != ord("#") else f"%{byte:02X}" for byte in data)
+    return f"{address}?{escaped}{mark}{fragment}"
+
+
+def _as_character_references(error: UnicodeError) -> tuple[str, int]:
+    """What the URL standard sends for a character that the encoding lacks."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return "".join(f"%26%23{ord(char)}%3B" for char in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("link-harvest-query", _as_character_references)

@@ -1,0 +1,35 @@
+"""White space, and cutting text to size."""
+
+from link_harvest.limits import MAX_CONTEXT_CHARS
+
+_SLICE = 1 << 20
+
+
+def collapse(text: str) -> str:
+    """One space for each stretch of white space, none at the ends, and no invisible hints for line breaking."""
+    if not text.isascii():
+        text = text.replace("\u200b", "").replace("\xad", "").replace("\ufeff", "")
+    if len(text) <= _SLICE:
+        return " ".join(text.split())
+    # The words of a large page, as a list, would take ten times its memory.
+    parts = []
+    at = 0
+    while at < len(text):
+        end = text.find(" ", at + _SLICE) + 1 or len(text)
+        parts.append(" ".join(text[at:end].split()))
+        at = end
+    return " ".join(filter(None, parts))
+
+
+def excerpt(text: str, low: int, high: int, start: int, end: int) -> str:
+    """`text[low:high]`; if that is too long for a context, the whole words of it around `text[start:end]`."""
+    if high - low <= MAX_CONTEXT_CHARS:
+        return text[low:high].strip()
+    spare = max(MAX_CONTEXT_CHARS - (end - start), 0)
+    left = max(low, min(start - spare // 2, high - MAX_CONTEXT_CHARS))
+    right = left + MAX_CONTEXT_CHARS
+    if left > low and (space := text.find(" ", left - 1, start)) >= 0:
+        left = space
+    if right < high and (space := text.rfind(" ", end if end <= right else start + 1, right + 1)) >= 0:
+        right = space
+    return text[left:right].strip()
