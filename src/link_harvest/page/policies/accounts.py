@@ -6,53 +6,16 @@ from functools import lru_cache
 from link_harvest import urls
 
 # Names are compared whole, in lower case, without hyphens, underscores or a file ending.
-_SIGNING = frozenset(
-    [
-        "login",
-        "logon",
-        "logout",
-        "logoff",
-        "signin",
-        "signon",
-        "signout",
-        "signup",
-        "wplogin",
-        "userlogin",
-        "userlogout",
-        "createaccount",
-        "myaccount",
-        "forgotpassword",
-        "resetpassword",
-        "lostpassword",
-        "passwordreset",
-        "addtocart",
-        "shoppingcart",
-        "viewcart",
-    ]
-)
-# These are also ordinary words, so they count only at the top of a site.
-_TOP_LEVEL = frozenset(
-    ["account", "accounts", "register", "registration", "cart", "basket", "checkout", "auth", "oauth", "sso", "wpadmin"]
-)
-_AREAS = frozenset(["user", "users", "member", "members", "customer", "my", "shop", "store", "secure", "gp", "index"])
-_READING = frozenset(
-    [
-        "blog",
-        "blogs",
-        "docs",
-        "doc",
-        "documentation",
-        "help",
-        "support",
-        "guide",
-        "guides",
-        "wiki",
-        "tag",
-        "tags",
-        "news",
-        "article",
-    ]
-)
+_SIGNING = {
+    "login", "logon", "logout", "logoff", "signin", "signon", "signout", "signup", "wplogin", "userlogin", "userlogout",
+    "createaccount", "myaccount", "forgotpassword", "resetpassword", "lostpassword", "passwordreset", "addtocart",
+    "shoppingcart", "viewcart",
+}  # fmt: skip
+# These are also ordinary words, so they count only at the top of a site, or under a locale or one of the areas.
+_TOP_LEVEL = {"account", "accounts", "register", "registration", "cart", "basket", "checkout", "auth", "sso", "wpadmin"}
+_AREAS = {"user", "users", "member", "members", "customer", "my", "shop", "store", "secure", "index"}
+# Under these, a page called "login" is about signing in.
+_READING = {"blog", "docs", "doc", "documentation", "help", "guide", "guides", "wiki", "tag", "tags", "news", "article"}
 _HOSTS = ("login.", "signin.", "account.", "accounts.", "myaccount.", "auth.", "sso.", "checkout.", "cart.")
 _ACTION_PARAMETERS = ("action", "do", "mode", "title")
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
