@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return Exit.FAILED
     except Exception as error:
         LOGGER.debug("Where it happened:", exc_info=True)
-        LOGGER.error("A fault in link-harvest (%s). Please report what --log-level debug prints.", type(error).__name__)
+        LOGGER.error("A fault in link-harvest (%s). Report what --log-level debug prints.", type(error).__name__)
         return Exit.FAILED
 
 
@@ -73,6 +73,7 @@ def _overview() -> str:
     commands = "".join(f"  {name:<10} {summary}\n" for name, summary in SUMMARIES.items())
     return (
         f"usage: {PROGRAM} COMMAND [options]\n\ncommands:\n{commands}\n"
-        f"With no command, the options are crawl's:\n  {PROGRAM} --start https://example.com --dedupe full --output csv\n\n"
+        f"With no command, the options are crawl's:\n"
+        f"  {PROGRAM} --start https://example.com --dedupe full --output csv\n\n"
         f"{PROGRAM} COMMAND --help lists a command's options; --version prints the version.\n"
     )

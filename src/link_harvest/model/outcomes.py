@@ -5,7 +5,7 @@ from typing import Literal
 from link_harvest.model.base import Value
 
 ErrorKind = Literal["timeout", "dns", "connection", "tls", "too-large", "redirect-loop", "bad-response"]
-SkipReason = Literal["robots", "excluded", "trap", "action", "refused-address", "external", "max-pages"]
+SkipReason = Literal["robots", "excluded", "trap", "action", "refused-address", "external", "max-pages", "interrupted"]
 RenderReason = Literal["contract", "shell", "sample", "requested"]
 
 

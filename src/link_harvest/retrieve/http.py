@@ -27,6 +27,7 @@ from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES
 _SHORT_BODY_BYTES = 128 * 1024
 _SHORT_BODY_SECONDS = 0.5
 _SNIFF_BYTES = 1024
+_FOR_EVER_SECONDS = 1e9
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 
@@ -168,7 +169,7 @@ def retry_after(header: str | None, server_date: str | None = None) -> float | N
     if header is None:
         return None
     if header.isascii() and header.strip().isdigit():
-        return float(header)
+        return min(float(header), _FOR_EVER_SECONDS)
     until = _http_date(header)
     return max(0, (until - (_http_date(server_date) or datetime.now(UTC))).total_seconds()) if until else None
 

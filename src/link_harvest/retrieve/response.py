@@ -39,6 +39,10 @@ class Response(msgspec.Struct, frozen=True):
         return self.error is None and self.status is not None and 200 <= self.status < 300
 
     @property
+    def throttled(self) -> bool:
+        return self.status == 429 or (self.status == 503 and self.retry_after is not None)
+
+    @property
     def media_type(self) -> str:
         return parse_content_type(self.content_type)[0]
 

@@ -26,12 +26,13 @@ class Sitemap(msgspec.Struct):
 
 async def walk(
     first: Iterable[str], get: Callable[[str], Awaitable[Response]], limit: int
-) -> AsyncIterator[tuple[Response, Sitemap]]:
-    """Each sitemap, and those that it lists, once and in a fixed order."""
+) -> AsyncIterator[tuple[str, Response, Sitemap]]:
+    """Each sitemap, and those that it lists, once and in a fixed order: its URL, its answer and its content."""
     queue = deque(dict.fromkeys(first))
     seen = set(queue)
     while queue:
-        response = await get(queue.popleft())
+        asked = queue.popleft()
+        response = await get(asked)
         sitemap = (
             parse_sitemap(response.body or b"", response.url, limit)
             if response.ok
@@ -41,7 +42,7 @@ async def walk(
             if url not in seen and len(seen) < _MAX_SITEMAPS:
                 seen.add(url)
                 queue.append(url)
-        yield response, sitemap
+        yield asked, response, sitemap
 
 
 def parse_sitemap(body: bytes, url: str, limit: int) -> Sitemap:

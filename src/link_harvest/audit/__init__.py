@@ -1,0 +1,1 @@
+"""Judgements on what was read: contracts, checks, comparisons, baselines."""

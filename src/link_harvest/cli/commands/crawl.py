@@ -1,0 +1,27 @@
+"""link-harvest crawl"""
+
+from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.messages import progress_bar
+from link_harvest.cli.running import run_job
+from link_harvest.options.crawling import CRAWL
+
+
+def crawl(call: Invocation) -> Exit:
+    from link_harvest.client.crawling import harvest
+
+    with progress_bar() as progress:
+        run = run_job(lambda session: harvest(session, progress=progress, **call.keywords), ends_early=True)
+    with run:
+        call.output.write(run.report(call.value("output")))
+        return Exit.INTERRUPTED if run.coverage.stopped_by == "interrupted" else Exit.DONE
+
+
+DOOR = Door(
+    CRAWL,
+    crawl,
+    examples=(
+        "--start https://example.com --dedupe full --output csv",
+        "crawl --start ./public --view observations --output jsonl",
+        "crawl --start https://example.com --all --run before.db --out-file links.json",
+    ),
+)

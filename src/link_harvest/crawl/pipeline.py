@@ -1,0 +1,98 @@
+"""Fetch and parse in any order; decide and commit in crawl order. That is why timing never shows in a result."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from link_harvest.crawl.recorder import Recorder
+from link_harvest.crawl.rendering import Final, Renderer
+from link_harvest.crawl.visitor import Visit, Visitor
+from link_harvest.store.facts import Target
+
+# What may wait for an earlier, slower URL.
+_WINDOW_URLS = 1024
+_WINDOW_BYTES = 96 << 20
+# Other hosts give a status only, and each takes few connections, so many are asked side by side.
+_OTHER_VISITS = 128
+
+_Started = tuple[Target, asyncio.Task[Visit]]
+_Decided = tuple[Target, Visit, Final | asyncio.Task[Final] | None]
+
+
+class Pipeline:
+    def __init__(
+        self,
+        visitor: Visitor,
+        renderer: Renderer,
+        recorder: Recorder,
+        *,
+        site_visits: int,
+        committed: Callable[[Target], None],
+    ) -> None:
+        self._visitor = visitor
+        self._renderer = renderer
+        self._recorder = recorder
+        self._committed = committed
+        self._most_visits = {True: site_visits, False: _OTHER_VISITS}
+        self._visits: Counter[bool] = Counter()  # under way, by whether they are in scope
+        self._in_window = 0
+        self._room = asyncio.Event()
+
+    async def run(self, targets: Iterable[Target]) -> None:
+        started: asyncio.Queue[_Started | None] = asyncio.Queue()
+        decided: asyncio.Queue[_Decided | None] = asyncio.Queue()
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._start(targets, tasks, started))
+                tasks.create_task(self._decide(started, tasks, decided))
+                tasks.create_task(self._commit(decided))
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+    async def _start(
+        self, targets: Iterable[Target], tasks: asyncio.TaskGroup, started: asyncio.Queue[_Started | None]
+    ) -> None:
+        for target in targets:
+            while self._in_window and not self._has_room(target):
+                self._room.clear()
+                await self._room.wait()
+            self._in_window += 1
+            self._visits[target.in_scope] += 1
+            started.put_nowait((target, tasks.create_task(self._visit(target))))
+        started.put_nowait(None)
+
+    def _has_room(self, target: Target) -> bool:
+        return (
+            self._in_window < _WINDOW_URLS
+            and self._visitor.held_bytes < _WINDOW_BYTES
+            and self._visits[target.in_scope] < self._most_visits[target.in_scope]
+        )
+
+    async def _visit(self, target: Target) -> Visit:
+        visit = await self._visitor.visit(target.url, target.depth)
+        self._visits[target.in_scope] -= 1
+        self._room.set()
+        return visit
+
+    async def _decide(
+        self, started: asyncio.Queue[_Started | None], tasks: asyncio.TaskGroup, decided: asyncio.Queue[_Decided | None]
+    ) -> None:
+        while entry := await started.get():
+            target, visit = entry[0], await entry[1]
+            owns = self._recorder.claim(target, visit)
+            final = self._renderer.decide(visit.last, self._recorder.route_of(target)) if owns else None
+            decided.put_nowait(
+                (target, visit, final if final is None or isinstance(final, Final) else tasks.create_task(final))
+            )
+        decided.put_nowait(None)
+
+    async def _commit(self, decided: asyncio.Queue[_Decided | None]) -> None:
+        while entry := await decided.get():
+            target, visit, final = entry
+            owned = await final if isinstance(final, asyncio.Task) else final
+            # No await from here on: a cancelled crawl must not leave half a page in the run.
+            self._recorder.commit(target, visit, owned)
+            self._visitor.commit(visit)
+            self._committed(target)
+            self._in_window -= 1
+            self._room.set()

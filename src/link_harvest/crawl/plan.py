@@ -1,0 +1,28 @@
+"""What a crawl is to do. `crawl`, `check` and `compare` differ only in their plans."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from link_harvest.crawl.starts import Starts
+from link_harvest.options.crawling import SiteOptions
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True):
+    starts: Starts
+    options: SiteOptions
+    domain: str | None = None
+    max_depth: int | None = None
+    sitemap: bool | str = False
+    sitemap_expected: bool = False  # the user asked for it by name, so its absence is worth a warning
+    resources: bool = False  # record and request images, styles and the like, and read stylesheets
+    probe: bool = False  # ask for a made-up path, to know the site's soft 404
+    under_start: bool = False  # read only the pages under the start's directory
+    glimpse: bool = False  # of in-scope pages that are not read, still learn the fragment ids
+    markdown: bool = False  # Markdown is a page
+    also_hosts: Sequence[str] = ()  # globs of other hosts whose URLs are requested
+    aliases: Sequence[str] = ()  # globs of hosts whose URLs are taken as the site's
+    files: Sequence[str] = ()  # URLs of a folder's pages, to be read whether or not they are linked
+    asked: Sequence[str] = ()  # URLs to request whether or not they are linked or in scope
+    within: str | None = None
+    keep_trailing_slash: bool = False

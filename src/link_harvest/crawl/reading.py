@@ -1,0 +1,48 @@
+"""Which answers are parsed, and as what."""
+
+from link_harvest.crawl.packing import Unreadable, pack, unpack
+from link_harvest.crawl.parsers.base import ParserCrashedError, Parsers
+from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.scope import Scope
+from link_harvest.model.documents import DocumentFormat, Reading
+from link_harvest.model.records import LINK_TYPES, LinkType
+from link_harvest.retrieve.response import Response, may_be_html
+from link_harvest.store.facts import DocumentKind, PackedPage
+
+_FOLLOWED_TYPES: frozenset[LinkType] = frozenset({"link", "frame", "redirect"})
+_FORMATS: dict[str, DocumentFormat] = {"text/css": "css", "text/markdown": "markdown"}
+
+
+class Reader:
+    def __init__(self, plan: Plan, scope: Scope, parsers: Parsers) -> None:
+        self._plan = plan
+        self._scope = scope
+        self._parsers = parsers
+        self._types = frozenset(LINK_TYPES) if plan.resources else _FOLLOWED_TYPES
+
+    def kind_of(self, url: str, media_type: str) -> DocumentKind | None:
+        """What a successful answer would be read as, depth allowing; None if only its status matters."""
+        if media_type == "text/css":
+            return "stylesheet" if self._plan.resources and self._scope.contains(url) else None
+        if not (may_be_html(media_type) or (self._plan.markdown and media_type == "text/markdown")):
+            return None
+        if self._scope.wants_page(url):
+            return "page"
+        return "glimpse" if self._plan.glimpse and self._scope.contains(url) else None
+
+    async def read(self, response: Response, kind: DocumentKind, *, rendered: bool = False) -> PackedPage | Unreadable:
+        reading = Reading(
+            url=response.url,
+            format="html" if rendered else _FORMATS.get(response.media_type, "html"),
+            charset="utf-8" if rendered else response.charset,
+            types=frozenset() if kind == "glimpse" else self._types,
+            within=self._plan.within,
+            rendered=rendered,
+            max_links=self._plan.options["max_page_links"],
+        )
+        folder = self._plan.starts.folder
+        try:
+            packed = await self._parsers.run(pack, response.body or b"", reading, folder.site_url if folder else None)
+        except ParserCrashedError as error:
+            return Unreadable("bad-response", str(error))
+        return packed if isinstance(packed, Unreadable) else unpack(packed)

@@ -1,0 +1,131 @@
+"""Committing a visit: the one place where results enter the run and new URLs enter the frontier."""
+
+import logging
+
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.crawl.reading import Reader
+from link_harvest.crawl.rendering import Final
+from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.soft404 import is_soft_404
+from link_harvest.crawl.visitor import Visit
+from link_harvest.retrieve.response import Response
+from link_harvest.store.database import Database
+from link_harvest.store.facts import Outcome, Probe, RenderLog, Target, Unread
+from link_harvest.store.frontier import Frontier
+from link_harvest.store.journal import Journal, NewDocument
+
+log = logging.getLogger(__name__)
+
+
+class Recorder:
+    def __init__(self, database: Database, frontier: Frontier, scope: Scope, reader: Reader) -> None:
+        self._database = database
+        self._journal = Journal(database)
+        self._frontier = frontier
+        self._scope = scope
+        self._reader = reader
+        self._probe = database.fact(Probe)
+        self._learnt = database.fact(RenderLog) or RenderLog()
+        self._claimed: set[str] = set()  # landings whose owner is not yet committed
+        self.pages_read = self._journal.pages_read()
+
+    def route_of(self, target: Target) -> str:
+        """A route names a page of its own only if pages are still read at its depth."""
+        return urls.hash_route(target.url) if self._scope.within_depth(target.depth) else ""
+
+    def claim(self, target: Target, visit: Visit) -> bool:
+        """Called in crawl order: of several URLs that land on one page, the first owns it."""
+        if visit.last.kind is None:
+            return False
+        key = self._landing_key(target, visit)
+        if key in self._claimed or self._journal.landing(key):
+            return False
+        self._claimed.add(key)
+        return True
+
+    def commit(self, target: Target, visit: Visit, owned: Final | None) -> None:
+        response = visit.chain.response
+        key = self._landing_key(target, visit)
+        if owned:
+            self._journal.add_landing(key, self._land(owned, target.depth))
+            self._claimed.remove(key)
+        landed = self._journal.landing(key) if response.ok else None
+        if landed is None or urls.hash_route(target.url) != self.route_of(target):
+            unread = self._unread(target, response)
+            landed = replace(_outcome(response), unread=unread)
+        elif not landed.redirects and landed.final_url:
+            landed = replace(landed, final_url=response.url + self.route_of(target))
+        outcome = replace(landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment)
+        self._journal.settle(target.id, outcome)
+        log.info("%s %s", outcome.error or outcome.skipped or outcome.status, target.url)
+
+    def _landing_key(self, target: Target, visit: Visit) -> str:
+        return self._scope.key(visit.chain.response.url + self.route_of(target))
+
+    def _unread(self, target: Target, response: Response) -> Unread | None:
+        if not self._scope.wants_page(response.url):
+            return None
+        if response.throttled:
+            return "throttled"
+        is_page = response.ok and self._reader.kind_of(response.url, response.media_type) == "page"
+        if is_page and not self._scope.within_depth(target.depth):
+            return (
+                None
+                if self._journal.landing(self._scope.key(response.url + urls.hash_route(target.url)))
+                else "max-depth"
+            )
+        return None
+
+    def _land(self, final: Final, depth: int) -> Outcome:
+        if final.sample or (final.browser_missing and not self._learnt.browser_missing):
+            self._learnt.samples += [final.sample] if final.sample else []
+            self._learnt.browser_missing |= final.browser_missing
+            self._database.keep(self._learnt)
+        document_id = self._store(final, depth)
+        return replace(
+            _outcome(final.hop.response, final.route),
+            redirects=final.redirects,
+            unread=final.unread,
+            document_id=document_id,
+        )
+
+    def _store(self, final: Final, depth: int) -> int | None:
+        response, page, kind = final.hop.response, final.hop.page, final.hop.kind
+        if page is None or kind is None or self._scope.site is None:
+            return None
+        url = response.url + final.route
+        key = self._scope.key(url)
+        if known := self._journal.document_id(key):
+            return known
+        if kind != "stylesheet" and is_soft_404(url, page, self._probe, self._scope.site):
+            # As on any error page, its relative links would lead ever deeper.
+            kind, page = "soft-404", replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[])
+        self.pages_read += kind == "page"
+        new = NewDocument(
+            key,
+            url,
+            self._scope.shown(url),
+            kind,
+            depth,
+            response.status,
+            response.content_type,
+            final.reason,
+            final.note,
+        )
+        spelling_id = self._frontier.spelling_id
+        spellings = [spelling_id(edge.url, edge.outside, depth + 1) for edge in page.edges]
+        return self._journal.add_document(new, page, final.hop.observed_at, spellings)
+
+
+def _outcome(response: Response, route: str = "") -> Outcome:
+    return Outcome(
+        skipped=response.skipped,
+        error=response.error,
+        detail=response.detail,
+        status=response.status,
+        final_url=response.url + route if response.status else None,
+        content_type=response.content_type,
+        challenge=response.challenge,
+    )

@@ -1,0 +1,78 @@
+"""The rules that say, from a URL alone, whether it is ours, whether to request it and whether to read it."""
+
+import re
+
+from link_harvest import urls
+from link_harvest.crawl.actions import is_action
+from link_harvest.crawl.plan import Plan
+from link_harvest.model.outcomes import SkipReason
+from link_harvest.retrieve.redirects import is_trap
+from link_harvest.store.facts import Site
+from link_harvest.store.frontier import Placement
+
+_WEB_PORTS = frozenset({80, 443})
+
+
+def site_contains(site: Site, url: str) -> bool:
+    host, port = urls.host_and_port(url)
+    return host == site.host and (port in site.ports or (port in _WEB_PORTS and not _WEB_PORTS.isdisjoint(site.ports)))
+
+
+class Scope:
+    """Until `site` is set the starts are being followed, and whatever they lead to is wanted."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.site: Site | None = None
+        self._plan = plan
+        self._include = [re.compile(pattern) for pattern in plan.options["include"]]
+        self._exclude = [re.compile(pattern) for pattern in plan.options["exclude"]]
+
+    def contains(self, url: str) -> bool:
+        return self.site is None or site_contains(self.site, url)
+
+    def key(self, url: str) -> str:
+        """A page's key: its fetch key and, where a page was rendered, its route."""
+        return urls.fetch_key(url, self._plan.options["drop_param"])[0] + urls.hash_route(url)
+
+    def shown(self, url: str) -> str:
+        return urls.display_form(url, keep_trailing_slash=self._plan.keep_trailing_slash)
+
+    def unaliased(self, url: str) -> str:
+        if self.site and self._plan.aliases and urls.host_matches(url, self._plan.aliases):
+            return urls.origin(self.site.root) + urls.split(url)[2]
+        return url
+
+    def place(self, written: str, outside: bool = False, *, wanted: bool = False) -> Placement:
+        """`outside`: on a folder's host, but not the folder's. `wanted`: to be requested whatever its host."""
+        url = urls.without_credentials(written if wanted else self.unaliased(written))
+        in_scope = not outside and self.contains(url)
+        reachable = in_scope or wanted or (not outside and urls.host_matches(url, self._plan.also_hosts))
+        return Placement(self.key(url), url, self.shown(url), in_scope, self.refusal(url) if reachable else "external")
+
+    def refusal(self, url: str) -> SkipReason | None:
+        """Why a URL is never requested, whether a link or a redirect leads to it."""
+        if is_trap(url):
+            return "trap"
+        if self._is_start(url):
+            return None
+        if any(pattern.search(url) for pattern in self._exclude):
+            return "excluded"
+        # Nothing in a folder can act.
+        is_file = self._plan.starts.folder is not None and self._plan.starts.folder.serves(url)
+        return "action" if not (is_file or self._plan.options["follow_actions"]) and is_action(url) else None
+
+    def wants_page(self, url: str) -> bool:
+        """Whether a page at this URL belongs in the run, however deep it lies."""
+        if self.site is None or self._is_start(url):
+            return True
+        if not self.contains(url):
+            return False
+        if self._plan.under_start and not urls.path(url).startswith(urls.path(self.site.root)):
+            return False
+        return not self._include or any(pattern.search(url) for pattern in self._include)
+
+    def within_depth(self, depth: int) -> bool:
+        return self._plan.max_depth is None or depth <= self._plan.max_depth
+
+    def _is_start(self, url: str) -> bool:
+        return self.site is None or urls.without_fragment(url) in self.site.start_hops

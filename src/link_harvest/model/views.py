@@ -1,0 +1,73 @@
+"""The rows of a run's views. docs/crawl.md defines each field."""
+
+from typing import Literal
+
+from link_harvest.model.base import Value
+from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
+
+StopReason = Literal["max-depth", "max-pages", "interrupted"]
+
+
+class Coverage(Value, frozen=True):
+    complete: bool
+    stopped_by: StopReason | None
+    pages_read: int
+    pages_rendered: int
+    requested: int
+    scripted_not_rendered: int
+    not_requested: int
+    blocked_by_robots: int
+    failed: int
+    browser_missing: bool
+
+
+class AnchorText(Value, frozen=True, gc=False):
+    text: str | None
+    count: int
+    discovered_on: list[str]
+
+
+class CrawledLink(Value, frozen=True, omit_defaults=True, gc=False):
+    """An in-scope link, or several merged, with its destination's answer. JSON leaves out what is not known."""
+
+    url: str
+    discovered_on: list[str]
+    discovery_count: int
+    depth: int
+    anchor_text: str | None
+    anchor_texts: list[AnchorText]
+    final_url: str | None = None
+    status: int | None = None
+    content_type: str | None = None
+    skipped: SkipReason | None = None
+    error: ErrorKind | None = None
+
+
+class CrawledDestination(Value, frozen=True):
+    fetch_key: str
+    url: str
+    in_scope: bool
+    depth: int
+    status: int | None
+    final_url: str | None
+    content_type: str | None
+    redirects: list[Redirect]
+    skipped: SkipReason | None
+    error: ErrorKind | None
+    detail: str | None
+
+
+class CrawledPage(Value, frozen=True):
+    url: str
+    depth: int
+    status: int
+    content_type: str | None
+    title: str | None
+    canonical_url: str | None
+    encoding: str | None
+    method: Literal["fetch", "render"]
+    render_reason: RenderReason | None
+    render_note: str | None
+    sha256: str
+    observed_at: str
+    link_count: int

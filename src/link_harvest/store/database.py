@@ -1,0 +1,187 @@
+"""Creating, resuming and opening a run file, without ever damaging what is at its path."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self, TypeVar
+
+import msgspec
+
+from link_harvest.errors import RunFileError
+from link_harvest.options.declaration import FilePath
+from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+
+Fact = TypeVar("Fact", bound=msgspec.Struct)
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_CACHE_KIB = 32 * 1024
+_LOCK_WAIT_SECONDS = 0.5
+
+
+def is_sqlite_file(path: FilePath) -> bool:
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    except (OSError, ValueError):
+        return False
+
+
+class _Connection(sqlite3.Connection):
+    """Closes when the last row that needs it is gone, so that `harvest(...).links` works without a `with`."""
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # it never opened
+            self.close()
+
+
+def _connect(address: str) -> sqlite3.Connection:
+    return sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True, check_same_thread=False, factory=_Connection)
+
+
+def temporary_connection() -> sqlite3.Connection:
+    """SQLite's own kind of temporary file: in memory until it grows, and gone however the process ends."""
+    connection = _connect("")
+    connection.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHE_KIB}")
+    return connection
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
+        self.sql = connection
+        self.path = path
+
+    @classmethod
+    def temporary(cls) -> Self:
+        database = cls(temporary_connection(), None)
+        database.sql.executescript(SCHEMA)
+        return database
+
+    @classmethod
+    def for_writing(cls, path: FilePath, *, resume: bool) -> Self:
+        """Holds the file's lock until `finish` or `close`."""
+        file = Path(path)
+        try:
+            os.close(os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666))
+        except FileExistsError:
+            # An empty file is what `mktemp` leaves, or a run killed in its first moment.
+            if not resume and not (file.is_file() and file.stat().st_size == 0):
+                raise RunFileError(
+                    f"{file} exists. Add --resume to go on with it, or remove it, or name another file."
+                ) from None
+        except OSError as error:
+            raise RunFileError(f"Cannot create {file}: {error.strerror}. Choose a writable folder.") from None
+        with cls._connecting(file, "rw") as database:
+            database.sql.execute("PRAGMA locking_mode = EXCLUSIVE")
+            is_new = not database.sql.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+            if not is_new:
+                database._require_our_format()
+            database.sql.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT"
+            )
+            if is_new:
+                marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+                database.sql.executescript(f"BEGIN; {SCHEMA} {marks} COMMIT;")
+        return database
+
+    @classmethod
+    def for_reading(cls, path: FilePath) -> Self:
+        file = Path(path)
+        if not file.is_file():
+            raise RunFileError(
+                f"There is no run file {file}. Make one with: link-harvest crawl --start URL --run {file}"
+            )
+        with cls._connecting(file, "ro") as database:
+            database._require_our_format()
+        return database
+
+    @classmethod
+    @contextmanager
+    def _connecting(cls, file: Path, mode: str) -> Iterator[Self]:
+        with explained_errors(file):
+            address = f"{file.absolute().as_uri()}?mode={mode}"
+            database = cls(_connect(address), file)
+            try:
+                yield database
+                database.sql.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            except BaseException:
+                database.close()
+                raise
+
+    def _require_our_format(self) -> None:
+        if self.sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise _not_a_run(self.path)
+        version = self.sql.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise RunFileError(
+                f"{self.path} is from a newer link-harvest (format {version}, not {FORMAT_VERSION}). Upgrade to open it."
+            )
+
+    def fact(self, kind: type[Fact]) -> Fact | None:
+        row = self.sql.execute("SELECT value FROM meta WHERE name = ?", (kind.__name__,)).fetchone()
+        return msgspec.json.decode(row[0], type=kind) if row else None
+
+    def keep(self, fact: msgspec.Struct) -> None:
+        """Stores one fact about the whole run, under its class's name."""
+        self.sql.execute("REPLACE INTO meta VALUES (?, ?)", (type(fact).__name__, msgspec.json.encode(fact).decode()))
+
+    def forget(self, kind: type[Fact]) -> None:
+        self.sql.execute("DELETE FROM meta WHERE name = ?", (kind.__name__,))
+
+    def checkpoint(self) -> None:
+        """Makes what was written so far survive a kill."""
+        if self.path:
+            self.sql.commit()
+
+    def drop_unfinished_step(self) -> None:
+        """Goes back to the last checkpoint. A temporary run has none, and is never resumed."""
+        if self.path:
+            self.sql.rollback()
+
+    def finish(self) -> None:
+        """Leaves one plain file that others can read, also from a read-only place."""
+        self.sql.commit()
+        if self.path:
+            self.sql.execute("PRAGMA journal_mode = DELETE")
+            self.sql.close()
+            self.sql = self.for_reading(self.path).sql
+
+    def discard(self) -> None:
+        self.close()
+        if self.path:
+            with suppress(OSError):
+                self.path.unlink()
+
+    def close(self) -> None:
+        self.sql.close()
+
+
+def _not_a_run(path: Path | None) -> RunFileError:
+    return RunFileError(f"{path} is not a link-harvest run. Name a file that --run made; this one is untouched.")
+
+
+@contextmanager
+def explained_errors(path: Path | None) -> Iterator[None]:
+    """Turns SQLite's failures into ours."""
+    name = path or "the temporary run (in TMPDIR)"
+    try:
+        yield
+    except msgspec.DecodeError:
+        raise RunFileError(f"{name} is damaged. Use a copy of it, or crawl again.") from None
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
+            raise _not_a_run(path) from None
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            message = f"{name} is in use by another process. Wait for that to end, or name another file."
+        elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            cure = "go on with --resume" if path else "try again"
+            message = f"Cannot write {name}: the disk is full or failing. Make room, then {cure}."
+        elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+            message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."
+        elif "closed" in str(error):
+            message = "The run is closed. Read its rows inside the `with` block."
+        else:
+            message = f"{name} is damaged ({error}). Use a copy of it, or crawl again."
+        raise RunFileError(message) from None

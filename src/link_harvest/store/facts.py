@@ -1,0 +1,136 @@
+"""The values that a run holds. Those stored as JSON only ever gain fields, each with a default."""
+
+from enum import IntFlag
+from typing import Any, Literal
+
+import msgspec
+
+from link_harvest.model.documents import PageFacts
+from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
+
+# A glimpse is a page read for its fragment ids alone; a soft 404 is the site's "not found" page sent with a 200.
+DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
+# Why a URL's links are missing from the run, or, for `scripted`, why some may be.
+Unread = Literal["max-depth", "throttled", "shell", "scripted"]
+
+
+class Source(IntFlag):
+    """How a URL came into the run other than by a link."""
+
+    START = 1
+    SITEMAP = 2
+    FILE = 4
+    ASKED = 8
+
+
+class Header(msgspec.Struct, frozen=True, kw_only=True):
+    """What was asked for. It holds no secret."""
+
+    command: str
+    start: list[str]  # as typed
+    options: dict[str, Any]  # those that shape the result, by their Python names
+    log_level: str
+    started: str
+    folder: str | None = None  # as typed, if the site is one
+    resources: bool = False  # whether images, styles and the like were recorded and requested
+
+
+class Site(msgspec.Struct, frozen=True, kw_only=True):
+    """What the start pages settled."""
+
+    domain: str
+    host: str
+    ports: list[int]
+    root: str  # the URL of the first start's directory, or the address that the folder stands for
+    landings: list[str] = []  # where the starts ended
+    start_hops: list[str] = []  # every URL on the way there
+    sitemap_problems: list[str] = []
+
+
+class Probe(msgspec.Struct, frozen=True, kw_only=True):
+    """The site's answer to a path that does not exist."""
+
+    url: str
+    status: int | None
+    final_url: str | None
+    title: str | None = None
+    blocks: list[tuple[int, int]] = []
+
+
+class Ending(msgspec.Struct, frozen=True):
+    time: str
+    interrupted: bool
+
+
+class RenderLog(msgspec.Struct, kw_only=True):
+    """What `--render auto` has learnt, so that a resumed run decides as an unbroken one would."""
+
+    samples: list[tuple[str, str, bool]] = []  # scripts, first directory, and whether rendering revealed anything
+    browser_missing: bool = False
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What became of a URL. The fields are the columns of `targets` with the same names."""
+
+    skipped: SkipReason | None = None
+    error: ErrorKind | None = None
+    detail: str | None = None
+    status: int | None = None
+    final_url: str | None = None
+    content_type: str | None = None
+    redirects: tuple[Redirect, ...] = ()
+    fragment: str | None = None  # set by a redirect, in place of the link's own
+    challenge: bool = False
+    unread: Unread | None = None
+    document_id: int | None = None
+
+    @property
+    def failing(self) -> bool:
+        return self.error is not None or (self.status or 0) >= 400
+
+
+class Target(msgspec.Struct, frozen=True):
+    id: int
+    key: str
+    url: str
+    in_scope: bool
+    depth: int
+    sources: int
+    outcome: Outcome = Outcome()
+
+
+class Edge(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    url: str
+    outside: bool
+    links: int
+    places: bytes
+
+
+class PackedPage(msgspec.Struct, frozen=True):
+    """A parsed document, ready to be stored as it is. It crosses between processes cheaply."""
+
+    facts: PageFacts
+    sha256: str
+    record_count: int
+    link_count: int
+    occurrences: bytes
+    fragment_ids: bytes
+    blocks: bytes
+    edges: list[Edge]
+
+
+class StoredDocument(msgspec.Struct, frozen=True):
+    """The fields are the columns of `documents` with the same names."""
+
+    id: int
+    url: str
+    kind: DocumentKind
+    depth: int
+    status: int
+    content_type: str | None
+    render_reason: RenderReason | None
+    render_note: str | None
+    sha256: str
+    observed_at: str
+    link_count: int
+    facts: PageFacts

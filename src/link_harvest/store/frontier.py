@@ -1,0 +1,98 @@
+"""Which URLs are known, which have a place in crawl order, and which still wait."""
+
+from collections.abc import Callable, Iterator
+
+import msgspec
+
+from link_harvest.model.outcomes import SkipReason
+from link_harvest.store.database import Database
+from link_harvest.store.facts import Source, Target
+
+_REMEMBERED_SPELLINGS = 250_000
+_BATCH = 1000
+_COLUMNS = "id, key, url, in_scope, depth, sources"
+
+
+class Placement(msgspec.Struct, frozen=True):
+    """What the crawl's rules make of a URL that a page wrote."""
+
+    key: str
+    url: str  # to request
+    shown: str
+    in_scope: bool
+    skipped: SkipReason | None
+
+
+class Frontier:
+    def __init__(self, database: Database, place: Callable[[str, bool], Placement]) -> None:
+        self._sql = database.sql
+        self._place = place
+        self._spellings: dict[tuple[str, bool], int] = {}
+        self.admitted: int = self._sql.execute("SELECT count(seq) FROM targets").fetchone()[0]
+
+    def spelling_id(self, url: str, outside: bool, depth: int) -> int:
+        """Notes a URL that a page wrote. If its destination is new, it waits at `depth`."""
+        known = self._spellings.get((url, outside))
+        if known is None:
+            if len(self._spellings) >= _REMEMBERED_SPELLINGS:
+                self._spellings.clear()
+            known = self._spellings[url, outside] = self._stored_spelling(url, outside, depth)
+        return known
+
+    def _stored_spelling(self, url: str, outside: bool, depth: int) -> int:
+        row = self._sql.execute("SELECT id FROM spellings WHERE url = ? AND outside = ?", (url, outside)).fetchone()
+        if row:
+            return int(row[0])
+        placement = self._place(url, outside)
+        values = url, outside, placement.shown, self._target_id(placement, outside, depth)
+        return self._sql.execute("INSERT INTO spellings VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
+
+    def _target_id(self, new: Placement, outside: bool, depth: int) -> int:
+        row = self._sql.execute("SELECT id FROM targets WHERE key = ? AND outside = ?", (new.key, outside)).fetchone()
+        if row:
+            return int(row[0])
+        inserted = self._sql.execute(
+            "INSERT INTO targets (key, outside, url, in_scope, depth, state, skipped) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (new.key, outside, new.url, new.in_scope, depth, "done" if new.skipped else "found", new.skipped),
+        )
+        return inserted.lastrowid or 0
+
+    def seed(self, placement: Placement, source: Source) -> int:
+        """Notes a URL that no link had to lead to, at depth 0."""
+        target_id = self._target_id(placement, False, 0)
+        self._sql.execute("UPDATE targets SET sources = sources | ? WHERE id = ?", (int(source), target_id))
+        return target_id
+
+    def next_depth(self) -> int | None:
+        depth: int | None = self._sql.execute("SELECT min(depth) FROM targets WHERE state = 'found'").fetchone()[0]
+        return depth
+
+    def waiting(self, depth: int) -> Iterator[Target]:
+        """In URL order. The caller admits or skips each."""
+        query = (
+            f"SELECT {_COLUMNS} FROM targets WHERE state = 'found' AND depth = ? ORDER BY key, outside LIMIT {_BATCH}"
+        )
+        while rows := self._sql.execute(query, (depth,)).fetchall():
+            yield from (Target(*row) for row in rows)
+
+    def admit(self, target_id: int) -> None:
+        self.admitted += self._sql.execute(
+            "UPDATE targets SET state = 'admitted', seq = ? WHERE id = ? AND state = 'found'",
+            (self.admitted, target_id),
+        ).rowcount
+
+    def skip(self, target_id: int, reason: SkipReason, detail: str | None = None) -> None:
+        self._sql.execute(
+            "UPDATE targets SET state = 'done', skipped = ?, detail = ? WHERE id = ?", (reason, detail, target_id)
+        )
+
+    def pending_count(self) -> int:
+        return int(self._sql.execute("SELECT count(*) FROM targets WHERE state = 'admitted'").fetchone()[0])
+
+    def pending(self) -> Iterator[Target]:
+        """The admitted URLs with no result yet, in crawl order."""
+        query = f"SELECT seq, {_COLUMNS} FROM targets WHERE state = 'admitted' AND seq > ? ORDER BY seq LIMIT {_BATCH}"
+        last = -1
+        while rows := self._sql.execute(query, (last,)).fetchall():
+            yield from (Target(*row[1:]) for row in rows)
+            last = rows[-1][0]

@@ -1,0 +1,151 @@
+"""Reading a run, a row at a time."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import msgspec
+
+from link_harvest.errors import RunFileError
+from link_harvest.model.documents import PageFacts
+from link_harvest.model.outcomes import Redirect
+from link_harvest.model.records import Occurrence
+from link_harvest.model.views import Coverage, StopReason
+from link_harvest.store.database import Database, explained_errors
+from link_harvest.store.facts import Ending, Header, Outcome, Probe, RenderLog, Site, StoredDocument, Target
+
+Content = TypeVar("Content")
+
+decode_places = msgspec.json.Decoder(list[tuple[int, str | None]]).decode
+
+_decode_redirects = msgspec.json.Decoder(tuple[Redirect, ...]).decode
+_decode_facts = msgspec.json.Decoder(PageFacts).decode
+_OCCURRENCES = msgspec.json.Decoder(list[Occurrence])
+_FRAGMENT_IDS = msgspec.json.Decoder(list[str])
+_BLOCKS = msgspec.json.Decoder(list[tuple[int, int]])
+_TARGETS = (
+    "SELECT id, key, url, in_scope, depth, sources, CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, "
+    "error, detail, status, final_url, content_type, redirects, fragment, challenge, unread, document_id FROM targets"
+)
+_DOCUMENTS = f"SELECT {', '.join(StoredDocument.__struct_fields__)} FROM documents"
+
+
+class RunReader:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        with explained_errors(database.path):
+            header = database.fact(Header)
+            self.site = database.fact(Site)  # None if the run was interrupted before a start page answered
+            self.probe = database.fact(Probe)
+            self.ending = database.fact(Ending)  # None if it was killed
+            self.render_log = database.fact(RenderLog) or RenderLog()
+        if header is None:
+            database.close()
+            raise RunFileError(f"{database.path} was stopped before it began. Crawl again, with --resume.")
+        self.header = header
+
+    def rows(self, query: str, *parameters: object) -> Iterator[Any]:
+        with explained_errors(self.database.path):
+            # Not `yield from`, which would close the cursor of an abandoned generator after the database.
+            for row in self.database.sql.execute(query, parameters):  # noqa: UP028
+                yield row
+
+    def number(self, query: str, *parameters: object) -> int:
+        return int(next(self.rows(query, *parameters))[0] or 0)
+
+    def targets(self, clause: str = "ORDER BY id", *parameters: object) -> Iterator[Target]:
+        for row in self.rows(f"{_TARGETS} {clause}", *parameters):
+            (
+                skipped,
+                error,
+                detail,
+                status,
+                final_url,
+                content_type,
+                redirects,
+                fragment,
+                challenge,
+                unread,
+                document,
+            ) = row[6:]
+            hops = _decode_redirects(redirects)
+            outcome = Outcome(
+                skipped,
+                error,
+                detail,
+                status,
+                final_url,
+                content_type,
+                hops,
+                fragment,
+                bool(challenge),
+                unread,
+                document,
+            )
+            yield Target(row[0], row[1], row[2], bool(row[3]), row[4], row[5], outcome)
+
+    def target(self, target_id: int) -> Target:
+        return next(self.targets("WHERE id = ?", target_id))
+
+    def documents(self, clause: str = "ORDER BY id", *parameters: object) -> Iterator[StoredDocument]:
+        for *columns, facts in self.rows(f"{_DOCUMENTS} {clause}", *parameters):
+            columns.append(_decode_facts(facts))
+            yield StoredDocument(*columns)
+
+    def document(self, document_id: int) -> StoredDocument:
+        return next(self.documents("WHERE id = ?", document_id))
+
+    def occurrences(self, document_id: int) -> list[Occurrence]:
+        return self._content(document_id, "occurrences", _OCCURRENCES)
+
+    def fragment_ids(self, document_id: int) -> list[str]:
+        return self._content(document_id, "fragment_ids", _FRAGMENT_IDS)
+
+    def blocks(self, document_id: int) -> list[tuple[int, int]]:
+        return self._content(document_id, "blocks", _BLOCKS)
+
+    def _content(self, document_id: int, column: str, decoder: "msgspec.json.Decoder[Content]") -> Content:
+        (packed,) = next(self.rows(f"SELECT CAST({column} AS BLOB) FROM contents WHERE document_id = ?", document_id))
+        with explained_errors(self.database.path):
+            return decoder.decode(packed)
+
+    def count_targets(self, condition: str) -> int:
+        return self.number(f"SELECT count(*) FROM targets WHERE {condition}")
+
+    def coverage(self) -> Coverage:
+        tallies = (
+            "skipped = 'max-pages'",
+            "unread = 'max-depth'",
+            "unread IN ('throttled', 'shell')",
+            "state = 'done' AND (skipped IS NULL OR redirects != '[]')",
+            "state != 'done' OR (skipped NOT IN ('external', 'robots') AND redirects = '[]')",
+            "skipped = 'robots'",
+            "error IS NOT NULL",
+        )
+        sums = ", ".join(f"count(*) FILTER (WHERE {tally})" for tally in tallies)
+        capped, too_deep, unread, requested, not_requested, blocked, failed = next(
+            self.rows(f"SELECT {sums} FROM targets")
+        )
+        reasons: tuple[tuple[object, StopReason], ...] = (
+            (self.ending is None or self.ending.interrupted, "interrupted"),
+            (capped, "max-pages"),
+            (too_deep, "max-depth"),
+        )
+        stopped_by = next((reason for holds, reason in reasons if holds), None)
+        read, rendered = next(self.rows("SELECT count(*), count(render_reason) FROM documents WHERE kind = 'page'"))
+        return Coverage(
+            complete=stopped_by is None and not unread,
+            stopped_by=stopped_by,
+            pages_read=read,
+            pages_rendered=rendered,
+            requested=requested,
+            scripted_not_rendered=self.number(
+                "SELECT count(DISTINCT document_id) FROM targets WHERE unread IN ('shell', 'scripted')"
+            ),
+            not_requested=not_requested,
+            blocked_by_robots=blocked,
+            failed=failed,
+            browser_missing=self.render_log.browser_missing,
+        )
+
+    def close(self) -> None:
+        self.database.close()
