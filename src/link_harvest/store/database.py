@@ -114,9 +114,7 @@ class Database:
             raise _not_a_run(self.path)
         version = self.sql.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
-            raise RunFileError(
-                f"{self.path} is from a newer link-harvest (format {version}, not {FORMAT_VERSION}). Upgrade to open it."
-            )
+            raise RunFileError(f"{self.path} is from a newer link-harvest (format {version}). Upgrade to open it.")
 
     def fact(self, kind: type[Fact]) -> Fact | None:
         row = self.sql.execute("SELECT value FROM meta WHERE name = ?", (kind.__name__,)).fetchone()

@@ -1,0 +1,100 @@
+"""The clients. Each job is one async function of a Session; here it becomes a method, awaitable or blocking."""
+
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
+
+from link_harvest.client import crawling
+from link_harvest.client.loop import LoopThread
+from link_harvest.client.session import Session
+from link_harvest.errors import UsageError
+from link_harvest.options.shared import ClientOptions
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+Job = Callable[Concatenate[Session, Parameters], Coroutine[Any, Any, Result]]
+Stream = Callable[Concatenate[Session, Parameters], AsyncGenerator[Result, None]]
+
+
+def _awaitable(
+    job: Callable[Concatenate[Session, Parameters], Result],
+) -> Callable[Concatenate["AsyncClient", Parameters], Result]:
+    @wraps(job)
+    def method(self: "AsyncClient", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        return job(self._open_session(), *arguments, **keywords)
+
+    return method
+
+
+def _blocking(job: Job[Parameters, Result]) -> Callable[Concatenate["Client", Parameters], Result]:
+    @wraps(job)
+    def method(self: "Client", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        session = self._open_session()
+        return self._loop.run(job(session, *arguments, **keywords))
+
+    return method
+
+
+def _iterating(stream: Stream[Parameters, Result]) -> Callable[Concatenate["Client", Parameters], Iterator[Result]]:
+    @wraps(stream)
+    def method(self: "Client", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Iterator[Result]:
+        return self._loop.iterate(stream(self._open_session(), *arguments, **keywords))
+
+    return method
+
+
+class _HasSession:
+    def __init__(self, options: ClientOptions) -> None:
+        self._session: Session | None = Session(options)
+
+    def _open_session(self) -> Session:
+        if self._session is None:
+            raise UsageError("The client is closed. Make its calls inside the `with` block.")
+        return self._session
+
+
+class AsyncClient(_HasSession):
+    """The jobs, awaitable, sharing connections, workers and a browser. Its options are the defaults of each call."""
+
+    def __init__(self, **options: Unpack[ClientOptions]) -> None:
+        super().__init__(options)
+
+    harvest = _awaitable(crawling.harvest)
+    open_run = _awaitable(crawling.open_run)
+
+    async def aclose(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            await session.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *raised: object) -> None:
+        await self.aclose()
+
+
+class Client(_HasSession):
+    """The jobs, blocking, sharing connections, workers and a browser. Its options are the defaults of each call."""
+
+    def __init__(self, **options: Unpack[ClientOptions]) -> None:
+        super().__init__(options)
+        self._loop = LoopThread()
+
+    harvest = _blocking(crawling.harvest)
+    open_run = _blocking(crawling.open_run)
+
+    def close(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            try:
+                self._loop.run(session.close())
+            finally:
+                self._loop.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
