@@ -1,0 +1,45 @@
+"""The one way to render a page. Playwright is loaded, and Chromium started, by the first render."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from link_harvest import urls
+from link_harvest.retrieve.browser.order import Order, Rendering, Screen
+from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.retrieve.response import Response
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.browser.pool import Pool
+
+__all__ = ["Browser", "Rendering", "Screen"]
+
+
+class Browser:
+    """Serves any number of jobs at once. Each brings its options, credentials, guard and folder in its fetcher."""
+
+    def __init__(self, path: str | None) -> None:
+        self._path = path
+        self._pool: Pool | None = None
+
+    async def render(
+        self,
+        fetcher: Fetcher,
+        url: str,
+        document: Response | None = None,
+        *,
+        screen: Screen | None = None,
+        forbidden: Callable[[str], bool] | None = None,
+    ) -> Rendering:
+        """The page after its scripts have run. A page that fails is a Rendering too; no browser is a BrowserError.
+
+        `document` is the URL's answer, if it has been fetched. What is `forbidden`, the page may not load.
+        """
+        from link_harvest.retrieve.browser.pool import Pool
+
+        self._pool = self._pool or Pool(self._path)
+        return await self._pool.render(Order(fetcher, urls.without_credentials(url), document, screen, forbidden))
+
+    async def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            await pool.close()

@@ -1,0 +1,116 @@
+"""Finding, starting and ending Chromium."""
+
+import asyncio
+import logging
+import os
+import shutil
+import signal
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from link_harvest.errors import BrowserError
+from link_harvest.retrieve.browser.switches import DEAD_END_PROXY, SWITCHES, UNWANTED_DEFAULTS
+
+log = logging.getLogger(__name__)
+
+_PROGRAMS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "microsoft-edge",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+)
+_CURE = (
+    "Run: python -m playwright install --with-deps chromium. "
+    "Or install Chrome, Chromium or Edge, or name one with --browser-path or LINK_HARVEST_BROWSER."
+)
+_LAUNCH_MS = 30_000
+_POLITE_EXIT_SECONDS = 0.5
+
+
+class Chromium:
+    """One life of the browser, and of the Playwright driver that is its parent.
+
+    Each ends when the pipe from its parent closes, so neither outlives this process, however that ends.
+    """
+
+    def __init__(self, path: str | None) -> None:
+        choices = _choices(path)
+        self._pid: int | None = None
+        self._driver = asyncio.ensure_future(async_playwright().start())
+        self._browser = asyncio.ensure_future(self._start(choices))
+
+    async def started(self) -> Browser:
+        return await asyncio.shield(self._browser)
+
+    async def _start(self, choices: list[dict[str, Any]]) -> Browser:
+        try:
+            driver = await asyncio.shield(self._driver)
+        except Exception as error:  # Playwright raises plain ones here
+            log.debug("Playwright's driver: %s", error)
+            raise BrowserError("Playwright did not start. Run: pip install --force-reinstall playwright") from None
+        browser = await _launch(driver, choices)
+        with suppress(Error):
+            processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
+            self._pid = next((each["id"] for each in processes["processInfo"] if each["type"] == "browser"), None)
+        browser.on("disconnected", self._forget_pid)
+        log.info("Started Chromium %s", browser.version)
+        return browser
+
+    def _forget_pid(self, _: Browser) -> None:
+        self._pid = None
+
+    async def close(self) -> None:
+        self._browser.cancel()
+        driver, _ = await asyncio.gather(self._driver, self._browser, return_exceptions=True)
+        if isinstance(driver, BaseException):
+            return
+        # The driver closes the browser and removes its profile before it goes.
+        stopping = asyncio.ensure_future(driver.stop())
+        await asyncio.wait([stopping], timeout=_POLITE_EXIT_SECONDS)
+        if not stopping.done() and self._pid:
+            with suppress(OSError):
+                os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        await stopping
+
+
+def _choices(path: str | None) -> list[dict[str, Any]]:
+    """Ways to name a browser to Playwright, best first. One that the user named has no substitute."""
+    named = path or os.environ.get("LINK_HARVEST_BROWSER")
+    if named:
+        program = shutil.which(named)
+        if program is None:
+            source = "--browser-path" if path else "LINK_HARVEST_BROWSER"
+            raise BrowserError(f"No browser: {source} names {named}, which is not a program. {_CURE}")
+        return [{"executable_path": program}]
+    installed = [{"executable_path": program} for name in _PROGRAMS if (program := shutil.which(name))]
+    return [{}, {"channel": "chromium"}, *installed, {"channel": "chrome"}, {"channel": "msedge"}]
+
+
+async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
+    # Chromium has no sandbox for root, and none in many containers.
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for choice in choices:
+        for sandbox in (False,) if is_root else (True, False):
+            try:
+                browser = await driver.chromium.launch(
+                    **choice,
+                    args=SWITCHES,
+                    ignore_default_args=UNWANTED_DEFAULTS,
+                    proxy={"server": DEAD_END_PROXY},
+                    chromium_sandbox=sandbox,
+                    handle_sigint=False,
+                    timeout=_LAUNCH_MS,
+                )
+            except Error as error:
+                log.debug("No browser from %s: %s", choice or "Playwright", error.message)
+                continue
+            if not sandbox:
+                log.info("Chromium runs without its sandbox, which does not work for this user on this machine.")
+            return browser
+    tried = next((choice["executable_path"] for choice in choices if "executable_path" in choice), None)
+    cause = f"{tried} did not start (--log-level debug says why)" if tried else "none was found"
+    raise BrowserError(f"No browser: {cause}. {_CURE}")

@@ -1,0 +1,29 @@
+"""The JavaScript with which we look at a page."""
+
+# "loading", "interactive" or "complete", and whether any script could still change the page.
+STATE = """[
+  document.readyState,
+  document.querySelector("script, iframe, frame, object, embed, meta[http-equiv=refresh i]") !== null
+    || document.evaluate("boolean(//@*[starts-with(name(), 'on')])", document).booleanValue,
+]"""
+
+_SNAPSHOT = """(limit => {
+  const root = document.documentElement;
+  const shadowRoots = [];
+  for (let at = -1, scope = document; scope; scope = shadowRoots[++at]) {
+    for (const element of scope.querySelectorAll("*")) if (element.shadowRoot) shadowRoots.push(element.shadowRoot);
+  }
+  let html = root?.outerHTML ?? "";
+  if (shadowRoots.length && root.getHTML) {
+    const tags = root.cloneNode(false).outerHTML;
+    const end = tags.lastIndexOf("</");
+    html = tags.slice(0, end) + root.getHTML({shadowRoots}) + tags.slice(end);
+  }
+  html = (document.compatMode === "BackCompat" ? "" : "<!doctype html>") + html;
+  return [location.href, html.length > limit ? null : html.toWellFormed()];
+})(%d)"""
+
+
+def snapshot(limit: int) -> str:
+    """Gives the page's address and its DOM as HTML, which is null if it has over `limit` characters."""
+    return _SNAPSHOT % limit

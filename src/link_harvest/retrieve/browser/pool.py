@@ -1,0 +1,110 @@
+"""A bounded number of tabs in one Chromium, which is started again if it dies."""
+
+import asyncio
+import logging
+import os
+import time
+
+from playwright.async_api import Error
+
+from link_harvest import urls
+from link_harvest.errors import BrowserError
+from link_harvest.retrieve.browser.chromium import Chromium
+from link_harvest.retrieve.browser.order import Order, Rendering
+from link_harvest.retrieve.browser.tab import BrowserLostError, Tab
+from link_harvest.retrieve.browser.turns import Turn
+from link_harvest.retrieve.browser.visit import Visit
+from link_harvest.retrieve.redirects import Chain
+from link_harvest.retrieve.response import Response
+
+log = logging.getLogger(__name__)
+
+# A page needs a core while it loads, and then hardly any while we wait to see whether it is done.
+_TABS_PER_CORE = 4
+_MOST_TABS = 16
+_LONGEST_LOADING_TURN_SECONDS = 1.5
+_RETRY_START_SECONDS = 60
+
+
+class Pool:
+    def __init__(self, path: str | None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._path = path
+        self._places = asyncio.Semaphore(min(_TABS_PER_CORE * cores, _MOST_TABS))
+        self._cores = asyncio.Semaphore(cores + 1)
+        self._alone = asyncio.Lock()
+        self._chromium: Chromium | None = None
+        self._refusal: tuple[float, str] | None = None
+        self._idle: list[Tab] = []
+        self._closing: set[asyncio.Future[None]] = set()
+
+    async def render(self, order: Order) -> Rendering:
+        async with self._places:
+            rendering = await self._attempt(order)
+            if rendering is None:
+                # One at a time, so that a page that kills the browser does not take the same others along again.
+                async with self._alone:
+                    rendering = await self._attempt(order)
+        lost = Response(urls.without_fragment(order.url), error="bad-response", detail="the browser died on this page")
+        return rendering or Rendering(Chain(lost))
+
+    async def _attempt(self, order: Order) -> Rendering | None:
+        """None if the browser was lost on the way."""
+        await self._cores.acquire()
+        turn = Turn(self._cores.release)
+        tab = chromium = None
+        try:
+            chromium = await self._running()
+            tab = self._take_idle(order) or await Tab.open(await chromium.started(), order)
+            turn.end_in(_LONGEST_LOADING_TURN_SECONDS)
+            rendering = await Visit(tab, order, turn.end).run()
+            if rendering.chain.response.body and not rendering.note and await tab.wipe():
+                self._idle.append(tab)
+                tab = None
+            return rendering
+        except (BrowserLostError, Error) as error:
+            log.debug("The browser was lost: %s", error)
+            self._retire(chromium)
+            return None
+        finally:
+            turn.end()
+            if tab:
+                self._close_later(tab)
+
+    async def _running(self) -> Chromium:
+        if self._refusal and time.monotonic() < self._refusal[0]:
+            raise BrowserError(self._refusal[1])
+        chromium = self._chromium = self._chromium or Chromium(self._path)
+        try:
+            await chromium.started()
+        except BrowserError as error:
+            self._refusal = time.monotonic() + _RETRY_START_SECONDS, str(error)
+            self._retire(chromium)
+            raise
+        return chromium
+
+    def _take_idle(self, order: Order) -> Tab | None:
+        """A wiped tab of the same job. If there is none, another job's makes room for a new one."""
+        for tab in self._idle:
+            if tab.fetcher is order.fetcher and not tab.ended.done():
+                self._idle.remove(tab)
+                return tab
+        if self._idle:
+            self._close_later(self._idle.pop(0))
+        return None
+
+    def _retire(self, chromium: Chromium | None) -> None:
+        if chromium and chromium is self._chromium:
+            self._chromium = None
+            while self._idle:
+                self._close_later(self._idle.pop())
+            self._close_later(chromium)
+
+    def _close_later(self, part: Tab | Chromium) -> None:
+        closing = asyncio.ensure_future(part.close())
+        self._closing.add(closing)
+        closing.add_done_callback(self._closing.discard)
+
+    async def close(self) -> None:
+        self._retire(self._chromium)
+        await asyncio.gather(*self._closing)

@@ -1,0 +1,178 @@
+"""A tab with a browser profile of its own, and how to make it as good as new."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
+
+from link_harvest.errors import InputError
+from link_harvest.retrieve.browser.messages import Message, fulfilment
+from link_harvest.retrieve.browser.order import Order
+from link_harvest.retrieve.browser.signin import SignIn
+from link_harvest.retrieve.browser.tunnels import Tunnels
+from link_harvest.retrieve.deadline import deadline
+from link_harvest.retrieve.response import Response
+
+_EVENTS = ("Fetch.requestPaused", "Network.loadingFailed", "Network.webSocketCreated")
+_BLANK_PATH = "/.link-harvest/blank"
+_OPEN_SECONDS = 30
+_WIPE_SECONDS = 2
+
+
+class BrowserLostError(Exception):
+    """Chromium, or the driver that we reach it through, has died or hangs."""
+
+
+class Tab:
+    page: Page
+    frame_id: str
+    _session: CDPSession
+
+    def __init__(self, browser: Browser, order: Order) -> None:
+        self.fetcher = order.fetcher
+        self.tunnels = Tunnels(order.fetcher)
+        self.sign_in = SignIn(order.fetcher.credentials, order.url)
+        self.origins: set[str] = set()  # of the documents loaded since the last wipe, frames too
+        self.listener: Callable[[str, Message], None] | None = None
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()  # crashed or closed
+        self._browser = browser
+        self._context: BrowserContext | None = None
+        self._answers: set[asyncio.Future[bool]] = set()
+
+    @classmethod
+    async def open(cls, browser: Browser, order: Order) -> "Tab":
+        tab = cls(browser, order)
+        # Playwright goes on with a call that is cancelled, so we must too, or its context would stay open.
+        opening = asyncio.ensure_future(tab._open())
+        try:
+            async with deadline(_OPEN_SECONDS):
+                await asyncio.shield(opening)
+        except BaseException as error:
+            tab._close_after(opening)
+            if isinstance(error, TimeoutError):
+                raise BrowserLostError from None
+            raise
+        return tab
+
+    def _close_after(self, opening: "asyncio.Future[None]") -> None:
+        async def close() -> bool:
+            await asyncio.gather(opening, return_exceptions=True)
+            await self.close()
+            return True
+
+        self._in_background(close())
+
+    async def _open(self) -> None:
+        options = self.fetcher.options
+        try:
+            self._context = await self._browser.new_context(
+                viewport={"width": 1366, "height": 768},
+                locale="en-US",
+                timezone_id="UTC",
+                user_agent=options["user_agent"],
+                ignore_https_errors=options["insecure"],
+                accept_downloads=False,
+                service_workers="block",
+                proxy={"server": await self.tunnels.open(), "bypass": "<-loopback>"},
+                storage_state={"cookies": [], "origins": self.sign_in.origins} if self.sign_in.origins else None,
+            )
+        except Error as error:
+            if "storageState" not in error.message:
+                raise
+            raise InputError("The storage state has malformed origins. Save it again with Playwright.") from None
+        # Playwright dismisses the dialogs that nobody listens for.
+        self.page = await self._context.new_page()
+        self.page.on("popup", lambda popup: popup.close())
+        self.page.on("crash", self._end)
+        self.page.on("close", self._end)
+        # Playwright's own routing would let the requests that follow a redirect pass unseen.
+        self._session = await self._context.new_cdp_session(self.page)
+        for event in _EVENTS:
+            self._session.on(event, lambda message, event=event: (self.listener or self._rest)(event, message))
+        frames, *_ = await asyncio.gather(
+            self.send("Page.getFrameTree"),
+            self.send("Fetch.enable"),
+            self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
+            self.send("Network.setCacheDisabled", cacheDisabled=True),
+        )
+        self.frame_id = frames["frameTree"]["frame"]["id"]
+        await asyncio.gather(*(self.tell("Network.setCookie", **cookie) for cookie in self.sign_in.cookies))
+
+    def _end(self, _: Page) -> None:
+        if not self.ended.done():
+            self.ended.set_result(None)
+
+    async def send(self, method: str, **arguments: Any) -> Message:
+        return await self._session.send(method, arguments)
+
+    async def tell(self, method: str, **arguments: Any) -> bool:
+        """For a message whose subject may be gone by now. False if it was refused."""
+        try:
+            await self.send(method, **arguments)
+        except Error:
+            return False
+        return True
+
+    async def evaluate(self, expression: str) -> Any:
+        """In a world of our own, where the page's scripts cannot have redefined anything."""
+        world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id, worldName="link-harvest")
+        answer = await self.send(
+            "Runtime.evaluate", expression=expression, contextId=world["executionContextId"], returnByValue=True
+        )
+        return answer["result"].get("value")
+
+    async def require_browser(self) -> None:
+        """Tells a tab's own trouble from the browser's."""
+        try:
+            async with deadline(_OPEN_SECONDS):
+                await (await self._browser.new_browser_cdp_session()).detach()
+        except (Error, TimeoutError):
+            raise BrowserLostError from None
+
+    async def wipe(self) -> bool:
+        """Removes all that a page left, which costs a fifth of a new tab. False where that cannot be made sure of."""
+        if len(self.origins) != 1 or self.fetcher.credentials.storage_state:
+            return False
+        origin = self.origins.pop()
+        self.tunnels.cut()
+        try:
+            async with deadline(_WIPE_SECONDS):
+                # First away from the page, which may write as it goes; session storage is reached only from its origin.
+                await self.page.goto(origin + _BLANK_PATH, wait_until="commit")
+                cleared, *_ = await asyncio.gather(
+                    self.evaluate("sessionStorage.clear(); localStorage.clear(); window.name = ''; true"),
+                    self.send("Storage.clearDataForOrigin", origin=origin, storageTypes="all"),
+                    self.send("Network.clearBrowserCookies"),
+                    self.send("Page.resetNavigationHistory"),
+                )
+        except (Error, TimeoutError):
+            return False
+        return cleared is True
+
+    def _rest(self, event: str, message: Message) -> None:
+        """Between visits, only the blank page loads."""
+        if event == "Fetch.requestPaused":
+            url, key = message["request"]["url"], message["requestId"]
+            if url.endswith(_BLANK_PATH):
+                blank = fulfilment(Response(url, 200, "text/html", body=b"<!doctype html>"))
+                self._in_background(self.tell("Fetch.fulfillRequest", requestId=key, **blank))
+            else:
+                self.refuse(message)
+
+    def refuse(self, paused: Message) -> None:
+        # Any other reason would put an error page in place of the one that tried to leave.
+        self._in_background(self.tell("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"))
+
+    def _in_background(self, work: Any) -> None:
+        task = asyncio.ensure_future(work)
+        self._answers.add(task)
+        task.add_done_callback(self._answers.discard)
+
+    async def close(self) -> None:
+        self.tunnels.close()
+        if self._context:
+            with suppress(Error, TimeoutError):
+                async with deadline(_OPEN_SECONDS):
+                    await self._context.close()

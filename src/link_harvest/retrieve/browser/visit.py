@@ -1,0 +1,163 @@
+"""One page in one tab: load it, wait until it is done or its time is, and read it."""
+
+import asyncio
+import codecs
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from playwright.async_api import Error
+
+from link_harvest import urls
+from link_harvest.errors import UsageError
+from link_harvest.retrieve.browser import dom
+from link_harvest.retrieve.browser.messages import LARGEST_BODY
+from link_harvest.retrieve.browser.order import Order, Rendering
+from link_harvest.retrieve.browser.tab import Tab
+from link_harvest.retrieve.browser.traffic import Traffic
+from link_harvest.retrieve.browser.turns import PageClock
+from link_harvest.retrieve.deadline import deadline
+from link_harvest.retrieve.decompression import too_large
+
+NEVER_QUIET = "the network never went quiet, so the page was read as it stood at the timeout"
+NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood at the timeout"
+
+_QUIET_SECONDS = 0.5
+_POLL_SECONDS = 0.05
+# A page that does not answer within this is taken to be in a loop. Writing out a large DOM may take longer.
+_ANSWER_SECONDS = 1
+_SNAPSHOT_SECONDS = 20
+
+
+class Visit:
+    def __init__(self, tab: Tab, order: Order, on_loaded: Callable[[], None]) -> None:
+        self._tab = tab
+        self._url = order.url
+        self._options = order.fetcher.options
+        self._on_loaded = on_loaded
+        self._clock = PageClock()
+        self._traffic = Traffic(tab, order, self._clock)
+        self._journey = self._traffic.journey
+
+    async def run(self) -> Rendering:
+        self._tab.listener = self._traffic.hear
+        work = asyncio.ensure_future(self._load_and_read())
+        try:
+            await _any_of(work, self._traffic.outcome, self._tab.ended)
+            if self._traffic.outcome.done():
+                return self._traffic.outcome.result()
+            if work.done():
+                return work.result()
+        except Error:
+            pass
+        finally:
+            self._tab.listener = None
+            self._traffic.stop()
+            _abandon(work)
+        await self._tab.require_browser()
+        return self._journey.failing("bad-response", "the page crashed or closed the browser's tab")
+
+    async def _load_and_read(self) -> Rendering:
+        journey, options = self._journey, self._options
+        time_up = asyncio.ensure_future(self._clock.run_out(options["timeout_ms"] / 1000))
+        try:
+            await _before(time_up, self._tab.send("Page.navigate", url=self._url))
+            if not journey.departures:
+                return journey.failing("bad-response", "the browser refuses this address")
+            while await _before(time_up, self._ready()):
+                departures = journey.departures
+                await asyncio.sleep(options["settle_ms"] / 1000)
+                await _before(time_up, self._state())
+                if departures == journey.departures and (rendering := await self._read(None)):
+                    return rendering
+            rendering = await self._read(NEVER_APPEARED if options["wait_for"] else NEVER_QUIET)
+            return rendering or journey.failing(
+                "timeout", f"the page was still loading after {options['timeout_ms']} ms"
+            )
+        finally:
+            time_up.cancel()
+
+    async def _ready(self) -> None:
+        if selector := self._options["wait_for"]:
+            await self._element(selector)
+            while (await self._state())[0] == "loading":
+                await asyncio.sleep(_POLL_SECONDS)
+            return
+        while True:
+            await self._traffic.idle.wait()
+            count = self._traffic.count
+            state, scripted = await self._state()
+            if state != "complete":
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
+            self._on_loaded()
+            if scripted:
+                await asyncio.sleep(_QUIET_SECONDS)
+                await self._state()  # a script that is still at work may end in a request
+            if count == self._traffic.count and self._traffic.idle.is_set() and not self._journey.heading_for:
+                return
+
+    async def _element(self, selector: str) -> None:
+        try:
+            await self._tab.page.locator(selector).first.wait_for(state="attached", timeout=0)
+        except Error as error:
+            if "selector" not in error.message.partition("\n")[0]:
+                raise
+            raise UsageError(f"--wait-for {selector!r} is not a CSS selector. Give one such as 'nav a'.") from None
+        self._on_loaded()
+
+    async def _state(self) -> tuple[str, bool]:
+        state, scripted = await self._look(dom.STATE) or ("loading", True)
+        return "loading" if self._journey.heading_for else state, scripted
+
+    async def _look(self, expression: str) -> Any:
+        """None if the document went away meanwhile."""
+        try:
+            return await self._tab.evaluate(expression)
+        except Error as error:
+            if "has been closed" in error.message:
+                raise
+            return None
+
+    async def _read(self, note: str | None) -> Rendering | None:
+        """None while there is no whole document: a part is never read as if it were one."""
+        journey, departures = self._journey, self._journey.departures
+        limit = min(self._options["max_page_bytes"], LARGEST_BODY)
+        if journey.heading_for:
+            return None
+        try:
+            async with deadline(_ANSWER_SECONDS):
+                state, _ = await self._state()
+            async with deadline(_SNAPSHOT_SECONDS):
+                snapshot = None if state == "loading" else await self._look(dom.snapshot(limit))
+        except TimeoutError:
+            return journey.failing("timeout", f"a script was still running after {self._options['timeout_ms']} ms")
+        if snapshot is None or departures != journey.departures:
+            return None
+        location, html = snapshot
+        if not location.startswith(urls.WEB_SCHEMES):
+            return journey.failing("bad-response", "the page left for an address that the browser does not load")
+        if html is None or len(body := html.encode()) > limit:
+            return journey.failing("too-large", str(too_large(limit)))
+        # The mark outranks the charset that the page or its Content-Type still names.
+        return journey.showing(location, codecs.BOM_UTF8 + body, note)
+
+
+async def _before(end: "asyncio.Future[None]", work: Awaitable[object]) -> bool:
+    """Whether the work was done before the end came."""
+    task = asyncio.ensure_future(work)
+    try:
+        await _any_of(task, end)
+        if task.done():
+            task.result()
+        return task.done()
+    finally:
+        _abandon(task)
+
+
+async def _any_of(*futures: "asyncio.Future[Any]") -> None:
+    await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
+
+
+def _abandon(task: "asyncio.Future[Any]") -> None:
+    task.cancel()
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
