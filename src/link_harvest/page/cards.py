@@ -20,6 +20,8 @@ class Cards:
 
     def around(self, box: Box) -> Box | None:
         """The smallest card that is or holds this box."""
+        if box in self._around:
+            return self._around[box]
         path = []
         card = None
         outer: Box | None = box

@@ -3,13 +3,31 @@
 from collections import defaultdict
 from itertools import accumulate
 
+from turbohtml import Document
+
 from link_harvest.page.layout import Box, Layout
-from link_harvest.page.traits import BODY, COMMENTS, FURNITURE, HEADING, LANDMARK, MAIN
+from link_harvest.page.traits import BODY, COMMENTS, FOOTER, FURNITURE, HEADING, LANDMARK, MAIN, NAV, PUBLISHED
 
 _MIN_PROSE = 40  # characters outside links
 _PARAGRAPHS = frozenset({"p", "li", "dd", "pre", "blockquote"})
-_NOISE_COST = 1.0
-_BLOCK_COST = 10
+_BLOCK_COST = 10  # what a block that is not prose costs, besides its links
+_MAX_MENU = 5000
+
+
+def is_published(tree: Document, layout: Layout) -> bool:
+    """Whether the page is an article: its metadata says so, or it has two of a byline, a share bar, comments..."""
+    for meta in tree.iter_elements("meta"):
+        name = (meta.attr("property") or meta.attr("name") or "").lower()
+        if name.startswith("article:") or (name == "og:type" and "article" in (meta.attr("content") or "").lower()):
+            return True
+    kinds = set()
+    menu_stop = 0
+    for box in layout.named:
+        if box.traits & (NAV | FOOTER) and box.size < _MAX_MENU:
+            menu_stop = max(menu_stop, box.stop)
+        if box.traits & (PUBLISHED | COMMENTS) and box.index >= menu_stop and not box.traits & NAV:
+            kinds.add(box.element.attr("class"))
+    return len(kinds) > 1
 
 
 def prose_lengths(layout: Layout) -> list[int]:
@@ -41,7 +59,7 @@ def find_core(layout: Layout, prose: list[int]) -> Box | None:
 def _weights(layout: Layout) -> list[int]:
     """For each run, as a power of two, how much the names of the blocks around it speak for it."""
     steps = [0] * (len(layout.runs) + 1)
-    for box in layout.boxes:
+    for box in layout.named:
         traits = box.traits
         if traits & (FURNITURE | MAIN | BODY):
             if traits & FURNITURE and not traits & BODY:
@@ -56,7 +74,7 @@ def _weights(layout: Layout) -> list[int]:
 def widen(layout: Layout, core: Box, prose: list[int], furnished: list[int]) -> Box:
     """The core, or the ancestor that adds more prose than other text: an article may come in parts."""
     gains = [
-        0 if furniture else length or -_NOISE_COST * (run.linked + _BLOCK_COST) * (not run.box.traits & HEADING)
+        0 if furniture else length or -(run.linked + _BLOCK_COST) * (not run.box.traits & HEADING)
         for run, length, furniture in zip(layout.runs, prose, furnished, strict=False)
     ]
     totals = [0, *accumulate(gains)]

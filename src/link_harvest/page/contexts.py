@@ -1,24 +1,22 @@
 """The smallest unit of text that explains a link."""
 
-import re
 from bisect import bisect_left, bisect_right
 
 from link_harvest.limits import MAX_CONTEXT_CHARS
 from link_harvest.model.records import ContextKind
 from link_harvest.page.cards import Cards
 from link_harvest.page.layout import Box, Layout, Run, Spot
-from link_harvest.page.sentences import sentence_starts
+from link_harvest.page.prose import Prose
 from link_harvest.page.tables import Table
 from link_harvest.page.text import excerpt
-from link_harvest.page.traits import CAPTION, HEADING, ITEM
+from link_harvest.page.traits import CAPTION, HEADING, ITEM, NAV
 
 Context = tuple[str, ContextKind]
 
 _UNITS = HEADING | CAPTION | ITEM
 _LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table"})
 _MAX_WRAPPERS = 4  # blocks between a run and the item, cell or caption that it belongs to
-_MAX_LEAD_RUNS = 4
-_has_words = re.compile(r"[^\W_]").search
+_MAX_NOTE = 20  # characters beside a link in a cell that do not yet make a sentence
 
 
 class Contexts:
@@ -28,19 +26,28 @@ class Contexts:
         self._cards = Cards(layout)
         self._tables: dict[Box, Table] = {}
         self._own_text: dict[Box, list[int]] = {}
-        self._sentences: tuple[Run | None, list[int], bool] = (None, [], False)
+        self._prose = Prose(layout)
 
     def of(self, spot: Spot) -> Context:
         run = self._layout.runs[spot.run]
         box = run.box
-        if box.tag == "li" and box.stop_run - box.first_run == 1 and run.end - run.start <= MAX_CONTEXT_CHARS:
-            return self._text[run.start : run.end], "list-item"  # half of all links
+        if box.tag == "li" and run.end - run.start <= MAX_CONTEXT_CHARS and self._is_whole_item(spot, box):
+            return self._text[run.start : run.end], "list-item"  # most links of most sites
         unit = _unit_of(box)
         if spot.last_run > spot.run and (found := self._of_block_link(spot)):
             return found
         if unit and (found := self._in_unit(spot, run, unit)):
             return found
         return self._in_text(spot, run)
+
+    def _is_whole_item(self, spot: Spot, item: Box) -> bool:
+        """Whether the spot's run is all of an item but for a sublist."""
+        if item.stop_run - item.first_run == 1:
+            return True
+        if spot.run != item.first_run or spot.last_run != spot.run or item.stop == item.index + 1:
+            return False
+        sublist = self._layout.boxes[item.index + 1]
+        return sublist.first_run == spot.run + 1 and sublist.tag in _LISTS
 
     def _of_block_link(self, spot: Spot) -> Context | None:
         """A link around several blocks is a card by itself."""
@@ -116,14 +123,15 @@ class Contexts:
                 first = self._layout.runs[other.first_run]
                 if _unit_of(first.box) is other:
                     return item.start, max(first.end, item.end)
-        elif item.first_run and (term := self._layout.runs[item.first_run - 1].box).tag == "dt":
-            if term.parent is item.parent:
+        elif item.first_run:
+            term = self._layout.runs[item.first_run - 1].box
+            if term.tag == "dt" and term.parent is item.parent:
                 return term.start, item.end
         return item.start, item.end
 
     def _in_cell(self, spot: Spot, run: Run, cell: Box) -> Context | None:
         row_box = cell.parent
-        if row_box is None or row_box.parent is None:
+        if row_box is None or row_box.parent is None or _is_menu(row_box.parent):
             return None
         table = self._tables.get(row_box.parent)
         if table is None:
@@ -131,66 +139,36 @@ class Contexts:
         row = table.row(row_box)
         if row is None or cell not in row.shifts:
             return None
-        if not table.has_headers and self._sentence(spot, run):
+        if not table.has_headers and run.end - run.start - run.linked > _MAX_NOTE:
             return None
-        if cell.end - cell.start > MAX_CONTEXT_CHARS and (sentence := self._sentence(spot, run)):
-            if sentence != (cell.start, cell.end):
-                return self._cut(*sentence, spot), "sentence"
+        sentence = self._prose.sentence(spot, run) if cell.size > MAX_CONTEXT_CHARS else None
+        if sentence and sentence != (cell.start, cell.end):
+            return self._cut(*sentence, spot), "sentence"
         shift = row.shifts[cell]
         start, end = min(spot.start, cell.end) + shift, min(spot.end, cell.end) + shift
         return excerpt(row.text, 0, len(row.text), start, end), "table-row"
 
     def _in_text(self, spot: Spot, run: Run) -> Context:
-        if sentence := self._sentence(spot, run):
+        if sentence := self._prose.sentence(spot, run):
             return self._cut(*sentence, spot), "sentence"
         if card := self._cards.around(run.box):
             return self._cut(card.start, card.end, spot), "card"
-        return self._cut(self._lead(spot, run), max(run.end, spot.end), spot), "block"
-
-    def _lead(self, spot: Spot, run: Run) -> int:
-        """Where the context of a bare link begins: at the heading or label that introduces it, if there is one."""
-        if run.stop_spot - run.first_spot == 1 and spot.run:
-            before = self._layout.runs[spot.run - 1]
-            near = before.box is run.box or run.box.parent in (before.box, before.box.parent)
-            if near and not before.linked and self._text.endswith((":", "："), before.start, before.end):
-                return sentence_starts(self._text, before.start, before.end)[-2]
-        return run.start
+        return self._cut(*self._prose.around_bare_link(spot, run), spot), "block"
 
     def _whole_or_sentence(self, low: int, high: int, spot: Spot, run: Run, kind: ContextKind) -> Context:
-        if high - low > MAX_CONTEXT_CHARS and (sentence := self._sentence(spot, run)) and sentence != (low, high):
+        if high - low > MAX_CONTEXT_CHARS and (sentence := self._prose.sentence(spot, run)) and sentence != (low, high):
             return self._cut(*sentence, spot), "sentence"
         return self._cut(low, high, spot), kind
-
-    def _sentence(self, spot: Spot, run: Run) -> tuple[int, int] | None:
-        """The sentences that the spot touches; None if they say nothing beyond their links."""
-        text = self._text
-        known, starts, worded = self._sentences
-        if known is not run:
-            worded = run.end - run.start > run.linked and self._has_words_between_links(run)
-            starts = sentence_starts(text, run.start, run.end) if worded else []
-            self._sentences = run, starts, worded
-        if not worded:
-            return None
-        first = min(bisect_right(starts, spot.start), len(starts) - 1)
-        low, high = starts[first - 1], starts[min(bisect_left(starts, spot.end, first), len(starts) - 1)]
-        if low >= spot.start and high <= spot.end + 3 and not _has_words(text, spot.end, high):
-            return None
-        return low, high
-
-    def _has_words_between_links(self, run: Run) -> bool:
-        at = run.start
-        spots = self._layout.spots
-        for index in range(run.first_spot, run.stop_spot):
-            if _has_words(self._text, at, spots[index].start):
-                return True
-            at = max(at, spots[index].end)
-        return bool(_has_words(self._text, at, run.end))
 
     def _cut(self, low: int, high: int, spot: Spot | None) -> str:
         if high - low <= MAX_CONTEXT_CHARS:
             return self._text[low:high].strip()
         start = max(spot.start, low) if spot else low
         return excerpt(self._text, low, high, start, min(spot.end, high) if spot else low)
+
+
+def _is_menu(table: Box) -> bool:
+    return bool((table.traits | (table.parent.traits if table.parent else 0)) & NAV)
 
 
 def _unit_of(box: Box) -> Box | None:

@@ -1,6 +1,7 @@
 """What is known of an HTML page besides its links."""
 
 import zlib
+from typing import NamedTuple
 
 from turbohtml import Document, Namespace
 
@@ -8,10 +9,13 @@ from link_harvest.page.layout import Layout
 from link_harvest.page.text import collapse
 
 _SCRIPT_TYPES = ("javascript", "ecmascript", "jscript", "livescript")
-_PUBLISHED = (
-    "meta[property='og:type' i][content*=article i], meta[name='og:type' i][content*=article i], "
-    "meta[property^='article:' i]"
-)
+
+
+class Scripts(NamedTuple):
+    """Those that a browser would run."""
+
+    sources: list[str]
+    texts: list[str]
 
 
 def title_of(tree: Document) -> str | None:
@@ -21,8 +25,7 @@ def title_of(tree: Document) -> str | None:
     return None
 
 
-def scripts_of(tree: Document) -> tuple[list[str], list[str]]:
-    """The `src` of each external script that a browser would run, and the text of each inline one."""
+def scripts_of(tree: Document) -> Scripts:
     sources, texts = [], []
     for script in tree.iter_elements("script"):
         kind = (script.attr("type") or "").strip().lower()
@@ -34,12 +37,7 @@ def scripts_of(tree: Document) -> tuple[list[str], list[str]]:
                 sources.append(source)
         elif text := script.text.strip():
             texts.append(text)
-    return sources, texts
-
-
-def is_published(tree: Document) -> bool:
-    """Whether the page calls itself an article, for the sites that show previews of it."""
-    return any(meta.matches(_PUBLISHED) for meta in tree.iter_elements("meta"))
+    return Scripts(sources, texts)
 
 
 def fragment_ids(tree: Document) -> list[str]:
@@ -53,8 +51,5 @@ def fragment_ids(tree: Document) -> list[str]:
 
 def block_hashes(layout: Layout) -> list[tuple[int, int]]:
     text = layout.text
-    return [
-        (zlib.crc32(text[run.start : run.end].encode()), run.end - run.start)
-        for run in layout.runs
-        if run.end > run.start
-    ]
+    blocks = [block for run in layout.runs if (block := text[run.start : run.end])]
+    return list(zip(map(zlib.crc32, map(str.encode, blocks)), map(len, blocks), strict=True))

@@ -1,6 +1,9 @@
 """The one walk over a page's tree, which gives its layout."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
 from turbohtml import Document, Element, Text
 
@@ -8,13 +11,12 @@ from link_harvest.page.layout import HEADINGS, Box, Layout, Run, Spot
 from link_harvest.page.text import collapse
 
 _BLOCKS = HEADINGS | {
-    *("body", "main", "article", "section", "nav", "header", "footer", "aside", "search", "hgroup", "address"),
+    *("html", "body", "main", "article", "section", "nav", "header", "footer", "aside", "search", "hgroup"),
     *("p", "div", "pre", "blockquote", "center", "hr", "figure", "figcaption", "details", "summary", "dialog"),
     *("ul", "ol", "menu", "dir", "li", "dl", "dt", "dd", "table", "caption", "tr", "td", "th"),
-    *("form", "fieldset", "legend"),
+    *("form", "fieldset", "legend", "address"),
 }
 _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "complementary", "heading", "listitem"})
-_SET_APART = frozenset({"button", "label", "option", "text"})
 # Unwrapping these in C first more than halves the nodes that Python has to visit.
 _PLAIN_INLINE = ":is(span, code, em, strong, b, i, tt, font):not([style], [role])"
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -22,154 +24,131 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 def lay_out(tree: Document, referrers: list[Element]) -> Layout:
     """Lay out a tree whose unseen text is gone. `referrers` are the elements with references, in document order."""
-    tree.strip_tags(_PLAIN_INLINE)
     root = tree.root or Element("html")
+    root.strip_tags(_PLAIN_INLINE)
+    for element in list(root.iter_elements(("br", "button", "label", "option", "text"))):
+        element.insert_before(Text(" "))
+        if element.tag != "br":
+            element.insert_after(Text(" "))
     root.normalize()
-    return _Flow(root, referrers).walk()
+    for block in [block for block in root.iter_elements("pre") if block.select_one("a[href]")]:
+        _break_at_blank_lines(block)
+    return _walk(root, iter(referrers))
 
 
-class _Flow:
-    def __init__(self, root: Element, referrers: list[Element]) -> None:
-        self.root = root
-        self.box = Box(root, "html", None, 0, 0, 0, 0)
-        self.boxes = [self.box]
-        self.runs: list[Run] = []
-        self.spots: list[Spot] = []
-        self.chunks: list[str] = []
-        self.waiting = iter(referrers)
-        self.referrer = next(self.waiting, None)
-        self.at = 0
-        self.run_start = 0
-        self.run_first_spot = 0
-        self.in_run = False
-        self.linked = 0
-        self.open_links: list[Spot] = []
-        self.link_end = -1
-        self.spaced = True  # the text so far ends in a space
-        self.broken = False  # a `br` has come, and what follows decides whether it ends the run
+def _walk(root: Element, referrers: Iterator[Element]) -> Layout:  # noqa: C901
+    """A third of the extractor's time is spent in this loop, and calls would double it: hence one long function.
 
-    def walk(self) -> Layout:
-        """The extractor's hottest loop. The parent of each node tells which elements have ended before it."""
-        current: object = self.root
-        stack: list[tuple[object, Box | Spot | None]] = []
-        if self.referrer is current:
-            self.add_spot(self.root, "html")
-        for node in self.root.descendants:
-            if type(node) is Text and self.spaced and not self.in_run and node.data.isspace():
+    A node's parent tells which elements have ended before it. One more node, from outside the tree, ends them all.
+    """
+    boxes: list[Box] = []
+    runs: list[Run] = []
+    spots: list[Spot] = []
+    chunks: list[str] = []
+    links: list[Spot] = []  # those that are open
+    stack: list[tuple[object, Any]] = []  # for each open element: its parent, and the box or link that it began
+    box: Any = None
+    current: object = root.parent
+    referrer = next(referrers, None)
+    at = run_start = run_first_spot = linked = box_count = run_count = spot_count = 0
+    link_end = -1
+    in_run = broken = False  # `broken`: a `br` has come, and what follows decides whether it ends the run
+    spaced = True  # the text so far ends in a space
+
+    def end_run() -> None:
+        nonlocal at, spaced, run_start, run_first_spot, run_count, linked, in_run, broken
+        if not spaced:
+            chunks.append(" ")
+            at += 1
+        runs.append(Run(box, run_start, at - 1 if at > run_start else at, linked, run_first_spot, spot_count))
+        run_count += 1
+        run_start, run_first_spot, linked = at, spot_count, 0
+        spaced, in_run, broken = True, False, False
+
+    node: Any
+    for node in chain((root,), root.descendants, (Text("."),)):
+        is_text = type(node) is Text
+        if is_text:
+            data = node.data
+            if not in_run and data.isspace():
                 continue
-            parent = node.parent
-            while parent is not current:
-                current, opened = stack.pop()
-                if opened is not None:
-                    self.close(opened)
-            if type(node) is Text:
-                self.add_text(node.data)
-            elif type(node) is Element:
-                stack.append((current, self.open(node)))
-                current = node
-        for _, opened in reversed([(None, self.boxes[0]), *stack]):
-            if opened is not None:
-                self.close(opened)
-        return Layout("".join(self.chunks), self.boxes, self.runs, self.spots)
+        parent = node.parent
+        while parent is not current and stack:
+            current, begun = stack.pop()
+            if begun is box:
+                if in_run:
+                    end_run()
+                box.end = at - 1 if at > box.start else at
+                box.stop, box.stop_run, box.stop_spot = box_count, run_count, spot_count
+                box = box.parent
+            elif begun is not None:
+                spot = links.pop()
+                spot.end = link_end = at
+                spot.last_run = run_count
 
-    def open(self, element: Element) -> Box | Spot | None:
-        tag = element.tag
-        if tag in _BLOCKS or (tag != "a" and ("-" in tag or element.attr("role")) and _acts_as_block(element)):
-            if self.in_run:
-                self.end_run()
-            box = self.box = Box(element, tag, self.box, self.at, len(self.boxes), len(self.runs), len(self.spots))
-            self.boxes.append(box)
-            if element is self.referrer:
-                self.add_spot(element, tag)
-            return box
-        if element is self.referrer:
-            return self.add_spot(element, tag)
-        if tag == "br":
-            self.add_text(" ")
-            self.broken = self.in_run and not self.open_links
-        elif tag in _SET_APART:
-            self.add_text(" ")
-            element.append(Text(" "))
-        return None
-
-    def close(self, opened: Box | Spot) -> None:
-        if isinstance(opened, Spot):
-            opened.end = self.link_end = self.at
-            opened.last_run = len(self.runs)
-            self.open_links.pop()
-            return
-        if self.in_run:
-            self.end_run()
-        opened.end = self.at - 1 if self.at > opened.start else self.at
-        opened.stop = len(self.boxes)
-        opened.stop_run = len(self.runs)
-        opened.stop_spot = len(self.spots)
-        self.box = opened.parent or opened
-
-    def add_spot(self, element: Element, tag: str) -> Spot | None:
-        if self.broken:
-            self.end_run()
-        elif self.at == self.link_end and tag == "a" and not self.spaced:
-            self.add_text(" ")  # links that touch are kept apart by their styles
-        run = len(self.runs)
-        spot = Spot(element, self.at, self.at, run, run)
-        self.spots.append(spot)
-        self.referrer = next(self.waiting, None)
-        self.in_run = True
-        if tag != "a":
-            return None
-        if self.open_links:
-            self.open_links[-1].holds_links = True
-        self.open_links.append(spot)
-        return spot
-
-    def add_text(self, data: str) -> None:
-        if "  " in data or not data.isprintable():
-            if self.box.tag == "pre" and not self.open_links and _BLANK_LINE.search(data):
-                self.add_paragraphs(_BLANK_LINE.split(data))
-                return
-            words = collapse(data)
-            if words and data[-1].isspace():
-                words += " "
-            data = " " + words if data[0].isspace() else words
-        if self.spaced:
-            data = data.removeprefix(" ")
-        if not data:
-            return
-        if self.broken:
-            self.broken = False
-            if not data[0].islower():  # else the line was only wrapped, and its sentence goes on
-                self.end_run()
-        self.chunks.append(data)
-        self.at += len(data)
-        self.spaced = data[-1] == " "
-        self.in_run = True
-        if self.open_links:
-            self.linked += len(data)
-
-    def add_paragraphs(self, paragraphs: list[str]) -> None:
-        self.add_text(paragraphs[0])
-        for paragraph in paragraphs[1:]:
-            if self.in_run:
-                self.end_run()
-            self.add_text(paragraph)
-
-    def end_run(self) -> None:
-        if not self.spaced:
-            self.chunks.append(" ")
-            self.at += 1
-            self.spaced = True
-        start, stop_spot = self.run_start, len(self.spots)
-        end = self.at - 1 if self.at > start else start
-        self.runs.append(Run(self.box, start, end, self.linked, self.run_first_spot, stop_spot))
-        self.run_start = self.at
-        self.run_first_spot = stop_spot
-        self.linked = 0
-        self.in_run = self.broken = False
+        if is_text:
+            if "  " in data or not data.isprintable():
+                data = " " if data.isspace() else _tidy(data)
+            if spaced:
+                data = data.removeprefix(" ")
+            if data and box:
+                if broken:
+                    broken = False
+                    if not data[0].islower():  # else the line was only wrapped, and its sentence goes on
+                        end_run()
+                chunks.append(data)
+                at += len(data)
+                in_run, spaced = True, data[-1] == " "
+                if links:
+                    linked += len(data)
+        elif type(node) is Element:
+            tag, begun = node.tag, None
+            if tag in _BLOCKS or (tag != "a" and _acts_as_block(node, tag)):
+                if in_run:
+                    end_run()
+                box = begun = Box(node, tag, box, at, box_count, run_count, spot_count)
+                boxes.append(box)
+                box_count += 1
+            elif tag == "br":
+                broken = in_run and not links
+            if node is referrer:
+                if broken:
+                    end_run()
+                elif at == link_end and tag == "a" and not spaced:  # links that touch are kept apart by their styles
+                    chunks.append(" ")
+                    at, spaced = at + 1, True
+                spot = Spot(node, at, at, run_count, run_count)
+                spots.append(spot)
+                spot_count += 1
+                in_run, referrer = True, next(referrers, None)
+                if tag == "a":
+                    if links:
+                        links[-1].holds_links = True
+                    links.append(begun := spot)
+            stack.append((current, begun))
+            current = node
+    return Layout("".join(chunks), boxes, runs, spots)
 
 
-def _acts_as_block(element: Element) -> bool:
+def _tidy(text: str) -> str:
+    """Collapsed, but with a space at each end that had one."""
+    words = collapse(text)
+    if words and text[-1].isspace():
+        words += " "
+    return " " + words if text[0].isspace() else words
+
+
+def _acts_as_block(element: Element, tag: str) -> bool:
     """An element with a block's role, or a custom element that holds blocks."""
     if element.attr("role") in _BLOCK_ROLES:
         return True
-    return any(isinstance(child, Element) and child.tag in _BLOCKS for child in element)
+    return "-" in tag and any(isinstance(child, Element) and child.tag in _BLOCKS for child in element)
+
+
+def _break_at_blank_lines(block: Element) -> None:
+    """Plain text in a `pre` has paragraphs too."""
+    for node in list(block):
+        if isinstance(node, Text) and len(paragraphs := _BLANK_LINE.split(node.data)) > 1:
+            node.data = paragraphs.pop()
+            for paragraph in paragraphs:
+                node.insert_before(Text(paragraph), Element("hr"))

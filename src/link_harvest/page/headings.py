@@ -2,7 +2,7 @@
 
 from link_harvest.page.layout import Box, Layout
 from link_harvest.page.text import excerpt
-from link_harvest.page.traits import CARD, HEADING, ITEM, MAIN, REGIONS, TITLE
+from link_harvest.page.traits import CARD, ITEM, MAIN, REGIONS, TITLE
 
 _SECTIONS = frozenset({"section", "article", "details", "dialog", "fieldset"})
 _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "edit"})
@@ -18,8 +18,8 @@ class Headings:
         self._upcoming: list[tuple[int, int, str]] = []  # first run, stop run, text; the next one last
         self._open: list[tuple[int, int, str]] = []
         previous = -1
-        for box in layout.boxes:
-            if box.traits & HEADING and (text := _text(layout, box)):
+        for box in layout.headings:
+            if text := _text(layout, box):
                 scope = _scope(box)
                 leads = scope.first_run > previous and _is_unit(scope) and box.start - scope.start <= _MAX_LEAD
                 self._upcoming.append((scope.first_run if leads else box.first_run, scope.stop_run, text))

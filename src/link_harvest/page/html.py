@@ -11,9 +11,10 @@ from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.model.documents import Document, PageFacts, Reading
 from link_harvest.page import facts
 from link_harvest.page.base import canonical_href, find_base
+from link_harvest.page.content import is_published
 from link_harvest.page.flow import lay_out
-from link_harvest.page.inline import inline_clutter, mark_inline_clutter
-from link_harvest.page.obstacles import find_obstacle, may_build_content
+from link_harvest.page.inline import mark_inline_clutter, wrapped_clutter
+from link_harvest.page.obstacles import find_obstacle
 from link_harvest.page.occurrences import describe
 from link_harvest.page.parsing import parse_html
 from link_harvest.page.places import Place, place_runs
@@ -36,8 +37,8 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     resolutions = [resolve(reference[3]) for reference in references]
     selected = _selected(tree, reading.within)
     title, fragment_ids, canonical = facts.title_of(tree), facts.fragment_ids(tree), canonical_href(tree)
-    sources, inline_scripts = facts.scripts_of(tree)
-    clutter = inline_clutter(tree)
+    scripts = facts.scripts_of(tree)
+    wrapped = wrapped_clutter(tree)
 
     drop_unseen_text(tree)
     layout = lay_out(tree, list(dict.fromkeys([reference[0] for reference in references])))
@@ -46,10 +47,12 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     if reading.format == "markdown":
         places = [Place("main", in_content=True)] * len(layout.runs)
     else:
-        external = {reference[0] for reference, found in zip(references, resolutions, strict=True) if found[1] is False}
-        places = place_runs(layout, external, facts.is_published(tree))
-        obstacle = find_obstacle(tree, layout, places, title or "", may_build_content(sources, inline_scripts))
-        mark_inline_clutter(layout, places, clutter)
+        published = is_published(tree, layout)
+        pairs = zip(references, resolutions, strict=True) if published else ()
+        external = {reference[0] for reference, (_, internal, _) in pairs if internal is False}
+        places = place_runs(layout, external, published)
+        obstacle = find_obstacle(tree, layout, places, title or "", scripts)
+        mark_inline_clutter(layout, wrapped, published)
 
     page = PageFacts(
         encoding=encoding,
@@ -57,8 +60,8 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
         canonical_url=resolve(canonical)[0] if canonical else None,
         base_url=base,
         base_source=base_source,
-        scripted=bool(sources or inline_scripts),
-        scripts=tuple(sorted({url for source in sources if (url := resolve(source)[0])})),
+        scripted=bool(scripts.sources or scripts.texts),
+        scripts=tuple(sorted({url for source in scripts.sources if (url := resolve(source)[0])})),
         obstacle=obstacle,
         text_length=len(layout.text.rstrip()),
     )

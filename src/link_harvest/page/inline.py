@@ -1,38 +1,37 @@
 """Bylines, tags and share buttons that are no blocks: only the link's own names or its `span` give them away."""
 
-from collections import Counter
-
 from turbohtml import Document, Element
 
 from link_harvest.page.layout import Layout
-from link_harvest.page.places import Place
 from link_harvest.page.traits import CLUTTER, COMMENTS, of_names
 
-_CANDIDATES = "a[rel~=author i], a[rel~=tag i], span[class] > a, a[class]"
 _MIN_PROSE = 60  # characters outside links
 
 
-def inline_clutter(tree: Document) -> dict[Element, bool]:
-    """The links so named, each with whether it is one of a crowd, as in a card that opens over a sentence."""
+def wrapped_clutter(tree: Document) -> dict[Element, bool]:
+    """The links in a `span` so named, each with whether it follows another, as in a card that opens over a sentence."""
     clutter = {}
-    wrapped: Counter[Element] = Counter()
-    for link in tree.select(_CANDIDATES):
-        parent = link.parent
-        if isinstance(parent, Element) and parent.tag == "span" and _is_clutter(parent):
-            clutter[link] = wrapped[parent] > 0
-            wrapped[parent] += 1
-        elif _is_clutter(link) or not {"author", "tag"}.isdisjoint((link.attr("rel") or "").lower().split()):
-            clutter[link] = False
+    seen = set()
+    for link in tree.select("span[class] > a"):
+        span = link.parent
+        if isinstance(span, Element) and _is_clutter(span):
+            clutter[link] = span in seen
+            seen.add(span)
     return clutter
 
 
-def mark_inline_clutter(layout: Layout, places: list[Place], clutter: dict[Element, bool]) -> None:
+def mark_inline_clutter(layout: Layout, wrapped: dict[Element, bool], published: bool) -> None:
     """In a sentence of the text, a link belongs to the text whatever its name."""
-    for spot in layout.spots if clutter else ():
-        if spot.element in clutter and places[spot.run].in_content:
+    for spot in layout.spots if wrapped or published else ():
+        link = spot.element
+        if link in wrapped or (published and (_is_clutter(link) or _names_author_or_tag(link))):
             run = layout.runs[spot.run]
-            spot.is_clutter = clutter[spot.element] or run.end - run.start - run.linked < _MIN_PROSE
+            spot.is_clutter = wrapped.get(link) or run.end - run.start - run.linked < _MIN_PROSE
 
 
 def _is_clutter(element: Element) -> bool:
     return bool(of_names(element.attr("class") or "") & (CLUTTER | COMMENTS))
+
+
+def _names_author_or_tag(link: Element) -> bool:
+    return not {"author", "tag"}.isdisjoint((link.attr("rel") or "").lower().split())

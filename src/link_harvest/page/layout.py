@@ -27,6 +27,21 @@ class Box(msgspec.Struct, gc=False, eq=False):
     stop_spot: int = 0
     traits: int = 0  # see traits.py
 
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    @property
+    def runs(self) -> range:
+        return range(self.first_run, self.stop_run)
+
+    def lineage(self) -> Iterator["Box"]:
+        """This box and those around it, from the inside out."""
+        box: Box | None = self
+        while box:
+            yield box
+            box = box.parent
+
 
 class Run(msgspec.Struct, gc=False, eq=False):
     """Text between two block boundaries or line breaks. It is empty if it only holds a reference without text."""
@@ -56,6 +71,9 @@ class Layout(msgspec.Struct):
     boxes: list[Box]  # in document order; the first is the whole page
     runs: list[Run]
     spots: list[Spot]
+    # Set with the boxes' traits:
+    headings: list[Box] = []
+    named: list[Box] = []  # the boxes that claim to be the content, or something beside it
 
     def children(self, box: Box) -> Iterator[Box]:
         at = box.index + 1

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from turbohtml import Document, Element
 
 from link_harvest.model.documents import Obstacle
+from link_harvest.page.facts import Scripts
 from link_harvest.page.layout import Layout, Run
 from link_harvest.page.places import Place
 from link_harvest.page.text import collapse
@@ -35,7 +36,8 @@ _CHALLENGE_MARKUP = "#challenge-form, #challenge-error-text, #px-captcha, script
 _CONSENT_TOPIC = r"cookie|consent|privacy|personal data|before you continue|einwilligung|datenschutz"
 _CONSENT_CHOICE = (
     r"^(?:(?:yes|ok),? )?(?:i |j.|alle |tout |ich )?(?:accept|agree|allow|consent|akzeptieren|zustimmen|einverstanden"
-    r"|aceptar|acepto|accetta|accetto|accepter?|aceitar|akkoord)(?: (?:all|and|&|cookies|continue|close|todo|tutto))*\W*$"
+    r"|aceptar|acepto|accetta|accetto|accepter?|aceitar|akkoord)"
+    r"(?: (?:all|and|&|cookies|continue|close|todo|tutto))*\W*$"
 )
 _WAITING = (
     r"(?:requires?|enable|needs?|turn on|without) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)"
@@ -45,8 +47,8 @@ _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main, #content, main, app-root, [ng-view], [ui-view]"
 )
 _BUILDS_PAGE = (
-    r"innerHTML|outerHTML|insertAdjacent|insertBefore|append|prepend|replaceChildren|document\.write|attachShadow"
-    r"|textContent|innerText|\.html\(|render|hydrate|mount|import\b|location"
+    r"innerhtml|outerhtml|insertadjacent|insertbefore|append|prepend|replacechildren|document\.write|attachshadow"
+    r"|textcontent|innertext|\.html\(|render|hydrate|mount|import\b|location"
 )
 _COUNTS_VISITS = (
     r"analytics|googletagmanager|gtag|gtm\.|plausible|matomo|piwik|_paq|hotjar|fbevents|clarity\.ms|umami|usefathom"
@@ -54,21 +56,22 @@ _COUNTS_VISITS = (
 )
 
 
-def may_build_content(sources: list[str], inline: list[str]) -> bool:
+def _may_build_content(scripts: Scripts) -> bool:
     """Whether any of a page's scripts, known by its address or by its text, could be what fills the page."""
-    return any(not _says(_COUNTS_VISITS, source) for source in sources) or any(
-        len(text) > _MAX_SNIPPET or (_says(_BUILDS_PAGE, text) and not _says(_COUNTS_VISITS, text)) for text in inline
+    return any(not _says(_COUNTS_VISITS, source) for source in scripts.sources) or any(
+        len(text) > _MAX_SNIPPET or (_says(_BUILDS_PAGE, text) and not _says(_COUNTS_VISITS, text))
+        for text in scripts.texts
     )
 
 
-def find_obstacle(tree: Document, layout: Layout, places: list[Place], title: str, builds: bool) -> Obstacle | None:
+def find_obstacle(tree: Document, layout: Layout, places: list[Place], title: str, scripts: Scripts) -> Obstacle | None:
     if len(layout.text) > _MAX_TEXT:
         return None
     if _is_challenge(tree, layout, title):
         return "challenge"
     if _is_consent_wall(tree, layout):
         return "consent"
-    return "shell" if builds and _is_shell(tree, layout, places) else None
+    return "shell" if any(scripts) and _is_shell(tree, layout, places) and _may_build_content(scripts) else None
 
 
 def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:
@@ -82,7 +85,7 @@ def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:
 
 def _is_consent_wall(tree: Document, layout: Layout) -> bool:
     """A choice to make, and nearly nothing to read that is not about it. A banner over a page is not a wall."""
-    if not _says(_CONSENT_TOPIC, layout.text) or _link_count(layout, layout.runs) > _MAX_WALL_LINKS:
+    if _link_count(layout, layout.runs) > _MAX_WALL_LINKS or not _says(_CONSENT_TOPIC, layout.text):
         return False
     controls = tree.select("button, input[type=submit i], input[type=button i], a")
     choice = next((c for c in controls if _says(_CONSENT_CHOICE, collapse(c.attr("value") or c.text))), None)
@@ -101,6 +104,8 @@ def _is_consent_wall(tree: Document, layout: Layout) -> bool:
 def _is_shell(tree: Document, layout: Layout, places: list[Place]) -> bool:
     """Menus and a footer may be there already; what counts is the place of the content."""
     content = [run for run, place in zip(layout.runs, places, strict=True) if place.region in ("main", "other")]
+    if _length(content) > _MAX_CHALLENGE_TEXT:
+        return False
     real = [run for run in content if not _says(_WAITING, layout.text_of(run))]
     length = _length(real)
     if length > _MAX_TEXT_BESIDE_MOUNT or _link_count(layout, real):
@@ -124,7 +129,7 @@ def _off_topic(layout: Layout, runs: list[Run]) -> list[Run]:
 
 
 def _says(pattern: str, text: str) -> bool:
-    return bool(re.search(pattern, text, re.IGNORECASE))
+    return bool(re.search(pattern, text.lower()))
 
 
 def _length(runs: Iterable[Run]) -> int:

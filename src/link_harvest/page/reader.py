@@ -1,5 +1,7 @@
 """The one extractor: a document's bytes in, its records and facts out. It holds no state, so it runs anywhere."""
 
+import gc
+
 import msgspec
 import turbohtml
 
@@ -13,11 +15,15 @@ def read_document(body: bytes | str, reading: Reading) -> Document:
     """Raises `PageTooLargeError` past `reading.max_links`, and `UsageError` for a bad `reading.within`."""
     if reading.within is not None:
         check_selector(reading.within)
-    if reading.format == "css":
-        return read_stylesheet(body, reading)
-    if reading.format == "markdown":
-        return _read_markdown(body, reading)
-    return read_html(body, reading)
+    read = {"html": read_html, "css": read_stylesheet, "markdown": _read_markdown}[reading.format]
+    # Reading makes many objects and no cycles, so collecting meanwhile costs a tenth of the time and frees nothing.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return read(body, reading)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def check_selector(selector: str) -> None:

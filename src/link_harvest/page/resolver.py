@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 from link_harvest import urls
 from link_harvest.model.records import SyntaxReason
@@ -12,6 +13,7 @@ _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
 _is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
 _UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")
+_MAX_REMEMBERED = 300  # characters
 _NO_BASE: Resolution = (None, None, "no-base")
 _MALFORMED: Resolution = (None, None, "malformed")
 _UNSUPPORTED: Resolution = (None, None, "unsupported-scheme")
@@ -20,6 +22,7 @@ _UNSUPPORTED: Resolution = (None, None, "unsupported-scheme")
 class Resolver:
     def __init__(self, base: str | None, page_url: str | None, encoding: str | None) -> None:
         self._base = base
+        self._directory = urls.resolve(".", base) if base and len(base) < _MAX_REMEMBERED else None
         home = page_url or base
         self._origin = urls.origin(home) if home else None
         self._own_prefix = f"{self._origin}/"
@@ -43,7 +46,10 @@ class Resolver:
         reference = reference.strip(_CONTROLS_AND_SPACE)
         if self._encoding and "?" in reference and not reference.isascii():
             reference = _encode_query(reference, self._encoding)
-        url = urls.resolve(reference, self._base)
+        if self._directory and _is_plain(reference):
+            url = _resolve_again(reference, self._directory)
+        else:
+            url = urls.resolve(reference, self._base)
         if url is None:
             if not reference:
                 return None, None, "empty-href"
@@ -55,6 +61,17 @@ class Resolver:
         if self._origin:
             internal = url.startswith(self._own_prefix) or ("@" in url and urls.origin(url) == self._origin)
         return url, internal, None if reference else "empty-href"
+
+
+# A site's pages repeat one another's links, and parsing a URL takes twenty times as long as finding it here.
+_resolve_again = lru_cache(maxsize=16384)(urls.resolve)
+
+
+def _is_plain(reference: str) -> bool:
+    """Whether a reference is short, and resolves alike on every page of a directory."""
+    if not 0 < len(reference) < _MAX_REMEMBERED or reference[0] in "?#":
+        return False
+    return ":" not in reference or reference.startswith(urls.WEB_SCHEMES)
 
 
 def _encode_query(reference: str, encoding: str) -> str:

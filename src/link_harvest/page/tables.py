@@ -1,15 +1,16 @@
 """A table's row as one line, each cell after its column's label."""
 
+from itertools import islice
 from typing import NamedTuple
 
+from link_harvest.limits import MAX_CONTEXT_CHARS
 from link_harvest.page.layout import Box, Layout
 from link_harvest.page.text import excerpt
-from link_harvest.page.traits import HEADING
+from link_harvest.page.traits import HEADING, REGIONS
 
 _CELLS = ("td", "th")
 _MAX_LABEL = 60
 _MAX_COLUMNS = 1000  # the standard's bound on `colspan`
-_MAX_BARE_ROW = 300
 
 
 class Row(NamedTuple):
@@ -99,7 +100,9 @@ class Table:
 
     def _is_bare_record(self, row: Box, cells: list[Box]) -> bool:
         """A short row of a table without headers, in which some plain text goes with the link."""
-        if len(self._cells) < 2 or row.end - row.start > _MAX_BARE_ROW:
+        if len(self._cells) < 2 or row.size > MAX_CONTEXT_CHARS:
+            return False
+        if any(box.traits & REGIONS for box in islice(row.lineage(), 4)):
             return False
         plain = any(cell.end > cell.start and cell.stop_spot == cell.first_spot for cell in cells)
         return plain and all(cell.stop_run - cell.first_run <= 2 for cell in cells)

@@ -1,84 +1,105 @@
-"""What stands inside an article with no name to give it away: other stories, picture credits, calls to subscribe."""
+"""What stands inside the content with no name to give it away: other stories, picture credits, calls to subscribe."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element
 
 from link_harvest.page.layout import Box, Layout, Run
 from link_harvest.page.traits import CAPTION, HEADING, REFERENCES
 
-_SOURCES_LABEL = re.compile(
+_SOURCES = re.compile(
     r"\W*(?:references?|sources?|bibliography|(?:foot|end)?notes|citations|works cited|further (?:reading|information)"
-    r"|see also|external links|links|resources|next steps|via|quellen?|literatur|einzelnachweise|r[ée]f[ée]rences|fuentes?)\b",
+    r"|see also|(?:external |useful )?links|resources|next steps|via|quellen?|literatur|einzelnachweise|références"
+    r"|fuentes?)(?: (?:and|&) [\w ]{1,20})?\W{0,2}(?::|$)",
     re.IGNORECASE,
 )
 _OTHER_STORIES = (
     r"(?:related|more|recent|latest|popular|similar|other|top|recommended)(?: \w+){0,2} "
     r"(?:stories|articles|posts|news|coverage|reads|videos)|you (?:may|might) (?:also )?(?:like|enjoy|be interested)"
-    r"|read (?:this )?next|share this|leave a (?:reply|comment)|\d+ (?:comments|responses|replies)|most (?:read|popular)"
+    r"|read (?:this )?next|share this|leave a (?:reply|comment)|\d+ (?:comments|responses|replies)"
+    r"|most (?:read|popular)"
 )
 _ASIDE_HEADING = re.compile(rf"\W*(?:{_OTHER_STORIES})\b", re.IGNORECASE)
 _ASIDE_LABEL = re.compile(
-    rf"\W*(?:{_OTHER_STORIES}|more (?:from|on|in|about)|about the author|trending|don.t miss|up next|filed (?:under|in)"
-    r"|posted (?:in|by|on)|also (?:read|on|see)|read (?:also|more)|(?:related(?: \w+)?|more|read|watch|recommended|tags?|tagged"
-    r"|topics|categor\w+|comments|next|previous(?:ly)?|(?:photo|image)s?(?: credits?| source)?)(?= ?[:|>»–—-]|$))(?!\w)",
+    rf"\W*(?:(?:{_OTHER_STORIES})(?=[^.]{{0,40}}(?::|$))|(?:more (?:from|on|in|about)|trending)(?=[^.]{{0,40}}(?::|$))"
+    r"|about the author|don.t miss|up next|filed (?:under|in)|posted (?:in|by|on)|also (?:read|on|see)|read also"
+    r"|(?:related(?: \w+)?|(?:read |see )?more|read|watch|recommended|tags?|tagged|topics|categor\w+|comments|next"
+    r"|previous(?:ly)?|(?:photo|image)s?(?: credits?| source)?)(?= ?[:|>»–—-]|$))(?!\w)",
     re.IGNORECASE,
 )
 _APPEAL = re.compile(
     r"^\W*(?:click here to )?(?:subscribe|sign up:|donate|support us|©|copyright \W{0,3}\d{4})"
     r"|\b(?:subscribe|sign up)\b.{0,60}\b(?:newsletter|inbox|channel|podcast)|\bour (?:\w+ ){0,3}newsletters?\b"
-    r"|(?:^\W*|[.!?:] |\bcan |\band |\bor )(?:follow|like us|join us|find us)\b.{0,60}(?:@|\bon (?:twitter|facebook|instagram))",
+    r"|(?:^\W*|[.!?:] |\bcan |\band |\bor )(?:follow|like us|join us|find us)\b"
+    r".{0,60}(?:@|\bon (?:twitter|facebook|instagram))",
     re.IGNORECASE,
 )
-_MAX_LABEL = 60
+_MAX_LABEL = 60  # characters
 _MAX_APPEAL = 400
-_MAX_TEASER = 500
 
 
-def teaser_runs(layout: Layout, own: range, external: set[Element], published: bool) -> Iterator[range]:
+def asides_of_article(layout: Layout, own: range, external: set[Element]) -> Iterator[int]:
     """The runs of `own` that are not the author's text. `external` has the elements that lead to other sites."""
-    if not published:
-        yield from _under_aside_headings(layout, own)
-        return
-    text = layout.text
-    sources = _in_boxes(layout, REFERENCES)
+    sources = _runs_of(layout, REFERENCES)
     label = ""  # the heading or lead-in that the run stands under
     for index in own:
         run = layout.runs[index]
         length = run.end - run.start
-        if run.box.traits & HEADING or (0 < length <= _MAX_LABEL and not run.linked and _may_introduce(layout, run)):
-            label = text[run.start : run.end]
-        if run.stop_spot == run.first_spot and not run.linked:
+        if run.box.traits & HEADING or (length <= _MAX_LABEL and not run.linked and _is_label(_opening(layout, run))):
+            label = _opening(layout, run)
+        if run.stop_spot == run.first_spot:
             if length > 3 * _MAX_LABEL and _ASIDE_LABEL.match(label):
                 label = ""  # the article goes on after an inset
             continue
-        if index in sources or _SOURCES_LABEL.match(label) or _is_source_line(text, run):
+        if index in sources or _SOURCES.match(label) or _is_source_line(_opening(layout, run)):
             continue
-        is_bare = run.linked >= 0.8 * length
-        if (_ASIDE_LABEL.match(label) and (run.linked > 0.25 * length or length < 2 * _MAX_LABEL)) or not length or _in_caption(run.box) or _ASIDE_LABEL.match(text, run.start, run.end) or (length <= _MAX_APPEAL and _APPEAL.search(text[run.start : run.end])) or (
-            is_bare
-            and not any(spot.element in external for spot in layout.spots[run.first_spot : run.stop_spot])
-            and not _ends_sentence(text, run)
-        ):
-            yield range(index, index + 1)
+        is_teaser = _ASIDE_LABEL.match(label) and (4 * run.linked > length or length < 2 * _MAX_LABEL)
+        if is_teaser or _is_aside(layout, run, external):
+            yield index
 
 
-def _may_introduce(layout: Layout, run: Run) -> bool:
-    label = layout.text_of(run)
-    return bool(_ASIDE_LABEL.match(label) or (_SOURCES_LABEL.match(label) and len(label) < 25))
+def under_aside_headings(layout: Layout, own: range) -> Iterator[int]:
+    """From a heading such as "Related stories" to the end of its block or the next heading of its rank."""
+    headings = [box for box in layout.headings if box.first_run in own]
+    stop = 0
+    for number, heading in enumerate(headings[1:], 1):
+        if heading.first_run >= stop and heading.parent and _ASIDE_HEADING.match(_opening(layout, heading)):
+            stop = min(heading.parent.stop_run, own.stop)
+            for later in range(number + 1, len(headings)):
+                if headings[later].tag <= heading.tag or headings[later].first_run >= stop:
+                    stop = min(stop, headings[later].first_run)
+                    break
+            yield from range(heading.first_run, stop)
 
 
-def _is_source_line(text: str, run: Run) -> bool:
-    label = _SOURCES_LABEL.match(text, run.start, run.end)
-    return bool(label and text.startswith(":", label.end()) and "see also" not in label[0].lower())
+def _is_aside(layout: Layout, run: Run, external: set[Element]) -> bool:
+    length = run.end - run.start
+    if not length or _in_figure(run.box) or _ASIDE_LABEL.match(_opening(layout, run)):
+        return True
+    if length <= _MAX_APPEAL and _APPEAL.search(layout.text_of(run)):
+        return True
+    # A link that stands alone is a source if it leaves the site, and else the headline of another story.
+    is_sentence = run.box.tag == "p" and run.linked < length and layout.text[run.end - 1] == "."
+    spots = layout.spots[run.first_spot : run.stop_spot]
+    return run.linked >= 0.8 * length and not is_sentence and not any(spot.element in external for spot in spots)
 
 
-def _ends_sentence(text: str, run: Run) -> bool:
-    return run.box.tag == "p" and run.linked < run.end - run.start and text.endswith(".", run.start, run.end)
+def _opening(layout: Layout, span: Run | Box) -> str:
+    return layout.text[span.start : min(span.end, span.start + 2 * _MAX_LABEL)]
 
 
-def _in_boxes(layout: Layout, trait: int) -> set[int]:
+def _is_label(text: str) -> bool:
+    return bool(_ASIDE_LABEL.match(text) or _SOURCES.fullmatch(text))
+
+
+def _is_source_line(text: str) -> bool:
+    """In news, a line that begins "See also:" names another story."""
+    return bool(_SOURCES.match(text)) and "see also" not in text[:12].lower()
+
+
+def _runs_of(layout: Layout, trait: int) -> set[int]:
     runs: set[int] = set()
     for box in layout.boxes:
         if box.traits & trait and box.first_run not in runs:
@@ -86,31 +107,10 @@ def _in_boxes(layout: Layout, trait: int) -> set[int]:
     return runs
 
 
-def _in_caption(box: Box) -> bool:
-    outer: Box | None = box
-    for _ in range(4):
-        if outer is None or outer.tag in ("blockquote", "table"):
+def _in_figure(box: Box) -> bool:
+    for outer in islice(box.lineage(), 4):
+        if outer.tag in ("blockquote", "table", "td"):
             break
         if outer.traits & CAPTION or outer.tag == "figure":
             return True
-        outer = outer.parent
     return False
-
-
-def _under_aside_headings(layout: Layout, own: range) -> Iterator[range]:
-    """From a heading such as "Related stories" to the end of its block or the next heading of its rank."""
-    headings = [box for box in layout.boxes if box.traits & HEADING and box.first_run in own]
-    covered = 0
-    for number, heading in enumerate(headings):
-        if (
-            number
-            and heading.first_run >= covered
-            and heading.parent
-            and _ASIDE_HEADING.match(layout.text, heading.start, heading.end)
-        ):
-            peers = (headings[later] for later in range(number + 1, len(headings)))
-            stop = min(heading.parent.stop_run, own.stop)
-            covered = min(
-                next((box.first_run for box in peers if box.tag <= heading.tag or box.first_run >= stop), stop), stop
-            )
-            yield range(heading.first_run, covered)

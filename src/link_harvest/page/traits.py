@@ -66,7 +66,8 @@ _NAMES = {
     ASIDE: r"\bside ?(?:bar|col|column|panel)|sidebar|\baside\b|\brail\b|^side$|^secondary$|\bwidget area\b",
     COMMENTS: r"\bcomment(?!ary|aries|ator)|comments\b|disqus|^respond$|\breplies\b",
     CLUTTER: r"\b(?:ads?|advert\w*|sponsor\w*|promo\w*|cta|banner|modal|popup|overlay|toolbar|tools|actions|print"
-    r"|cookies?|consent|gdpr|login|signup|sign up|paywall|donat\w+|tooltip|popover|hovercard|rollover|editsection|catlinks|footer|disclaimer)\b",
+    r"|cookies?|consent|gdpr|login|signup|sign up|donat\w+|tooltip|popover|hovercard|rollover|editsection|catlinks"
+    r"|footer|disclaimer)\b",
     CLUTTER | PUBLISHED: r"\b(?:shar(?:e|ing)(?!d\b)|social|byline|author|newsletter|subscri|related|recommend|teaser"
     r"|trending|popular|recirc|outbrain|taboola|categor)|\b(?:tags|tag ?(?:list|cloud|links)|meta|metadata|postmeta"
     r"|bio|dateline|timestamp|credits?|follow|more (?:stories|from|news|articles|on|link)|read (?:more|next|also)"
@@ -82,24 +83,42 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # These tell a block's state, its subject or its styling, not what it is: `has-sidebar`, `tag-social`, `md:order-nav`.
 _NOT_A_NAME = re.compile(r"(?:has|no|not|with|without|is|show|hide|tag|category|format|language|highlight)[-_]|.*[:\[]")
 _MAX_NAME = 100
-_TAGS_NAMED_BY_ID = frozenset({"div", "section", "aside", "ul", "ol", "table", "tr", "td", "p", "center"})
+_TAGS_NAMED_BY_ID = frozenset({"div", "section", "aside", "ul", "ol", "table", "td", "center"})
+_SMALL_BLOCKS = frozenset({"p", "li", "dt", "dd", "tr", "th", "pre"})
+_CLAIMS = FURNITURE | MAIN | BODY
 
 
 def assign_traits(layout: Layout) -> None:
-    """Set `traits` on the boxes for which they can matter."""
+    """Set `traits` on the boxes. The names of a line of text with no link in it cannot matter."""
     for box in layout.boxes:
-        traits = _TAGS.get(box.tag, 0)
-        if box.stop_spot > box.first_spot or box.stop > box.index + 1 or box.tag == "div":
-            attribute = box.element.attr
-            if classes := attribute("class"):
-                traits |= _of_tag_and_names(box.tag, classes)
-            if box.tag in _TAGS_NAMED_BY_ID and (name := attribute("id")) and not _is_chapter(layout, box):
-                traits |= of_names(name) & ~(REGIONS if traits & LANDMARK else 0)
-            if role := attribute("role"):
-                traits = _with_role(traits, _ROLES.get(role.strip().lower(), 0))
-            if attribute("itemprop") == "articleBody":
-                traits |= BODY
-        box.traits = traits
+        tag = box.tag
+        traits = _TAGS.get(tag, 0)
+        if tag not in _SMALL_BLOCKS:
+            if box.stop_spot > box.first_spot or box.stop_run > box.first_run + 1 or tag == "div":
+                traits = _declared(layout, box, traits)
+        elif box.stop_spot > box.first_spot and (classes := box.element.attr("class")):
+            traits |= of_names(classes)
+        if traits:
+            box.traits = traits
+            if traits & HEADING:
+                layout.headings.append(box)
+            if traits & _CLAIMS:
+                layout.named.append(box)
+
+
+def _declared(layout: Layout, box: Box, traits: int) -> int:
+    if box.tag in ("html", "body"):
+        return traits
+    attribute = box.element.attr
+    named = of_names(classes) if (classes := attribute("class")) else 0
+    if (name := attribute("id")) and box.tag in _TAGS_NAMED_BY_ID and _names_a_part(layout, box, name):
+        named |= of_names(name)
+    role = _ROLES.get(words.strip().lower(), 0) if (words := attribute("role")) else 0
+    if attribute("itemprop") == "articleBody":
+        named |= BODY
+    if role & (LANDMARK | REFERENCES) or (named & REFERENCES and box.tag == "aside"):
+        return (traits | named) & ~(MAIN | REGIONS | LANDMARK) | role
+    return traits | role | (named & ~REGIONS if traits & LANDMARK else named)
 
 
 @lru_cache(maxsize=4096)
@@ -123,29 +142,15 @@ def _of_name(name: str) -> int:
     return traits
 
 
-def _of_tag_and_names(tag: str, names: str) -> int:
-    if tag in ("html", "body"):
-        return 0
-    return of_names(names) & ~REGIONS if _TAGS.get(tag, 0) & LANDMARK else of_names(names)
-
-
-def _with_role(traits: int, role: int) -> int:
-    if role & (LANDMARK | REFERENCES):
-        return traits & ~(MAIN | REGIONS | LANDMARK) | role
-    return traits | role
-
-
-def _is_chapter(layout: Layout, box: Box) -> bool:
-    """Whether an id names a subject, as in a manual's `<section id="comments">`, rather than a part of the page."""
-    if box.stop_run == box.first_run:
+def _names_a_part(layout: Layout, box: Box, name: str) -> bool:
+    """Whether an id names a part of the page, and not a subject as in a manual's `<section id="comments">`."""
+    if box.stop_run == box.first_run or len(name) > _MAX_NAME or name.isupper():
         return False
-    opening: Box | None = layout.runs[box.first_run].box
-    if opening is None or opening.tag not in HEADINGS:
-        return False
+    opening = layout.runs[box.first_run].box
     classes = box.element.attr("class")
-    if box.tag != "section" and not classes:
-        return False
-    return opening.tag == "h1" or any(
+    if opening.tag not in HEADINGS or (box.tag != "section" and not classes):
+        return True
+    return opening.tag != "h1" and not any(
         other and other.tag == box.tag and other.element.attr("class") == classes and other.element.attr("id")
         for other in (box.parent, layout.next_sibling(box))
     )

@@ -1,0 +1,89 @@
+"""The stretch of running text that goes with a link."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from functools import cached_property
+from operator import attrgetter
+
+from link_harvest.limits import MAX_CONTEXT_CHARS
+from link_harvest.page.layout import Layout, Run, Spot
+from link_harvest.page.sentences import sentence_starts
+from link_harvest.page.traits import HEADING
+
+Span = tuple[int, int]
+
+_has_words = re.compile(r"[^\W_]").search
+_end_of = attrgetter("end")
+_MAX_RUNS_UNDER_HEADING = 3
+_MAX_GENERIC_ANCHOR = 30
+
+
+class Prose:
+    """It remembers the last run and sentence, so that asking in document order takes linear time."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._text = layout.text
+        self._run: Run | None = None
+        self._starts: list[int] = []
+        self._span: Span = (-1, -1)
+        self._is_worded = False
+
+    def sentence(self, spot: Spot, run: Run) -> Span | None:
+        """The sentences that the spot touches; None if they say nothing beyond their links."""
+        if run.end - run.start <= run.linked:
+            return None
+        starts = self._starts_of(run)
+        first = bisect_right(starts, spot.start, 1, len(starts) - 1)
+        span = starts[first - 1], starts[bisect_left(starts, spot.end, first, len(starts) - 1)]
+        if span != self._span:
+            self._span, self._is_worded = span, self._has_words_between_links(run, *span)
+        return span if self._is_worded else None
+
+    def around_bare_link(self, spot: Spot, run: Run) -> Span:
+        """For a link that is no part of a sentence: its run, and what introduces it."""
+        end = max(run.end, spot.end)
+        if end - run.start > MAX_CONTEXT_CHARS:
+            starts = self._starts_of(run)
+            own = bisect_right(starts, spot.start, 1, len(starts) - 1)
+            return starts[max(own - 2, 0)], max(starts[own], spot.end)
+        if spot.run and run.stop_spot - run.first_spot == 1 and run.end > run.start:
+            return self._introduction(spot, run), end
+        return run.start, end
+
+    def _introduction(self, spot: Spot, run: Run) -> int:
+        """A line that ends in a colon; or, for one "Read more" of several, the heading and text before it."""
+        earlier = self._layout.runs[max(spot.run - _MAX_RUNS_UNDER_HEADING, 0) : spot.run]
+        for before in reversed(earlier):
+            if not {before.box, before.box.parent} & {run.box, run.box.parent}:
+                break
+            if before.box.traits & HEADING:
+                is_generic = self._anchors[self._layout.text_of(spot)] > 1
+                return before.start if is_generic and run.end - before.start <= MAX_CONTEXT_CHARS else run.start
+            if before.linked:
+                break
+            if before is earlier[-1] and self._text.endswith((":", "："), before.start, before.end):
+                return sentence_starts(self._text, before.start, before.end)[-2]
+        return run.start
+
+    @cached_property
+    def _anchors(self) -> Counter[str]:
+        short = (spot for spot in self._layout.spots if spot.end - spot.start <= _MAX_GENERIC_ANCHOR)
+        return Counter(map(self._layout.text_of, short))
+
+    def _starts_of(self, run: Run) -> list[int]:
+        if run is not self._run:
+            self._run, self._starts = run, sentence_starts(self._text, run.start, run.end)
+        return self._starts
+
+    def _has_words_between_links(self, run: Run, at: int, end: int) -> bool:
+        spots = self._layout.spots
+        for index in range(bisect_right(spots, at, run.first_spot, run.stop_spot, key=_end_of), run.stop_spot):
+            spot = spots[index]
+            if spot.start >= end:
+                break
+            if _has_words(self._text, at, spot.start):
+                return True
+            at = max(at, spot.end)
+        return bool(_has_words(self._text, at, end))
