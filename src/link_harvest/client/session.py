@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from link_harvest.retrieve.connections import Connections
     from link_harvest.retrieve.fetcher import Fetcher
     from link_harvest.retrieve.folder import Folder
+    from link_harvest.retrieve.throttle import Throttle
 
 
 class Session:
@@ -51,7 +52,14 @@ class Session:
         if self.confined:
             raise UsageError(f"{name} is not an http or https URL, and local files are not read here. Give a URL.")
 
-    def fetcher(self, options: ClientOptions, typed_urls: Iterable[str], folder: "Folder | None" = None) -> "Fetcher":
+    def fetcher(
+        self,
+        options: ClientOptions,
+        typed_urls: Iterable[str],
+        folder: "Folder | None" = None,
+        *,
+        throttles: "dict[str, Throttle] | None" = None,
+    ) -> "Fetcher":
         """A fetcher for one job. `typed_urls` are the user's own, resolved: only their origins get credentials."""
         from link_harvest.retrieve.credentials import Credentials
         from link_harvest.retrieve.fetcher import Fetcher
@@ -62,7 +70,7 @@ class Session:
             typed, auth=options["auth"], headers=options["header"], storage_state=options["storage_state"]
         )
         guard = Guard(typed, options["allow_host"], confined=self.confined)
-        return Fetcher(self._open_connections, options, credentials, guard, folder)
+        return Fetcher(self._open_connections, options, credentials, guard, folder, throttles)
 
     def _open_connections(self) -> "Connections":
         from link_harvest.retrieve.connections import Connections

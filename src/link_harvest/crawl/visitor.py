@@ -81,8 +81,8 @@ class Visitor:
             if future and future.done():
                 hop = self._uncommitted.pop((url, cookie)).result()
                 self.held_bytes -= hop.size
-                # Cookies stay out of the run file, and an answer is not whole without them.
-                if not cookie and not hop.response.set_cookies:
+                # Cookies stay out of the run file, and a redirect is not whole without them.
+                if not cookie and not (hop.response.location and hop.response.set_cookies):
                     self.remember(hop.response, hop.kind)
 
     def remember(self, response: Response, kind: DocumentKind | None = None) -> None:

@@ -23,6 +23,7 @@ class Command(msgspec.Struct, frozen=True):
     keywords: type  # the TypedDict of the job's Python call
     outputs: tuple[str, ...] = ()  # the first is the default; a command with none prints no result
     defaults: Mapping[str, object] = {}  # where the command differs from its options' own defaults
+    leading: tuple[str, ...] = ()  # the options that --help lists first
 
     def fields(self) -> dict[str, Field]:
         """Everything that the command takes as a flag or from its table in a settings file."""
@@ -34,4 +35,4 @@ class Command(msgspec.Struct, frozen=True):
             defaults["output"] = self.outputs[0]
         for name, default in defaults.items():
             fields[name] = replace(fields[name], option=replace(fields[name].option, default=default))
-        return fields
+        return {name: fields[name] for name in self.leading} | fields

@@ -74,5 +74,11 @@ class CrawlOptions(SiteOptions, ViewOptions, total=False):
 CRAWL_DEFAULTS = {"timeout_ms": 5000, "max_pages": 1000}
 WHOLE_SITE_DEFAULTS = {"max_depth": None, "max_pages": WHOLE_SITE_PAGES, "sitemap": True}
 
-CRAWL = Command("crawl", CrawlOptions, ("json", "csv", "jsonl"), CRAWL_DEFAULTS)
+CRAWL = Command(
+    "crawl",
+    CrawlOptions,
+    ("json", "csv", "jsonl"),
+    CRAWL_DEFAULTS,
+    ("start", "domain", "max_depth", "max_pages", "all", "view", "dedupe"),
+)
 EXPORT = Command("export", ViewOptions, CRAWL.outputs)

@@ -38,13 +38,14 @@ class Fetcher:
         credentials: Credentials,
         guard: Guard,
         folder: Folder | None = None,
+        throttles: dict[str, Throttle] | None = None,
     ) -> None:
         self.options = options
         self.credentials = credentials
         self.guard = guard
         self.folder = folder
         self._connections = connections
-        self._throttles: dict[str, Throttle] = {}
+        self._throttles = {} if throttles is None else throttles  # given where several fetchers serve one job
 
     @cached_property
     def _http(self) -> "HttpTransport":

@@ -145,16 +145,15 @@ async def _short_body(answer: aiohttp.ClientResponse) -> bytes | None:
 
 def _head(request: Request, answer: aiohttp.ClientResponse) -> Response:
     headers = answer.headers
-    redirects = answer.status in REDIRECT_STATUSES
     return Response(
         request.url,
         answer.status,
         content_type=_escaped(headers.get("Content-Type")),
-        location=_escaped(headers.get("Location")) if redirects else None,
+        location=_escaped(headers.get("Location")) if answer.status in REDIRECT_STATUSES else None,
         temporary=answer.status in TEMPORARY_STATUSES,
         challenge=any(name in headers for name in _CHALLENGE_HEADERS),
         retry_after=retry_after(headers.get("Retry-After"), headers.get("Date")),
-        set_cookies=tuple(headers.getall("Set-Cookie", ())) if redirects else (),
+        set_cookies=tuple(headers.getall("Set-Cookie", ())),
         headers=tuple(headers.items()) if request.keep_headers else (),
     )
 
