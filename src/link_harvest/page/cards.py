@@ -8,6 +8,7 @@ from link_harvest.page.traits import CARD, HEADING, ITEM, MAIN, REGIONS
 _MAX_CARD = 1000  # characters
 _MAX_CARD_BOXES = 60
 _MAX_DESTINATIONS = 8
+_MAX_LABEL = 15  # characters of a tag, a date or a button
 _CONTAINERS = frozenset({"div", "li", "article", "section", "figure", "td"})
 _NEVER_IN_A_CARD = frozenset({"body", "html", "tr", "dl"})
 
@@ -51,7 +52,11 @@ class Cards:
         ranks = [other.tag for other in inner if other.traits & HEADING]
         if len(ranks) > len(set(ranks)) or box.stop_spot - box.first_spot > 4 * _MAX_DESTINATIONS:
             return True
-        if sum(1 for other in inner if other.traits & CARD and other.stop_run - other.first_run > 1) > 1:
+        things = (other for other in inner if other.traits & (CARD | ITEM) and other.stop_spot > other.first_spot)
+        if sum(1 for other in things if other.size > _MAX_LABEL and other.stop_run - other.first_run > 1) > 1:
+            return True
+        lines = (run for run in layout.runs[box.first_run : box.stop_run] if run.linked > _MAX_LABEL)
+        if not ranks and sum(1 for run in lines if run.linked >= run.end - run.start) > 2:
             return True
         targets = {spot.element.attr("href") for spot in layout.spots[box.first_spot : box.stop_spot]}
         return len(targets) > _MAX_DESTINATIONS

@@ -1,7 +1,7 @@
 """Finding the page's own text: the block with the most prose and the least of anything else."""
 
 from collections import defaultdict
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from turbohtml import Document
 
@@ -12,6 +12,7 @@ _MIN_PROSE = 40  # characters outside links
 _PARAGRAPHS = frozenset({"p", "li", "dd", "pre", "blockquote"})
 _BLOCK_COST = 10  # what a block that is not prose costs, besides its links
 _MAX_MENU = 5000
+_NEAR = 100  # boxes
 
 
 def is_published(tree: Document, layout: Layout) -> bool:
@@ -42,11 +43,10 @@ def find_core(layout: Layout, prose: list[int]) -> Box | None:
     """The block that most directly holds the most prose. Names only weigh: `with-sidebar` may wrap the article."""
     weights = _weights(layout)
     direct: defaultdict[Box, float] = defaultdict(float)
-    for run, length, weight in zip(layout.runs, prose, weights, strict=False):
-        if length:
-            box = run.box
-            alone = box.tag in _PARAGRAPHS or box.stop_run - box.first_run == 1
-            direct[box.parent if alone and box.parent else box] += length * 2.0**weight
+    for run, length, weight in compress(zip(layout.runs, prose, weights, strict=False), prose):
+        box = run.box
+        alone = box.tag in _PARAGRAPHS or box.stop_run - box.first_run == 1
+        direct[box.parent if alone and box.parent else box] += length * 2.0 ** (1 if weight > 0 else max(weight, -6))
     scores = defaultdict(float, direct)
     for box, score in direct.items():
         if box.parent:
@@ -68,7 +68,7 @@ def _weights(layout: Layout) -> list[int]:
                 step = 1
             steps[box.first_run] += step
             steps[box.stop_run] -= step
-    return [max(-6, min(weight, 1)) for weight in accumulate(steps)]
+    return list(accumulate(steps))
 
 
 def widen(layout: Layout, core: Box, prose: list[int], furnished: list[int]) -> Box:
@@ -79,16 +79,27 @@ def widen(layout: Layout, core: Box, prose: list[int], furnished: list[int]) -> 
     ]
     totals = [0, *accumulate(gains)]
     best, best_total = core, totals[core.stop_run] - totals[core.first_run]
-    box = core
-    while box.parent and not box.traits & MAIN:
-        box = box.parent
+    for box in core.lineage():
         total = totals[box.stop_run] - totals[box.first_run]
-        if total > best_total * 1.2 or _is_subsection(layout, best, box):
+        gains_much = total > 1.2 * best_total
+        if gains_much or (total > best_total and _has_twin(layout, core, best, box)) or _is_chapter(layout, best, box):
             best, best_total = box, total
+        if box.traits & MAIN:
+            break
     return best
 
 
-def _is_subsection(layout: Layout, inner: Box, outer: Box) -> bool:
+def _has_twin(layout: Layout, core: Box, inner: Box, outer: Box) -> bool:
+    """Whether the core has its like in `outer`, near `inner`."""
+    classes = core.element.attr("class")
+    before = layout.boxes[max(outer.index + 1, inner.index - _NEAR) : inner.index]
+    after = layout.boxes[inner.stop : min(outer.stop, inner.stop + _NEAR)]
+    others = (box for box in before + after if box.tag == core.tag and not box.index < core.index < box.stop)
+    return bool(classes) and any(box.element.attr("class") == classes for box in others)
+
+
+def _is_chapter(layout: Layout, inner: Box, outer: Box) -> bool:
+    """Whether `inner` is a section of `outer`, as in a manual."""
     if inner.parent is not outer:
         return False
     ranks = [layout.runs[box.first_run].box for box in (outer, inner)]

@@ -16,7 +16,7 @@ Context = tuple[str, ContextKind]
 _UNITS = HEADING | CAPTION | ITEM
 _LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table"})
 _MAX_WRAPPERS = 4  # blocks between a run and the item, cell or caption that it belongs to
-_MAX_NOTE = 20  # characters beside a link in a cell that do not yet make a sentence
+_MAX_NOTE = 20  # characters beside a link that do not yet make a sentence
 
 
 class Contexts:
@@ -149,10 +149,12 @@ class Contexts:
         return excerpt(row.text, 0, len(row.text), start, end), "table-row"
 
     def _in_text(self, spot: Spot, run: Run) -> Context:
-        if sentence := self._prose.sentence(spot, run):
-            return self._cut(*sentence, spot), "sentence"
-        if card := self._cards.around(run.box):
+        sentence = self._prose.sentence(spot, run)
+        is_label = spot.start == spot.end and run.end - run.start <= _MAX_NOTE  # a word on a picture
+        if (not sentence or is_label) and (card := self._cards.around(run.box)):
             return self._cut(card.start, card.end, spot), "card"
+        if sentence:
+            return self._cut(*sentence, spot), "sentence"
         return self._cut(*self._prose.around_bare_link(spot, run), spot), "block"
 
     def _whole_or_sentence(self, low: int, high: int, spot: Spot, run: Run, kind: ContextKind) -> Context:

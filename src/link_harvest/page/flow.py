@@ -18,7 +18,7 @@ _BLOCKS = HEADINGS | {
 }
 _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "complementary", "heading", "listitem"})
 # Unwrapping these in C first more than halves the nodes that Python has to visit.
-_PLAIN_INLINE = ":is(span, code, em, strong, b, i, tt, font):not([style], [role])"
+_PLAIN_INLINE = ":is(span, code, em, strong, b, i, tt, font, path, g, use):not([style], [role], [aria-label], [title])"
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
@@ -114,7 +114,7 @@ def _walk(root: Element, referrers: Iterator[Element]) -> Layout:  # noqa: C901
             if node is referrer:
                 if broken:
                     end_run()
-                elif at == link_end and tag == "a" and not spaced:  # links that touch are kept apart by their styles
+                elif at == link_end and tag == "a" and chunks and chunks[-1][-1].isalnum():  # only styles part them
                     chunks.append(" ")
                     at, spaced = at + 1, True
                 spot = Spot(node, at, at, run_count, run_count)

@@ -8,7 +8,9 @@ _SECTIONS = frozenset({"section", "article", "details", "dialog", "fieldset"})
 _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "edit"})
 # A picture, a date or a label this short may come before the heading that it belongs to.
 _MAX_LEAD = 60
+_MAX_CARD_LEAD = 300
 _MAX_CARD = 1000
+_MAX_PICTURES = 5
 
 
 class Headings:
@@ -20,9 +22,8 @@ class Headings:
         previous = -1
         for box in layout.headings:
             if text := _text(layout, box):
-                scope = _scope(box)
-                leads = scope.first_run > previous and _is_unit(scope) and box.start - scope.start <= _MAX_LEAD
-                self._upcoming.append((scope.first_run if leads else box.first_run, scope.stop_run, text))
+                runs = _runs_of_link(layout, box) or _runs_under(box, previous)
+                self._upcoming.append((runs.start if runs.start > previous else box.first_run, runs.stop, text))
                 previous = box.first_run
         self._upcoming.reverse()
 
@@ -34,6 +35,30 @@ class Headings:
         while opened and opened[-1][1] <= run:
             opened.pop()
         return opened[-1][2] if opened and opened[-1][0] >= fence else None
+
+
+def _runs_of_link(layout: Layout, heading: Box) -> range | None:
+    """A heading inside a link, as in a card that is one link, governs that link."""
+    for spot in reversed(layout.spots[max(heading.first_spot - _MAX_PICTURES, 0) : heading.first_spot]):
+        if spot.last_run >= heading.stop_run and spot.end >= heading.end:
+            is_title = (spot.start, spot.end - 1) == (heading.start, heading.end)
+            return range(spot.run, _scope(heading).stop_run if is_title else spot.last_run)
+    return None
+
+
+def _runs_under(heading: Box, previous: int) -> range:
+    """From the heading to the end of its scope, with the picture or label that opens its card."""
+    scope = _scope(heading)
+    start = heading.first_run
+    for box in scope.lineage():
+        lead = heading.start - box.start
+        if box.first_run <= previous or box.end > scope.end or not box.parent or box.traits & MAIN:
+            break
+        if box.traits & (CARD | ITEM) and lead <= _MAX_CARD_LEAD:
+            return range(box.first_run, scope.stop_run)
+        if box.tag in ("div", "td") and box.size <= _MAX_CARD and lead <= _MAX_LEAD:
+            start = box.first_run
+    return range(start, scope.stop_run)
 
 
 def _scope(heading: Box) -> Box:
@@ -50,10 +75,6 @@ def _scope(heading: Box) -> Box:
         if box.stop_spot > heading.stop_spot and box.traits & CARD and not box.traits & TITLE and heading.tag != "h1":
             break
     return box
-
-
-def _is_unit(scope: Box) -> bool:
-    return bool(scope.traits & (CARD | ITEM)) or (scope.end - scope.start <= _MAX_CARD and scope.tag in ("div", "td"))
 
 
 def _text(layout: Layout, heading: Box) -> str:

@@ -20,7 +20,7 @@ from link_harvest.page.parsing import parse_html
 from link_harvest.page.places import Place, place_runs
 from link_harvest.page.references import find_references
 from link_harvest.page.resolver import Resolver
-from link_harvest.page.traits import assign_traits
+from link_harvest.page.semantics import assign_traits
 from link_harvest.page.visibility import drop_unseen_text
 
 _MAX_URL_TEXT = 10 * MAX_PAGE_BYTES
@@ -33,7 +33,8 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     base, base_source = find_base(tree, reading, (reference[3] for reference in references))
     if len(base or "") * len(references) > _MAX_URL_TEXT:
         raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
-    resolve = Resolver(base, reading.url, encoding).resolve
+    resolver = Resolver(base, reading.url, encoding)
+    resolve = resolver.resolve
     resolutions = [resolve(reference[3]) for reference in references]
     selected = _selected(tree, reading.within)
     title, fragment_ids, canonical = facts.title_of(tree), facts.fragment_ids(tree), canonical_href(tree)
@@ -48,9 +49,7 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
         places = [Place("main", in_content=True)] * len(layout.runs)
     else:
         published = is_published(tree, layout)
-        pairs = zip(references, resolutions, strict=True) if published else ()
-        external = {reference[0] for reference, (_, internal, _) in pairs if internal is False}
-        places = place_runs(layout, external, published)
+        places = place_runs(layout, resolver.leaves_site, published)
         obstacle = find_obstacle(tree, layout, places, title or "", scripts)
         mark_inline_clutter(layout, wrapped, published)
 

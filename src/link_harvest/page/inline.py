@@ -3,7 +3,8 @@
 from turbohtml import Document, Element
 
 from link_harvest.page.layout import Layout
-from link_harvest.page.traits import CLUTTER, COMMENTS, of_names
+from link_harvest.page.names import of_names
+from link_harvest.page.traits import CLUTTER, COMMENTS
 
 _MIN_PROSE = 60  # characters outside links
 
@@ -12,9 +13,9 @@ def wrapped_clutter(tree: Document) -> dict[Element, bool]:
     """The links in a `span` so named, each with whether it follows another, as in a card that opens over a sentence."""
     clutter = {}
     seen = set()
-    for link in tree.select("span[class] > a"):
-        span = link.parent
-        if isinstance(span, Element) and _is_clutter(span):
+    for link in tree.select("span[class] a"):
+        span = link.closest("span[class]")
+        if span and _is_clutter(span):
             clutter[link] = span in seen
             seen.add(span)
     return clutter

@@ -28,7 +28,7 @@ def parse_html(body: bytes | str, reading: Reading) -> turbohtml.Document:
         undeclared = tree.encoding == "windows-1252" and tree.encoding_confidence == "tentative"
         if undeclared and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
             tree = _parse(body, reading, guess=True)
-    if next(tree.iter_elements("template"), None):
+    if tree.select_one("template"):
         tree.remove("template:not([shadowrootmode=open i])")
         for template in reversed(list(tree.iter_elements("template"))):
             _compose_shadow_root(template)

@@ -1,9 +1,8 @@
 """For each run of text, its region and whether it is the page's own content."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
-
-from turbohtml import Element
 
 from link_harvest.model.records import Region
 from link_harvest.page import traits
@@ -30,7 +29,7 @@ _OWNS_ITS_HEADER = frozenset({"article", "aside", "nav", "li", "blockquote", "fi
 _MIN_WRAPPER = 500  # characters
 
 
-def place_runs(layout: Layout, external: set[Element], published: bool) -> list[Place]:
+def place_runs(layout: Layout, leaves_site: Callable[[str], bool], published: bool) -> list[Place]:
     """This corrects the boxes' traits as it learns.
 
     In a `published` article the content is the block of prose and no more. On any other page, such as a manual's or an
@@ -40,6 +39,7 @@ def place_runs(layout: Layout, external: set[Element], published: bool) -> list[
     mains = [box for box in named if box.traits & traits.MAIN and box.runs]
     main = max(mains, key=lambda box: box.size, default=None)
     _demote_local_headers(named, main)
+    _clear_quotations(layout, named)
     prose = prose_lengths(layout) if published or not main else []
     core = _believable(find_core(layout, prose), main) if prose else None
     _clear_wrappers(named, core, main or layout.boxes[0])
@@ -55,22 +55,26 @@ def place_runs(layout: Layout, external: set[Element], published: bool) -> list[
     for index, region in () if main else margin_regions(layout, span, root):
         places[index] = Place(region, fence=places[index].fence)
     _paint(places, own, beside_content._replace(in_content=True))
-    for index in asides_of_article(layout, own, external) if root and published else under_aside_headings(layout, own):
+    asides = asides_of_article(layout, own, leaves_site) if root and published else under_aside_headings(layout, own)
+    for index in asides:
         places[index] = beside_content
     for box in furniture:
         if box.stop_spot > box.first_spot:
-            _paint(places, box.runs, _place_of(box, places[box.first_run]))
+            around = places[box.first_run]
+            if box.traits & traits.LANDMARK or around.region == "main" or not around.settled:
+                _paint(places, box.runs, _place_of(box, around))
     return places
 
 
 def _place_of(box: Box, around: Place) -> Place:
-    region = next((region for trait, region in _REGIONS.items() if box.traits & trait), None)
+    named = box.traits & traits.REGIONS
+    region = next(region for trait, region in _REGIONS.items() if named & trait) if named else None
     if region and box.traits & traits.LANDMARK:
         return Place(region, fence=box.first_run, settled=True)
     if region and not around.settled:
         # A menu in a footer or a sidebar is part of it, while one in a header is the site's navigation.
         return Place(region, fence=box.first_run, settled=region != "header")
-    return around._replace(in_content=False)
+    return Place(around.region, fence=around.fence, settled=around.settled)
 
 
 def _believable(core: Box | None, main: Box | None) -> Box | None:
@@ -97,6 +101,15 @@ def _clear_wrappers(named: list[Box], core: Box | None, main: Box) -> None:
         wrappers += [box for box in inner if box.size > most and not box.traits & (traits.LANDMARK | traits.COMMENTS)]
     for box in wrappers:
         box.traits &= ~traits.FURNITURE
+
+
+def _clear_quotations(layout: Layout, named: list[Box]) -> None:
+    """A post that an article embeds is quoted by it, though its wrapper may be called `social`."""
+    for box in named:
+        if box.traits & traits.CLUTTER:
+            inner = layout.boxes[box.index : min(box.stop, box.index + 4)]
+            if any(other.tag == "blockquote" and other.size > 0.8 * box.size for other in inner):
+                box.traits &= ~traits.CLUTTER
 
 
 def _demote_local_headers(named: list[Box], main: Box | None) -> None:

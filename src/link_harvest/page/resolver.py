@@ -42,6 +42,13 @@ class Resolver:
             return found[0] + fragment, found[1], None
         return found
 
+    def leaves_site(self, reference: str) -> bool:
+        """Whether it leads off the page's site, of which its subdomains are a part."""
+        url = self.resolve(reference)[0]
+        if url is None or self._origin is None:
+            return url is not None
+        return not f".{urls.hostname(url)}".endswith("." + urls.hostname(self._origin).removeprefix("www."))
+
     def _resolve(self, reference: str) -> Resolution:
         reference = reference.strip(_CONTROLS_AND_SPACE)
         if self._encoding and "?" in reference and not reference.isascii():

@@ -20,6 +20,7 @@ _SELDOM_LAST = frozenset(
 _OPENS_SENTENCE = re.compile(
     r"(?:The|This|That|These|Those|There|It|Its|He|She|They|We|You|If|In|But|And|For|See|When|However|An?) "
 )
+_BEFORE_WORD = re.compile(r"[ (\[:\"“‘—]")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _NUMBERING = re.compile(r"(?:[A-Z][a-z]+ )?[\dA-Z]{1,3}(?:\.\d+)*|[IVX]+|[a-z]")
 _LONGEST_ABBREVIATION = 12
@@ -44,8 +45,7 @@ def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
         return not upcoming.islower()
     if stop - start <= _LONGEST_ABBREVIATION + 4 and _NUMBERING.fullmatch(text, start, stop):
         return False
-    written = text[max(start, stop - _LONGEST_ABBREVIATION) : stop].rpartition(" ")[2].lstrip("([\"'“‘")
-    word = written.lower()
+    word = _BEFORE_WORD.split(text[max(start, stop - _LONGEST_ABBREVIATION) : stop])[-1].lower()
     if word in _NEVER_LAST:
         return False
     if word in _SELDOM_LAST or (len(word) < 8 and _INITIALS.fullmatch(word)):

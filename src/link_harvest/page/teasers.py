@@ -1,18 +1,16 @@
 """What stands inside the content with no name to give it away: other stories, picture credits, calls to subscribe."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
-from turbohtml import Element
-
 from link_harvest.page.layout import Box, Layout, Run
-from link_harvest.page.traits import CAPTION, HEADING, REFERENCES
+from link_harvest.page.traits import CAPTION, HEADING, ITEM, REFERENCES
 
 _SOURCES = re.compile(
     r"\W*(?:references?|sources?|bibliography|(?:foot|end)?notes|citations|works cited|further (?:reading|information)"
     r"|see also|(?:external |useful )?links|resources|next steps|via|quellen?|literatur|einzelnachweise|références"
-    r"|fuentes?)(?: (?:and|&) [\w ]{1,20})?\W{0,2}(?::|$)",
+    r"|fuentes?)(?: (?:and|&) [\w ]{1,20})?(?: ?\[\w+\])?\W{0,2}(?::|$)",
     re.IGNORECASE,
 )
 _OTHER_STORIES = (
@@ -38,11 +36,13 @@ _APPEAL = re.compile(
 )
 _MAX_LABEL = 60  # characters
 _MAX_APPEAL = 400
+_MAX_ACRONYM = 20
 
 
-def asides_of_article(layout: Layout, own: range, external: set[Element]) -> Iterator[int]:
-    """The runs of `own` that are not the author's text. `external` has the elements that lead to other sites."""
+def asides_of_article(layout: Layout, own: range, leaves_site: Callable[[str], bool]) -> Iterator[int]:
+    """The runs of `own` that are not the author's text."""
     sources = _runs_of(layout, REFERENCES)
+    is_manual = any(run.box.tag == "pre" for run in layout.runs[own.start : own.stop])
     label = ""  # the heading or lead-in that the run stands under
     for index in own:
         run = layout.runs[index]
@@ -56,7 +56,8 @@ def asides_of_article(layout: Layout, own: range, external: set[Element]) -> Ite
         if index in sources or _SOURCES.match(label) or _is_source_line(_opening(layout, run)):
             continue
         is_teaser = _ASIDE_LABEL.match(label) and (4 * run.linked > length or length < 2 * _MAX_LABEL)
-        if is_teaser or _is_aside(layout, run, external):
+        is_listed = is_manual and run.box.traits & ITEM
+        if is_teaser or (not is_listed and _is_aside(layout, run, leaves_site)):
             yield index
 
 
@@ -74,8 +75,10 @@ def under_aside_headings(layout: Layout, own: range) -> Iterator[int]:
             yield from range(heading.first_run, stop)
 
 
-def _is_aside(layout: Layout, run: Run, external: set[Element]) -> bool:
+def _is_aside(layout: Layout, run: Run, leaves_site: Callable[[str], bool]) -> bool:
     length = run.end - run.start
+    if any(box.tag == "blockquote" for box in islice(run.box.lineage(), 2)) and length > run.linked:
+        return bool(_ASIDE_LABEL.match(_opening(layout, run)))
     if not length or _in_figure(run.box) or _ASIDE_LABEL.match(_opening(layout, run)):
         return True
     if length <= _MAX_APPEAL and _APPEAL.search(layout.text_of(run)):
@@ -83,7 +86,10 @@ def _is_aside(layout: Layout, run: Run, external: set[Element]) -> bool:
     # A link that stands alone is a source if it leaves the site, and else the headline of another story.
     is_sentence = run.box.tag == "p" and run.linked < length and layout.text[run.end - 1] == "."
     spots = layout.spots[run.first_spot : run.stop_spot]
-    return run.linked >= 0.8 * length and not is_sentence and not any(spot.element in external for spot in spots)
+    if run.linked < 0.8 * length or is_sentence:
+        return False
+    shouts = length > _MAX_ACRONYM and layout.text_of(run).isupper()
+    return shouts or not any(leaves_site(spot.element.attr("href") or "") for spot in spots)
 
 
 def _opening(layout: Layout, span: Run | Box) -> str:
