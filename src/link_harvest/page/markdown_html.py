@@ -103,8 +103,6 @@ def _span(token: Token) -> str:
             return "<br>\n"
         case "code_inline":
             return f"<code>{_escaped(token.content)}</code>"
-        case "footnote_ref":
-            return ""
         case "image":
             token.attrs["alt"] = _alternative_text(token)
     attributes = "".join(f' {name}="{_escaped(str(value))}"' for name, value in token.attrs.items())

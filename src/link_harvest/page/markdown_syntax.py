@@ -17,6 +17,7 @@ from mdit_py_plugins.gfm_autolink._match import match_http
 _BLOCK_NESTING = 120
 _INLINE_NESTING = 20
 _SCHEME_BEFORE = re.compile(r"(?<![A-Za-z])https?\Z")
+_FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]+)\]")
 
 
 class Source:
@@ -69,12 +70,22 @@ def _parser(nesting: int) -> MarkdownIt:
     parser.use(footnote_plugin, inline=False, move_to_end=False).use(gfm_autolink_plugin)
     parser.inline.terminator_re = re.compile(rf"{stops}|www\.")  # the plugin would stop at every "w"
     parser.inline.ruler.push("bare_url_after_punctuation", _bare_url_after_punctuation)
+    parser.inline.ruler.at("footnote_ref", _skip_footnote_mark)
     parser.block.ruler.before("table", "flatten", _flatten)
     return parser
 
 
 def _flatten(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return state.level >= _BLOCK_NESTING - 4 and paragraph(state, start, end, silent)
+
+
+def _skip_footnote_mark(state: StateInline, silent: bool) -> bool:
+    """A mark is no part of its sentence. The plugin's own rule takes quadratic time on marks that never close."""
+    mark = _FOOTNOTE_MARK.match(state.src, state.pos, state.posMax)
+    if not mark or f":{mark[1]}" not in state.env.get("footnotes", {}).get("refs", ()):
+        return False
+    state.pos = mark.end()
+    return True
 
 
 def _bare_url_after_punctuation(state: StateInline, silent: bool) -> bool:

@@ -80,7 +80,7 @@ def _values(criterion: str, given: object) -> tuple[str, ...]:
 
 
 def _texts(key: str, given: object) -> tuple[str, ...]:
-    values = given if isinstance(given, list) else [given]
+    values: list[Any] = given if isinstance(given, list) else [given]
     if not all(isinstance(value, str) for value in values):
         raise ValueError(f"{key!r} must be a text or a list of texts. Put each value in quotes.")
     return tuple(values)

@@ -1,0 +1,50 @@
+"""link-harvest resources"""
+
+from contextlib import aclosing
+
+from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.messages import LOGGER
+from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
+from link_harvest.cli.running import run_job
+from link_harvest.client.session import Session
+from link_harvest.options.extracting import RESOURCES
+
+
+def resources(call: Invocation) -> Exit:
+    from link_harvest.audit.evidence.listing import Titles, add_titles, resources_of
+    from link_harvest.client.pages.resources import resource_options, resource_stream
+    from link_harvest.report.resources import resources_report
+
+    inputs = opened_inputs(call)
+    titles: Titles = {}
+    tally = Tally()
+
+    async def job(session: Session) -> None:
+        async with aclosing(resource_stream(session, inputs, resource_options(session, call.keywords))) as results:
+            async for found in results:
+                page = found.page
+                add_titles(titles, found.titles.items())
+                tally.add(page.input, found.failure, was_read=found.failure is None)
+                if found.doubt:
+                    LOGGER.warning("%s: %s %s", page.input, found.doubt.message, found.doubt.next_action)
+                if page.base_source == "first-absolute-url" and call.value("resolve"):
+                    guess = (
+                        "%s has no address, so its first absolute URL gave the base: %s. If that is wrong, give --url."
+                    )
+                    LOGGER.warning(guess, page.input, page.base_url)
+
+    run_job(job, network=needs_network(call))
+    if tally.read:
+        call.output.write(resources_report(resources_of(titles), call.value("output"), group=call.value("group")))
+    return tally.status
+
+
+DOOR = Door(
+    RESOURCES,
+    resources,
+    (INPUTS,),
+    examples=(
+        "resources https://example.com --group",
+        "resources saved.html --url https://example.com/ --no-content-links --no-external-links --output urls",
+    ),
+)

@@ -1,0 +1,1 @@
+"""The jobs that read just the pages given: extract and resources."""

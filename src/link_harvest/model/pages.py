@@ -1,0 +1,95 @@
+"""One page as evidence: who it is, what it links to, and how far that can be trusted. See docs/extract.md."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from link_harvest.model.base import Value
+from link_harvest.model.documents import BaseSource
+from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
+from link_harvest.model.records import LinkRecord
+
+Method = Literal["fetch", "render", "anycrawler", "file", "warc", "inline"]
+PageFindingKind = Literal[
+    "retrieval-failure",
+    "content-invalid",
+    "task-invalid",
+    "link-invalid",
+    "record-incomplete",
+    "duplicate-destination",
+    "follow-up-failure",
+]
+
+FAILING_KINDS: tuple[PageFindingKind, ...] = ("retrieval-failure", "content-invalid", "task-invalid")
+
+
+class Page(Value, frozen=True, kw_only=True):
+    input: str | None
+    requested_url: str | None = None
+    final_url: str | None = None
+    canonical_url: str | None = None
+    base_url: str | None = None
+    base_source: BaseSource | None = None
+    status: int | None = None
+    content_type: str | None = None
+    encoding: str | None = None
+    title: str | None = None
+    method: Method
+    render_reason: RenderReason | None = None
+    sha256: str | None = None
+    observed_at: str
+
+
+class RenderedPage(Page, frozen=True, kw_only=True):
+    render_note: str | None = None  # why the page was read before it was ready
+
+
+class ProviderPage(Page, frozen=True, kw_only=True):
+    credits_used: int | float | None = None
+    provider_links: Any = None  # the provider's own list, untouched
+
+
+class PageFinding(Value, frozen=True, omit_defaults=True):
+    kind: PageFindingKind
+    message: str
+    next_action: str
+    count: int
+    retryable: bool | None = None  # only a retrieval failure has it
+
+
+class Destination(Value, frozen=True, gc=False):
+    fetch_key: str
+    transformations: list[str]
+    internal: bool | None
+    links: list[int]  # indexes into the result's links
+
+
+class VerifiedDestination(Destination, frozen=True, gc=False):
+    status: int | None
+    final_url: str | None
+    content_type: str | None
+    canonical_url: str | None
+    redirects: list[Redirect]
+    error: ErrorKind | None
+    skipped: SkipReason | None
+
+
+class ExtractResult(Value, frozen=True):
+    page: Page
+    ok: bool
+    findings: list[PageFinding]
+    links: list[LinkRecord]
+    destinations: list[Destination]
+
+    @property
+    def kept(self) -> list[LinkRecord]:
+        """The records that no policy rejected."""
+        return [link for link in self.links if link.rejection is None]
+
+
+class Contract(Value, frozen=True, kw_only=True):
+    """What the kept records must hold for the result to be `ok`."""
+
+    expect_anchor: Sequence[str] = ()  # part of an anchor, in any case
+    expect_url: Sequence[str] = ()  # a regular expression, searched for in the resolved URL
+    expect_region: Sequence[str] = ()
+    min_links: int = 0
