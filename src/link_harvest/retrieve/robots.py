@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _NOTABLE_DELAY_SECONDS = 5
+_GROUP_NAME = re.compile(r"(user-agent[ \t]*:[ \t]*)([\w-]+)", re.IGNORECASE)
 
 
 class _Rules(msgspec.Struct, frozen=True):
@@ -81,7 +83,7 @@ class Robots:
 
         if len(body) >= MAX_ROBOTS_BYTES:
             body = body[: max(body.rfind(b"\n"), body.rfind(b"\r")) + 1]  # half a rule would be another rule
-        parsed = Protego.parse(body.decode("utf-8-sig", "replace"))
+        parsed = Protego.parse(_whole_tokens_only(body.decode("utf-8-sig", "replace"), self._agent))
         delay = parsed.crawl_delay(self._agent)
         if delay and self._obey and not self._fetcher.is_local(url):
             throttle = self._fetcher.throttle(url)
@@ -89,3 +91,9 @@ class Robots:
             level = logging.WARNING if delay >= _NOTABLE_DELAY_SECONDS else logging.INFO
             log.log(level, "%s asks for %g s between requests; --ignore-robots goes faster.", url, delay)
         return parsed
+
+
+def _whole_tokens_only(text: str, user_agent: str) -> str:
+    """Renames the groups of other crawlers. The parser would take one for `link` as meant for `link-harvest`."""
+    ours = set(re.findall(r"[\w-]+", user_agent.lower()))
+    return _GROUP_NAME.sub(lambda line: line[0] if line[2].lower() in ours else f"{line[1]}another-crawler", text)
