@@ -7,6 +7,9 @@ STATE = """[
     || document.evaluate("boolean(//@*[starts-with(name(), 'on')])", document).booleanValue,
 ]"""
 
+# Reading the cookies waits for those still being written, so that none arrives after the jar is emptied.
+FORGET = "sessionStorage.clear(); localStorage.clear(); window.name = ''; document.cookie; true"
+
 _SNAPSHOT = """(limit => {
   const root = document.documentElement;
   const shadowRoots = [];

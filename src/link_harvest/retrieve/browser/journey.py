@@ -49,6 +49,9 @@ class Journey:
         url = self.heading_for or (self.shown.url if self.shown else "")
         return self.ending_in(Response(url, error=error, detail=detail))
 
+    def looping(self) -> Rendering:
+        return self.failing("redirect-loop", f"over {MAX_REDIRECTS} redirects")
+
     def showing(self, location: str, body: bytes, note: str | None) -> Rendering:
         """`location` is the address bar's, which a router may have changed without a request."""
         assert self.shown

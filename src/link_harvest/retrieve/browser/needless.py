@@ -1,8 +1,9 @@
 """What a page may ask for, but does not need in order to show its links."""
 
 from link_harvest import urls
+from link_harvest.retrieve.browser.messages import Message
 
-NEEDLESS_KINDS = frozenset(
+_NEEDLESS_KINDS = frozenset(
     {"Image", "Media", "Font", "TextTrack", "Manifest", "Ping", "Prefetch", "CSPViolationReport"}
 )
 
@@ -42,6 +43,12 @@ _ANALYTICS = (
     "stats.wp.com",
 )
 _ANALYTICS_ENDINGS = tuple(f".{host}" for host in _ANALYTICS)
+
+
+def is_needless(paused: Message) -> bool:
+    kind = paused["resourceType"]
+    is_tab_icon = kind == "Other" and paused["request"]["headers"].get("Accept", "").startswith("image/")
+    return is_tab_icon or kind in _NEEDLESS_KINDS
 
 
 def is_analytics(url: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
 from link_harvest.errors import InputError
+from link_harvest.retrieve.browser import dom
 from link_harvest.retrieve.browser.messages import Message, fulfilment
 from link_harvest.retrieve.browser.order import Order
 from link_harvest.retrieve.browser.signin import SignIn
@@ -141,8 +142,8 @@ class Tab:
             async with deadline(_WIPE_SECONDS):
                 # First away from the page, which may write as it goes; session storage is reached only from its origin.
                 await self.page.goto(origin + _BLANK_PATH, wait_until="commit")
-                cleared, *_ = await asyncio.gather(
-                    self.evaluate("sessionStorage.clear(); localStorage.clear(); window.name = ''; true"),
+                cleared = await self.evaluate(dom.FORGET)
+                await asyncio.gather(
                     self.send("Storage.clearDataForOrigin", origin=origin, storageTypes="all"),
                     self.send("Network.clearBrowserCookies"),
                     self.send("Page.resetNavigationHistory"),

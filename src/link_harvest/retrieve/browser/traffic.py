@@ -6,10 +6,9 @@ import logging
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.limits import MAX_REDIRECTS
 from link_harvest.retrieve.browser.journey import Journey, leaves_page_in_place
 from link_harvest.retrieve.browser.messages import LARGEST_BODY, Message, fulfilment, page_type, request_of
-from link_harvest.retrieve.browser.needless import NEEDLESS_KINDS, is_analytics
+from link_harvest.retrieve.browser.needless import is_analytics, is_needless
 from link_harvest.retrieve.browser.order import Order, Rendering
 from link_harvest.retrieve.browser.supply import Supply
 from link_harvest.retrieve.browser.tab import Tab
@@ -32,7 +31,7 @@ class Traffic:
         self._clock = clock
         self._supply = Supply(order.fetcher, clock)
         self._under_way: dict[asyncio.Task[None], str | None] = {}
-        self._navigation: asyncio.Task[None] | None = None
+        self._navigation_id: str | None = None
 
     def hear(self, event: str, message: Message) -> None:
         if event == "Fetch.requestPaused":
@@ -40,9 +39,20 @@ class Traffic:
         elif event == "Network.webSocketCreated":
             self._open_tunnel("http" + message["url"].removeprefix("ws"))
         else:
-            for task, network_id in self._under_way.items():
-                if network_id == message["requestId"] and task is not self._navigation:
-                    task.cancel()
+            self._given_up(message)
+
+    def _given_up(self, failed: Message) -> None:
+        for task, network_id in self._under_way.items():
+            if network_id == failed["requestId"]:
+                task.cancel()
+        if failed["requestId"] != self._navigation_id or not self.journey.heading_for:
+            return
+        if failed["errorText"] == "net::ERR_TOO_MANY_REDIRECTS":
+            self._finish(self.journey.looping())
+        elif failed.get("canceled") and self.journey.shown:
+            self.journey.stay()
+        else:
+            self._finish(self.journey.failing("bad-response", f"the browser gave up ({failed['errorText']})"))
 
     def stop(self) -> None:
         for task in self._under_way:
@@ -52,11 +62,10 @@ class Traffic:
     def _begin(self, paused: Message) -> None:
         url = urls.without_credentials(paused["request"]["url"])
         if paused["resourceType"] == "Document" and paused["frameId"] == self._tab.frame_id:
-            if self._navigation:
-                self._navigation.cancel()
+            self._navigation_id = paused.get("networkId")
             self.journey.depart(url, redirected="redirectedRequestId" in paused)
-            task = self._navigation = asyncio.ensure_future(self._navigate(url, paused))
-        elif paused["resourceType"] in NEEDLESS_KINDS or self._is_barred(url):
+            task = asyncio.ensure_future(self._navigate(url, paused))
+        elif is_needless(paused) or self._is_barred(url):
             self._tab.refuse(paused)
             return
         else:
@@ -121,13 +130,16 @@ class Traffic:
 
     async def _navigate(self, url: str, paused: Message) -> None:
         journey = self.journey
+        if journey.too_long:
+            self._finish(journey.looping())
+            return
+        departures = journey.departures
         response = await self._destination(url, paused)
+        if departures != journey.departures:
+            return  # the page has set out for somewhere else meanwhile
         if response.location and response.status and urls.resolve_web(response.location, url):
             journey.redirect(response, response.status)
-            if journey.too_long:
-                self._finish(journey.failing("redirect-loop", f"over {MAX_REDIRECTS} redirects"))
-            else:
-                await self._fulfil(paused, response)
+            await self._fulfil(paused, response)
         elif journey.shown and leaves_page_in_place(response):
             journey.stay()
             self._tab.refuse(paused)
@@ -147,8 +159,6 @@ class Traffic:
         if self.journey.departures == 1:
             if order.document and order.document.body is not None:
                 return replace(order.document, url=url)
-        elif self.journey.too_long:
-            return Response(url, error="redirect-loop", detail=f"over {MAX_REDIRECTS} redirects")
         elif is_trap(url):
             return Response(url, skipped="trap", detail="the URL is too long, or repeats a path segment")
         elif order.screen and (verdict := await order.screen(url)):

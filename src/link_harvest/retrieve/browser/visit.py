@@ -61,6 +61,7 @@ class Visit:
         time_up = asyncio.ensure_future(self._clock.run_out(options["timeout_ms"] / 1000))
         try:
             await _before(time_up, self._tab.send("Page.navigate", url=self._url))
+            self._clock.started = True
             if not journey.departures:
                 return journey.failing("bad-response", "the browser refuses this address")
             while await _before(time_up, self._ready()):
