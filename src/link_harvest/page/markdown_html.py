@@ -43,6 +43,7 @@ class HtmlWriter:
             else:
                 self._block(token)
             previous = token
+        self._write("\n")
         self._parts += [f'<span id="{slug}"></span>' for slug in self._raw_heading_slugs]
         return "".join([*self._parts, "</main>"])
 

@@ -1,8 +1,6 @@
 """Standard input and other pipes, which can be read only once and only by this process."""
 
-import shutil
 import sys
-import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO
@@ -30,9 +28,16 @@ def drain(source: PipeSource, limit: int) -> Retrieved | PipedArchive:
             head = pipe.read(HEAD_BYTES)
             if not starts_an_archive(head):
                 return read_stream(pipe, head, page, source.url, limit)
-            copy = tempfile.TemporaryFile()  # noqa: SIM115 (whoever reads it closes it)
-            copy.write(head)
-            shutil.copyfileobj(pipe, copy)
-            return PipedArchive(source.name, copy)
+            return PipedArchive(source.name, _copy(head, pipe))
     except OSError as error:
         return unreadable(page, error.strerror)
+
+
+def _copy(head: bytes, pipe: IO[bytes]) -> IO[bytes]:
+    import shutil
+    import tempfile
+
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (whoever reads it closes it)
+    copy.write(head)
+    shutil.copyfileobj(pipe, copy)
+    return copy
