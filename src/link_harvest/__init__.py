@@ -8,36 +8,19 @@ from link_harvest.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from link_harvest.client.clients import AsyncClient, Client
-    from link_harvest.client.functions import harvest, open_run
-    from link_harvest.client.run import Run
-    from link_harvest.errors import (
-        BrowserError,
-        InputError,
-        LinkHarvestError,
-        MissingExtraError,
-        OutputError,
-        RunFileError,
-        StartError,
-        TotalTimeoutError,
-        UsageError,
-    )
+    from link_harvest.errors import BrowserError, InputError, LinkHarvestError, MissingExtraError, OutputError, RunFileError, StartError, TotalTimeoutError, UsageError, PageTooLargeError
     from link_harvest.model.outcomes import Redirect
     from link_harvest.model.progress import Progress
     from link_harvest.model.records import LinkRecord, Rejection
     from link_harvest.model.views import AnchorText, Coverage, CrawledDestination, CrawledLink, CrawledPage
+    from link_harvest.model.pages import ExtractResult, Page, RenderedPage, ProviderPage, PageFinding, Destination, VerifiedDestination, Contract
+    from link_harvest.model.resources import Resource, ResourceConfig, group_links_by_type
+    from link_harvest.client.functions import harvest, open_run, extract, extract_file, extract_url, extract_many, extract_all_links, extract_all_links_from_file, extract_all_links_from_url
+    from link_harvest.client.run import Run
+    from link_harvest.client.clients import AsyncClient, Client
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
-    _HOMES = (
-        "errors",
-        "model.outcomes",
-        "model.progress",
-        "model.records",
-        "model.views",
-        "client.functions",
-        "client.run",
-        "client.clients",
-    )
+    _HOMES = ('errors', 'model.outcomes', 'model.progress', 'model.records', 'model.views', 'model.pages', 'model.resources', 'client.functions', 'client.run', 'client.clients')
 
     def __getattr__(name: str) -> object:
         for home in _HOMES if name in __all__ else ():
@@ -50,29 +33,4 @@ else:
         return __all__
 
 
-__all__ = [
-    "AnchorText",
-    "AsyncClient",
-    "BrowserError",
-    "Client",
-    "Coverage",
-    "CrawledDestination",
-    "CrawledLink",
-    "CrawledPage",
-    "InputError",
-    "LinkHarvestError",
-    "LinkRecord",
-    "MissingExtraError",
-    "OutputError",
-    "Progress",
-    "Redirect",
-    "Rejection",
-    "Run",
-    "RunFileError",
-    "StartError",
-    "TotalTimeoutError",
-    "UsageError",
-    "__version__",
-    "harvest",
-    "open_run",
-]
+__all__ = ['BrowserError', 'InputError', 'LinkHarvestError', 'MissingExtraError', 'OutputError', 'RunFileError', 'StartError', 'TotalTimeoutError', 'UsageError', 'PageTooLargeError', 'Redirect', 'Progress', 'LinkRecord', 'Rejection', 'AnchorText', 'Coverage', 'CrawledDestination', 'CrawledLink', 'CrawledPage', 'ExtractResult', 'Page', 'RenderedPage', 'ProviderPage', 'PageFinding', 'Destination', 'VerifiedDestination', 'Contract', 'Resource', 'ResourceConfig', 'group_links_by_type', 'harvest', 'open_run', 'extract', 'extract_file', 'extract_url', 'extract_many', 'extract_all_links', 'extract_all_links_from_file', 'extract_all_links_from_url', 'Run', 'AsyncClient', 'Client', '__version__']
