@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -11,17 +11,16 @@ from msgspec.structs import replace
 from link_harvest import clock, urls
 from link_harvest.crawl.packing import Unreadable
 from link_harvest.crawl.reading import Reader
+from link_harvest.crawl.routes import without_heading_routes
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.visitor import Hop
 from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.outcomes import Redirect, RenderReason
+from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response
-from link_harvest.store.facts import PackedPage, RenderLog, Unread
-
-if TYPE_CHECKING:
-    from link_harvest.retrieve.browser.browser import Browser
+from link_harvest.store.facts import RenderLog, Unread
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ class Final(msgspec.Struct, frozen=True):
 class Renderer:
     def __init__(
         self,
-        browser: Callable[[], "Browser"],
+        browser: Callable[[], Browser],
         fetcher: Fetcher,
         scope: Scope,
         reader: Reader,
@@ -55,7 +54,7 @@ class Renderer:
         self._reader = reader
         self._screen = screen
         self._mode = fetcher.options["render"]
-        self._browser_missing = False
+        self._warned: set[str] = set()
         self._verdicts: dict[tuple[str, str], asyncio.Future[bool]] = {}
         for scripts, directory, revealed in learnt.samples:
             self._new_verdict((scripts, directory)).set_result(revealed)
@@ -86,8 +85,11 @@ class Renderer:
 
     async def _sample(self, hop: Hop, group: tuple[str, str], verdict: asyncio.Future[bool]) -> Final:
         final = await self._render(hop, "", "sample")
-        revealed = bool(self._destinations(final.hop.page) - self._destinations(hop.page))
+        fetched, rendered = self._destinations(hop), self._destinations(final.hop)
+        revealed = not rendered <= fetched
         verdict.set_result(revealed)
+        if final.reason and rendered < fetched and not final.redirects:
+            final = Final(hop)  # scripts only took links away, as they do those in <noscript>
         return replace(final, sample=(*group, revealed))
 
     async def _follow_samples(self, hop: Hop, verdicts: list[asyncio.Future[bool]]) -> Final:
@@ -96,40 +98,62 @@ class Renderer:
                 return await self._render(hop, "", "sample")
         return _unrendered(hop)
 
-    def _destinations(self, page: PackedPage | None) -> set[str]:
-        return (
-            {self._scope.key(edge.url) for edge in page.edges if edge.links and self._scope.contains(edge.url)}
-            if page
-            else set()
-        )
+    def _destinations(self, hop: Hop) -> set[str]:
+        """With the page's own address, so that a link to itself is nothing new, and a redirect to another is."""
+        linked = [edge.url for edge in hop.page.edges if edge.links] if hop.page else []
+        return {self._scope.key(url) for url in (hop.response.url, *linked) if self._scope.contains(url)}
 
     async def _render(self, hop: Hop, route: str, reason: RenderReason) -> Final:
-        document = hop.response if hop.response.body is not None else None
+        url = hop.response.url + route
         try:
             rendering = await self._browser().render(
-                self._fetcher, hop.response.url + route, document, screen=self._screen
+                self._fetcher,
+                url,
+                hop.response,
+                screen=self._screen,
+                forbidden=lambda url: self._scope.refusal(url) == "excluded",
             )
         except BrowserError as error:
             if self._mode == "always":
                 raise
-            if not self._browser_missing:
-                log.warning("Scripted pages are read without their scripts. %s", error)
-            self._browser_missing = True
+            self._warn_once("browser", f"Scripted pages are read without their scripts. {error}")
             return replace(_unrendered(hop), browser_missing=True)
+        final = await self._read(rendering, reason)
+        response = final.hop.response
+        if response.error and response.url == hop.response.url:
+            note = f"the render failed: {response.describe()}"
+            self._warn_once(note, f"{url}: {note}. --view pages or destinations shows any others.")
+            # A sampled page's HTML has content of its own, which a failed render must not cost.
+            return replace(_unrendered(hop), note=note) if reason == "sample" else replace(final, unread="shell")
+        if _is_blank(final.hop) and (rendering.unloaded or self._is_start(url)):
+            cause = f"it could not load {rendering.unloaded}" if rendering.unloaded else "its scripts built nothing"
+            final = replace(final, unread="shell", note=f"still empty after rendering: {cause}")
+        if final.note:
+            self._warn_once(final.note, f"{url}: {final.note}. --view pages shows any others.")
+        return final
+
+    async def _read(self, rendering: Rendering, reason: RenderReason) -> Final:
         response, redirects = rendering.chain.response, rendering.chain.redirects
-        if reason == "sample" and response.error:
-            return _unrendered(hop)  # the HTML has content of its own, which a failed render must not cost
         bare = replace(response, body=None)
-        if (
-            not response.ok
-            or response.body is None
-            or self._reader.kind_of(response.url, response.media_type) != "page"
-        ):
-            return Final(Hop(bare), redirects=redirects, unread="shell" if response.error else None)
+        is_page = response.ok and self._reader.kind_of(response.url, response.media_type) == "page"
+        if not is_page or response.body is None:
+            return Final(Hop(bare), redirects=redirects)
         page = await self._reader.read(response, "page", rendered=True)
         if isinstance(page, Unreadable):
             return Final(Hop(replace(bare, error=page.error, detail=page.detail)), redirects=redirects)
-        return Final(Hop(bare, "page", page, clock.now()), rendering.route, redirects, reason, rendering.note)
+        hop = Hop(bare, "page", without_heading_routes(page), clock.now())
+        return Final(hop, rendering.route, redirects, reason, rendering.note)
+
+    def _is_start(self, url: str) -> bool:
+        return self._scope.site is not None and url in self._scope.site.landings
+
+    def _warn_once(self, subject: str, message: str) -> None:
+        log.log(logging.INFO if subject in self._warned else logging.WARNING, "%s", message)
+        self._warned.add(subject)
+
+
+def _is_blank(hop: Hop) -> bool:
+    return hop.page is not None and hop.page.facts.obstacle == "shell" and not hop.page.link_count
 
 
 def _unrendered(hop: Hop) -> Final:

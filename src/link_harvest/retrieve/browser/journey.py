@@ -52,7 +52,7 @@ class Journey:
     def looping(self) -> Rendering:
         return self.failing("redirect-loop", f"over {MAX_REDIRECTS} redirects")
 
-    def showing(self, location: str, body: bytes, note: str | None) -> Rendering:
+    def showing(self, location: str, body: bytes) -> Rendering:
         """`location` is the address bar's, which a router may have changed without a request."""
         assert self.shown
         url, mark, fragment = urls.without_credentials(location).partition("#")
@@ -61,7 +61,7 @@ class Journey:
         )
         route = urls.hash_route(location)
         response = replace(self.shown, url=url, headers=(), body=body)
-        return Rendering(Chain(response, tuple(hops), fragment if hops and mark and not route else None), route, note)
+        return Rendering(Chain(response, tuple(hops), fragment if hops and mark and not route else None), route)
 
 
 def leaves_page_in_place(response: Response) -> bool:

@@ -24,3 +24,6 @@ class Rendering(msgspec.Struct, frozen=True):
     chain: Chain  # its response has the document's own status and type, and as body the DOM in UTF-8, with a BOM
     route: str = ""  # the `#/path` or `#!/path` at which the page ended
     note: str | None = None  # why the page was read as it stood
+    unloaded: str | None = (
+        None  # of the scripts and data that the page asked for in vain, the least URL, less its query
+    )

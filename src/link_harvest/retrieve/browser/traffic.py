@@ -26,6 +26,7 @@ class Traffic:
         self.outcome: asyncio.Future[Rendering] = asyncio.get_running_loop().create_future()
         self.idle = asyncio.Event()
         self.count = 0  # of the requests so far that the page may be waiting for
+        self.unloaded: set[str] = set()
         self._tab = tab
         self._order = order
         self._clock = clock
@@ -113,7 +114,9 @@ class Traffic:
             return
         response = await self._get(url, paused, may_be_html if is_frame else any_body)
         failed = response.error or response.skipped or len(response.body or b"") > LARGEST_BODY
-        if failed:
+        if failed or (response.status or 0) >= 400:
+            if paused["resourceType"] in ("Script", "XHR", "Fetch"):
+                self.unloaded.add(url.partition("?")[0])
             log.info("%s could not load %s: %s", self._order.url, url, response.describe())
         if failed or not await self._fulfil(paused, response):
             self._tab.refuse(paused)

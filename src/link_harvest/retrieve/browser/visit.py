@@ -5,6 +5,7 @@ import codecs
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from msgspec.structs import replace
 from playwright.async_api import Error
 
 from link_harvest import urls
@@ -140,7 +141,8 @@ class Visit:
         if html is None or len(body := html.encode()) > limit:
             return journey.failing("too-large", str(too_large(limit)))
         # The mark outranks the charset that the page or its Content-Type still names.
-        return journey.showing(location, codecs.BOM_UTF8 + body, note)
+        rendering = journey.showing(location, codecs.BOM_UTF8 + body)
+        return replace(rendering, note=note, unloaded=min(self._traffic.unloaded, default=None))
 
 
 async def _before(end: "asyncio.Future[None]", work: Awaitable[object]) -> bool:
