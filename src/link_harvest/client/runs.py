@@ -103,6 +103,8 @@ async def _crawl(session: Session, plan: Plan, database: Database, progress: Pro
     async def crawl() -> None:
         options = plan.options
         fetcher = session.fetcher(options, plan.starts.typed, plan.starts.folder)
+        if plan.grant:
+            fetcher.credentials.add(plan.grant)
         parsers = await session.parsers(options)
         await Crawler(plan, database, fetcher, parsers, lambda: session.browser(options), progress).run()
 

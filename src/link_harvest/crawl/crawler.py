@@ -85,7 +85,7 @@ class Crawler:
         for source, seeds in (
             (Source.START, plan.starts.urls[len(starts) :]),
             (Source.FILE, plan.files),
-            (Source.ASKED, plan.asked),
+            (Source.ASKED, plan.asked(site) if plan.asked else ()),
         ):
             for url in seeds:
                 self._frontier.seed(scope.place(url, wanted=True), source)

@@ -1,11 +1,13 @@
 """What a crawl is to do. `crawl`, `check` and `compare` differ only in their plans."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
 from link_harvest.crawl.starts import Starts
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.retrieve.credentials import Grant
+from link_harvest.store.facts import Site
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +25,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     also_hosts: Sequence[str] = ()  # globs of other hosts whose URLs are requested
     aliases: Sequence[str] = ()  # globs of hosts whose URLs are taken as the site's
     files: Sequence[str] = ()  # URLs of a folder's pages, to be read whether or not they are linked
-    asked: Sequence[str] = ()  # URLs to request whether or not they are linked or in scope
+    only_files: bool = False  # no other page of the folder is read, so each file is read once
+    asked: Callable[[Site], Iterable[str]] | None = None  # URLs to request whether or not they are linked or in scope
+    grant: Grant | None = None  # credentials of its own for an origin among those
     within: str | None = None
     keep_trailing_slash: bool = False

@@ -34,6 +34,13 @@ class StoredCookie(msgspec.Struct, frozen=True):
         )
 
 
+class Grant:
+    """Secrets and the URLs whose origins may see them. Like Credentials, it has no repr of its own."""
+
+    def __init__(self, typed_urls: Iterable[str], auth: str | None, headers: Iterable[str]) -> None:
+        self.typed_urls, self.auth, self.headers = typed_urls, auth, headers
+
+
 class Credentials:
     """Holds secrets, so it has no repr of its own and is never stored or sent to a worker."""
 
@@ -46,17 +53,25 @@ class Credentials:
         storage_state: FilePath | None = None,
     ) -> None:
         """`typed_urls` are resolved, and still carry their `user:password@`, which counts for that origin alone."""
-        shared = {name.strip().title(): value.strip() for name, _, value in (line.partition(":") for line in headers)}
-        if auth:
-            shared.setdefault("Authorization", _basic(auth.encode("utf-8", "surrogateescape")))
         self._headers: dict[str, dict[str, str]] = {}
-        for url in typed_urls:
+        self.add(Grant(typed_urls, auth, headers))
+        self.storage_state, self._cookies = _read_storage_state(storage_state) if storage_state else ({}, [])
+
+    def add(self, grant: Grant) -> None:
+        """An origin that already has credentials keeps them."""
+        shared = {
+            name.strip().title(): text.strip() for name, _, text in (line.partition(":") for line in grant.headers)
+        }
+        if grant.auth:
+            shared.setdefault("Authorization", _basic(grant.auth.encode("utf-8", "surrogateescape")))
+        granted: dict[str, dict[str, str]] = {}
+        for url in grant.typed_urls:
             parsed = ada_url.URL(url)
             for origin in {urls.origin(url), _upgraded(parsed)}:
-                own = self._headers.setdefault(origin, dict(shared))
+                own = granted.setdefault(origin, dict(shared))
                 if parsed.username or parsed.password:
                     own["Authorization"] = _basic(unquote_to_bytes(f"{parsed.username}:{parsed.password}"))
-        self.storage_state, self._cookies = _read_storage_state(storage_state) if storage_state else ({}, [])
+        self._headers = granted | self._headers
 
     def reach(self, url: str) -> bool:
         """Whether the URL's origin is one that the user typed, or its https upgrade."""
