@@ -42,4 +42,4 @@ class TotalTimeoutError(LinkHarvestError, TimeoutError):
 
 
 class PageTooLargeError(LinkHarvestError):
-    """A page has more bytes or records than the limit. Readers turn this into the `too-large` result."""
+    """A page has more bytes or records than the limit. Most jobs turn this into the `too-large` result."""

@@ -6,6 +6,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 from link_harvest.client import crawling
 from link_harvest.client.loop import LoopThread
+from link_harvest.client.pages import extracting, resources
 from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
 from link_harvest.options.shared import ClientOptions
@@ -62,6 +63,13 @@ class AsyncClient(_HasSession):
 
     harvest = _awaitable(crawling.harvest)
     open_run = _awaitable(crawling.open_run)
+    extract = _awaitable(extracting.extract)
+    extract_file = _awaitable(extracting.extract_file)
+    extract_url = _awaitable(extracting.extract_url)
+    extract_many = _awaitable(extracting.extract_many)
+    extract_all_links = _awaitable(resources.extract_all_links)
+    extract_all_links_from_file = _awaitable(resources.extract_all_links_from_file)
+    extract_all_links_from_url = _awaitable(resources.extract_all_links_from_url)
 
     async def aclose(self) -> None:
         session, self._session = self._session, None
@@ -84,6 +92,13 @@ class Client(_HasSession):
 
     harvest = _blocking(crawling.harvest)
     open_run = _blocking(crawling.open_run)
+    extract = _blocking(extracting.extract)
+    extract_file = _blocking(extracting.extract_file)
+    extract_url = _blocking(extracting.extract_url)
+    extract_many = _iterating(extracting.extract_many)
+    extract_all_links = _blocking(resources.extract_all_links)
+    extract_all_links_from_file = _blocking(resources.extract_all_links_from_file)
+    extract_all_links_from_url = _blocking(resources.extract_all_links_from_url)
 
     def close(self) -> None:
         session, self._session = self._session, None

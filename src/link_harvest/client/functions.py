@@ -37,3 +37,10 @@ def _named_after(method: Callable[..., object], function: Callable[Parameters, R
 
 harvest = _once(Client.harvest)
 open_run = _once(Client.open_run)
+extract = _once(Client.extract)
+extract_file = _once(Client.extract_file)
+extract_url = _once(Client.extract_url)
+extract_many = _while_iterated(Client.extract_many)
+extract_all_links = _once(Client.extract_all_links)
+extract_all_links_from_file = _once(Client.extract_all_links_from_file)
+extract_all_links_from_url = _once(Client.extract_all_links_from_url)
