@@ -1,0 +1,184 @@
+"""Measures link-harvest beside its peers and prints Markdown tables. benchmarks/run installs them first."""
+
+import argparse
+import json
+import re
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from coordinator import pages_per_second
+from generate import LINKS_PER_PAGE, generate
+from measuring import Contender, race
+from servers import serving
+
+HERE = Path(__file__).parent
+WHOLE = ("--max-depth", 999, "--max-pages", 1_000_000)
+
+
+class Manual(NamedTuple):
+    folder: Path
+    pages: int
+    links: int
+
+
+MANUALS = {
+    "Python": Manual(Path("/usr/share/doc/python3.11/html"), 526, 164_177),
+    "PostgreSQL": Manual(Path("/usr/share/doc/postgresql-doc-15/html"), 1169, 25_194),
+    "SQLite": Manual(Path("/usr/share/doc/sqlite3"), 758, 51_066),
+}
+PYTHON = MANUALS["Python"]
+# Debian's updates move the counts a little.
+NEARLY = 0.99
+
+
+def has_lines(count: int) -> Callable[[Path], bool]:
+    def check(printed: Path) -> bool:
+        with printed.open("rb") as lines:
+            return sum(1 for _ in lines) >= count * NEARLY
+
+    return check
+
+
+def reports(pattern: str, count: int) -> Callable[[Path], bool]:
+    """Whether the number that the pattern finds near the start or end of the output, or in the log, is high enough."""
+
+    def check(printed: Path) -> bool:
+        with printed.open("rb") as file:
+            text = file.read(20_000)
+            file.seek(max(0, printed.stat().st_size - 20_000))
+            text += file.read() + printed.with_suffix(".log").read_bytes()
+        found = re.search(pattern.encode(), text)
+        return found is not None and int(found[1]) >= count * NEARLY
+
+    return check
+
+
+def pages_read(count: int) -> Callable[[Path], bool]:
+    return reports(r'"pagesRead": (\d+)', count)
+
+
+def ours(command: list[object], check: Callable[[Path], bool], statuses: tuple[int, ...] = (0,)) -> list[Contender]:
+    return [
+        Contender(f"link-harvest, `--render {mode}`", ["link-harvest", *command, "--render", mode], check, statuses)
+        for mode in ("never", "auto")
+    ]
+
+
+def against_linkinator(runs: int, scratch: Path, *, delayed: bool = False) -> None:
+    for name, manual in MANUALS.items():
+        with serving(manual.folder, scratch, delayed=delayed) as site:
+            start = f"{site}/index.html"
+            equal = ["--concurrency", 16] if delayed else []
+            # It follows only URLs that begin with its start. Its JSON output lingers until the server closes the
+            # connection, so its text is timed.
+            peer = ["linkinator", f"{site}/", "--recurse", "--skip", f"^(?!{site})", "--verbosity", "error", *equal]
+            contenders = [
+                *ours(["--start", start, *WHOLE, "--dedupe", "full", *equal], pages_read(manual.pages)),
+                Contender("linkinator", peer, reports(r"[Ss]canned \D*(\d+)", manual.pages), (0, 1)),
+            ]
+            race(f"crawl --dedupe full, {name} manual{', 50 ms latency' * delayed}", contenders, runs, scratch)
+
+
+def with_latency(runs: int, scratch: Path) -> None:
+    against_linkinator(runs, scratch, delayed=True)
+
+
+def against_scrapy(runs: int, scratch: Path) -> None:
+    for name, manual in MANUALS.items():
+        with serving(manual.folder, scratch) as site:
+            command = ["--start", f"{site}/index.html", *WHOLE, "--view", "observations", "--output", "jsonl"]
+            peer = ["scrapy", "runspider", HERE / "spider.py", "-a", f"site={site}", "-o", "-:jsonl"]
+            contenders = [*ours(command, has_lines(manual.links)), Contender("Scrapy", peer, has_lines(manual.links))]
+            race(f"crawl --view observations --output jsonl, {name} manual", contenders, runs, scratch)
+
+
+def against_lychee(runs: int, scratch: Path) -> None:
+    for name, manual in MANUALS.items():
+        peer = ["lychee", "--offline", "--include-fragments", "--no-progress", "--format", "json", f"{manual.folder}/**/*.html"]
+        contenders = [
+            *ours(["check", manual.folder, "--output", "json"], pages_read(manual.pages), (0, 3)),
+            Contender("lychee", [*peer, "--root-dir", manual.folder], reports(r'"total": (\d+)', manual.links // 2), (0, 2)),
+        ]
+        race(f"check, the {name} manual's folder", contenders, runs, scratch)
+
+
+def one_page(runs: int, scratch: Path) -> None:
+    def has_links(printed: Path) -> bool:
+        return len(json.loads(printed.read_bytes())["links"]) > 50
+
+    command = ["link-harvest", "extract", PYTHON.folder / "library/json.html"]
+    race("extract of one saved page (library/json.html)", [Contender("link-harvest", command, has_links)], runs * 3, scratch)
+
+
+def many_files(runs: int, scratch: Path) -> None:
+    sources = sorted(file for manual in MANUALS.values() for file in manual.folder.rglob("*.html"))
+    folder = scratch / "files"
+    folder.mkdir()
+    for number in range(5000):
+        shutil.copy(sources[number % len(sources)], folder / f"{number}.html")
+    check = has_lines(2 * sum(manual.links for manual in MANUALS.values()))
+    command = ["link-harvest", "extract", folder, "--output", "jsonl", "--workers"]
+    contenders = [Contender(f"`--workers {count}`", [*command, count], check, (0, 3)) for count in (2, 1)]
+    race("extract over 5,000 files of the manuals", contenders, runs, scratch)
+
+
+def at_scale(runs: int, scratch: Path) -> None:
+    for pages in (10_000, 100_000):
+        folder, run = generate(scratch / str(pages), pages), scratch / "run.db"
+        with serving(folder, scratch) as site:
+            start = f"{site}/index.html"
+            crawl = ["link-harvest", "--start", start, *WHOLE, "--dedupe", "full", "--run", run]
+            export = ["link-harvest", "export", run, "--view", "observations", "--output", "jsonl"]
+            contenders = [
+                Contender("`crawl --dedupe full --run`", crawl, pages_read(pages)),
+                Contender("`check`", ["link-harvest", "check", start, "--output", "json"], pages_read(pages)),
+                Contender("`export --view observations`", export, has_lines(pages * LINKS_PER_PAGE)),
+            ]
+            costs = race(f"{pages:,} generated pages, {pages * LINKS_PER_PAGE:,} links (one run)", contenders, 1, scratch)
+        print("\nms a page: " + ", ".join(f"{name} {cost.wall / pages * 1000:.2f}" for name, cost in costs.items()))
+        with closing(sqlite3.connect(run)) as sql:
+            (links,) = sql.execute("SELECT sum(link_count) FROM pages").fetchone()
+        print(f"Run file: {run.stat().st_size / links:.0f} bytes a link")
+        run.unlink()
+        shutil.rmtree(folder)
+
+
+def coordinator_alone(runs: int, scratch: Path) -> None:
+    folder = generate(scratch / "site", 10_000)
+    with serving(folder, scratch) as site:
+        coordinator, parser = pages_per_second(f"{site}/index.html", scratch, runs)
+    print(f"\nThe coordinator alone fetches and commits {coordinator:,.0f} generated pages a second;")
+    print(f"one core parses {parser:,.0f}.")
+
+
+CASES = {
+    "linkinator": against_linkinator,
+    "latency": with_latency,
+    "scrapy": against_scrapy,
+    "lychee": against_lychee,
+    "page": one_page,
+    "files": many_files,
+    "scale": at_scale,
+    "coordinator": coordinator_alone,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)} (default: all)")
+    parser.add_argument("--runs", type=int, default=3, help="how often each command runs (default: 3)")
+    arguments = parser.parse_args()
+    if unknown := sorted(set(arguments.cases) - set(CASES)):
+        parser.error(f"unknown case {unknown[0]}; choose from {', '.join(CASES)}")
+    for name in arguments.cases or CASES:
+        with tempfile.TemporaryDirectory() as scratch:
+            CASES[name](arguments.runs, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
