@@ -32,7 +32,7 @@ class Cards:
                 break
             path.append(outer)
             if outer.stop_run - outer.first_run > 1 and outer.tag in _CONTAINERS:
-                if self._holds_several(outer):
+                if self.holds_several(outer):
                     break
                 if self._is_card(outer):
                     card = outer
@@ -45,12 +45,14 @@ class Cards:
         small = box.end - box.start <= _MAX_CARD and box.stop - box.index <= _MAX_CARD_BOXES
         return small and box.tag not in _NEVER_IN_A_CARD and not box.traits & (MAIN | REGIONS)
 
-    def _holds_several(self, box: Box) -> bool:
+    def holds_several(self, box: Box) -> bool:
         """Whether this is a list of things rather than one thing."""
+        if box.stop - box.index > _MAX_CARD_BOXES or box.stop_spot - box.first_spot > 4 * _MAX_DESTINATIONS:
+            return True
         layout = self._layout
         inner = layout.boxes[box.index + 1 : box.stop]
         ranks = [other.tag for other in inner if other.traits & HEADING]
-        if len(ranks) > len(set(ranks)) or box.stop_spot - box.first_spot > 4 * _MAX_DESTINATIONS:
+        if len(ranks) > len(set(ranks)):
             return True
         things = (other for other in inner if other.traits & (CARD | ITEM) and other.stop_spot > other.first_spot)
         if sum(1 for other in things if other.size > _MAX_LABEL and other.stop_run - other.first_run > 1) > 1:

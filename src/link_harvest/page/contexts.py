@@ -1,6 +1,7 @@
 """The smallest unit of text that explains a link."""
 
 from bisect import bisect_left, bisect_right
+from itertools import islice
 
 from link_harvest.limits import MAX_CONTEXT_CHARS
 from link_harvest.model.records import ContextKind
@@ -16,6 +17,7 @@ Context = tuple[str, ContextKind]
 _UNITS = HEADING | CAPTION | ITEM
 _LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table"})
 _MAX_WRAPPERS = 4  # blocks between a run and the item, cell or caption that it belongs to
+_MAX_FIGURE_PARTS = 20
 _MAX_NOTE = 20  # characters beside a link that do not yet make a sentence
 
 
@@ -52,11 +54,8 @@ class Contexts:
     def _of_block_link(self, spot: Spot) -> Context | None:
         """A link around several blocks is a card by itself."""
         runs = self._layout.runs
-        worded = [
-            run
-            for run in runs[spot.run : min(spot.last_run + 1, spot.run + 20)]
-            if run.end > run.start and run.start < spot.end
-        ]
+        inside = (runs[index] for index in range(spot.run, min(spot.last_run + 1, len(runs))))
+        worded = list(islice((run for run in inside if run.start < min(run.end, spot.end)), 2))
         if len(worded) > 1:
             return self._cut(spot.start, spot.end, spot), "card"
         if worded and worded[0].box.traits & HEADING:
@@ -71,11 +70,14 @@ class Contexts:
         if unit.traits & CAPTION:
             return self._whole_or_sentence(unit.start, unit.end, spot, run, "caption")
         if unit.tag == "figure":
-            caption = next((box for box in self._layout.children(unit) if box.traits & CAPTION), None)
-            return (
-                (self._cut(caption.start, caption.end, None), "caption") if caption and run.start == run.end else None
-            )
+            return self._of_picture(unit) if run.start == run.end else None
         return self._in_cell(spot, run, unit)
+
+    def _of_picture(self, figure: Box) -> Context | None:
+        for box in islice(self._layout.children(figure), _MAX_FIGURE_PARTS):
+            if box.traits & CAPTION and box.size:
+                return excerpt(self._text, box.start, box.end, box.start, box.start), "caption"
+        return None
 
     def _in_heading(self, spot: Spot, heading: Box) -> Context:
         is_whole_heading = spot.start <= heading.start and spot.end >= heading.end
@@ -88,8 +90,12 @@ class Contexts:
         if item.tag == "dd" and run.box is not item and item.stop_run - item.first_run > 1:
             return None  # a definition in several paragraphs is running text
         low, high = self._without_sublists(item, spot)
-        if (low, high) == (item.start, item.end) and item.stop > item.index + 1 and self._cards.around(item) is item:
-            return self._whole_or_sentence(low, high, spot, run, "card")
+        if (low, high) == (item.start, item.end) and item.stop_run - item.first_run > 1:
+            if self._cards.around(item) is item:
+                return self._whole_or_sentence(low, high, spot, run, "card")
+            inner = self._cards.around(run.box)
+            if inner and inner.index > item.index and self._cards.holds_several(item):
+                return None
         if item.tag in ("dt", "dd") and (low, high) == (item.start, item.end) == (spot.start, min(spot.end, high)):
             low, high = self._with_other_half(item)
         return self._whole_or_sentence(low, high, spot, run, "list-item")
@@ -162,11 +168,10 @@ class Contexts:
             return self._cut(*sentence, spot), "sentence"
         return self._cut(low, high, spot), kind
 
-    def _cut(self, low: int, high: int, spot: Spot | None) -> str:
+    def _cut(self, low: int, high: int, spot: Spot) -> str:
         if high - low <= MAX_CONTEXT_CHARS:
             return self._text[low:high].strip()
-        start = max(spot.start, low) if spot else low
-        return excerpt(self._text, low, high, start, min(spot.end, high) if spot else low)
+        return excerpt(self._text, low, high, spot.start, min(spot.end, high))
 
 
 def _is_menu(table: Box) -> bool:

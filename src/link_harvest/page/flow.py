@@ -19,11 +19,15 @@ _BLOCKS = HEADINGS | {
 _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "complementary", "heading", "listitem"})
 # Unwrapping these in C first more than halves the nodes that Python has to visit.
 _PLAIN_INLINE = ":is(span, code, em, strong, b, i, tt, font, path, g, use):not([style], [role], [aria-label], [title])"
+_PICTURES = frozenset({"img", "image", "video", "audio", "iframe", "frame", "embed", "object"})
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
-def lay_out(tree: Document, referrers: list[Element]) -> Layout:
-    """Lay out a tree whose unseen text is gone. `referrers` are the elements with references, in document order."""
+def lay_out(tree: Document, resources: list[Element]) -> Layout:
+    """Lay out a tree whose unseen text is gone. `resources` are elements to locate, in document order.
+
+    They change nothing else, so that a link's record is the same whichever types are asked for.
+    """
     root = tree.root or Element("html")
     root.strip_tags(_PLAIN_INLINE)
     for element in list(root.iter_elements(("br", "button", "label", "option", "text"))):
@@ -33,10 +37,10 @@ def lay_out(tree: Document, referrers: list[Element]) -> Layout:
     root.normalize()
     for block in [block for block in root.iter_elements("pre") if block.select_one("a[href]")]:
         _break_at_blank_lines(block)
-    return _walk(root, iter(referrers))
+    return _walk(root, iter(resources))
 
 
-def _walk(root: Element, referrers: Iterator[Element]) -> Layout:  # noqa: C901
+def _walk(root: Element, resources: Iterator[Element]) -> Layout:  # noqa: C901
     """A third of the extractor's time is spent in this loop, and calls would double it: hence one long function.
 
     A node's parent tells which elements have ended before it. One more node, from outside the tree, ends them all.
@@ -44,12 +48,13 @@ def _walk(root: Element, referrers: Iterator[Element]) -> Layout:  # noqa: C901
     boxes: list[Box] = []
     runs: list[Run] = []
     spots: list[Spot] = []
+    points: list[tuple[Spot, Box]] = []
     chunks: list[str] = []
     links: list[Spot] = []  # those that are open
     stack: list[tuple[object, Any]] = []  # for each open element: its parent, and the box or link that it began
     box: Any = None
     current: object = root.parent
-    referrer = next(referrers, None)
+    resource = next(resources, None)
     at = run_start = run_first_spot = linked = box_count = run_count = spot_count = 0
     link_end = -1
     in_run = broken = False  # `broken`: a `br` has come, and what follows decides whether it ends the run
@@ -103,7 +108,7 @@ def _walk(root: Element, referrers: Iterator[Element]) -> Layout:  # noqa: C901
                     linked += len(data)
         elif type(node) is Element:
             tag, begun = node.tag, None
-            if tag in _BLOCKS or (tag != "a" and _acts_as_block(node, tag)):
+            if tag in _BLOCKS or (tag not in ("a", "area") and _acts_as_block(node, tag)):
                 if in_run:
                     end_run()
                 box = begun = Box(node, tag, box, at, box_count, run_count, spot_count)
@@ -111,23 +116,40 @@ def _walk(root: Element, referrers: Iterator[Element]) -> Layout:  # noqa: C901
                 box_count += 1
             elif tag == "br":
                 broken = in_run and not links
-            if node is referrer:
+            elif tag in ("a", "area") and node.attr("href") is not None:
                 if broken:
                     end_run()
-                elif at == link_end and tag == "a" and chunks and chunks[-1][-1].isalnum():  # only styles part them
+                elif at == link_end and chunks and chunks[-1][-1].isalnum():  # only styles part links that touch
                     chunks.append(" ")
                     at, spaced = at + 1, True
-                spot = Spot(node, at, at, run_count, run_count)
-                spots.append(spot)
+                if links:
+                    links[-1].holds_links = True
+                begun = Spot(node, at, at, run_count, run_count)
+                spots.append(begun)
+                links.append(begun)
                 spot_count += 1
-                in_run, referrer = True, next(referrers, None)
-                if tag == "a":
-                    if links:
-                        links[-1].holds_links = True
-                    links.append(begun := spot)
+                in_run = True
+            elif tag in _PICTURES:
+                in_run = True
+            if node is resource:
+                points.append((Spot(node, at, at, run_count, run_count), box))
+                resource = next(resources, None)
             stack.append((current, begun))
             current = node
-    return Layout("".join(chunks), boxes, runs, spots)
+    located = {spot.element: _settled(spot, box, runs) for spot, box in points}
+    return Layout("".join(chunks), boxes, runs, spots, located)
+
+
+def _settled(spot: Spot, box: Box, runs: list[Run]) -> Spot | None:
+    """A script or a background may stand in no run. It goes with the nearest one; in the page's head, with none."""
+    if spot.run < len(runs) and runs[spot.run].box is box:
+        return spot
+    holder = next((outer for outer in box.lineage() if outer.runs and outer.parent), None)
+    if holder is None:
+        return None
+    spot.run = spot.last_run = min(spot.run, holder.stop_run - 1)
+    spot.is_adrift = True
+    return spot
 
 
 def _tidy(text: str) -> str:

@@ -10,7 +10,6 @@ _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "edit"})
 _MAX_LEAD = 60
 _MAX_CARD_LEAD = 300
 _MAX_CARD = 1000
-_MAX_PICTURES = 5
 
 
 class Headings:
@@ -39,11 +38,11 @@ class Headings:
 
 def _runs_of_link(layout: Layout, heading: Box) -> range | None:
     """A heading inside a link, as in a card that is one link, governs that link."""
-    for spot in reversed(layout.spots[max(heading.first_spot - _MAX_PICTURES, 0) : heading.first_spot]):
-        if spot.last_run >= heading.stop_run and spot.end >= heading.end:
-            is_title = (spot.start, spot.end - 1) == (heading.start, heading.end)
-            return range(spot.run, _scope(heading).stop_run if is_title else spot.last_run)
-    return None
+    link = layout.spots[heading.first_spot - 1] if heading.first_spot else None
+    if link is None or link.last_run < heading.stop_run:
+        return None
+    is_title = (link.start, link.end - 1) == (heading.start, heading.end)
+    return range(link.run, _scope(heading).stop_run if is_title else link.last_run)
 
 
 def _runs_under(heading: Box, previous: int) -> range:

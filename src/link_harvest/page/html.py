@@ -42,7 +42,7 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     wrapped = wrapped_clutter(tree)
 
     drop_unseen_text(tree)
-    layout = lay_out(tree, list(dict.fromkeys([reference[0] for reference in references])))
+    layout = lay_out(tree, list(dict.fromkeys([found[0] for found in references if found[1] != "link"])))
     assign_traits(layout)
     obstacle = None
     if reading.format == "markdown":

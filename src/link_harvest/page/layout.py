@@ -44,7 +44,7 @@ class Box(msgspec.Struct, gc=False, eq=False):
 
 
 class Run(msgspec.Struct, gc=False, eq=False):
-    """Text between two block boundaries or line breaks. It is empty if it only holds a reference without text."""
+    """Text between two block boundaries or line breaks. It is empty if it holds only pictures or wordless links."""
 
     box: Box
     start: int
@@ -55,7 +55,7 @@ class Run(msgspec.Struct, gc=False, eq=False):
 
 
 class Spot(msgspec.Struct, gc=False, eq=False):
-    """Where an element with references stands. Only a link has a length."""
+    """Where a link or a resource stands. Only a link has a length."""
 
     element: Element
     start: int
@@ -63,6 +63,7 @@ class Spot(msgspec.Struct, gc=False, eq=False):
     run: int
     last_run: int
     holds_links: bool = False
+    is_adrift: bool = False  # a resource that is only near its run
     is_clutter: bool = False  # see inline.py
 
 
@@ -70,7 +71,8 @@ class Layout(msgspec.Struct):
     text: str
     boxes: list[Box]  # in document order; the first is the whole page
     runs: list[Run]
-    spots: list[Spot]
+    spots: list[Spot]  # of the links
+    resources: dict[Element, Spot | None]
     # Set with the boxes' traits:
     headings: list[Box] = []
     named: list[Box] = []  # the boxes that claim to be the content, or something beside it

@@ -33,11 +33,10 @@ def content_span(layout: Layout, root: Box | None, prose: list[int], furnished: 
 
 
 def margin_regions(layout: Layout, span: range, root: Box | None) -> Iterator[tuple[int, Region]]:
-    """The likely region of each run with references before and after the content."""
+    """The likely region of each run before and after the content."""
     runs = layout.runs
     for index, run in enumerate(runs[: span.start]):
-        if run.stop_spot > run.first_spot and run.box.parent:
-            yield index, "nav" if _is_in_menu(run) else "header"
+        yield index, "nav" if _is_in_menu(run) else "header"
     column = next((box for box in root.lineage() if box.tag == "td"), None) if root else None
     beside = range(column.stop_run, column.parent.stop_run) if column and column.parent else range(0)
     for index, run in enumerate(runs[span.stop :], span.stop):

@@ -75,7 +75,7 @@ def find_obstacle(tree: Document, layout: Layout, places: list[Place], title: st
 
 
 def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:
-    if len(layout.text) > _MAX_CHALLENGE_TEXT or _link_count(layout, layout.runs) > _MAX_CHALLENGE_LINKS:
+    if len(layout.text) > _MAX_CHALLENGE_TEXT or len(layout.spots) > _MAX_CHALLENGE_LINKS:
         return False
     if _says(_CHALLENGE_TITLE, title) or tree.select_one(_CHALLENGE_MARKUP):
         return True
@@ -85,7 +85,7 @@ def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:
 
 def _is_consent_wall(tree: Document, layout: Layout) -> bool:
     """A choice to make, and nearly nothing to read that is not about it. A banner over a page is not a wall."""
-    if _link_count(layout, layout.runs) > _MAX_WALL_LINKS or not _says(_CONSENT_TOPIC, layout.text):
+    if len(layout.spots) > _MAX_WALL_LINKS or not _says(_CONSENT_TOPIC, layout.text):
         return False
     controls = tree.select("button, input[type=submit i], input[type=button i], a")
     choice = next((c for c in controls if _says(_CONSENT_CHOICE, collapse(c.attr("value") or c.text))), None)
@@ -96,7 +96,7 @@ def _is_consent_wall(tree: Document, layout: Layout) -> bool:
     notice = next((box for box in holders if _says(_CONSENT_TOPIC, layout.text_of(box))), layout.boxes[0])
     inside = _off_topic(layout, layout.runs[notice.first_run : notice.stop_run])
     outside = _off_topic(layout, layout.runs[: notice.first_run] + layout.runs[notice.stop_run :])
-    if _length(outside) > _MAX_TEXT_BESIDE_WALL or _link_count(layout, outside) > 1:
+    if _length(outside) > _MAX_TEXT_BESIDE_WALL or _link_count(outside) > 1:
         return False
     return _length(inside) <= 0.6 * len(layout.text)
 
@@ -108,7 +108,7 @@ def _is_shell(tree: Document, layout: Layout, places: list[Place]) -> bool:
         return False
     real = [run for run in content if not _says(_WAITING, layout.text_of(run))]
     length = _length(real)
-    if length > _MAX_TEXT_BESIDE_MOUNT or _link_count(layout, real):
+    if length > _MAX_TEXT_BESIDE_MOUNT or _link_count(real):
         return False
     if tree.select_one("frameset, meta[http-equiv=refresh i]:not(noscript *)"):
         return False
@@ -116,7 +116,7 @@ def _is_shell(tree: Document, layout: Layout, places: list[Place]) -> bool:
         return True
     if length:
         return length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK and any(map(_is_vacant, tree.select(":is(div, ul, section)[id]")))
-    return not _link_count(layout, layout.runs) and _is_vacant(layout.boxes[0].element)
+    return not len(layout.spots) and _is_vacant(layout.boxes[0].element)
 
 
 def _is_vacant(element: Element) -> bool:
@@ -136,6 +136,5 @@ def _length(runs: Iterable[Run]) -> int:
     return sum(run.end - run.start for run in runs)
 
 
-def _link_count(layout: Layout, runs: Iterable[Run]) -> int:
-    spots = layout.spots
-    return sum(spot.element.tag in ("a", "area") for run in runs for spot in spots[run.first_spot : run.stop_spot])
+def _link_count(runs: Iterable[Run]) -> int:
+    return sum(run.stop_spot - run.first_spot for run in runs)

@@ -4,13 +4,16 @@ from turbohtml import Element
 
 from link_harvest.model.records import LINK_TYPES, Occurrence
 from link_harvest.page.anchors import anchor_of
-from link_harvest.page.contexts import Contexts
+from link_harvest.page.contexts import Context, Contexts
 from link_harvest.page.headings import Headings
-from link_harvest.page.layout import Layout
+from link_harvest.page.layout import Layout, Spot
 from link_harvest.page.places import Place
 from link_harvest.page.references import Reference
 from link_harvest.page.resolver import Resolution
 from link_harvest.page.text import collapse, excerpt
+
+_HEAD = Place("other")
+_NO_CONTEXT: Context = ("", "block")
 
 
 def describe(
@@ -25,15 +28,17 @@ def describe(
     occurrences = []
     spots = iter(layout.spots)
     previous = None
+    spot: Spot | None
     for (element, kind, attribute, raw, line), (url, internal, syntax) in zip(references, resolutions, strict=True):
         if element is not previous:  # one element may have several references
             previous = element
-            spot = next(spots)
-            anchor = anchor_of(layout, spot)
-            context, context_kind = context_of(spot)
+            spot = next(spots) if kind == "link" else layout.resources[element]
+            anchor = anchor_of(layout, spot) if spot else ""
+            context, context_kind = context_of(spot) if spot and not spot.is_adrift else _NO_CONTEXT
             context = context or excerpt(anchor, 0, len(anchor), 0, 0)
-            place = places[spot.run]
-            heading = heading_above(spot.run, place.fence)
+            place = places[spot.run] if spot else _HEAD
+            heading = heading_above(spot.run, place.fence) if spot else None
+            in_content = place.in_content and not (spot and spot.is_clutter)
             rel = tuple(tokens.lower().split()) if (tokens := element.attr("rel")) else ()
             title = collapse(words) if (words := element.attr("title")) else ""
         position = positions[kind]
@@ -55,7 +60,7 @@ def describe(
                 position,
                 line,
                 syntax,
-                place.in_content and not spot.is_clutter,
+                in_content,
                 selected is None or element in selected,
                 title,
             )

@@ -1,6 +1,8 @@
 """HTML in any encoding to the tree that a browser would show."""
 
+import codecs
 import re
+from contextlib import suppress
 
 import turbohtml
 from turbohtml import Element
@@ -13,21 +15,20 @@ _ELEMENTS_PER_LINK = 4
 # Guessing a legacy encoding from fewer non-ASCII bytes than this is wrong more often than the default is.
 _BYTES_TO_GUESS_FROM = 200
 _ASCII = bytes(range(128))
+_XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)"""
+# XHTML may close these with a slash. Read as HTML, the rest of the page would be their text.
+_SELF_CLOSED = r"(<(script|style|title|textarea|iframe)\b[^<>]*)/>"
 
 
 def parse_html(body: bytes | str, reading: Reading) -> turbohtml.Document:
     """The page's tree, without inert templates and with open shadow roots in place."""
     _refuse_too_many_elements(body, reading.max_links)
     if isinstance(body, str):
-        tree = _parse(well_formed(body), reading)
+        text = well_formed(body)
+        tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", text) if text.startswith("<?xml") else text, reading)
     else:
-        try:
-            tree = _parse(body, reading, charset=reading.charset)
-        except (LookupError, ValueError):
-            tree = _parse(body, reading)
-        undeclared = tree.encoding == "windows-1252" and tree.encoding_confidence == "tentative"
-        if undeclared and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
-            tree = _parse(body, reading, guess=True)
+        is_xml = body.startswith((b"<?xml", codecs.BOM_UTF8 + b"<?xml"))
+        tree = _parse_bytes(re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body) if is_xml else body, reading)
     if tree.select_one("template"):
         tree.remove("template:not([shadowrootmode=open i])")
         for template in reversed(list(tree.iter_elements("template"))):
@@ -44,6 +45,22 @@ def well_formed(text: str) -> str:
     except UnicodeEncodeError:
         text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     return text.removeprefix("\ufeff")
+
+
+def _parse_bytes(body: bytes, reading: Reading) -> turbohtml.Document:
+    try:
+        tree = _parse(body, reading, charset=reading.charset)
+    except (LookupError, ValueError):
+        tree = _parse(body, reading)
+    if tree.encoding_confidence == "certain":
+        return tree
+    declared = re.match(_XML_ENCODING, body[:200])
+    if declared and not declared[1].lower().startswith(b"utf-16"):  # it was readable as ASCII, so that is false
+        with suppress(LookupError):
+            return _parse(body, reading, charset=declared[1].decode())
+    if tree.encoding == "windows-1252" and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
+        return _parse(body, reading, guess=True)
+    return tree
 
 
 def _parse(body: bytes | str, reading: Reading, charset: str | None = None, guess: bool = False) -> turbohtml.Document:

@@ -1,7 +1,7 @@
 """For each run of text, its region and whether it is the page's own content."""
 
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from link_harvest.model.records import Region
@@ -26,6 +26,7 @@ _REGIONS: dict[int, Region] = {
     traits.HEADER: "header",
 }
 _OWNS_ITS_HEADER = frozenset({"article", "aside", "nav", "li", "blockquote", "figure", "dialog", "details"})
+_MAX_LEVELS = 30
 _MIN_WRAPPER = 500  # characters
 
 
@@ -59,7 +60,7 @@ def place_runs(layout: Layout, leaves_site: Callable[[str], bool], published: bo
     for index in asides:
         places[index] = beside_content
     for box in furniture:
-        if box.stop_spot > box.first_spot:
+        if box.stop_run > box.first_run:
             around = places[box.first_run]
             if box.traits & traits.LANDMARK or around.region == "main" or not around.settled:
                 _paint(places, box.runs, _place_of(box, around))
@@ -116,7 +117,8 @@ def _demote_local_headers(named: list[Box], main: Box | None) -> None:
     """The header or footer of an article, a card or a quotation is not the page's."""
     for box in named:
         if box.traits & (traits.HEADER | traits.FOOTER) and box.parent and not box.element.attr("role"):
-            owner = next((outer for outer in box.parent.lineage() if outer is main or _owns_header(outer)), None)
+            near = islice(box.parent.lineage(), _MAX_LEVELS)
+            owner = next((outer for outer in near if outer is main or _owns_header(outer)), None)
             is_title = box.traits & traits.HEADER and (
                 (box.parent.tag == "section" and box.parent.first_run) or (box.stop_spot == box.first_spot and not main)
             )

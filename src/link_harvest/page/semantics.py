@@ -63,14 +63,14 @@ def assign_traits(layout: Layout) -> None:
     for box in layout.boxes:
         tag = box.tag
         traits = _TAGS.get(tag, 0)
-        has_references = box.stop_spot > box.first_spot
+        has_links = box.stop_spot > box.first_spot
         if box.index < menu_stop:
             if tag == "div":
                 traits = _ROLES.get(box.element.attr("role") or "", 0)
         elif tag in _SMALL_BLOCKS:
-            if has_references and (classes := box.element.attr("class")):
+            if has_links and (classes := box.element.attr("class")):
                 traits |= of_names(classes)
-        elif has_references or box.stop_run > box.first_run + (tag != "div"):
+        elif has_links or box.stop_run > box.first_run + (tag != "div"):
             traits = _declared(layout, box, traits)
         if traits:
             box.traits = traits

@@ -3,10 +3,11 @@
 import re
 
 _CLOSERS = "\"')\\]”’»」』）"
-# A stop, with any closing quotes and footnote marks that belong to its sentence.
+_NOTE_MARK = r"(?: ?\[\d[\d,–-]{0,10}\]|\[[\w ]{1,20}\])"
+# A stop, with the closing quotes and footnote marks that belong to its sentence. A wide stop needs no space after it.
 _STOP = re.compile(
-    rf"[.!?…।؟](?:[{_CLOSERS}]{{0,3}}(?: ?\[[\w ,–-]{{1,20}}\]){{0,12}}|(?<=[a-z]\.)\d{{1,3}}) "
-    rf"|[。！？]+[{_CLOSERS}]*(?:\[\d+\])* ?"
+    rf"[.!?…।؟。！？](?:(?<=[。！？])[。！？{_CLOSERS}]*(?:\[\d+\])* ?"
+    rf"|[{_CLOSERS}]{{0,3}}{_NOTE_MARK}{{0,12}}(?: |$)|(?<=[a-z]\.)\d{{1,3}} )"
 )
 _NEVER_LAST = frozenset(
     "mr mrs ms dr prof sr sra st mt messrs rev hon gen col lt sgt capt cmdr gov sen rep pres supt "  # noqa: SIM905

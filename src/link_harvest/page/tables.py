@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from link_harvest.limits import MAX_CONTEXT_CHARS
 from link_harvest.page.layout import Box, Layout
-from link_harvest.page.text import excerpt
 from link_harvest.page.traits import HEADING, REGIONS
 
 _CELLS = ("td", "th")
 _MAX_LABEL = 60
-_MAX_COLUMNS = 1000  # the standard's bound on `colspan`
+_MAX_COLUMNS = 200  # later ones get no label
 
 
 class Row(NamedTuple):
@@ -25,9 +24,9 @@ class Table:
         self._cells = {row: [cell for cell in layout.children(row) if cell.tag in _CELLS] for row in rows}
         self._labels: dict[Box, str] = {}
         self._rows: dict[Box, Row] = {}
-        self.is_layout = self._lays_out_the_page(table)
+        self._is_layout = self._lays_out_the_page(table)
         # Without header cells, only a row's shape can tell that it is data.
-        self.has_headers = not self.is_layout and self._assign_labels()
+        self.has_headers = not self._is_layout and self._assign_labels()
 
     def row(self, row: Box) -> Row | None:
         """None if the row is no unit of meaning."""
@@ -38,7 +37,7 @@ class Table:
 
     def _join(self, row: Box) -> Row:
         cells = [cell for cell in self._cells.get(row, ()) if cell.stop_run > cell.first_run]
-        if self.is_layout or not (self.has_headers or self._is_bare_record(row, cells)):
+        if self._is_layout or not (self.has_headers or self._is_bare_record(row, cells)):
             return Row("", {})
         parts: list[str] = []
         shifts = {}
@@ -57,7 +56,7 @@ class Table:
             return True
         if all(len(cells) < 2 for cells in self._cells.values()):
             return True
-        if next(iter(self._cells.values())) and any(self._is_header_row(row) for row in list(self._cells)[:2]):
+        if any(map(self._is_header_row, islice(self._cells, 2))):
             return False
         inner = self._layout.boxes[table.index + 1 : table.stop]
         return any(box.tag == "table" or box.traits & HEADING for box in inner)
@@ -66,8 +65,7 @@ class Table:
         cells = self._cells[row]
         if len(cells) < 2:
             return False
-        group = row.element.parent
-        if getattr(group, "tag", None) == "thead":
+        if row.element.matches("thead > tr"):
             return True
         return cells[-1].tag == "th" and all(cell.tag == "th" or cell.end == cell.start for cell in cells)
 
@@ -87,10 +85,8 @@ class Table:
                     break
                 width = min(_span(cell, "colspan"), _MAX_COLUMNS - column)
                 if is_header:
-                    label = excerpt(self._layout.text, cell.start, cell.end, cell.start, cell.start).rstrip(": ")
-                    columns.update(
-                        dict.fromkeys(range(column, column + width), label if len(label) <= _MAX_LABEL else "")
-                    )
+                    label = self._layout.text_of(cell).rstrip(": ") if cell.size <= _MAX_LABEL else ""
+                    columns.update(dict.fromkeys(range(column, column + width), label))
                 elif len(cells) > 1 or held_until:
                     self._labels[cell] = columns.get(column, "")
                 if (height := _span(cell, "rowspan")) > 1:
