@@ -11,6 +11,7 @@ from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.shortfalls import counted, shortfalls
 from link_harvest.crawl.starts import read_starts
+from link_harvest.crawl.tree import html_pages
 from link_harvest.errors import UsageError
 from link_harvest.model.progress import ProgressCallback
 from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, CrawlOptions, ViewOptions
@@ -85,6 +86,7 @@ def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
         sitemap_expected=not options["all"],
         resources=options["all"],
         probe=options["all"],
+        files=html_pages(starts.folder) if starts.folder and options["all"] else (),
         within=options["within"],
         keep_trailing_slash=options["keep_trailing_slash"],
     )

@@ -30,14 +30,18 @@ def header_for(command: str, group: type, plan: Plan) -> Header:
         for name, field in fields_of(group).items()
         if not field.option.tuning and name != "start"
     }
-    folder = plan.starts.shown[0] if plan.starts.folder else None
+    folder = plan.starts.folder
+    repository = folder.repository if folder else None
     return Header(
         command=command,
         start=plan.starts.shown,
         options=options,
         log_level=plan.options["log_level"],
         started=clock.now(),
-        folder=folder,
+        folder=plan.starts.path_of(folder),
+        repository=plan.starts.path_of(repository),
+        repository_url=repository.site_url if repository else None,
+        partial=plan.only_files and not plan.sitemap,
         resources=plan.resources,
     )
 

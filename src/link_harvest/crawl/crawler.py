@@ -16,8 +16,8 @@ from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import Final, Renderer
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.seeding import seed_from_sitemaps
-from link_harvest.crawl.soft404 import PROBE_NAME, blocks_of
-from link_harvest.crawl.visitor import Visitor
+from link_harvest.crawl.soft404 import PROBE_NAME, blocks_of, echoes_of
+from link_harvest.crawl.visitor import Hop, Visitor
 from link_harvest.model.progress import Progress, ProgressCallback
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS, Fetcher
 from link_harvest.retrieve.robots import Robots
@@ -95,23 +95,27 @@ class Crawler:
             )
             site = replace(site, sitemap_problems=problems)
         if plan.probe and not plan.starts.folder:
-            self._database.keep(await self._probe(site.root + PROBE_NAME))
+            self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.result().last for visit in visits]))
         self._database.keep(site)
         self._database.checkpoint()
         return site
 
-    async def _probe(self, url: str) -> Probe:
+    async def _probe(self, url: str, starts: list[Hop]) -> Probe:
         hop = (await self._visitor.visit(url, 0)).last
         if hop.page and hop.page.facts.obstacle == "shell":
             final = self._renderer.decide(hop)
             hop = (final if isinstance(final, Final) else await final).hop
         response, page = hop.response, hop.page
+        start = next((each.page for each in starts if each.page), None)
         return Probe(
             url=url,
             status=response.status,
             final_url=response.url if response.status else None,
             title=page.facts.title if page else None,
-            blocks=blocks_of(page) if page else [],
+            blocks=blocks_of(page),
+            echoes=await echoes_of(response, page, self._reader),
+            start_title=start.facts.title if start else None,
+            start_blocks=blocks_of(start),
         )
 
     async def _crawl_levels(self) -> None:

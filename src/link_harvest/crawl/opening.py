@@ -37,13 +37,11 @@ def settle_site(plan: Plan, visits: list[Visit]) -> Site:
         log.log(logging.INFO if plan.files else logging.WARNING, "%s", problem)
     site = _site(plan, landings, [url for visit in visits for url, _ in visit.asked])
     for start, landing in landings.items():
-        if not site_contains(site, landing):
+        if not (plan.only_files or site_contains(site, landing)):
             host = urls.split(landing)[1]
             subject = start if urls.split(start)[1] == host else f"{start} leads to {landing}, which"
-            raise StartError(
-                f"{subject} is outside {site.domain}. "
-                f"A crawl keeps to one host: give --domain {host}, or leave out that start."
-            )
+            cure = "check each site by itself" if plan.under_start else f"give --domain {host}, or leave out that start"
+            raise StartError(f"{subject} is outside {site.domain}. A crawl keeps to one host: {cure}.")
     return site
 
 

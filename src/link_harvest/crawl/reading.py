@@ -1,5 +1,7 @@
 """Which answers are parsed, and as what."""
 
+from msgspec.structs import replace
+
 from link_harvest.crawl.packing import Unreadable, pack, unpack
 from link_harvest.crawl.parsers.base import ParserCrashedError, Parsers
 from link_harvest.crawl.plan import Plan
@@ -23,7 +25,8 @@ class Reader:
     def kind_of(self, url: str, media_type: str) -> DocumentKind | None:
         """What a successful answer would be read as, depth allowing; None if only its status matters."""
         if media_type == "text/css":
-            return "stylesheet" if self._plan.resources and self._scope.contains(url) else None
+            is_used = self._plan.resources and self._scope.contains(url) and not self._scope.in_repository(url)
+            return "stylesheet" if is_used else None
         if not (may_be_html(media_type) or (self._plan.markdown and media_type == "text/markdown")):
             return None
         if self._scope.wants_page(url):
@@ -45,4 +48,9 @@ class Reader:
             packed = await self._parsers.run(pack, response.body or b"", reading, folder.site_url if folder else None)
         except ParserCrashedError as error:
             return Unreadable("bad-response", str(error))
-        return packed if isinstance(packed, Unreadable) else unpack(packed)
+        if isinstance(packed, Unreadable):
+            return packed
+        page = unpack(packed)
+        if self._scope.in_repository(response.url):  # it shows a file and runs no script
+            return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
+        return page

@@ -18,6 +18,10 @@ def site_contains(site: Site, url: str) -> bool:
     return host == site.host and (port in site.ports or (port in _WEB_PORTS and not _WEB_PORTS.isdisjoint(site.ports)))
 
 
+def _start_directories(site: Site) -> tuple[str, ...]:
+    return urls.path(site.root), *(urls.path(url).rpartition("/")[0] + "/" for url in site.landings)
+
+
 class Scope:
     """Until `site` is set the starts are being followed, and whatever they lead to is wanted."""
 
@@ -26,9 +30,14 @@ class Scope:
         self._plan = plan
         self._include = [re.compile(pattern) for pattern in plan.options["include"]]
         self._exclude = [re.compile(pattern) for pattern in plan.options["exclude"]]
+        self._only = frozenset(plan.files) if plan.only_files else None
+        self._repository = plan.starts.folder.repository if plan.starts.folder else None
 
     def contains(self, url: str) -> bool:
-        return self.site is None or site_contains(self.site, url)
+        return self.site is None or site_contains(self.site, url) or self.in_repository(url)
+
+    def in_repository(self, url: str) -> bool:
+        return self._repository is not None and self._repository.serves(url)
 
     def key(self, url: str) -> str:
         """A page's key: its fetch key and, where a page was rendered, its route."""
@@ -67,9 +76,12 @@ class Scope:
             return True
         if not self.contains(url):
             return False
-        if self._plan.under_start and not urls.path(url).startswith(urls.path(self.site.root)):
-            return False
-        return not self._include or any(pattern.search(url) for pattern in self._include)
+        if self._only is not None:
+            return urls.without_fragment(url) in self._only
+        return self.under_start(url) and (not self._include or any(pattern.search(url) for pattern in self._include))
+
+    def under_start(self, url: str) -> bool:
+        return not (self._plan.under_start and self.site) or urls.path(url).startswith(_start_directories(self.site))
 
     def within_depth(self, depth: int) -> bool:
         return self._plan.max_depth is None or depth <= self._plan.max_depth

@@ -55,7 +55,7 @@ async def seed_from_sitemaps(
         for url in sitemap.pages:
             placement = scope.place(urls.without_fragment(url))
             found, foreign = found + 1, foreign + (not placement.in_scope)
-            if placement.in_scope:
+            if placement.in_scope and scope.under_start(placement.url):
                 frontier.seed(placement, Source.SITEMAP)
     if foreign:
         log.warning("Left out %s of the sitemap's %s URLs, which are on another host.", f"{foreign:,}", f"{found:,}")

@@ -1,37 +1,106 @@
-"""Recognising a site's "not found" page when it comes with status 200."""
+"""Recognising a site's "not found" page when it comes with status 200.
+
+Likeness to the made-up path's page is not enough, since a real page with a large template is like it too. What
+counts is the message: the blocks that the made-up path has and the start page lacks.
+"""
+
+from collections import Counter
+from urllib.parse import unquote
 
 import msgspec
+from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.crawl.home import is_home
+from link_harvest.crawl.reading import Reader
+from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import PackedPage, Probe, Site
 
 # Fixed, so that runs are repeatable and a site's owner can tell what it is.
 PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
 
-_HOME_FILES = ("index.html", "index.htm", "index.php", "default.aspx", "home")
-_decode_blocks = msgspec.json.Decoder(list[tuple[int, int]]).decode
+Block = tuple[int, int]  # a hash, and a length
+
+_MOST_CHANGING_TEXT = 120  # characters
+_decode_blocks = msgspec.json.Decoder(list[Block]).decode
 
 
-def blocks_of(page: PackedPage) -> list[tuple[int, int]]:
-    return _decode_blocks(page.blocks)
+def blocks_of(page: PackedPage | None) -> list[Block]:
+    return _decode_blocks(page.blocks) if page else []
+
+
+async def echoes_of(response: Response, page: PackedPage | None, reader: Reader) -> list[Block]:
+    """The blocks of the made-up path's page that quote it. If a browser built it, any that is long enough may."""
+    if page is None or response.body is None:
+        return [block for block in blocks_of(page) if PROBE_NAME in response.url and block[1] >= len(PROBE_NAME)]
+    renamed = response.body.replace(PROBE_NAME.encode(), b"x")
+    other = await reader.read(replace(response, body=renamed), "glimpse")
+    unchanged = set(blocks_of(other if isinstance(other, PackedPage) else page))
+    return [block for block in blocks_of(page) if block not in unchanged]
 
 
 def is_soft_404(url: str, page: PackedPage, probe: Probe | None, site: Site) -> bool:
-    """Whether a page has the text that the made-up path got, but for where it repeats its own address."""
-    if probe is None or not probe.blocks or page.facts.obstacle == "shell":
+    if probe is None or not probe.blocks or page.facts.obstacle or _is_real_anyway(url, probe, site):
         return False
-    # Where every unknown path gets the home page, or is sent to a page of its own, that page is still real.
-    if url in (*site.landings, probe.final_url, site.root, *(site.root + name for name in _HOME_FILES)):
+    if page.facts.title not in _titles(url, probe):
         return False
-    blocks = blocks_of(page)
-    if len(blocks) != len(probe.blocks):
+    ours, theirs = Counter(blocks_of(page)), Counter(probe.blocks)
+    extra, lacking = list((ours - theirs).elements()), []
+    for block in (theirs - ours).elements():
+        echo = next((each for each in extra if _is_echo(each, url, block, probe)), None)
+        if echo:
+            extra.remove(echo)
+        else:
+            lacking.append(block)
+    if not extra and not lacking:
+        return True
+    template = set(probe.start_blocks)
+    lead = next((block for block in probe.blocks if block not in template), None)
+    own = _length([block for block in extra if block not in template])
+    if lead is None or lead in lacking:
         return False
-    echoes = _echo_lengths(url, probe.url)
-    differing = [(ours, theirs) for ours, theirs in zip(blocks, probe.blocks, strict=True) if ours != theirs]
-    return len(differing) < len(blocks) and all(ours[1] - theirs[1] in echoes for ours, theirs in differing)
+    if probe.title and probe.title != probe.start_title:
+        # Title and first words agree, so what changes between requests, such as "you may like", may be long.
+        return len(extra) <= len(lacking) + 1 and own <= 2 * _length(lacking) + _MOST_CHANGING_TEXT
+    return _differs_by_a_stamp(extra, lacking)
 
 
-def _echo_lengths(url: str, probe_url: str) -> set[int]:
-    """By how much a block's length changes if it quotes the URL, its path or its last segment."""
+def _is_real_anyway(url: str, probe: Probe, site: Site) -> bool:
+    """Where every unknown path gets the home page, or is sent to a page of its own, that page still exists."""
+    is_sink = probe.final_url is not None and urls.path(url) == urls.path(probe.final_url)
+    return is_sink or is_home(url, site) or url.partition("?")[0] in site.landings
+
+
+def _titles(url: str, probe: Probe) -> set[str | None]:
+    title = probe.title
+    if title is None or PROBE_NAME not in title:
+        return {title}
+    return {title.replace(theirs, ours) for ours, theirs in _quotations(url, probe.url) if theirs in title}
+
+
+def _is_echo(block: Block, url: str, probes: Block, probe: Probe) -> bool:
+    """Whether one block is as much longer than another as the address that it would quote."""
+    return probes in probe.echoes and any(
+        block[1] - probes[1] == len(ours) - len(theirs) for ours, theirs in _quotations(url, probe.url)
+    )
+
+
+def _quotations(url: str, probe_url: str) -> list[tuple[str, str]]:
+    """The ways in which a page may quote its address, each with the made-up path's: whole, path, or last segment."""
     path, probe_path = urls.path(url), urls.path(probe_url)
-    return {len(url) - len(probe_url), len(path) - len(probe_path), len(path.rpartition("/")[2]) - len(PROBE_NAME)}
+    forms = [
+        (url, probe_url),
+        (urls.split(url)[2], probe_path),
+        (path, probe_path),
+        (path.rstrip("/").rpartition("/")[2], PROBE_NAME),
+    ]
+    return forms + [(unquote(ours), theirs) for ours, theirs in forms]
+
+
+def _differs_by_a_stamp(extra: list[Block], lacking: list[Block]) -> bool:
+    """A time or a request's id changes a short block and leaves its length."""
+    return sorted(n for _, n in extra) == sorted(n for _, n in lacking) and _length(extra) <= _MOST_CHANGING_TEXT
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(length for _, length in blocks)

@@ -27,13 +27,25 @@ class Starts(msgspec.Struct, frozen=True):
     typed: list[str] = []  # resolved, credentials and all: for the fetcher alone
     folder: Folder | None = None
 
+    def path_of(self, folder: Folder | None) -> str | None:
+        """A folder's path in the manner of what was typed: absolute, or from the working directory."""
+        if folder is None:
+            return None
+        path = folder.root if Path(self.shown[0]).is_absolute() else Path(os.path.relpath(folder.root))
+        return shown_path(path.as_posix())
+
 
 def read_starts(inputs: Sequence[str], options: SiteOptions, require_files: Callable[[object], None]) -> Starts:
     """Addresses, or paths in one folder. `require_files` raises where no local file may be looked at."""
+    return web_starts(inputs, require_files) or _in_folder(inputs, options)
+
+
+def web_starts(inputs: Sequence[str], require_files: Callable[[object], None]) -> Starts | None:
+    """None if all the inputs are paths that exist."""
     addresses = [_address(text, require_files) for text in inputs]
     typed = [resolved for address in addresses if address and (resolved := _resolved(address))]
     if not typed:
-        return _in_folder(inputs, options)
+        return None
     if len(typed) < len(inputs):
         raise UsageError(
             "The starts mix addresses and a folder. Give either; --site-url says what a folder stands for."
@@ -86,7 +98,11 @@ def _in_folder(inputs: Sequence[str], options: SiteOptions) -> Starts:
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
     folder = open_folder(root, options)
     starts = [folder.site_url if path == root else folder.url_of(path) + "/" * path.is_dir() for path in paths]
-    return Starts([os.fsencode(text).decode(errors="replace") for text in inputs], starts, folder=folder)
+    return Starts([shown_path(text) for text in inputs], starts, folder=folder)
+
+
+def shown_path(text: str) -> str:
+    return os.fsencode(text).decode(errors="replace")
 
 
 def open_folder(root: Path, options: SiteOptions) -> Folder:

@@ -9,6 +9,7 @@ from link_harvest import clock
 from link_harvest.crawl.packing import Unreadable
 from link_harvest.crawl.reading import Reader
 from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.soft404 import PROBE_NAME
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import Chain, follow
@@ -21,7 +22,7 @@ _CHALLENGE_STATUSES = (403, 429, 503)
 
 
 class Hop(msgspec.Struct, frozen=True):
-    response: Response  # it keeps its body only if a browser may need it
+    response: Response  # it keeps its body only if a browser, or the test for soft 404s, may need it
     kind: DocumentKind | None = None  # set if the body was parsed, now or for an earlier visit
     page: PackedPage | None = None  # set until a visit that made this hop is committed
     observed_at: str = ""
@@ -126,7 +127,9 @@ class Visitor:
         render = self._fetcher.options["render"]
         may_render = kind == "page" and (render == "always" or (render == "auto" and page.facts.scripted))
         challenge = response.challenge or page.facts.obstacle == "challenge"
-        return Hop(replace(response if may_render else bare, challenge=challenge), kind, page, observed_at)
+        return Hop(
+            replace(response if may_render or PROBE_NAME in url else bare, challenge=challenge), kind, page, observed_at
+        )
 
     async def _shows_challenge(self, response: Response) -> bool:
         if response.status not in _CHALLENGE_STATUSES or not may_be_html(response.media_type):

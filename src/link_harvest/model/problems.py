@@ -66,13 +66,13 @@ class SiteFinding(Value, frozen=True, kw_only=True):
     status: int | None = None
     error: ErrorKind | None = None
     message: str
-    redirects: list[Redirect] = []
+    redirects: list[Redirect] = msgspec.field(default_factory=list)
     suggestion: str | None = None
     known: bool = False
     file: str | None = None  # where the finding is about a whole file, as an orphan is
     occurrence_count: int = 0
     page_count: int = 0
-    occurrences: list[Place] = []
+    occurrences: list[Place] = msgspec.field(default_factory=list)
 
     def fails(self, fail_on: FailOn) -> bool:
         return not self.known and self.severity in FAILING[fail_on]

@@ -3,6 +3,7 @@
 import errno
 import mimetypes
 import os
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -12,8 +13,11 @@ from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.response import Request, Response
 
 PLACEHOLDER_SITE = "https://site.invalid/"
+INDEX_FILES = ("index.html", "index.htm")
+# Starts the `detail` of a 404 for which the folder has a file that was probably meant. A stored format.
+NEAR_MISS = "the folder has "
 
-_INDEX_FILES = ("index.html", "index.htm")
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
 _PATH_SAFE = "/!$&'()*+,:;=@[]"
 _HTML = "text/html"
 _TYPES = {
@@ -37,15 +41,26 @@ class Folder:
         self.site_url = site_url  # ends in a slash
         self._origin = urls.origin(site_url)
         self._prefix = unquote(urls.path(site_url), errors="surrogateescape")
-        self._max_bytes = max_bytes
+        self.max_bytes = max_bytes
         self._names_in = lru_cache(maxsize=4096)(_names_in)
+        self._by_lower_case = lru_cache(maxsize=256)(_by_lower_case)
+
+    @property
+    def repository(self) -> "Folder | None":
+        """The part that answers as a repository does, if there is one."""
+        return None
 
     def serves(self, url: str) -> bool:
         """Whether the URL is on the site's host and port, by either scheme. Outside the site's path it gets a 404."""
         return urls.split(url)[1] == urls.split(self._origin)[1]
 
     def url_of(self, file: Path) -> str:
-        return self.site_url + quote(file.relative_to(self.root).as_posix(), _PATH_SAFE, errors="surrogateescape")
+        return self.site_url + quoted(file.relative_to(self.root).as_posix())
+
+    def page_url(self, file: Path) -> str:
+        """The address that a site would give the page: `dir/` for `dir/index.html`."""
+        url = self.url_of(file)
+        return url.removesuffix(file.name) if file.name == INDEX_FILES[0] else url
 
     def locate(self, url: str) -> Path | None:
         """The file, or the directory named without its slash, that answers the URL."""
@@ -61,12 +76,12 @@ class Folder:
         # Listings are compared, not paths, so that letter case counts on every file system.
         present = [
             directory / name
-            for name in ((last, f"{last}.html") if last else _INDEX_FILES)
+            for name in ((last, f"{last}.html") if last else INDEX_FILES)
             if name in self._names_in(directory)
         ]
         file = next((path for path in present if path.is_file()), None)
         folder = next((path for path in present[:1] if last and path.is_dir()), None)
-        return folder if folder and (not file or self._names_in(folder) & set(_INDEX_FILES)) else file
+        return folder if folder and (not file or self._names_in(folder) & set(INDEX_FILES)) else file
 
     def _segments(self, url: str) -> list[str] | None:
         """The decoded names below the root; the last is empty for a directory. None if they lead anywhere else."""
@@ -87,28 +102,52 @@ class Folder:
             address, question, query = url.partition("?")
             return Response(url, 301, location=f"{address}/{question}{query}")
         if path is None:
-            return Response(url, 404)
-        try:
-            return self._read(request, path)
-        except OSError as error:
-            return Response(url, 403 if error.errno == errno.EACCES else 500, detail=error.strerror)
+            return self._not_found(url)
+        return self._read(request, path)
+
+    def _not_found(self, url: str) -> Response:
+        """Names the file that the URL misses only by letter case, or by lacking the site's own path."""
+        names = self._segments(url) or self._segments(self.site_url + urls.path(url)[1:])
+        path = self.root
+        for name in filter(None, names or ()):
+            path /= self._by_lower_case(path).get(name.lower(), name) if name not in self._names_in(path) else name
+        meant = self.site_url if path == self.root else self.url_of(path) + "/" * os.path.isdir(path)  # noqa: PTH112
+        return Response(url, 404, detail=NEAR_MISS + meant if names and self.locate(meant) else None)
 
     def _read(self, request: Request, path: Path) -> Response:
+        try:
+            return self._contents(request, path)
+        except OSError as error:
+            return Response(request.url, 403 if error.errno == errno.EACCES else 500, detail=error.strerror)
+
+    def _contents(self, request: Request, path: Path) -> Response:
         content_type = media_type_of(path)
         if not request.wants_body(content_type or ""):
             return Response(request.url, 200, content_type)
         with path.open("rb") as file:
-            if request.head_bytes is None and os.fstat(file.fileno()).st_size > self._max_bytes:
+            if request.head_bytes is None and os.fstat(file.fileno()).st_size > self.max_bytes:
                 return Response(
-                    request.url, 200, content_type, error="too-large", detail=str(too_large(self._max_bytes))
+                    request.url, 200, content_type, error="too-large", detail=str(too_large(self.max_bytes))
                 )
             return Response(request.url, 200, content_type, body=file.read(request.head_bytes))
+
+
+def quoted(path: str) -> str:
+    return quote(path, _PATH_SAFE, errors="surrogateescape")
 
 
 def media_type_of(path: Path) -> str | None:
     """By the file's ending; None if it has none, so that the content decides."""
     suffix = path.suffix.lower()
     return (_TYPES.get(suffix) or _standard_types().get(suffix, "application/octet-stream")) if suffix else None
+
+
+def starts_as_html(file: Path) -> bool:
+    try:
+        with file.open("rb") as content:
+            return _HTML_START.match(content.read(256)) is not None
+    except OSError:
+        return False
 
 
 @cache
@@ -122,3 +161,7 @@ def _names_in(directory: Path) -> frozenset[str]:
         return frozenset(os.listdir(directory))  # noqa: PTH208 (no Path objects for a directory of 100,000 files)
     except OSError:
         return frozenset()
+
+
+def _by_lower_case(directory: Path) -> dict[str, str]:
+    return {name.lower(): name for name in sorted(_names_in(directory), reverse=True)}

@@ -31,8 +31,11 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     options: dict[str, Any]  # those that shape the result, by their Python names
     log_level: str
     started: str
-    folder: str | None = None  # as typed, if the site is one
+    folder: str | None = None  # its path, if the site is one
     resources: bool = False  # whether images, styles and the like were recorded and requested
+    repository: str | None = None  # the folder that Markdown's links start from
+    repository_url: str | None = None  # the address that stands for it
+    partial: bool = False  # only some of a folder's pages were read
 
 
 class Site(msgspec.Struct, frozen=True, kw_only=True):
@@ -55,6 +58,9 @@ class Probe(msgspec.Struct, frozen=True, kw_only=True):
     final_url: str | None
     title: str | None = None
     blocks: list[tuple[int, int]] = []
+    echoes: list[tuple[int, int]] = []  # the blocks that quote the path
+    start_title: str | None = None
+    start_blocks: list[tuple[int, int]] = []  # what the two pages share is the site's template
 
 
 class Ending(msgspec.Struct, frozen=True):

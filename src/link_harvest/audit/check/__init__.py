@@ -1,0 +1,1 @@
+"""`check`: a judgement on a run, with no network and no site held in memory."""

@@ -1,0 +1,63 @@
+"""Which file a URL of a checked folder stands for. The run alone says so, since the folder may be gone."""
+
+import posixpath
+from urllib.parse import unquote
+
+from link_harvest import urls
+from link_harvest.retrieve.folder import INDEX_FILES, quoted
+from link_harvest.store.facts import Source, Target
+from link_harvest.store.reader import RunReader
+
+
+class Files:
+    def __init__(self, run: RunReader) -> None:
+        self._run = run
+        header = run.header
+        self._repository_url = header.repository_url
+        roots = ((header.repository_url, header.repository), (run.site and run.site.root, header.folder))
+        self._roots = [(urls.split(url)[1], _path(url), url, folder) for url, folder in roots if url and folder]
+
+    def in_repository(self, url: str) -> bool:
+        return self._repository_url is not None and url.startswith(self._repository_url)
+
+    def of(self, page_url: str) -> str | None:
+        """The path, from where the command ran; None if the site is no folder."""
+        if not self._roots:
+            return None
+        seeded = self.seeded(page_url)
+        path = _path(seeded.url if seeded else page_url)
+        if path.endswith("/"):
+            path += INDEX_FILES[0]
+        elif not seeded and "." not in posixpath.basename(path):
+            path += ".html"
+        for host, prefix, _, folder in self._roots:
+            if host == urls.split(page_url)[1]:
+                return posixpath.normpath(posixpath.join(folder, path.removeprefix(prefix).lstrip("/")))
+        return None
+
+    def page_id(self, url: str, document_id: int | None) -> int | None:
+        """The one document that stands for a page with several addresses, such as `/a/` and `/a/index.html`."""
+        if document_id is None:
+            return None
+        twin = self.seeded(url)
+        if not self._roots and url.endswith(INDEX_FILES):
+            twin = next(self._run.targets("WHERE key = ?", url.rpartition("/")[0] + "/"), None)
+        return (twin and twin.outcome.document_id) or document_id
+
+    def seeded(self, url: str) -> Target | None:
+        """The URL under which the file was read, of the many that a static host answers with it."""
+        for host, prefix, root, _ in self._roots:
+            if host == urls.split(url)[1]:
+                address = root + quoted(_path(url, "surrogateescape").removeprefix(prefix))
+                directory, _, name = address.rpartition("/")
+                others = (
+                    [directory + "/"] if name == INDEX_FILES[0] else [address + (".html" if name else INDEX_FILES[1])]
+                )
+                for key in (address, *others):
+                    for target in self._run.targets("WHERE key = ? AND sources & ?", key, int(Source.FILE)):
+                        return target
+        return None
+
+
+def _path(url: str, errors: str = "replace") -> str:
+    return unquote(urls.path(url), errors=errors)

@@ -1,0 +1,90 @@
+"""A run in, its findings out."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.baseline import Problem, problem
+from link_harvest.audit.check import gaps, unlinked
+from link_harvest.audit.check.files import Files
+from link_harvest.audit.check.ledger import Ledger
+from link_harvest.audit.check.links import Links
+from link_harvest.audit.check.rules import Rules
+from link_harvest.crawl.scope import site_contains
+from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
+from link_harvest.store.database import explained_errors
+from link_harvest.store.reader import RunReader
+
+# A finding of these kinds is about the host that a link names, so the host stays in its name.
+_NAMED_IN_FULL = ("malformed-link", "old-host")
+
+
+class Judgement(msgspec.Struct, frozen=True, kw_only=True):
+    """It needs the run no longer."""
+
+    root: str
+    summary: CheckSummary
+    coverage: CheckCoverage
+    findings: Sequence[SiteFinding]
+    notes: list[str]
+    problems: set[Problem]  # all of today's, known or not
+
+
+async def judge(run: RunReader, rules: Rules, known: Collection[Problem] = ()) -> Judgement:
+    site, files = run.site, Files(run)
+    root = site.root if site else run.header.start[0]
+    reasons = gaps.reasons_incomplete(run)
+
+    def name(kind: str, url: str) -> Problem:
+        is_web = kind not in _NAMED_IN_FULL and url.startswith(urls.WEB_SCHEMES)
+        is_own = is_web and site and (site_contains(site, url) or files.in_repository(url))
+        return problem(kind, urls.split(url)[2] if is_own else url)
+
+    # A line that someone added by hand may have the host.
+    known = {
+        name(kind, urls.resolve_web(place) or place) if kind not in _NAMED_IN_FULL else (kind, place)
+        for kind, place in known
+    }
+    with explained_errors(None):
+        ledger = Ledger(rules)
+        if reasons:
+            ledger.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
+        passed_over = 0
+        if site:
+            links = Links(run, rules, ledger, files)
+            for document in run.documents("WHERE record_count ORDER BY id"):
+                links.judge(document)
+                await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
+            passed_over = links.passed_over
+            for finding in unlinked.failures(run, files):
+                ledger.add(finding)
+            if not reasons and _reads_all_pages(run):
+                for finding in unlinked.orphans(run, site, files, links.linked):
+                    ledger.add(finding)
+        summary, problems = ledger.settle(name, known)
+    unchecked = gaps.unchecked_by_reason(run)
+    coverage = gaps.check_coverage(run, unchecked, complete=not reasons)
+    gone = () if reasons else (each for each in known - problems if each[0] not in rules.ignore)
+    return Judgement(
+        root=root,
+        summary=replace(summary, fixed=sum(not _went_unchecked(run, root, place) for _, place in gone)),
+        coverage=coverage,
+        findings=ledger,
+        notes=list(gaps.notes(run, coverage, unchecked, passed_over)),
+        problems=problems,
+    )
+
+
+def _reads_all_pages(run: RunReader) -> bool:
+    """If some were left out, a page that seems to have no link may have it there."""
+    header = run.header
+    return not (header.partial or header.options.get("include"))
+
+
+def _went_unchecked(run: RunReader, root: str, place: str) -> bool:
+    """A problem that was not looked for today is not fixed."""
+    url = urls.resolve_web(place, root)
+    return url is not None and any(run.targets("WHERE key = ? AND skipped IS NOT NULL", urls.without_fragment(url)))

@@ -1,0 +1,164 @@
+"""The one pass over every link of a run."""
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.check.answers import Answers
+from link_harvest.audit.check.files import Files
+from link_harvest.audit.check.fragments import Fragments
+from link_harvest.audit.check.ledger import Ledger, SourcePage
+from link_harvest.audit.check.rules import Rules
+from link_harvest.audit.check.suggestions import Suggestions
+from link_harvest.audit.check.writing import is_loaded, means_no_file, names_host
+from link_harvest.model.problems import KINDS, ProblemKind, SiteFinding
+from link_harvest.model.records import Occurrence
+from link_harvest.store.facts import StoredDocument
+from link_harvest.store.reader import RunReader
+
+_MOST_REMEMBERED = 250_000
+_LEADING_TYPES = frozenset({"link", "frame", "redirect"})
+_GONE = (404, 410)
+_SPELLED = "WHERE id = (SELECT target_id FROM spellings WHERE url = ? AND NOT outside)"
+
+
+class _Destination(msgspec.Struct, frozen=True, gc=False):
+    """What each link to a URL needs to know of it. A site's worth of these is remembered, so it is small."""
+
+    key: str
+    fault: ProblemKind | None = None
+    document_id: int | None = None  # set if fragments are judged
+    fragment: str | None = None
+    page_id: int | None = None  # the document that stands for the page, under whichever address
+    forbidden: bool = False
+    old: bool = False
+    ends_forbidden: str | None = None
+
+
+class Links:
+    def __init__(self, run: RunReader, rules: Rules, ledger: Ledger, files: Files) -> None:
+        self.linked: set[int | None] = set()  # the documents that another page leads to
+        self.passed_over = 0  # links in a repository that mean none of its files
+        self._run = run
+        self._rules = rules
+        self._ledger = ledger
+        self._files = files
+        self._answers = Answers(run)
+        self._suggestions = Suggestions(run)
+        self._fragments = Fragments(run, files, self._suggestions)
+        self._destinations: dict[str, _Destination] = {}
+        self._old_host: str | None = None
+
+    def judge(self, document: StoredDocument) -> None:
+        page = SourcePage(document.url, document.observed_at, self._files.of(document.url))
+        in_repository = self._files.in_repository(document.url)
+        secure = document.url.startswith("https:") and not in_repository
+        rendered = document.render_reason is not None
+        own_id = self._files.page_id(document.url, document.id)
+        destinations, linked, ids = self._destinations, self.linked, self._fragments.ids
+        for link in self._run.occurrences(document.id):
+            resolved = link.resolved_url
+            if resolved is None:
+                if link.syntax == "malformed" and not (in_repository and means_no_file(link.raw_href, page.url)):
+                    self._note("malformed-link", link.raw_href, "A browser cannot read this as a URL.", page, link)
+                continue
+            url, _, fragment = resolved.partition("#")
+            if rendered and fragment.startswith(("/", "!/")):
+                url, fragment = resolved, ""
+            to = destinations.get(url) or self._look_up(url)
+            if to.page_id != own_id and link.type in _LEADING_TYPES:
+                linked.add(to.page_id)
+            if to.fault:
+                self._fault(to.fault, to.key, url, page, link)
+            if fragment and to.document_id and link.type == "link" and fragment not in ids(to.document_id):
+                self._fragment(to, to.document_id, url, fragment, page, link)
+            if to.forbidden or to.old or to.ends_forbidden:
+                self._host(to, url, page, link)
+            if link.type == "link":
+                if not link.anchor:
+                    self._note("empty-anchor", to.key, KINDS["empty-anchor"].meaning, page, link)
+            elif secure and url.startswith("http:") and is_loaded(link):
+                url = urls.without_credentials(url)
+                self._note("mixed-content", url, "An https page loads it over http.", page, link, "https" + url[4:])
+
+    def _look_up(self, url: str) -> _Destination:
+        if len(self._destinations) >= _MOST_REMEMBERED:
+            self._destinations.clear()
+        forbid, old = self._rules.forbid_host, self._rules.old_hosts
+        to = _Destination(
+            urls.without_credentials(url),
+            forbidden=bool(forbid) and urls.host_matches(url, forbid),
+            old=bool(old) and urls.host_matches(url, old),
+        )
+        for target in self._run.targets(_SPELLED, url):
+            answer, finding = target.outcome, self._answers.finding(target)
+            final = answer.final_url if answer.redirects else None
+            arrives = finding is None or finding.kind in ("permanent-redirect", "redirect-chain")
+            leaves = forbid and final and urls.host_matches(final, forbid) and not urls.host_matches(target.url, forbid)
+            to = replace(
+                to,
+                key=url if target.key == url else target.key,
+                fault=finding.kind if finding else None,
+                document_id=answer.document_id if arrives else None,
+                fragment=answer.fragment,
+                page_id=self._files.page_id(answer.final_url or url, answer.document_id),
+                ends_forbidden=final if leaves else None,
+            )
+        self._destinations[url] = to
+        return to
+
+    def _fault(self, kind: ProblemKind, key: str, url: str, page: SourcePage, link: Occurrence) -> None:
+        if self._is_neighbour(url, link):
+            return
+        if self._files.in_repository(url) and means_no_file(link.raw_href, page.url):
+            self.passed_over += 1
+            return
+        if self._ledger.lacks(kind, key):
+            target = next(self._run.targets(_SPELLED, url))
+            if finding := self._answers.finding(target):
+                is_gone = target.in_scope and (kind == "soft-404" or finding.status in _GONE)
+                if is_gone and not finding.suggestion:
+                    finding = replace(finding, suggestion=self._suggestions.for_url(key, link.raw_href))
+                self._ledger.add(finding)
+        self._ledger.place(kind, key, page, link)
+
+    def _is_neighbour(self, url: str, link: Occurrence) -> bool:
+        """Written in full, a URL outside a folder's path is another site's; written as a path, it is a mistake."""
+        outside = self._run.rows("SELECT 1 FROM spellings WHERE url = ? AND outside", url)
+        return self._run.header.folder is not None and names_host(link.raw_href) and any(outside)
+
+    def _fragment(
+        self, to: _Destination, document_id: int, url: str, written: str, page: SourcePage, link: Occurrence
+    ) -> None:
+        written = written.partition(":~:")[0]
+        fragment = written if to.fragment is None else to.fragment.partition(":~:")[0]
+        if not self._fragments.is_missing(document_id, fragment):
+            return
+        if self._files.in_repository(url) and means_no_file(link.raw_href, page.url):
+            self.passed_over += 1
+            return
+        key = f"{to.key}#{written}"
+        if self._ledger.lacks("missing-fragment", key):
+            self._ledger.add(self._fragments.finding(key, next(self._run.targets(_SPELLED, url)), fragment))
+        self._ledger.place("missing-fragment", key, page, link)
+
+    def _host(self, to: _Destination, url: str, page: SourcePage, link: Occurrence) -> None:
+        if to.ends_forbidden:
+            self._note("forbidden-host", to.key, f"Redirects to a forbidden host: {to.ends_forbidden}.", page, link)
+        # On the staging host itself, a relative link is as it should be.
+        if not names_host(link.raw_href) and urls.origin(url) == urls.origin(page.url):
+            return
+        _, host, rest = urls.split(url)
+        if to.forbidden:
+            self._note("forbidden-host", urls.without_credentials(url), f"{host} is forbidden.", page, link, rest)
+        if to.old:
+            self._old_host = self._old_host or urls.origin(url) + "/"
+            self._note("old-host", self._old_host, f"Links still name the old host, {host}.", page, link)
+
+    def _note(
+        self, kind: ProblemKind, url: str, message: str, page: SourcePage, link: Occurrence, better: str | None = None
+    ) -> None:
+        if self._ledger.lacks(kind, url):
+            severity = KINDS[kind].severity
+            self._ledger.add(SiteFinding(kind=kind, severity=severity, url=url, message=message, suggestion=better))
+        self._ledger.place(kind, url, page, link)

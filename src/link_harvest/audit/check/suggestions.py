@@ -1,0 +1,111 @@
+"""What a broken link probably meant. No suggestion is better than a wrong one, so each must be the only candidate."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from difflib import SequenceMatcher
+from functools import cached_property
+from urllib.parse import unquote
+
+from link_harvest import urls
+from link_harvest.store.reader import RunReader
+
+_LEAST_LIKENESS = 0.84
+_MOST_COMPARED = 2000  # names for one link; past that a near miss is as likely chance as a slip
+_MOST_COMPARISONS = 3_000_000  # for one judgement, so that a site with everything broken is not judged for hours
+_LONGEST_NAME = 200
+_PAGE_ENDING = re.compile(r"(?:/(?:index|readme))?(?:\.(?:html?|md|markdown|php|aspx?)|/)$|/index$")
+_DIGITS = re.compile(r"\d+")
+# Endings that name a host far more often than a file.
+_BARE_HOST = re.compile(
+    r"(?:www\.(?:[\w-]+\.)+[a-z]{2,}|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|co\.uk|de|fr|eu|info))(?::\d+)?(?:[/?#]|$)",
+    re.IGNORECASE,
+)
+_MAIL_ADDRESS = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|example|[a-z]{2})", re.IGNORECASE)
+_WORKING = """
+SELECT DISTINCT final_url FROM targets WHERE in_scope AND status BETWEEN 200 AND 299 AND error IS NULL
+AND NOT challenge AND instr(final_url, '?') = 0 AND instr(final_url, '#') = 0
+AND coalesce(document_id, 0) NOT IN (SELECT id FROM documents WHERE kind = 'soft-404') ORDER BY length(final_url), 1
+"""
+
+
+class Suggestions:
+    def __init__(self, run: RunReader) -> None:
+        self._run = run
+        self._comparisons = 0
+
+    def for_url(self, url: str, raw_href: str) -> str | None:
+        """For a URL of the site that does not exist."""
+        written = raw_href.strip()
+        if _MAIL_ADDRESS.fullmatch(written) and not written.lower().endswith((".js", ".md")):
+            return f"mailto:{written}"
+        if _BARE_HOST.match(written):
+            return urls.resolve_web(f"https://{written}")
+        found = self._working_like(_stem(url))
+        return found if found != url else None
+
+    def for_fragment(self, fragment: str, ids: Collection[str]) -> str | None:
+        wanted = _letters(fragment)
+        self._comparisons += len(ids)
+        if self._comparisons > _MOST_COMPARISONS:
+            return None
+        alike = [name for name in ids if _letters(name) == wanted]
+        return alike[0] if len(alike) == 1 else self._nearest(fragment, ids)
+
+    def _working_like(self, stem: str) -> str | None:
+        """The same but for case and ending; the same under the site's path; the same name elsewhere; a slip."""
+        by_stem, by_name, by_directory = self._working
+        host, _, path = stem.partition("/")
+        prefixed = _stem(self._run.site.root + path) if self._run.site else stem
+        directory, name = posixpath.split(stem)
+        if stem in by_stem or prefixed in by_stem:
+            return by_stem.get(stem) or by_stem[prefixed]
+        if (elsewhere := by_name.get(f"{host}/{name}")) and not name.isdigit():
+            return elsewhere
+        sibling = self._nearest(name, by_directory.get(directory, ()))
+        return by_stem[f"{directory}/{sibling}"] if sibling else None
+
+    @cached_property
+    def _working(self) -> tuple[dict[str, str], dict[str, str | None], dict[str, list[str]]]:
+        """At most --max-pages URLs: by stem, by host and name (None if several share it), and names by directory."""
+        by_stem: dict[str, str] = {}
+        by_name: dict[str, str | None] = {}
+        by_directory: dict[str, list[str]] = {}
+        for (url,) in self._run.rows(_WORKING):
+            stem = _stem(url)
+            if by_stem.setdefault(stem, url) is url:
+                directory, name = posixpath.split(stem)
+                key = f"{stem.partition('/')[0]}/{name}"
+                by_name[key] = None if key in by_name else url
+                by_directory.setdefault(directory, []).append(name)
+        return by_stem, by_name, by_directory
+
+    def _nearest(self, wanted: str, names: Collection[str]) -> str | None:
+        """Names that differ in a number are neighbours in a series, and not slips."""
+        if len(names) > _MOST_COMPARED or len(wanted) > _LONGEST_NAME or self._comparisons > _MOST_COMPARISONS:
+            return None
+        self._comparisons += len(names)
+        numbers = _DIGITS.findall(wanted)
+        matcher = SequenceMatcher(b=wanted.lower(), autojunk=False)
+        close = []
+        for name in names:
+            if abs(len(name) - len(wanted)) <= 2 and _DIGITS.findall(name) == numbers:
+                matcher.set_seq1(name.lower())
+                if matcher.quick_ratio() >= _LEAST_LIKENESS and _is_slip(matcher):
+                    close.append(name)
+        return close[0] if len(close) == 1 else None
+
+
+def _is_slip(matcher: "SequenceMatcher[str]") -> bool:
+    """Alike, with at most two characters wrong."""
+    wrong = sum(max(a2 - a1, b2 - b1) for tag, a1, a2, b1, b2 in matcher.get_opcodes() if tag != "equal")
+    return wrong <= 2 and matcher.ratio() >= _LEAST_LIKENESS
+
+
+def _stem(url: str) -> str:
+    """Host and path, in lower case, without what static hosts add to a page's name or leave out."""
+    return urls.split(url)[1] + _PAGE_ENDING.sub("", unquote(urls.path(url)).lower())
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

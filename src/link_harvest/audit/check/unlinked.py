@@ -1,0 +1,48 @@
+"""Findings about URLs that came into the run by no link: starts, a folder's files and a sitemap's entries."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.check.answers import Answers
+from link_harvest.audit.check.files import Files
+from link_harvest.audit.check.fragments import forwards_to
+from link_harvest.crawl.home import is_home
+from link_harvest.model.problems import SiteFinding
+from link_harvest.store.facts import Site, Source
+from link_harvest.store.reader import RunReader
+
+_LISTED = Source.FILE | Source.SITEMAP
+_ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?html?|/|/index\.html?)?$", re.IGNORECASE)
+
+
+def failures(run: RunReader, files: Files) -> Iterator[SiteFinding]:
+    answers = Answers(run)
+    for target in run.targets("WHERE sources & ? ORDER BY id", int(_LISTED | Source.START)):
+        finding = answers.finding(target)
+        if finding and (finding.severity == "error" or finding.kind == "blocked"):
+            if target.sources & Source.FILE:
+                yield replace(finding, file=files.of(target.url))
+            else:
+                origin = "It is a start." if target.sources & Source.START else "The sitemap lists it."
+                yield replace(finding, message=f"{finding.message} {origin}")
+
+
+def orphans(run: RunReader, site: Site, files: Files, linked: Collection[int | None]) -> Iterator[SiteFinding]:
+    listed = "SELECT document_id FROM targets WHERE sources & ? AND redirects = '[]'"
+    clause = f"WHERE kind = 'page' AND id IN ({listed}) ORDER BY id"
+    for page in run.documents(clause, int(_LISTED)):
+        if page.id in linked or files.page_id(page.url, page.id) in linked or files.in_repository(page.url):
+            continue
+        is_entrance = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)
+        if not (is_entrance or _ERROR_PAGE.search(urls.path(page.url)) or forwards_to(run, page)):
+            yield SiteFinding(
+                kind="orphan-page",
+                severity="notice",
+                url=page.url,
+                status=page.status,
+                message=f"It is in the {'folder' if run.header.folder else 'sitemap'}, but no page links to it.",
+                file=files.of(page.url),
+            )

@@ -1,0 +1,76 @@
+"""The options of `check`, and those that `compare` shares."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict, get_args
+
+from link_harvest.model.problems import CheckKind, FailOn
+from link_harvest.options.command import Command
+from link_harvest.options.crawling import SiteOptions
+from link_harvest.options.declaration import FilePath, Option
+
+REPORT_OUTPUTS = ("text", "json", "csv", "junit", "sarif", "markdown", "html")
+
+
+def _kind(text: str) -> None:
+    known = (*get_args(CheckKind), "old-host")
+    if text not in known:
+        raise ValueError(f"not a kind of finding. Choose from {', '.join(known)}")
+
+
+def _host_glob(text: str) -> None:
+    if not text or any(mark in text for mark in "/#@\\ ,"):
+        raise ValueError("not a host. Write example.com, example.com:8080 or *.example.com, with no scheme or path")
+
+
+class JudgeOptions(TypedDict, total=False):
+    """These shape the judgement and not the run, so they also apply to a run file."""
+
+    fail_on: Annotated[FailOn, Option("error", "The least severity of a new finding that fails the gate.", tuning=True)]
+    ignore: Annotated[Sequence[str], Option((), "Turn a kind of finding off.", "KIND", check=_kind, tuning=True)]
+    forbid_host: Annotated[
+        Sequence[str],
+        Option((), "An old or staging host that no link may name.", "GLOB", check=_host_glob, tuning=True),
+    ]
+    max_occurrences: Annotated[
+        int, Option(20, "Most places to list for one finding; 0 lists all.", "N", minimum=0, tuning=True)
+    ]
+
+
+class AuditOptions(SiteOptions, JudgeOptions, total=False):
+    """Shared by check and compare."""
+
+    external: Annotated[bool, Option(False, "Also request the URLs on every other host.")]
+    also_host: Annotated[
+        Sequence[str], Option((), "Also request the URLs on this host, such as a CDN.", "GLOB", check=_host_glob)
+    ]
+    alias: Annotated[
+        Sequence[str],
+        Option((), "Take this host's URLs as the site's own (production's, on staging).", "HOST", check=_host_glob),
+    ]
+    exclude_path: Annotated[
+        Sequence[str], Option((), "In a folder, do not read these files; written as in .gitignore.", "GLOB")
+    ]
+
+
+class CheckOptions(AuditOptions, total=False):
+    root: Annotated[
+        FilePath | None,
+        Option(
+            None, "The folder that `/` means in a link (for Markdown, default: git's top level).", "DIR", local=True
+        ),
+    ]
+    baseline: Annotated[
+        FilePath | None,
+        Option(None, "The problems in this file are known, and do not fail.", "FILE", tuning=True, local=True),
+    ]
+    write_baseline: Annotated[
+        FilePath | None, Option(None, "Store today's problems in this file.", "FILE", tuning=True, local=True)
+    ]
+
+
+CHECK = Command(
+    "check",
+    CheckOptions,
+    REPORT_OUTPUTS,
+    leading=("baseline", "write_baseline", "fail_on", "ignore", "external", "also_host", "alias", "forbid_host"),
+)

@@ -1,0 +1,64 @@
+"""New findings as Markdown that fits in a comment on a pull request."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from link_harvest.crawl.shortfalls import counted
+from link_harvest.model.problems import KINDS, Sheet, SiteFinding
+from link_harvest.report.terminal import one_line
+from link_harvest.report.wording import clipped, label, more_places, new_findings, short, verdict, where
+
+_MOST_BYTES = 55_000  # GitHub takes 65,536 characters
+_MOST_OF_A_KIND = 25
+_PLACES = 3
+_LONGEST_PART = 400
+# What could start markup, a bare link or an emoji in the middle of a line.
+_SPECIAL = re.compile(r"[\\`*_\[\]|~$!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_MENTION = re.compile(r"\S*(?:@|#\d)\S*")
+_PLAIN_CODE = re.compile(r"[^`<>&\[\]|]+")
+
+
+def markdown_report(sheet: Sheet) -> Iterator[bytes]:
+    yield f"## link-harvest {sheet.command}: {_code(sheet.subject)}\n\n**{verdict(sheet)}.**\n".encode()
+    kind, of_kind, size, left_out = None, 0, 0, 0
+    for finding in new_findings(sheet):
+        heading = ""
+        if finding.kind != kind:
+            kind, of_kind = finding.kind, 0
+            heading = f"\n### {finding.severity.title()}: {kind}\n\n{KINDS[kind].meaning}\n\n"
+        of_kind += 1
+        if of_kind > _MOST_OF_A_KIND or size > _MOST_BYTES:
+            left_out += 1
+            continue
+        item = (heading + "".join(_item(finding, sheet))).encode()
+        size += len(item)
+        yield item
+    if left_out:
+        yield f"\n{counted(left_out, 'more finding')} not shown; `--output html` lists all.\n".encode()
+    if sheet.notes:
+        yield f"\n{_text(' '.join(sheet.notes), 2000)}\n".encode()
+
+
+def _item(finding: SiteFinding, sheet: Sheet) -> Iterator[str]:
+    advice = f" Try {_code(short(finding.suggestion, sheet))}." if finding.suggestion else ""
+    yield f"- {_code(finding.file or short(finding.url, sheet))}: {_text(finding.message)}{advice}\n"
+    places = finding.occurrences[:_PLACES]
+    for place in places:
+        yield f"  - {_code(where(place, sheet))} {_code(label(place))}\n"
+    if rest := more_places(finding, len(places)):
+        yield f"  - {rest}\n"
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", escape(text, quote=False))
+
+
+def _text(text: str, width: int = _LONGEST_PART) -> str:
+    """No escape keeps a code host from reading `@name` or `#12` as a mention; only code does."""
+    return _MENTION.sub(r"<code>\g<0></code>", _escaped(clipped(one_line(text), width)))
+
+
+def _code(text: str) -> str:
+    plain = clipped(one_line(text), _LONGEST_PART)
+    return f"`{plain}`" if _PLAIN_CODE.fullmatch(plain) else f"<code>{_escaped(plain)}</code>"

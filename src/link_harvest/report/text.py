@@ -1,0 +1,103 @@
+"""Findings for a terminal: worst first, long lists folded, and the verdict last, where the eye is."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
+
+from link_harvest.crawl.shortfalls import counted
+from link_harvest.model.problems import KINDS, ProblemKind, Sheet, SiteFinding
+from link_harvest.report.rows import batches
+from link_harvest.report.terminal import one_line
+from link_harvest.report.wording import clipped, label, more_places, new_findings, sentence, short, verdict, where
+
+_IN_FULL = 10  # findings of a kind; further errors and warnings get a line each, further notices none
+_PLACES = 3
+_BUSIEST_PAGES = 3
+_SENTENCE = 90
+_LONGEST_PART = 1000
+_STYLES = {"error": "1;31", "warning": "1;33", "notice": "1;36", "good": "1;32", "bold": "1", "faint": "2"}
+
+
+def text_report(sheet: Sheet, *, colour: bool = False) -> Iterator[bytes]:
+    for lines in batches(_Text(sheet, colour).lines()):
+        yield "".join(f"{line}\n" for line in lines).encode()
+
+
+class _Text:
+    def __init__(self, sheet: Sheet, colour: bool) -> None:
+        self._sheet = sheet
+        self._colour = colour
+        self._kinds: Counter[ProblemKind] = Counter()
+        self._errors_by_page: Counter[str] = Counter()
+
+    def lines(self) -> Iterator[str]:
+        for kind, findings in groupby(new_findings(self._sheet), attrgetter("kind")):
+            severity, meaning = KINDS[kind]
+            yield f"{self._say(f'{severity}: {kind}', severity)}  {self._say(meaning, 'faint')}"
+            yield from self._section(findings)
+            yield ""
+        yield from self._summary()
+
+    def _section(self, findings: Iterable[SiteFinding]) -> Iterator[str]:
+        folded = 0
+        for number, finding in enumerate(findings):
+            self._count(finding)
+            if number < _IN_FULL:
+                yield from self._in_full(finding)
+            elif finding.severity == "notice":
+                folded += 1
+            else:
+                yield self._in_brief(finding)
+        if folded:
+            yield self._say(f"  and {folded:,} more; --output csv or html lists all", "faint")
+
+    def _count(self, finding: SiteFinding) -> None:
+        self._kinds[finding.kind] += 1
+        if finding.severity == "error" and finding.page_count == 1 and finding.occurrences:
+            place = finding.occurrences[0]
+            self._errors_by_page[place.file or short(place.source_url or "", self._sheet)] += 1
+
+    def _in_full(self, finding: SiteFinding) -> Iterator[str]:
+        is_said = finding.message == KINDS[finding.kind].meaning
+        yield f"  {self._subject(finding)}" + ("" if is_said else f"  {self._say(finding.message)}")
+        if finding.suggestion:
+            yield f"      try {self._say(short(finding.suggestion, self._sheet), 'good')}"
+        places = finding.occurrences[:_PLACES]
+        for place in places:
+            context = sentence(place, _SENTENCE)
+            line = f"      {self._say(where(place, self._sheet))}  {self._say(label(place))}"
+            yield f"{line}  {self._say('in: ' + context, 'faint')}" if context else line
+        if rest := more_places(finding, len(places)):
+            yield self._say(f"      {rest}", "faint")
+
+    def _in_brief(self, finding: SiteFinding) -> str:
+        parts = [self._subject(finding)]
+        if finding.error or (finding.status or 0) >= 400:
+            parts.append(str(finding.error or finding.status))
+        if finding.occurrences:
+            rest = finding.occurrence_count - 1
+            parts.append(self._say(where(finding.occurrences[0], self._sheet) + (f" +{rest:,}" if rest else "")))
+        if finding.suggestion:
+            parts.append(f"try {self._say(short(finding.suggestion, self._sheet), 'good')}")
+        return "  " + "  ".join(parts)
+
+    def _subject(self, finding: SiteFinding) -> str:
+        is_whole_file = finding.file and not finding.occurrences
+        return self._say(finding.file if finding.file and is_whole_file else short(finding.url, self._sheet), "bold")
+
+    def _summary(self) -> Iterator[str]:
+        sheet = self._sheet
+        yield from (self._say(note, "faint") for note in sheet.notes)
+        if sum(self._kinds.values()) > _IN_FULL:
+            yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
+            ranked = sorted(self._errors_by_page.items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
+            busiest = [f"{counted(count, 'error')} only in {page}" for page, count in ranked if count >= _PLACES]
+            if busiest:
+                yield self._say(f"Start here: {', '.join(busiest)}.")
+        yield self._say(f"{verdict(sheet)}.", "good" if sheet.ok else "error")
+
+    def _say(self, text: str, style: str | None = None) -> str:
+        """All text from a page passes through here."""
+        plain = clipped(one_line(text), _LONGEST_PART)
+        return f"\x1b[{_STYLES[style]}m{plain}\x1b[0m" if style and self._colour else plain

@@ -1,0 +1,72 @@
+"""The words that the reports for people have in common. Nothing here is escaped yet."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from link_harvest import urls
+from link_harvest.crawl.shortfalls import counted
+from link_harvest.model.problems import Place, Sheet, SiteFinding
+from link_harvest.retrieve.repository import REPOSITORY_SITE
+
+
+def new_findings(sheet: Sheet) -> Iterator[SiteFinding]:
+    return takewhile(lambda finding: not finding.known, sheet.findings)
+
+
+def verdict(sheet: Sheet) -> str:
+    """Such as `Failed: 2 errors, 1 warning (40 known, 3 fixed)`."""
+    summary = sheet.summary
+    counts = {"error": summary.errors, "warning": summary.warnings, "notice": summary.notices}
+    new = "new " if summary.known else ""
+    found = ", ".join(counted(count, new + noun) for noun, count in counts.items() if count) or f"no {new}problems"
+    old = ", ".join(
+        f"{count:,} {word}" for word, count in (("known", summary.known), ("fixed", summary.fixed)) if count
+    )
+    return f"{'Passed' if sheet.ok else 'Failed'}: {found}{f' ({old})' if old else ''}"
+
+
+def short(url: str, sheet: Sheet) -> str:
+    """Without the origin, if that is the site's or only stands in for one."""
+    for home in (urls.origin(sheet.root) + "/", REPOSITORY_SITE):
+        if url.startswith(home):
+            return url[len(home) - 1 :]
+    return url
+
+
+def where(place: Place, sheet: Sheet | None = None) -> str:
+    """`file:line`, which an editor opens, or the page and line."""
+    if place.file:
+        return f"{place.file}:{place.line}" if place.line else place.file
+    page = place.source_url or ""
+    page = short(page, sheet) if sheet else page
+    return f"{page} line {place.line}" if place.line else page
+
+
+def label(place: Place) -> str:
+    """What a person would look for on the page."""
+    if place.type == "link" and place.anchor:
+        return f'"{clipped(place.anchor, 60)}"'
+    return f"<{place.element} {place.attribute}>" if place.attribute else f"<{place.element}>"
+
+
+def sentence(place: Place, width: int) -> str:
+    """The context around the anchor; empty if it adds nothing."""
+    context = place.context
+    if place.type != "link" or not place.anchor or context == place.anchor:
+        return ""
+    start = max(0, min(context.find(place.anchor) - (width - len(place.anchor[:width])) // 2, len(context) - width))
+    return (
+        "…" + clipped(context[start:].partition(" ")[2] or context[start:], width) if start else clipped(context, width)
+    )
+
+
+def more_places(finding: SiteFinding, shown: int) -> str:
+    rest = finding.occurrence_count - shown
+    if rest <= 0:
+        return ""
+    in_all = f" ({finding.occurrence_count:,} on {counted(finding.page_count, 'page')})" if finding.page_count else ""
+    return f"and {counted(rest, 'more place')}{in_all}" if shown else counted(rest, "place")
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
