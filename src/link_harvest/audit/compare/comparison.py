@@ -1,0 +1,167 @@
+"""Two runs in; the verdicts, and what is newly wrong with the new site, out."""
+
+import asyncio
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.baseline import Problem, moved
+from link_harvest.audit.check.judging import Judgement, judge
+from link_harvest.audit.check.rules import Rules
+from link_harvest.audit.compare.addresses import Addresses
+from link_harvest.audit.compare.pages import judge_pages, unasked_pages
+from link_harvest.audit.compare.redirect_map import RedirectMap
+from link_harvest.audit.compare.side import Side
+from link_harvest.crawl.scope import site_contains
+from link_harvest.crawl.shortfalls import counted
+from link_harvest.model.comparison import VERDICTS, CompareCoverage, CompareSummary, PageVerdict
+from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
+from link_harvest.options.comparing import CompareOptions
+from link_harvest.store.facts import Site
+from link_harvest.store.reader import RunReader
+
+_NOT_BEGUN = CheckCoverage(False, "interrupted", 0, 0, 0, 0, 0, 0, 0, False, 0, 0)
+_PASSING_FAULTS = ("timeout", "connection", "dns", "tls")
+
+
+class Comparison(msgspec.Struct, frozen=True, kw_only=True):
+    """It needs the runs no longer."""
+
+    old_root: str
+    new_root: str
+    summary: CompareSummary
+    coverage: CompareCoverage
+    pages: list[PageVerdict]
+    old_gaps: list[SiteFinding]  # why OLD is incomplete, if it is
+    new_findings: Sequence[SiteFinding]
+    notes: list[str]
+    omissions: list[str]
+
+
+def new_root(site: Site) -> str:
+    """A NEW that sends its root elsewhere has moved every page, so the old paths are still asked for below that root."""
+    typed = urls.path(site.start_hops[0]) if site.start_hops else ""
+    is_elsewhere = typed.endswith("/") and not typed.startswith(urls.path(site.root))
+    return urls.origin(site.root) + typed if is_elsewhere else site.root
+
+
+async def compare_runs(
+    old_run: RunReader, new_run: RunReader | None, redirect_map: RedirectMap | None, options: CompareOptions
+) -> Comparison:
+    """`new_run` is None if the job was interrupted before NEW was begun."""
+    before = await judge(old_run, replace(Rules.of(options), ignore=(), max_occurrences=1))
+    old = Side(old_run, old_run.site, old_run.site.root) if old_run.site else None
+    new = Side(new_run, new_run.site, new_root(new_run.site)) if new_run and new_run.site else None
+    root = new.root if new else before.root
+    addresses = Addresses(old, root, redirect_map if new else None, options) if old else None
+    pages = []
+    if old and addresses:
+        pages = await _aside(judge_pages, old, new, addresses) if new else unasked_pages(old, addresses)
+    rules = Rules.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
+    after = await judge(new_run, rules, _known(before, root, pages)) if new_run else None
+    gaps = list(_old_gaps(before, old, options["exclude"]))
+    summary = _summary(pages, after.summary if after else CheckSummary(), len(gaps))
+    return Comparison(
+        old_root=before.root,
+        new_root=root,
+        summary=summary,
+        coverage=CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN),
+        pages=pages,
+        old_gaps=gaps,
+        new_findings=after.findings if after else [],
+        notes=[
+            _tally(summary),
+            *(addresses.notes + addresses.omissions if addresses else ()),
+            f"OLD: read {counted(before.coverage.pages_read, 'page')} of {before.root} on {old_run.header.started[:10]}.",
+            *_thin_snapshot(old_run),
+            *(f"NEW: {note[0].lower()}{note[1:]}" for note in (after.notes if after else ())),
+        ],
+        omissions=[*_thin_snapshot(old_run), *(addresses.omissions if addresses else ())],
+    )
+
+
+async def _aside(work: Callable[..., list[PageVerdict]], *arguments: object) -> list[PageVerdict]:
+    """On a thread, so that a service goes on answering. Even if cancelled it is waited for, as it reads the runs."""
+    task = asyncio.ensure_future(asyncio.to_thread(work, *arguments))
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])
+
+
+def _thin_snapshot(run: RunReader) -> list[str]:
+    return (
+        []
+        if run.header.resources
+        else ["OLD was crawled without --all, so its files and unlinked pages may be missing."]
+    )
+
+
+def _old_hosts(old: Side, new: Side, aliases: Sequence[str]) -> list[str]:
+    """None if the site keeps its host, or if the user says that it will."""
+    if site_contains(new.site, old.root) or urls.host_matches(old.root, aliases):
+        return []
+    ports = {*old.site.ports, *((80, 443) if {80, 443} & set(old.site.ports) else ())}
+    names = {old.site.host, *map(urls.hostname, old.site.start_hops)}
+    hosts = [f"{name}:{port}".replace("[", "[[]") for name in sorted(names) for port in sorted(ports)]
+    return [host for host in hosts if not urls.host_matches(new.root, [host])]
+
+
+def _known(before: Judgement, root: str, pages: list[PageVerdict]) -> set[Problem]:
+    """A fragment that was missing from a page is still the old problem when the page has another name."""
+    successors = {
+        urls.split(page.old_url)[2]: urls.split(successor)[2]
+        for page in pages
+        if page.old_url
+        and (successor := page.suggestion.url if page.suggestion else page.verdict == "redirected" and page.final_url)
+    }
+    known: set[Problem] = set()
+    for kind, place in before.problems:
+        path, mark, fragment = place.partition("#")
+        if path in successors and kind in ("missing-fragment", "empty-anchor", "orphan-page"):
+            known.add((kind, successors[path] + mark + fragment))
+        else:
+            known |= moved([(kind, place)], before.root, root)
+    return known
+
+
+def _old_gaps(before: Judgement, old: Side | None, exclude: Sequence[str]) -> Iterator[SiteFinding]:
+    reasons = [finding.message for finding in takewhile(lambda each: each.kind == "incomplete", before.findings)]
+    silent = [
+        target.url
+        for target in (old.targets() if old else ())
+        if target.outcome.error in _PASSING_FAULTS
+        and not target.outcome.redirects
+        and not any(re.search(pattern, target.url) for pattern in exclude)
+    ]
+    if silent:
+        reasons.append(
+            f"{counted(len(silent), 'URL')} gave no answer, such as {min(silent)}. Crawl again, or --exclude them."
+        )
+    if reasons:
+        message = "OLD was not read whole, so losses may be missed. " + " ".join(reasons)
+        yield SiteFinding(kind="incomplete", severity="error", url=before.root, message=message)
+
+
+def _summary(pages: list[PageVerdict], findings: CheckSummary, gaps: int) -> CompareSummary:
+    verdicts, severities = Counter(page.verdict for page in pages), Counter(page.severity for page in pages)
+    return CompareSummary(
+        findings.errors + severities["error"] + gaps,
+        findings.warnings + severities["warning"],
+        findings.notices,
+        findings.known,
+        findings.fixed,
+        {verdict: verdicts[verdict] for verdict in VERDICTS},
+    )
+
+
+def _tally(summary: CompareSummary) -> str:
+    old = {verdict: count for verdict, count in summary.verdicts.items() if count and verdict != "added"}
+    parts = ", ".join(f"{count:,} {verdict}" for verdict, count in old.items())
+    added = counted(summary.verdicts["added"], "page")
+    return f"{counted(sum(old.values()), 'old URL')}{': ' + parts if parts else ''}. {added} added."

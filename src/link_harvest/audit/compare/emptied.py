@@ -1,0 +1,76 @@
+"""Soft 404s that only a comparison can see: the address answers, but what it held is gone and nothing took its place."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+
+from link_harvest.audit.compare.addresses import Address
+from link_harvest.audit.compare.matching import Blocks, title_parts
+from link_harvest.audit.compare.side import Page, Side, answered
+from link_harvest.retrieve.response import may_be_html, parse_content_type
+from link_harvest.store.facts import Outcome
+
+_LEAST_KEPT_SHARE = 0.2
+_PHRASES = (
+    "not found", "page not found", "file not found", "no such page", "this page could not be found",
+    "seite nicht gefunden", "page introuvable", "page non trouvée", "página no encontrada", "página não encontrada",
+    "pagina non trovata", "pagina niet gevonden", "страница не найдена", "ページが見つかりません", "页面未找到",
+)  # fmt: skip
+_NOT_FOUND = re.compile(
+    rf"(oops|sorry)?\W*((error )?404( error)?|((error )?404\W*)?({'|'.join(_PHRASES)})(\W*404)?)\W*"
+)
+# A run keeps a block's hash and not its text, so the usual headings are hashed to be recognised.
+_NOT_FOUND_BLOCKS = frozenset(
+    zlib.crc32(f"{before}{spell(phrase)}{after}".encode())
+    for phrase in _PHRASES
+    for spell in (str.capitalize, str.title, str.upper)
+    for before in ("", "404 ", "404: ", "404 - ", "404 – ")
+    for after in ("", ".", "!")
+)
+
+
+def emptied(old: Side, new: Side, addresses: Iterable[Address]) -> dict[str, str]:
+    """For each such old URL, what it gives now."""
+    found = {}
+    alike: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
+    old_home, new_home = _home_blocks(old), _home_blocks(new)
+    for address in addresses:
+        target = new.target(address.new_url)
+        page = new.page(target.outcome) if target and answered(target.outcome) else None
+        if target is None or page is None or new.is_home(page.url):
+            continue
+        was = old.page(address.before) if address.before else None
+        before, after = old.blocks(was.id) if was else {}, new.blocks(page.id)
+        if _was_a_file(address.before) and not target.outcome.redirects:
+            found[address.old_url] = "a web page, where the old site had a file"
+        elif before == after or _is_kept(before, after, old_home):
+            continue
+        elif _says_not_found(page, after) and not (was and _says_not_found(was, before)):
+            found[address.old_url] = "a page that says it was not found"
+        elif was and after == new_home and not old.is_home(was.url):
+            found[address.old_url] = "the home page's text in place of its own"
+        elif was:
+            alike[hash(frozenset(after))].append((address.old_url, hash(frozenset(before)), page.id))
+    for group in alike.values():
+        old_urls, old_texts, new_pages = map(set, zip(*group, strict=True))
+        if len(old_texts) > 1 and len(new_pages) > 1:
+            found |= dict.fromkeys(old_urls, "the same text as other pages that lost their own")
+    return found
+
+
+def _home_blocks(side: Side) -> Blocks:
+    return next((side.blocks(page.id) for page in side.pages.values() if page.url in side.site.landings), {})
+
+
+def _was_a_file(before: Outcome | None) -> bool:
+    return before is not None and not may_be_html(parse_content_type(before.content_type)[0])
+
+
+def _is_kept(before: Blocks, after: Blocks, template: Blocks) -> bool:
+    own = {block: length for block, length in before.items() if block not in template}
+    return sum(length for block, length in own.items() if block in after) > sum(own.values()) * _LEAST_KEPT_SHARE
+
+
+def _says_not_found(page: Page, blocks: Blocks) -> bool:
+    return any(map(_NOT_FOUND.fullmatch, title_parts(page.title))) or not _NOT_FOUND_BLOCKS.isdisjoint(blocks)

@@ -1,0 +1,121 @@
+"""One side of a comparison: a run, by address."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.check.answers import Answers
+from link_harvest.crawl.home import is_home
+from link_harvest.crawl.scope import site_contains
+from link_harvest.limits import MAX_REDIRECTS
+from link_harvest.model.outcomes import Redirect
+from link_harvest.store.facts import Outcome, Site, Target
+from link_harvest.store.reader import RunReader
+
+_STUB_CHARACTERS = 500
+
+
+class Page(msgspec.Struct, frozen=True, gc=False):
+    id: int
+    url: str
+    title: str | None
+    is_canonical: bool
+    is_short: bool
+    is_read: bool  # not just glimpsed
+
+
+class Side:
+    def __init__(self, run: RunReader, site: Site, root: str) -> None:
+        self.run = run
+        self.site = site
+        self.root = root
+        self.answers = Answers(run)
+        self.pages = {
+            each.id: Page(
+                each.id,
+                each.url,
+                each.facts.title,
+                each.facts.canonical_url in (None, each.url),
+                each.facts.text_length < _STUB_CHARACTERS,
+                each.kind == "page",
+            )
+            for each in run.documents("WHERE kind IN ('page', 'glimpse') ORDER BY id")
+        }
+        self._targets = {target.key: target for target in run.targets("WHERE NOT outside ORDER BY id")}
+        # Where a redirect ends is an address too, whether or not a link names it.
+        for target in list(self._targets.values()):
+            end = target.outcome.final_url
+            if end and target.outcome.redirects and self._key(end) not in self._targets:
+                arrived = replace(target.outcome, redirects=(), fragment=None)
+                self._targets[self._key(end)] = replace(
+                    target, key=self._key(end), url=end, in_scope=site_contains(site, end), outcome=arrived
+                )
+
+    def _key(self, url: str) -> str:
+        return urls.fetch_key(url, self.run.header.options.get("drop_param", ()))[0] + urls.hash_route(url)
+
+    def targets(self) -> Iterator[Target]:
+        """The site's own."""
+        return (target for target in self._targets.values() if target.in_scope)
+
+    def target(self, url: str) -> Target | None:
+        """None if the run never met the URL. A page that only forwards by meta refresh counts as a redirect."""
+        target = self._targets.get(self._key(url))
+        while target and (page := self.page(target.outcome)) and (onward := self._forwarded(page)):
+            hops = (*target.outcome.redirects, Redirect(page.url, target.outcome.status or 200))
+            if len(hops) > MAX_REDIRECTS or hops[-1] in hops[:-1]:
+                return replace(target, outcome=Outcome(error="redirect-loop", redirects=hops))
+            target = replace(onward, outcome=replace(onward.outcome, redirects=hops + onward.outcome.redirects))
+        return target
+
+    def _forwarded(self, page: Page) -> Target | None:
+        for each in self.run.occurrences(page.id) if page.is_short else ():
+            if each.type == "redirect" and each.resolved_url and self._key(each.resolved_url) != self._key(page.url):
+                onward = self._targets.get(self._key(each.resolved_url))
+                return onward if onward and not onward.outcome.skipped else None
+        return None
+
+    def holds(self, url: str) -> bool:
+        return site_contains(self.site, url) and urls.path(url).startswith(urls.path(self.root))
+
+    def page(self, outcome: Outcome) -> Page | None:
+        return self.pages.get(outcome.document_id or 0)
+
+    def blocks(self, page_id: int) -> dict[int, int]:
+        return dict(self.run.blocks(page_id))
+
+    def is_home(self, url: str | None) -> bool:
+        return url is not None and site_contains(self.site, url) and is_home(url, self.site)
+
+    def works(self, target: Target) -> bool:
+        is_dead = self.answers.is_soft_404(target) or self.sweeps_up(target)
+        return answered(target.outcome) and not target.outcome.challenge and not is_dead
+
+    def sweeps_up(self, target: Target) -> bool:
+        """Whether the address is sent to where any unknown path is: home, as a rule, or a sign-in form."""
+        end, probe = target.outcome.final_url, self.run.probe
+        if not (target.outcome.redirects and end and probe and probe.final_url) or self.is_home(target.url):
+            return False
+        return urls.path(probe.final_url) == urls.path(end) and urls.path(end).strip("/") != urls.path(
+            target.url
+        ).strip("/")
+
+    def inbound_links(self, url: str) -> int:
+        return self._inbound[self._key(url)]
+
+    @cached_property
+    def _inbound(self) -> Counter[str]:
+        query = (
+            "SELECT t.key, sum(e.links) FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id "
+            "CROSS JOIN targets t ON t.id = s.target_id WHERE t.in_scope GROUP BY t.id"
+        )
+        return Counter(dict(self.run.rows(query)))
+
+
+def answered(outcome: Outcome) -> bool:
+    """A page that is too large for us to read is still there."""
+    return 200 <= (outcome.status or 0) < 300 and outcome.error in (None, "too-large")

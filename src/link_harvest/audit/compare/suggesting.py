@@ -1,0 +1,58 @@
+"""The best replacement for each address that no longer gives its content."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from link_harvest import urls
+from link_harvest.audit.compare.addresses import Address
+from link_harvest.audit.compare.matching import LEAST_SCORE, Corpus, best_matches
+from link_harvest.audit.compare.side import Page, Side
+from link_harvest.model.comparison import Suggestion
+
+
+def suggestions(old: Side, new: Side, lost: Sequence[Address]) -> dict[str, Suggestion]:
+    """By old URL. A page is matched by its text; a file, whose content a run does not keep, by its name."""
+    pages = {address.old_url: page.id for address in lost if (page := _old_page(old, address))}
+    # What a lost address gives today is no replacement for anything.
+    barred = {urls.without_fragment(address.new_url) for address in lost}
+    candidates = [page for page in new.pages.values() if page.url not in barred]
+    matches = best_matches(_corpus(old, list(old.pages.values())), _corpus(new, candidates), set(pages.values()))
+    found = {
+        url: Suggestion(new.pages[matches[page][0]].url, matches[page][1])
+        for url, page in pages.items()
+        if page in matches
+    }
+    files = [address for address in lost if address.before and address.old_url not in pages]
+    old_files, new_files = (_files_by_name(old), _files_by_name(new)) if files else ({}, {})
+    for address in files:
+        name = _name(address.before.final_url or "") if address.before else ""
+        namesakes = new_files.get(name, [])
+        if len(namesakes) == len(old_files.get(name, ())) == 1 and namesakes[0] not in barred:
+            found[address.old_url] = Suggestion(namesakes[0], LEAST_SCORE)
+    return found
+
+
+def _old_page(old: Side, address: Address) -> Page | None:
+    target = old.target(address.old_url) if address.before else None
+    return old.page(target.outcome) if target else None
+
+
+def _corpus(side: Side, pages: list[Page]) -> Corpus:
+    """Of pages with the same text, the one to link to comes first."""
+    ranked = sorted(
+        pages, key=lambda page: (not page.is_canonical, not page.is_read, "?" in page.url, len(page.url), page.url)
+    )
+    return Corpus({page.id: page.title for page in ranked}, side.blocks)
+
+
+def _files_by_name(side: Side) -> dict[str, list[str]]:
+    files = defaultdict(list)
+    for target in side.targets():
+        if not target.outcome.redirects and not side.page(target.outcome) and side.works(target):
+            files[_name(target.url)].append(target.url)
+    return {name: found for name, found in files.items() if "." in name}
+
+
+def _name(url: str) -> str:
+    return unquote(urls.path(url).rpartition("/")[2]).casefold()

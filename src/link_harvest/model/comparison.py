@@ -1,0 +1,66 @@
+"""What `compare` says of each address. docs/compare.md defines each field and verdict."""
+
+from typing import Literal
+
+from link_harvest.model.base import Value
+from link_harvest.model.outcomes import Redirect
+from link_harvest.model.problems import CheckCoverage, CheckSummary, Severity
+
+Fault = Literal[
+    "lost", "soft-404", "redirect-to-home", "redirect-loop", "wrong-target", "unknown",
+    "temporary-redirect", "redirect-chain",
+]  # fmt: skip
+Verdict = Literal[Fault, "removed", "redirected", "kept", "added"]
+RuleStyle = Literal["nginx", "apache", "netlify", "csv"]
+
+# Worst first, which is the order of `pages`. None is fine.
+VERDICTS: dict[Verdict, Severity | None] = {
+    "lost": "error",
+    "soft-404": "error",
+    "redirect-to-home": "error",
+    "redirect-loop": "error",
+    "wrong-target": "error",
+    "unknown": "error",
+    "temporary-redirect": "warning",
+    "redirect-chain": "warning",
+    "removed": None,
+    "redirected": None,
+    "kept": None,
+    "added": None,
+}
+
+
+class Suggestion(Value, frozen=True, gc=False):
+    url: str
+    score: float
+
+
+class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
+    """One address of the old site or the redirect map, or a page that only the new site has."""
+
+    old_url: str | None
+    new_url: str  # what was asked for
+    verdict: Verdict
+    status: int | None = None
+    final_url: str | None = None
+    redirects: list[Redirect] = []
+    inbound_links: int = 0
+    suggestion: Suggestion | None = None
+    expected_url: str | None = None  # by the redirect map
+    title: str | None = None
+    message: str
+
+    @property
+    def severity(self) -> Severity | None:
+        return VERDICTS[self.verdict]
+
+
+class CompareSummary(CheckSummary, frozen=True):
+    """Errors and warnings count both faulty pages and new findings."""
+
+    verdicts: dict[Verdict, int] = {}  # noqa: RUF012 (msgspec copies it)
+
+
+class CompareCoverage(Value, frozen=True):
+    old: CheckCoverage
+    new: CheckCoverage

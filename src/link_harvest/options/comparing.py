@@ -1,0 +1,52 @@
+"""The options of `compare`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from link_harvest.model.comparison import RuleStyle
+from link_harvest.options import checks
+from link_harvest.options.checking import REPORT_OUTPUTS, AuditOptions
+from link_harvest.options.command import Command
+from link_harvest.options.declaration import FilePath, Option
+
+
+class CompareOptions(AuditOptions, total=False):
+    redirect_map: Annotated[
+        FilePath | None,
+        Option(None, "Where each old address should lead: CSV, or Netlify's format.", "FILE", tuning=True, local=True),
+    ]
+    suggest_redirects: Annotated[
+        RuleStyle | None, Option(None, "Print the suggestions as rules, instead of the report.", tuning=True)
+    ]
+    via_old: Annotated[bool, Option(False, "After the cut-over: ask for the old URLs themselves.")]
+    assets: Annotated[
+        bool, Option(True, "Leave out OLD's images, styles, scripts and fonts, unless a link leads to them.")
+    ]
+    old_auth: Annotated[
+        str | None,
+        Option(
+            None,
+            "Basic authentication for OLD; --auth is for NEW.",
+            "USER:PASSWORD",
+            check=checks.user_and_password,
+            secret=True,
+        ),
+    ]
+    old_header: Annotated[
+        Sequence[str] | Mapping[str, str],
+        Option((), "A header for OLD; --header is for NEW.", "'NAME: VALUE'", check=checks.header, secret=True),
+    ]
+    old_site_url: Annotated[
+        str | None,
+        Option(
+            None, "The address that OLD stands for, if it is a folder.", "URL", check=checks.web_url, gets_keys=True
+        ),
+    ]
+
+
+COMPARE = Command(
+    "compare",
+    CompareOptions,
+    REPORT_OUTPUTS,
+    leading=("redirect_map", "suggest_redirects", "via_old", "assets", "old_auth", "old_header", "fail_on", "alias"),
+)
