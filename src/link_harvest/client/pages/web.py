@@ -49,6 +49,8 @@ class WebReader:
     async def render_file(self, source: FileSource, unrendered: Verdict[Any] | None = None) -> Verdict[Any]:
         """The browser finds the file's neighbours as if its folder were served."""
         local = read_file(source, self._options["max_page_bytes"], now())
+        if local.finding:
+            return await self._parsing.page(local)
         root = Path(source.site_root or Path(source.path).parent)
         relative = url_path(os.path.relpath(source.path, root))
         url = source.url or PLACEHOLDER_SITE + relative
@@ -62,7 +64,7 @@ class WebReader:
     async def _escalate(
         self, fetched: Retrieved, verdict: Verdict[Any] | None, fetcher: Fetcher, document: Response, route: str
     ) -> Verdict[Any]:
-        mode = self._options["render"] if fetched.format == "html" and not fetched.finding else "never"
+        mode = self._options["render"] if fetched.format == "html" else "never"
         if mode == "always":
             return await self._parsing.page(await self._render(fetched, "requested", fetcher, document, route))
         verdict = verdict or await self._parsing.page(fetched)

@@ -22,7 +22,8 @@ _SECOND_COLUMN = re.compile(r";[^=;]*(?:;|$)")  # a URL's own semicolons bring a
 
 
 def read_input_list(path: FilePath) -> list[str]:
-    lines = [line for _, line in content_lines(read_text(path, "the input list")) if _value(line)]
+    text = read_text(path, "the input list")
+    lines = [line for _, line in content_lines(text) if _value(line) and not line.startswith("```")]
     try:
         inputs = [value for cell in _cells(lines, os.fspath(path)) if (value := _value(cell))]
     except csv.Error as error:
@@ -54,12 +55,17 @@ def _has_columns(rows: list[str], delimiter: str | None) -> bool:
         return True
     if delimiter is None or any(delimiter not in row or os.path.exists(row) for row in rows):  # noqa: PTH110
         return False
-    return all(_SECOND_COLUMN.search(row) if delimiter == ";" else " " in row or not is_web(row) for row in rows)
+    if all(" " in row or not is_web(row) for row in rows):
+        return True
+    is_filled = any(_SECOND_COLUMN.search(row.rstrip(";")) for row in rows)
+    return delimiter == ";" and len(rows) > 1 and is_filled and all(map(_SECOND_COLUMN.search, rows))
 
 
 def _column(rows: list[str], delimiter: str | None, column: int) -> Iterator[str]:
-    for row in rows:
-        yield from _split(row, delimiter)[column : column + 1]
+    if delimiter is None:
+        return iter(rows)
+    table = csv.reader(rows, delimiter=delimiter, skipinitialspace=True, strict=True)
+    return (cells[column] for cells in table if column < len(cells))
 
 
 def _split(line: str, delimiter: str | None) -> list[str]:

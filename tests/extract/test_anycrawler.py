@@ -1,0 +1,105 @@
+"""--via anycrawler, against a stand-in for the service."""
+
+import hashlib
+import json
+
+import pytest
+
+from link_harvest import UsageError, extract_url
+from link_harvest.retrieve.pages import anycrawler
+from support.pages import hrefs, kinds
+from support.server import Reply
+
+URL = "https://example.com/a?b=1&c=2"
+
+
+def answer(status=200, headers=None, markdown="See [more](/more).", **members):
+    results = {"title": "Example", "markdown": markdown, **members.pop("results", {})}
+    body = {"ok": True, "status_code": 200, "results": results} if status == 200 else {"ok": False}
+    return Reply(json.dumps(body | members), status, "application/json", headers or {})
+
+
+@pytest.fixture
+def service(serve, monkeypatch):
+    """Reads URL through a service that gives these answers in turn. Returns the result and the requests."""
+    monkeypatch.setattr(anycrawler, "_FIRST_BACKOFF_SECONDS", 0.01)
+
+    def read(*answers, key=None, **options):
+        if key:
+            monkeypatch.setenv("ANYCRAWLER_API_KEY", key)
+        waiting = list(answers)
+        site = serve(fallback=lambda request: waiting.pop(0))
+        return extract_url(URL, via="anycrawler", via_url=site.url, **options), site.seen
+
+    return read
+
+
+def test_the_free_endpoint_leaves_what_it_does_not_say_null(service):
+    result, (request,) = service(answer(), auth="me:secret", header="X-Token: secret")
+    assert (request.method, request.path) == ("GET", "/free/v1/crawl?url=https%3A%2F%2Fexample.com%2Fa%3Fb%3D1%26c%3D2")
+    assert (request.headers["Authorization"], request.headers["X-Token"]) == (None, None)
+    page = result.to_dict()["page"]
+    assert [page[key] for key in ("finalUrl", "canonicalUrl", "creditsUsed", "providerLinks")] == [None] * 4
+    assert (page["method"], page["status"], page["title"]) == ("anycrawler", 200, "Example")
+    assert page["sha256"] == hashlib.sha256(b"See [more](/more).").hexdigest()
+    assert (result.links[0].resolved_url, result.links[0].context) == ("https://example.com/more", "See more.")
+
+
+def test_the_page_api_gets_the_key_and_its_links_are_passed_on(service):
+    theirs = [{"anything": [1, None]}]
+    reply = answer(headers={"x-credits-used": 2}, final_url="https://b.example/x/", results={"links": theirs})
+    result, (request,) = service(reply, key="k-1", expect_anchor="more")
+    assert (request.method, request.path, request.headers["Authorization"]) == ("POST", "/v1/crawl/page", "Bearer k-1")
+    assert json.loads(request.body) == {"url": URL, "method": "fetch", "include_links": True}
+    assert (result.page.credits_used, result.page.provider_links) == (2, theirs)
+    assert result.links[0].resolved_url == "https://b.example/more"
+
+
+@pytest.mark.parametrize("fetched", ["", "[other](o)"])
+def test_an_unmet_contract_buys_one_render(service, fetched):
+    result, seen = service(answer(markdown=fetched, credits_used=1), answer(credits_used=10), key="k", min_links=2)
+    sent = {"url": URL, "method": "render", "include_links": True, "browser_wait_until": "networkidle2"}
+    assert [json.loads(request.body) for request in seen[1:]] == [sent]
+    assert (result.page.render_reason, result.page.credits_used, hrefs(result)) == ("contract", 11, ["/more"])
+    assert not result.ok
+
+
+@pytest.mark.parametrize("options", [{"key": "k"}, {"key": "k", "min_links": 1, "render": "never"}, {"min_links": 1}])
+def test_nothing_else_does(service, options):
+    result, seen = service(answer(markdown=""), **options)
+    assert (len(seen), kinds(result)) == (1, ["content-invalid"])
+
+
+def test_a_failed_render_does_not_cost_the_fetched_page(service):
+    result, _ = service(answer(credits_used=1), answer(402), key="k", min_links=2)
+    assert (hrefs(result), result.page.render_reason, result.page.credits_used) == (["/more"], None, 1)
+
+
+def test_render_always_needs_a_key(service):
+    with pytest.raises(UsageError, match="ANYCRAWLER_API_KEY"):
+        service(render="always")
+    result, (request,) = service(answer(), key="k", render="always")
+    assert (json.loads(request.body)["method"], result.page.render_reason) == ("render", "requested")
+
+
+@pytest.mark.parametrize(
+    ("status", "retryable", "attempts"),
+    [*((status, True, 3) for status in (409, 429, 502, 504)), (502, False, 1), (400, True, 1), (403, True, 1)],
+)
+def test_only_what_the_service_calls_temporary_is_retried(service, status, retryable, attempts):
+    failure = answer(
+        status, {"x-request-id": "req_7"}, error_code="E", error_message="bad k-secret", retryable=retryable
+    )
+    result, seen = service(failure, failure, failure, key="k-secret")
+    (finding,) = result.findings
+    assert (len(seen), finding.kind, finding.retryable) == (attempts, "retrieval-failure", attempts > 1)
+    assert "req_7" in finding.message
+    assert "k-secret" not in finding.message
+
+
+@pytest.mark.parametrize(
+    "reply", [Reply("<p>Gateway"), answer(status_code=404), answer(markdown=None), answer(ok=False), Reply("[]")]
+)
+def test_an_answer_without_a_page_is_a_failure(service, reply):
+    result, _ = service(reply)
+    assert (kinds(result), result.links) == (["retrieval-failure"], [])

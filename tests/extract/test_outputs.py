@@ -1,0 +1,87 @@
+"""What the extract command prints, and its exit status."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from link_harvest import extract, extract_file
+from link_harvest.report.pages import page_report
+from support.command import cli, write_tree
+from support.pages import PAGE
+
+FILES = {
+    "page.html": '<link rel="canonical" href="/c"><p><a href="a">One}\n</a> <a href="b"></a>',
+    "none.html": "<p>Only words.",
+    "rejected.html": '<a href="b"></a>',
+}
+
+
+@pytest.fixture
+def run(tmp_path):
+    write_tree(tmp_path, FILES)
+    return lambda *arguments, **keywords: cli("extract", *arguments, "--url", PAGE, cwd=tmp_path, **keywords)
+
+
+def test_one_page_is_an_object_and_the_same_as_in_python(run, tmp_path):
+    done, result = run(tmp_path / "page.html"), extract_file(tmp_path / "page.html", url=PAGE)
+    assert (done.status, done.stderr, done.json) == (0, "", result.to_dict())
+    assert done.raw == b"".join(page_report(result))
+    assert list(done.json) == ["page", "ok", "findings", "links", "destinations"]
+
+
+def test_a_batch_is_an_array_also_of_one(run, tmp_path):
+    (tmp_path / "list.txt").write_text("page.html\n")
+    assert len(run("--input-list", "list.txt").json) == 1
+    done = run("page.html", "-", stdin=b"[a](b)")
+    assert done.stdout == json.dumps(done.json, indent=2) + "\n"
+    assert [page["links"][0]["rawHref"] for page in done.json] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["none.html"], 0),
+        (["page.html", "--expect-anchor", "two", "--output", "csv"], 3),
+        (["page.html", "missing.html"], 3),
+        (["missing.html", "gone.html"], 1),
+        (["page.html", "--policy", "citation"], 2),
+        (["https://example.com/"], 2),
+        ([], 2),
+    ],
+)
+def test_exit_status(run, arguments, status):
+    done = run(*arguments)
+    assert (done.status, bool(done.stderr), bool(done.raw)) == (status, status != 0, status != 2)
+
+
+def test_every_input_has_a_row(run):
+    arguments = (*FILES, "missing.html", "--kept-only", "--output")
+    link, *others = map(json.loads, run(*arguments, "jsonl").stdout.splitlines())
+    assert list(link)[-4:] == ["rejection", "requestedUrl", "canonicalUrl", "pageSha256"]
+    assert (link["anchor"], link["canonicalUrl"], len(link["pageSha256"])) == ("One}", "https://example.com/c", 64)
+    expected = [("none.html", None), ("rejected.html", "task-invalid"), ("missing.html", "retrieval-failure")]
+    assert [(row["input"], row["finding"] and row["finding"]["kind"]) for row in others] == expected
+    first, *rows = csv.DictReader(io.StringIO(run(*arguments, "csv").stdout))
+    assert (first["resolvedUrl"], first["pageSha256"]) == (link["resolvedUrl"], link["pageSha256"])
+    assert [(row["input"], row["finding"] or None) for row in rows] == expected
+    table = run(*arguments, "table").stdout
+    assert all(words in table for words in ("One}", "The page has no links.", "task-invalid:", "retrieval-failure:"))
+
+
+def test_hostile_text_stays_text():
+    result = extract('<title>\x1b[2J</title><a href="=1+1\n\x1b[0m">=cmd()\x1b[31m\x9b\u202e</a>')
+    row = next(csv.DictReader(io.StringIO(b"".join(page_report(result, "csv")).decode())))
+    assert (row["anchor"][:2], row["rawHref"][:2]) == ("'=", "'=")
+    assert b"".join(page_report(result, "table")).decode().replace("\n", "").isprintable()
+
+
+def test_a_saved_page_loads_nothing_heavy(tmp_path):
+    script = "import sys; from link_harvest.cli import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
+    command = [sys.executable, "-c", script, "extract", write_tree(tmp_path, FILES) / "page.html"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+    assert "turbohtml" in loaded
+    assert not loaded & {"aiohttp", "rich", "uvloop", "playwright", "markdown_it", "warcio", "sqlite3", "jinja2"}
