@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from link_harvest.client import crawling
+from link_harvest.client import checking, comparing, crawling
 from link_harvest.client.loop import LoopThread
 from link_harvest.client.pages import extracting, resources
 from link_harvest.client.session import Session
@@ -63,6 +63,8 @@ class AsyncClient(_HasSession):
 
     harvest = _awaitable(crawling.harvest)
     open_run = _awaitable(crawling.open_run)
+    check = _awaitable(checking.check)
+    compare = _awaitable(comparing.compare)
     extract = _awaitable(extracting.extract)
     extract_file = _awaitable(extracting.extract_file)
     extract_url = _awaitable(extracting.extract_url)
@@ -92,6 +94,8 @@ class Client(_HasSession):
 
     harvest = _blocking(crawling.harvest)
     open_run = _blocking(crawling.open_run)
+    check = _blocking(checking.check)
+    compare = _blocking(comparing.compare)
     extract = _blocking(extracting.extract)
     extract_file = _blocking(extracting.extract_file)
     extract_url = _blocking(extracting.extract_url)

@@ -37,6 +37,8 @@ def _named_after(method: Callable[..., object], function: Callable[Parameters, R
 
 harvest = _once(Client.harvest)
 open_run = _once(Client.open_run)
+check = _once(Client.check)
+compare = _once(Client.compare)
 extract = _once(Client.extract)
 extract_file = _once(Client.extract_file)
 extract_url = _once(Client.extract_url)
