@@ -192,5 +192,7 @@ def test_too_many_records():
 def test_pages_that_would_exhaust_memory_are_refused():
     with pytest.raises(PageTooLargeError, match="--max-page-links"):
         read(b"<p>" * 2_000_001)
+    with pytest.raises(PageTooLargeError, match="huge link"):
+        read(f'<p><a href="{"a" * 1_000_000}">' + "<p>x" * 300)
     with pytest.raises(PageTooLargeError, match="base URL"):
         read(f'<base href="/{"a" * 1_000_000}/">' + "<a href=x></a>" * 1000)

@@ -54,6 +54,12 @@ def test_a_picture_is_explained_by_its_caption():
     )
 
 
+def test_resources_with_no_text_around_them():
+    page = "<link rel=icon href=head><body><main><p>Hi</p><script src=main></script></main><footer><img src=footer>"
+    found = records(page, types=EVERY_TYPE)
+    assert [(record.region, record.context) for record in found] == [("other", ""), ("main", ""), ("footer", "")]
+
+
 def test_lines_within_a_style_element():
     assert only("\n<style>\na{}\nb{c:url(d)}</style>", types=EVERY_TYPE).line == 4
 
@@ -69,8 +75,10 @@ def test_lines_within_a_style_element():
         ("@namespace svg url(http://www.w3.org/2000/svg);", ""),
         ("a{b:\\75rl(c\\ d)}", "image:c d"),
         ("a{" * 5000 + "b:url(deep)", "image:deep"),
+        ("a{b:url(\\d800)}", "image:\ufffd"),
+        ("a{b:url(c) " + "1" * 5000 + "}", "image:c"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_stylesheets(css, expected):
     assert typed(css, format="css") == expected

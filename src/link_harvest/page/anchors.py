@@ -9,6 +9,7 @@ from link_harvest.page.layout import Layout, Spot
 from link_harvest.page.text import collapse, excerpt
 from link_harvest.page.visibility import SVG_TITLE
 
+MAX_LABEL_CHARS = 2000  # of an attribute, since the parser may repeat it on thousands of links
 _MAX_PARTS = 100
 
 
@@ -24,14 +25,14 @@ def anchor_of(layout: Layout, spot: Spot) -> str:
 def _label(element: Element) -> str:
     parts = [element, *islice(element.iter_elements(), _MAX_PARTS)] if element.tag == "a" else [element]
     # A lazy image often has a twin in `noscript`.
-    if alt := collapse(" ".join(dict.fromkeys(part.attr("alt") or "" for part in parts))):
+    if alt := collapse(" ".join(dict.fromkeys(part.attr("alt") or "" for part in parts))[:MAX_LABEL_CHARS]):
         return alt
     labels = (
         *(part.attr("aria-label") for part in parts),
         *(part.attr(SVG_TITLE) for part in parts if part.tag == "title"),
         *(part.attr("title") for part in parts),
     )
-    return next(filter(None, (collapse(label) for label in labels if label)), "")
+    return next(filter(None, (collapse(label[:MAX_LABEL_CHARS]) for label in labels if label)), "")
 
 
 def _flattened_text(element: Element) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from link_harvest.model.records import LinkType
+from link_harvest.page.text import well_formed
 
 # Most CSS names no URL, and the tokenizer is slow. An escape could spell any of the others.
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
@@ -23,10 +24,8 @@ def css_urls(css: str) -> Iterator[CssUrl]:
     """In source order. `url(#id)` names a part of the page, not a file, and is left out."""
     if not _MAY_HOLD_URL.search(css):
         return
-    import tinycss2
-
     # A stack, since blocks may nest deeper than Python recurses.
-    stack = [_read_tokens(tinycss2.parse_component_value_list(css, skip_comments=True), "image", False)]
+    stack = [_read_tokens(_tokenize(css), "image", False)]
     while stack:
         found = next(stack[-1], None)
         if found is None:
@@ -35,6 +34,15 @@ def css_urls(css: str) -> Iterator[CssUrl]:
             stack.append(found)
         elif found.url.strip() and not found.url.lstrip().startswith("#"):
             yield found
+
+
+def _tokenize(css: str) -> list[Any]:
+    import tinycss2
+
+    try:
+        return list(tinycss2.parse_component_value_list(css, skip_comments=True))
+    except ValueError:  # a number with more digits than Python converts
+        return list(tinycss2.parse_component_value_list(re.sub(r"[0-9]{600,}", "0", css), skip_comments=True))
 
 
 def _read_tokens(tokens: list[Any], kind: LinkType, strings_are_urls: bool) -> Iterator[Any]:
@@ -51,7 +59,7 @@ def _read_tokens(tokens: list[Any], kind: LinkType, strings_are_urls: bool) -> I
         elif rule in _INERT_PRELUDES:
             continue
         elif (url := _url_of(token, strings_are_urls or rule == "import")) is not None:
-            yield CssUrl(url, "css" if rule == "import" else kind, token.source_line)
+            yield CssUrl(well_formed(url), "css" if rule == "import" else kind, token.source_line)
         elif token.type == "function" and rule != "import":
             yield _read_tokens(token.arguments, kind, token.lower_name in _IMAGE_SETS)
 

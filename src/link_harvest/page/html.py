@@ -7,7 +7,6 @@ from turbohtml import Document as Tree
 from turbohtml import Element
 
 from link_harvest.errors import PageTooLargeError
-from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.model.documents import Document, PageFacts, Reading
 from link_harvest.page import facts
 from link_harvest.page.base import canonical_href, find_base
@@ -18,12 +17,10 @@ from link_harvest.page.obstacles import find_obstacle
 from link_harvest.page.occurrences import describe
 from link_harvest.page.parsing import parse_html
 from link_harvest.page.places import Place, place_runs
-from link_harvest.page.references import find_references
+from link_harvest.page.references import MAX_URL_TEXT, find_references
 from link_harvest.page.resolver import Resolver
 from link_harvest.page.semantics import assign_traits
 from link_harvest.page.visibility import drop_unseen_text
-
-_MAX_URL_TEXT = 10 * MAX_PAGE_BYTES
 
 
 def read_html(body: bytes | str, reading: Reading) -> Document:
@@ -31,7 +28,7 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     encoding = tree.encoding.lower() if tree.encoding else None
     references = find_references(tree, reading)
     base, base_source = find_base(tree, reading, (reference[3] for reference in references))
-    if len(base or "") * len(references) > _MAX_URL_TEXT:
+    if len(base or "") * len(references) > MAX_URL_TEXT:
         raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
     resolver = Resolver(base, reading.url, encoding)
     resolve = resolver.resolve

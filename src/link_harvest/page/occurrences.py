@@ -3,7 +3,7 @@
 from turbohtml import Element
 
 from link_harvest.model.records import LINK_TYPES, Occurrence
-from link_harvest.page.anchors import anchor_of
+from link_harvest.page.anchors import MAX_LABEL_CHARS, anchor_of
 from link_harvest.page.contexts import Context, Contexts
 from link_harvest.page.headings import Headings
 from link_harvest.page.layout import Layout, Spot
@@ -12,6 +12,7 @@ from link_harvest.page.references import Reference
 from link_harvest.page.resolver import Resolution
 from link_harvest.page.text import collapse, excerpt
 
+_MAX_REL_CHARS = 200
 _HEAD = Place("other")
 _NO_CONTEXT: Context = ("", "block")
 
@@ -39,8 +40,8 @@ def describe(
             place = places[spot.run] if spot else _HEAD
             heading = heading_above(spot.run, place.fence) if spot else None
             in_content = place.in_content and not (spot and spot.is_clutter)
-            rel = tuple(tokens.lower().split()) if (tokens := element.attr("rel")) else ()
-            title = collapse(words) if (words := element.attr("title")) else ""
+            rel = tuple(tokens[:_MAX_REL_CHARS].lower().split()) if (tokens := element.attr("rel")) else ()
+            title = collapse(words[:MAX_LABEL_CHARS]) if (words := element.attr("title")) else ""
         position = positions[kind]
         positions[kind] = position + 1
         occurrences.append(

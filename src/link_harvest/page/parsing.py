@@ -10,6 +10,7 @@ from turbohtml import Element
 from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_PAGE_LINKS
 from link_harvest.model.documents import Reading
+from link_harvest.page.text import well_formed
 
 _ELEMENTS_PER_LINK = 4
 # Guessing a legacy encoding from fewer non-ASCII bytes than this is wrong more often than the default is.
@@ -34,17 +35,6 @@ def parse_html(body: bytes | str, reading: Reading) -> turbohtml.Document:
         for template in reversed(list(tree.iter_elements("template"))):
             _compose_shadow_root(template)
     return tree
-
-
-def well_formed(text: str) -> str:
-    """Text as a decoder would have given it: no byte-order mark and no lone surrogates."""
-    if text.isascii():
-        return text
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        text = re.sub("[\ud800-\udfff]", "\ufffd", text)
-    return text.removeprefix("\ufeff")
 
 
 def _parse_bytes(body: bytes, reading: Reading) -> turbohtml.Document:

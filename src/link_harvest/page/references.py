@@ -7,6 +7,7 @@ from itertools import islice
 from turbohtml import Document, Element
 
 from link_harvest.errors import PageTooLargeError
+from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.model.documents import Reading
 from link_harvest.model.records import LinkType
 from link_harvest.page.css import css_urls
@@ -17,6 +18,8 @@ from link_harvest.page.microsyntax import refresh_url, srcset_urls
 Reference = tuple[Element, LinkType, str | None, str, int | None]
 # The type, the attribute, the URL, and how many lines below the element's start tag it stands.
 _Found = tuple[LinkType, str | None, str, int]
+
+MAX_URL_TEXT = 4 * MAX_PAGE_BYTES  # characters in all the URLs of one page
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
@@ -33,8 +36,9 @@ def find_references(tree: Document, reading: Reading) -> list[Reference]:
     tags = [tag for tag, (_, types) in _READERS.items() if not wanted.isdisjoint(types)]
     elements = tree.select(",".join([*tags, "[style]", "[background]"])) if styled else tree.iter_elements(tags)
     references: list[Reference] = []
+    size = 0
     for element in elements:
-        tag, line = element.tag, element.source_line
+        tag, line, known = element.tag, element.source_line, len(references)
         if tag == "a" and not styled:  # nearly every record, so it has a short way
             if (href := element.attr("href")) is not None:
                 references.append((element, "link", "href", href, line))
@@ -45,8 +49,12 @@ def find_references(tree: Document, reading: Reading) -> list[Reference]:
                 if kind in wanted and (kind == "link" or not is_inline(url))
             )
             references.extend(islice(found, limit + 1))
-        if len(references) > limit:
-            raise too_many_links(limit)
+        if len(references) > known:
+            size += len(references[-1][3])
+            if len(references) > limit:
+                raise too_many_links(limit)
+            if size > MAX_URL_TEXT:  # the parser repeats an unclosed link in every block after it
+                raise PageTooLargeError("The page repeats a huge link too often. Close its <a> element.")
     return references
 
 

@@ -6,9 +6,9 @@ from link_harvest.model.documents import Document, PageFacts, Reading
 from link_harvest.model.records import Occurrence
 from link_harvest.page.base import given_base
 from link_harvest.page.css import css_urls
-from link_harvest.page.parsing import well_formed
 from link_harvest.page.references import is_inline, too_many_links
 from link_harvest.page.resolver import Resolver
+from link_harvest.page.text import well_formed
 
 
 def read_stylesheet(body: bytes | str, reading: Reading) -> Document:
@@ -25,7 +25,7 @@ def read_stylesheet(body: bytes | str, reading: Reading) -> Document:
         url, internal, syntax = resolver.resolve(raw)
         occurrences.append(
             Occurrence(
-                raw_href=well_formed(raw),
+                raw_href=raw,
                 resolved_url=url,
                 anchor="",
                 context="",

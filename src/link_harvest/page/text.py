@@ -1,4 +1,6 @@
-"""White space, and cutting text to size."""
+"""Tidying text, and cutting it to size."""
+
+import re
 
 from link_harvest.limits import MAX_CONTEXT_CHARS
 
@@ -19,6 +21,17 @@ def collapse(text: str) -> str:
         parts.append(" ".join(text[at:end].split()))
         at = end
     return " ".join(filter(None, parts))
+
+
+def well_formed(text: str) -> str:
+    """Text as a decoder would have given it: no byte-order mark and no lone surrogates."""
+    if text.isascii():
+        return text
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text.removeprefix("\ufeff")
 
 
 def excerpt(text: str, low: int, high: int, start: int, end: int) -> str:
