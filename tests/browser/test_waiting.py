@@ -15,7 +15,14 @@ def test_slow_requests_timers_and_long_tasks_are_waited_for(render, serve, scrip
         {
             "/request": scripted("link(await (await fetch('/slow')).text())"),
             "/slow": lambda _: time.sleep(1.2) or "late",
-            "/timer": scripted("setTimeout(() => link('late'), 400)"),
+            "/timer": scripted("document.currentScript.remove(); setTimeout(() => link('late'), 400)"),
+            "/frames": scripted(
+                """const frames = n => n ? requestAnimationFrame(() => frames(n - 1)) : watch();
+                const watch = () => new IntersectionObserver(([seen]) =>
+                    seen.isIntersecting && !document.hidden && link('late')).observe(document.body);
+                frames(5)""",
+                "Text",
+            ),
             "/task": scripted("""onload = () => setTimeout(async () => {
                 for (const end = Date.now() + 900; Date.now() < end;);
                 link(await (await fetch('/slow')).text()) }, 100)"""),
@@ -23,8 +30,8 @@ def test_slow_requests_timers_and_long_tasks_are_waited_for(render, serve, scrip
             "/never": stall,
         }
     )
-    pages = render.together(*(site.url + path for path in ("/request", "/timer", "/task", "/abandoned")))
-    assert [(page.hrefs, page.note) for page in pages] == [(["late"], None)] * 4
+    pages = render.together(*(site.url + path for path in ("/request", "/timer", "/frames", "/task", "/abandoned")))
+    assert [(page.hrefs, page.note) for page in pages] == [(["late"], None)] * 5
 
 
 def test_pages_that_never_finish_end_at_the_timeout_and_cost_no_other(render, serve, scripted):

@@ -44,6 +44,7 @@ SWITCHES = [
     # No name is looked up and no address dialled, but for the tabs' proxies.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
+    "--disable-gpu",
     # Chrome reads the first, its headless shell the second.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -19,7 +19,7 @@ from link_harvest.retrieve.response import Response
 _EVENTS = ("Fetch.requestPaused", "Network.loadingFailed", "Network.webSocketCreated")
 _BLANK_PATH = "/.link-harvest/blank"
 _OPEN_SECONDS = 30
-_WIPE_SECONDS = 2
+_WIPE_SECONDS = 5
 
 
 class BrowserLostError(Exception):
@@ -94,12 +94,19 @@ class Tab:
             self._session.on(event, lambda message, event=event: (self.listener or self._rest)(event, message))
         frames, *_ = await asyncio.gather(
             self.send("Page.getFrameTree"),
+            self._minimise(),
             self.send("Fetch.enable"),
             self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
             self.send("Network.setCacheDisabled", cacheDisabled=True),
         )
         self.frame_id = frames["frameTree"]["frame"]["id"]
         await asyncio.gather(*(self.tell("Network.setCookie", **cookie) for cookie in self.sign_in.cookies))
+
+    async def _minimise(self) -> None:
+        """Even headless, Chrome draws its toolbar and spinner, for a third of a page's cost. The page stays visible."""
+        with suppress(Error):
+            window = await self.send("Browser.getWindowForTarget")
+            await self.send("Browser.setWindowBounds", windowId=window["windowId"], bounds={"windowState": "minimized"})
 
     def _end(self, _: Page) -> None:
         if not self.ended.done():
@@ -133,7 +140,7 @@ class Tab:
             raise BrowserLostError from None
 
     async def wipe(self) -> bool:
-        """Removes all that a page left, which costs a fifth of a new tab. False where that cannot be made sure of."""
+        """Removes all that a page left, which costs far less than a new tab. False where that cannot be made sure of."""
         if len(self.origins) != 1 or self.fetcher.credentials.storage_state:
             return False
         origin = self.origins.pop()

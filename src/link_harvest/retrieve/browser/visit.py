@@ -16,7 +16,6 @@ from link_harvest.retrieve.browser.order import Order, Rendering
 from link_harvest.retrieve.browser.tab import Tab
 from link_harvest.retrieve.browser.traffic import Traffic
 from link_harvest.retrieve.browser.turns import PageClock
-from link_harvest.retrieve.deadline import deadline
 from link_harvest.retrieve.decompression import too_large
 
 NEVER_QUIET = "the network never went quiet, so the page was read as it stood at the timeout"
@@ -26,7 +25,7 @@ _QUIET_SECONDS = 0.5
 _POLL_SECONDS = 0.05
 # A page that does not answer within this is taken to be in a loop. Writing out a large DOM may take longer.
 _ANSWER_SECONDS = 1
-_SNAPSHOT_SECONDS = 20
+_SNAPSHOT_SECONDS = 10
 
 
 class Visit:
@@ -109,6 +108,9 @@ class Visit:
 
     async def _state(self) -> tuple[str, bool]:
         state, scripted = await self._look(dom.STATE) or ("loading", True)
+        source = self._journey.shown.body if self._journey.shown else None
+        # A script may have taken itself out of the DOM.
+        scripted = scripted or b"<script" in (source or b"").lower()
         return "loading" if self._journey.heading_for else state, scripted
 
     async def _look(self, expression: str) -> Any:
@@ -127,10 +129,10 @@ class Visit:
         if journey.heading_for:
             return None
         try:
-            async with deadline(_ANSWER_SECONDS):
-                state, _ = await self._state()
-            async with deadline(_SNAPSHOT_SECONDS):
-                snapshot = None if state == "loading" else await self._look(dom.snapshot(limit))
+            state, _ = await self._within(_ANSWER_SECONDS, self._state())
+            if state == "loading":
+                return None
+            snapshot = await self._within(_SNAPSHOT_SECONDS, self._look(dom.snapshot(limit)))
         except TimeoutError:
             return journey.failing("timeout", f"a script was still running after {self._options['timeout_ms']} ms")
         if snapshot is None or departures != journey.departures:
@@ -143,6 +145,15 @@ class Visit:
         # The mark outranks the charset that the page or its Content-Type still names.
         rendering = journey.showing(location, codecs.BOM_UTF8 + body)
         return replace(rendering, note=note, unloaded=min(self._traffic.unloaded, default=None))
+
+    async def _within(self, seconds: float, work: Awaitable[Any]) -> Any:
+        task, end = asyncio.ensure_future(work), asyncio.ensure_future(self._clock.run_out(seconds))
+        try:
+            if not await _before(end, task):
+                raise TimeoutError
+            return task.result()
+        finally:
+            end.cancel()
 
 
 async def _before(end: "asyncio.Future[None]", work: Awaitable[object]) -> bool:
