@@ -1,5 +1,6 @@
 """The `links` view: in-scope links, one by one or merged, each with its destination's answer."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -19,6 +20,7 @@ FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id CROSS JOIN targets t
 CROSS JOIN documents d ON d.id = e.document_id WHERE e.links AND t.in_scope
 """
 _EDGES = f"SELECT s.shown, d.shown, d.id, d.depth + 1, t.id, e.places {_FROM}"
+_PAGE, _DEPTH, _TARGET = itemgetter(1), itemgetter(3), itemgetter(4)
 
 _decode_link = msgspec.msgpack.Decoder(CrawledLink).decode
 
@@ -52,11 +54,11 @@ def _link(
     )
 
 
-def _links_by_page(edges: Iterable[Any]) -> Iterator[tuple[str, str, int, list[tuple[int, str, int]]]]:
-    """For each URL and page: the URL, the page, the links' depth, and each link's index, anchor and target."""
+def _links_by_page(edges: Iterable[Any]) -> Iterator[tuple[str, str, int, list[tuple[int, str, Any]]]]:
+    """For each URL and page: the URL, the page, the links' depth, and each link's index, anchor and edge."""
     for (url, page, _, depth), spellings in groupby(edges, itemgetter(0, 1, 2, 3)):
         found = [
-            (index, anchor, edge[4])
+            (index, anchor, edge)
             for edge in spellings
             for index, anchor in decode_places(edge[5])
             if anchor is not None
@@ -72,47 +74,29 @@ def count_occurrences(run: RunReader) -> int:
 def each_occurrence(run: RunReader) -> Iterator[CrawledLink]:
     outcomes = _Outcomes(run)
     for url, page, depth, found in _links_by_page(run.rows(f"{_EDGES} ORDER BY d.depth, s.shown, d.shown, d.id")):
-        for _, anchor, target_id in found:
+        for _, anchor, edge in found:
             anchors = [AnchorText(anchor, 1, [page])] if anchor else []
-            yield _link(url, [page], 1, depth, anchors, outcomes.of(target_id))
+            yield _link(url, [page], 1, depth, anchors, outcomes.of(_TARGET(edge)))
 
 
-class _Tally(msgspec.Struct, gc=False):
-    """The links to one URL with one anchor text."""
-
-    depth: int
-    pages: list[str]
-    targets: set[int]
-    count: int = 1
-
-
-def _tallies(edges: Iterable[Any]) -> dict[str, _Tally]:
-    tallies: dict[str, _Tally] = {}
-    for _, page, depth, found in _links_by_page(edges):
-        for _, anchor, target_id in found:
-            tally = tallies.get(anchor)
-            if tally is None:
-                tallies[anchor] = _Tally(depth, [page], {target_id})
-                continue
-            tally.count += 1
-            tally.targets.add(target_id)
-            if depth < tally.depth:
-                tally.depth = depth
-            if tally.pages[-1] != page:
-                tally.pages.append(page)
-    return tallies
+def _edges_by_anchor(edges: list[Any]) -> dict[str, list[Any]]:
+    """For each anchor text of one URL, the edge of each link that has it. In the order of first occurrence."""
+    found: defaultdict[str, list[Any]] = defaultdict(list)
+    for _, _, _, places in _links_by_page(edges):
+        for _, anchor, edge in places:
+            found[anchor].append(edge)
+    return found
 
 
-def _merged(url: str, tallies: dict[str, _Tally], outcomes: _Outcomes) -> CrawledLink:
-    ranked = sorted(tallies.items(), key=lambda item: (-item[1].count, item[0]))
-    return _link(
-        url,
-        sorted({page for tally in tallies.values() for page in tally.pages}),
-        sum(tally.count for tally in tallies.values()),
-        min(tally.depth for tally in tallies.values()),
-        [AnchorText(text or None, tally.count, tally.pages) for text, tally in ranked],
-        outcomes.telling({target for tally in tallies.values() for target in tally.targets}),
-    )
+def _merged(url: str, edges: list[Any], by_anchor: dict[str, list[Any]], outcomes: _Outcomes) -> CrawledLink:
+    ranked = sorted(sorted(by_anchor), key=lambda text: len(by_anchor[text]), reverse=True)
+    anchors = [AnchorText(text or None, len(own := by_anchor[text]), _pages(own)) for text in ranked]
+    count = sum(map(len, by_anchor.values()))
+    return _link(url, _pages(edges), count, min(map(_DEPTH, edges)), anchors, outcomes.telling(set(map(_TARGET, edges))))
+
+
+def _pages(edges: list[Any]) -> list[str]:
+    return [_PAGE(edges[0])] if len(edges) == 1 else list(dict.fromkeys(map(_PAGE, edges)))
 
 
 class MergedLinks:
@@ -129,10 +113,13 @@ class MergedLinks:
     @staticmethod
     def _merge(run: RunReader, by_anchor: bool) -> Iterator[CrawledLink]:
         outcomes = _Outcomes(run)
-        for url, edges in groupby(run.rows(f"{_EDGES} ORDER BY s.shown, d.shown, d.id"), itemgetter(0)):
-            tallies = _tallies(edges)
-            for group in ({anchor: tally} for anchor, tally in tallies.items()) if by_anchor else (tallies,):
-                yield _merged(url, group, outcomes)
+        for url, group in groupby(run.rows(f"{_EDGES} ORDER BY s.shown, d.shown, d.id"), itemgetter(0)):
+            edges = list(group)
+            anchors = _edges_by_anchor(edges)
+            if by_anchor:
+                yield from (_merged(url, own, {text: own}, outcomes) for text, own in anchors.items())
+            else:
+                yield _merged(url, edges, anchors, outcomes)
 
     def __iter__(self) -> Iterator[CrawledLink]:
         with explained_errors(None):
