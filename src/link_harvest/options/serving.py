@@ -34,10 +34,17 @@ class ListeningOptions(ServiceOptions, total=False):
     port: Annotated[int, Option(8765, "The port to listen on; 0 takes a free one.", "N", minimum=0)]
 
 
+class AgentOptions(ServiceOptions, total=False):
+    patience: Annotated[
+        float,
+        Option(45, "Answer a call after this long, with a cursor if its job still runs.", "SECONDS", minimum=0.1),
+    ]
+
+
 def _with_session_options(group: type) -> type:
     shared = {name: ClientOptions.__annotations__[name] for name in SESSION_OPTIONS}
     return type(group.__name__, (), {"__annotations__": group.__annotations__ | shared})
 
 
 SERVE = Command("serve", _with_session_options(ListeningOptions), leading=("host", "port", "allow_host"))
-MCP = Command("mcp", _with_session_options(ServiceOptions), leading=("allow_host",))
+MCP = Command("mcp", _with_session_options(AgentOptions), leading=("allow_host",))

@@ -1,0 +1,35 @@
+"""Why a caller did not get what it asked for."""
+
+from typing import Literal
+
+from link_harvest.errors import LinkHarvestError, UsageError
+from link_harvest.model.base import Value
+
+Code = Literal[
+    "bad-request", "unauthorized", "forbidden", "not-found", "method-not-allowed", "not-ready", "cancelled",
+    "too-large", "unsupported-media-type", "failed", "timeout", "busy", "fault", "shutting-down",
+]  # fmt: skip
+
+
+class Failure(Value, frozen=True):
+    """The code is for programs. The message names the cause and the cure."""
+
+    code: Code
+    message: str
+
+
+class ServiceError(LinkHarvestError):
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.failure = Failure(code, message)
+
+
+def failure_of(error: BaseException) -> Failure:
+    if isinstance(error, ServiceError):
+        return error.failure
+    if isinstance(error, LinkHarvestError):
+        return Failure("bad-request" if isinstance(error, UsageError) else "failed", str(error))
+    if isinstance(error, MemoryError):
+        return Failure("failed", "Out of memory. Ask for less.")
+    # Its text may hold paths or secrets, which are not the caller's to see.
+    return Failure("fault", f"A fault in link-harvest ({type(error).__name__}). The service's log says where.")

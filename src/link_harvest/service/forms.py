@@ -1,0 +1,105 @@
+"""What a caller may send: a JSON object whose keys, types and schema derive from the declared options."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta
+from msgspec.structs import asdict, replace
+
+from link_harvest.errors import UsageError
+from link_harvest.options.declaration import Field
+from link_harvest.options.resolving import nearest, validate
+from link_harvest.page.policies.built_in import BUILT_IN
+from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
+
+# The most that a caller may ask for. `max_pages` is the operator's to set.
+_CEILINGS = {"concurrency": SITE_CONNECTIONS, "retries": 10, "timeout_ms": 120_000, "settle_ms": 60_000}
+_MOST_ITEMS = 200
+_ABOUT_FOLDERS = ("site_url", "old_site_url", "exclude_path")
+_WHOLE_FILES = ("html", "baseline", "redirect_map")
+_Text = Annotated[str, Meta(max_length=8192)]
+
+_FLAG = re.compile(r"(?<![\w'/-])--[a-z]+(?:-[a-z]+)*")
+_MISSING = re.compile(r"Object missing required field `([a-z]+)`")
+_UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
+
+
+def is_for_callers(field: Field) -> bool:
+    """Not what names a file, a program or another service, spends the operator's keys, or lifts a guard or a limit."""
+    option = field.option
+    return not (option.local or option.explicit or field.kind == "path" or field.name in _ABOUT_FOLDERS)
+
+
+class Form:
+    def __init__(self, name: str, fields: Iterable[Field], *, max_pages: int, required: Collection[str] = ()) -> None:
+        self.fields = {field.name: _built_in_only(field) for field in fields}
+        self._ceilings = _CEILINGS | {"max_pages": max_pages}
+        members = [
+            (name, self._type(field)) if name in required else (name, self._type(field), UNSET)
+            for name, field in self.fields.items()
+        ]
+        self.type = msgspec.defstruct(name, members, kw_only=True, rename="camel", forbid_unknown_fields=True)
+
+    def decode(self, body: bytes | bytearray) -> dict[str, Any]:
+        """The options that the JSON gives, each valid, under their Python names."""
+        try:
+            given = asdict(msgspec.json.decode(body, type=self.type))
+        except msgspec.ValidationError as error:
+            raise UsageError(self._explain(str(error))) from None
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise UsageError(f"The body is not JSON ({error}). Send one object, in UTF-8.") from None
+        return {name: validate(self.fields[name], value) for name, value in given.items() if value is not UNSET}
+
+    def respell(self, message: str) -> str:
+        """Messages name flags. Those that a caller can give, it knows as keys."""
+        keys = {field.flag: field.camel for field in self.fields.values()}
+        return _FLAG.sub(lambda flag: keys.get(flag[0], flag[0]), message)
+
+    def _explain(self, fault: str) -> str:
+        keys = [field.camel for field in self.fields.values()]
+        if unknown := _UNKNOWN.fullmatch(fault):
+            key = unknown[1][:80]
+            guess = nearest(key, keys)
+            cure = f"{guess} " if guess.endswith("?") else ""
+            return f"{key!r} cannot be given here. {cure}The keys are: {', '.join(keys)}."
+        if missing := _MISSING.fullmatch(fault):
+            return f"{missing[1]} is missing. {self.fields[missing[1]].option.help}"
+        fault, _, place = fault[:300].replace("`", "").partition(" - at $.")
+        return f"{place}: {fault}." if place else f"{fault}."
+
+    def _type(self, field: Field) -> Any:
+        ceiling = self._ceilings.get(field.name)
+        bounds = Meta(ge=field.option.minimum, le=ceiling)
+        text: Any = Literal[field.choices] if field.choices else str if field.name in _WHOLE_FILES else _Text
+        kinds: Mapping[str, Callable[[], Any]] = {
+            "switch": lambda: bool,
+            "integer": lambda: Annotated[int, bounds],
+            "number": lambda: Annotated[float, bounds],
+            "text": lambda: text,
+            "switch-or-text": lambda: bool | text,
+            "list": lambda: Annotated[list[text], Meta(max_length=_MOST_ITEMS)] | text,
+        }
+        declared = kinds[field.kind]()
+        if field.name.endswith("header"):
+            declared |= Annotated[dict[_Text, _Text], Meta(max_length=_MOST_ITEMS)]
+        if field.nullable:
+            declared |= None
+        return Annotated[declared, self._notes(field, ceiling)]
+
+    def _notes(self, field: Field, ceiling: int | None) -> Meta:
+        default, words = field.option.default, self.respell(field.option.help)
+        if field.kind == "switch" and default:
+            words = f"If false: {words[0].lower()}{words[1:]}"  # the help is written for the --no- flag
+        if default in (None, ()):
+            return Meta(description=words)
+        return Meta(description=words, extra_json_schema={"default": min(default, ceiling) if ceiling else default})
+
+
+def _built_in_only(field: Field) -> Field:
+    return replace(field, choices=tuple(BUILT_IN)) if field.name == "policy" else field
+
+
+def reworded(field: Field, words: str, **changes: Any) -> Field:
+    return replace(field, option=replace(field.option, help=words, **changes))

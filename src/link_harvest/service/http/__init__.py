@@ -1,0 +1,1 @@
+"""`link-harvest serve`: the jobs over HTTP."""

@@ -1,0 +1,167 @@
+"""The routes."""
+
+import asyncio
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import FastAPI, Path, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from link_harvest.errors import LinkHarvestError
+from link_harvest.model.comparison import RuleStyle
+from link_harvest.options.crawling import Dedupe, View
+from link_harvest.service.failures import Failure, ServiceError, failure_of
+from link_harvest.service.forms import Form
+from link_harvest.service.http import openapi
+from link_harvest.service.http.answers import error_answer, json_answer
+from link_harvest.service.http.bodies import forms
+from link_harvest.service.http.desk import Desk
+from link_harvest.service.http.gate import Gate
+from link_harvest.service.office import Office
+from link_harvest.service.work.lane import shutting_down
+
+Result = TypeVar("Result")
+JobId = Annotated[str, Path(alias="id")]
+Output = Literal["json", "jsonl", "csv", "text", "junit", "sarif", "markdown", "html", "baseline"]
+
+
+class _Query(BaseModel):
+    model_config = ConfigDict(extra="forbid", alias_generator=to_camel)
+
+
+class Submitting(_Query):
+    wait: bool = Field(False, description="Answer with the result instead of the job. Leaving early cancels the job.")
+
+
+class Printing(_Query):
+    output: Output | None = Field(None, description="One of the command's formats (default: as in the job's body).")
+    offset: int = Field(0, ge=0, le=2**53, description="Rows or findings to pass over.")
+    limit: int | None = Field(None, ge=0, le=2**53, description="Most rows or findings to give (default: all).")
+    excel: bool | None = Field(None, description="Start CSV with a byte-order mark.")
+    view: View | None = Field(None, description="For a crawl: which rows.")
+    dedupe: Dedupe | None = Field(None, description="For a crawl: how to merge links.")
+    suggest_redirects: RuleStyle | None = Field(None, description="For a comparison: rules instead of the report.")
+
+
+def build_app(office: Office, token: bytes | None, own_name: str) -> FastAPI:
+    # The usual documentation pages load their scripts from other hosts.
+    app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=False)
+    app.add_middleware(Gate, token=token, own_name=own_name)
+    app.add_exception_handler(HTTPException, _no_such_route)
+    app.add_exception_handler(RequestValidationError, _bad_query)
+    desk, bodies = Desk(office), forms(office.max_pages)
+    for command in ("extract", "resources"):
+        _add_page_route(app, desk, command, bodies[command])
+    for command in ("crawl", "check", "compare"):
+        _add_site_route(app, desk, office, command, bodies[command])
+    _add_job_routes(app, desk, office)
+    openapi.describe(app, bodies, needs_token=bool(token))
+    return app
+
+
+def _add_page_route(app: FastAPI, desk: Desk, command: str, form: Form) -> None:
+    @app.post(f"/v1/{command}", operation_id=command)
+    async def read_page(request: Request, _: Annotated[_Query, Query()]) -> Response:
+        with _in_words_of(form):
+            return await _while_connected(request, desk.read_page(command, await _body(request, form)))
+
+
+def _add_site_route(app: FastAPI, desk: Desk, office: Office, command: str, form: Form) -> None:
+    @app.post(f"/v1/{command}", operation_id=command)
+    async def submit(request: Request, query: Annotated[Submitting, Query()]) -> Response:
+        with _in_words_of(form):
+            job = desk.submit(command, await _body(request, form), form.respell)
+        place = {"Location": f"/v1/jobs/{job.id}"}
+        if not query.wait:
+            return json_answer(job.status, 202, place)
+        try:
+            await _while_connected(request, job.ended.wait())
+        finally:
+            job.cancel()  # nobody else knows its id
+        if office.is_closing:
+            raise shutting_down()
+        answer = await _while_connected(request, desk.result(job, {}))
+        answer.headers.update(place)
+        return answer
+
+
+def _add_job_routes(app: FastAPI, desk: Desk, office: Office) -> None:
+    @app.get("/v1/jobs/{id}", operation_id="getJob")
+    async def get_job(job_id: JobId) -> Response:
+        return json_answer(office.jobs.find(job_id).status)
+
+    @app.delete("/v1/jobs/{id}", operation_id="deleteJob")
+    async def delete_job(job_id: JobId) -> Response:
+        job = office.jobs.find(job_id)
+        if job.ended.is_set():
+            office.jobs.forget(job)
+        job.cancel()
+        await job.ended.wait()
+        return json_answer(job.status)
+
+    @app.get("/v1/jobs/{id}/result", operation_id="getResult")
+    async def get_result(request: Request, job_id: JobId, query: Annotated[Printing, Query()]) -> Response:
+        changes = query.model_dump(exclude_none=True)
+        return await _while_connected(request, desk.result(office.jobs.find(job_id), changes))
+
+    @app.get("/healthz", operation_id="health")
+    async def health() -> Response:
+        return json_answer(openapi.Health())
+
+
+async def _body(request: Request, form: Form) -> dict[str, Any]:
+    # A web page may post a form or plain text anywhere, but JSON only where it is invited.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise ServiceError("unsupported-media-type", "The body must be JSON. Send `Content-Type: application/json`.")
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+    # On a thread, because compiling a caller's regular expressions can take seconds.
+    return await asyncio.to_thread(form.decode, body)
+
+
+@contextmanager
+def _in_words_of(form: Form) -> Iterator[None]:
+    try:
+        yield
+    except LinkHarvestError as error:
+        failure = failure_of(error)
+        raise ServiceError(failure.code, form.respell(failure.message)) from None
+
+
+async def _while_connected(request: Request, work: Awaitable[Result]) -> Result:
+    async def departure() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, leaving = asyncio.ensure_future(work), asyncio.create_task(departure())
+    try:
+        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise leaving.exception() or ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    if getattr(error, "status_code", None) != 405:
+        return error_answer(Failure("not-found", "There is no such route. /openapi.json lists them."))
+    path = request.scope["path"]
+    routes: list[Any] = request.app.routes
+    methods = ", ".join(sorted(name for route in routes if route.path_regex.match(path) for name in route.methods))
+    return error_answer(Failure("method-not-allowed", f"This route takes only {methods}."), {"Allow": methods})
+
+
+async def _bad_query(_: Request, error: Exception) -> Response:
+    assert isinstance(error, RequestValidationError)
+    first = error.errors()[0]
+    is_unknown = first["type"] == "extra_forbidden"
+    problem = "this route has no such parameter. A job's options go in its body" if is_unknown else first["msg"]
+    return error_answer(Failure("bad-request", f"?{str(first['loc'][-1])[:80]}: {problem}."))

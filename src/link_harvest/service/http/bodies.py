@@ -1,0 +1,64 @@
+"""The body of each route: its command's flags, and keys for what the command takes as operands and files."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from msgspec.structs import replace
+
+from link_harvest.options import checks
+from link_harvest.options.checking import CHECK
+from link_harvest.options.command import Command
+from link_harvest.options.comparing import COMPARE
+from link_harvest.options.crawling import CRAWL
+from link_harvest.options.declaration import Field, Option, fields_of
+from link_harvest.options.extracting import EXTRACT, RESOURCES
+from link_harvest.service.forms import Form, is_for_callers, reworded
+
+
+class _Page(TypedDict):
+    url: Annotated[
+        str | None, Option(None, "The page to read; with `html`, the address that it stands for.", check=checks.web_url)
+    ]
+    html: Annotated[str, Option(None, "The page itself, as HTML or Markdown. It is not fetched.")]
+
+
+class _Crawl(TypedDict):
+    start: Annotated[Sequence[str], Option((), "Where to start: one or more addresses.")]
+
+
+class _Check(TypedDict):
+    target: Annotated[Sequence[str], Option((), "One or more addresses, or the id of a finished crawl or check.")]
+    baseline: Annotated[
+        str | None, Option(None, "Known problems, which do not fail: what a check gives with output=baseline.")
+    ]
+
+
+class _Compare(TypedDict):
+    old: Annotated[str, Option(None, "The old site's address, or the id of a finished crawl or check of it.")]
+    new: Annotated[str, Option(None, "The new site's address, or the id of a finished crawl or check of it.")]
+    redirect_map: Annotated[str | None, Option(None, "Where each old address should lead: CSV, or Netlify's format.")]
+
+
+_ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (
+    (EXTRACT, _Page, ()),
+    (RESOURCES, _Page, ()),
+    (CRAWL, _Crawl, ("start",)),
+    (CHECK, _Check, ("target",)),
+    (COMPARE, _Compare, ("old", "new")),
+)
+OUTPUTS = {command.name: command.outputs for command, _, _ in _ROUTES}
+OUTPUTS["check"] += ("baseline",)
+
+
+def forms(max_pages: int) -> dict[str, Form]:
+    return {
+        command.name: Form(f"{command.name.title()}Request", _fields(command, own), max_pages=max_pages, required=needs)
+        for command, own, needs in _ROUTES
+    }
+
+
+def _fields(command: Command, own: type) -> list[Field]:
+    flags = {name: field for name, field in command.fields().items() if is_for_callers(field)}
+    output = reworded(flags["output"], "The format of the result.", default="json")
+    flags["output"] = replace(output, choices=OUTPUTS[command.name])
+    return [*fields_of(own).values(), *(field for name, field in flags.items() if name not in fields_of(own))]

@@ -1,0 +1,130 @@
+"""The OpenAPI document. FastAPI knows the paths and queries; bodies and answers come from the options and models."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Literal
+
+import msgspec
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+
+from link_harvest.model.base import Value
+from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
+from link_harvest.model.pages import ExtractResult, RenderedPage, VerifiedDestination
+from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
+from link_harvest.model.records import LinkRecord
+from link_harvest.model.resources import Resource
+from link_harvest.model.views import Coverage, CrawledDestination, CrawledLink, CrawledPage
+from link_harvest.service.forms import Form
+from link_harvest.service.http.answers import ErrorAnswer, media_type
+from link_harvest.service.http.bodies import OUTPUTS
+from link_harvest.service.http.gate import OPEN_PATHS
+from link_harvest.service.jobs import JobStatus
+from link_harvest.version import VERSION
+
+Schema = dict[str, Any]
+
+
+class Health(Value, frozen=True):
+    status: Literal["ok"] = "ok"
+    version: str = VERSION
+
+
+class CrawlResult(Value, frozen=True):
+    """The rows stand under the name of the view."""
+
+    start: list[str]
+    domain: str | None
+    options: dict[str, Any]
+    count: int
+    crawl_started: str
+    crawl_completed: str | None
+    coverage: Coverage
+    links: list[CrawledLink] | msgspec.UnsetType = msgspec.UNSET
+    observations: list[LinkRecord] | msgspec.UnsetType = msgspec.UNSET
+    destinations: list[CrawledDestination] | msgspec.UnsetType = msgspec.UNSET
+    pages: list[CrawledPage] | msgspec.UnsetType = msgspec.UNSET
+
+
+class CheckResult(Value, frozen=True):
+    ok: bool
+    summary: CheckSummary
+    coverage: CheckCoverage
+    findings: list[SiteFinding]
+
+
+class CompareResult(Value, frozen=True):
+    ok: bool
+    summary: CompareSummary
+    coverage: CompareCoverage
+    findings: list[SiteFinding]
+    pages: list[PageVerdict]
+
+
+_SITE_COMMANDS = ("crawl", "check", "compare")
+_ABOUT_A_JOB = ("getJob", "getResult", "deleteJob")
+# For each operation: its summary, and the types that its 200 may have as JSON.
+_OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
+    "extract": ("The links of one page, and why each is there", (ExtractResult,)),
+    "resources": (
+        "The images, media, styles, scripts and icons of one page",
+        (list[Resource], dict[str, list[Resource]]),
+    ),
+    "crawl": ("The links of a site, and where each leads", (CrawlResult,)),
+    "check": ("What is broken, and what is new since the baseline", (CheckResult,)),
+    "compare": ("What a migration lost, and which redirects would mend it", (CompareResult,)),
+    "getJob": ("A job's state and progress", (JobStatus,)),
+    "deleteJob": ("Cancel a job, or remove one that has ended", (JobStatus,)),
+    "getResult": ("A finished job's result", (CrawlResult, CheckResult, CompareResult)),
+    "health": ("Whether the service is up", (Health,)),
+}
+_FULLER = {"Page": RenderedPage, "Destination": VerifiedDestination}  # after a render; with `verify`
+_REFERENCE = "#/components/schemas/{name}"
+
+
+def describe(app: FastAPI, forms: Mapping[str, Form], *, needs_token: bool) -> None:
+    @cache
+    def document() -> Schema:
+        found = get_openapi(title="link-harvest", version=VERSION, routes=app.routes)
+        schemas: Schema = {}
+        for path, methods in found["paths"].items():
+            for operation in methods.values():
+                _fill(operation, forms.get(operation["operationId"]), schemas)
+                if needs_token and path not in OPEN_PATHS:
+                    operation["security"] = [{"token": []}]
+        for name, fuller in _FULLER.items():
+            _schema(fuller, schemas)
+            schemas[name]["properties"] = schemas.pop(fuller.__name__)["properties"]
+        token = {"token": {"type": "http", "scheme": "bearer"}}
+        return found | {"components": {"schemas": dict(sorted(schemas.items())), "securitySchemes": token}}
+
+    app.openapi = document  # type: ignore[method-assign]
+
+
+def _fill(operation: Schema, form: Form | None, schemas: Schema) -> None:
+    def as_json(*kinds: Any) -> Schema:
+        choices = [_schema(kind, schemas) for kind in kinds]
+        return {"application/json": {"schema": choices[0] if len(choices) == 1 else {"anyOf": choices}}}
+
+    name = operation["operationId"]
+    operation["summary"], results = _OPERATIONS[name]
+    commands = _SITE_COMMANDS if name == "getResult" else (name,)
+    others: Schema = {media_type(output): {} for command in commands for output in OUTPUTS.get(command, ())}
+    words = "With wait=true, the result." if name in _SITE_COMMANDS else "The answer."
+    answers = {"200": {"description": words, "content": others | as_json(*results)}}
+    if name in _SITE_COMMANDS:
+        links = {each: {"operationId": each, "parameters": {"id": "$response.body#/id"}} for each in _ABOUT_A_JOB}
+        answers["202"] = {"description": "The job.", "content": as_json(JobStatus), "links": links}
+    answers["default"] = {"description": "Every error has this shape.", "content": as_json(ErrorAnswer)}
+    operation["responses"] = answers
+    if form:
+        operation["requestBody"] = {"required": True, "content": as_json(form.type)}
+    for parameter in operation.get("parameters", ()):
+        # A query cannot say null, which FastAPI lists for whatever may be left out.
+        parameter["schema"] = parameter["schema"].get("anyOf", [parameter["schema"]])[0]
+
+
+def _schema(kind: Any, schemas: Schema) -> Schema:
+    (schema,), parts = msgspec.json.schema_components([kind], ref_template=_REFERENCE)
+    schemas.update(parts)
+    return schema

@@ -1,0 +1,130 @@
+"""Work that outlives a request: its state, and a folder with its result until that expires."""
+
+import asyncio
+import logging
+import re
+import secrets
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+from link_harvest.model.base import Value
+from link_harvest.model.progress import Progress
+from link_harvest.service.failures import Failure, ServiceError, failure_of
+from link_harvest.service.work.lane import Lane
+from link_harvest.service.work.messages import Order
+
+log = logging.getLogger(__name__)
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+JOB_ID = re.compile(r"[0-9a-f]{32}")
+_MOST_KEPT = 1000
+
+
+class JobStatus(Value, frozen=True):
+    id: str
+    state: State
+    progress: Progress
+    error: Failure | None
+
+
+class Job:
+    def __init__(self, kind: str, home: Path, respell: Callable[[str], str]) -> None:
+        self.id = secrets.token_hex(16)
+        self.kind = kind
+        self.folder = home / self.id
+        self.state: State = "queued"
+        self.progress = Progress()
+        self.error: Failure | None = None
+        self.value: Any = None  # what the order returned
+        self.layout: Any = None  # how its caller wants it shown
+        self.ended = asyncio.Event()
+        self._respell = respell
+        self._task: asyncio.Task[Any] | None = None
+
+    @property
+    def status(self) -> JobStatus:
+        return JobStatus(self.id, self.state, self.progress, self.error)
+
+    def begin(self, lane: Lane, order: Order, then: Callable[["Job"], None]) -> None:
+        self._task = lane.start(order, self._advance)
+        self._task.add_done_callback(self._end)
+        self._task.add_done_callback(lambda _: then(self))
+
+    def cancel(self) -> None:
+        """Once `ended` is set, no further request is made."""
+        if self._task and not self._task.cancelling():
+            self._task.cancel()
+
+    def require_result(self) -> None:
+        if self.error:
+            raise ServiceError(self.error.code, self.error.message)
+        if self.state == "cancelled":
+            raise ServiceError("cancelled", f"The job {self.id} was cancelled, so it has no result. Start another.")
+        if self.state != "done":
+            raise ServiceError("not-ready", f"The job {self.id} is {self.state}. Ask again when it is done.")
+
+    def _advance(self, progress: Progress) -> None:
+        self.state, self.progress = "running", progress
+
+    def _end(self, task: "asyncio.Task[Any]") -> None:
+        if task.cancelled():
+            self.state = "cancelled"
+        elif error := task.exception():
+            failure = failure_of(error)
+            self.state, self.error = "failed", Failure(failure.code, self._respell(failure.message))
+            if not isinstance(error, ServiceError):
+                log.error("A job could not be started.", exc_info=error)
+        else:
+            self.state, self.value = "done", task.result()
+        self._task = None  # it holds the order, with the caller's credentials
+        self.ended.set()
+        log.info("%s %s: %s.", self.kind, self.id[:8], self.state)
+
+
+class Jobs:
+    def __init__(self, home: Path, keep_seconds: float) -> None:
+        self._home = home
+        self._keep_seconds = keep_seconds
+        self._jobs: dict[str, Job] = {}
+        self._expiries: dict[Job, asyncio.TimerHandle] = {}  # of the jobs that have ended, oldest first
+
+    def submit(self, kind: str, lane: Lane, order_for: Callable[[Path], Order], respell: Callable[[str], str]) -> Job:
+        """`order_for` is given the job's folder; `respell` words its failure for the caller."""
+        lane.require_room()
+        job = Job(kind, self._home, respell)
+        job.folder.mkdir(parents=True)
+        try:
+            job.begin(lane, order_for(job.folder), self._keep)
+        except BaseException:
+            _remove(job.folder)
+            raise
+        self._jobs[job.id] = job
+        return job
+
+    def find(self, job_id: str) -> Job:
+        if job_id not in self._jobs:
+            kept = f"{self._keep_seconds:g} s after its end"
+            raise ServiceError("not-found", f"There is no such job. Each is forgotten {kept}; start another.")
+        return self._jobs[job_id]
+
+    def forget(self, job: Job) -> None:
+        """Only for a job that has ended."""
+        if timer := self._expiries.pop(job, None):
+            timer.cancel()
+            del self._jobs[job.id]
+            _remove(job.folder)
+
+    def _keep(self, job: Job) -> None:
+        self._expiries[job] = asyncio.get_running_loop().call_later(self._keep_seconds, self.forget, job)
+        if job.state != "done":
+            _remove(job.folder)
+        if len(self._expiries) > _MOST_KEPT:
+            self.forget(next(iter(self._expiries)))
+
+
+def _remove(folder: Path) -> None:
+    """Off the loop, since removing a large run takes a while."""
+    asyncio.get_running_loop().run_in_executor(None, shutil.rmtree, folder, True)

@@ -1,0 +1,1 @@
+"""`link-harvest mcp`: the jobs as tools for agents."""

@@ -1,0 +1,92 @@
+"""One call of a tool: start its job or find it again, wait a while, and give a part of the result."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from link_harvest.errors import UsageError
+from link_harvest.model.progress import Progress
+from link_harvest.service.forms import Form
+from link_harvest.service.jobs import Job
+from link_harvest.service.mcp.paging import PART_BYTES, Digest, cursor_for, read_cursor, rows_from
+from link_harvest.service.mcp.tools import MOST_URLS, Tool
+from link_harvest.service.office import Office
+from link_harvest.service.targets import capped
+from link_harvest.service.work.messages import Order
+
+_BEAT_SECONDS = 1
+
+
+class Calls:
+    def __init__(self, office: Office, tool: Tool, patience: float) -> None:
+        self.tool = tool
+        self.form = Form(tool.name, tool.fields(), max_pages=office.max_pages)
+        self._office = office
+        self._patience = patience
+
+    async def answer(self, arguments: Mapping[str, Any], tell: Callable[[Progress], Awaitable[None]]) -> dict[str, Any]:
+        # Models often fill an argument that they do not need with null or with nothing.
+        given = {key: value for key, value in arguments.items() if value not in (None, "", [])}
+        options = await asyncio.to_thread(self.form.decode, msgspec.json.encode(given))
+        cursor, limit = options.pop("cursor", None), options.pop("limit", None)
+        job, offset = self._find(cursor) if cursor else (self._submit(options), 0)
+        try:
+            await self._wait(job, tell)
+        except asyncio.CancelledError:
+            job.cancel()
+            raise
+        if job.ended.is_set():
+            job.require_result()
+            return await self._part(job, offset, limit)
+        waiting = {"state": "running", "total": 0, "offset": offset, "nextCursor": cursor_for(job.id, offset)}
+        return waiting | {"progress": job.progress.to_dict(), self.tool.rows: []}
+
+    def _submit(self, options: dict[str, Any]) -> Job:
+        tool, office = self.tool, self._office
+        if "urls" in options and "html" in options:
+            raise UsageError("html is one page. Give its address as url, not urls.")
+        if "urls" in options and "url" in options:
+            options["urls"] = list(dict.fromkeys([options.pop("url"), *options["urls"]]))
+        if not options.keys() & {"url", "urls", "html"}:
+            raise UsageError("url is missing. Give an address, as in https://example.com/")
+        if len(options.get("urls", ())) > MOST_URLS:
+            raise UsageError(f"urls has more than {MOST_URLS} addresses. Give them in several calls.")
+        if tool.reads_a_site:
+            options = capped(tool.command.name, options, office.max_pages)
+        lane = office.sites if tool.reads_a_site else office.pages
+        return office.jobs.submit(
+            tool.name, lane, lambda folder: Order(tool.work, (options, folder)), self.form.respell
+        )
+
+    def _find(self, cursor: str) -> tuple[Job, int]:
+        job_id, offset = read_cursor(cursor)
+        job = self._office.jobs.find(job_id)
+        if job.kind != self.tool.name:
+            raise UsageError(f"This cursor is from {job.kind}. Call that tool with it.")
+        return job, offset
+
+    async def _wait(self, job: Job, tell: Callable[[Progress], Awaitable[None]]) -> None:
+        told = 0
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._patience):
+                while not job.ended.is_set():
+                    if job.progress.done > told:  # the protocol wants each report higher than the last
+                        told = job.progress.done
+                        await tell(job.progress)
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(job.ended.wait(), _BEAT_SECONDS)
+
+    async def _part(self, job: Job, offset: int, limit: int | None) -> dict[str, Any]:
+        digest: Digest = job.value
+        head = dict(digest.head) if offset == 0 else {}
+        if "notes" in head:
+            head["notes"] = [self.form.respell(note) for note in head["notes"]]
+        room = PART_BYTES - len(msgspec.json.encode(head))
+        rows = await asyncio.to_thread(rows_from, job.folder, offset, limit, room)
+        end = offset + len(rows)
+        following = cursor_for(job.id, end) if end < digest.total else None
+        place = {"state": "done", "total": digest.total, "offset": offset, "nextCursor": following}
+        return place | head | {self.tool.rows: rows}

@@ -1,0 +1,69 @@
+"""A result's rows in a file, and parts of it that fit a model's context."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from link_harvest.errors import UsageError
+from link_harvest.service.jobs import JOB_ID
+
+PART_BYTES = 9000  # about 3,000 tokens of JSON
+
+_ROWS_FILE = "rows.jsonl"
+_LONGEST_TEXT = 2000
+_CURSOR = re.compile(rf"({JOB_ID.pattern})-([0-9]{{1,12}})")
+
+
+class Digest(msgspec.Struct, frozen=True):
+    """What a tool says of its result as a whole."""
+
+    total: int
+    head: dict[str, Any]
+
+
+def store(folder: Path, rows: Iterable[object], **head: object) -> Digest:
+    total = 0
+    with (folder / _ROWS_FILE).open("wb") as file:
+        for row in rows:
+            line = msgspec.json.encode(row)
+            file.write((msgspec.json.encode(_clipped(row)) if len(line) > _LONGEST_TEXT else line) + b"\n")
+            total += 1
+    return Digest(total, _clipped({key: value for key, value in head.items() if value != []}))
+
+
+def _clipped(value: Any) -> Any:
+    """A page can put megabytes into one title or address."""
+    if isinstance(value, str):
+        return value if len(value) <= _LONGEST_TEXT else value[:_LONGEST_TEXT] + "…"
+    if isinstance(value, list):
+        return [_clipped(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _clipped(item) for key, item in value.items()}
+    return _clipped(msgspec.to_builtins(value)) if isinstance(value, msgspec.Struct) else value
+
+
+def rows_from(folder: Path, offset: int, limit: int | None, room: int) -> list[Any]:
+    """As many as fit into `room` bytes, and one at least."""
+    rows: list[Any] = []
+    with (folder / _ROWS_FILE).open("rb") as file:
+        for line in islice(file, offset, None if limit is None else offset + limit):
+            room -= len(line)
+            if room < 0 and rows:
+                break
+            rows.append(msgspec.json.decode(line))
+    return rows
+
+
+def cursor_for(job_id: str, offset: int) -> str:
+    return f"{job_id}-{offset}"
+
+
+def read_cursor(cursor: str) -> tuple[str, int]:
+    found = _CURSOR.fullmatch(cursor.strip())
+    if found is None:
+        raise UsageError("cursor is not one of ours. Give the nextCursor of the last answer, unchanged.")
+    return found[1], int(found[2])

@@ -1,0 +1,109 @@
+"""What the tools answer with. Rows are briefer than the commands', since a model pays for every word."""
+
+from typing import Literal
+
+from link_harvest.model.base import Value
+from link_harvest.model.outcomes import ErrorKind, SkipReason
+from link_harvest.model.pages import Method, PageFinding
+from link_harvest.model.problems import CheckCoverage, CheckSummary, ProblemKind, Severity
+from link_harvest.model.progress import Progress
+from link_harvest.model.records import LinkType, Region
+from link_harvest.model.resources import Resource
+from link_harvest.model.views import Coverage
+
+
+class _Brief(Value, frozen=True, omit_defaults=True):
+    pass
+
+
+class PageRead(_Brief, frozen=True, kw_only=True):
+    url: str | None
+    ok: bool
+    method: Method
+    link_count: int
+    final_url: str | None = None  # only if it differs
+    status: int | None = None
+    title: str | None = None
+    findings: list[PageFinding] = []
+
+
+class PageLink(_Brief, frozen=True, kw_only=True):
+    url: str
+    anchor: str
+    region: Region
+    context: str | None = None  # only if it says more than the anchor
+    heading: str | None = None
+    type: LinkType = "link"
+    rejected: str | None = None
+    page: int | None = None  # with several pages: an index into them
+
+
+class SiteLink(_Brief, frozen=True, kw_only=True):
+    url: str
+    anchor: str | None
+    depth: int
+    link_count: int
+    found_on: str
+    status: int | None = None
+    final_url: str | None = None  # only after a redirect
+    content_type: str | None = None  # only if it is not HTML
+    error: ErrorKind | None = None
+    skipped: SkipReason | None = None
+
+
+class Mention(_Brief, frozen=True, kw_only=True):
+    page: str | None
+    anchor: str
+    line: int | None = None
+
+
+class Problem(_Brief, frozen=True, kw_only=True):
+    kind: ProblemKind
+    severity: Severity
+    url: str
+    message: str
+    occurrence_count: int
+    status: int | None = None
+    suggestion: str | None = None
+    occurrences: list[Mention] = []
+
+
+class Part(_Brief, frozen=True, kw_only=True):
+    """What is said of the whole stands only in the first part."""
+
+    state: Literal["done", "running"]
+    total: int
+    offset: int
+    next_cursor: str | None
+    progress: Progress | None = None
+    notes: list[str] = []
+
+
+class LinksPart(Part, frozen=True, kw_only=True):
+    """A page's links. `page` is an index into `pages`."""
+
+    ok: bool | None = None
+    pages: list[PageRead] = []
+    links: list[PageLink]
+
+
+class ResourcesPart(Part, frozen=True, kw_only=True):
+    """A page's resources, ascending by URL."""
+
+    resources: list[Resource]
+
+
+class SitePart(Part, frozen=True, kw_only=True):
+    """A site's URLs, nearest to the start first."""
+
+    coverage: Coverage | None = None
+    links: list[SiteLink]
+
+
+class ProblemsPart(Part, frozen=True, kw_only=True):
+    """A site's problems, worst first."""
+
+    ok: bool | None = None
+    summary: CheckSummary | None = None
+    coverage: CheckCoverage | None = None
+    findings: list[Problem]

@@ -1,0 +1,94 @@
+"""Speaking MCP on stdio, through the official SDK."""
+
+import asyncio
+import logging
+import os
+import signal
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from link_harvest.model.progress import Progress
+from link_harvest.service.failures import failure_of
+from link_harvest.service.mcp.calls import Calls
+from link_harvest.service.mcp.tools import INSTRUCTIONS, TOOLS
+from link_harvest.service.office import Office
+from link_harvest.version import VERSION
+
+log = logging.getLogger(__name__)
+
+
+def speak(options: Mapping[str, Any]) -> None:
+    """Serves until stdin ends, or until SIGINT or SIGTERM."""
+    asyncio.run(_speak(options))
+
+
+async def _speak(options: Mapping[str, Any]) -> None:
+    office, loop, stopped = Office(options), asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
+    talking = asyncio.create_task(_talk(_server(office, options["patience"])))
+    talking.add_done_callback(lambda _: stopped.set())
+    await stopped.wait()
+    await office.close()
+    if not talking.done():
+        os._exit(0)  # the SDK reads stdin on a thread that nothing but more input wakes
+    talking.result()
+
+
+async def _talk(server: Server[Any]) -> None:
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _server(office: Office, patience: float) -> Server[Any]:
+    tools = {tool.name: Calls(office, tool, patience) for tool in TOOLS}
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(calls) for calls in tools.values()])
+
+    async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
+        async def tell(progress: Progress) -> None:
+            await context.session.report_progress(progress.done, progress.total, f"{progress.pages_read} pages read")
+
+        if call.name not in tools:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(tools)}.")
+        calls = tools[call.name]
+        try:
+            answer = await calls.answer(call.arguments or {}, tell)
+        except Exception as error:
+            failure = failure_of(error)
+            if failure.code == "fault":
+                log.exception("A fault in link-harvest. Please report it.")
+            return types.CallToolResult(content=[_text(calls.form.respell(failure.message))], is_error=True)
+        return types.CallToolResult(content=[_text(msgspec.json.encode(answer).decode())], structured_content=answer)
+
+    return Server(
+        "link-harvest", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text)
+
+
+def _listed(calls: Calls) -> types.Tool:
+    return types.Tool(
+        name=calls.tool.name,
+        title=calls.tool.title,
+        description=calls.tool.description,
+        input_schema=_schema(calls.form.type),
+        output_schema=_schema(calls.tool.result),
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
+    )
+
+
+def _schema(kind: type) -> dict[str, Any]:
+    """The protocol wants the object itself at the top, not a reference to it."""
+    parts = msgspec.json.schema(kind)["$defs"]
+    top: dict[str, Any] = parts.pop(kind.__name__)
+    return top | {"$defs": parts} if parts else top

@@ -1,0 +1,93 @@
+"""A worker process: carries out the orders that arrive on stdin, and ends when stdin does."""
+
+import asyncio
+import faulthandler
+import gc
+import logging
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from link_harvest.client.loop import loop_factory
+from link_harvest.crawl.parsers.worker import LENGTH
+from link_harvest.model.progress import Progress
+from link_harvest.service.failures import failure_of
+from link_harvest.service.work.bench import Bench, KeepWarnings
+from link_harvest.service.work.messages import Done, Order, framed
+
+_PROGRESS_SECONDS = 0.1
+# Python seldom gives memory back. After this much work, a new process costs a few percent and starts small again.
+_WORN_CPU_SECONDS = 10
+_LAST_RESORT_SECONDS = 10
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a stray print must not land among the replies
+    gc.set_threshold(100_000)
+    logging.lastResort = logging.NullHandler()
+    with suppress(asyncio.CancelledError, BrokenPipeError), asyncio.Runner(loop_factory=loop_factory()) as runner:
+        runner.run(_Worker(replies).work())
+
+
+class _Worker:
+    def __init__(self, replies: BinaryIO) -> None:
+        self._replies = replies
+        self._inbox: asyncio.Queue[Any] = asyncio.Queue()
+        self._untold: Progress | None = None
+
+    async def work(self) -> None:
+        threading.Thread(target=self._listen, args=(asyncio.current_task(),), daemon=True).start()
+        bench = Bench(await self._inbox.get(), self._note_progress)
+        logging.getLogger("link_harvest").addHandler(KeepWarnings(bench))
+        try:
+            while True:
+                await self._carry_out(bench, *await self._inbox.get())
+        finally:
+            await bench.close()
+
+    def _listen(self, working: "asyncio.Task[None]") -> None:
+        source, loop = sys.stdin.buffer, working.get_loop()
+        with suppress(pickle.UnpicklingError, EOFError):  # cut short by the service's end
+            while len(header := source.read(LENGTH.size)) == LENGTH.size:
+                loop.call_soon_threadsafe(self._inbox.put_nowait, pickle.loads(source.read(LENGTH.unpack(header)[0])))
+        _end_within(_LAST_RESORT_SECONDS)
+        loop.call_soon_threadsafe(working.cancel)
+
+    async def _carry_out(self, bench: Bench, order: Order, seconds: float) -> None:
+        _end_within(seconds + _LAST_RESORT_SECONDS)
+        bench.files, bench.warnings = order.files, []
+        value = failure = None
+        try:
+            value = await order.function(bench, *order.arguments)
+        except Exception as error:
+            failure = failure_of(error)
+            if failure.code == "fault":
+                traceback.print_exc()
+        faulthandler.cancel_dump_traceback_later()
+        self._tell_progress()
+        self._say(Done(value, failure, worn=time.process_time() > _WORN_CPU_SECONDS))
+
+    def _note_progress(self, progress: Progress) -> None:
+        if self._untold is None:
+            asyncio.get_running_loop().call_later(_PROGRESS_SECONDS, self._tell_progress)
+        self._untold = progress
+
+    def _tell_progress(self) -> None:
+        progress, self._untold = self._untold, None
+        if progress:
+            self._say(progress)
+
+    def _say(self, message: Progress | Done) -> None:
+        self._replies.writelines(framed(message))
+        self._replies.flush()
+
+
+def _end_within(seconds: float) -> None:
+    """For when the service is no longer there to end us. This timer needs no Python code to run."""
+    faulthandler.dump_traceback_later(min(seconds, threading.TIMEOUT_MAX / 4), exit=True)
