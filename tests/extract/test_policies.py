@@ -68,8 +68,11 @@ def test_same_page(html, url, same):
 
 @pytest.mark.parametrize(
     "url",
-    ["/login", "/users/sign_in", "/de/account/orders", "/wp-login.php?x=1", "/shop/cart/", "/?add-to-cart=7", "/#/signin", "/wiki/Special:UserLogin", "/w/index.php?title=Special:UserLogin", "//accounts.example.com/"],
-)
+    [
+        "/login", "/users/sign_in", "/de/account/orders", "/wp-login.php?x=1", "/shop/cart/", "/?add-to-cart=7",
+        "/#/signin", "/wiki/Special:UserLogin", "/w/index.php?title=Special:UserLogin", "//accounts.example.com/",
+    ],
+)  # fmt: skip
 def test_account_routes(url):
     assert is_account_route(f"https:{url}" if url.startswith("//") else f"https://example.com{url}")
 

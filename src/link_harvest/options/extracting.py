@@ -128,5 +128,7 @@ class ResourceCommandOptions(ResourceOptions, ListOptions, total=False):
     group: Annotated[bool, Option(False, "Group the entries by type.")]
 
 
-EXTRACT = Command("extract", ExtractManyOptions, ("json", "jsonl", "csv", "table"))
-RESOURCES = Command("resources", ResourceCommandOptions, ("json", "jsonl", "csv", "table", "urls"))
+EXTRACT = Command("extract", ExtractManyOptions, ("json", "jsonl", "csv", "table"), leading=("url", "policy", "within"))
+RESOURCES = Command(
+    "resources", ResourceCommandOptions, ("json", "jsonl", "csv", "table", "urls"), leading=("url", "group")
+)
