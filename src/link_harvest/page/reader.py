@@ -38,7 +38,7 @@ def check_selector(selector: str) -> None:
 def _read_markdown(body: bytes | str, reading: Reading) -> Document:
     from link_harvest.page.markdown import markdown_to_html
 
-    page = markdown_to_html(body, reading.charset)
+    page = markdown_to_html(body, reading.charset, reading.max_links)
     document = read_html(page.html, reading)
     facts = msgspec.structs.replace(document.facts, encoding=page.encoding, title=page.title)
     return msgspec.structs.replace(document, facts=facts)
