@@ -41,6 +41,7 @@ def test_command_lines_for_the_npm_tool(site, tmp_path):
 def test_starts_follow_one_flag_or_several(site):
     starts = [site.url + "/about/", site.url + "/blog/", site.url]
     assert cli("crawl", "--start", *starts[:2], "--start", starts[2]).json["start"] == starts
+    assert cli("crawl", *starts).json["start"] == starts
 
 
 def test_a_bare_host_means_https(site):

@@ -18,15 +18,13 @@ from link_harvest.options.settings import load_settings
 from link_harvest.version import VERSION
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def exit_status_of(arguments: Sequence[str] | None) -> Exit:
     start_logging()
     # Our objects are many, short-lived and hardly ever in cycles; the default costs a tenth of a crawl.
     gc.set_threshold(100_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
-    except KeyboardInterrupt:
-        return Exit.INTERRUPTED
     except LinkHarvestError as error:
         LOGGER.error("%s", error)
         return Exit.USAGE if isinstance(error, UsageError) else Exit.FAILED

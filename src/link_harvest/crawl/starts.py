@@ -16,7 +16,7 @@ from link_harvest.retrieve.response import Request, any_body
 from link_harvest.retrieve.sitemaps import parse_sitemap
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_CREDENTIALS = re.compile(r"^([^/]*//)?[^/]*@")
+_CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".md", ".markdown", ".db", ".sqlite", ".run")
 _SITEMAP_SAMPLE = 50
 
@@ -26,6 +26,7 @@ class Starts(msgspec.Struct, frozen=True):
     urls: list[str]  # resolved, less any user:password@
     typed: list[str] = []  # resolved, credentials and all: for the fetcher alone
     folder: Folder | None = None
+    generated: list[str] = []  # the URLs of a repository's folders that a documentation generator builds from
 
     def path_of(self, folder: Folder | None) -> str | None:
         """A folder's path in the manner of what was typed: absolute, or from the working directory."""

@@ -87,12 +87,15 @@ class Fetcher:
         throttle, http = self.throttle(request.url), self._http
         await throttle.acquire()
         try:
+            if refusal := throttle.standing_refusal:
+                detail = "not asked: the host has answered so to every request for minutes"
+                return Response(request.url, refusal.status, retry_after=refusal.retry_after, detail=detail)
             sent = time.monotonic()
             response = await http.send(request)
-            if response.status in (429, 503):
+            if response.throttled:
                 pause = backoff if response.retry_after is None else response.retry_after
-                throttle.struggled(pause if pause <= MAX_RETRY_AFTER_SECONDS else 0)
-            elif response.error == "timeout":
+                throttle.refused(response, pause if pause <= MAX_RETRY_AFTER_SECONDS else 0)
+            elif response.error == "timeout" or response.status == 503:
                 throttle.struggled()
             elif response.status:
                 throttle.answered(time.monotonic() - sent)

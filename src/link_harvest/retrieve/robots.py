@@ -12,7 +12,7 @@ from link_harvest import urls
 from link_harvest.limits import MAX_ROBOTS_BYTES
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import fetch_page
-from link_harvest.retrieve.response import Response, any_body
+from link_harvest.retrieve.response import Response, any_body, may_be_html
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -69,7 +69,7 @@ class Robots:
         chain = await fetch_page(self._fetcher, url, any_body, head_bytes=MAX_ROBOTS_BYTES)
         response = chain.response
         if response.ok:
-            return _Rules(parsed=self._parse(url, response.body or b""))
+            return _Rules() if _is_web_page(response) else _Rules(parsed=self._parse(url, response.body or b""))
         if response.unreachable and not chain.redirects:
             return _Rules(refusal=response)  # a dead host is a fault to report, not a wish to respect
         absent = response.status is not None and response.status < 500 and response.status != 429
@@ -97,3 +97,9 @@ def _whole_tokens_only(text: str, user_agent: str) -> str:
     """Renames the groups of other crawlers. The parser would take one for `link` as meant for `link-harvest`."""
     ours = set(re.findall(r"[\w-]+", user_agent.lower()))
     return _GROUP_NAME.sub(lambda line: line[0] if line[2].lower() in ours else f"{line[1]}another-crawler", text)
+
+
+def _is_web_page(response: Response) -> bool:
+    """A site that answers every path with a page has no rules, whatever that page happens to quote."""
+    start = (response.body or b"")[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    return may_be_html(response.media_type) and start.startswith((b"<!doctype html", b"<html"))

@@ -5,9 +5,13 @@ import math
 import time
 from collections import deque
 
+from link_harvest.retrieve.response import Response
+
 _FIRST_CONNECTIONS = 4
 _ALWAYS_QUICK_SECONDS = 0.5
 _SLOWDOWN_FACTOR = 4
+# A host that has only ever said "later" for this long would hold a job for days, a minute for each URL.
+PATIENCE_SECONDS = 180
 
 
 class Throttle:
@@ -21,6 +25,14 @@ class Throttle:
         self._paused_until = 0.0
         self._fastest = math.inf
         self._struggled = False
+        self._refusing_since = math.inf
+        self._refusal: Response | None = None
+
+    @property
+    def standing_refusal(self) -> Response | None:
+        """The host's last "later", if it still holds and we have waited long enough for any other answer."""
+        now = time.monotonic()
+        return self._refusal if self._refusing_since + PATIENCE_SECONDS < now < self._paused_until else None
 
     async def acquire(self) -> None:
         if self._waiting or self._active >= int(self._allowed):
@@ -28,12 +40,15 @@ class Throttle:
         else:
             self._active += 1
         try:
-            while (wait := max(self._paused_until, self._last_sent + self.interval) - time.monotonic()) > 0:
+            while not self.standing_refusal and (wait := self._next_turn() - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
         except asyncio.CancelledError:
             self.release()
             raise
         self._last_sent = time.monotonic()
+
+    def _next_turn(self) -> float:
+        return max(self._paused_until, self._last_sent + self.interval)
 
     async def _queue(self) -> None:
         turn = asyncio.get_running_loop().create_future()
@@ -59,11 +74,19 @@ class Throttle:
 
     def answered(self, seconds: float) -> None:
         """Doubles the connections each round trip until the host first struggles; from then on adds one."""
+        self._refusing_since = math.inf
         self._fastest = min(self._fastest, seconds)
         if seconds <= max(_ALWAYS_QUICK_SECONDS, self._fastest * _SLOWDOWN_FACTOR):
             self._allowed = min(self.ceiling, self._allowed + (1 / self._allowed if self._struggled else 1))
 
-    def struggled(self, pause: float = 0) -> None:
+    def struggled(self) -> None:
         self._struggled = True
         self._allowed = max(1, self._allowed / 2)
-        self._paused_until = max(self._paused_until, time.monotonic() + pause)
+
+    def refused(self, refusal: Response, pause: float) -> None:
+        """The host asked us to slow down, so no request goes to it for `pause` seconds."""
+        self.struggled()
+        now = time.monotonic()
+        self._refusal = refusal
+        self._refusing_since = min(self._refusing_since, now)
+        self._paused_until = max(self._paused_until, now + pause)

@@ -1,16 +1,22 @@
 """link-harvest crawl"""
 
-from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import run_job
+from link_harvest.errors import UsageError
 from link_harvest.options.crawling import CRAWL
 
 
 def crawl(call: Invocation) -> Exit:
     from link_harvest.client.crawling import harvest
 
+    keywords = call.keywords
+    if starts := call.operands["starts"]:
+        if "start" in keywords:
+            raise UsageError("An argument belongs to no flag. Put starts after --start, and quote values with spaces.")
+        keywords["start"] = starts
     with progress_bar() as progress:
-        run = run_job(lambda session: harvest(session, progress=progress, **call.keywords), ends_early=True)
+        run = run_job(lambda session: harvest(session, progress=progress, **keywords), ends_early=True)
     with run:
         call.output.write(run.report(call.value("output")))
         return Exit.INTERRUPTED if run.coverage.stopped_by == "interrupted" else Exit.DONE
@@ -19,7 +25,8 @@ def crawl(call: Invocation) -> Exit:
 DOOR = Door(
     CRAWL,
     crawl,
-    examples=(
+    (Operand("starts", "URL|FOLDER", "Another way to write --start.", "*"),),
+    (
         "--start https://example.com --dedupe full --output csv",
         "crawl --start ./public --view observations --output jsonl",
         "crawl --start https://example.com --all --run before.db --out-file links.json",
