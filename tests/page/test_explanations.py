@@ -119,6 +119,10 @@ def test_each_card_is_its_own_context(card):
     assert contexts(page) == [("card", f"{name} About {name}. Read more") for name in ("Ash", "Elm", "Oak")]
 
 
+def test_a_short_article_is_no_card():
+    assert contexts("<article><h1>Title</h1><p>Text.</p><p><a href=x>Download</a></article>") == [("block", "Download")]
+
+
 def test_cards_without_a_wrapper():
     page = "".join(f"<h3>{name}</h3><p>About {name}.</p><a href={name}>More</a>" for name in ("Ash", "Elm"))
     assert contexts(page) == [("block", "Ash About Ash. More"), ("block", "Elm About Elm. More")]
@@ -166,7 +170,7 @@ def test_a_layout_table_gives_no_labels(table):
 def test_captions_headings_and_bare_links():
     page = "<figure><figcaption>By <a href=1>Lee</a></figcaption></figure><h2>On <a href=2>walls</a></h2>"
     page += "<div><a href=3>Home</a><a href=4>Shop</a></div><p><a href=5><img alt=Logo></a><p><a href=6></a>"
-    bare = [("block", "Home Shop"), ("block", "Home Shop"), ("block", "Logo"), ("block", "")]
+    bare = [("block", "Home"), ("block", "Shop"), ("block", "Logo"), ("block", "")]
     assert contexts(page) == [("caption", "By Lee"), ("heading", "On walls"), *bare]
 
 

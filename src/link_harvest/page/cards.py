@@ -75,7 +75,7 @@ class Cards:
         if box.traits & ITEM:
             return titled or (pictured and len(worded) > 1)
         if box.traits & CARD:
-            return True
+            return self._has_twin(box) or not any(run.box.tag == "h1" for run in worded)  # else it is the page itself
         lists = any(run.box.traits & ITEM for run in worded)
         return not lists and (titled or box.tag != "td") and self._has_twin(box)
 

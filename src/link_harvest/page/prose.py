@@ -29,6 +29,7 @@ class Prose:
         self._starts: list[int] = []
         self._span: Span = (-1, -1)
         self._is_worded = False
+        self._menus: dict[Run, bool] = {}
 
     def sentence(self, spot: Spot, run: Run) -> Span | None:
         """The sentences that the spot touches; None if they say nothing beyond their links."""
@@ -43,6 +44,8 @@ class Prose:
 
     def around_bare_link(self, spot: Spot, run: Run) -> Span:
         """For a link that is no part of a sentence: its run, and what introduces it."""
+        if run.stop_spot - run.first_spot > 1 and self._is_menu(run):
+            return spot.start, spot.end
         end = max(run.end, spot.end)
         if end - run.start > MAX_CONTEXT_CHARS:
             starts = self._starts_of(run)
@@ -51,6 +54,12 @@ class Prose:
         if spot.run and run.stop_spot - run.first_spot == 1 and run.end > run.start:
             return self._introduction(spot, run), end
         return run.start, end
+
+    def _is_menu(self, run: Run) -> bool:
+        """Links with no words between them are neighbouring items, and none explains another."""
+        if run not in self._menus:
+            self._menus[run] = not self._has_words_between_links(run, run.start, run.end)
+        return self._menus[run]
 
     def _introduction(self, spot: Spot, run: Run) -> int:
         """A line that ends in a colon; or, for one "Read more" of several, the heading and text before it."""
