@@ -87,7 +87,9 @@ def test_nothing_reaches_an_address_that_the_guard_refuses(render, serve, script
 def test_credentials_reach_only_the_typed_origin(render, serve, scripted, tmp_path):
     other = serve({"/page": scripted("link('cookies:' + document.cookie + localStorage.length)")}, fallback="")
     script = f"""{SOCKET} link(localStorage.token); link(document.cookie);
-        for (const url of ['/api', '/out', '{other.url}/direct']) await fetch(url, {{mode: 'no-cors', credentials: 'include'}});
+        for (const url of ['/api', '/out', '{other.url}/direct'])
+            await fetch(url, {{mode: 'no-cors', credentials: 'include'}});
+        await stream('/out');
         link(await socket('{other.url}/socket')); link(await socket(origin + '/socket')); link('end')"""
     site = serve(
         {
@@ -128,6 +130,16 @@ def test_credentials_reach_only_the_typed_origin(render, serve, scripted, tmp_pa
     ]
 
 
+def test_an_event_stream_takes_no_credentials_across_a_redirect(render, serve, scripted):
+    other = serve({"/events": event_stream})
+    site = serve({"/": scripted(SOCKET + "await stream('/out'); link('end')"), "/out": redirect(other.url + "/events")})
+    render(site.url + "/", auth="a:b", header=["X-Key: k", "Cookie: c=1"], wait_for="a", settle_ms=0)
+    sent = [
+        [seen.headers[name] for name in ("Authorization", "X-Key", "Cookie")] for seen in (site.seen[1], *other.seen)
+    ]
+    assert sent == [["Basic YTpi", "k", "c=1"], [None] * 3]
+
+
 def test_a_malformed_storage_state_is_named(render, serve, tmp_path):
     site = serve()
     (tmp_path / "state.json").write_text(json.dumps({"origins": [{"origin": site.url, "localStorage": "SECRET"}]}))
@@ -141,7 +153,7 @@ def test_the_proxy_of_the_environment_carries_the_page_and_nothing_else(render, 
         request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
         request.handle_one_request()
 
-    html = "<script src=http://www.google-analytics.com/analytics.js></script><form><input name=email><input type=password>"
+    html = "<script src=http://www.google-analytics.com/analytics.js></script><form><input name=email>"
     proxy = serve(
         {
             "http://app.test/": scripted(SOCKET + "link(await socket(origin + '/socket'))", html),

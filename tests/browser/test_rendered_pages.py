@@ -130,6 +130,7 @@ def test_requests_of_every_kind_work_as_in_a_browser(render, serve, scripted):
     other.RequestHandlerClass = type(
         "Handler", (other.RequestHandlerClass,), {"do_OPTIONS": other.RequestHandlerClass.do_GET}
     )
+    cross_site = other.url.replace("127.0.0.1", "localhost")
     script = f"""
         const text = (...request) => fetch(...request).then(answer => answer.text(), () => 'refused');
         link((await import('/latest.js')).default);
@@ -141,7 +142,7 @@ def test_requests_of_every_kind_work_as_in_a_browser(render, serve, scripted):
         link(await text('{other.url}/closed'));
         link(await new Promise(done => new Worker('/worker.js').onmessage = event => done(event.data)));
         link(await new Promise(done => onmessage = event => done(event.data),
-            document.body.append(Object.assign(document.createElement('iframe'), {{src: '{other.url.replace("127.0.0.1", "localhost")}/frame'}}))));
+            document.body.append(Object.assign(document.createElement('iframe'), {{src: '{cross_site}/frame'}}))));
         link('end');
     """
     other.routes |= {
@@ -160,12 +161,18 @@ def test_requests_of_every_kind_work_as_in_a_browser(render, serve, scripted):
             "/worker.js": Reply("fetch('/packed').then(answer => postMessage('worker' + answer.status))", type=SCRIPT),
         }
     )
-    page = render(site.url + "/", wait_for="a[href=end]", timeout_ms=10_000)
+    page = render(site.url + "/", wait_for="a[href=end]")
+    assert [(seen.method, seen.headers["Origin"]) for seen in other.seen[:2]] == [
+        ("OPTIONS", site.url),
+        ("GET", site.url),
+    ]
+    assert all(seen.headers["Accept-Language"].startswith("en-US") for seen in site.seen)
     assert page.hrefs == ["module", "00ff", "6869", "gzip", "599", "cors", "refused", "worker200", "frame", "end"]
 
 
 def test_dialogs_pop_ups_downloads_and_media_cost_nothing(render, serve, scripted):
-    html = """<style>@font-face {font-family: f; src: url(/f.woff2)} body {font-family: f; background: url(/b.png)}</style>
+    html = """<style>@font-face {font-family: f; src: url(/f.woff2)}
+        body {font-family: f; background: url(/b.png)}</style>
         Text <img src=/i.png onerror="link('fallback')"><video src=/v.mp4 autoplay></video>"""
     script = """alert(1); link(confirm('?')); link(prompt('?')); open('/popup'); navigator.sendBeacon('/beacon');
         onbeforeunload = () => 'Stay'; onload = () => setTimeout(() => { location = '/file' }, 20)"""
@@ -204,7 +211,8 @@ def test_no_state_passes_from_page_to_page(render, serve, scripted):
 def test_a_folder_renders_with_no_server_and_no_file_is_within_reach(render, tmp_path, scripted):
     secret = write_tree(tmp_path, {"secret.js": "link('leak')"}) / "secret.js"
     script = f"""link((await import('./app.js')).default);
-        for (const url of ['{secret.as_uri()}', '/%2e%2e/secret.js']) link(await fetch(url).then(a => a.status, () => 'refused'));
+        for (const url of ['{secret.as_uri()}', '/%2e%2e/secret.js'])
+            link(await fetch(url).then(a => a.status, () => 'refused'));
         document.body.append(Object.assign(document.createElement('script'), {{src: '{secret.as_uri()}'}}));
         location = '{secret.as_uri()}'"""
     root = write_tree(tmp_path / "site", {"docs/index.html": scripted(script), "docs/app.js": "export default 'built'"})

@@ -75,7 +75,10 @@ def test_a_long_poll_does_not_starve_the_host(render, serve, scripted):
 
 
 def test_time_in_our_own_queue_is_not_the_pages(render, serve, scripted):
-    scripts = "<script src=/1.js></script><script src=/2.js></script>"
+    scripts = "<script src=/1.js></script>"
     site = serve({"/": scripted("link('whole')", scripts)}, fallback=Reply(type="text/javascript"))
-    page = render(site.url + "/", rate=0.9, timeout_ms=1900)
-    assert (page.hrefs, page.note) == (["whole"], None)
+    site.routes["/1.js"] = lambda _: (
+        Reply(status=429, headers={"Retry-After": 3}) if site.hits["/1.js"] == 1 else site.fallback
+    )
+    page = render(site.url + "/", timeout_ms=2000)
+    assert (page.hrefs, page.note, site.hits["/1.js"]) == (["whole"], None, 2)

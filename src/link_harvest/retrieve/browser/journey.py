@@ -17,6 +17,7 @@ class Journey:
         self.shown: Response | None = None  # the answer whose document is in the tab
         self.heading_for: str | None = urls.without_fragment(url)  # None while no navigation is under way
         self.departures = 0
+        self._route = urls.hash_route(url)  # the one asked for, until a script leaves that document
         self._hops: list[Redirect] = []  # that led to what is shown
         self._further_hops: list[Redirect] = []  # from there on; they count only if the page does leave
 
@@ -26,7 +27,9 @@ class Journey:
 
     def depart(self, url: str, *, redirected: bool) -> None:
         if not redirected:
-            self._further_hops = [Redirect(self.shown.url, self.shown.status or 200)] if self.shown else []
+            self._further_hops = (
+                [Redirect(self.shown.url + self._route, self.shown.status or 200)] if self.shown else []
+            )
         self.heading_for = url
         self.departures += 1
 
@@ -35,6 +38,7 @@ class Journey:
 
     def arrive(self, response: Response) -> None:
         self._hops += self._further_hops
+        self._route = "" if self.shown else self._route
         self.shown = response
         self.stay()
 
@@ -56,10 +60,9 @@ class Journey:
         """`location` is the address bar's, which a router may have changed without a request."""
         assert self.shown
         url, mark, fragment = urls.without_credentials(location).partition("#")
-        hops = (
-            self._hops if url == self.shown.url else [*self._hops, Redirect(self.shown.url, self.shown.status or 200)]
-        )
-        route = urls.hash_route(location)
+        route, hops = urls.hash_route(location), list(self._hops)
+        if url != self.shown.url or self._route not in ("", route):
+            hops.append(Redirect(self.shown.url + self._route, self.shown.status or 200))
         response = replace(self.shown, url=url, headers=(), body=body)
         return Rendering(Chain(response, tuple(hops), fragment if hops and mark and not route else None), route)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import os
 import time
 
@@ -36,7 +37,7 @@ class Pool:
         self._chromium: Chromium | None = None
         self._refusal: tuple[float, str] | None = None
         self._idle: list[Tab] = []
-        self._closing: set[asyncio.Future[None]] = set()
+        self._closing: dict[asyncio.Future[None], Tab | Chromium] = {}
 
     async def render(self, order: Order) -> Rendering:
         async with self._places:
@@ -102,9 +103,12 @@ class Pool:
 
     def _close_later(self, part: Tab | Chromium) -> None:
         closing = asyncio.ensure_future(part.close())
-        self._closing.add(closing)
-        closing.add_done_callback(self._closing.discard)
+        self._closing[closing] = part
+        closing.add_done_callback(self._closing.pop)
 
     async def close(self) -> None:
+        self._refusal = math.inf, "The client was closed during a render. Close it after its calls have ended."
         self._retire(self._chromium)
-        await asyncio.gather(*self._closing)
+        await asyncio.gather(*(closing for closing, part in self._closing.items() if isinstance(part, Chromium)))
+        for closing in self._closing:
+            closing.cancel()  # the tabs went with their browser

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import cast
 from weakref import WeakKeyDictionary
 
 from link_harvest.retrieve.browser.turns import PageClock, Turn
@@ -50,19 +51,18 @@ class Supply:
 class _PageFetcher(Fetcher):
     """The job's fetcher, but each attempt reaches the host's throttle through a permit of its own."""
 
-    def __init__(self, job: Fetcher, permit: Callable[[Throttle], Throttle]) -> None:
+    def __init__(self, job: Fetcher, permit: Callable[[Throttle], "_Permit"]) -> None:
         vars(self).update(vars(job))
         self._permit = permit
 
     def throttle(self, url: str) -> Throttle:
-        return self._permit(super().throttle(url))
+        return cast(Throttle, self._permit(super().throttle(url)))
 
 
-class _Permit(Throttle):
-    """One attempt's use of a host's throttle."""
+class _Permit:
+    """Stands in for a host's throttle during one attempt."""
 
     def __init__(self, throttle: Throttle, clock: PageClock, excused: bool, longest: float | None) -> None:
-        super().__init__(throttle.ceiling)
         self._throttle = throttle
         self._clock = clock
         self._excused = excused
@@ -83,12 +83,12 @@ class _Permit(Throttle):
         self._clock.under_way -= 1
         self._turn.end()
 
-    def answered(self, seconds: float) -> None:
-        self._throttle.answered(seconds)
+    def struggled(self) -> None:
+        if not self._turn.over:  # a long poll that times out says nothing about the host
+            self._throttle.struggled()
 
-    def struggled(self, pause: float = 0) -> None:
-        if pause or not self._turn.over:
-            self._throttle.struggled(pause)
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._throttle, name)
 
 
 class _Cache:

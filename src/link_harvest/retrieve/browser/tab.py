@@ -140,7 +140,7 @@ class Tab:
             raise BrowserLostError from None
 
     async def wipe(self) -> bool:
-        """Removes all that a page left, which costs far less than a new tab. False where that cannot be made sure of."""
+        """Removes all that a page left, for far less than a new tab costs. False where that cannot be made sure of."""
         if len(self.origins) != 1 or self.fetcher.credentials.storage_state:
             return False
         origin = self.origins.pop()

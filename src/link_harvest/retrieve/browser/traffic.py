@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 from msgspec.structs import replace
 
@@ -27,12 +28,17 @@ class Traffic:
         self.idle = asyncio.Event()
         self.count = 0  # of the requests so far that the page may be waiting for
         self.unloaded: set[str] = set()
+        self._idle_since = 0.0
         self._tab = tab
         self._order = order
         self._clock = clock
         self._supply = Supply(order.fetcher, clock)
         self._under_way: dict[asyncio.Task[None], str | None] = {}
         self._navigation_id: str | None = None
+
+    @property
+    def quiet_seconds(self) -> float:
+        return time.monotonic() - self._idle_since if self.idle.is_set() else 0
 
     def hear(self, event: str, message: Message) -> None:
         if event == "Fetch.requestPaused":
@@ -80,6 +86,7 @@ class Traffic:
         del self._under_way[task]
         if not self._under_way:
             self.idle.set()
+            self._idle_since = time.monotonic()
         if not task.cancelled() and (error := task.exception()) and not self.outcome.done():
             self.outcome.set_exception(error)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 
-_TICK_SECONDS = 0.05
+_TICK_SECONDS = 0.1
 _LEAST_SHARE = 1 / 3
 
 

@@ -70,7 +70,8 @@ class Visit:
                 await _before(time_up, self._state())
                 if departures == journey.departures and (rendering := await self._read(None)):
                     return rendering
-            rendering = await self._read(NEVER_APPEARED if options["wait_for"] else NEVER_QUIET)
+            busy = NEVER_QUIET if self._traffic.quiet_seconds < _QUIET_SECONDS else None
+            rendering = await self._read(NEVER_APPEARED if options["wait_for"] else busy)
             return rendering or journey.failing(
                 "timeout", f"the page was still loading after {options['timeout_ms']} ms"
             )

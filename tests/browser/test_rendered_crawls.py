@@ -1,0 +1,138 @@
+"""Which pages a crawl renders, and what it then finds."""
+
+from support.command import cli, write_tree
+from support.server import Reply, links
+
+SCRIPT = "text/javascript"
+PROSE = "<p>" + "Words that make this a page with content of its own. " * 20
+NO_BROWSER = {"LINK_HARVEST_BROWSER": "/no/such/browser"}
+ROUTER = """
+    const pages = {'/': ['/a', '/old'], '/a': ['/a/1'], '/a/1': ['/']};
+    const show = async () => {
+        if (route() === '/old') return go('/a');
+        await fetch('/data');
+        app.innerHTML = `<h1>At ${route()}</h1>`
+            + pages[route()].map(to => `<a href="${mark + to}">${to}</a>`).join(' ');
+    };
+    show();"""
+
+
+def crawl(start, *flags, **keywords):
+    return cli("--start", start, "--timeout-ms", 30_000, *flags, **keywords)
+
+
+def reasons(result, site):
+    return {page["url"].removeprefix(site.url): page["renderReason"] for page in result.json["pages"]}
+
+
+def test_an_app_with_a_history_router_gives_every_route_and_the_same_bytes_each_time(serve):
+    router = "const mark = '', route = () => location.pathname, go = to => { history.replaceState(0, '', to); show() };"
+    site = serve(
+        {"/app.js": Reply(router + ROUTER, type=SCRIPT), "/data": "", "/robots.txt": Reply(status=404)},
+        fallback="<div id=app></div><script src=/app.js></script>",
+    )
+    result = crawl(site.url, "--dedupe", "full")
+    found = {
+        link["url"].removeprefix(site.url): link["finalUrl"].removeprefix(site.url) for link in result.json["links"]
+    }
+    assert found == {"/": "/", "/a": "/a", "/a/1": "/a/1", "/old": "/a"}
+    assert result.json["coverage"].items() >= {"complete": True, "pagesRead": 3, "pagesRendered": 3}.items()
+    assert [site.hits[path] for path in found] == [1] * 4
+    assert crawl(site.url, "--dedupe", "full", "--concurrency", 1).raw == result.raw
+
+
+def test_hash_routes_of_a_folder_are_pages_and_docsify_headings_are_not(tmp_path):
+    router = """const mark = '#', route = () => location.hash.slice(1) || '/', go = to => location.replace('#' + to);
+        onhashchange = () => show();"""
+    files = {
+        "index.html": "<div id=app></div><script src=docsify.js></script>",
+        "docsify.js": router + ROUTER.replace("['/a/1']", "['/a/1', '/a?id=top', '/a/1?id=end']"),
+        "data": "",
+    }
+    result = crawl(write_tree(tmp_path, files), "--dedupe", "full", "--max-depth", 1)
+    assert [(link["url"].partition("#")[2], link["discoveryCount"]) for link in result.json["links"]] == [
+        ("/a", 2),
+        ("/old", 1),
+        ("/a/1", 2),
+    ]
+    assert result.json["links"][1]["finalUrl"] == "https://site.invalid/#/a"
+
+
+def test_a_group_is_rendered_only_if_its_sample_revealed_something(serve):
+    menu, idle = (f"{PROSE}<script src=/{name}.js></script>" for name in ("menu", "idle"))
+    site = serve(
+        {
+            "/": links("/docs/1", "/docs/2", "/blog/1", "/blog/2", "/plain/1"),
+            "/docs/1": menu,
+            "/docs/2": menu,
+            "/blog/1": idle,
+            "/blog/2": idle,
+            "/plain/1": f"{idle}<noscript>{links('/fallback')}</noscript>",
+            "/menu.js": Reply(
+                "fetch('/private'); document.write(`<a href=/menu${location.pathname}>m</a>`)", type=SCRIPT
+            ),
+            "/idle.js": Reply("document.write('<a href=#top>up</a><a href=https://example.com>out</a>')", type=SCRIPT),
+        },
+        fallback=PROSE,
+    )
+    result = crawl(site.url, "--view", "pages", "--exclude", "private")
+    assert reasons(result, site) == {
+        **dict.fromkeys(("/docs/1", "/docs/2", "/blog/1"), "sample"),
+        **dict.fromkeys(("/", "/blog/2", "/plain/1", "/fallback", "/menu/docs/1", "/menu/docs/2")),
+    }
+    assert result.json["coverage"]["scriptedNotRendered"] == 1
+    assert "/private" not in site.hits
+
+
+def test_sampling_stops_at_ten_groups_and_later_ones_follow_their_kin(serve):
+    paths = [f"/{number:02}/" for number in range(11)]
+    page = PROSE + "<script>if (location.pathname == '/03/') document.write('<a href=/>home</a>')</script>"
+    site = serve({"/": links(*paths, "/zz/"), "/zz/": f"{PROSE}<script src=/other.js></script>"}, fallback=page)
+    site.routes["/robots.txt"] = Reply(status=404)
+    found = reasons(crawl(site.url, "--view", "pages", "--settle-ms", 0, "--wait-for", "p"), site)
+    assert found == {"/": None, "/zz/": None} | dict.fromkeys(paths, "sample")
+
+
+def test_a_page_that_spins_costs_one_page_and_is_recorded(serve):
+    spin = "<script>for (;;) document.body.append</script>"
+    site = serve(
+        {
+            "/": links("/shell", "/text"),
+            "/shell": f"<div id=app></div>{spin}",
+            "/text": PROSE + links("/z") + spin,
+            "/z": PROSE,
+        }
+    )
+    result = crawl(site.url, "--timeout-ms", 1000, "--dedupe", "full")
+    assert [(link.get("status"), link.get("error")) for link in result.json["links"]] == [
+        (None, "timeout"),
+        (200, None),
+        (200, None),
+    ]
+    assert result.json["coverage"].items() >= {"complete": False, "failed": 1, "scriptedNotRendered": 1}.items()
+    assert "a script was still running after 1000 ms" in result.stderr
+
+
+def test_an_app_whose_script_is_missing_is_not_called_complete(serve):
+    site = serve({"/": "<div id=app></div><script src=/gone.js></script>"})
+    result = crawl(site.url)
+    assert not result.json["coverage"]["complete"]
+    assert f"still empty after rendering: it could not load {site.url}/gone.js" in result.stderr
+
+
+def test_without_a_browser_auto_warns_once_and_always_fails(serve):
+    site = serve({"/": links("/a", "/b")}, fallback="<div id=app></div><script src=/app.js></script>")
+    auto, always = (crawl(site.url, "--render", mode, env=NO_BROWSER) for mode in ("auto", "always"))
+    assert (
+        auto.json["coverage"].items() >= {"complete": False, "browserMissing": True, "scriptedNotRendered": 2}.items()
+    )
+    assert (auto.status, always.status, always.raw) == (0, 1, b"")
+    assert [result.stderr.count("playwright install") for result in (auto, always)] == [1, 1]
+
+
+def test_a_site_with_no_scripts_loads_no_playwright(serve):
+    site = serve({"/": links("/a"), "/a": PROSE + '<script type="application/ld+json">{}</script>'})
+    result = crawl(site.url, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert result.json["coverage"]["pagesRead"] == 2
+    assert "link_harvest.crawl.rendering" in result.stderr
+    assert "playwright" not in result.stderr
