@@ -72,7 +72,10 @@ class Form:
     def _type(self, field: Field) -> Any:
         ceiling = self._ceilings.get(field.name)
         bounds = Meta(ge=field.option.minimum, le=ceiling)
-        text: Any = Literal[field.choices] if field.choices else str if field.name in _WHOLE_FILES else _Text
+        text: Any = str if field.name in _WHOLE_FILES else _Text
+        if field.choices:
+            # Some clients and models' interfaces cannot read an `enum` that has no `type`.
+            text = Annotated[Literal[field.choices], Meta(extra_json_schema={"type": "string"})]
         kinds: Mapping[str, Callable[[], Any]] = {
             "switch": lambda: bool,
             "integer": lambda: Annotated[int, bounds],

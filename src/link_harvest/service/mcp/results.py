@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import ErrorKind, SkipReason
 from link_harvest.model.pages import Method, PageFinding
@@ -12,11 +14,7 @@ from link_harvest.model.resources import Resource
 from link_harvest.model.views import Coverage
 
 
-class _Brief(Value, frozen=True, omit_defaults=True):
-    pass
-
-
-class PageRead(_Brief, frozen=True, kw_only=True):
+class PageRead(Value, frozen=True, kw_only=True, omit_defaults=True):
     url: str | None
     ok: bool
     method: Method
@@ -24,10 +22,10 @@ class PageRead(_Brief, frozen=True, kw_only=True):
     final_url: str | None = None  # only if it differs
     status: int | None = None
     title: str | None = None
-    findings: list[PageFinding] = []
+    findings: list[PageFinding] = field(default_factory=list)
 
 
-class PageLink(_Brief, frozen=True, kw_only=True):
+class PageLink(Value, frozen=True, kw_only=True, omit_defaults=True):
     url: str
     anchor: str
     region: Region
@@ -38,7 +36,7 @@ class PageLink(_Brief, frozen=True, kw_only=True):
     page: int | None = None  # with several pages: an index into them
 
 
-class SiteLink(_Brief, frozen=True, kw_only=True):
+class SiteLink(Value, frozen=True, kw_only=True, omit_defaults=True):
     url: str
     anchor: str | None
     depth: int
@@ -51,13 +49,13 @@ class SiteLink(_Brief, frozen=True, kw_only=True):
     skipped: SkipReason | None = None
 
 
-class Mention(_Brief, frozen=True, kw_only=True):
+class Mention(Value, frozen=True, kw_only=True, omit_defaults=True):
     page: str | None
     anchor: str
     line: int | None = None
 
 
-class Problem(_Brief, frozen=True, kw_only=True):
+class Problem(Value, frozen=True, kw_only=True, omit_defaults=True):
     kind: ProblemKind
     severity: Severity
     url: str
@@ -65,10 +63,10 @@ class Problem(_Brief, frozen=True, kw_only=True):
     occurrence_count: int
     status: int | None = None
     suggestion: str | None = None
-    occurrences: list[Mention] = []
+    occurrences: list[Mention] = field(default_factory=list)
 
 
-class Part(_Brief, frozen=True, kw_only=True):
+class Part(Value, frozen=True, kw_only=True, omit_defaults=True):
     """What is said of the whole stands only in the first part."""
 
     state: Literal["done", "running"]
@@ -76,14 +74,14 @@ class Part(_Brief, frozen=True, kw_only=True):
     offset: int
     next_cursor: str | None
     progress: Progress | None = None
-    notes: list[str] = []
+    notes: list[str] = field(default_factory=list)
 
 
 class LinksPart(Part, frozen=True, kw_only=True):
     """A page's links. `page` is an index into `pages`."""
 
     ok: bool | None = None
-    pages: list[PageRead] = []
+    pages: list[PageRead] = field(default_factory=list)
     links: list[PageLink]
 
 

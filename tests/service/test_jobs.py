@@ -1,0 +1,127 @@
+"""Jobs are bounded, can be cancelled, expire, and end with the service."""
+
+import http.client
+import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.server import links
+from support.service import ENDLESS_PATTERN, MANY_LETTERS, error_of, eventually, has_ended
+
+ALLOW = ("--allow-host", "127.0.0.1")
+
+
+@pytest.fixture
+def endless(serve):
+    """A site in which each page leads to a new one, and the body of a crawl of it."""
+    site = serve(fallback=lambda request: time.sleep(0.01) or links(f"/{len(request.server.seen)}"))
+    return site, {"start": site.url, "maxDepth": None, "maxPages": 100_000, "render": "never"}
+
+
+def is_quiet(site):
+    time.sleep(0.1)  # for a request that was already on the wire
+    before = len(site.seen)
+    time.sleep(0.3)
+    return len(site.seen) == before
+
+
+def test_a_cancelled_job_makes_no_more_requests(service, endless):
+    site, body = endless
+    job = service.submit("crawl", **body)
+    eventually(lambda: service.get(job).json()["progress"]["pagesRead"] > 3)
+    assert error_of(service.get(job + "/result")) == (409, "not-ready")
+    assert service.delete(job).json()["state"] == "cancelled"
+    assert is_quiet(site)
+    assert error_of(service.get(job + "/result")) == (409, "cancelled")
+    assert service.delete(job).status_code == 200
+    assert error_of(service.get(job)) == (404, "not-found")
+
+
+def test_leaving_a_wait_cancels_the_job(service, endless):
+    site, body = endless
+    connection = http.client.HTTPConnection(service.base_url.netloc.decode())
+    connection.request("POST", "/v1/crawl?wait=true", json.dumps(body), {"Content-Type": "application/json"})
+    eventually(lambda: len(site.seen) > 3)
+    connection.close()
+    eventually(lambda: is_quiet(site), 20)
+
+
+def test_past_the_limit_the_answer_is_429(start_service, endless):
+    service, (site, body) = start_service(*ALLOW, "--max-jobs", 1, "--max-waiting", 2), endless
+    first, second, third = (service.submit("crawl", **body) for _ in range(3))
+    refused = service.post("/v1/crawl", json=body)
+    assert error_of(refused) == (429, "busy") and int(refused.headers["retry-after"]) > 0
+    assert [service.get(job).json()["state"] for job in (first, second, third)] == ["running", "queued", "queued"]
+    assert service.post("/v1/extract", json={"url": site.url}).json()["ok"]  # pages do not wait behind crawls
+    assert service.delete(second).json()["state"] == "cancelled"
+    service.submit("crawl", **body)
+    service.delete(first)
+    eventually(lambda: service.get(third).json()["state"] == "running")
+
+
+def test_the_operators_cap_and_expiry(start_service, endless):
+    service, (site, body) = start_service(*ALLOW, "--max-pages", 3, "--keep-results", 3), endless
+    assert error_of(service.result("crawl", **body)) == (400, "bad-request")
+    job = service.submit("crawl", start=site.url, maxDepth=None)
+    assert service.ended(job)["progress"]["done"] == 3
+    assert list(service.folder.rglob("run.db"))
+    eventually(lambda: service.get(job).status_code == 404)
+    eventually(lambda: not list(service.folder.rglob("run.db")))
+
+
+def test_an_endless_pattern_delays_nobody_and_is_ended(start_service, serve):
+    service, site = start_service(*ALLOW, "--page-timeout", 3), serve(fallback=links(MANY_LETTERS))
+    job = service.submit("crawl", start=site.url, exclude=ENDLESS_PATTERN)
+    eventually(lambda: site.hits["/"])
+    stuck = service.post("/v1/extract", json={"url": site.url, "expectUrl": ENDLESS_PATTERN})
+    assert error_of(stuck) == (422, "timeout")
+    assert service.get(job).json()["state"] == "running"
+    assert service.delete(job).json()["state"] == "cancelled"
+    assert all(map(has_ended, service.workers()))
+
+
+def test_a_worker_that_dies_fails_its_job_alone(start_service, endless):
+    service, (site, body) = start_service(*ALLOW), endless
+    job = service.submit("crawl", **body)
+    eventually(lambda: site.seen)
+    service.workers()[0].kill()
+    assert service.ended(job)["error"]["code"] == "failed"
+    assert service.post("/v1/extract", json={"url": site.url}).json()["ok"]
+
+
+def test_many_clients_each_get_their_own_answer(service, serve):
+    site = serve(fallback=lambda request: links(request.path + "/next"))
+
+    def target(number):
+        return service.post("/v1/extract", json={"url": f"{site.url}/{number}"}).json()["links"][0]["rawHref"]
+
+    with ThreadPoolExecutor(50) as clients:
+        assert list(clients.map(target, range(150))) == [f"/{number}/next" for number in range(150)]
+    eventually(lambda: not list(service.folder.rglob("answer-*")))
+
+
+def test_shutdown_answers_those_who_wait_and_leaves_nothing(start_service, endless):
+    service, (site, body) = start_service(*ALLOW), endless
+    answers = []
+    waiting = threading.Thread(target=lambda: answers.append(service.result("crawl", **body)))
+    waiting.start()
+    eventually(lambda: site.seen)
+    workers = service.workers()
+    service.process.terminate()
+    waiting.join()
+    assert error_of(answers[0]) == (503, "shutting-down")
+    assert service.process.wait(30) == 0
+    assert workers and all(map(has_ended, workers))
+    assert list(service.folder.iterdir()) == []
+
+
+def test_workers_do_not_outlive_a_killed_service(start_service, endless):
+    service, (site, body) = start_service(*ALLOW), endless
+    service.submit("crawl", **body)
+    eventually(lambda: site.seen)
+    workers = service.workers()
+    service.process.kill()
+    eventually(lambda: all(map(has_ended, workers)))

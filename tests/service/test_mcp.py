@@ -1,0 +1,147 @@
+"""The tools, through the SDK's own client over stdio. It also checks each result against the tool's schema."""
+
+import json
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from support.command import COMMAND, ROOT, cli
+from support.server import links, redirect
+from support.service import eventually, plain_environment
+
+
+class Agent:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def raw(self, tool, **arguments):
+        return self.portal.call(self.client.call_tool, tool, arguments)
+
+    def parts(self, tool, **arguments):
+        while True:
+            result = self.raw(tool, **arguments)
+            assert not result.is_error, result.content
+            assert json.loads(result.content[0].text) == result.structured_content
+            yield result.structured_content
+            arguments = {"cursor": result.structured_content["nextCursor"]}
+            if arguments["cursor"] is None:
+                return
+
+    def call(self, tool, **arguments):
+        return next(part for part in self.parts(tool, **arguments) if part["state"] == "done")
+
+    def refusal(self, tool, **arguments):
+        result = self.raw(tool, **arguments)
+        assert result.is_error
+        return result.content[0].text
+
+
+@contextmanager
+def connected(*flags, **keywords):
+    arguments = [*COMMAND[1:], "mcp", "--allow-host", "127.0.0.1", *flags]
+    server = StdioServerParameters(command=COMMAND[0], args=arguments, env=plain_environment())
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server, **keywords)) as client:
+        yield Agent(portal, client)
+
+
+@pytest.fixture(scope="module")
+def agent():
+    with connected() as started:
+        yield started
+
+
+def test_the_four_tools(agent):
+    tools = agent.portal.call(agent.client.list_tools).tools
+    assert [tool.name for tool in tools] == ["extract_links", "list_resources", "crawl_site", "check_links"]
+    for tool in tools:
+        assert all(argument["description"] for argument in tool.input_schema["properties"].values())
+        assert "--" not in json.dumps(tool.input_schema)
+        assert tool.output_schema["type"] == "object" and tool.annotations.read_only_hint
+
+
+def test_each_tool_agrees_with_its_command(agent, sites):
+    url = sites[0]
+    printed = cli("extract", url, "--policy", "citations", "--kept-only").json["links"]
+    found = agent.call("extract_links", url=url, policy="citations")["links"]
+    assert [(link["url"], link["anchor"]) for link in found] == [(at["resolvedUrl"], at["anchor"]) for at in printed]
+    assert agent.call("list_resources", url=url, css=False)["resources"] == cli("resources", url, "--no-css").json
+    printed, crawled = cli("--start", url, "--dedupe", "full").json, agent.call("crawl_site", url=url)
+    assert crawled["coverage"] == printed["coverage"]
+    assert [(at["url"], at["status"]) for at in crawled["links"]] == [(a["url"], a["status"]) for a in printed["links"]]
+    printed, checked = cli("check", url, "--output", "json").json, agent.call("check_links", url=url)
+    assert (checked["ok"], checked["summary"]) == (False, printed["summary"])
+    assert [at["url"] for at in checked["findings"]] == [at["url"] for at in printed["findings"]]
+
+
+def test_5000_links_come_in_parts_from_one_request(agent, serve):
+    site = serve({"/": "".join(f'<li><a href="/{n}">Part {n}</a> of the catalogue' for n in range(5000))})
+    parts = list(agent.parts("extract_links", url=site.url))
+    assert [link["url"] for part in parts for link in part["links"]] == [f"{site.url}/{n}" for n in range(5000)]
+    assert max(len(json.dumps(part, separators=(",", ":"))) for part in parts) < 10_000
+    assert len(site.seen) == 1
+    assert agent.call("extract_links", cursor=parts[0]["nextCursor"], limit=2)["links"] == parts[1]["links"][:2]
+    assert "extract_links" in agent.refusal("crawl_site", cursor=parts[0]["nextCursor"])
+    assert agent.call("extract_links", url=site.url, contains="PART 4999")["total"] == 1
+
+
+def test_several_pages_and_given_html(agent, serve):
+    site = serve({"/a": links("/1"), "/b": f"<title>{'long ' * 50_000}</title>" + links("/" + "x" * 50_000)})
+    parts = list(agent.parts("extract_links", urls=[site.url + path for path in ("/a", "/gone", "/b")], html=None))
+    assert [page["ok"] for page in parts[0]["pages"]] == [True, False, True]
+    assert [link["page"] for part in parts for link in part["links"]] == [0, 2]
+    assert max(len(json.dumps(part)) for part in parts) < 10_000
+    given = agent.call("extract_links", html='<a href="mailto:a@example.com">Mail</a>', keptOnly=False)
+    assert given["links"][0]["rejected"] == "unsupported-scheme"
+
+
+def test_the_guard_holds(agent, serve):
+    secret = serve(fallback="secret")
+    there = secret.url.replace("127.0.0.1", "localhost")
+    site = serve({"/away": redirect(there)})
+    pages = agent.call("extract_links", urls=[there, site.url + "/away"])["pages"]
+    assert ["refused-address" in page["findings"][0]["message"] for page in pages] == [True, True]
+    for tool in ("list_resources", "crawl_site", "check_links"):
+        assert "refused-address" in agent.refusal(tool, url=there)
+    for tool in ("extract_links", "list_resources", "crawl_site", "check_links"):
+        for name in (str(ROOT / "README.md"), (ROOT / "README.md").as_uri()):
+            assert "not a web address" in agent.refusal(tool, url=name)
+        assert "allowHost" in agent.refusal(tool, url=there, allowHost="*")
+        assert "url is missing" in agent.refusal(tool)
+        assert "cursor" in agent.refusal(tool, cursor="../x")
+    assert secret.seen == []
+
+
+def test_a_long_job_is_waited_for_in_several_calls(serve):
+    site = serve({"/": lambda request: time.sleep(1) or links("/a")}, fallback="page")
+    with connected("--patience", "0.2", mode="legacy") as agent:
+        parts = list(agent.parts("crawl_site", url=site.url))
+    assert (parts[0]["state"], parts[-1]["state"], parts[-1]["total"], site.hits["/"]) == ("running", "done", 1, 1)
+
+
+def test_a_cancelled_call_ends_its_crawl(agent, serve):
+    site = serve(fallback=lambda request: time.sleep(0.01) or links(f"/{len(request.server.seen)}"))
+    told = []
+
+    async def note(done, *_):
+        told.append(done)
+
+    body = {"url": site.url, "maxDepth": 100_000, "maxPages": 100_000}
+    call = agent.portal.start_task_soon(lambda: agent.client.call_tool("crawl_site", body, progress_callback=note))
+    eventually(lambda: told)
+    call.cancel()
+    eventually(lambda: len(site.seen) == (time.sleep(0.4) or len(site.seen)), 20)
+
+
+@pytest.mark.parametrize("ending", ["stdin", "signal"])
+def test_it_ends_cleanly(ending, tmp_path):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "mcp"], env=plain_environment() | {"TMPDIR": str(tmp_path)}, **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.terminate() if ending == "signal" else server.stdin.close()
+        assert (server.wait(30), server.stderr.read(), list(tmp_path.iterdir())) == (0, b"", [])
