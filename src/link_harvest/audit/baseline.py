@@ -66,7 +66,7 @@ def _cells(line: str) -> tuple[str, str]:
     """The kind and the destination; empty where the line has none. A destination may itself hold commas."""
     found = _FIRST_CELL.match(line)
     if found is None:
-        return "", ""
+        return line.strip('"').lower(), ""
     kind, separator, rest = found["kind"].lower(), found["separator"], found["rest"]
     if separator in ",;" or rest.startswith('"'):
         try:

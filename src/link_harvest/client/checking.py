@@ -93,7 +93,7 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         probe=True,
         under_start=tree is None,
         glimpse=True,
-        markdown=tree is not None and tree.has_repository,
+        markdown=starts.folder is not None and starts.folder.repository is not None,
         also_hosts=["*"] if options["external"] else options["also_host"],
         aliases=options["alias"],
         files=tree.files if tree else (),

@@ -41,6 +41,7 @@ def header_for(command: str, group: type, plan: Plan) -> Header:
         folder=plan.starts.path_of(folder),
         repository=plan.starts.path_of(repository),
         repository_url=repository.site_url if repository else None,
+        generated=plan.starts.generated,
         partial=plan.only_files and not plan.sitemap,
         resources=plan.resources,
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from link_harvest.crawl.generators import generator_sources
 from link_harvest.crawl.starts import Starts, open_folder, shown_path
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
@@ -22,7 +23,6 @@ class Tree(msgspec.Struct, frozen=True):
     starts: Starts
     files: list[str]  # the URL of each page
     whole_site: bool  # every page of a site is among them, so its sitemap and its orphans mean something
-    has_repository: bool
 
 
 def html_pages(folder: Folder) -> list[str]:
@@ -32,40 +32,45 @@ def html_pages(folder: Folder) -> list[str]:
 
 def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str]) -> Tree:
     """HTML is a site, unless it lies among Markdown with no home page: then all is the source of a repository."""
-    top = _absolute(root) if root else None
-    if top and not top.is_dir():
-        raise InputError(f"--root {root} is not a folder. Name the folder that `/` means in a link.")
+    top = _given_root(root, typed) if root else None
     found = {path: list(_pages_in(path, excluded)) for path in map(_absolute, typed)}
-    for path, text in zip(map(_absolute, typed), typed, strict=True):
-        if top and not path.is_relative_to(top):
-            raise UsageError(f"{text} is outside --root {root}. Name a folder above it.")
     files = list(dict.fromkeys(file for pages in found.values() for file in pages))
-    markdown = [file for file in files if _is_markdown(file)]
     html = [file for file in files if not _is_markdown(file)]
-    site_root = top or _site_root([path for path, pages in found.items() if not all(map(_is_markdown, pages))])
-    is_site = html and site_root and (not markdown or options["site_url"] or _has_home(site_root))
-    site = open_folder(site_root, options) if site_root and is_site else None
-    pages = [site.page_url(file) for file in html] if site else []
+    site, pages, generated = None, [], []
+    if html:
+        site_root = top or _site_root([path for path, pages in found.items() if not all(map(_is_markdown, pages))])
+        if len(html) == len(files) or options["site_url"] or _has_home(site_root):
+            site = open_folder(site_root, options)
+            pages, files = list(map(site.page_url, html)), list(filter(_is_markdown, files))
     folder = site
-    if sources := markdown if site else files:
-        source_root = top or _repository_root(list(found))
-        folder = Repository(source_root, REPOSITORY_SITE if site else PLACEHOLDER_SITE, options["max_page_bytes"])
-        pages += map(folder.url_of, sources)
-        folder = SiteWithRepository(site, folder) if site else folder
+    if files:
+        address = REPOSITORY_SITE if site else PLACEHOLDER_SITE
+        repository = Repository(top or _repository_root(list(found)), address, options["max_page_bytes"])
+        pages += map(repository.url_of, files)
+        generated = [
+            address if path == repository.root else repository.url_of(path) + "/"
+            for path in generator_sources(repository.root, files)
+        ]
+        folder = SiteWithRepository(site, repository) if site else repository
     pages = [url for url in pages if _is_chosen(url, options)]
     if folder is None or not pages:
         raise InputError(
             f"There is no HTML or Markdown file to check in {', '.join(map(shown_path, typed))}. "
             "Build the site first, or see what .gitignore and your exclusions leave out."
         )
-    whole_site = site is not None and site.root in found and not excluded
     start = folder.site_url if folder.site_url in pages else pages[0]
-    return Tree(
-        Starts([shown_path(text) for text in typed], [start], folder=folder),
-        pages,
-        whole_site,
-        folder.repository is not None,
-    )
+    starts = Starts([shown_path(text) for text in typed], [start], folder=folder, generated=generated)
+    return Tree(starts, pages, whole_site=site is not None and site.root in found and not excluded)
+
+
+def _given_root(root: str, typed: Sequence[str]) -> Path:
+    top = _absolute(root)
+    if not top.is_dir():
+        raise InputError(f"--root {root} is not a folder. Name the folder that `/` means in a link.")
+    for text in typed:
+        if not _absolute(text).is_relative_to(top):
+            raise UsageError(f"{text} is outside --root {root}. Name a folder above it.")
+    return top
 
 
 def _absolute(text: str) -> Path:
@@ -98,7 +103,7 @@ def _has_home(directory: Path) -> bool:
     return any(os.path.isfile(directory / name) for name in INDEX_FILES)  # noqa: PTH113 (this never raises)
 
 
-def _site_root(paths: list[Path]) -> Path | None:
+def _site_root(paths: list[Path]) -> Path:
     """A folder is a site's root. A page's site reaches up as far as each directory has an index page."""
     roots = []
     for path in paths:
@@ -106,7 +111,7 @@ def _site_root(paths: list[Path]) -> Path | None:
         while not path.is_dir() and root.parent != root and _has_home(root.parent):
             root = root.parent
         roots.append(root)
-    return Path(os.path.commonpath(roots)) if roots else None
+    return Path(os.path.commonpath(roots))
 
 
 def _repository_root(paths: list[Path]) -> Path:

@@ -21,12 +21,12 @@ _PLAIN_CODE = re.compile(r"[^`<>&\[\]|]+")
 
 def markdown_report(sheet: Sheet) -> Iterator[bytes]:
     yield f"## link-harvest {sheet.command}: {_code(sheet.subject)}\n\n**{verdict(sheet)}.**\n".encode()
-    kind, of_kind, size, left_out = None, 0, 0, 0
+    section, of_kind, size, left_out = None, 0, 0, 0
     for finding in new_findings(sheet):
         heading = ""
-        if finding.kind != kind:
-            kind, of_kind = finding.kind, 0
-            heading = f"\n### {finding.severity.title()}: {kind}\n\n{KINDS[kind].meaning}\n\n"
+        if (finding.severity, finding.kind) != section:
+            section, of_kind = (finding.severity, finding.kind), 0
+            heading = f"\n### {finding.severity.title()}: {finding.kind}\n\n{KINDS[finding.kind].meaning}\n\n"
         of_kind += 1
         if of_kind > _MOST_OF_A_KIND or size > _MOST_BYTES:
             left_out += 1

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from link_harvest.crawl.shortfalls import counted
 from link_harvest.model.problems import KINDS, ProblemKind, Sheet, SiteFinding
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import clipped, label, more_places, new_findings, sentence, short, verdict, where
 
-_IN_FULL = 10  # findings of a kind; further errors and warnings get a line each, further notices none
+# Of each kind, so many findings are shown with their places, and so many in all; the others get a line each.
+_IN_FULL = {"error": 8, "warning": 5, "notice": 3}
+_LISTED = {"error": 50, "warning": 25, "notice": 10}
+_FEW = 10
 _PLACES = 3
 _BUSIEST_PAGES = 3
 _SENTENCE = 90
@@ -32,8 +34,8 @@ class _Text:
         self._errors_by_page: Counter[str] = Counter()
 
     def lines(self) -> Iterator[str]:
-        for kind, findings in groupby(new_findings(self._sheet), attrgetter("kind")):
-            severity, meaning = KINDS[kind]
+        for (severity, kind), findings in groupby(new_findings(self._sheet), attrgetter("severity", "kind")):
+            meaning = KINDS[kind].meaning
             yield f"{self._say(f'{severity}: {kind}', severity)}  {self._say(meaning, 'faint')}"
             yield from self._section(findings)
             yield ""
@@ -43,12 +45,12 @@ class _Text:
         folded = 0
         for number, finding in enumerate(findings):
             self._count(finding)
-            if number < _IN_FULL:
+            if number < _IN_FULL[finding.severity]:
                 yield from self._in_full(finding)
-            elif finding.severity == "notice":
-                folded += 1
-            else:
+            elif number < _LISTED[finding.severity]:
                 yield self._in_brief(finding)
+            else:
+                folded += 1
         if folded:
             yield self._say(f"  and {folded:,} more; --output csv or html lists all", "faint")
 
@@ -73,11 +75,12 @@ class _Text:
 
     def _in_brief(self, finding: SiteFinding) -> str:
         parts = [self._subject(finding)]
-        if finding.error or (finding.status or 0) >= 400:
-            parts.append(str(finding.error or finding.status))
         if finding.occurrences:
             rest = finding.occurrence_count - 1
+            parts += [str(finding.error or finding.status)] if finding.error or (finding.status or 0) >= 400 else []
             parts.append(self._say(where(finding.occurrences[0], self._sheet) + (f" +{rest:,}" if rest else "")))
+        elif finding.message != KINDS[finding.kind].meaning:
+            parts.append(self._say(finding.message))
         if finding.suggestion:
             parts.append(f"try {self._say(short(finding.suggestion, self._sheet), 'good')}")
         return "  " + "  ".join(parts)
@@ -89,12 +92,12 @@ class _Text:
     def _summary(self) -> Iterator[str]:
         sheet = self._sheet
         yield from (self._say(note, "faint") for note in sheet.notes)
-        if sum(self._kinds.values()) > _IN_FULL:
+        if sum(self._kinds.values()) > _FEW:
             yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
             ranked = sorted(self._errors_by_page.items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
-            busiest = [f"{counted(count, 'error')} only in {page}" for page, count in ranked if count >= _PLACES]
+            busiest = [f"{page} ({count:,})" for page, count in ranked if count >= _PLACES]
             if busiest:
-                yield self._say(f"Start here: {', '.join(busiest)}.")
+                yield self._say(f"Most errors are in: {', '.join(busiest)}.")
         yield self._say(f"{verdict(sheet)}.", "good" if sheet.ok else "error")
 
     def _say(self, text: str, style: str | None = None) -> str:

@@ -35,6 +35,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     resources: bool = False  # whether images, styles and the like were recorded and requested
     repository: str | None = None  # the folder that Markdown's links start from
     repository_url: str | None = None  # the address that stands for it
+    generated: list[str] = []  # the URLs of its folders that a documentation generator builds from
     partial: bool = False  # only some of a folder's pages were read
 
 

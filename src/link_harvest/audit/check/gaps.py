@@ -1,6 +1,7 @@
 """What a run did not read or request. A site that was not read is never called clean."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -51,7 +52,7 @@ def unchecked_by_reason(run: RunReader) -> dict[str, int]:
 
 
 def check_coverage(run: RunReader, unchecked: dict[str, int], *, complete: bool) -> CheckCoverage:
-    fields = asdict(run.coverage()) | {"complete": complete}
+    fields: dict[str, Any] = asdict(run.coverage()) | {"complete": complete}
     return CheckCoverage(**fields, unchecked=sum(unchecked.values()), unchecked_external=unchecked.get("external", 0))
 
 
@@ -64,7 +65,7 @@ def notes(run: RunReader, coverage: CheckCoverage, unchecked: dict[str, int], pa
     reasons = ", ".join(f"{count:,} {_WHY_UNCHECKED[reason]}" for reason, count in unchecked.items())
     yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
     if passed_over:
-        yield f"{counted(passed_over, 'link')} not judged: placeholders, or not meant for the repository's files."
+        yield f"{counted(passed_over, 'link')} not judged: placeholders, or meant for a built site or the code host."
     if not run.header.resources:
         yield "The run has no images, styles or scripts; make it with check --run or crawl --all."
     if coverage.browser_missing:

@@ -51,15 +51,14 @@ class Links:
 
     def judge(self, document: StoredDocument) -> None:
         page = SourcePage(document.url, document.observed_at, self._files.of(document.url))
-        in_repository = self._files.in_repository(document.url)
-        secure = document.url.startswith("https:") and not in_repository
+        secure = document.url.startswith("https:") and not self._files.in_repository(document.url)
         rendered = document.render_reason is not None
         own_id = self._files.page_id(document.url, document.id)
         destinations, linked, ids = self._destinations, self.linked, self._fragments.ids
         for link in self._run.occurrences(document.id):
             resolved = link.resolved_url
             if resolved is None:
-                if link.syntax == "malformed" and not (in_repository and means_no_file(link.raw_href, page.url)):
+                if link.syntax == "malformed" and not self._passes_over(page.url, page, link):
                     self._note("malformed-link", link.raw_href, "A browser cannot read this as a URL.", page, link)
                 continue
             url, _, fragment = resolved.partition("#")
@@ -108,10 +107,7 @@ class Links:
         return to
 
     def _fault(self, kind: ProblemKind, key: str, url: str, page: SourcePage, link: Occurrence) -> None:
-        if self._is_neighbour(url, link):
-            return
-        if self._files.in_repository(url) and means_no_file(link.raw_href, page.url):
-            self.passed_over += 1
+        if self._is_neighbour(url, link) or self._passes_over(url, page, link):
             return
         if self._ledger.lacks(kind, key):
             target = next(self._run.targets(_SPELLED, url))
@@ -122,20 +118,23 @@ class Links:
                 self._ledger.add(finding)
         self._ledger.place(kind, key, page, link)
 
+    def _passes_over(self, url: str, page: SourcePage, link: Occurrence) -> bool:
+        passes = self._files.in_repository(url) and means_no_file(link, page.url, self._run.header.generated)
+        self.passed_over += passes
+        return passes
+
     def _is_neighbour(self, url: str, link: Occurrence) -> bool:
         """Written in full, a URL outside a folder's path is another site's; written as a path, it is a mistake."""
-        outside = self._run.rows("SELECT 1 FROM spellings WHERE url = ? AND outside", url)
-        return self._run.header.folder is not None and names_host(link.raw_href) and any(outside)
+        if self._run.header.folder is None or not names_host(link.raw_href):
+            return False
+        return any(self._run.rows("SELECT 1 FROM spellings WHERE url = ? AND outside", url))
 
     def _fragment(
         self, to: _Destination, document_id: int, url: str, written: str, page: SourcePage, link: Occurrence
     ) -> None:
         written = written.partition(":~:")[0]
         fragment = written if to.fragment is None else to.fragment.partition(":~:")[0]
-        if not self._fragments.is_missing(document_id, fragment):
-            return
-        if self._files.in_repository(url) and means_no_file(link.raw_href, page.url):
-            self.passed_over += 1
+        if not self._fragments.is_missing(document_id, fragment) or self._passes_over(url, page, link):
             return
         key = f"{to.key}#{written}"
         if self._ledger.lacks("missing-fragment", key):

@@ -10,7 +10,7 @@ from link_harvest.audit.check.answers import Answers
 from link_harvest.audit.check.files import Files
 from link_harvest.audit.check.fragments import forwards_to
 from link_harvest.crawl.home import is_home
-from link_harvest.model.problems import SiteFinding
+from link_harvest.model.problems import KINDS, SiteFinding
 from link_harvest.store.facts import Site, Source
 from link_harvest.store.reader import RunReader
 
@@ -43,6 +43,6 @@ def orphans(run: RunReader, site: Site, files: Files, linked: Collection[int | N
                 severity="notice",
                 url=page.url,
                 status=page.status,
-                message=f"It is in the {'folder' if run.header.folder else 'sitemap'}, but no page links to it.",
+                message=KINDS["orphan-page"].meaning if run.header.folder else "Only the sitemap names it.",
                 file=files.of(page.url),
             )

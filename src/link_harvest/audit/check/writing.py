@@ -1,6 +1,7 @@
 """What can be told from how a link is written, without its destination's answer."""
 
 import re
+from collections.abc import Sequence
 
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
@@ -24,10 +25,20 @@ def is_loaded(occurrence: Occurrence) -> bool:
     return occurrence.type in _LOADED_TYPES and occurrence.element != "meta"
 
 
-def means_no_file(raw_href: str, source_url: str) -> bool:
-    """Whether a link in a repository is not meant for its files, so that their lacking it says nothing."""
-    if _PLACEHOLDER.search(raw_href) or _FORGE_PAGE.match(raw_href):
+def means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -> bool:
+    """Whether a link in a repository is not meant for its files, so that their lacking it says nothing.
+
+    `generated` are the URLs of the folders that a documentation generator builds from.
+    """
+    raw, url = link.raw_href, link.resolved_url
+    if _PLACEHOLDER.search(raw) or _FORGE_PAGE.match(raw):
         return True
-    # An HTML file deep in a repository is served from some root that we do not know.
     path = urls.path(source_url)
-    return raw_href.startswith("/") and path.count("/") > 1 and not path.lower().endswith((".md", ".markdown"))
+    if raw.startswith("/") and path.count("/") > 1 and not path.lower().endswith((".md", ".markdown")):
+        return True  # an HTML file deep in a repository is served from some root that we do not know
+    home = next((folder for folder in generated if source_url.startswith(folder)), None)
+    if home is None or url is None or raw.startswith("#"):
+        return False
+    # The generator resolves these against the site that it builds: addresses of its pages, labels, and its root.
+    name = urls.path(url).rpartition("/")[2]
+    return "." not in name or name.endswith(".html") or (raw.startswith("/") and not url.startswith(home))

@@ -1,7 +1,6 @@
 """link-harvest check"""
 
-import os
-
+from link_harvest.cli.gate import finish
 from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.output import Output
@@ -23,12 +22,7 @@ def check(call: Invocation) -> Exit:
 
     with progress_bar() as progress:
         result, interrupted = run_job(job, ends_early=True)
-    output = call.value("output")
-    colour = output == "text" and call.output.is_terminal and not os.environ.get("NO_COLOR")
-    call.output.write(result.report(output, colour=colour), styled=colour)
-    if interrupted:
-        return Exit.INTERRUPTED
-    return Exit.DONE if result.ok else Exit.FINDINGS
+    return finish(call, result, interrupted=interrupted)
 
 
 DOOR = Door(

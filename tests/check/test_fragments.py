@@ -1,0 +1,66 @@
+import pytest
+
+from support.checking import check, finding, found
+from support.command import write_tree
+from support.server import Reply, links, redirect
+
+PAGE = '<p id="café">a<p id="a%20b">b<a name="old">c</a><p id="Up">d<p name="pn">e<p id="id">f<p id="set_up">g'
+
+
+@pytest.fixture
+def site(serve):
+    return serve({"/page": PAGE, "/a.pdf": Reply(b"%PDF-1.4", type="application/pdf"), "/old": redirect("/page", 302)})
+
+
+def missing(site, *hrefs):
+    site.routes["/"] = links(*hrefs)
+    return [line.removeprefix("missing-fragment ") for line in found(check(site.url))]
+
+
+def test_fragments_are_matched_as_a_browser_does(site):
+    assert missing(site, "/page#caf%C3%A9", "/page#café", "/page#a%20b", "/page#old") == []
+    assert missing(site, "/page#up", "/page#pn") == ["/page#pn", "/page#up"]
+
+
+def test_fragments_that_name_no_element(site):
+    assert missing(site, "#", "#top", "#TOP", "#:~:text=word", "#/route", "#!/route", "a.pdf#page=2") == []
+
+
+def test_a_text_directive_leaves_the_id_to_check(site):
+    assert missing(site, "/page#id:~:text=word", "/page#no:~:text=word") == ["/page#no"]
+
+
+def test_five_fragments_take_one_request(site):
+    assert len(missing(site, *(f"/page#n{n}" for n in range(5)))) == 5
+    assert site.hits["/page"] == 1
+
+
+def test_a_fragment_is_checked_where_redirects_end(site):
+    site.routes["/pinned"] = redirect("/page#id", 302)
+    site.routes["/stub"] = '<meta http-equiv=refresh content="0; url=/page">Moved'
+    hrefs = "/old#id", "/old#no", "/pinned#replaced", "/stub#id", "/stub#no"
+    assert missing(site, *hrefs) == ["/old#no", "/stub#no"]
+
+
+def test_state_for_a_script_is_no_id(site):
+    site.routes["/tabs"] = "<p>Some tabs to choose from<script>show(location.hash)</script>"
+    assert missing(site, "/tabs#tab=2", "/page#tab=2", "/tabs#two") == ["/page#tab=2", "/tabs#two"]
+
+
+def test_the_likely_id_is_suggested(site):
+    site.routes["/"] = links("/page#up", "/page#set-up", "/page#elsewhere")
+    result = check(site.url)
+    suggested = [finding(result, "missing-fragment", name).suggestion for name in ("#up", "#set-up", "#elsewhere")]
+    assert suggested == [f"{site.url}/page#Up", f"{site.url}/page#set_up", None]
+
+
+def test_markdown_has_the_ids_that_github_gives_it(tmp_path):
+    good = "a-heading", "a-heading-1", "A-Heading", "whats-new-in-v21", "L10", "L3-L5", "user-content-a-heading", "raw"
+    write_tree(tmp_path, {
+        "docs/README.md": "# A heading\n\n## A heading\n\n## What's `new` in v2.1?\n\n<a name=raw></a>",
+        "LICENSE": "MIT",
+        "x.py": "pass",
+        "index.md": " ".join(f"[x](docs/README.md#{name})" for name in (*good, "a-heading-2"))
+        + " [x](docs#a-heading) [x](docs/#no) [x](LICENSE#L1) [x](x.py#L1)",
+    })  # fmt: skip
+    assert found(check(tmp_path)) == ["missing-fragment /docs/#no", "missing-fragment /docs/README.md#a-heading-2"]
