@@ -129,7 +129,7 @@ def test_what_is_not_content_is_named(body, words):
 def test_a_part_of_a_page_is_never_read_as_the_whole(body, options, words):
     result = extract(body, url=PAGE, **options)
     assert (result.links, kinds(result), result.findings[0].retryable) == ([], ["retrieval-failure"], False)
-    assert words in result.findings[0].message
+    assert words in result.findings[0].message + result.findings[0].next_action
 
 
 @pytest.mark.parametrize(

@@ -106,8 +106,9 @@ def test_headings_have_githubs_ids():
     assert document.facts.title == "A b & c!"
 
 
-def test_too_many_links_are_refused_before_they_are_parsed():
-    assert "--max-page-links" in read("[a](b)" * 500_001).findings[0].message
+@pytest.mark.parametrize("link", ["[a](b)", " http://a.example/"])
+def test_too_many_links_are_refused(link):
+    assert "--max-page-links" in read(link * 500_001).findings[0].next_action
 
 
 def test_lines_are_right_in_any_mix_of_blocks():

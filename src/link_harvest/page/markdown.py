@@ -2,13 +2,14 @@
 
 import codecs
 import re
+from itertools import islice
 
 import msgspec
 import webencodings
 
-from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_PAGE_LINKS
 from link_harvest.page.markdown_html import HtmlWriter
+from link_harvest.page.references import too_many_links
 
 # YAML between dashes or TOML between plus signs. Without a first key, dashes are a rule and what follows is text.
 _FRONT_MATTER = re.compile(
@@ -17,6 +18,7 @@ _FRONT_MATTER = re.compile(
     re.MULTILINE,
 )
 _ONE_LINE_TITLE = re.compile(r"""^title[ \t]*[:=][ \t]*(?:"([^"\\\n]*)"|'([^'\n]*)'|([^\s"'|>].*))""", re.MULTILINE)
+_LIKELY_LINK = re.compile(r"\]\(|\shttps?://")
 
 
 class MarkdownPage(msgspec.Struct, frozen=True):
@@ -29,8 +31,8 @@ def markdown_to_html(body: bytes | str, charset: str | None, max_links: int = MA
     text, encoding = _decode(body, charset) if isinstance(body, bytes) else (body.removeprefix("\ufeff"), None)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     # Parsing that many takes a long time, only to be refused afterwards.
-    if text.count("](") > max(max_links, MAX_PAGE_LINKS):
-        raise PageTooLargeError(f"The page has more than {max_links:,} links. Raise --max-page-links to read it.")
+    if next(islice(_LIKELY_LINK.finditer(text), max(max_links, MAX_PAGE_LINKS), None), None):
+        raise too_many_links(max_links)
     title = None
     if matter := _FRONT_MATTER.match(text):
         text = "\n" * matter[0].count("\n") + text[matter.end() :]

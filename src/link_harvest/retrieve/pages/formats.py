@@ -17,10 +17,10 @@ _ENDINGS: dict[str, InputFormat] = {
     "mdx": "markdown",
 }
 _SAMPLE = 1 << 16
-_WHOLE_HTML = re.compile(r"<(?:!doctype|html|head|body|script)[\s>]", re.IGNORECASE)
+_WHOLE_HTML = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.IGNORECASE)
 _MARKDOWN_LINK = re.compile(r"\]\(|^ {0,3}\[[^\]\n]{1,200}\]:", re.MULTILINE)
-_MARKDOWN_BLOCK = re.compile(r"\n\s*?\n(?:#{1,6} |```)")
+_MARKDOWN_BLOCK = re.compile(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
 
 
 def ending(name: str) -> str:
@@ -40,10 +40,11 @@ def format_by_content(body: bytes | str) -> InputFormat:
             "utf-16" if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8", "ignore"
         )
     text = text.lstrip("\ufeff \t\r\n")
-    if text.startswith("<"):
-        # A README often opens with a centred logo, so its first tag says little.
-        is_readme = _MARKDOWN_LINK.search(text) and _MARKDOWN_BLOCK.search(text) and not _WHOLE_HTML.search(text)
-        return "markdown" if is_readme or re.match(r"<https?:", text) else "html"
-    if text.startswith(("# ", "---", "+++")) or (_MARKDOWN_LINK.search(text) and not _WHOLE_HTML.search(text)):
+    if text.startswith(("# ", "---", "+++", "<http:", "<https:")):
         return "markdown"
-    return "html" if _TAG.search(text) else "markdown"
+    if _WHOLE_HTML.search(text):
+        return "html"
+    # A README often opens with a centred logo, so a first tag does not settle it.
+    if _MARKDOWN_LINK.search(text) and (not text.startswith("<") or _MARKDOWN_BLOCK.search(text)):
+        return "markdown"
+    return "html" if text.startswith("<") or _TAG.search(text) else "markdown"

@@ -1,5 +1,7 @@
 """A page's bytes with what is known of it before it is parsed, or why there is none."""
 
+import re
+
 import msgspec
 from msgspec.structs import replace
 
@@ -11,12 +13,12 @@ from link_harvest.retrieve.response import Response, may_be_html
 
 MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 
+_TOO_LARGE = "No page: too-large"
 _ACTIONS_BY_CAUSE: dict[object, str] = {
     "timeout": "Try again, or raise --timeout-ms.",
     "dns": "Check the host name and the network.",
     "connection": "Check that the server is up and the port is right, then try again.",
     "tls": "Trust its certificate with SSL_CERT_FILE, or pass --insecure.",
-    "too-large": "Raise the limit that is named, if the page is meant to be this large.",
     "redirect-loop": "Open it in a browser; if it needs a session, pass --storage-state.",
     "refused-address": "If you trust the host, let it through with --allow-host.",
     "trap": "Check the URL.",
@@ -46,11 +48,14 @@ def failed(page: Page, message: str, next_action: str, *, retryable: bool = Fals
 
 
 def too_large(page: Page, message: str) -> Retrieved:
-    return failed(page, f"No page: too-large ({message.removesuffix('.')}).", _ACTIONS_BY_CAUSE["too-large"])
+    """`message` is a PageTooLargeError's: the limit that was passed, and then the flag that raises it."""
+    limit, *cure = re.split(r"[.;] [Rr]aise ", message, maxsplit=1)
+    action = f"Raise {cure[0].removesuffix('.')}." if cure else "Read it with --render never."
+    return failed(page, f"{_TOO_LARGE} ({limit[:1].lower()}{limit[1:]}).", action)
 
 
 def is_too_large(finding: PageFinding) -> bool:
-    return finding.next_action == _ACTIONS_BY_CAUSE["too-large"]
+    return finding.message.startswith(_TOO_LARGE)
 
 
 def not_html(page: Page, what: str) -> Retrieved:
@@ -91,6 +96,8 @@ def from_response(page: Page, response: Response, forced: InputFormat | None = N
 
 
 def _failure(page: Page, response: Response) -> Retrieved:
+    if response.error == "too-large":
+        return too_large(page, response.detail or "")
     if response.challenge:
         return failed(page, f"No page: {response.describe()}, from a bot check.", CHALLENGE_ACTION)
     usual = "Try again later." if response.temporary else "Check the address in a browser."
