@@ -51,6 +51,7 @@ def test_a_destination_has_all_its_records_and_all_that_was_done_to_them():
     html = (
         '<a href="/a">1</a> <a href="/b"></a> <a href="/a?utm_id=1#x">2</a> <a href="tel:1">3</a> <a href="/c?">4</a>'
     )
+    html = f"<p>The sentence that explains them names {html} in turn."
     result = extract(html, url=PAGE, policy=["default", "crawl-queue"])
     first = {"fetchKey": "https://example.com/a", "transformations": ["drop-fragment", "drop-param:utm_id"]}
     assert result.to_dict()["destinations"][0] == first | {"internal": True, "links": [0, 2]}
