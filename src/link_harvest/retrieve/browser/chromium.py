@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
@@ -38,21 +39,21 @@ class Chromium:
     """
 
     def __init__(self, path: str | None) -> None:
-        choices = _choices(path)
+        program = _named_program(path)
         self._pid: int | None = None
         self._driver = asyncio.ensure_future(async_playwright().start())
-        self._browser = asyncio.ensure_future(self._start(choices))
+        self._browser = asyncio.ensure_future(self._start(program))
 
     async def started(self) -> Browser:
         return await asyncio.shield(self._browser)
 
-    async def _start(self, choices: list[dict[str, Any]]) -> Browser:
+    async def _start(self, program: str | None) -> Browser:
         try:
             driver = await asyncio.shield(self._driver)
         except Exception as error:  # Playwright raises plain ones here
             log.debug("Playwright's driver: %s", error)
             raise BrowserError("Playwright did not start. Run: pip install --force-reinstall playwright") from None
-        browser = await _launch(driver, choices)
+        browser = await _launch(driver, [{"executable_path": program}] if program else _candidates(driver))
         with suppress(Error):
             processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
             self._pid = next((each["id"] for each in processes["processInfo"] if each["type"] == "browser"), None)
@@ -77,17 +78,27 @@ class Chromium:
         await stopping
 
 
-def _choices(path: str | None) -> list[dict[str, Any]]:
-    """Ways to name a browser to Playwright, best first. One that the user named has no substitute."""
+def _named_program(path: str | None) -> str | None:
     named = path or os.environ.get("LINK_HARVEST_BROWSER")
-    if named:
-        program = shutil.which(named)
-        if program is None:
-            source = "--browser-path" if path else "LINK_HARVEST_BROWSER"
-            raise BrowserError(f"No browser: {source} names {named}, which is not a program. {_CURE}")
-        return [{"executable_path": program}]
-    installed = [{"executable_path": program} for name in _PROGRAMS if (program := shutil.which(name))]
-    return [{}, {"channel": "chromium"}, *installed, {"channel": "chrome"}, {"channel": "msedge"}]
+    program = shutil.which(named) if named else None
+    if named and program is None:
+        source = "--browser-path" if path else "LINK_HARVEST_BROWSER"
+        raise BrowserError(f"No browser: {source} names {named}, which is not a program. {_CURE}")
+    return program
+
+
+def _candidates(driver: Playwright) -> list[dict[str, Any]]:
+    """Ways to name a browser to Playwright, best first.
+
+    Asking for one that is not there leaves two temporary folders behind, so those that we cannot see come last.
+    """
+    own = Path(driver.chromium.executable_path)
+    folder = next((parent for parent in own.parents if parent.name.startswith("chromium-")), None)
+    has_shell = folder is not None and folder.with_name(folder.name.replace("-", "_headless_shell-")).is_dir()
+    programs = [{"executable_path": program} for name in (str(own), *_PROGRAMS) if (program := shutil.which(name))]
+    others = [*programs, {"channel": "chrome"}, {"channel": "msedge"}]
+    # Playwright's default is its headless shell, which starts sooner than any whole browser.
+    return [{}, *others] if has_shell else [*others, {}]
 
 
 async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
