@@ -28,6 +28,7 @@ from link_harvest.options.checking import AuditOptions
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.retrieve.credentials import Grant
 from link_harvest.retrieve.folder import PLACEHOLDER_SITE
+from link_harvest.store.database import Database
 from link_harvest.store.facts import Header, Site
 from link_harvest.store.reader import RunReader
 
@@ -82,7 +83,8 @@ async def read_old(session: Session, plan: Plan, progress: ProgressCallback | No
             file.rename(aside)
         except OSError as error:
             raise RunFileError(f"Cannot rename {file} to {aside}: {error.strerror}. Then add --resume.") from None
-    elif not plan.options["resume"]:
+        return RunReader(Database.for_reading(aside))
+    if not plan.options["resume"]:
         raise RunFileError(f"{aside} exists. Add --resume to go on with it, or remove it, or name another file.")
     return await _explained(session, _with(plan, run=aside, resume=True), header, progress, _for_old)
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import msgspec
+
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import Redirect
 from link_harvest.model.problems import CheckCoverage, CheckSummary, Severity
@@ -43,7 +45,7 @@ class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
     verdict: Verdict
     status: int | None = None
     final_url: str | None = None
-    redirects: list[Redirect] = []
+    redirects: list[Redirect] = msgspec.field(default_factory=list)
     inbound_links: int = 0
     suggestion: Suggestion | None = None
     expected_url: str | None = None  # by the redirect map
@@ -58,7 +60,7 @@ class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
 class CompareSummary(CheckSummary, frozen=True):
     """Errors and warnings count both faulty pages and new findings."""
 
-    verdicts: dict[Verdict, int] = {}  # noqa: RUF012 (msgspec copies it)
+    verdicts: dict[Verdict, int] = msgspec.field(default_factory=dict)
 
 
 class CompareCoverage(Value, frozen=True):

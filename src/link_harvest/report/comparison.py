@@ -33,8 +33,8 @@ def _page_row(page: PageVerdict) -> tuple[object, ...]:
 
 def _finding_row(found: SiteFinding) -> tuple[object, ...]:
     return (
-        None, found.url, None, found.status, None, _hops(found.redirects),
-        found.occurrence_count, found.suggestion, None, None, None, found.severity, found.message, found.kind, found.known,
+        None, found.url, None, found.status, None, _hops(found.redirects), found.occurrence_count,
+        found.suggestion, None, None, None, found.severity, found.message, found.kind, found.known,
     )  # fmt: skip
 
 

@@ -44,7 +44,7 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def new_root(site: Site) -> str:
-    """A NEW that sends its root elsewhere has moved every page, so the old paths are still asked for below that root."""
+    """If the directory that was typed redirects to another, the old paths are still asked for below the typed one."""
     typed = urls.path(site.start_hops[0]) if site.start_hops else ""
     is_elsewhere = typed.endswith("/") and not typed.startswith(urls.path(site.root))
     return urls.origin(site.root) + typed if is_elsewhere else site.root
@@ -77,7 +77,7 @@ async def compare_runs(
         notes=[
             _tally(summary),
             *(addresses.notes + addresses.omissions if addresses else ()),
-            f"OLD: read {counted(before.coverage.pages_read, 'page')} of {before.root} on {old_run.header.started[:10]}.",
+            f"OLD: read {counted(before.coverage.pages_read, 'page')} on {old_run.header.started[:10]}.",
             *_thin_snapshot(old_run),
             *(f"NEW: {note[0].lower()}{note[1:]}" for note in (after.notes if after else ())),
         ],

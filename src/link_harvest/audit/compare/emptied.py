@@ -1,4 +1,4 @@
-"""Soft 404s that only a comparison can see: the address answers, but what it held is gone and nothing took its place."""
+"""Soft 404s that only a comparison can see: the address answers, but a stand-in has replaced what it held."""
 
 import re
 import zlib

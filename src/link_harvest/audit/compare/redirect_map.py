@@ -111,7 +111,7 @@ def _netlify_rows(text: str) -> Iterator[Row | int]:
         source, *rest = takewhile(lambda word: not word.startswith("#"), words)
         query = list(takewhile(lambda word: "=" in word and not _is_address(word), rest))
         target, status, *conditions = [*rest[len(query) :], "", ""]
-        is_pattern = "*" in source or "/:" in source or any("=:" in pair for pair in query)
+        is_pattern = source.endswith("*") or "/*/" in source or "/:" in source or any("=:" in pair for pair in query)
         if is_pattern or any("=" in word for word in (status, *conditions)):
             yield line
         elif any(conditions):

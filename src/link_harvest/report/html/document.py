@@ -2,8 +2,10 @@
 
 import base64
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from heapq import nsmallest
 from importlib.resources import files
 from itertools import chain, islice
 
@@ -18,9 +20,11 @@ from link_harvest.report.html.backdrop import Backdrop
 from link_harvest.report.html.entries import GROUPS, Entries, script_json
 from link_harvest.report.html.sections import STATES, Sections
 from link_harvest.report.terminal import one_line
+from link_harvest.report.wording import short
 from link_harvest.version import VERSION
 
 _WITHOUT_SCRIPTS = 200  # problems listed for a reader whose viewer runs no script
+_BUSIEST_PAGES = 5
 _DATA = "<!--data-->"  # escaping keeps any text from spelling this
 
 
@@ -35,7 +39,7 @@ def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> I
     verdicts = move.pages if move else ()
     # A move's picture shows what became of the old addresses; a check's, the pages on which problems stand.
     root = move.old_root if move else sheet.root
-    pictured = (
+    pictured: dict[str, str] = (
         {page.old_url: page.severity or "fine" for page in verdicts if page.old_url}
         if move
         else dict.fromkeys(backdrop.pages, "fine")
@@ -47,6 +51,7 @@ def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> I
         return sections.index_of(_below(sheet.root, url)) if url.startswith(urls.WEB_SCHEMES) else None
 
     entries = Entries(section_of)
+    troubles: Counter[str] = Counter()
     for page in verdicts:
         section = sections.index_of(_below(root, page.old_url)) if page.old_url else section_of(page.new_url)
         entries.add_verdict(page, section)
@@ -54,6 +59,8 @@ def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> I
         entries.add_finding(finding)
         if not (move or finding.known or finding.kind == "incomplete"):
             _mark(pictured, finding)
+            if finding.severity != "notice":
+                troubles.update({place.file or place.source_url or "" for place in finding.occurrences})
     picture, scale = sections.picture({_below(root, url): state for url, state in pictured.items()}, urls.path(root))
     faults = ((page.verdict, page.old_url, page.message) for page in verdicts if page.severity)
     found = ((finding.kind, finding.url, finding.message) for finding in sheet.findings if not finding.known)
@@ -64,15 +71,23 @@ def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> I
         pages_read=len(backdrop.pages),
         addresses=len(pictured),
         faults=sum(page.severity == "error" for page in verdicts),
+        unknown=entries.tally["error", "unknown"],
         groups={group: sum(n for key, n in entries.tally.items() if key[0] == group) for group in GROUPS},
         kinds=sorted(entries.tally.items(), key=lambda item: GROUPS.index(item[0][0])),
+        busiest=_busiest(troubles, sheet),
         picture=picture,
         scale=scale,
         has_unlisted_places=entries.has_unlisted_places and not move,
         first_problems=list(islice(chain(faults, found), _WITHOUT_SCRIPTS)),
     ).partition(_DATA)
-    origins = script_json([urls.origin(sheet.root), urls.origin(root)])
-    return chain([opening.encode(), b'{"origins":%s,' % origins], entries.members(), [b"}", closing.encode()])
+    origins = b'{"origin":%s,"oldOrigin":%s,' % (script_json(urls.origin(sheet.root)), script_json(urls.origin(root)))
+    return chain([opening.encode(), origins], entries.members(), [b"}", closing.encode()])
+
+
+def _busiest(troubles: Counter[str], sheet: Sheet) -> list[tuple[str, str, int]]:
+    """The pages with the most problems: each as it is stored and as it is shown, with its count."""
+    ranked = nsmallest(_BUSIEST_PAGES, troubles.items(), key=lambda item: (-item[1], item[0]))
+    return [(page, short(page, sheet), count) for page, count in ranked if count > 1]
 
 
 def _below(root: str, url: str) -> str:

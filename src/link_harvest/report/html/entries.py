@@ -22,6 +22,7 @@ class _Entry(msgspec.Struct, kw_only=True, omit_defaults=True, rename="camel"):
     url: int
     message: int
     section: int | None = None
+    is_old: bool = False
     title: int = 0
     hops: list[tuple[int | None, int]] = []
     suggestion: int = 0
@@ -67,6 +68,7 @@ class Entries:
             url=self._text(page.old_url or page.new_url),
             message=self._text(page.message),
             section=section,
+            is_old=page.old_url is not None,
             title=self._text(page.title),
             hops=self._hops(page.redirects) + ending,
             suggestion=self._text(page.suggestion.url) if page.suggestion else 0,

@@ -1,6 +1,6 @@
 "use strict";
 // Text from a site only ever becomes a text node, and only a web address becomes a link.
-const { origins, entries, texts } = JSON.parse(document.getElementById("data").textContent);
+const { origin: siteOrigin, oldOrigin, entries, texts } = JSON.parse(document.getElementById("data").textContent);
 const [SECTION, LINE, PAGE, FILE, ANCHOR, CONTEXT, HEADING, HREF, WHERE] = Array(9).keys();
 const ENTRIES_AT_ONCE = 100;
 const PLACES_AT_ONCE = 50;
@@ -10,9 +10,10 @@ const [search, list, statusLine, reset, expand] = ["search", "list", "status", "
   document.getElementById(id),
 );
 const chips = [...document.querySelectorAll(".chip input")];
-const sectionButtons = [...document.querySelectorAll("[data-section]")];
-const kindButtons = [...document.querySelectorAll("[data-kind]")];
-const chosen = { section: null, kind: null };
+const choices = Object.fromEntries(
+  ["section", "kind", "page"].map((filter) => [filter, [...document.querySelectorAll(`[data-${filter}]`)]]),
+);
+let chosen = {}; // the pressed button of each filter
 let searchable;
 
 function element(name, className, ...children) {
@@ -37,15 +38,13 @@ function readable(url) {
   });
 }
 
-function short(url) {
-  const own = origins.find((origin) => url.startsWith(`${origin}/`));
-  return readable(own ? url.slice(own.length) : url);
-}
+const short = (url, own = siteOrigin) => readable(url.startsWith(`${own}/`) ? url.slice(own.length) : url);
+const canOpen = (url) => /^https?:\/\//.test(url) && !/^https?:\/\/[^/]*\.invalid\//.test(url);
 
-function link(url, label = readable(url)) {
-  const code = element("code", "", label);
-  if (!/^https?:\/\//.test(url) || url.startsWith("https://site.invalid/")) return code;
-  return Object.assign(element("a", "", code), { href: url, target: "_blank", rel: "noreferrer" });
+function link(url, label = element("code", "", readable(url))) {
+  return canOpen(url)
+    ? Object.assign(element("a", "", label), { href: url, target: "_blank", rel: "noreferrer" })
+    : label;
 }
 
 // Where the anchor stands in its sentence: as whole words if it does so anywhere.
@@ -61,20 +60,22 @@ function sentence(context, anchor) {
   const at = anchor ? anchorAt(context, anchor) : -1;
   const mark = anchor && element("mark", "", anchor);
   const parts =
-    at < 0 ? [mark, mark && context && " — ", context] : [context.slice(0, at), mark, context.slice(at + anchor.length)];
+    at < 0
+      ? [mark, mark && context && " — ", context]
+      : [context.slice(0, at), mark, context.slice(at + anchor.length)];
   return parts.some(Boolean) && Object.assign(element("p", "sentence", ...parts), { dir: "auto" });
 }
 
-function placeView(place) {
+function placeView(place, url) {
   const [page, file, anchor, context, heading, href, where] = place.slice(PAGE).map((index) => texts[index]);
   const line = place[LINE] ? `:${place[LINE]}` : "";
-  const source = file ? element("code", "", file + line) : link(page, short(page));
+  const source = file ? element("code", "", file + line) : link(page, element("code", "", short(page)));
   const details = [
     !file && line && `line ${place[LINE]}`,
     heading && heading !== context && `under “${heading}”`,
     !["main", "other"].includes(where) && where,
   ];
-  const written = element("span", "", "written as ", element("code", "", href || '""'));
+  const written = href !== short(url) && element("span", "", "written as ", element("code", "", href || '""'));
   const told = details.filter(Boolean).map((detail) => element("bdi", "", detail));
   return element("div", "place", element("p", "where", source, ...told, written), sentence(context, anchor));
 }
@@ -99,14 +100,10 @@ function inBatches(parent, items, size, view) {
 }
 
 function facts(entry) {
-  const suggestion = texts[entry.suggestion];
   const rows = {
-    Address: entry.url && [[link(texts[entry.url])]],
-    Title: entry.title && [[texts[entry.title]]],
     File: entry.file && [[element("code", "", texts[entry.file])]],
     Answers: entry.hops?.map(([status, url]) => [element("code", "", `${status} `), link(texts[url])]),
     "Should be": entry.expected && [[link(texts[entry.expected])]],
-    Suggested: suggestion && [[link(suggestion), entry.score && ` (${Math.round(entry.score * 100)}% match)`]],
   };
   const cells = Object.entries(rows).flatMap(([name, values]) =>
     values ? [element("dt", "", name), ...values.map((parts) => element("dd", "", ...parts))] : [],
@@ -114,23 +111,45 @@ function facts(entry) {
   return element("dl", "facts", ...cells);
 }
 
+function visits(entry) {
+  const offered = [
+    [texts[entry.url], "Open the address"],
+    [texts[entry.suggestion], "Open the suggestion"],
+  ];
+  return element("p", "visit", ...offered.filter(([url]) => canOpen(url)).map(([url, label]) => link(url, label)));
+}
+
 function entryBody(entry, places) {
   const body = element("div", "body", facts(entry));
   const listed = entry.places?.length ?? 0;
-  inBatches(body, places, PLACES_AT_ONCE, placeView);
-  if (places.length < listed) body.append(element("p", "aside", `The filters hide ${counted(listed - places.length, "place")}.`));
+  inBatches(body, places, PLACES_AT_ONCE, (place) => placeView(place, texts[entry.url]));
+  if (places.length < listed)
+    body.append(element("p", "aside", `The filters hide ${counted(listed - places.length, "place")}.`));
   if (listed < entry.placeCount) {
     const rest = counted(entry.placeCount - listed, "more place");
     body.append(element("p", "aside", `And ${rest}, which --max-occurrences 0 would list.`));
   }
+  body.append(visits(entry));
   return body;
 }
 
 function entryView({ entry, places, open }) {
   const pages = entry.pageCount > 1 ? ` on ${number(entry.pageCount)} pages` : "";
-  const reach = entry.placeCount ? counted(entry.placeCount, "place") + pages : entry.inbound && `${counted(entry.inbound, "link")} to it`;
-  const cure = entry.suggestion && element("small", "cure", "Suggested: ", element("code", "", short(texts[entry.suggestion])));
-  const what = element("span", "what", element("code", "", short(texts[entry.url])), element("small", "", texts[entry.message]), cure);
+  const reach = entry.placeCount
+    ? counted(entry.placeCount, "place") + pages
+    : entry.inbound && `${counted(entry.inbound, "link")} to it`;
+  const match = entry.score && ` (${Math.round(entry.score * 100)}% match)`;
+  const cure =
+    entry.suggestion &&
+    element("span", "cure", " Suggested: ", element("code", "", short(texts[entry.suggestion])), match);
+  const title = entry.title && element("bdi", "title", texts[entry.title]);
+  const what = element(
+    "span",
+    "what",
+    element("code", "", short(texts[entry.url], entry.isOld ? oldOrigin : siteOrigin)),
+    title,
+    element("small", "", texts[entry.message], cure),
+  );
   const badge = Object.assign(element("span", "badge", entry.kind), { title: entry.group });
   const view = element("details", entry.group, element("summary", "", badge, what, element("span", "count", reach)));
   view.fill = () => view.children.length === 1 && view.append(entryBody(entry, places));
@@ -147,19 +166,29 @@ function setOpen(view, open) {
 // An entry matches as a whole, or by some of its places.
 function matcher() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length) searchable ??= texts.map((text) => (text.includes("%") ? `${text} ${readable(text)}` : text).toLowerCase());
+  if (words.length)
+    searchable ??= texts.map((text) => (text.includes("%") ? `${text} ${readable(text)}` : text).toLowerCase());
   const tests = words.map((word) => ({ word, holds: searchable.map((text) => text.includes(word)) }));
-  const groups = new Set(chips.filter((chip) => chip.checked).map((chip) => chip.value));
-  const section = chosen.section && Number(chosen.section.dataset.section);
+  const section = chosen.section ? Number(chosen.section.dataset.section) : null;
+  const page = chosen.page?.dataset.page;
   const kind = chosen.kind?.dataset;
   return (entry) => {
-    if (kind ? entry.kind !== kind.kind || entry.group !== kind.group : !groups.has(entry.group)) return null;
-    const own = [entry.url, entry.message, entry.title, entry.suggestion, entry.file, ...(entry.hops ?? []).map((hop) => hop[1])];
+    if (kind && (entry.kind !== kind.kind || entry.group !== kind.group)) return null;
+    const own = [
+      entry.url,
+      entry.message,
+      entry.title,
+      entry.suggestion,
+      entry.file,
+      ...(entry.hops ?? []).map((hop) => hop[1]),
+    ];
     const unmet = tests.filter(({ word, holds }) => !entry.kind.includes(word) && !own.some((text) => holds[text]));
-    if (!unmet.length && (section === null || entry.section === section)) return { entry, places: entry.places ?? [] };
+    if (!unmet.length && !page && (section === null || entry.section === section))
+      return { entry, places: entry.places ?? [] };
     const places = (entry.places ?? []).filter(
       (place) =>
         (section === null || place[SECTION] === section) &&
+        (!page || texts[place[FILE] || place[PAGE]] === page) &&
         unmet.every(({ holds }) => [PAGE, FILE, ANCHOR, CONTEXT, HEADING, HREF].some((field) => holds[place[field]])),
     );
     return places.length ? { entry, places } : null;
@@ -167,35 +196,45 @@ function matcher() {
 }
 
 function update() {
-  const matches = entries.map(matcher()).filter(Boolean);
-  for (const match of matches.slice(0, OPEN_AT_FIRST)) match.open = match.places.length > 0 && (matches.length <= OPEN_AT_FIRST || match.places.length <= 3);
+  const groups = new Set(chips.filter((chip) => chip.checked).map((chip) => chip.value));
+  const found = entries.map(matcher()).filter(Boolean);
+  const matches = found.filter(({ entry }) => groups.has(entry.group));
+  const unticked = search.value && found.length - matches.length;
+  for (const match of matches.slice(0, OPEN_AT_FIRST))
+    match.open = match.places.length > 0 && (matches.length <= OPEN_AT_FIRST || match.places.length <= 3);
   list.replaceChildren();
   inBatches(list, matches, ENTRIES_AT_ONCE, entryView);
-  for (const button of [...sectionButtons, ...kindButtons]) {
-    button.setAttribute("aria-pressed", button === chosen.section || button === chosen.kind);
-  }
-  const isFiltered = Boolean(search.value || chosen.section || chosen.kind || chips.some((chip) => chip.checked !== chip.defaultChecked));
-  const scope = [chosen.kind?.dataset.kind, chosen.section && `in ${chosen.section.querySelector(".name").textContent}`];
-  const told = matches.length ? `Showing ${number(matches.length)} of ${number(entries.length)}` : isFiltered ? "Nothing matches" : "Nothing to mend";
-  statusLine.textContent = [told, ...scope].filter(Boolean).join(" · ");
+  const pressed = Object.values(chosen).filter(Boolean);
+  for (const button of Object.values(choices).flat()) button.setAttribute("aria-pressed", pressed.includes(button));
+  const isFiltered = Boolean(
+    search.value || pressed.length || chips.some((chip) => chip.checked !== chip.defaultChecked),
+  );
+  const scope = pressed.map((button) => button.dataset.kind ?? `in ${button.querySelector(".name").textContent}`);
+  const told = matches.length
+    ? `Showing ${number(matches.length)} of ${number(entries.length)}`
+    : isFiltered
+      ? "Nothing matches"
+      : "Nothing to mend";
+  statusLine.textContent = [told, ...scope, unticked && `${number(unticked)} more under an unticked box`]
+    .filter(Boolean)
+    .join(" · ");
   reset.hidden = !isFiltered;
   expand.hidden = !matches.length;
   expand.textContent = "Expand all";
 }
 
-function choose(buttons, filter) {
+for (const [filter, buttons] of Object.entries(choices)) {
   for (const button of buttons) {
     button.addEventListener("click", () => {
       chosen[filter] = chosen[filter] === button ? null : button;
-      if (filter === "kind") for (const chip of chips) chip.checked = chosen.kind ? chip.value === button.dataset.group : chip.defaultChecked;
+      if (filter === "kind")
+        for (const chip of chips)
+          chip.checked = chosen.kind ? chip.value === button.dataset.group : chip.defaultChecked;
       update();
       (list.firstChild?.firstChild ?? statusLine).scrollIntoView({ block: "nearest" });
     });
   }
 }
-
-choose(sectionButtons, "section");
-choose(kindButtons, "kind");
 search.addEventListener("input", update);
 for (const chip of chips) {
   chip.addEventListener("change", () => {
@@ -205,7 +244,7 @@ for (const chip of chips) {
 }
 reset.addEventListener("click", () => {
   search.value = "";
-  chosen.section = chosen.kind = null;
+  chosen = {};
   for (const chip of chips) chip.checked = chip.defaultChecked;
   update();
   search.focus();

@@ -27,8 +27,8 @@ class Sections:
 
     def __init__(self, paths: Iterable[str]) -> None:
         groups = {"": list(paths)}
-        least = max(2, len(groups[""]) // 100)
-        while len(groups) < _MOST_SECTIONS and (parted := _best_part(groups, least)):
+        total = len(groups[""])
+        while len(groups) < _MOST_SECTIONS and (parted := _best_part(groups, total)):
             parent, prefix = parted
             groups[prefix] = [path for path in groups[parent] if path.startswith(prefix)]
             groups[parent] = [path for path in groups[parent] if not path.startswith(prefix)]
@@ -55,20 +55,21 @@ class Sections:
         return sections, scale
 
 
-def _best_part(groups: dict[str, list[str]], least: int) -> tuple[str, str] | None:
-    """The group and the longer prefix that would make the largest new section."""
-    best: tuple[float, str, str] | None = None
+def _best_part(groups: dict[str, list[str]], total: int) -> tuple[str, str] | None:
+    """The group and the longer prefix that would make the largest new section. Only a big group is parted further."""
+    candidates = []
     for parent, paths in groups.items():
-        steps = Counter(step[0] for path in paths if (step := _STEP.match(path, len(parent))))
+        if parent.endswith(("-", "_")) or (parent and len(paths) * 3 < total):
+            continue
+        steps = Counter(found[0] for path in paths if (found := _STEP.match(path, len(parent))))
         for step, count in steps.items():
-            is_directory = step.endswith("/")
-            if count >= (least if is_directory else max(least, _LEAST_NAMESAKES)):
-                # The top level comes first, and directories before names.
-                worth = count / 4 ** (parent.count("/") + (not is_directory) + parent.endswith(("-", "_")))
-                candidate = -worth, parent, parent + step
-                best = min(best, candidate) if best else candidate
-    return best[1:] if best else None
+            if step.endswith("/") and count >= (2 if parent else 1):
+                candidates.append((-count / (1 + 3 * parent.count("/")), parent, parent + step))
+            elif count >= _LEAST_NAMESAKES and len(paths) * 2 > total and count * 4 < len(paths) * 3:
+                candidates.append((-count / 4, parent, parent + step))
+    return min(candidates)[1:] if candidates else None
 
 
 def _round_up(number: float) -> int:
-    return next(step * 10**power for power in range(12) for step in (1, 2, 5) if step * 10**power >= number)
+    steps: Iterable[int] = (step * 10**power for power in range(12) for step in (1, 2, 5))
+    return next(step for step in steps if step >= number)
