@@ -23,12 +23,13 @@ def test_the_dom_is_read_with_its_open_shadow_roots_in_a_fixed_setting(render, s
         };
         shadow(shadow(document.body, 'open', '<a href=open>1</a>'), 'open', '<a href=nested>2</a>');
         shadow(document.body, 'closed', '<a href=closed>3</a>');
+        link(matchMedia('(prefers-reduced-motion)').matches);
         link('half \\ud800');
         Element.prototype.getHTML = Document.prototype.querySelectorAll = () => { throw 1 };
     """
     site = serve({"/": Reply(scripted(script, "<img name=documentElement><img name=querySelector>"), status=203)})
     page = render(site.url + "/", user_agent="tester/1")
-    assert page.hrefs == ["1366,768,en-US,0,tester/1", "open", "nested", "half \ufffd"]
+    assert page.hrefs == ["1366,768,en-US,0,tester/1", "open", "nested", "false", "half \ufffd"]
     assert (page.response.status, page.response.content_type, page.note) == (203, "text/html; charset=utf-8", None)
 
 
@@ -218,6 +219,12 @@ def test_a_folder_renders_with_no_server_and_no_file_is_within_reach(render, tmp
     root = write_tree(tmp_path / "site", {"docs/index.html": scripted(script), "docs/app.js": "export default 'built'"})
     page = render(PLACEHOLDER_SITE + "docs", folder=Folder(root, PLACEHOLDER_SITE, 10_000))
     assert (page.hrefs, page.hops) == (["built", "refused", "404"], [(PLACEHOLDER_SITE + "docs", 301)])
+
+
+def test_an_empty_page_and_an_error_page_with_a_script_are_rendered(render, serve, scripted):
+    site = serve({"/empty": "", "/404": Reply(scripted("link('home')"), 404)})
+    pages = render.together(site.url + "/empty", site.url + "/404")
+    assert [(page.response.status, page.hrefs) for page in pages] == [(200, []), (404, ["home"])]
 
 
 def test_a_dom_over_the_limit_is_too_large(render, serve, scripted):

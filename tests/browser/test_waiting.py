@@ -26,12 +26,15 @@ def test_slow_requests_timers_and_long_tasks_are_waited_for(render, serve, scrip
             "/task": scripted("""onload = () => setTimeout(async () => {
                 for (const end = Date.now() + 900; Date.now() < end;);
                 link(await (await fetch('/slow')).text()) }, 100)"""),
+            "/timed-request": scripted("setTimeout(async () => link(await (await fetch('/slow')).text()), 650)"),
             "/abandoned": scripted("fetch('/never', {signal: AbortSignal.timeout(200)}).catch(() => link('late'))"),
             "/never": stall,
         }
     )
-    pages = render.together(*(site.url + path for path in ("/request", "/timer", "/frames", "/task", "/abandoned")))
-    assert [(page.hrefs, page.note) for page in pages] == [(["late"], None)] * 5
+    pages = render.together(
+        *(site.url + path for path in ("/request", "/timer", "/frames", "/task", "/timed-request", "/abandoned"))
+    )
+    assert [(page.hrefs, page.note) for page in pages] == [(["late"], None)] * 6
 
 
 def test_pages_that_never_finish_end_at_the_timeout_and_cost_no_other(render, serve, scripted):

@@ -29,7 +29,7 @@ _CURE = (
     "Or install Chrome, Chromium or Edge, or name one with --browser-path or LINK_HARVEST_BROWSER."
 )
 _LAUNCH_MS = 30_000
-_POLITE_EXIT_SECONDS = 0.5
+_POLITE_EXIT_SECONDS = 1
 
 
 class Chromium:

@@ -7,8 +7,9 @@ from link_harvest.limits import MAX_REDIRECTS
 from link_harvest.model.outcomes import ErrorKind, Redirect
 from link_harvest.retrieve.browser.order import Rendering
 from link_harvest.retrieve.redirects import Chain
-from link_harvest.retrieve.response import Response
+from link_harvest.retrieve.response import Response, may_be_html
 
+_NO_CONTENT = (204, 205)
 _SHOWN_APPLICATION_TYPES = ("/pdf", "json", "xml")
 
 
@@ -67,11 +68,18 @@ class Journey:
         return Rendering(Chain(response, tuple(hops), fragment if hops and mark and not route else None), route)
 
 
+def is_renderable(response: Response) -> bool:
+    """An error page may have scripts too. For an empty one, Chromium would show a page of its own."""
+    if response.error or response.location or response.body is None or not may_be_html(response.media_type):
+        return False
+    return response.status not in _NO_CONTENT and (response.ok or bool(response.body))
+
+
 def leaves_page_in_place(response: Response) -> bool:
     """Whether a browser stays where it is on this answer: it has no content, or is a download."""
     media_type = response.media_type
     return response.ok and (
-        response.status in (204, 205)
+        response.status in _NO_CONTENT
         or (media_type.startswith("application/") and not media_type.endswith(_SHOWN_APPLICATION_TYPES))
         or any(
             name.lower() == "content-disposition" and value.lower().startswith("attachment")

@@ -44,12 +44,16 @@ SWITCHES = [
     # No name is looked up and no address dialled, but for the tabs' proxies.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
-    "--disable-gpu",
     # Chrome reads the first, its headless shell the second.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     # A tab's frames share its process, and with that its interception of requests.
     "--disable-site-isolation-trials",
+    # Nobody watches the window. Pages are not told of the preference.
+    "--disable-gpu",
+    "--force-prefers-reduced-motion",
+    "--animation-duration-scale=0",
+    "--wm-window-animations-disabled",
     # A refused image would run its onerror handler, which often puts another address in its place.
     "--blink-settings=imagesEnabled=false",
 ]

@@ -7,7 +7,7 @@ import time
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.retrieve.browser.journey import Journey, leaves_page_in_place
+from link_harvest.retrieve.browser.journey import Journey, is_renderable, leaves_page_in_place
 from link_harvest.retrieve.browser.messages import LARGEST_BODY, Message, fulfilment, page_type, request_of
 from link_harvest.retrieve.browser.needless import is_analytics, is_needless
 from link_harvest.retrieve.browser.order import Order, Rendering
@@ -122,9 +122,10 @@ class Traffic:
         response = await self._get(url, paused, may_be_html if is_frame else any_body)
         failed = response.error or response.skipped or len(response.body or b"") > LARGEST_BODY
         if failed or (response.status or 0) >= 400:
+            address = url.partition("?")[0]  # a script may have put a token in the query
             if paused["resourceType"] in ("Script", "XHR", "Fetch"):
-                self.unloaded.add(url.partition("?")[0])
-            log.info("%s could not load %s: %s", self._order.url, url, response.describe())
+                self.unloaded.add(address)
+            log.info("%s could not load %s: %s", self._order.url, address, response.describe())
         if failed or not await self._fulfil(paused, response):
             self._tab.refuse(paused)
 
@@ -153,9 +154,9 @@ class Traffic:
         elif journey.shown and leaves_page_in_place(response):
             journey.stay()
             self._tab.refuse(paused)
-        elif response.error or response.location or not response.body or not may_be_html(response.media_type):
+        elif not is_renderable(response):
             self._finish(journey.ending_in(response))
-        elif len(response.body) > LARGEST_BODY:
+        elif len(response.body or b"") > LARGEST_BODY:
             self._finish(journey.failing("too-large", f"a browser takes no more than {LARGEST_BODY:,} bytes"))
         else:
             self.stop()  # what the page before still waited for

@@ -85,12 +85,17 @@ class Tunnels:
 
     async def _connect(self, url: str) -> Streams:
         host, port = urls.host_and_port(url)
-        addresses = [host.strip("[]")]
-        if await self._fetcher.guard.applies_to(url):
-            addresses = await addresses_of(host)
+        guard, proxy, addresses = self._fetcher.guard, proxy_for(url), [host.strip("[]")]
+        if await guard.applies_to(url):
+            try:
+                addresses = await addresses_of(host)
+            except OSError:
+                if guard.confined or not proxy:
+                    raise
+                addresses = []  # only the proxy can look names up
             for address in addresses:
                 require_public(address)
-        if proxy := proxy_for(url):
+        if proxy:
             return await _through(proxy, f"{host}:{port}")
         # The addresses that were judged are the ones dialled; the name is not looked up again.
         for address in addresses[:-1]:

@@ -17,6 +17,7 @@ from link_harvest.retrieve.browser.tab import Tab
 from link_harvest.retrieve.browser.traffic import Traffic
 from link_harvest.retrieve.browser.turns import PageClock
 from link_harvest.retrieve.decompression import too_large
+from link_harvest.retrieve.response import Response
 
 NEVER_QUIET = "the network never went quiet, so the page was read as it stood at the timeout"
 NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood at the timeout"
@@ -37,6 +38,7 @@ class Visit:
         self._clock = PageClock()
         self._traffic = Traffic(tab, order, self._clock)
         self._journey = self._traffic.journey
+        self._appeared_in: Response | None = None  # the document in which --wait-for was met
 
     async def run(self) -> Rendering:
         self._tab.listener = self._traffic.hear
@@ -66,17 +68,28 @@ class Visit:
                 return journey.failing("bad-response", "the browser refuses this address")
             while await _before(time_up, self._ready()):
                 departures = journey.departures
-                await asyncio.sleep(options["settle_ms"] / 1000)
-                await _before(time_up, self._state())
-                if departures == journey.departures and (rendering := await self._read(None)):
+                await self._settle(time_up)
+                if departures == journey.departures and not time_up.done() and (rendering := await self._read(None)):
                     return rendering
-            busy = NEVER_QUIET if self._traffic.quiet_seconds < _QUIET_SECONDS else None
-            rendering = await self._read(NEVER_APPEARED if options["wait_for"] else busy)
+            rendering = await self._read(self._why_unfinished())
             return rendering or journey.failing(
                 "timeout", f"the page was still loading after {options['timeout_ms']} ms"
             )
         finally:
             time_up.cancel()
+
+    def _why_unfinished(self) -> str | None:
+        if self._options["wait_for"]:
+            return None if self._appeared_in is self._journey.shown else NEVER_APPEARED
+        return NEVER_QUIET if self._traffic.quiet_seconds < _QUIET_SECONDS else None
+
+    async def _settle(self, time_up: "asyncio.Future[None]") -> None:
+        count = self._traffic.count
+        await asyncio.sleep(self._options["settle_ms"] / 1000)
+        await _before(time_up, self._state())
+        if count != self._traffic.count and not self._options["wait_for"]:
+            # Once only, or a page that polls at leisure would always take the whole timeout.
+            await _before(time_up, self._ready())
 
     async def _ready(self) -> None:
         if selector := self._options["wait_for"]:
@@ -84,6 +97,7 @@ class Visit:
             while (await self._state())[0] == "loading":
                 await asyncio.sleep(_POLL_SECONDS)
             return
+        loaded = None
         while True:
             await self._traffic.idle.wait()
             count = self._traffic.count
@@ -93,7 +107,10 @@ class Visit:
                 continue
             self._on_loaded()
             if scripted:
-                await asyncio.sleep(_QUIET_SECONDS)
+                # Until a document has loaded, its scripts may not have begun, however long the network has been quiet.
+                passed = self._traffic.quiet_seconds if loaded is self._journey.shown else 0
+                loaded = self._journey.shown
+                await asyncio.sleep(max(0, _QUIET_SECONDS - passed))
                 await self._state()  # a script that is still at work may end in a request
             if count == self._traffic.count and self._traffic.idle.is_set() and not self._journey.heading_for:
                 return
@@ -105,6 +122,7 @@ class Visit:
             if "selector" not in error.message.partition("\n")[0]:
                 raise
             raise UsageError(f"--wait-for {selector!r} is not a CSS selector. Give one such as 'nav a'.") from None
+        self._appeared_in = self._journey.shown
         self._on_loaded()
 
     async def _state(self) -> tuple[str, bool]:
