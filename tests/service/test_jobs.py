@@ -78,8 +78,12 @@ def test_an_endless_pattern_delays_nobody_and_is_ended(start_service, serve):
     eventually(lambda: site.hits["/"])
     stuck = service.post("/v1/extract", json={"url": site.url, "expectUrl": ENDLESS_PATTERN})
     assert error_of(stuck) == (422, "timeout")
-    assert service.get(job).json()["state"] == "running"
-    assert service.delete(job).json()["state"] == "cancelled"
+    slow_to_compile = service.submit(
+        "crawl", start=site.url, include=[f"(?i){n}" + "[\0-\uffff]" * 1600 for n in range(100)]
+    )
+    for each in (job, slow_to_compile):
+        assert service.get(each).json()["state"] == "running"
+        assert service.delete(each).json()["state"] == "cancelled"
     assert all(map(has_ended, service.workers()))
 
 
@@ -116,6 +120,17 @@ def test_shutdown_answers_those_who_wait_and_leaves_nothing(start_service, endle
     assert service.process.wait(30) == 0
     assert workers and all(map(has_ended, workers))
     assert list(service.folder.iterdir()) == []
+
+
+def test_cancelling_a_render_ends_its_browser(start_service, serve):
+    site = serve({"/": "<script>setInterval(() => fetch('/beat'), 20)</script>"})
+    service = start_service(*ALLOW)
+    job = service.submit("crawl", start=site.url, render="always", waitFor="#never", timeoutMs=120_000)
+    eventually(lambda: site.hits["/beat"])
+    processes = service.workers()
+    assert len(processes) > 2 and service.delete(job).json()["state"] == "cancelled"
+    assert is_quiet(site)
+    eventually(lambda: all(map(has_ended, processes)))
 
 
 def test_workers_do_not_outlive_a_killed_service(start_service, endless):

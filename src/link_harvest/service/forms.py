@@ -9,6 +9,7 @@ from msgspec import UNSET, Meta
 from msgspec.structs import asdict, replace
 
 from link_harvest.errors import UsageError
+from link_harvest.options.checks import regular_expression
 from link_harvest.options.declaration import Field
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.page.policies.built_in import BUILT_IN
@@ -17,6 +18,7 @@ from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 # The most that a caller may ask for. `max_pages` is the operator's to set.
 _CEILINGS = {"concurrency": SITE_CONNECTIONS, "retries": 10, "timeout_ms": 120_000, "settle_ms": 60_000}
 _MOST_ITEMS = 200
+_CHEAP_PATTERN_CHARS = 300
 _ABOUT_FOLDERS = ("site_url", "old_site_url", "exclude_path")
 _WHOLE_FILES = ("html", "baseline", "redirect_map")
 _Text = Annotated[str, Meta(max_length=8192)]
@@ -50,7 +52,7 @@ class Form:
             raise UsageError(self._explain(str(error))) from None
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise UsageError(f"The body is not JSON ({error}). Send one object, in UTF-8.") from None
-        return {name: validate(self.fields[name], value) for name, value in given.items() if value is not UNSET}
+        return {name: _checked(self.fields[name], value) for name, value in given.items() if value is not UNSET}
 
     def respell(self, message: str) -> str:
         """Messages name flags. Those that a caller can give, it knows as keys."""
@@ -98,6 +100,12 @@ class Form:
         if default in (None, ()):
             return Meta(description=words)
         return Meta(description=words, extra_json_schema={"default": min(default, ceiling) if ceiling else default})
+
+
+def _checked(field: Field, value: object) -> object:
+    """Long patterns can take minutes just to compile. They are left to the worker, which checks all options again."""
+    is_costly = field.option.check is regular_expression and len(str(value)) > _CHEAP_PATTERN_CHARS
+    return value if is_costly else validate(field, value)
 
 
 def _built_in_only(field: Field) -> Field:

@@ -109,6 +109,7 @@ def _add_job_routes(app: FastAPI, desk: Desk, office: Office) -> None:
         changes = query.model_dump(exclude_none=True)
         return await _while_connected(request, desk.result(office.jobs.find(job_id), changes))
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", operation_id="health")
     async def health() -> Response:
         return json_answer(openapi.Health())
@@ -121,7 +122,7 @@ async def _body(request: Request, form: Form) -> dict[str, Any]:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-    # On a thread, because compiling a caller's regular expressions can take seconds.
+    # On a thread, because it compiles the caller's regular expressions.
     return await asyncio.to_thread(form.decode, body)
 
 

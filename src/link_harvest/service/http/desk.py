@@ -17,6 +17,7 @@ from link_harvest.service.http import orders
 from link_harvest.service.http.answers import FileAnswer
 from link_harvest.service.http.bodies import OUTPUTS
 from link_harvest.service.http.orders import RUN_FILE, Layout, Options
+from link_harvest.service.http.shelf import put_aside
 from link_harvest.service.jobs import JOB_ID, Job
 from link_harvest.service.office import Office
 from link_harvest.service.targets import capped, require_addresses
@@ -48,6 +49,8 @@ class Desk:
             files = {key: str(folder / name) for key in earlier if (name := _SITES[key])}
             for key, path in files.items():
                 _keep_copy(earlier[key], path)
+            for key in (key for key in ("baseline", "redirect_map") if key in options):
+                put_aside(folder, options.pop(key))
             if "target" not in files and "new" not in files:
                 files["run"] = str(folder / RUN_FILE)
             given = capped(command, options, self._office.max_pages) | files

@@ -11,7 +11,7 @@ from link_harvest.client.pages import extracting, resources
 from link_harvest.report.pages import page_report
 from link_harvest.report.resources import resources_report
 from link_harvest.report.rows import BYTE_ORDER_MARK
-from link_harvest.service.http.shelf import shelve, unshelve
+from link_harvest.service.http.shelf import shelve, text_put_aside, unshelve
 from link_harvest.service.work.bench import Bench
 
 RUN_FILE = "run.db"
@@ -56,12 +56,12 @@ async def crawl(bench: Bench, options: Options, _: Path) -> None:
 
 
 async def check(bench: Bench, options: Options, folder: Path) -> None:
-    text = options.pop("baseline", None)
+    text = text_put_aside(folder)
     shelve(await checking.check(bench, baseline_text=text, progress=bench.progress, **options), folder)
 
 
 async def compare(bench: Bench, options: Options, folder: Path) -> None:
-    text = options.pop("redirect_map", None)
+    text = text_put_aside(folder)
     shelve(await comparing.compare(bench, redirect_map_text=text, progress=bench.progress, **options), folder)
 
 

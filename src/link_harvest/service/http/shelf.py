@@ -1,4 +1,4 @@
-"""Keeping the result of a check or a comparison on disk, so that any worker can print it later."""
+"""What a check or a comparison keeps on disk: its inline file while it waits, and a result for any worker to print."""
 
 import pickle
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from link_harvest.model.problems import SiteFinding
 from link_harvest.report.rows import json_lines
 
 _RESULT = "result.pickle"
+_INLINE = "inline.txt"
 
 
 class _Pickler(pickle.Pickler):
@@ -47,3 +48,14 @@ def shelve(result: object, folder: Path) -> None:
 def unshelve(folder: Path) -> Any:
     with (folder / _RESULT).open("rb") as file:
         return pickle.load(file)
+
+
+def put_aside(folder: Path, text: str | None) -> None:
+    """A hundred waiting jobs, each with a large baseline or redirect map, would fill the memory."""
+    if text is not None:
+        (folder / _INLINE).write_bytes(text.encode())
+
+
+def text_put_aside(folder: Path) -> str | None:
+    file = folder / _INLINE
+    return file.read_bytes().decode() if file.exists() else None

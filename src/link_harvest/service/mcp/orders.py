@@ -10,13 +10,14 @@ from link_harvest.client.pages import extracting, resources
 from link_harvest.model.pages import FAILING_KINDS, ExtractResult
 from link_harvest.model.problems import SiteFinding
 from link_harvest.model.views import CrawledLink
-from link_harvest.service.mcp.paging import Digest, store
+from link_harvest.service.mcp.paging import Digest, clipped, store
 from link_harvest.service.mcp.results import Mention, PageLink, PageRead, Problem, SiteLink
 from link_harvest.service.work.bench import Bench
 
 Options = dict[str, Any]
 
 _MENTIONS = 3
+_LONGEST_TITLE = 200
 _MOST_NOTES = 5
 
 
@@ -50,7 +51,7 @@ def _page_read(result: ExtractResult) -> PageRead:
         link_count=len(result.links),
         final_url=page.final_url if page.final_url != url else None,
         status=page.status,
-        title=page.title,
+        title=page.title and clipped(page.title, _LONGEST_TITLE),
         findings=[finding for finding in result.findings if finding.kind in FAILING_KINDS],
     )
 

@@ -30,20 +30,20 @@ def store(folder: Path, rows: Iterable[object], **head: object) -> Digest:
     with (folder / _ROWS_FILE).open("wb") as file:
         for row in rows:
             line = msgspec.json.encode(row)
-            file.write((msgspec.json.encode(_clipped(row)) if len(line) > _LONGEST_TEXT else line) + b"\n")
+            file.write((msgspec.json.encode(clipped(row)) if len(line) > _LONGEST_TEXT else line) + b"\n")
             total += 1
-    return Digest(total, _clipped({key: value for key, value in head.items() if value != []}))
+    return Digest(total, clipped({key: value for key, value in head.items() if value != []}))
 
 
-def _clipped(value: Any) -> Any:
+def clipped(value: Any, longest: int = _LONGEST_TEXT) -> Any:
     """A page can put megabytes into one title or address."""
     if isinstance(value, str):
-        return value if len(value) <= _LONGEST_TEXT else value[:_LONGEST_TEXT] + "…"
+        return value if len(value) <= longest else value[:longest] + "…"
     if isinstance(value, list):
-        return [_clipped(item) for item in value]
+        return [clipped(item) for item in value]
     if isinstance(value, dict):
-        return {key: _clipped(item) for key, item in value.items()}
-    return _clipped(msgspec.to_builtins(value)) if isinstance(value, msgspec.Struct) else value
+        return {key: clipped(item) for key, item in value.items()}
+    return clipped(msgspec.to_builtins(value)) if isinstance(value, msgspec.Struct) else value
 
 
 def rows_from(folder: Path, offset: int, limit: int | None, room: int) -> list[Any]:
