@@ -21,7 +21,7 @@ def rows(text):
     [
         "/a,/b,301\n/c,https://x.example/d,302",
         "from,to,status\n/a,/b,301\n/c,https://x.example/d,302\n",
-        "Redirects for the move\n\nOld URL;New URL;Code;Notes\n/a;/b;301;\n;;;\n/c;https://x.example/d;302;see; also".replace("see; also", '"see; also"'),
+        'The move\n\nOld URL;New URL;Code;Notes\n/a;/b;301;\n;;;\n/c;https://x.example/d;302;"see; also"',
         'sep=,\n# a "comment\n"/a", "/b", "301.0"\n/c,https://x.example/d,302,"a note\n# in two lines"',
         "newUrl\tOld title\toldUrl\ttype\n/b\tA\t/a\tPermanent\nhttps://x.example/d\tC\t/c\t302 Found",
         "Nr|Alt|Neu|Art\n1|/a|/b|301\n2|/c|https://x.example/d|302",

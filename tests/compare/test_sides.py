@@ -50,6 +50,7 @@ def test_folders_with_their_unlinked_pages(tmp_path):
         tmp_path / "new", {"index.html": new_page("Home"), "é.html": new_page("A"), "d.html": new_page("D")}
     )
     assert suggested(compare(old, new)) == {"/a%20b.html": "/%C3%A9.html", "/d/": "/d.html"}
+    assert "obeys no redirect rules" in b"".join(compare(old, new, redirect_map_text="/x /y").report("text")).decode()
     named = compare(old, new, old_site_url="https://old.example/x/", site_url="https://new.example/")
     assert by_path(named)["/x/d/"].new_url == "https://new.example/d/"
     assert by_path(compare(old, new, site_url="https://both.example/"))["/"].old_url == "https://both.example/"

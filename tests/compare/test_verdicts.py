@@ -38,6 +38,8 @@ def refresh(target):
         (new_page("Page not found"), "soft-404"),
         ("<title>New site</title><h1>404 Not Found</h1>", "soft-404"),
         (new_page("Home", "/b"), "soft-404"),
+        (new_page("Sorry, we can’t find that"), "soft-404"),
+        (page("Coming soon", theme="New", body=""), "soft-404"),
         (Reply(status=401), "unknown"),
         (Reply(status=429), "unknown"),
         (redirect("/login?next=/a", 302), "unknown"),
@@ -93,6 +95,13 @@ def test_pages_that_became_one_text_are_soft_404s_but_a_merger_is_not(serve):
     assert found == {"/": "kept", "/a": "soft-404", "/b": "soft-404", "/c": "redirected", "/d": "redirected"}
 
 
+def test_a_page_that_a_script_may_fill_is_not_called_empty(serve):
+    script = "<script src=/app.js></script>"
+    new = {"/a": page("A", theme="New", body=script), "/b": new_page("Page not found") + script}
+    result = compare(serve(old_routes("/a", "/b")), serve(new | {"/": new_page("Home")}))
+    assert verdicts(result) == {"/": "kept", "/a": "unknown", "/b": "soft-404"}
+
+
 def test_an_article_about_404_is_kept(serve):
     old = serve(old_routes("/a", "/b") | {"/a": page("404 Not Found")})
     with_table = page("/b", theme="New") + "<table><tr><td>404<td>Not Found</table>"
@@ -100,11 +109,14 @@ def test_an_article_about_404_is_kept(serve):
 
 
 def test_a_copy_of_a_site_has_nothing_new_whatever_its_quirks(serve):
-    routes = old_routes("/a", "/temporary", "/chain", "/start", "/missing", "/stub", "/a#nowhere", "/account") | {
+    routes = old_routes(
+        "/a", "/temporary", "/chain", "/start", "/missing", "/stub", "/dead-stub", "/a#nowhere", "/account"
+    ) | {
         "/temporary": redirect("/a", 302),
         "/chain": redirect("/temporary"),
         "/start": redirect("/"),
         "/stub": refresh("/a"),
+        "/dead-stub": refresh("/missing"),
         "/missing": Reply(status=404),
         "/account": redirect("/login", 302),
         "/login": page("Sign in"),

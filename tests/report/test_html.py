@@ -30,7 +30,7 @@ def show(tmp_path):
             file.write_bytes(b"".join(pieces))
             page = browser.new_page(offline=True, **settings)
             page.on("request", lambda request: request.url == file.as_uri() or complaints.append(request.url))
-            page.on("pageerror", lambda error: complaints.append(error))
+            page.on("pageerror", lambda error: complaints.append(error.message))
             page.on("console", lambda message: complaints.append(message.text))
             page.goto(file.as_uri())
             return page
@@ -128,8 +128,8 @@ def test_100000_places_are_all_searched_and_few_are_drawn(show):
     findings += [broken(f"{SITE}gone/{n}", places[n : n + 5]) for n in range(90_000, 100_000, 5)]
     page = show(report(findings, pages))
     page.locator("summary").first.click()
-    page.get_by_role("button", name="Show more (89,950 left)").click()
-    expect(page.locator(".place")).to_have_count(100)
+    page.get_by_role("button", name="Show more (89,980 left)").click()
+    expect(page.locator(".place")).to_have_count(120)
     assert page.evaluate("document.querySelectorAll('*').length") < 5000
     page.get_by_role("searchbox").fill("number 89999,")
     assert page.locator(".sentence").inner_html() == "Start with <mark>art</mark> number 89999, they said."

@@ -9,7 +9,7 @@ from html import escape
 
 import link_harvest
 
-_WORDS = ["tide", "gauge", "radar", "harbour", "level", "storm", "panel", "battery", "datum", "signal", "quay", "wall", "spray", "wave", "minute", "reading"]
+_WORDS = ("tide", "gauge", "radar", "harbour", "level", "storm", "panel", "battery", "datum", "signal", "quay", "wave")
 
 
 def prose(topic, paragraphs=4):

@@ -55,6 +55,7 @@ def old_plan(session: Session, target: str, options: CompareOptions, new: Plan |
         return chosen
 
     def refuse_new(site: Site) -> Iterable[str]:
+        """Called as soon as the start has landed, so that no whole crawl is spent on the wrong site."""
         _require_two_sites(site, new.starts.urls[0])
         return ()
 

@@ -65,23 +65,26 @@ async def compare_runs(
     rules = Rules.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
     after = await judge(new_run, rules, _known(before, root, pages)) if new_run else None
     gaps = list(_old_gaps(before, old, options["exclude"]))
+    coverage = CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN)
+    gaps = [] if "incomplete" in options["ignore"] else gaps
     summary = _summary(pages, after.summary if after else CheckSummary(), len(gaps))
+    omissions = [*_blind_spots(old_run, new_run, redirect_map), *(addresses.omissions if addresses else ())]
     return Comparison(
         old_root=before.root,
         new_root=root,
         summary=summary,
-        coverage=CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN),
+        coverage=coverage,
         pages=pages,
         old_gaps=gaps,
         new_findings=after.findings if after else [],
         notes=[
             _tally(summary),
-            *(addresses.notes + addresses.omissions if addresses else ()),
+            *(addresses.notes if addresses else ()),
+            *omissions,
             f"OLD: read {counted(before.coverage.pages_read, 'page')} on {old_run.header.started[:10]}.",
-            *_thin_snapshot(old_run),
             *(f"NEW: {note[0].lower()}{note[1:]}" for note in (after.notes if after else ())),
         ],
-        omissions=[*_thin_snapshot(old_run), *(addresses.omissions if addresses else ())],
+        omissions=omissions,
     )
 
 
@@ -94,12 +97,11 @@ async def _aside(work: Callable[..., list[PageVerdict]], *arguments: object) -> 
         await asyncio.wait([task])
 
 
-def _thin_snapshot(run: RunReader) -> list[str]:
-    return (
-        []
-        if run.header.resources
-        else ["OLD was crawled without --all, so its files and unlinked pages may be missing."]
-    )
+def _blind_spots(old: RunReader, new: RunReader | None, redirect_map: RedirectMap | None) -> Iterator[str]:
+    if not old.header.resources:
+        yield "OLD was crawled without --all, so its files and unlinked pages may be missing."
+    if redirect_map and new and new.header.folder and not new.header.options.get("via_old"):
+        yield "NEW is a folder, which obeys no redirect rules. To test the map, compare with a server that has them."
 
 
 def _old_hosts(old: Side, new: Side, aliases: Sequence[str]) -> list[str]:
@@ -114,12 +116,11 @@ def _old_hosts(old: Side, new: Side, aliases: Sequence[str]) -> list[str]:
 
 def _known(before: Judgement, root: str, pages: list[PageVerdict]) -> set[Problem]:
     """A fragment that was missing from a page is still the old problem when the page has another name."""
-    successors = {
-        urls.split(page.old_url)[2]: urls.split(successor)[2]
-        for page in pages
-        if page.old_url
-        and (successor := page.suggestion.url if page.suggestion else page.verdict == "redirected" and page.final_url)
-    }
+    successors = {}
+    for page in pages:
+        successor = page.final_url if page.verdict == "redirected" else page.suggestion and page.suggestion.url
+        if page.old_url and successor:
+            successors[urls.split(page.old_url)[2]] = urls.split(successor)[2]
     known: set[Problem] = set()
     for kind, place in before.problems:
         path, mark, fragment = place.partition("#")

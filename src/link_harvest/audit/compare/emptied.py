@@ -11,7 +11,13 @@ from link_harvest.audit.compare.side import Page, Side, answered
 from link_harvest.retrieve.response import may_be_html, parse_content_type
 from link_harvest.store.facts import Outcome
 
-_LEAST_KEPT_SHARE = 0.2
+# These two hold even if a script would have added to the page.
+NO_FILE, NOT_FOUND = "a web page, where the old site had a file", "a page that says it was not found"
+
+_LOST_SHARE = 0.8
+_STUB_CHARACTERS = 120
+_MESSAGE_CHARACTERS = 600
+_HINT = re.compile(r"\b404\b|not (be )?found|(not|n['’]t) (find|exist)|no longer (exists|available)", re.IGNORECASE)
 _PHRASES = (
     "not found", "page not found", "file not found", "no such page", "this page could not be found",
     "seite nicht gefunden", "page introuvable", "page non trouvée", "página no encontrada", "página não encontrada",
@@ -42,14 +48,18 @@ def emptied(old: Side, new: Side, addresses: Iterable[Address]) -> dict[str, str
             continue
         was = old.page(address.before) if address.before else None
         before, after = old.blocks(was.id) if was else {}, new.blocks(page.id)
-        if _was_a_file(address.before) and not target.outcome.redirects:
-            found[address.old_url] = "a web page, where the old site had a file"
-        elif before == after or _is_kept(before, after, old_home):
+        own_before, own_after = _without(before, old_home), _without(after, new_home | before)
+        stayed = not target.outcome.redirects
+        if stayed and _was_a_file(address.before):
+            found[address.old_url] = NO_FILE
+        elif before == after or _length(_without(own_before, after)) < _length(own_before) * _LOST_SHARE:
             continue
-        elif _says_not_found(page, after) and not (was and _says_not_found(was, before)):
-            found[address.old_url] = "a page that says it was not found"
+        elif _says_not_found(page, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
+            found[address.old_url] = NOT_FOUND
         elif was and after == new_home and not old.is_home(was.url):
             found[address.old_url] = "the home page's text in place of its own"
+        elif stayed and _length(own_after) < _STUB_CHARACTERS <= _length(own_before) // 4:
+            found[address.old_url] = "hardly any text, and none of what it had"
         elif was:
             alike[hash(frozenset(after))].append((address.old_url, hash(frozenset(before)), page.id))
     for group in alike.values():
@@ -67,10 +77,15 @@ def _was_a_file(before: Outcome | None) -> bool:
     return before is not None and not may_be_html(parse_content_type(before.content_type)[0])
 
 
-def _is_kept(before: Blocks, after: Blocks, template: Blocks) -> bool:
-    own = {block: length for block, length in before.items() if block not in template}
-    return sum(length for block, length in own.items() if block in after) > sum(own.values()) * _LEAST_KEPT_SHARE
+def _without(blocks: Blocks, others: Blocks) -> Blocks:
+    return {block: length for block, length in blocks.items() if block not in others}
 
 
-def _says_not_found(page: Page, blocks: Blocks) -> bool:
+def _length(blocks: Blocks) -> int:
+    return sum(blocks.values())
+
+
+def _says_not_found(page: Page, blocks: Blocks, *, loosely: bool = False) -> bool:
+    if loosely and _length(blocks) < _MESSAGE_CHARACTERS and _HINT.search(page.title or ""):
+        return True
     return any(map(_NOT_FOUND.fullmatch, title_parts(page.title))) or not _NOT_FOUND_BLOCKS.isdisjoint(blocks)

@@ -60,16 +60,20 @@ class Side:
 
     def targets(self) -> Iterator[Target]:
         """The site's own."""
-        return (target for target in self._targets.values() if target.in_scope)
+        return (self._followed(target) for target in self._targets.values() if target.in_scope)
 
     def target(self, url: str) -> Target | None:
-        """None if the run never met the URL. A page that only forwards by meta refresh counts as a redirect."""
+        """None if the run never met the URL."""
         target = self._targets.get(self._key(url))
-        while target and (page := self.page(target.outcome)) and (onward := self._forwarded(page)):
+        return self._followed(target) if target else None
+
+    def _followed(self, target: Target) -> Target:
+        """A page that only forwards by meta refresh counts as a redirect."""
+        while (page := self.page(target.outcome)) and (onward := self._forwarded(page)):
             hops = (*target.outcome.redirects, Redirect(page.url, target.outcome.status or 200))
             if len(hops) > MAX_REDIRECTS or hops[-1] in hops[:-1]:
                 return replace(target, outcome=Outcome(error="redirect-loop", redirects=hops))
-            target = replace(onward, outcome=replace(onward.outcome, redirects=hops + onward.outcome.redirects))
+            target = replace(target, outcome=replace(onward.outcome, redirects=hops + onward.outcome.redirects))
         return target
 
     def _forwarded(self, page: Page) -> Target | None:

@@ -13,7 +13,7 @@ from link_harvest.model.comparison import Suggestion
 
 def suggestions(old: Side, new: Side, lost: Sequence[Address]) -> dict[str, Suggestion]:
     """By old URL. A page is matched by its text; a file, whose content a run does not keep, by its name."""
-    pages = {address.old_url: page.id for address in lost if (page := _old_page(old, address))}
+    pages = {each.old_url: page.id for each in lost if each.before and (page := old.page(each.before))}
     # What a lost address gives today is no replacement for anything.
     barred = {urls.without_fragment(address.new_url) for address in lost}
     candidates = [page for page in new.pages.values() if page.url not in barred]
@@ -31,11 +31,6 @@ def suggestions(old: Side, new: Side, lost: Sequence[Address]) -> dict[str, Sugg
         if len(namesakes) == len(old_files.get(name, ())) == 1 and namesakes[0] not in barred:
             found[address.old_url] = Suggestion(namesakes[0], LEAST_SCORE)
     return found
-
-
-def _old_page(old: Side, address: Address) -> Page | None:
-    target = old.target(address.old_url) if address.before else None
-    return old.page(target.outcome) if target else None
 
 
 def _corpus(side: Side, pages: list[Page]) -> Corpus:

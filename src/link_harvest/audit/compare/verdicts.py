@@ -2,6 +2,7 @@
 
 from link_harvest import urls
 from link_harvest.audit.compare.addresses import Address, spelling_free
+from link_harvest.audit.compare.emptied import NO_FILE, NOT_FOUND
 from link_harvest.audit.compare.redirect_map import GONE_STATUSES
 from link_harvest.audit.compare.side import Side, answered
 from link_harvest.crawl.scope import site_contains
@@ -67,10 +68,11 @@ class Verdicts:
         answer, row = target.outcome, address.row
         end = answer.final_url or address.new_url
         way = f"Redirects to {self._shown(end)}" if answer.redirects else "Answers with no redirect"
+        gives = self._emptied.get(address.old_url)
         if self._new.answers.is_soft_404(target):
             gives = "the page that any unknown path gets"
-        else:
-            gives = self._emptied.get(address.old_url, "")
+        elif gives not in (None, NO_FILE, NOT_FOUND) and answer.unread == "scripted":
+            return "unknown", "Its text is not there without scripts, and it was not rendered. Add --render always."
         if gives:
             return "soft-404", f"{way + ', which gives' if answer.redirects else 'Gives'} HTTP 200, but {gives}."
         if address.expected_url and _arrives(address, answer):
@@ -78,7 +80,7 @@ class Verdicts:
         if answer.redirects and not self._ended_there_before(address, end):
             if self._new.is_home(end):
                 return "redirect-to-home", "Redirects to the home page, which search engines take as gone."
-            if is_account_route(end) and not is_account_route(address.old_url):
+            if is_account_route(end) and answer.redirects[-1].status not in _PERMANENT:
                 return "unknown", f"{way}, which asks to sign in. Give --storage-state, --auth or --header."
             if self._new.sweeps_up(target):
                 return "redirect-to-home", f"{way}, as any unknown path does."
@@ -104,8 +106,7 @@ class Verdicts:
         temporary = next((hop.status for hop in hops if hop.status not in meant), None)
         if len(hops) == 1 and not temporary:
             return "redirected", f"Redirects to {end}."
-        before = self._old.target(address.old_url) if address.before else None
-        if before and _route(before.outcome, self._old.root) == _route(answer, self._new.root):
+        if address.before and _route(address.before, self._old.root) == _route(answer, self._new.root):
             return "kept", f"Redirects to {end}, just as on the old site."
         if temporary:
             how = "by a meta refresh or a script" if temporary < 300 else f"with HTTP {temporary}"

@@ -1,7 +1,6 @@
 """link-harvest compare"""
 
-import os
-
+from link_harvest.cli.gate import finish
 from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import run_job
@@ -16,13 +15,7 @@ def compare(call: Invocation) -> Exit:
         result = run_job(
             lambda session: comparing.compare(session, old, new, progress=progress, **call.keywords), ends_early=True
         )
-    output = call.value("output")
-    is_text = output == "text" and not call.value("suggest_redirects")
-    colour = is_text and call.output.is_terminal and not os.environ.get("NO_COLOR")
-    call.output.write(result.report(output, colour=colour), styled=colour)
-    if result.interrupted:
-        return Exit.INTERRUPTED
-    return Exit.DONE if result.ok else Exit.FINDINGS
+    return finish(call, result, interrupted=result.interrupted)
 
 
 DOOR = Door(

@@ -18,7 +18,7 @@ from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.problems import KINDS, Sheet, SiteFinding
 from link_harvest.report.html.backdrop import Backdrop
 from link_harvest.report.html.entries import GROUPS, Entries, script_json
-from link_harvest.report.html.sections import STATES, Sections
+from link_harvest.report.html.sections import STATES, Sections, square_side
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import short
 from link_harvest.version import VERSION
@@ -77,6 +77,7 @@ def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> I
         busiest=_busiest(troubles, sheet),
         picture=picture,
         scale=scale,
+        side=square_side(picture.values()),
         has_unlisted_places=entries.has_unlisted_places and not move,
         first_problems=list(islice(chain(faults, found), _WITHOUT_SCRIPTS)),
     ).partition(_DATA)

@@ -3,7 +3,7 @@
 const { origin: siteOrigin, oldOrigin, entries, texts } = JSON.parse(document.getElementById("data").textContent);
 const [SECTION, LINE, PAGE, FILE, ANCHOR, CONTEXT, HEADING, HREF, WHERE] = Array(9).keys();
 const ENTRIES_AT_ONCE = 100;
-const PLACES_AT_ONCE = 50;
+const PLACES_AT_ONCE = 20;
 const OPEN_AT_FIRST = 3;
 
 const [search, list, statusLine, reset, expand] = ["search", "list", "status", "reset", "expand"].map((id) =>
@@ -92,7 +92,7 @@ function inBatches(parent, items, size, view) {
     return views[0];
   }
   more.addEventListener("click", () => {
-    const first = show(Math.min(shown, 20 * size));
+    const first = show(Math.min(Math.max(shown, 100), 1000));
     (first.querySelector("summary") ?? Object.assign(first, { tabIndex: -1 })).focus();
   });
   parent.append(more);

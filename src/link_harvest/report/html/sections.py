@@ -55,6 +55,12 @@ class Sections:
         return sections, scale
 
 
+def square_side(sections: Iterable[Section]) -> int:
+    """In pixels: the fewer the squares, the larger."""
+    most = max((sum(section.squares.values()) for section in sections), default=0)
+    return 30 if most <= 9 else 18 if most <= 45 else 10
+
+
 def _best_part(groups: dict[str, list[str]], total: int) -> tuple[str, str] | None:
     """The group and the longer prefix that would make the largest new section. Only a big group is parted further."""
     candidates = []
