@@ -72,8 +72,7 @@ class Renderer:
             return self._render(hop, route, "shell")
         if not facts or not facts.scripted or self._fetcher.folder:
             return _unrendered(hop)
-        first, slash, _ = urls.path(hop.response.url)[1:].partition("/")
-        group = "\n".join(facts.scripts), first if slash else ""
+        group = "\n".join(facts.scripts), _first_directory(hop.response.url)
         if group not in self._verdicts and len(self._verdicts) < MAX_RENDER_SAMPLES:
             return self._sample(hop, group, self._new_verdict(group))
         kin = [group] if group in self._verdicts else [other for other in self._verdicts if other[0] == group[0]]
@@ -112,6 +111,7 @@ class Renderer:
                 hop.response,
                 screen=self._screen,
                 forbidden=lambda url: self._scope.refusal(url) == "excluded",
+                followers=self._followers(hop) if self._is_start(url) else 0,
             )
         except BrowserError as error:
             if self._mode == "always":
@@ -144,12 +144,21 @@ class Renderer:
         hop = Hop(bare, "page", without_heading_routes(page), clock.now())
         return Final(hop, rendering.route, redirects, reason, rendering.note)
 
+    def _followers(self, start: Hop) -> int:
+        linked = self._destinations(start) if self._scope.within_depth(1) else set()
+        return len(linked if self._mode == "always" else set(map(_first_directory, linked))) - 1
+
     def _is_start(self, url: str) -> bool:
         return self._scope.site is not None and url in self._scope.site.landings
 
     def _warn_once(self, subject: str, message: str) -> None:
         log.log(logging.INFO if subject in self._warned else logging.WARNING, "%s", message)
         self._warned.add(subject)
+
+
+def _first_directory(url: str) -> str:
+    first, slash, _ = urls.path(url)[1:].partition("/")
+    return first if slash else ""
 
 
 def _is_blank(hop: Hop) -> bool:

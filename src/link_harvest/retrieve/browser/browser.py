@@ -29,15 +29,19 @@ class Browser:
         *,
         screen: Screen | None = None,
         forbidden: Callable[[str], bool] | None = None,
+        followers: int = 0,
     ) -> Rendering:
         """The page after its scripts have run. A page that fails is a Rendering too; no browser is a BrowserError.
 
         `document` is the URL's answer, if it has been fetched. What is `forbidden`, the page may not load.
+        `followers` is a guess at how many pages the job will ask for next, so that tabs can be ready for them.
         """
         from link_harvest.retrieve.browser.pool import Pool
 
         self._pool = self._pool or Pool(self._path)
-        return await self._pool.render(Order(fetcher, urls.without_credentials(url), document, screen, forbidden))
+        return await self._pool.render(
+            Order(fetcher, urls.without_credentials(url), document, screen, forbidden, followers)
+        )
 
     async def close(self) -> None:
         pool, self._pool = self._pool, None

@@ -18,6 +18,7 @@ class Order(msgspec.Struct, frozen=True):
     document: Response | None
     screen: Screen | None
     forbidden: Callable[[str], bool] | None
+    followers: int
 
 
 class Rendering(msgspec.Struct, frozen=True):

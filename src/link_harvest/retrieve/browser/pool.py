@@ -6,14 +6,14 @@ import math
 import os
 import time
 
-from playwright.async_api import Error
+from playwright.async_api import Browser, Error
 
 from link_harvest import urls
 from link_harvest.errors import BrowserError
 from link_harvest.retrieve.browser.chromium import Chromium
 from link_harvest.retrieve.browser.order import Order, Rendering
 from link_harvest.retrieve.browser.tab import BrowserLostError, Tab
-from link_harvest.retrieve.browser.turns import Turn
+from link_harvest.retrieve.browser.turns import Turn, share_of_a_core
 from link_harvest.retrieve.browser.visit import Visit
 from link_harvest.retrieve.redirects import Chain
 from link_harvest.retrieve.response import Response
@@ -33,6 +33,8 @@ class Pool:
         self._path = path
         self._places = asyncio.Semaphore(min(_TABS_PER_CORE * cores, _MOST_TABS))
         self._cores = asyncio.Semaphore(cores + 1)
+        self._most_spares = min(cores + 1, _MOST_TABS - 1)
+        self._busy = 0
         self._alone = asyncio.Lock()
         self._chromium: Chromium | None = None
         self._refusal: tuple[float, str] | None = None
@@ -54,12 +56,26 @@ class Pool:
         await self._cores.acquire()
         turn = Turn(self._cores.release)
         tab = chromium = None
+
+        def loaded() -> None:
+            if not turn.over and chromium is self._chromium:
+                self._open_spares(browser, order)
+            turn.end()
+
+        self._busy += 1
         try:
             chromium = await self._running()
-            tab = self._take_idle(order) or await Tab.open(await chromium.started(), order)
-            turn.end_in(_LONGEST_LOADING_TURN_SECONDS)
-            rendering = await Visit(tab, order, turn.end).run()
-            if rendering.chain.response.body and not rendering.note and await tab.wipe():
+            browser = await chromium.started()
+            tab = self._take_idle(order)
+            if tab and not await tab.ready():
+                self._close_later(tab)
+                tab = None
+            tab = tab or Tab(browser, order)
+            if not await tab.ready():
+                raise BrowserLostError
+            turn.end_in(_LONGEST_LOADING_TURN_SECONDS / share_of_a_core())
+            rendering = await Visit(tab, order, loaded).run()
+            if rendering.chain.response.body and not rendering.note and tab.wipe() and chromium is self._chromium:
                 self._idle.append(tab)
                 tab = None
             return rendering
@@ -68,6 +84,7 @@ class Pool:
             self._retire(chromium)
             return None
         finally:
+            self._busy -= 1
             turn.end()
             if tab:
                 self._close_later(tab)
@@ -85,14 +102,19 @@ class Pool:
         return chromium
 
     def _take_idle(self, order: Order) -> Tab | None:
-        """A wiped tab of the same job. If there is none, another job's makes room for a new one."""
+        """An unused or wiped tab of the same job. If there is none, another job's makes room for a new one."""
         for tab in self._idle:
-            if tab.fetcher is order.fetcher and not tab.ended.done():
+            if tab.fetcher is order.fetcher:
                 self._idle.remove(tab)
                 return tab
         if self._idle:
             self._close_later(self._idle.pop(0))
         return None
+
+    def _open_spares(self, browser: Browser, order: Order) -> None:
+        """While a crawl's first page is waited for, all else waits too, and the cores are free to open tabs."""
+        if self._busy == 1 and not self._idle and not order.fetcher.credentials.storage_state:
+            self._idle = [Tab(browser, order) for _ in range(min(order.followers - 1, self._most_spares))]
 
     def _retire(self, chromium: Chromium | None) -> None:
         if chromium and chromium is self._chromium:

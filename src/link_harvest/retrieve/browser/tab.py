@@ -1,7 +1,7 @@
 """A tab with a browser profile of its own, and how to make it as good as new."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -41,31 +41,18 @@ class Tab:
         self._browser = browser
         self._context: BrowserContext | None = None
         self._answers: set[asyncio.Future[bool]] = set()
+        self._preparing = asyncio.ensure_future(self._open())
 
-    @classmethod
-    async def open(cls, browser: Browser, order: Order) -> "Tab":
-        tab = cls(browser, order)
-        # Playwright goes on with a call that is cancelled, so we must too, or its context would stay open.
-        opening = asyncio.ensure_future(tab._open())
+    async def ready(self) -> bool:
+        """Waits until the tab is open or wiped. False if it is of no more use."""
         try:
             async with deadline(_OPEN_SECONDS):
-                await asyncio.shield(opening)
-        except BaseException as error:
-            tab._close_after(opening)
-            if isinstance(error, TimeoutError):
-                raise BrowserLostError from None
-            raise
-        return tab
+                # Playwright goes on with a call that is cancelled, so we must too, or a context would stay open.
+                return await asyncio.shield(self._preparing) and not self.ended.done()
+        except TimeoutError:
+            raise BrowserLostError from None
 
-    def _close_after(self, opening: "asyncio.Future[None]") -> None:
-        async def close() -> bool:
-            await asyncio.gather(opening, return_exceptions=True)
-            await self.close()
-            return True
-
-        self._in_background(close())
-
-    async def _open(self) -> None:
+    async def _open(self) -> bool:
         options = self.fetcher.options
         try:
             self._context = await self._browser.new_context(
@@ -101,6 +88,7 @@ class Tab:
         )
         self.frame_id = frames["frameTree"]["frame"]["id"]
         await asyncio.gather(*(self.tell("Network.setCookie", **cookie) for cookie in self.sign_in.cookies))
+        return True
 
     async def _minimise(self) -> None:
         """Even headless, Chrome draws its toolbar and spinner, for a third of a page's cost. The page stays visible."""
@@ -139,12 +127,15 @@ class Tab:
         except (Error, TimeoutError):
             raise BrowserLostError from None
 
-    async def wipe(self) -> bool:
-        """Removes all that a page left, for far less than a new tab costs. False where that cannot be made sure of."""
+    def wipe(self) -> bool:
+        """Starts to remove all that a page left, which is cheaper than a new tab. False if some of it might stay."""
         if len(self.origins) != 1 or self.fetcher.credentials.storage_state:
             return False
-        origin = self.origins.pop()
         self.tunnels.cut()
+        self._preparing = asyncio.ensure_future(self._wipe(self.origins.pop()))
+        return True
+
+    async def _wipe(self, origin: str) -> bool:
         try:
             async with deadline(_WIPE_SECONDS):
                 # First away from the page, which may write as it goes; session storage is reached only from its origin.
@@ -173,14 +164,18 @@ class Tab:
         # Any other reason would put an error page in place of the one that tried to leave.
         self._in_background(self.tell("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"))
 
-    def _in_background(self, work: Any) -> None:
+    def _in_background(self, work: Awaitable[bool]) -> None:
         task = asyncio.ensure_future(work)
         self._answers.add(task)
         task.add_done_callback(self._answers.discard)
 
     async def close(self) -> None:
-        self.tunnels.close()
-        if self._context:
+        self.tunnels.cut()
+        try:
             with suppress(Error, TimeoutError):
                 async with deadline(_OPEN_SECONDS):
-                    await self._context.close()
+                    await asyncio.gather(self._preparing, return_exceptions=True)
+                    if self._context:
+                        await self._context.close()
+        finally:
+            self.tunnels.close()

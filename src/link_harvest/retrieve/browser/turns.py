@@ -54,10 +54,10 @@ class PageClock:
             if self.queued and not self.under_way and excusable > 0:
                 excusable -= passed
             else:
-                seconds -= passed * _share_of_a_core()
+                seconds -= passed * share_of_a_core()
 
 
-def _share_of_a_core() -> float:
+def share_of_a_core() -> float:
     """What a running thread gets at this moment. Only Linux tells; elsewhere it is taken to be all."""
     try:
         running = int(Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[0])
