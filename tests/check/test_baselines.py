@@ -72,6 +72,7 @@ def test_a_baseline_reads_the_same_however_it_was_saved(text):
         ("broken /a\nbroken", "line 2"),
         ("broken\nbroken /a", "line 1"),
         ("broken /a b", "line 1"),
+        ("kind,url\n**broken**,/a\nbroken,/b", "line 2"),
         ("broken /a\n<<<<<<< HEAD", "line 2"),
         ('{"ok": false}', "--write-baseline"),
     ],

@@ -46,6 +46,12 @@ def test_only_the_dead_links_of_a_site_that_always_answers_200(serve, style):
     assert not any("deeper" in path for path in site.hits)
 
 
+def test_a_start_page_with_a_template_and_title_of_its_own_makes_no_short_page_look_missing(serve):
+    routes = {"/": "<title>Welcome</title>" + links("/gone", "/short"), "/short": REAL["/short"]}
+    site = serve(routes, fallback=page("Shop", "<p>There is nothing here."))
+    assert found(check(site.url)) == ["soft-404 /gone"]
+
+
 def test_every_unknown_path_gets_the_home_page(serve):
     home = page("Shop", links("/gone", "/real", "/index.php", "/?utm_source=x"))
     site = serve({"/real": page("Shop", "<p>Real")}, fallback=home)

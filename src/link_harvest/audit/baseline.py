@@ -18,6 +18,7 @@ Problem = tuple[str, str]
 
 _MARK = re.compile(r"^\W*link-harvest[ ,;\t]baseline[ ,;\t](\d{1,9})\b", re.MULTILINE)
 _FIRST_CELL = re.compile(r'"?(?P<kind>[\w-]+)"?\s*?(?P<separator>[,;\t]|\s(?!\s*[,;]))\s*(?P<rest>.*)')
+_HAS_DESTINATION = re.compile(r'[\s,;"](?:/|https?://)\S')  # so it is a damaged line, and no title
 _UNSAFE = re.compile(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[",;#]')
 
 
@@ -53,7 +54,7 @@ def parse_baseline(text: str, name: str) -> set[Problem]:
             problems.add(problem(kind, destination))
         elif kind and destination.startswith(("/", *urls.WEB_SCHEMES)):
             raise InputError(f"{name}, line {number}: {kind[:40]!r} is no kind of finding. {nearest(kind[:40], KINDS)}")
-        elif problems or kind in KINDS:
+        elif problems or kind in KINDS or _HAS_DESTINATION.search(line):
             raise _not_a_problem(name, number)
         else:
             heading = heading or number
@@ -81,5 +82,5 @@ def _cells(line: str) -> tuple[str, str]:
 def _not_a_problem(name: str, number: int) -> InputError:
     return InputError(
         f"{name}, line {number}: not a kind and a destination, such as `broken /gone`. "
-        "Mend the line, or make the file with --write-baseline."
+        "Mend the line, start it with #, or make the file with --write-baseline."
     )

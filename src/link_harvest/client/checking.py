@@ -54,6 +54,8 @@ async def check(
                 _require_judging_only(run, chosen)
             judgement = await judge(run, Rules.of(chosen), known)
             result = CheckResult(judgement, " ".join(run.header.start), chosen["fail_on"], Backdrop.of(run))
+    for shortfall in judgement.shortfalls:
+        log.warning("The check is incomplete. %s", shortfall)
     if chosen["write_baseline"]:
         _store_baseline(chosen["write_baseline"], result)
     return result

@@ -4,6 +4,7 @@ Likeness to the made-up path's page is not enough, since a real page with a larg
 counts is the message: the blocks that the made-up path has and the start page lacks.
 """
 
+import re
 from collections import Counter
 from urllib.parse import unquote
 
@@ -22,6 +23,11 @@ PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
 Block = tuple[int, int]  # a hash, and a length
 
 _MOST_CHANGING_TEXT = 120  # characters
+_SAYS_NOT_FOUND = re.compile(
+    r"\b404\b|not (?:be )?found|n.t (?:be )?found|no such|missing|nicht gefunden|introuvable|non trouv|no encontrad"
+    r"|não encontrad|non trovat|niet gevonden|не найден|見つかりません|未找到|不存在",
+    re.IGNORECASE,
+)
 _decode_blocks = msgspec.json.Decoder(list[Block]).decode
 
 
@@ -59,8 +65,8 @@ def is_soft_404(url: str, page: PackedPage, probe: Probe | None, site: Site) -> 
     own = _length([block for block in extra if block not in template])
     if lead is None or lead in lacking:
         return False
-    if probe.title and probe.title != probe.start_title:
-        # Title and first words agree, so what changes between requests, such as "you may like", may be long.
+    if probe.title != probe.start_title and _SAYS_NOT_FOUND.search(probe.title or ""):
+        # The title says it and the first words agree, so what changes, such as "you may like", may be long.
         return len(extra) <= len(lacking) + 1 and own <= 2 * _length(lacking) + _MOST_CHANGING_TEXT
     return _differs_by_a_stamp(extra, lacking)
 

@@ -92,8 +92,7 @@ class Fragments:
         rendered = document.render_reason is not None
         if document.kind not in ("page", "glimpse") or (document.facts.obstacle and not rendered):
             return None
-        by_github = self._files.in_repository(document.url) or (document.content_type or "").startswith("text/markdown")
-        return _Page(document.id, document.facts.scripted, by_github)
+        return _Page(document.id, document.facts.scripted, self._files.in_repository(document.url))
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:
         """A file's other addresses are only glimpsed, and never rendered."""

@@ -62,6 +62,8 @@ def notes(run: RunReader, coverage: CheckCoverage, unchecked: dict[str, int], pa
         f"Read {counted(coverage.pages_read, 'page')} with {counted(records, 'link')}; "
         f"checked {counted(coverage.requested, 'URL')}."
     )
+    if not coverage.complete:
+        yield "The site was not read whole."
     reasons = ", ".join(f"{count:,} {_WHY_UNCHECKED[reason]}" for reason, count in unchecked.items())
     yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
     if passed_over:

@@ -30,6 +30,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     coverage: CheckCoverage
     findings: Sequence[SiteFinding]
     notes: list[str]
+    shortfalls: list[str]  # why the site was not read whole, also if `incomplete` is ignored
     problems: set[Problem]  # all of today's, known or not
 
 
@@ -74,6 +75,7 @@ async def judge(run: RunReader, rules: Rules, known: Collection[Problem] = ()) -
         coverage=coverage,
         findings=ledger,
         notes=list(gaps.notes(run, coverage, unchecked, passed_over)),
+        shortfalls=reasons,
         problems=problems,
     )
 
