@@ -11,8 +11,8 @@ from link_harvest.audit.baseline import Problem, parse_baseline
 from link_harvest.audit.check.judging import judge
 from link_harvest.audit.check.rules import Rules
 from link_harvest.client.check_result import CheckResult
-from link_harvest.client.run import Run
-from link_harvest.client.runs import execute, header_for
+from link_harvest.client.run import Run, reader_of
+from link_harvest.client.runs import asked_of, execute, header_for
 from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.starts import web_starts
@@ -64,7 +64,7 @@ async def check(
 def stored_run(session: Session, target: object) -> AbstractContextManager[RunReader] | None:
     """None if the target is a site to read. A run that the caller opened stays open."""
     if isinstance(target, Run | RunReader):
-        return nullcontext(target if isinstance(target, RunReader) else target._reader)
+        return nullcontext(reader_of(target) if isinstance(target, Run) else target)
     texts = _texts(target)
     if not any(_is_run_file(session, text) for text in texts):
         return None
@@ -108,24 +108,12 @@ async def _crawl(
 ) -> RunReader:
     options = session.options(CheckOptions, given)
     if not targets and options["resume"] and options["run"]:
-        session.require_files(options["run"])
-        targets, earlier = _asked_of(options["run"])
+        targets, earlier = asked_of(session, CheckOptions, options["run"])
         options = session.options(CheckOptions, given, earlier)
     if not targets:
         raise UsageError("Say what to check: a URL, a folder, some files or a run file. `.` is this folder.")
     plan = check_plan(session, targets, options, options["root"])
     return await execute(session, plan, header_for("check", CheckOptions, plan), progress)
-
-
-def _asked_of(path: FilePath) -> tuple[list[str], dict[str, Any]]:
-    """What a run was made with, so that `--run FILE --resume` alone goes on."""
-    fields = fields_of(CheckOptions)
-    with closing(RunReader(Database.for_reading(path))) as run:
-        header = run.header
-    usable = {
-        name: value for name, value in header.options.items() if name in fields and not fields[name].option.secret
-    }
-    return header.start, usable
 
 
 def _texts(target: object) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any, Unpack, cast
 
 from link_harvest.client.run import Run
-from link_harvest.client.runs import execute, header_for
+from link_harvest.client.runs import asked_of, execute, header_for
 from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.shortfalls import counted, shortfalls
@@ -56,19 +56,11 @@ async def open_run(
 def _crawl_options(session: Session, given: Mapping[str, Any]) -> CrawlOptions:
     options = session.options(CrawlOptions, given, CRAWL_DEFAULTS)
     if not options["start"] and options["resume"] and options["run"]:
-        session.require_files(options["run"])
-        return session.options(CrawlOptions, given, _options_of(options["run"]))
+        start, earlier = asked_of(session, CrawlOptions, options["run"])
+        return session.options(CrawlOptions, {**given, "start": start}, earlier)
     if not options["start"]:
         raise UsageError("Say where to start: --start URL, or --start FOLDER.")
     return session.options(CrawlOptions, given, CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS) if options["all"] else options
-
-
-def _options_of(path: FilePath) -> dict[str, Any]:
-    """What a run was made with, so that `--run FILE --resume` alone goes on."""
-    fields = fields_of(CrawlOptions)
-    with closing(RunReader(Database.for_reading(path))) as run:
-        stored = run.header.options | {"start": run.header.start}
-    return {name: value for name, value in stored.items() if name in fields and not fields[name].option.secret}
 
 
 def crawl_plan(session: Session, options: CrawlOptions) -> Plan:

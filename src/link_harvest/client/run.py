@@ -118,6 +118,11 @@ class Run(AbstractContextManager["Run"]):
         return f"<Run of {self.domain}>"
 
 
+def reader_of(run: Run) -> RunReader:
+    """For the jobs that judge a run. It is no method, since all of those are public."""
+    return run._reader
+
+
 def _first_host(start: list[str]) -> str | None:
     url = urls.resolve_web(start[0])
     return urls.hostname(url) if url else None

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from link_harvest.crawl.crawler import Crawler
 from link_harvest.crawl.plan import Plan
 from link_harvest.errors import UsageError
 from link_harvest.model.progress import ProgressCallback
-from link_harvest.options.declaration import Field, fields_of
+from link_harvest.options.declaration import Field, FilePath, fields_of
 from link_harvest.store.database import Database, explained_errors
 from link_harvest.store.facts import Ending, Header, Site
 from link_harvest.store.reader import RunReader
@@ -53,6 +54,15 @@ def _stored(field: Field, value: Any) -> Any:
     if isinstance(value, str) and "@" in value and (url := urls.resolve_web(value)):
         return urls.without_credentials(url)
     return value
+
+
+def asked_of(session: Session, group: type, path: FilePath) -> tuple[list[str], dict[str, Any]]:
+    """The starts and options that a run was made with, so that `--run FILE --resume` alone goes on."""
+    session.require_files(path)
+    with closing(RunReader(Database.for_reading(path))) as run:
+        header = run.header
+    usable = [name for name, field in fields_of(group).items() if not field.option.secret]
+    return header.start, {name: value for name, value in header.options.items() if name in usable}
 
 
 async def execute(session: Session, plan: Plan, header: Header, progress: ProgressCallback | None = None) -> RunReader:

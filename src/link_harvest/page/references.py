@@ -32,14 +32,14 @@ _INLINE = re.compile(r"[\0- ]*(?:data|about):", re.IGNORECASE)
 def find_references(tree: Document, reading: Reading) -> list[Reference]:
     """Those of the wanted types, in document order."""
     wanted, limit = reading.types, reading.max_links
-    styled = "image" in wanted
+    links, styled = "link" in wanted, "image" in wanted
     tags = [tag for tag, (_, types) in _READERS.items() if not wanted.isdisjoint(types)]
     elements = tree.select(",".join([*tags, "[style]", "[background]"])) if styled else tree.iter_elements(tags)
     references: list[Reference] = []
     size = 0
     for element in elements:
         tag, line, known = element.tag, element.source_line, len(references)
-        if tag == "a" and not styled:  # nearly every record, so it has a short way
+        if tag == "a" and links and not (styled and element.attr("style")):  # nearly every record: a short way
             if (href := element.attr("href")) is not None:
                 references.append((element, "link", "href", href, line))
         else:

@@ -56,10 +56,10 @@ class LocalParsers:
         return self._pool
 
     def _run_here(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        started = time.perf_counter()
+        started = time.thread_time()
         result = function(*arguments)
         # The first job also pays for imports, which says nothing of the rest.
-        self._seconds_spent += time.perf_counter() - started if self._jobs_done else _FIRST_GUESS_SECONDS
+        self._seconds_spent += time.thread_time() - started if self._jobs_done else _FIRST_GUESS_SECONDS
         self._jobs_done += 1
         return result
 

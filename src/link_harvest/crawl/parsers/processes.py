@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 JOBS_PER_WORKER = 2
 _DEATHS_PER_JOB = 2
 _FAILED_STARTS = 3
+_END_SECONDS = 2
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {worker.__name__} import serve; serve()"
 
 
@@ -102,9 +103,7 @@ class ProcessPool:
         except (asyncio.IncompleteReadError, ConnectionError):
             return self._bury(own)
         finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+            await _end(process)
 
     def _bury(self, dead: _Worker) -> bool:
         if not any(each is dead for each in self._ready):
@@ -118,6 +117,14 @@ class ProcessPool:
         self._queue.extendleft(reversed(dead.jobs))
         self._dispatch()
         return True
+
+
+async def _end(process: asyncio.subprocess.Process) -> None:
+    """Raises nothing, which would hide a cancellation. Under a debugger, word of a child's end may never come."""
+    with suppress(OSError):
+        process.kill()
+    with suppress(OSError):
+        await asyncio.wait_for(process.communicate(), _END_SECONDS)
 
 
 def _job(function: Callable[..., Any], arguments: tuple[object, ...]) -> _Job:
