@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import aiohttp
@@ -55,12 +56,15 @@ class Load:
             self.crawled += job["progress"]["pagesRead"]
             await (await self.http.delete(f"/v1/jobs/{job['id']}")).read()
 
-    async def watch_health(self) -> None:
+    def watch_health(self, url: str) -> None:
+        """On a thread, so that the time is not that of the clients' own event loop."""
+        connection = HTTPConnection(url.removeprefix("http://"))
         while time.monotonic() < self.end:
             started = time.perf_counter()
-            await (await self.http.get("/healthz", raise_for_status=True)).read()
+            connection.request("GET", "/healthz")
+            assert b'"ok"' in connection.getresponse().read()
             self.health.append((time.perf_counter() - started) * 1000)
-            await asyncio.sleep(0.05)
+            time.sleep(0.05)
 
     async def watch_memory(self, service: psutil.Process) -> None:
         for sample in range(1, SAMPLES + 1):
@@ -79,7 +83,7 @@ def _mib(process: psutil.Process) -> float:
 async def measure(service: psutil.Process, url: str, site: str, seconds: float) -> bool:
     async with aiohttp.ClientSession(url) as http:
         load = Load(http, site, seconds)
-        watchers = load.large_crawls(), load.watch_health(), load.watch_memory(service)
+        watchers = load.large_crawls(), asyncio.to_thread(load.watch_health, url), load.watch_memory(service)
         await asyncio.gather(*watchers, *map(load.client, range(CLIENTS)))
     cuts = statistics.quantiles(load.health, n=100)
     print(f"answers by status: {dict(load.statuses)}; pages read by the large crawl: {load.crawled:,}")

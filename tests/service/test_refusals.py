@@ -162,3 +162,10 @@ def test_no_value_of_any_key_is_a_server_error(service, serve):
             for value in random.Random(command + key).sample(values, 2):
                 answer = ask(service, command, body | {key: value})
                 assert answer.status_code < 500, (command, key, value, answer.text)
+
+
+@pytest.mark.parametrize(("command", "package"), [("serve", "fastapi"), ("mcp", "mcp")])
+def test_a_missing_extra_is_named(command, package, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules[{package!r}] = None")
+    result = cli(command, env={"PYTHONPATH": str(tmp_path)})
+    assert result.status == 1 and f'pip install ".[{command}]"' in result.stderr

@@ -4,17 +4,12 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal
 
-import msgspec
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from link_harvest.model.base import Value
-from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
-from link_harvest.model.pages import ExtractResult, RenderedPage, VerifiedDestination
-from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
-from link_harvest.model.records import LinkRecord
-from link_harvest.model.resources import Resource
-from link_harvest.model.views import Coverage, CrawledDestination, CrawledLink, CrawledPage
+from link_harvest.model.pages import ExtractResult
+from link_harvest.report.schemas import OUTPUT_TYPES, Schema, schema_of
 from link_harvest.service.forms import Form
 from link_harvest.service.http.answers import ErrorAnswer, media_type
 from link_harvest.service.http.bodies import OUTPUTS
@@ -22,43 +17,10 @@ from link_harvest.service.http.gate import OPEN_PATHS
 from link_harvest.service.jobs import JobStatus
 from link_harvest.version import VERSION
 
-Schema = dict[str, Any]
-
 
 class Health(Value, frozen=True):
     status: Literal["ok"] = "ok"
     version: str = VERSION
-
-
-class CrawlResult(Value, frozen=True):
-    """The rows stand under the name of the view."""
-
-    start: list[str]
-    domain: str | None
-    options: dict[str, Any]
-    count: int
-    crawl_started: str
-    crawl_completed: str | None
-    coverage: Coverage
-    links: list[CrawledLink] | msgspec.UnsetType = msgspec.UNSET
-    observations: list[LinkRecord] | msgspec.UnsetType = msgspec.UNSET
-    destinations: list[CrawledDestination] | msgspec.UnsetType = msgspec.UNSET
-    pages: list[CrawledPage] | msgspec.UnsetType = msgspec.UNSET
-
-
-class CheckResult(Value, frozen=True):
-    ok: bool
-    summary: CheckSummary
-    coverage: CheckCoverage
-    findings: list[SiteFinding]
-
-
-class CompareResult(Value, frozen=True):
-    ok: bool
-    summary: CompareSummary
-    coverage: CompareCoverage
-    findings: list[SiteFinding]
-    pages: list[PageVerdict]
 
 
 _SITE_COMMANDS = ("crawl", "check", "compare")
@@ -68,17 +30,19 @@ _OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "extract": ("The links of one page, and why each is there", (ExtractResult,)),
     "resources": (
         "The images, media, styles, scripts and icons of one page",
-        (list[Resource], dict[str, list[Resource]]),
+        OUTPUT_TYPES["resources"],
     ),
-    "crawl": ("The links of a site, and where each leads", (CrawlResult,)),
-    "check": ("What is broken, and what is new since the baseline", (CheckResult,)),
-    "compare": ("What a migration lost, and which redirects would mend it", (CompareResult,)),
+    "crawl": ("The links of a site, and where each leads", OUTPUT_TYPES["crawl"]),
+    "check": ("What is broken, and what is new since the baseline", OUTPUT_TYPES["check"]),
+    "compare": ("What a migration lost, and which redirects would mend it", OUTPUT_TYPES["compare"]),
     "getJob": ("A job's state and progress", (JobStatus,)),
     "deleteJob": ("Cancel a job, or remove one that has ended", (JobStatus,)),
-    "getResult": ("A finished job's result", (CrawlResult, CheckResult, CompareResult)),
+    "getResult": (
+        "A finished job's result",
+        tuple(kind for command in _SITE_COMMANDS for kind in OUTPUT_TYPES[command]),
+    ),
     "health": ("Whether the service is up", (Health,)),
 }
-_FULLER = {"Page": RenderedPage, "Destination": VerifiedDestination}  # after a render; with `verify`
 _REFERENCE = "#/components/schemas/{name}"
 
 
@@ -92,9 +56,6 @@ def describe(app: FastAPI, forms: Mapping[str, Form], *, needs_token: bool) -> N
                 _fill(operation, forms.get(operation["operationId"]), schemas)
                 if needs_token and path not in OPEN_PATHS:
                     operation["security"] = [{"token": []}]
-        for name, fuller in _FULLER.items():
-            _schema(fuller, schemas)
-            schemas[name]["properties"] = schemas.pop(fuller.__name__)["properties"]
         token = {"token": {"type": "http", "scheme": "bearer"}}
         return found | {"components": {"schemas": dict(sorted(schemas.items())), "securitySchemes": token}}
 
@@ -103,8 +64,7 @@ def describe(app: FastAPI, forms: Mapping[str, Form], *, needs_token: bool) -> N
 
 def _fill(operation: Schema, form: Form | None, schemas: Schema) -> None:
     def as_json(*kinds: Any) -> Schema:
-        choices = [_schema(kind, schemas) for kind in kinds]
-        return {"application/json": {"schema": choices[0] if len(choices) == 1 else {"anyOf": choices}}}
+        return {"application/json": {"schema": schema_of(kinds, schemas, _REFERENCE)}}
 
     name = operation["operationId"]
     operation["summary"], results = _OPERATIONS[name]
@@ -122,9 +82,3 @@ def _fill(operation: Schema, form: Form | None, schemas: Schema) -> None:
     for parameter in operation.get("parameters", ()):
         # A query cannot say null, which FastAPI lists for whatever may be left out.
         parameter["schema"] = parameter["schema"].get("anyOf", [parameter["schema"]])[0]
-
-
-def _schema(kind: Any, schemas: Schema) -> Schema:
-    (schema,), parts = msgspec.json.schema_components([kind], ref_template=_REFERENCE)
-    schemas.update(parts)
-    return schema

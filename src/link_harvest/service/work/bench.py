@@ -20,6 +20,12 @@ class Bench(Session):
         if str(name) not in self.files:
             super().require_files(name)
 
+    async def clear(self) -> None:
+        """Between orders. Were every worker to keep its own parsing processes, there would be dozens."""
+        for choice in [(workers, cluster) for workers, cluster in self._parsers if cluster is None]:
+            await self._parsers.pop(choice).close()
+        self.files, self.warnings = (), []
+
 
 class KeepWarnings(logging.Handler):
     def __init__(self, bench: Bench) -> None:

@@ -16,7 +16,10 @@ from link_harvest.model.progress import Progress
 from link_harvest.service.failures import ServiceError
 from link_harvest.service.work.messages import Done, Order, framed
 
-_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import serve; serve()"
+# Before the slow imports, a worker leaves our process group, since Ctrl-C is for the service, and lowers its priority,
+# so that the service answers at once on a busy machine. In a session of its own, Linux would disregard that priority.
+_STEP_BACK = "import os; os.setpgid(0, 0); os.nice(5); " if os.name == "posix" else ""
+_BOOT = f"{_STEP_BACK}import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import serve; serve()"
 _SECRETS = ("LINK_HARVEST_TOKEN", "LINK_HARVEST_AUTH", "ANYCRAWLER_API_KEY")
 _IDLE_SECONDS = 60
 _GRACE_SECONDS = 2  # to close its browser
@@ -37,7 +40,6 @@ class _Process:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if name not in _SECRETS} | {"TMPDIR": scratch},
-            start_new_session=True,  # Ctrl-C is for the service, which ends its workers itself
         )
         started = cls(process, scratch)
         started._orders.writelines(framed(options))

@@ -48,6 +48,8 @@ class _Worker:
         try:
             while True:
                 await self._carry_out(bench, *await self._inbox.get())
+                await bench.clear()
+                gc.collect(0)  # small orders would take hundreds of turns to reach the threshold
         finally:
             await bench.close()
 
@@ -61,7 +63,7 @@ class _Worker:
 
     async def _carry_out(self, bench: Bench, order: Order, seconds: float) -> None:
         _end_within(seconds + _LAST_RESORT_SECONDS)
-        bench.files, bench.warnings = order.files, []
+        bench.files = order.files
         value = failure = None
         try:
             value = await order.function(bench, *order.arguments)
