@@ -1,0 +1,54 @@
+"""Files as a release wrote them open whole in every later one. The fixtures are never made again."""
+
+import json
+import shutil
+
+import pytest
+
+from support.command import ROOT, cli
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "stored")
+
+
+def holds(now, then):
+    """Whether `now` says all that `then` did. Objects may have gained keys."""
+    if isinstance(then, dict):
+        return isinstance(now, dict) and all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return isinstance(now, list) and len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize("view", ["links", "observations", "destinations", "pages"])
+def test_a_run_gives_the_rows_that_it_gave(stored, view):
+    assert holds(cli("export", "run.db", "--view", view, cwd=stored).json, json.loads((stored / f"{view}.json").read_text()))
+
+
+def test_a_run_is_judged_and_its_baseline_absorbs_the_findings(stored):
+    kinds = [finding["kind"] for finding in cli("check", "run.db", "--output", "json", cwd=stored).json["findings"]]
+    assert {"broken", "missing-fragment", "permanent-redirect"} <= set(kinds)
+    result = cli("check", "run.db", "--baseline", "baseline.txt", "--output", "json", cwd=stored)
+    assert (result.status, result.json["summary"]["known"], result.json["summary"]["fixed"]) == (0, len(kinds), 0)
+
+
+def test_a_run_stands_for_the_old_site(stored):
+    (stored / "site/guide/index.html").rename(stored / "site/manual.html")
+    pages = cli("compare", "run.db", "site", "--output", "json", cwd=stored).json["pages"]
+    lost = next(page for page in pages if page["oldUrl"] == "https://site.invalid/guide/")
+    assert (lost["verdict"], lost["suggestion"]["url"]) == ("lost", "https://site.invalid/manual.html")
+
+
+def test_an_interrupted_run_goes_on(stored):
+    assert cli("export", "interrupted.db", cwd=stored).json["coverage"]["stoppedBy"] == "interrupted"
+    assert holds(cli("--run", "interrupted.db", "--resume", cwd=stored).json, json.loads((stored / "links.json").read_text()))
+
+
+def test_settings_and_a_policy_mean_what_they_meant(stored):
+    document = cli("crawl", "--config", "settings.toml", cwd=stored).json
+    assert (document["options"]["userAgent"], document["options"]["maxDepth"]) == ("stored/1", 5)
+    rejected = {link["rawHref"] for link in document["observations"] if (link["rejection"] or {}).get("policy") == "own"}
+    assert rejected == {"https://other.example/"}
+    assert cli("check", "site", "--config", "settings.toml", cwd=stored).status == 0
