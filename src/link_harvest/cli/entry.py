@@ -20,8 +20,6 @@ from link_harvest.version import VERSION
 
 def exit_status_of(arguments: Sequence[str] | None) -> Exit:
     start_logging()
-    # Our objects are many, short-lived and hardly ever in cycles; the default costs a tenth of a crawl.
-    gc.set_threshold(100_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
