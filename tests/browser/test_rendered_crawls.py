@@ -136,3 +136,10 @@ def test_a_site_with_no_scripts_loads_no_playwright(serve):
     assert result.json["coverage"]["pagesRead"] == 2
     assert "link_harvest.crawl.rendering" in result.stderr
     assert "playwright" not in result.stderr
+
+
+def test_a_lone_start_that_fails_in_the_browser_is_no_result(serve):
+    site = serve({"/": "<div id=app></div><script>for (;;) {}</script>"})
+    result = cli("--start", site.url, "--timeout-ms", 1000)
+    assert (result.status, result.stdout) == (1, "")
+    assert "--render never" in result.stderr

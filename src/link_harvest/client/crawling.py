@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from contextlib import closing
+from contextlib import closing
 from typing import Any, Unpack, cast
 
 from link_harvest.client.run import Run
@@ -12,7 +13,7 @@ from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.shortfalls import counted, shortfalls
 from link_harvest.crawl.starts import read_starts
 from link_harvest.crawl.tree import html_pages
-from link_harvest.errors import UsageError
+from link_harvest.errors import StartError, UsageError
 from link_harvest.model.progress import ProgressCallback
 from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, CrawlOptions, ViewOptions
 from link_harvest.options.declaration import FilePath, fields_of
@@ -36,6 +37,7 @@ async def harvest(
     async with within_total_timeout(total_timeout):
         plan = crawl_plan(session, chosen)
         reader = await execute(session, plan, header_for("crawl", CrawlOptions, plan), progress)
+    _require_a_page(reader)
     _warn_of_gaps(reader)
     return Run(reader, chosen["view"], chosen["dedupe"], policies)
 
@@ -82,6 +84,16 @@ def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
         within=options["within"],
         keep_trailing_slash=options["keep_trailing_slash"],
     )
+
+
+def _require_a_page(run: RunReader) -> None:
+    """A start that answered can still fail later, in the browser."""
+    if run.number("SELECT count(*) FROM documents") or run.coverage().stopped_by == "interrupted":
+        return
+    with closing(run):
+        start = next(run.targets())
+    cause = start.outcome.detail or start.outcome.skipped or f"it leads to {start.outcome.final_url}"
+    raise StartError(f"Cannot read {start.url}: {cause}. Try a longer --timeout-ms, or --render never.")
 
 
 def _warn_of_gaps(run: RunReader) -> None:

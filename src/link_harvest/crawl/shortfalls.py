@@ -40,12 +40,20 @@ def shortfalls(run: RunReader) -> list[Shortfall]:
     causes = {
         "max-depth": f"beyond --max-depth {options.get('max_depth')} went unread. Raise it, or use --all.",
         "throttled": "went unread because the server kept asking us to slow down. Lower --concurrency or --rate.",
-        "shell": "stayed empty because scripts did not build the content. Use --render auto with a working browser.",
+        "shell": f"stayed empty because scripts did not build the content. {_shell_cure(run)}",
     }
     for cause, words in causes.items():
         if count := run.count_targets(f"unread = '{cause}'"):
             found.append(Shortfall(cause, f"{counted(count, 'page')} {words}"))
     return found
+
+
+def _shell_cure(run: RunReader) -> str:
+    if run.header.options.get("render") == "never":
+        return "Leave out --render never."
+    if run.render_log.browser_missing:
+        return "Install Chromium, Chrome or Edge."
+    return "Try a longer --timeout-ms, or --wait-for; crawl's --view pages and --view destinations have the cause."
 
 
 def counted(number: int, noun: str) -> str:

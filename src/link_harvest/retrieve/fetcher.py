@@ -14,7 +14,7 @@ from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.folder import Folder
 from link_harvest.retrieve.guard import Guard
 from link_harvest.retrieve.response import Request, Response
-from link_harvest.retrieve.throttle import Throttle
+from link_harvest.retrieve.throttle import Permit, Throttle
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.connections import Connections
@@ -68,14 +68,14 @@ class Fetcher:
     def is_local(self, url: str) -> bool:
         return self.folder is not None and self.folder.serves(url)
 
-    async def fetch(self, request: Request, *, retries: int | None = None) -> Response:
+    async def fetch(self, request: Request, *, retries: int | None = None, permit: Callable[[Throttle], Permit] = Permit) -> Response:
         """One URL's answer; a redirect is not followed. A failure is a Response too."""
         if self.folder and self.folder.serves(request.url):
             return self.folder.answer(request)
         retries = self.options["retries"] if retries is None else retries
         backoff = _FIRST_BACKOFF_SECONDS
         while True:
-            response = await self._attempt(request, backoff)
+            response = await self._attempt(request, permit(self.throttle(request.url)), backoff)
             patience_spent = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
             if not response.temporary or response.challenge or patience_spent or retries <= 0:
                 return response
@@ -83,9 +83,9 @@ class Fetcher:
             await asyncio.sleep(backoff)
             retries, backoff = retries - 1, min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
 
-    async def _attempt(self, request: Request, backoff: float) -> Response:
-        throttle, http = self.throttle(request.url), self._http
-        await throttle.acquire()
+    async def _attempt(self, request: Request, permit: Permit, backoff: float) -> Response:
+        throttle, http = permit.throttle, self._http
+        await permit.acquire()
         try:
             if refusal := throttle.standing_refusal:
                 detail = "not asked: the host has answered so to every request for minutes"
@@ -96,11 +96,11 @@ class Fetcher:
                 pause = backoff if response.retry_after is None else response.retry_after
                 throttle.refused(response, pause if pause <= MAX_RETRY_AFTER_SECONDS else 0)
             elif response.error == "timeout" or response.status == 503:
-                throttle.struggled()
+                permit.struggled()
             elif response.status:
                 throttle.answered(time.monotonic() - sent)
         finally:
-            throttle.release()
+            permit.release()
         if log.isEnabledFor(logging.DEBUG):
             log.debug("%s %s: %s", request.method, urls.without_credentials(request.url), response.describe())
         return response

@@ -90,3 +90,19 @@ class Throttle:
         self._refusal = refusal
         self._refusing_since = min(self._refusing_since, now)
         self._paused_until = max(self._paused_until, now + pause)
+
+
+class Permit:
+    """One attempt's hold on a throttle. A browser's requests hold theirs on other terms."""
+
+    def __init__(self, throttle: Throttle) -> None:
+        self.throttle = throttle
+
+    async def acquire(self) -> None:
+        await self.throttle.acquire()
+
+    def release(self) -> None:
+        self.throttle.release()
+
+    def struggled(self) -> None:
+        self.throttle.struggled()

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from link_harvest.retrieve.browser.turns import PageClock, Turn
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Request, Response
-from link_harvest.retrieve.throttle import Throttle
+from link_harvest.retrieve.throttle import Permit, Throttle
 
 _REQUESTS_AT_ONCE = 24
 # A script's request that has gone unanswered for this long may be a long poll, and stops counting against the host.
@@ -40,30 +40,18 @@ class Supply:
         excused = kind in _MARKUP_KINDS or address not in self._asked
         self._asked.add(address)
         longest = None if kind in _MARKUP_KINDS else _LONG_POLL_SECONDS
-        fetcher = _PageFetcher(self._fetcher, lambda throttle: _Permit(throttle, self._clock, excused, longest))
         async with self._slots:
-            response = await fetcher.fetch(request, retries=None if request.method in _SAFE_METHODS else 0)
+            response = await self._fetcher.fetch(request, retries=None if request.method in _SAFE_METHODS else 0, permit=lambda throttle: _PagePermit(throttle, self._clock, excused, longest),)
         if is_static:
             self._cache.keep(request, response)
         return response
 
 
-class _PageFetcher(Fetcher):
-    """The job's fetcher, but each attempt reaches the host's throttle through a permit of its own."""
-
-    def __init__(self, job: Fetcher, permit: Callable[[Throttle], "_Permit"]) -> None:
-        vars(self).update(vars(job))
-        self._permit = permit
-
-    def throttle(self, url: str) -> Throttle:
-        return cast(Throttle, self._permit(super().throttle(url)))
-
-
-class _Permit:
-    """Stands in for a host's throttle during one attempt."""
+class _PagePermit(Permit):
+    """Stops the page's clock while it waits, and is given back early by what may be a long poll."""
 
     def __init__(self, throttle: Throttle, clock: PageClock, excused: bool, longest: float | None) -> None:
-        self._throttle = throttle
+        super().__init__(throttle)
         self._clock = clock
         self._excused = excused
         self._longest = longest
@@ -72,7 +60,7 @@ class _Permit:
     async def acquire(self) -> None:
         self._clock.queued += self._excused
         try:
-            await self._throttle.acquire()
+            await super().acquire()
         finally:
             self._clock.queued -= self._excused
         self._clock.under_way += 1
@@ -85,10 +73,7 @@ class _Permit:
 
     def struggled(self) -> None:
         if not self._turn.over:  # a long poll that times out says nothing about the host
-            self._throttle.struggled()
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(self._throttle, name)
+            super().struggled()
 
 
 class _Cache:
