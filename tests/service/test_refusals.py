@@ -71,6 +71,8 @@ def test_no_file_is_read(service, command):
         {"via": "anycrawler"},
         {"policy": "examples/policy.toml"},
         {"resume": True},
+        {"header": {"host": "intranet"}},
+        {"header": "Content-Length: 9"},
     ],
     ids=lambda extra: next(iter(extra)),
 )

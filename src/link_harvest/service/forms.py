@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta
 from msgspec.structs import asdict, replace
 
 from link_harvest.errors import UsageError
-from link_harvest.options.checks import regular_expression
+from link_harvest.options import checks
 from link_harvest.options.declaration import Field
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.page.policies.built_in import BUILT_IN
@@ -20,6 +20,8 @@ _CEILINGS = {"concurrency": SITE_CONNECTIONS, "retries": 10, "timeout_ms": 120_0
 _MOST_ITEMS = 200
 _CHEAP_PATTERN_CHARS = 300
 _ABOUT_FOLDERS = ("site_url", "old_site_url", "exclude_path")
+# Host would reach other sites at an allowed address. The rest could spoil a connection that the next caller inherits.
+_OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect")
 _WHOLE_FILES = ("html", "baseline", "redirect_map")
 _Text = Annotated[str, Meta(max_length=8192)]
 
@@ -36,7 +38,7 @@ def is_for_callers(field: Field) -> bool:
 
 class Form:
     def __init__(self, name: str, fields: Iterable[Field], *, max_pages: int, required: Collection[str] = ()) -> None:
-        self.fields = {field.name: _built_in_only(field) for field in fields}
+        self.fields = {field.name: _narrowed(field) for field in fields}
         self._ceilings = _CEILINGS | {"max_pages": max_pages}
         members = [
             (name, self._type(field)) if name in required else (name, self._type(field), UNSET)
@@ -104,12 +106,20 @@ class Form:
 
 def _checked(field: Field, value: object) -> object:
     """Long patterns can take minutes just to compile. They are left to the worker, which checks all options again."""
-    is_costly = field.option.check is regular_expression and len(str(value)) > _CHEAP_PATTERN_CHARS
+    is_costly = field.option.check is checks.regular_expression and len(str(value)) > _CHEAP_PATTERN_CHARS
     return value if is_costly else validate(field, value)
 
 
-def _built_in_only(field: Field) -> Field:
+def _narrowed(field: Field) -> Field:
+    if field.option.check is checks.header:
+        return replace(field, option=replace(field.option, check=_callers_header))
     return replace(field, choices=tuple(BUILT_IN)) if field.name == "policy" else field
+
+
+def _callers_header(text: str) -> None:
+    checks.header(text)
+    if (name := text.partition(":")[0].strip()).lower() in _OUR_HEADERS:
+        raise ValueError(f"{name} is set by the service. Leave it out")
 
 
 def reworded(field: Field, words: str, **changes: Any) -> Field:
