@@ -120,6 +120,14 @@ def test_certificates(serve, authority, monkeypatch, tmp_path):
         crawl(misnamed)
 
 
+def test_a_proxys_own_certificate_is_checked(serve, authority, monkeypatch):
+    proxy = serve(fallback="page", tls=tls_for(authority, "127.0.0.1"))
+    monkeypatch.setenv("http_proxy", proxy.url)
+    with pytest.raises(link_harvest.StartError, match="tls"):
+        link_harvest.harvest(start="http://127.0.0.2:9/")
+    assert proxy.seen == []
+
+
 def test_failed_first_attempts_leave_no_trace(serve):
     paths = [f"/{number}" for number in range(150)]
     chance = random.Random(7)

@@ -18,8 +18,12 @@ _BLOCKS = HEADINGS | {
 }
 _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "complementary", "heading", "listitem"})
 # Unwrapping these in C first more than halves the nodes that Python has to visit.
-_PLAIN_INLINE = ":is(span, code, em, strong, b, i, tt, font, path, g, use):not([style], [role], [aria-label], [title])"
+_PLAIN_INLINE = (
+    ":is(span, code, em, strong, b, i, u, tt, font, var, kbd, samp, acronym, path, polygon, circle, g, use, a:not([href]))"
+    r":not([style*=url i], [style*=image i], [style*='\\'], [role], [aria-label], [title])"
+)
 _PICTURES = frozenset({"img", "image", "video", "audio", "iframe", "frame", "embed", "object"})
+_SHORT = 10_000
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
@@ -154,7 +158,7 @@ def _settled(spot: Spot, box: Box, runs: list[Run]) -> Spot | None:
 
 def _tidy(text: str) -> str:
     """Collapsed, but with a space at each end that had one."""
-    words = collapse(text)
+    words = " ".join(text.split()) if text.isascii() and len(text) < _SHORT else collapse(text)
     if words and text[-1].isspace():
         words += " "
     return " " + words if text[0].isspace() else words

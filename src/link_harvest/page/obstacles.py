@@ -56,10 +56,10 @@ _COUNTS_VISITS = (
 )
 
 
-def _may_build_content(scripts: Scripts) -> bool:
-    """Whether any of a page's scripts, known by its address or by its text, could be what fills the page."""
+def _may_build_content(scripts: Scripts, is_blank: bool) -> bool:
+    """Whether a script, known by its address or its text, could be what fills the page. On a blank page, any may."""
     return any(not _says(_COUNTS_VISITS, source) for source in scripts.sources) or any(
-        len(text) > _MAX_SNIPPET or (_says(_BUILDS_PAGE, text) and not _says(_COUNTS_VISITS, text))
+        len(text) > _MAX_SNIPPET or ((is_blank or _says(_BUILDS_PAGE, text)) and not _says(_COUNTS_VISITS, text))
         for text in scripts.texts
     )
 
@@ -71,7 +71,9 @@ def find_obstacle(tree: Document, layout: Layout, places: list[Place], title: st
         return "challenge"
     if _is_consent_wall(tree, layout):
         return "consent"
-    return "shell" if any(scripts) and _is_shell(tree, layout, places) and _may_build_content(scripts) else None
+    is_blank = not layout.text.strip() and not layout.spots
+    is_shell = any(scripts) and _is_shell(tree, layout, places) and _may_build_content(scripts, is_blank)
+    return "shell" if is_shell else None
 
 
 def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:

@@ -20,7 +20,7 @@ def drop_unseen_text(tree: Document) -> None:
         if element.tag == "title":
             element.attrs[SVG_TITLE] = element.text
         _blank(element)
-    hidden = filter(_is_hidden, tree.select("[hidden], [style]"))
+    hidden = filter(_is_hidden, tree.select("[hidden], [style*=display i], [style*=visibility i]"))
     blanked: set[Element] = set()
     for element in [*tree.iter_elements(_FALLBACKS), *hidden]:
         if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):

@@ -77,6 +77,7 @@ class HttpTransport:
         proxy = self._proxy_for(urls.origin(url))
         if guarded and proxy:
             await self._judge_name(url)
+        uses_tls = url.startswith("https:") or (proxy or "").startswith("https:")
         own = {name.title(): value for name, value in request.headers}
         cookie = request.cookie or own.get("Cookie", "")
         return await self._connections.session(guarded=guarded and not proxy).request(
@@ -86,7 +87,7 @@ class HttpTransport:
             data=request.data,
             allow_redirects=False,
             proxy=proxy,
-            ssl=tls_context() if url.startswith("https:") and not self._options["insecure"] else False,
+            ssl=tls_context() if uses_tls and not self._options["insecure"] else False,
         )
 
     async def _judge_name(self, url: str) -> None:

@@ -85,7 +85,3 @@ def may_be_html(media_type: str) -> bool:
 
 def any_body(media_type: str) -> bool:
     return True
-
-
-def no_body(media_type: str) -> bool:
-    return False

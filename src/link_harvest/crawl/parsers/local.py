@@ -9,7 +9,7 @@ from typing import cast
 from link_harvest.crawl.parsers.base import Arguments, Result
 from link_harvest.crawl.parsers.processes import JOBS_PER_WORKER, ProcessPool
 
-_WORTHWHILE_SECONDS = 0.2  # about what a worker takes to start, on a core that would otherwise idle
+_WORTHWHILE_SECONDS = 0.1  # about what a worker takes to start, on a core that would otherwise idle
 _FIRST_GUESS_SECONDS = 0.002  # for a page, before any was timed
 _MOST_AUTOMATIC_WORKERS = 8  # one coordinator feeds no more
 # One such document would hold up Ctrl-C and the sockets for too long, and may take the memory that ends a process.

@@ -19,6 +19,9 @@ log = logging.getLogger(__name__)
 
 # One job waits in the pipe while another runs, so that a worker does not idle while the coordinator is busy.
 JOBS_PER_WORKER = 2
+# Small ones go by so quickly that more must wait.
+_SMALL_JOBS_PER_WORKER = 8
+_SMALL_JOBS_BYTES = 200_000
 _DEATHS_PER_JOB = 2
 _FAILED_STARTS = 3
 _END_SECONDS = 2
@@ -34,6 +37,12 @@ class _Job(msgspec.Struct):
 class _Worker(msgspec.Struct):
     process: asyncio.subprocess.Process
     jobs: deque[_Job]  # sent and not yet answered; the first is running
+
+    def load(self) -> int:
+        return sum([len(job.message) for job in self.jobs])
+
+    def is_full(self) -> bool:
+        return len(self.jobs) >= (JOBS_PER_WORKER if self.load() > _SMALL_JOBS_BYTES else _SMALL_JOBS_PER_WORKER)
 
 
 class ProcessPool:
@@ -62,8 +71,8 @@ class ProcessPool:
         while self._queue and not self._alive:
             _settle(self._queue.popleft(), False, LinkHarvestError("No worker process starts. Try --workers 1."))
         while self._queue and self._ready:
-            idlest = min(self._ready, key=lambda each: len(each.jobs))
-            if len(idlest.jobs) >= JOBS_PER_WORKER:
+            idlest = min(self._ready, key=_Worker.load)
+            if idlest.is_full():
                 return
             job = self._queue.popleft()
             if not job.result.done():
