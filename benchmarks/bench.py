@@ -99,10 +99,20 @@ def against_scrapy(runs: int, scratch: Path) -> None:
 
 def against_lychee(runs: int, scratch: Path) -> None:
     for name, manual in MANUALS.items():
-        peer = ["lychee", "--offline", "--include-fragments", "--no-progress", "--format", "json", f"{manual.folder}/**/*.html"]
+        peer = [
+            "lychee",
+            "--offline",
+            "--include-fragments",
+            "--no-progress",
+            "--format",
+            "json",
+            f"{manual.folder}/**/*.html",
+        ]
         contenders = [
             *ours(["check", manual.folder, "--output", "json"], pages_read(manual.pages), (0, 3)),
-            Contender("lychee", [*peer, "--root-dir", manual.folder], reports(r'"total": (\d+)', manual.links // 2), (0, 2)),
+            Contender(
+                "lychee", [*peer, "--root-dir", manual.folder], reports(r'"total": (\d+)', manual.links // 2), (0, 2)
+            ),
         ]
         race(f"check, the {name} manual's folder", contenders, runs, scratch)
 
@@ -112,7 +122,12 @@ def one_page(runs: int, scratch: Path) -> None:
         return len(json.loads(printed.read_bytes())["links"]) > 50
 
     command = ["link-harvest", "extract", PYTHON.folder / "library/json.html"]
-    race("extract of one saved page (library/json.html)", [Contender("link-harvest", command, has_links)], runs * 3, scratch)
+    race(
+        "extract of one saved page (library/json.html)",
+        [Contender("link-harvest", command, has_links)],
+        runs * 3,
+        scratch,
+    )
 
 
 def many_files(runs: int, scratch: Path) -> None:
@@ -139,7 +154,9 @@ def at_scale(runs: int, scratch: Path) -> None:
                 Contender("`check`", ["link-harvest", "check", start, "--output", "json"], pages_read(pages)),
                 Contender("`export --view observations`", export, has_lines(pages * LINKS_PER_PAGE)),
             ]
-            costs = race(f"{pages:,} generated pages, {pages * LINKS_PER_PAGE:,} links (one run)", contenders, 1, scratch)
+            costs = race(
+                f"{pages:,} generated pages, {pages * LINKS_PER_PAGE:,} links (one run)", contenders, 1, scratch
+            )
         print("\nms a page: " + ", ".join(f"{name} {cost.wall / pages * 1000:.2f}" for name, cost in costs.items()))
         with closing(sqlite3.connect(run)) as sql:
             (links,) = sql.execute("SELECT sum(link_count) FROM pages").fetchone()

@@ -41,7 +41,10 @@ def race(title: str, contenders: list[Contender], runs: int, scratch: Path) -> d
     first = medians[contenders[0].name].wall
     print(f"\n{title}\n\n| | Wall s | CPU s | Peak MB | Times the first |\n| --- | --- | --- | --- | --- |")
     for name, cost in medians.items():
-        print(f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} | {cost.wall / first:.2f} |", flush=True)
+        print(
+            f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} | {cost.wall / first:.2f} |",
+            flush=True,
+        )
     return medians
 
 
@@ -63,7 +66,9 @@ def _measure(contender: Contender, printed: Path) -> Cost:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in contender.statuses or not contender.did_the_job(printed):
             log.seek(0)
-            raise SystemExit(f"{contender.name} did not do the whole job (status {process.returncode}).\n{log.read()[-2000:]}")
+            raise SystemExit(
+                f"{contender.name} did not do the whole job (status {process.returncode}).\n{log.read()[-2000:]}"
+            )
     return Cost(wall, usage.ru_utime + usage.ru_stime, max(peaks) / 1e6)
 
 

@@ -8,8 +8,10 @@ Python blocks with no console block between them are one script.
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -46,23 +48,37 @@ def commands(block):
 
 
 def matches(expected, printed):
-    lines = (r"(?:.*\n)*?" if line.strip() == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n" for line in expected)
+    lines = (
+        r"(?:.*\n)*?" if line.strip() == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n"
+        for line in expected
+    )
     return re.fullmatch("".join(lines), "".join(f"{line.rstrip()}\n" for line in printed.splitlines())) is not None
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_examples(page, serve, tmp_path):
+@pytest.fixture
+def run(serve, tmp_path):
+    """Runs a command beside a copy of the examples. What it leaves in the background ends with the test."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     live = f"http://localhost:{serve(fallback=files_of(ROOT / 'examples/site')).server_port}"
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    groups = []
 
     def run(*command):
-        done = subprocess.run(
-            [part.replace(EXAMPLE_ADDRESS, live) for part in command],
-            cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=180, check=False,
-        )  # fmt: skip
-        return done.returncode, done.stdout.replace(live, EXAMPLE_ADDRESS)
+        command = [part.replace(EXAMPLE_ADDRESS, live) for part in command]
+        process = subprocess.Popen(command, cwd=tmp_path, env=environment, text=True, process_group=0, **streams)
+        groups.append(process.pid)
+        printed, _ = process.communicate(timeout=180)
+        return process.returncode, printed.replace(live, EXAMPLE_ADDRESS)
 
+    yield run
+    for group in groups:
+        with suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGTERM)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples(page, run):
     script, status = "", 0
     for language, block in examples(page):
         if language == "python":

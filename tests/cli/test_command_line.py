@@ -116,7 +116,10 @@ def test_a_full_disk_is_an_error(site):
 def on_a_terminal(arguments, stream):
     ours, theirs = pty.openpty()
     streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
-    with subprocess.Popen([*COMMAND, *arguments], env=os.environ | {"TERM": "xterm"}, **streams), open(ours, "rb", 0) as screen:
+    with (
+        subprocess.Popen([*COMMAND, *arguments], env=os.environ | {"TERM": "xterm"}, **streams),
+        os.fdopen(ours, "rb", 0) as screen,
+    ):
         os.close(theirs)
         shown = b""
         try:

@@ -20,7 +20,10 @@ def crawl_in(project, *flags, **keywords):
         ("link-harvest.toml", SETTINGS),
         ("link-harvest.toml", SETTINGS.replace("\n", "\r\n").encode("utf-8-sig")),
         ("link-harvest.toml", SETTINGS.replace("max-depth", "max_depth").encode("utf-16")),
-        ("pyproject.toml", "[project]\nname = 'x'\n[tool.link-harvest]\n" + SETTINGS.replace("[crawl]", "[tool.link-harvest.crawl]")),
+        (
+            "pyproject.toml",
+            "[project]\nname = 'x'\n[tool.link-harvest]\n" + SETTINGS.replace("[crawl]", "[tool.link-harvest.crawl]"),
+        ),
     ],
     ids=["plain", "Notepad", "PowerShell", "pyproject"],
 )
@@ -32,7 +35,9 @@ def test_settings_are_found_and_flags_win(project, name, content):
 
 
 def test_a_named_file_replaces_the_found_one_and_its_paths_start_from_it(project):
-    write_tree(project, {"link-harvest.toml": SETTINGS, "ci/own.toml": '[crawl]\nout-file = "links.csv"\noutput = "csv"'})
+    write_tree(
+        project, {"link-harvest.toml": SETTINGS, "ci/own.toml": '[crawl]\nout-file = "links.csv"\noutput = "csv"'}
+    )
     assert crawl_in(project, "--config", "ci/own.toml").status == 0
     assert ",404," in (project / "ci/links.csv").read_text()
 
@@ -56,7 +61,9 @@ def test_a_switch_in_a_file_can_be_overruled(project):
 def test_a_mistake_names_the_file_and_the_cure(project, content, words):
     write_tree(project, {"link-harvest.toml": content})
     result = crawl_in(project)
-    assert (result.status, words in result.stderr, "link-harvest.toml" in result.stderr) == (2, True, True), result.stderr
+    assert (result.status, words in result.stderr, "link-harvest.toml" in result.stderr) == (2, True, True), (
+        result.stderr
+    )
 
 
 @pytest.mark.parametrize("line", ["browser-path = './program'", "cluster = 'tcp://127.0.0.1:1'", "allow-host = ['*']"])
@@ -71,4 +78,8 @@ def test_a_found_file_may_name_the_start_only_when_there_are_no_keys_to_send(pro
     write_tree(project, {"link-harvest.toml": f"[crawl]\nstart = '{site.url}'"})
     keys = {"LINK_HARVEST_AUTH": "user:secret"}
     assert (cli("crawl", cwd=project, env=keys).status, site.seen) == (2, [])
-    assert cli("crawl", cwd=project).status == cli("crawl", "--config", "link-harvest.toml", cwd=project, env=keys).status == 0
+    assert (
+        cli("crawl", cwd=project).status
+        == cli("crawl", "--config", "link-harvest.toml", cwd=project, env=keys).status
+        == 0
+    )

@@ -19,7 +19,10 @@ def test_a_client_reuses_its_connection_and_its_options_are_defaults(serve):
     with link_harvest.Client(user_agent="client") as client:
         client.harvest(start=site.url, ignore_robots=True)
         client.harvest(start=site.url, ignore_robots=True, user_agent="call", header={"X-One": "1"})
-    assert [(seen.headers["User-Agent"], seen.headers["X-One"]) for seen in site.seen] == [("client", None), ("call", "1")]
+    assert [(seen.headers["User-Agent"], seen.headers["X-One"]) for seen in site.seen] == [
+        ("client", None),
+        ("call", "1"),
+    ]
     assert len(ports) == 1
     with pytest.raises(link_harvest.UsageError, match="closed"):
         client.harvest(start=site.url)
@@ -73,7 +76,11 @@ def test_a_closed_run_says_so(site):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"max_dept": 1}, "Did you mean max_depth"), ({"max_depth": True}, "whole number"), ({"include": [1]}, "list of texts")],
+    [
+        ({"max_dept": 1}, "Did you mean max_depth"),
+        ({"max_depth": True}, "whole number"),
+        ({"include": [1]}, "list of texts"),
+    ],
 )
 def test_keywords_are_checked(options, words):
     with pytest.raises(link_harvest.UsageError, match=words):

@@ -189,7 +189,9 @@ def test_a_storm_of_429s_is_waited_out_with_fewer_connections(serve):
 
 def test_a_host_that_never_relents_does_not_hold_the_crawl_for_ever(serve, monkeypatch):
     monkeypatch.setattr("link_harvest.retrieve.throttle.PATIENCE_SECONDS", 0.5)
-    site = serve({"/": links(*(f"/{number}" for number in range(200)))}, fallback=Reply(status=429, headers={"Retry-After": 1}))
+    site = serve(
+        {"/": links(*(f"/{number}" for number in range(200)))}, fallback=Reply(status=429, headers={"Retry-After": 1})
+    )
     run = crawl(site, retries=2, ignore_robots=True)
     assert {row.status for row in run.destinations[1:]} == {429}
     assert run.destinations[-1].detail.startswith("not asked")

@@ -60,7 +60,8 @@ def test_which_rules_apply(serve, text, blocked):
 
 
 @pytest.mark.parametrize(
-    "answer", [Reply(status=404), Reply(status=403), "<html><pre>\nUser-agent: *\nDisallow: /\n", redirect("/robots.txt")]
+    "answer",
+    [Reply(status=404), Reply(status=403), "<html><pre>\nUser-agent: *\nDisallow: /\n", redirect("/robots.txt")],
 )
 def test_no_rules_allow_everything(serve, answer):
     site = site_with(serve, answer)

@@ -32,7 +32,7 @@ def urlset(*urls):
         f"\ufeff{A}\r\n\r\n{B}".encode(),
         f"<rss><channel><link>https://example.com/</link><item><link>{A_XML}</link></item><item><link>{B}</link></item></channel></rss>".encode(),
         f'<feed><link href="/"/><entry><link href="{A_XML}"/><link rel="edit" href="/e"/></entry>'.encode()
- + b'<entry><link href="/b"/></entry></feed>',
+        + b'<entry><link href="/b"/></entry></feed>',
     ],
     ids=["xml", "blank lines first", "utf-16", "gzip", "text", "rss", "atom"],
 )

@@ -63,13 +63,17 @@ def test_a_death_is_charged_to_the_job_that_caused_it(tmp_path):
 
 def test_a_script_needs_no_main_guard(site, tmp_path):
     script = tmp_path / "script.py"
-    script.write_text(f"import link_harvest\nprint(link_harvest.harvest(start={site.url!r}, max_depth=0, workers=2).count)")
+    script.write_text(
+        f"import link_harvest\nprint(link_harvest.harvest(start={site.url!r}, max_depth=0, workers=2).count)"
+    )
     assert subprocess.run([sys.executable, script], capture_output=True, check=True).stdout == b"9\n"
 
 
 def test_workers_end_with_a_killed_coordinator(serve):
     reached = threading.Event()
-    site = serve({"/": links("/stall"), "/stall": lambda request: reached.set() or request.server.closing.wait() and None})
+    site = serve(
+        {"/": links("/stall"), "/stall": lambda request: reached.set() or (request.server.closing.wait() and None)}
+    )
     with subprocess.Popen([*COMMAND, "--start", site.url, "--workers", "2"], stdout=subprocess.DEVNULL) as process:
         assert reached.wait(60)
         workers = workers_of(psutil.Process(process.pid))

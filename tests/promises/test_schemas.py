@@ -37,7 +37,9 @@ def test_the_published_schema_is_current(command):
     ],
 )
 def test_output_fits_its_schema(serve, line):
-    site = serve({"/privacy.html": redirect("/about/"), "/blog/": redirect("/blog/")}, fallback=files_of(ROOT / "examples/site"))
+    site = serve(
+        {"/privacy.html": redirect("/about/"), "/blog/": redirect("/blog/")}, fallback=files_of(ROOT / "examples/site")
+    )
     arguments = line.format(site=site.url).split()
     schema = published(arguments[0])
     for definition in schema["$defs"].values():

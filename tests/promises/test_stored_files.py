@@ -24,7 +24,9 @@ def holds(now, then):
 
 @pytest.mark.parametrize("view", ["links", "observations", "destinations", "pages"])
 def test_a_run_gives_the_rows_that_it_gave(stored, view):
-    assert holds(cli("export", "run.db", "--view", view, cwd=stored).json, json.loads((stored / f"{view}.json").read_text()))
+    assert holds(
+        cli("export", "run.db", "--view", view, cwd=stored).json, json.loads((stored / f"{view}.json").read_text())
+    )
 
 
 def test_a_run_is_judged_and_its_baseline_absorbs_the_findings(stored):
@@ -43,12 +45,16 @@ def test_a_run_stands_for_the_old_site(stored):
 
 def test_an_interrupted_run_goes_on(stored):
     assert cli("export", "interrupted.db", cwd=stored).json["coverage"]["stoppedBy"] == "interrupted"
-    assert holds(cli("--run", "interrupted.db", "--resume", cwd=stored).json, json.loads((stored / "links.json").read_text()))
+    assert holds(
+        cli("--run", "interrupted.db", "--resume", cwd=stored).json, json.loads((stored / "links.json").read_text())
+    )
 
 
 def test_settings_and_a_policy_mean_what_they_meant(stored):
     document = cli("crawl", "--config", "settings.toml", cwd=stored).json
     assert (document["options"]["userAgent"], document["options"]["maxDepth"]) == ("stored/1", 5)
-    rejected = {link["rawHref"] for link in document["observations"] if (link["rejection"] or {}).get("policy") == "own"}
+    rejected = {
+        link["rawHref"] for link in document["observations"] if (link["rejection"] or {}).get("policy") == "own"
+    }
     assert rejected == {"https://other.example/"}
     assert cli("check", "site", "--config", "settings.toml", cwd=stored).status == 0

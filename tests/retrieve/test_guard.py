@@ -12,9 +12,11 @@ from link_harvest.retrieve.guard import Guard, is_public
 from support.crawling import answers
 from support.server import links, redirect
 
-INWARD = """127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 172.31.255.255 192.168.1.1 169.254.169.254 100.64.0.1 192.0.0.8
-198.18.0.1 224.0.0.1 240.0.0.1 255.255.255.255 168.63.129.16 :: ::1 [::1] fe80::1 fe80::1%eth0 fc00::1 fd00:ec2::254 ff02::1
-fec0::1 ::ffff:127.0.0.1 ::ffff:a00:1 ::127.0.0.1 64:ff9b::7f00:1 64:ff9b:1::1 2002:7f00:1:: 2001::1 nonsense"""
+INWARD = """
+127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 172.31.255.255 192.168.1.1 169.254.169.254 100.64.0.1 192.0.0.8
+198.18.0.1 224.0.0.1 240.0.0.1 255.255.255.255 168.63.129.16 :: ::1 [::1] fe80::1 fe80::1%eth0 fc00::1 fd00:ec2::254
+ff02::1 fec0::1 ::ffff:127.0.0.1 ::ffff:a00:1 ::127.0.0.1 64:ff9b::7f00:1 64:ff9b:1::1 2002:7f00:1:: 2001::1 nonsense
+"""
 PUBLIC = "93.184.216.34 172.32.0.1 100.128.0.1 2606:4700::1111 ::ffff:93.184.216.34 64:ff9b::5db8:d822"
 
 
@@ -58,7 +60,10 @@ def test_loopback_is_refused_however_it_is_spelled(serve, host):
     with pytest.raises(link_harvest.StartError, match=r"refused-address.*--allow-host"):
         confined_crawl(address)
     allowed = serve({"/": links("/hop"), "/hop": redirect(address)}, host="127.0.0.2")
-    assert answers(confined_crawl(allowed.url, allow_host="127.0.0.2"), allowed) == {"/": 200, "/hop": "refused-address"}
+    assert answers(confined_crawl(allowed.url, allow_host="127.0.0.2"), allowed) == {
+        "/": 200,
+        "/hop": "refused-address",
+    }
     assert inner.seen == []
 
 

@@ -22,8 +22,12 @@ def test_secrets_get_in_and_never_get_out(serve, tmp_path, way):
         wanted = [f"Basic {SECRETS[3]}", "t0ken-value", "session=c00kie-value"]
         return links("/away", "/next-door", "/gone", "/flaky") if given == wanted else Reply(status=401)
 
-    site = serve({"/": home, "/away": redirect(other.url), "/next-door": redirect(neighbour.url), "/flaky": Reply(status=502)})
-    cookies = [{"name": "session", "value": "c00kie-value", "domain": host, "path": "/"} for host in ("127.0.0.1", "127.0.0.2")]
+    site = serve(
+        {"/": home, "/away": redirect(other.url), "/next-door": redirect(neighbour.url), "/flaky": Reply(status=502)}
+    )
+    cookies = [
+        {"name": "session", "value": "c00kie-value", "domain": host, "path": "/"} for host in ("127.0.0.1", "127.0.0.2")
+    ]
     write_tree(tmp_path, {"state.json": json.dumps({"cookies": cookies, "origins": []})})
     start = site.url.replace("//", "//me:pass-w0rd@") if way == "url" else site.url
     result = cli(

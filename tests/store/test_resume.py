@@ -48,7 +48,9 @@ def crawling_until(site, requests, *flags):
     """A crawl in a process of its own, at the moment when it has made so many more requests."""
     site.alarm = len(site.seen) + requests
     site.reached.clear()
-    with subprocess.Popen([*COMMAND, *arguments(site), *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*COMMAND, *arguments(site), *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             assert site.reached.wait(60)
             yield process
@@ -134,7 +136,12 @@ def test_a_file_that_is_not_ours_is_never_touched(serve, tmp_path):
         with closing(sqlite3.connect(tmp_path / name)) as sql:
             sql.execute(statement)
     before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
-    for name, words in [("text", "not a link-harvest run"), ("other", "not a link-harvest run"), ("newer", "Upgrade"), ("cut", "damaged")]:
+    for name, words in [
+        ("text", "not a link-harvest run"),
+        ("other", "not a link-harvest run"),
+        ("newer", "Upgrade"),
+        ("cut", "damaged"),
+    ]:
         with pytest.raises(link_harvest.RunFileError, match=words):
             crawl(site, run=tmp_path / name, resume=True)
         with pytest.raises(link_harvest.RunFileError, match=words):

@@ -26,7 +26,15 @@ from support.server import Site, links
 
 def start(processes, *arguments):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
+    common = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        "scheduler.json",
+    ]
     process = subprocess.Popen([sys.executable, "-m", "dask", *arguments, *common], cwd="cluster", **quiet)
     processes.callback(process.wait)
     processes.callback(process.kill)
@@ -39,7 +47,9 @@ def write_archive(path, pages):
         for name, html in pages.items():
             headers = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], protocol="HTTP/1.1")
             payload = io.BytesIO(html.encode())
-            writer.write_record(writer.create_warc_record(f"https://example.com{name}", "response", payload, http_headers=headers))
+            writer.write_record(
+                writer.create_warc_record(f"https://example.com{name}", "response", payload, http_headers=headers)
+            )
 
 
 async def deadly_job(address):
@@ -66,10 +76,17 @@ def main():
         with Client(scheduler_file="cluster/scheduler.json", timeout=90) as client:
             client.wait_for_workers(2, timeout=90)
             address = client.scheduler.address
-            extracted = [cli("extract", "pages", "pages.warc.gz", "--output", "jsonl", *flags).stdout for flags in ([], ["--cluster", address])]
-            crawled = [printed(crawl(site, view="observations", cluster=cluster)).decode() for cluster in (None, address)]
+            extracted = [
+                cli("extract", "pages", "pages.warc.gz", "--output", "jsonl", *flags).stdout
+                for flags in ([], ["--cluster", address])
+            ]
+            crawled = [
+                printed(crawl(site, view="observations", cluster=cluster)).decode() for cluster in (None, address)
+            ]
             busy = client.run(lambda dask_worker: dask_worker.state.executed_count > 0)
-            run = crawl(site, view="observations", cluster=address, progress=lambda now: now.done == 30 and workers[0].kill())
+            run = crawl(
+                site, view="observations", cluster=address, progress=lambda now: now.done == 30 and workers[0].kill()
+            )
             crawled.append(printed(run).decode())
             for _ in range(2):
                 start(processes, "worker", "--nthreads", "1", "--no-nanny")
@@ -79,7 +96,13 @@ def main():
         crawl(site, cluster="nonsense://")
     except link_harvest.LinkHarvestError as error:
         absent = str(error)
-    facts = {"extracted": extracted, "crawled": crawled, "busy": list(busy.values()), "deadly": deadly, "absent": absent}
+    facts = {
+        "extracted": extracted,
+        "crawled": crawled,
+        "busy": list(busy.values()),
+        "deadly": deadly,
+        "absent": absent,
+    }
     print(json.dumps(facts))
 
 

@@ -1,6 +1,5 @@
 """From a command line to an exit status."""
 
-import gc
 import signal
 import sys
 from collections.abc import Sequence

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 from contextlib import closing
-from contextlib import closing
 from typing import Any, Unpack, cast
 
 from link_harvest.client.run import Run
@@ -16,7 +15,7 @@ from link_harvest.crawl.tree import html_pages
 from link_harvest.errors import StartError, UsageError
 from link_harvest.model.progress import ProgressCallback
 from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, CrawlOptions, ViewOptions
-from link_harvest.options.declaration import FilePath, fields_of
+from link_harvest.options.declaration import FilePath
 from link_harvest.page.policies import load_policies
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader

@@ -19,7 +19,8 @@ _BLOCKS = HEADINGS | {
 _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "complementary", "heading", "listitem"})
 # Unwrapping these in C first more than halves the nodes that Python has to visit.
 _PLAIN_INLINE = (
-    ":is(span, code, em, strong, b, i, u, tt, font, var, kbd, samp, acronym, path, polygon, circle, g, use, a:not([href]))"
+    ":is(span, code, em, strong, b, i, u, tt, font, var, kbd, samp, acronym,"
+    " path, polygon, circle, g, use, a:not([href]))"
     r":not([style*=url i], [style*=image i], [style*='\\'], [role], [aria-label], [title])"
 )
 _PICTURES = frozenset({"img", "image", "video", "audio", "iframe", "frame", "embed", "object"})

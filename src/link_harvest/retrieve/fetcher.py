@@ -68,7 +68,9 @@ class Fetcher:
     def is_local(self, url: str) -> bool:
         return self.folder is not None and self.folder.serves(url)
 
-    async def fetch(self, request: Request, *, retries: int | None = None, permit: Callable[[Throttle], Permit] = Permit) -> Response:
+    async def fetch(
+        self, request: Request, *, retries: int | None = None, permit: Callable[[Throttle], Permit] = Permit
+    ) -> Response:
         """One URL's answer; a redirect is not followed. A failure is a Response too."""
         if self.folder and self.folder.serves(request.url):
             return self.folder.answer(request)

@@ -92,7 +92,9 @@ def _merged(url: str, edges: list[Any], by_anchor: dict[str, list[Any]], outcome
     ranked = sorted(sorted(by_anchor), key=lambda text: len(by_anchor[text]), reverse=True)
     anchors = [AnchorText(text or None, len(own := by_anchor[text]), _pages(own)) for text in ranked]
     count = sum(map(len, by_anchor.values()))
-    return _link(url, _pages(edges), count, min(map(_DEPTH, edges)), anchors, outcomes.telling(set(map(_TARGET, edges))))
+    return _link(
+        url, _pages(edges), count, min(map(_DEPTH, edges)), anchors, outcomes.telling(set(map(_TARGET, edges)))
+    )
 
 
 def _pages(edges: list[Any]) -> list[str]:

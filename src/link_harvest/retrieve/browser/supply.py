@@ -1,8 +1,6 @@
 """Getting what a page asks for, through its job's fetcher."""
 
 import asyncio
-from collections.abc import Callable
-from typing import cast
 from weakref import WeakKeyDictionary
 
 from link_harvest.retrieve.browser.turns import PageClock, Turn
@@ -41,7 +39,11 @@ class Supply:
         self._asked.add(address)
         longest = None if kind in _MARKUP_KINDS else _LONG_POLL_SECONDS
         async with self._slots:
-            response = await self._fetcher.fetch(request, retries=None if request.method in _SAFE_METHODS else 0, permit=lambda throttle: _PagePermit(throttle, self._clock, excused, longest),)
+            response = await self._fetcher.fetch(
+                request,
+                retries=None if request.method in _SAFE_METHODS else 0,
+                permit=lambda throttle: _PagePermit(throttle, self._clock, excused, longest),
+            )
         if is_static:
             self._cache.keep(request, response)
         return response
