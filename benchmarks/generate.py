@@ -12,40 +12,6 @@ _PAGES_PER_DIRECTORY = 500
 _VOCABULARY = """anchor beacon berth buoy cable channel chart current datum depth ebb estuary fathom gauge harbour jetty
 keel level mooring neap pilot quay reading sensor shoal signal spring staff station surge swell tide wave"""
 _WORDS = _VOCABULARY.split()
-    "anchor",
-    "beacon",
-    "berth",
-    "buoy",
-    "cable",
-    "channel",
-    "chart",
-    "current",
-    "datum",
-    "depth",
-    "ebb",
-    "estuary",
-    "fathom",
-    "gauge",
-    "harbour",
-    "jetty",
-    "keel",
-    "level",
-    "mooring",
-    "neap",
-    "pilot",
-    "quay",
-    "reading",
-    "sensor",
-    "shoal",
-    "signal",
-    "spring",
-    "staff",
-    "station",
-    "surge",
-    "swell",
-    "tide",
-    "wave",
-]
 
 
 def address(number: int) -> str:
