@@ -185,7 +185,7 @@ def test_the_sitemap_shows_orphans_and_its_own_dead_entries(serve):
         (
             {"/": "<div id=root></div><script src=/app.js></script>", "/app.js": Reply(type="text/javascript")},
             {},
-            "browser",
+            "--render never",
         ),
         ({"/": "<title>Just a moment...</title><p>Checking your browser"}, {}, "bot check"),
         ({"/": "<html><body></body></html>"}, {}, "No page had"),

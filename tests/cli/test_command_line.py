@@ -108,6 +108,20 @@ def test_a_closed_pipe_is_quiet(tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.parametrize("unbuffered", ["1", ""])
+def test_a_pipe_that_takes_a_part_at_a_time_gets_everything(tmp_path, unbuffered):
+    write_tree(tmp_path, {"index.html": links(*["/"] * 2000)})
+    ours, theirs = os.pipe()
+    os.set_blocking(theirs, False)
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    with (
+        subprocess.Popen([*COMMAND, "--start", tmp_path], stdout=theirs, env=environment),
+        os.fdopen(ours, "rb") as pipe,
+    ):
+        os.close(theirs)
+        assert len(json.load(pipe)["links"]) == 2000
+
+
 def test_a_full_disk_is_an_error(site):
     result = cli("--start", site.url, "--out-file", "/dev/full")
     assert (result.status, "No space left" in result.stderr) == (1, True)

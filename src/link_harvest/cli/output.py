@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import select
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
@@ -52,17 +53,19 @@ class Output(AbstractContextManager["Output"]):
         if self._stream is None:
             return False
         try:
-            self._stream.write(data)
-            self._stream.flush()
+            _write_whole(self._stream, data)
         except OSError as error:
-            if self.path is None:
-                _abandon_stdout()
             self._stream = None
             if not isinstance(error, BrokenPipeError):
                 raise cannot_write(self.path or "to stdout", error) from None
         return self._stream is not None
 
 
-def _abandon_stdout() -> None:
-    """Python flushes stdout on its way out, and would report the same failure again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _write_whole(stream: BinaryIO, data: bytes) -> None:
+    """A pipe may take a part or be non-blocking, and with PYTHONUNBUFFERED `write` would lose the rest in silence."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(stream.fileno(), rest) :]
+        except BlockingIOError:
+            select.select([], [stream], [])

@@ -4,6 +4,7 @@ So it cannot outlive its coordinator, however that ends, and it never imports th
 """
 
 import gc
+import os
 import pickle
 import struct
 import sys
@@ -12,7 +13,8 @@ LENGTH = struct.Struct("<Q")
 
 
 def serve() -> None:
-    jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    # Not sys.stdout.buffer, which PYTHONUNBUFFERED turns into a file that may write only a part.
+    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     sys.stdout = sys.stderr  # a stray print must not land among the results
     # Parsing makes millions of short-lived objects and no cycles to speak of.
     gc.set_threshold(200_000)
