@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from types import SimpleNamespace
 from typing import TypeVar
 
 import msgspec
+
+from link_harvest.model.views import CrawledLink
 
 Item = TypeVar("Item")
 
@@ -21,8 +22,16 @@ _encoder = msgspec.json.Encoder()
 
 
 def batches(items: Iterable[Item], size: int = _BATCH) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
+    batch: list[Item] = []
+    weight = 0
+    for item in items:
+        batch.append(item)
+        # A merged link names every page that has it, so a menu's few rows can be as large as all the others.
+        weight += item.discovery_count if type(item) is CrawledLink else 1
+        if weight >= size:
+            yield batch
+            batch, weight = [], 0
+    if batch:
         yield batch
 
 
@@ -38,10 +47,10 @@ def json_text(value: object, level: int = 0) -> bytes:
     return text.replace(b"\n", b"\n" + b"  " * level) if level else text
 
 
-def json_array(rows: Iterable[object], level: int = 0, batch_size: int = _BATCH) -> Iterator[bytes]:
+def json_array(rows: Iterable[object], level: int = 0) -> Iterator[bytes]:
     closing = b"\n" + b"  " * level + b"]"
     opening = b"["
-    for batch in batches(rows, batch_size):
+    for batch in batches(rows):
         yield opening + json_text(batch, level)[1 : -len(closing)]
         opening = b","
     yield b"[]" if opening == b"[" else closing

@@ -17,6 +17,7 @@ Fact = TypeVar("Fact", bound=msgspec.Struct)
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _CACHE_KIB = 32 * 1024
+_WAL_PAGES = 16_000  # each checkpoint waits for the disk, and writes an index page once however often it changed
 _LOCK_WAIT_SECONDS = 0.5
 
 
@@ -78,7 +79,8 @@ class Database:
             if not is_new:
                 database._require_our_format()
             database.sql.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT"
+                f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = {_WAL_PAGES};"
+                "BEGIN EXCLUSIVE; COMMIT"
             )
             if is_new:
                 marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"

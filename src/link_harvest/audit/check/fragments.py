@@ -14,6 +14,8 @@ from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
 _MOST_REMEMBERED_IDS = 400_000
+_FEW_IDS = 64
+_MOST_JOINED_CHARS = 30_000_000
 _MOST_REFRESHES = 5
 _MOST_FORWARDING_TEXT = 1000
 _LINES = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|readme|(?:user-content-)?fn(?:ref)?-.+")
@@ -35,7 +37,21 @@ class Fragments:
         self._suggestions = suggestions
         self._ids: dict[int, frozenset[str]] = {}
         self._remembered = 0
+        self._joined: dict[int, str] = {}
+        self._joined_chars = 0
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
+
+    def has(self, document_id: int, name: str) -> bool:
+        """Asked for every link. A few ids are kept as one string, far smaller than a set, so a site's fit."""
+        joined = self._joined.get(document_id)
+        if joined is None:
+            if self._joined_chars > _MOST_JOINED_CHARS:
+                self._joined.clear()
+                self._joined_chars = 0
+            ids = self._run.fragment_ids(document_id)
+            joined = self._joined[document_id] = "\0".join(["", *ids, ""]) if len(ids) <= _FEW_IDS else ""
+            self._joined_chars += len(joined) + 100
+        return f"\0{name}\0" in joined if joined else name in self.ids(document_id)
 
     def ids(self, document_id: int) -> frozenset[str]:
         known = self._ids.get(document_id)

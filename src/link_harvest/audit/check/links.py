@@ -54,7 +54,7 @@ class Links:
         secure = document.url.startswith("https:") and not self._files.in_repository(document.url)
         rendered = document.render_reason is not None
         own_id = self._files.page_id(document.url, document.id)
-        destinations, linked, ids = self._destinations, self.linked, self._fragments.ids
+        destinations, linked, has_id = self._destinations, self.linked, self._fragments.has
         for link in self._run.occurrences(document.id):
             resolved = link.resolved_url
             if resolved is None:
@@ -69,7 +69,7 @@ class Links:
                 linked.add(to.page_id)
             if to.fault:
                 self._fault(to.fault, to.key, url, page, link)
-            if fragment and to.document_id and link.type == "link" and fragment not in ids(to.document_id):
+            if fragment and to.document_id and link.type == "link" and not has_id(to.document_id, fragment):
                 self._fragment(to, to.document_id, url, fragment, page, link)
             if to.forbidden or to.old or to.ends_forbidden:
                 self._host(to, url, page, link)
