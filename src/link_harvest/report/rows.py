@@ -27,7 +27,7 @@ def batches(items: Iterable[Item], size: int = _BATCH) -> Iterator[list[Item]]:
     for item in items:
         batch.append(item)
         # A merged link names every page that has it, so a menu's few rows can be as large as all the others.
-        weight += item.discovery_count if type(item) is CrawledLink else 1
+        weight += item.discovery_count if isinstance(item, CrawledLink) else 1
         if weight >= size:
             yield batch
             batch, weight = [], 0
