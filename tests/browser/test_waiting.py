@@ -20,7 +20,7 @@ def test_slow_requests_timers_and_long_tasks_are_waited_for(render, serve, scrip
                 """const frames = n => n ? requestAnimationFrame(() => frames(n - 1)) : watch();
                 const watch = () => new IntersectionObserver(([seen]) =>
                     seen.isIntersecting && !document.hidden && link('late')).observe(document.body);
-                frames(5)""",
+                frames(8)""",
                 "Text",
             ),
             "/task": scripted("""onload = () => setTimeout(async () => {

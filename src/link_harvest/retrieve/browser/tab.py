@@ -81,7 +81,6 @@ class Tab:
             self._session.on(event, lambda message, event=event: (self.listener or self._rest)(event, message))
         frames, *_ = await asyncio.gather(
             self.send("Page.getFrameTree"),
-            self._minimise(),
             self.send("Fetch.enable"),
             self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
             self.send("Network.setCacheDisabled", cacheDisabled=True),
@@ -89,12 +88,6 @@ class Tab:
         self.frame_id = frames["frameTree"]["frame"]["id"]
         await asyncio.gather(*(self.tell("Network.setCookie", **cookie) for cookie in self.sign_in.cookies))
         return True
-
-    async def _minimise(self) -> None:
-        """Even headless, Chrome draws its toolbar and spinner, for a third of a page's cost. The page stays visible."""
-        with suppress(Error):
-            window = await self.send("Browser.getWindowForTarget")
-            await self.send("Browser.setWindowBounds", windowId=window["windowId"], bounds={"windowState": "minimized"})
 
     def _end(self, _: Page) -> None:
         if not self.ended.done():
