@@ -5,6 +5,11 @@ import pytest
 from support.server import Site
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a case's name: gzip puts the time in them, and all workers must agree on the names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
     """Fixed timestamps, and no proxy or key of whoever runs the tests."""
