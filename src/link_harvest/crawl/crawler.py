@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.crawl.opening import settle_site
 from link_harvest.crawl.parsers.base import Parsers
-from link_harvest.crawl.pipeline import Pipeline
+from link_harvest.crawl.pipeline import Pipeline, task_group
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.reading import Reader
 from link_harvest.crawl.recorder import Recorder
@@ -69,11 +69,8 @@ class Crawler:
     async def _open(self) -> Site:
         plan, scope = self._plan, self._scope
         starts = plan.starts.urls[: plan.options["max_pages"]]
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                visits = [tasks.create_task(self._visitor.visit(url, 0)) for url in starts]
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+        async with task_group() as tasks:
+            visits = [tasks.create_task(self._visitor.visit(url, 0)) for url in starts]
         site = scope.site = settle_site(plan, [visit.result() for visit in visits])
         for url, visit in zip(starts, visits, strict=True):
             # A folder without a home page is still a site, and nothing there links to the start.
@@ -139,7 +136,10 @@ class Crawler:
             depth = self._frontier.next_depth()
             if depth is None:
                 return
+            before = self._frontier.admitted
             await self._admit(depth)
+            if self._scope.within_depth(depth):
+                self._parsers.expect(self._frontier.admitted - before)
             self._database.checkpoint()
 
     async def _admit(self, depth: int) -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import Final, Renderer
@@ -17,6 +18,16 @@ _OTHER_VISITS = 128
 
 _Started = tuple[Target, asyncio.Task[Visit]]
 _Decided = tuple[Target, Visit, Final | asyncio.Task[Final] | None]
+
+
+@asynccontextmanager
+async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """One that raises the first failure itself, so that callers can catch it by its type."""
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            yield tasks
+    except ExceptionGroup as group:
+        raise group.exceptions[0] from None
 
 
 class Pipeline:
@@ -41,13 +52,10 @@ class Pipeline:
     async def run(self, targets: Iterable[Target]) -> None:
         started: asyncio.Queue[_Started | None] = asyncio.Queue()
         decided: asyncio.Queue[_Decided | None] = asyncio.Queue()
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._start(targets, tasks, started))
-                tasks.create_task(self._decide(started, tasks, decided))
-                tasks.create_task(self._commit(decided))
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+        async with task_group() as tasks:
+            tasks.create_task(self._start(targets, tasks, started))
+            tasks.create_task(self._decide(started, tasks, decided))
+            tasks.create_task(self._commit(decided))
 
     async def _start(
         self, targets: Iterable[Target], tasks: asyncio.TaskGroup, started: asyncio.Queue[_Started | None]

@@ -48,10 +48,11 @@ class Recorder:
     def commit(self, target: Target, visit: Visit, owned: Final | None) -> None:
         response = visit.chain.response
         key = self._landing_key(target, visit)
-        if owned:
-            self._journal.add_landing(key, self._land(owned, target.depth))
+        landed = self._land(owned, target.depth) if owned else None
+        if landed:
+            self._journal.add_landing(key, landed)
             self._claimed.remove(key)
-        landed = self._journal.landing(key) if response.ok else None
+        landed = (landed or self._journal.landing(key)) if response.ok else None
         if landed is None or urls.hash_route(target.url) != self.route_of(target):
             unread = self._unread(target, response)
             landed = replace(_outcome(response), unread=unread)

@@ -11,7 +11,7 @@ from link_harvest.errors import UsageError
 from link_harvest.model.views import CrawledDestination, CrawledLink, CrawledPage
 from link_harvest.options.crawling import Dedupe, View
 from link_harvest.report.records import RECORD_COLUMNS, record_cells
-from link_harvest.report.rows import csv_lines, json_document, json_lines
+from link_harvest.report.rows import BATCH_ROWS, csv_lines, json_document, json_lines
 
 _ROW_TYPES: dict[View, type[msgspec.Struct]] = {
     "links": CrawledLink,
@@ -35,10 +35,12 @@ def crawl_report(
     limit: int | None = None,
 ) -> Iterator[bytes]:
     chosen = islice(rows, offset, None if limit is None else offset + limit)
+    # A merged link names every page that has it, so one row of a menu can take megabytes.
+    at_once = 1 if view == "links" and dedupe != "none" else BATCH_ROWS
     if output == "json":
-        return json_document(envelope() | {view: chosen})
+        return json_document(envelope() | {view: chosen}, at_once)
     if output == "jsonl":
-        return json_lines(chosen)
+        return json_lines(chosen, at_once)
     if output != "csv":
         raise UsageError(f"A crawl cannot be printed as {output!r}. Choose json, csv or jsonl.")
     if view == "observations":

@@ -3,42 +3,34 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from types import SimpleNamespace
 from typing import TypeVar
 
 import msgspec
 
-from link_harvest.model.views import CrawledLink
-
 Item = TypeVar("Item")
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
-_BATCH = 256
+BATCH_ROWS = 256
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # JSON must escape only the C0 controls, but a terminal also obeys DEL and C1.
-_RAW_CONTROL = re.compile(rb"\x7f|\xc2[\x80-\x9f]")
+_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _encoder = msgspec.json.Encoder()
 
 
-def batches(items: Iterable[Item], size: int = _BATCH) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    weight = 0
-    for item in items:
-        batch.append(item)
-        # A merged link names every page that has it, so a menu's few rows can be as large as all the others.
-        weight += item.discovery_count if isinstance(item, CrawledLink) else 1
-        if weight >= size:
-            yield batch
-            batch, weight = [], 0
-    if batch:
+def batches(items: Iterable[Item], size: int = BATCH_ROWS) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
         yield batch
 
 
 def _escape_controls(encoded: bytes) -> bytes:
-    if b"\x7f" not in encoded and b"\xc2" not in encoded:
-        return encoded
-    return _RAW_CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], encoded)
+    """The plain searches are many times faster than a pattern's, and seldom find anything."""
+    if b"\x7f" in encoded:
+        encoded = encoded.replace(b"\x7f", b"\\u007f")
+    return _C1_CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], encoded) if b"\xc2" in encoded else encoded
 
 
 def json_text(value: object, level: int = 0) -> bytes:
@@ -47,25 +39,25 @@ def json_text(value: object, level: int = 0) -> bytes:
     return text.replace(b"\n", b"\n" + b"  " * level) if level else text
 
 
-def json_array(rows: Iterable[object], level: int = 0) -> Iterator[bytes]:
+def json_array(rows: Iterable[object], level: int = 0, at_once: int = BATCH_ROWS) -> Iterator[bytes]:
     closing = b"\n" + b"  " * level + b"]"
     opening = b"["
-    for batch in batches(rows):
+    for batch in batches(rows, at_once):
         yield opening + json_text(batch, level)[1 : -len(closing)]
         opening = b","
     yield b"[]" if opening == b"[" else closing
 
 
-def json_document(members: Mapping[str, object]) -> Iterator[bytes]:
+def json_document(members: Mapping[str, object], at_once: int = BATCH_ROWS) -> Iterator[bytes]:
     """An object. Members that are iterators are streamed as arrays."""
     for number, (key, value) in enumerate(members.items()):
         yield (b",\n  " if number else b"{\n  ") + json_text(key) + b": "
-        yield from json_array(value, 1) if isinstance(value, Iterator) else (json_text(value, 1),)
+        yield from json_array(value, 1, at_once) if isinstance(value, Iterator) else (json_text(value, 1),)
     yield b"\n}\n"
 
 
-def json_lines(rows: Iterable[object]) -> Iterator[bytes]:
-    for batch in batches(rows):
+def json_lines(rows: Iterable[object], at_once: int = BATCH_ROWS) -> Iterator[bytes]:
+    for batch in batches(rows, at_once):
         yield _escape_controls(_encoder.encode_lines(batch))
 
 

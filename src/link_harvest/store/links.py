@@ -20,7 +20,7 @@ FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id CROSS JOIN targets t
 CROSS JOIN documents d ON d.id = e.document_id WHERE e.links AND t.in_scope
 """
 _EDGES = f"SELECT s.shown, d.shown, d.id, d.depth + 1, t.id, e.places {_FROM}"
-_PAGE, _DEPTH, _TARGET = itemgetter(1), itemgetter(3), itemgetter(4)
+_PAGE, _DOCUMENT, _DEPTH, _TARGET = itemgetter(1), itemgetter(2), itemgetter(3), itemgetter(4)
 
 _decode_link = msgspec.msgpack.Decoder(CrawledLink).decode
 
@@ -81,10 +81,16 @@ def each_occurrence(run: RunReader) -> Iterator[CrawledLink]:
 
 def _edges_by_anchor(edges: list[Any]) -> dict[str, list[Any]]:
     """For each anchor text of one URL, the edge of each link that has it. In the order of first occurrence."""
-    found: defaultdict[str, list[Any]] = defaultdict(list)
-    for _, _, _, places in _links_by_page(edges):
-        for _, anchor, edge in places:
-            found[anchor].append(edge)
+    found: defaultdict[Any, list[Any]] = defaultdict(list)
+    if len(set(map(_DOCUMENT, edges))) == len(edges):  # one spelling on each page, so the places are in order
+        for edge in edges:
+            for _, anchor in decode_places(edge[5]):
+                found[anchor].append(edge)
+        found.pop(None, None)
+    else:
+        for _, _, _, places in _links_by_page(edges):
+            for _, anchor, edge in places:
+                found[anchor].append(edge)
     return found
 
 

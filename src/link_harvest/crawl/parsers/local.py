@@ -3,13 +3,15 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import cast
 
 from link_harvest.crawl.parsers.base import Arguments, Result
 from link_harvest.crawl.parsers.processes import JOBS_PER_WORKER, ProcessPool
 
 _WORTHWHILE_SECONDS = 0.1  # about what a worker takes to start, on a core that would otherwise idle
+_WORTHWHILE_BYTES = 1_500_000  # of HTML, which take about as long
 _FIRST_GUESS_SECONDS = 0.002  # for a page, before any was timed
 _MOST_AUTOMATIC_WORKERS = 8  # one coordinator feeds no more
 # One such document would hold up Ctrl-C and the sockets for too long, and may take the memory that ends a process.
@@ -22,6 +24,7 @@ class LocalParsers:
         self._size = min(_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers
         self._pool: ProcessPool | None = None
         self._turn = asyncio.Lock()
+        self._bytes_waiting = 0
         self._jobs_done = 0
         self._seconds_spent = 0.0
 
@@ -35,11 +38,9 @@ class LocalParsers:
             self._started()
 
     async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        heavy = any(isinstance(argument, bytes | str) and len(argument) > _HEAVY_BYTES for argument in arguments)
-        if self._size <= 1 or (self._automatic and not heavy and not self._pool_is_ready()):
-            async with self._turn:
-                # One document a turn of the loop, so that sockets and signals are served in between.
-                await asyncio.sleep(0)
+        size = sum([len(argument) for argument in arguments if isinstance(argument, bytes | str)])
+        if self._size <= 1 or (self._automatic and size <= _HEAVY_BYTES and not self._pool_is_ready()):
+            async with self._own_turn(size):
                 if not self._pool_is_ready():
                     return self._run_here(function, *arguments)
         return cast(Result, await self._started().run(function, arguments))
@@ -47,6 +48,19 @@ class LocalParsers:
     async def close(self) -> None:
         if self._pool:
             await self._pool.close()
+
+    @asynccontextmanager
+    async def _own_turn(self, size: int) -> AsyncIterator[None]:
+        """One document a turn of the loop, so that sockets and signals are served in between."""
+        if self._size > 1 and self._bytes_waiting and self._bytes_waiting + size > _WORTHWHILE_BYTES:
+            self._started()
+        self._bytes_waiting += size
+        try:
+            async with self._turn:
+                await asyncio.sleep(0)
+                yield
+        finally:
+            self._bytes_waiting -= size
 
     def _pool_is_ready(self) -> bool:
         return self._pool is not None and self._pool.ready
