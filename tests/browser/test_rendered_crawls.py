@@ -93,6 +93,16 @@ def test_sampling_stops_at_ten_groups_and_later_ones_follow_their_kin(serve):
     assert found == {"/": None, "/zz/": None} | dict.fromkeys(paths, "sample")
 
 
+def test_ten_fruitless_samples_end_the_browser_and_a_later_shell_starts_it_again(serve):
+    paths = [f"/{number}/" for number in range(10)]
+    shell = "<div id=app></div><script>app.innerHTML = '<p>Built. <a href=/>Home</a>'</script>"
+    site = serve({"/": links(*paths), "/app": shell}, fallback=f"{PROSE}{links('/app')}<script>0</script>")
+    site.routes["/robots.txt"] = Reply(status=404)
+    result = crawl(site.url, "--view", "pages", "--settle-ms", 0, "--wait-for", "p", "--log-level", "info")
+    assert reasons(result, site) == {"/": None, "/app": "shell"} | dict.fromkeys(paths, "sample")
+    assert result.stderr.count("Started Chromium") == 2
+
+
 def test_a_page_that_spins_costs_one_page_and_is_recorded(serve):
     spin = "<script>for (;;) document.body.append</script>"
     site = serve(

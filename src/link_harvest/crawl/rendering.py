@@ -87,6 +87,8 @@ class Renderer:
         fetched, rendered = self._destinations(hop), self._destinations(final.hop)
         revealed = not rendered <= fetched
         verdict.set_result(revealed)
+        if sum(each.done() and not each.result() for each in self._verdicts.values()) == MAX_RENDER_SAMPLES:
+            self._browser().rest()  # it takes more memory than all the rest of a crawl, which may go on for hours
         if final.reason and rendered < fetched and not final.redirects:
             final = Final(hop)  # scripts only took links away, as they do those in <noscript>
         return replace(final, sample=(*group, revealed))

@@ -43,6 +43,11 @@ class Browser:
             Order(fetcher, urls.without_credentials(url), document, screen, forbidden, followers)
         )
 
+    def rest(self) -> None:
+        """Ends Chromium in the background, unless a page is open. A later render starts it again."""
+        if self._pool:
+            self._pool.rest()
+
     async def close(self) -> None:
         pool, self._pool = self._pool, None
         if pool:

@@ -17,6 +17,7 @@ from link_harvest.retrieve.browser.switches import DEAD_END_PROXY, SWITCHES, UNW
 log = logging.getLogger(__name__)
 
 _PROGRAMS = (
+    "chromium-headless-shell",  # Debian's; with no windows to build, its tabs cost far less
     "chromium",
     "chromium-browser",
     "google-chrome-stable",

@@ -116,6 +116,10 @@ class Pool:
         if self._busy == 1 and not self._idle and not order.fetcher.credentials.storage_state:
             self._idle = [Tab(browser, order) for _ in range(min(order.followers - 1, self._most_spares))]
 
+    def rest(self) -> None:
+        if not self._busy:
+            self._retire(self._chromium)
+
     def _retire(self, chromium: Chromium | None) -> None:
         if chromium and chromium is self._chromium:
             self._chromium = None
