@@ -106,9 +106,15 @@ def test_headings_have_githubs_ids():
     assert document.facts.title == "A b & c!"
 
 
-@pytest.mark.parametrize("link", ["[a](b)", " http://a.example/"])
-def test_too_many_links_are_refused(link):
-    assert "--max-page-links" in read(link * 500_001).findings[0].next_action
+@pytest.mark.parametrize("link", ["[a](b)", " http://a.example/", "<http://a.example/>", "[a][R] ", "[r][] ", "[r] "])
+def test_too_many_links_are_refused_before_they_are_parsed(link, monkeypatch):
+    monkeypatch.delattr("link_harvest.page.markdown.HtmlWriter")
+    text = "[r]: https://a.example/\n\n" + link * 500_001
+    assert "--max-page-links" in read(text, workers=1).findings[0].next_action
+
+
+def test_brackets_that_name_no_definition_are_not_counted_as_links():
+    assert len(read("[r]: https://a.example/\n\n[r]\n\n```\n" + "[x] " * 500_001).links) == 1
 
 
 def test_lines_are_right_in_any_mix_of_blocks():

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from itertools import islice
 
 import msgspec
@@ -18,7 +19,8 @@ _FRONT_MATTER = re.compile(
     re.MULTILINE,
 )
 _ONE_LINE_TITLE = re.compile(r"""^title[ \t]*[:=][ \t]*(?:"([^"\\\n]*)"|'([^'\n]*)'|([^\s"'|>].*))""", re.MULTILINE)
-_LIKELY_LINK = re.compile(r"\]\(|\shttps?://")
+_LIKELY_LINK = re.compile(r"\]\(|[\s<]https?://|<a\s")
+_LABEL = re.compile(r"\[([^\[\]]{1,999})\](?!\(|\[[^\]])(:?)")
 
 
 class MarkdownPage(msgspec.Struct, frozen=True):
@@ -31,7 +33,7 @@ def markdown_to_html(body: bytes | str, charset: str | None, max_links: int = MA
     text, encoding = _decode(body, charset) if isinstance(body, bytes) else (body.removeprefix("\ufeff"), None)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     # Parsing that many takes a long time, only to be refused afterwards.
-    if next(islice(_LIKELY_LINK.finditer(text), max(max_links, MAX_PAGE_LINKS), None), None):
+    if _seems_to_have_more_links(text, max(max_links, MAX_PAGE_LINKS)):
         raise too_many_links(max_links)
     title = None
     if matter := _FRONT_MATTER.match(text):
@@ -41,6 +43,20 @@ def markdown_to_html(body: bytes | str, charset: str | None, max_links: int = MA
     writer = HtmlWriter()
     html = writer.document(text)
     return MarkdownPage(html, encoding, title or writer.title)
+
+
+def _seems_to_have_more_links(text: str, limit: int) -> bool:
+    inline = sum(1 for _ in islice(_LIKELY_LINK.finditer(text), limit + 1))
+    if inline > limit or inline + text.count("]") <= limit:
+        return inline > limit
+    uses, defined = Counter[str](), set()
+    for label in _LABEL.finditer(text):
+        if label[2]:
+            defined.add(label[1].lower())
+        else:
+            uses[label[1].lower()] += 1
+    # A definition's own URL is no link.
+    return inline - len(defined) + sum(uses[name] for name in defined) > limit
 
 
 def _decode(body: bytes, charset: str | None) -> tuple[str, str]:
