@@ -33,6 +33,14 @@ def test_a_folder_gives_its_pages_in_order_each_at_its_own_address(tmp_path):
     ]
 
 
+def test_a_linked_directory_is_read_and_a_loop_of_links_ends(tmp_path):
+    write_tree(tmp_path, {"site/a.html": links("1"), "elsewhere/b.html": links("2")})
+    (tmp_path / "site/docs").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/up").symlink_to(tmp_path)
+    (tmp_path / "site/self").symlink_to("self")
+    assert [hrefs(each) for each in extract_many(tmp_path / "site")] == [["1"], ["2"]]
+
+
 def test_failures_are_results_in_their_place(serve, tmp_path):
     second_asked = threading.Event()
     site = serve(

@@ -4,16 +4,16 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from link_harvest.errors import InputError, UsageError
+from link_harvest.retrieve.listing import list_tree
 from link_harvest.textfiles import read_text
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
-
-_NEVER_WALKED = frozenset({".git", "node_modules"})
 
 # The patterns of each .gitignore, outermost first, with its directory as a prefix that ends in a slash.
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
@@ -53,46 +53,22 @@ def walk(folder: Path, endings: tuple[str, ...], *, excluded: Sequence[str] = ()
     """
     folder = Path(os.path.abspath(folder))  # noqa: PTH100 (a symlinked folder keeps its place)
     is_excluded, above = exclusion(excluded), _ignores_above(folder)
-    followed: set[Path] = set()
-    waiting: list[tuple[Path, bool, _Ignores]] = [(folder, True, above or ())]
-    while waiting:
-        path, is_directory, ignores = waiting.pop()
-        if not is_directory:
-            yield path
-            continue
-        if above is not None:
-            ignores += _ignores_in(path)
-        for entry in _entries(path):
-            is_directory = _is(entry.is_dir)
-            if is_directory:
-                wanted = entry.name not in _NEVER_WALKED
-            else:
-                wanted = _has_ending(entry.name, endings) and _is(entry.is_file)
-            child = path / entry.name
-            if not wanted or _ignored(ignores, child, is_directory) or is_excluded(child, folder):
-                continue
-            if is_directory and entry.is_symlink():
-                real = child.resolve()
-                if real in followed or path.resolve().is_relative_to(real):
-                    continue
-                followed.add(real)
-            waiting.append((child, is_directory, ignores))
 
+    @cache
+    def ignores_for(directory: Path) -> _Ignores:
+        inherited = above if directory == folder else ignores_for(directory.parent)
+        return () if above is None or inherited is None else inherited + _ignores_in(directory)
 
-def _entries(directory: Path) -> list[os.DirEntry[str]]:
-    """Last name first, for a stack."""
-    try:
-        with os.scandir(directory) as entries:
-            return sorted(entries, key=lambda entry: entry.name, reverse=True)
-    except OSError as error:
-        raise InputError(f"Cannot list {directory}: {error.strerror}. Mend its permissions, or leave it out.") from None
+    def wanted(name: str, is_directory: bool) -> bool:
+        path = Path(name)
+        if not is_directory and not (_has_ending(path.name, endings) and os.path.isfile(name)):  # noqa: PTH113
+            return False
+        return not (_ignored(ignores_for(path.parent), path, is_directory) or is_excluded(path, folder))
 
-
-def _is(test: Callable[[], bool]) -> bool:
-    try:
-        return test()
-    except OSError:  # a symlink that leads to itself
-        return False
+    for name, error in list_tree(os.fspath(folder), wanted):
+        if error:
+            raise InputError(f"Cannot list {name}: {error.strerror}. Mend its permissions, or leave it out.")
+        yield Path(name)
 
 
 def _has_ending(name: str, endings: tuple[str, ...]) -> bool:

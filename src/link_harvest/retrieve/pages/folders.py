@@ -1,5 +1,5 @@
 """The pages and archives in a folder. Unlike a check of a repository, this takes no notice of .gitignore."""
-# ruff: noqa: PTH116, PTH118 (Path objects would cost more than the listing itself)
+# ruff: noqa: PTH116, PTH118, PTH119 (Path objects would cost more than the listing itself)
 
 import os
 import stat
@@ -8,10 +8,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from link_harvest import urls
+from link_harvest.retrieve.listing import list_tree
 from link_harvest.retrieve.pages.formats import ending, format_by_ending
 from link_harvest.retrieve.pages.sources import FileSource, FolderSource, shown
 
-_SKIPPED_FOLDERS = (".git", "node_modules")
 _PATH_SAFE = "/!$&'()*+,:;=@[]"
 
 
@@ -20,11 +20,11 @@ def url_path(relative: str) -> str:
 
 
 def files_in(folder: FolderSource) -> Iterator[FileSource]:
-    """Its pages and archives, each directory in code-point order. Links to directories are not followed."""
+    """Its pages and archives, each directory in code-point order."""
     site = urls.without_fragment(folder.url).partition("?")[0].removesuffix("/") + "/" if folder.url else None
     root = folder.path if any(Path(folder.path, name).is_file() for name in ("index.html", "index.htm")) else None
     found = False
-    for relative, size, fault in _walk(folder.path):
+    for relative, size, fault in _sized(folder.path):
         found = True
         name, path = os.path.join(folder.name, shown(relative)), os.path.join(folder.path, relative)
         yield FileSource(name, path, site and site + url_path(relative), size, root, fault)
@@ -32,25 +32,20 @@ def files_in(folder: FolderSource) -> Iterator[FileSource]:
         yield FileSource(folder.name, folder.path, fault="the folder has no HTML, Markdown or WARC file")
 
 
-def _walk(root: str) -> Iterator[tuple[str, int, str | None]]:
-    pending = [("", True)]
-    while pending:
-        relative, is_folder = pending.pop()
-        path = os.path.join(root, relative)
+def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
+    """Each regular file's path below the root, with its size or with why it cannot be read."""
+    for path, error in list_tree(root, _is_wanted):
+        relative = path.removeprefix(root).lstrip(os.sep)
         try:
-            if is_folder:
-                with os.scandir(path) as listing:
-                    entries = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in listing]
-                wanted = (entry for entry in sorted(entries, reverse=True) if _is_wanted(*entry))
-                pending += [(os.path.join(relative, name), is_dir) for name, is_dir in wanted]
-            elif stat.S_ISREG((facts := os.stat(path)).st_mode):
+            if error:
+                raise error
+            if stat.S_ISREG((facts := os.stat(path)).st_mode):
                 yield relative, facts.st_size, None
-        except OSError as error:
-            yield relative, 0, error.strerror
+        except OSError as fault:
+            yield relative, 0, fault.strerror
 
 
-def _is_wanted(name: str, is_folder: bool) -> bool:
-    if is_folder:
-        return name not in _SKIPPED_FOLDERS
+def _is_wanted(path: str, is_folder: bool) -> bool:
+    name = os.path.basename(path)
     # macOS leaves a binary "._page.html" beside each file that it copies to another system.
-    return (format_by_ending(name) is not None or ending(name) == "warc") and not name.startswith("._")
+    return is_folder or ((format_by_ending(name) is not None or ending(name) == "warc") and not name.startswith("._"))
