@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import pickle
-import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +11,7 @@ import msgspec
 
 from link_harvest.crawl.parsers import worker
 from link_harvest.crawl.parsers.base import ParserCrashedError
+from link_harvest.crawl.parsers.pipes import command_for, framed, receive
 from link_harvest.errors import LinkHarvestError
 
 log = logging.getLogger(__name__)
@@ -25,11 +24,10 @@ _SMALL_JOBS_BYTES = 200_000
 _DEATHS_PER_JOB = 2
 _FAILED_STARTS = 3
 _END_SECONDS = 2
-_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {worker.__name__} import serve; serve()"
 
 
 class _Job(msgspec.Struct):
-    message: bytes
+    message: tuple[bytes, bytes]
     result: "asyncio.Future[Any]"
     deaths: int = 0
 
@@ -39,7 +37,7 @@ class _Worker(msgspec.Struct):
     jobs: deque[_Job]  # sent and not yet answered; the first is running
 
     def load(self) -> int:
-        return sum([len(job.message) for job in self.jobs])
+        return sum([len(job.message[1]) for job in self.jobs])
 
     def is_full(self) -> bool:
         return len(self.jobs) >= (JOBS_PER_WORKER if self.load() > _SMALL_JOBS_BYTES else _SMALL_JOBS_PER_WORKER)
@@ -91,23 +89,24 @@ class ProcessPool:
     async def _live_one_life(self) -> bool:
         """Runs a worker until it dies. Returns whether it got as far as taking jobs."""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", _BOOT, *map(str, sys.path)),
+            *command_for(worker.__name__),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
             limit=1 << 22,
             start_new_session=True,  # Ctrl-C is for the coordinator, which ends its workers itself
         )
+        assert process.stdout
         own = _Worker(process, deque())
         try:
             _send(own, _job(worker.warm_up, ()))
-            if not (await _receive(own))[0]:
+            if not (await receive(process.stdout))[0]:
                 return False
             own.jobs.clear()
             self._ready.append(own)
             while True:
                 self._dispatch()
-                succeeded, value = await _receive(own)
+                succeeded, value = await receive(process.stdout)
                 _settle(own.jobs.popleft(), succeeded, value)
         except (asyncio.IncompleteReadError, ConnectionError):
             return self._bury(own)
@@ -137,9 +136,7 @@ async def _end(process: asyncio.subprocess.Process) -> None:
 
 
 def _job(function: Callable[..., Any], arguments: tuple[object, ...]) -> _Job:
-    return _Job(
-        pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL), asyncio.get_running_loop().create_future()
-    )
+    return _Job(framed((function, arguments)), asyncio.get_running_loop().create_future())
 
 
 def _send(to: _Worker, job: _Job) -> None:
@@ -147,13 +144,7 @@ def _send(to: _Worker, job: _Job) -> None:
     to.jobs.append(job)
     # A closed pipe means a dead worker, which its reader is about to find.
     if not to.process.stdin.is_closing():
-        to.process.stdin.writelines((worker.LENGTH.pack(len(job.message)), job.message))
-
-
-async def _receive(sender: _Worker) -> Any:
-    assert sender.process.stdout
-    (length,) = worker.LENGTH.unpack(await sender.process.stdout.readexactly(worker.LENGTH.size))
-    return pickle.loads(await sender.process.stdout.readexactly(length))
+        to.process.stdin.writelines(job.message)
 
 
 def _settle(job: _Job, succeeded: bool, value: Any) -> None:

@@ -1,32 +1,25 @@
 """A worker process: runs the jobs that arrive on stdin, in order, and ends when stdin does.
 
-So it cannot outlive its coordinator, however that ends, and it never imports the user's script.
+So it cannot outlive its coordinator, however that ends.
 """
 
 import gc
-import os
 import pickle
-import struct
-import sys
 
-LENGTH = struct.Struct("<Q")
+from link_harvest.crawl.parsers.pipes import Parent
 
 
 def serve() -> None:
-    # Not sys.stdout.buffer, which PYTHONUNBUFFERED turns into a file that may write only a part.
-    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    sys.stdout = sys.stderr  # a stray print must not land among the results
+    parent = Parent()
     # Parsing makes millions of short-lived objects and no cycles to speak of.
     gc.set_threshold(200_000)
-    while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
+    for job in parent.pickles():
         try:
-            function, arguments = pickle.loads(jobs.read(LENGTH.unpack(header)[0]))
+            function, arguments = pickle.loads(job)
             outcome = True, function(*arguments)
         except Exception as error:
             outcome = False, error
-        message = pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL)
-        results.write(LENGTH.pack(len(message)) + message)
-        results.flush()
+        parent.send(outcome)
 
 
 def warm_up() -> None:

@@ -1,12 +1,10 @@
-"""What the service and a worker say to each other: pickles, each after its length."""
+"""What the service and a worker say to each other."""
 
-import pickle
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
 
-from link_harvest.crawl.parsers.worker import LENGTH
 from link_harvest.service.failures import Failure
 
 
@@ -22,8 +20,3 @@ class Done(msgspec.Struct, frozen=True):
     value: Any
     failure: Failure | None
     worn: bool  # the worker should make way for a new one
-
-
-def framed(message: object) -> tuple[bytes, bytes]:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return LENGTH.pack(len(data)), data

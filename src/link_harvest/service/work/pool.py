@@ -2,24 +2,21 @@
 
 import asyncio
 import os
-import pickle
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from link_harvest.crawl.parsers.worker import LENGTH
+from link_harvest.crawl.parsers.pipes import command_for, framed, receive
 from link_harvest.model.progress import Progress
 from link_harvest.service.failures import ServiceError
-from link_harvest.service.work.messages import Done, Order, framed
+from link_harvest.service.work.messages import Done, Order
 
 # Before the slow imports, a worker leaves our process group, since Ctrl-C is for the service, and lowers its priority,
 # so that the service answers at once on a busy machine. In a session of its own, Linux would disregard that priority.
 _STEP_BACK = "import os; os.setpgid(0, 0); os.nice(5); " if os.name == "posix" else ""
-_BOOT = f"{_STEP_BACK}import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import serve; serve()"
 _SECRETS = ("LINK_HARVEST_TOKEN", "LINK_HARVEST_AUTH", "ANYCRAWLER_API_KEY")
 _IDLE_SECONDS = 60
 _GRACE_SECONDS = 2  # to close its browser
@@ -36,7 +33,7 @@ class _Process:
         # A worker that is killed cannot remove its temporary files, so they all go where we can.
         scratch = tempfile.mkdtemp(prefix="", dir=folder)
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", _BOOT, *map(str, sys.path)),
+            *command_for(f"{__package__}.worker", _STEP_BACK),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if name not in _SECRETS} | {"TMPDIR": scratch},
@@ -52,8 +49,7 @@ class _Process:
     async def carry_out(self, order: Order, seconds: float, progress: Callable[[Progress], None]) -> Done:
         self._orders.writelines(framed((order, seconds)))
         while True:
-            (length,) = LENGTH.unpack(await self._replies.readexactly(LENGTH.size))
-            message: Progress | Done = pickle.loads(await self._replies.readexactly(length))
+            message: Progress | Done = await receive(self._replies)
             if isinstance(message, Done):
                 return message
             progress(message)

@@ -4,21 +4,19 @@ import asyncio
 import faulthandler
 import gc
 import logging
-import os
 import pickle
-import sys
 import threading
 import time
 import traceback
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any
 
 from link_harvest.client.loop import loop_factory
-from link_harvest.crawl.parsers.worker import LENGTH
+from link_harvest.crawl.parsers.pipes import Parent
 from link_harvest.model.progress import Progress
 from link_harvest.service.failures import failure_of
 from link_harvest.service.work.bench import Bench, KeepWarnings
-from link_harvest.service.work.messages import Done, Order, framed
+from link_harvest.service.work.messages import Done, Order
 
 _PROGRESS_SECONDS = 0.1
 # Python seldom gives memory back. After this much work, a new process costs a few percent and starts small again.
@@ -27,17 +25,16 @@ _LAST_RESORT_SECONDS = 10
 
 
 def serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a stray print must not land among the replies
+    parent = Parent()
     gc.set_threshold(100_000)
     logging.lastResort = logging.NullHandler()
     with suppress(asyncio.CancelledError, BrokenPipeError), asyncio.Runner(loop_factory=loop_factory()) as runner:
-        runner.run(_Worker(replies).work())
+        runner.run(_Worker(parent).work())
 
 
 class _Worker:
-    def __init__(self, replies: BinaryIO) -> None:
-        self._replies = replies
+    def __init__(self, parent: Parent) -> None:
+        self._parent = parent
         self._inbox: asyncio.Queue[Any] = asyncio.Queue()
         self._untold: Progress | None = None
 
@@ -54,10 +51,9 @@ class _Worker:
             await bench.close()
 
     def _listen(self, working: "asyncio.Task[None]") -> None:
-        source, loop = sys.stdin.buffer, working.get_loop()
-        with suppress(pickle.UnpicklingError, EOFError):  # cut short by the service's end
-            while len(header := source.read(LENGTH.size)) == LENGTH.size:
-                loop.call_soon_threadsafe(self._inbox.put_nowait, pickle.loads(source.read(LENGTH.unpack(header)[0])))
+        loop = working.get_loop()
+        for message in self._parent.pickles():
+            loop.call_soon_threadsafe(self._inbox.put_nowait, pickle.loads(message))
         _end_within(_LAST_RESORT_SECONDS)
         loop.call_soon_threadsafe(working.cancel)
 
@@ -73,7 +69,7 @@ class _Worker:
                 traceback.print_exc()
         faulthandler.cancel_dump_traceback_later()
         self._tell_progress()
-        self._say(Done(value, failure, worn=time.process_time() > _WORN_CPU_SECONDS))
+        self._parent.send(Done(value, failure, worn=time.process_time() > _WORN_CPU_SECONDS))
 
     def _note_progress(self, progress: Progress) -> None:
         if self._untold is None:
@@ -83,11 +79,7 @@ class _Worker:
     def _tell_progress(self) -> None:
         progress, self._untold = self._untold, None
         if progress:
-            self._say(progress)
-
-    def _say(self, message: Progress | Done) -> None:
-        self._replies.writelines(framed(message))
-        self._replies.flush()
+            self._parent.send(progress)
 
 
 def _end_within(seconds: float) -> None:
