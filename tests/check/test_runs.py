@@ -9,6 +9,7 @@ import pytest
 
 import link_harvest
 from link_harvest import UsageError
+from link_harvest.audit import haste
 from link_harvest.client.checking import check as check_job
 from link_harvest.client.session import Session
 from support.checking import check, found, printed
@@ -104,6 +105,18 @@ def test_an_interrupted_check_prints_what_it_has_and_goes_on(serve, tmp_path):
     resumed = cli("check", "--run", run, "--resume", "--output", "json")
     assert site.hits["/gone"] == 1
     assert resumed.json == check(site.url).to_dict()
+
+
+def test_judging_ends_soon_after_an_interruption_and_says_what_it_left(serve, tmp_path, monkeypatch):
+    check(serve(ROUTES).url, run=tmp_path / "run.db")
+    monkeypatch.setattr(haste, "GRACE_SECONDS", 0)
+    session = Session({})
+    session.interrupted.set()
+    baseline = tmp_path / "known.txt"
+    result = asyncio.run(check_job(session, tmp_path / "run.db", fail_on="never", write_baseline=baseline))
+    assert (result.ok, result.coverage.stopped_by, baseline.exists()) == (False, "interrupted", False)
+    assert [each.kind for each in result.findings] == ["incomplete"]
+    assert "the links of 1 page not judged" in result.findings[0].message
 
 
 def test_a_confined_session_reads_no_file_but_takes_a_baseline_and_a_run(serve, tmp_path):

@@ -9,6 +9,7 @@ import threading
 import pytest
 
 import link_harvest
+from link_harvest.audit import haste
 from link_harvest.client import comparing
 from link_harvest.client.session import Session
 from support.command import COMMAND, cli, write_tree
@@ -33,6 +34,16 @@ def test_a_snapshot_is_enough_when_the_same_address_has_a_new_site(serve, tmp_pa
     assert (verdicts(result), suggested(result)) == ({"/": "kept", "/a": "lost", "/b": "kept"}, {"/a": "/c"})
     assert list(result.findings) == []
     assert before.read_bytes() == stored
+
+
+def test_judging_that_is_interrupted_passes_nothing(serve, tmp_path, monkeypatch):
+    old, new = (snapshot(serve(old_routes("/a")), tmp_path / name) for name in ("old.db", "new.db"))
+    monkeypatch.setattr(haste, "GRACE_SECONDS", 0)
+    session = Session({})
+    session.interrupted.set()
+    result = asyncio.run(comparing.compare(session, old, new, fail_on="never"))
+    assert (result.ok, result.interrupted, result.coverage.new.stopped_by) == (False, True, "interrupted")
+    assert [each.verdict for each in result.pages] == ["unknown", "unknown"]
 
 
 def test_a_stored_new_knows_only_what_it_asked_for(serve, tmp_path):

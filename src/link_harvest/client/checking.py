@@ -10,6 +10,7 @@ from typing import Any, Unpack
 from link_harvest.audit.baseline import Problem, parse_baseline
 from link_harvest.audit.check.judging import judge
 from link_harvest.audit.check.rules import Rules
+from link_harvest.audit.haste import Haste
 from link_harvest.client.check_result import CheckResult
 from link_harvest.client.run import Run, reader_of
 from link_harvest.client.runs import asked_of, execute, header_for
@@ -52,7 +53,7 @@ async def check(
         with stored or closing(await _crawl(session, _texts(target), options, progress)) as run:
             if stored:
                 _require_judging_only(run, chosen)
-            judgement = await judge(run, Rules.of(chosen), known)
+            judgement = await judge(run, Rules.of(chosen), Haste(session.interrupted.is_set), known)
             result = CheckResult(judgement, " ".join(run.header.start), chosen["fail_on"], Backdrop.of(run))
     for shortfall in judgement.shortfalls:
         log.warning("The check is incomplete. %s", shortfall)

@@ -7,6 +7,7 @@ from typing import Unpack
 
 from link_harvest.audit.compare.comparison import compare_runs
 from link_harvest.audit.compare.redirect_map import RedirectMap, parse_redirect_map
+from link_harvest.audit.haste import Haste
 from link_harvest.client.checking import check_plan, stored_run
 from link_harvest.client.compare_result import CompareResult
 from link_harvest.client.compare_sides import old_plan, read_new, read_old
@@ -55,14 +56,16 @@ async def compare(
             if plan and not session.interrupted.is_set():
                 reading = read_new(session, plan, old_run, redirect_map, progress, old_is_live=old_is_live)
                 new_run = runs.enter_context(closing(await reading))
-            interrupted = session.interrupted.is_set()
-            comparison = await compare_runs(old_run, new_run, redirect_map, chosen)
+            interrupted, haste = session.interrupted.is_set(), Haste(session.interrupted.is_set)
+            comparison = await compare_runs(old_run, new_run, redirect_map, chosen, haste)
             backdrop = Backdrop.of(new_run) if new_run else Backdrop(old_run.header.started, [])
             subject = f"{' '.join(old_run.header.start)} → {' '.join(names)}"
     for omission in comparison.omissions:
         log.warning("%s", omission)
     style = chosen["suggest_redirects"]
-    return CompareResult(comparison, subject, chosen["fail_on"], style, backdrop, interrupted=interrupted)
+    return CompareResult(
+        comparison, subject, chosen["fail_on"], style, backdrop, interrupted=interrupted or haste.cut_short
+    )
 
 
 def _redirect_map(session: Session, path: FilePath | None, text: str | None) -> RedirectMap | None:

@@ -42,6 +42,11 @@ def reasons_incomplete(run: RunReader) -> list[str]:
     return reasons
 
 
+def left_unjudged(run: RunReader, pages: int) -> str:
+    cure = f" To judge all that was read: link-harvest check {run.database.path}" if run.database.path else ""
+    return f"Interrupted with the links of {counted(pages, 'page')} not judged.{cure}"
+
+
 def unchecked_by_reason(run: RunReader) -> dict[str, int]:
     query = (
         "SELECT CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, count(*) FROM targets "

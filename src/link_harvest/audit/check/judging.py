@@ -13,6 +13,7 @@ from link_harvest.audit.check.files import Files
 from link_harvest.audit.check.ledger import Ledger
 from link_harvest.audit.check.links import Links
 from link_harvest.audit.check.rules import Rules
+from link_harvest.audit.haste import Haste
 from link_harvest.crawl.scope import site_contains
 from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
 from link_harvest.store.database import explained_errors
@@ -34,7 +35,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     problems: set[Problem]  # all of today's, known or not
 
 
-async def judge(run: RunReader, rules: Rules, known: Collection[Problem] = ()) -> Judgement:
+async def judge(run: RunReader, rules: Rules, haste: Haste, known: Collection[Problem] = ()) -> Judgement:
     site, files = run.site, Files(run)
     root = site.root if site else run.header.start[0]
     reasons = gaps.reasons_incomplete(run)
@@ -51,12 +52,14 @@ async def judge(run: RunReader, rules: Rules, known: Collection[Problem] = ()) -
     }
     with explained_errors(None):
         ledger = Ledger(rules)
-        if reasons:
-            ledger.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
-        passed_over = 0
+        passed_over = unjudged = 0
         if site:
             links = Links(run, rules, ledger, files)
             for document in run.documents("WHERE record_count ORDER BY id"):
+                if haste.time_is_up():
+                    unjudged = run.number("SELECT count(*) FROM documents WHERE record_count AND id >= ?", document.id)
+                    reasons.append(gaps.left_unjudged(run, unjudged))
+                    break
                 links.judge(document)
                 await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
             passed_over = links.passed_over
@@ -65,9 +68,13 @@ async def judge(run: RunReader, rules: Rules, known: Collection[Problem] = ()) -
             if not reasons and _reads_all_pages(run):
                 for finding in unlinked.orphans(run, site, files, links.linked):
                     ledger.add(finding)
+        if reasons:
+            ledger.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
         summary, problems = ledger.settle(name, known)
     unchecked = gaps.unchecked_by_reason(run)
     coverage = gaps.check_coverage(run, unchecked, complete=not reasons)
+    if unjudged:
+        coverage = replace(coverage, stopped_by="interrupted")
     gone = () if reasons else (each for each in known - problems if each[0] not in rules.ignore)
     return Judgement(
         root=root,

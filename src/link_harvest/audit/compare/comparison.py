@@ -17,6 +17,7 @@ from link_harvest.audit.compare.addresses import Addresses
 from link_harvest.audit.compare.pages import judge_pages, unasked_pages
 from link_harvest.audit.compare.redirect_map import RedirectMap
 from link_harvest.audit.compare.side import Side
+from link_harvest.audit.haste import Haste
 from link_harvest.crawl.scope import site_contains
 from link_harvest.crawl.shortfalls import counted
 from link_harvest.model.comparison import VERDICTS, CompareCoverage, CompareSummary, PageVerdict
@@ -51,19 +52,23 @@ def new_root(site: Site) -> str:
 
 
 async def compare_runs(
-    old_run: RunReader, new_run: RunReader | None, redirect_map: RedirectMap | None, options: CompareOptions
+    old_run: RunReader,
+    new_run: RunReader | None,
+    redirect_map: RedirectMap | None,
+    options: CompareOptions,
+    haste: Haste,
 ) -> Comparison:
     """`new_run` is None if the job was interrupted before NEW was begun."""
-    before = await judge(old_run, replace(Rules.of(options), ignore=(), max_occurrences=1))
+    before = await judge(old_run, replace(Rules.of(options), ignore=(), max_occurrences=1), haste)
     old = Side(old_run, old_run.site, old_run.site.root) if old_run.site else None
     new = Side(new_run, new_run.site, new_root(new_run.site)) if new_run and new_run.site else None
     root = new.root if new else before.root
     addresses = Addresses(old, root, redirect_map if new else None, options) if old else None
     pages = []
     if old and addresses:
-        pages = await _aside(judge_pages, old, new, addresses) if new else unasked_pages(old, addresses)
+        pages = await _aside(judge_pages, old, new, addresses, haste) if new else unasked_pages(old, addresses)
     rules = Rules.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
-    after = await judge(new_run, rules, _known(before, root, pages)) if new_run else None
+    after = await judge(new_run, rules, haste, _known(before, root, pages)) if new_run else None
     gaps = list(_old_gaps(before, old, options["exclude"]))
     coverage = CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN)
     gaps = [] if "incomplete" in options["ignore"] else gaps

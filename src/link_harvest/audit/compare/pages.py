@@ -1,6 +1,7 @@
 """Every old address with its verdict, and the pages that only the new site has."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -9,26 +10,31 @@ from link_harvest.audit.compare.emptied import emptied
 from link_harvest.audit.compare.side import Side
 from link_harvest.audit.compare.suggesting import suggestions
 from link_harvest.audit.compare.verdicts import Ruling, Verdicts
+from link_harvest.audit.haste import Haste
 from link_harvest.model.comparison import VERDICTS, PageVerdict
 from link_harvest.store.facts import Outcome
 
 _WITHOUT_CONTENT = ("lost", "soft-404", "redirect-to-home", "redirect-loop")
+_NOT_JUDGED: Ruling = "unknown", "Not judged: the run was interrupted."
 _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 
 
-def judge_pages(old: Side, new: Side, addresses: Addresses) -> list[PageVerdict]:
+def judge_pages(old: Side, new: Side, addresses: Addresses, haste: Haste) -> list[PageVerdict]:
     """Worst verdict first; within one, the address that most links led to."""
-    verdicts = Verdicts(old, new, emptied(old, new, addresses))
+    verdicts = Verdicts(old, new, emptied(old, new, takewhile(lambda _: not haste.time_is_up(), addresses)))
     judged = []
     for address in addresses:
+        if haste.time_is_up():
+            judged.append((address, _page(old, address, _NOT_JUDGED, None)))
+            continue
         target = new.target(address.new_url)
         judged.append((address, _page(old, address, verdicts.of(address, target), target.outcome if target else None)))
-    found = suggestions(old, new, [address for address, page in judged if page.verdict in _WITHOUT_CONTENT])
+    found = suggestions(old, new, [address for address, page in judged if page.verdict in _WITHOUT_CONTENT], haste)
     pages = [
         replace(page, suggestion=found[address.old_url]) if address.old_url in found else page
         for address, page in judged
     ]
-    return _in_order([*pages, *_added(new, pages, addresses)])
+    return _in_order([*pages, *(() if haste.cut_short else _added(new, pages, addresses))])
 
 
 def unasked_pages(old: Side, addresses: Addresses) -> list[PageVerdict]:

@@ -8,16 +8,25 @@ from link_harvest import urls
 from link_harvest.audit.compare.addresses import Address
 from link_harvest.audit.compare.matching import LEAST_SCORE, Corpus, best_matches
 from link_harvest.audit.compare.side import Page, Side
+from link_harvest.audit.haste import Haste
 from link_harvest.model.comparison import Suggestion
 
 
-def suggestions(old: Side, new: Side, lost: Sequence[Address]) -> dict[str, Suggestion]:
+class _NoTimeError(Exception):
+    """A match among only some of the pages might be the wrong one, so there is none."""
+
+
+def suggestions(old: Side, new: Side, lost: Sequence[Address], haste: Haste) -> dict[str, Suggestion]:
     """By old URL. A page is matched by its text; a file, whose content a run does not keep, by its name."""
     pages = {each.old_url: page.id for each in lost if each.before and (page := old.page(each.before))}
     # What a lost address gives today is no replacement for anything.
     barred = {urls.without_fragment(address.new_url) for address in lost}
     candidates = [page for page in new.pages.values() if page.url not in barred]
-    matches = best_matches(_corpus(old, list(old.pages.values())), _corpus(new, candidates), set(pages.values()))
+    before, after = _corpus(old, list(old.pages.values()), haste), _corpus(new, candidates, haste)
+    try:
+        matches = best_matches(before, after, set(pages.values()))
+    except _NoTimeError:
+        return {}
     found = {
         url: Suggestion(new.pages[matches[page][0]].url, matches[page][1])
         for url, page in pages.items()
@@ -33,12 +42,18 @@ def suggestions(old: Side, new: Side, lost: Sequence[Address]) -> dict[str, Sugg
     return found
 
 
-def _corpus(side: Side, pages: list[Page]) -> Corpus:
+def _corpus(side: Side, pages: list[Page], haste: Haste) -> Corpus:
     """Of pages with the same text, the one to link to comes first."""
     ranked = sorted(
         pages, key=lambda page: (not page.is_canonical, not page.is_read, "?" in page.url, len(page.url), page.url)
     )
-    return Corpus({page.id: page.title for page in ranked}, side.blocks)
+
+    def blocks(page_id: int) -> dict[int, int]:
+        if haste.time_is_up():
+            raise _NoTimeError
+        return side.blocks(page_id)
+
+    return Corpus({page.id: page.title for page in ranked}, blocks)
 
 
 def _files_by_name(side: Side) -> dict[str, list[str]]:
