@@ -37,6 +37,7 @@ def test_resources_and_those_of_stylesheets_are_requested(serve):
     assert found(result) == ["broken /2x.png", "broken /bg.png", "broken /css/f.woff2", "broken /s.js"]
     place = finding(result, "broken", "/bg.png").occurrences[0]
     assert (place.source_url, place.line) == (f"{site.url}/css/a.css", 2)
+    assert "/css/a.css line 2  ../bg.png\n" in printed(result, "text")
 
 
 def test_only_pages_under_the_start_are_read_but_links_out_of_it_are_checked(serve):

@@ -78,6 +78,13 @@ def test_an_old_that_was_not_read_whole_never_passes(serve, tmp_path, options):
     assert (result.ok, result.coverage.old.complete, result.coverage.new.complete) == (False, False, True)
 
 
+def test_an_error_names_the_side_and_leaves_the_address_as_it_is(serve):
+    good, gone = serve(old_routes()), serve({}).url + "/a--start--auth"
+    for name, sides in (("OLD", (gone, good)), ("NEW", (good, gone))):
+        with pytest.raises(link_harvest.StartError, match=f"^{name}: Cannot read {gone}"):
+            compare(*sides)
+
+
 def test_two_sides_that_are_one_site_are_refused(serve, tmp_path):
     site = serve(old_routes("/a"))
     moved = serve({"/": redirect(site.url + "/")})
@@ -85,7 +92,7 @@ def test_two_sides_that_are_one_site_are_refused(serve, tmp_path):
     run = snapshot(serve(old_routes()), tmp_path / "old.db")
     for old, new in ((site, site), (site, site.url + "/index.html"), (moved, site), (site, moved)):
         site.routes["/index.html"] = site.routes["/"]
-        with pytest.raises(link_harvest.UsageError, match="one site"):
+        with pytest.raises(link_harvest.UsageError, match="one site.*: link-harvest crawl URL --all --run old.db$"):
             compare(old, new)
     for old, new in ((folder, folder / "."), (run, run)):
         with pytest.raises(link_harvest.UsageError, match="OLD and NEW are one"):

@@ -34,7 +34,7 @@ from link_harvest.store.reader import RunReader
 
 _ONE_SITE = (
     "OLD and NEW are one site, {}. For OLD, name a run file made before the move: "
-    "link-harvest crawl --start URL --all --run old.db"
+    "link-harvest crawl URL --all --run old.db"
 )
 
 
@@ -139,8 +139,13 @@ async def _explained(
 
 
 def _for_old(message: str) -> str:
-    return message.replace("--start", "OLD").replace("--auth", "--old-auth").replace("--header", "--old-header")
+    return _renamed(message, {"--start": "OLD", "--auth": "--old-auth", "--header": "--old-header"})
 
 
 def _for_new(message: str) -> str:
-    return re.sub(r"--old(?![-\w])", "OLD", message).replace("--start", "NEW")
+    return _renamed(message, {"--old": "OLD", "--start": "NEW"})
+
+
+def _renamed(message: str, names: dict[str, str]) -> str:
+    """Only whole words, since a URL in the message may hold the same letters."""
+    return re.sub(r"(?<!\S)--[\w-]+", lambda flag: names.get(flag[0], flag[0]), message)

@@ -39,11 +39,11 @@ class PagePrinter(msgspec.Struct, frozen=True):
         return b"\n" if self.output == "table" and index else b""
 
     def after(self) -> bytes:
-        return b"" if self.output != "json" else b"\n]\n" if self.batch else b"\n"
+        return b"\n]\n" if self.output == "json" and self.batch else b""
 
     def _chunks(self, result: ExtractResult) -> Iterator[bytes]:
         if self.output == "json":
-            return iter([json_text(result, int(self.batch))])
+            return iter([json_text(result, 1)] if self.batch else [json_text(result), b"\n"])
         return {"jsonl": _json_rows, "csv": _csv_rows, "table": _table}[self.output](result)
 
 

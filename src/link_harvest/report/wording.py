@@ -46,6 +46,8 @@ def label(place: Place) -> str:
     """What a person would look for on the page."""
     if place.type == "link" and place.anchor:
         return f'"{clipped(place.anchor, 60)}"'
+    if place.element == "style":
+        return clipped(place.raw_href, 60)  # in CSS there is no tag to look for
     return f"<{place.element} {place.attribute}>" if place.attribute else f"<{place.element}>"
 
 

@@ -13,7 +13,7 @@ from link_harvest.store.reader import RunReader
 _WHY_UNCHECKED = {
     "external": "on other hosts (--external requests them)",
     "excluded": "matched by --exclude",
-    "action": "that act, such as sign-out (--follow-actions)",
+    "action": "that would act, such as sign-out (--follow-actions)",
     "robots": "barred by robots.txt",
     "refused-address": "at private addresses (--allow-host)",
     "trap": "too long or repetitive",
