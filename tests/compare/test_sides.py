@@ -92,7 +92,7 @@ def test_two_sides_that_are_one_site_are_refused(serve, tmp_path):
     run = snapshot(serve(old_routes()), tmp_path / "old.db")
     for old, new in ((site, site), (site, site.url + "/index.html"), (moved, site), (site, moved)):
         site.routes["/index.html"] = site.routes["/"]
-        with pytest.raises(link_harvest.UsageError, match="one site.*: link-harvest crawl URL --all --run old.db$"):
+        with pytest.raises(link_harvest.UsageError, match=r"one site.*: link-harvest crawl URL --all --run old\.db$"):
             compare(old, new)
     for old, new in ((folder, folder / "."), (run, run)):
         with pytest.raises(link_harvest.UsageError, match="OLD and NEW are one"):

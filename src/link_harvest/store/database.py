@@ -164,24 +164,28 @@ def _not_a_run(path: Path | None) -> RunFileError:
 @contextmanager
 def explained_errors(path: Path | None) -> Iterator[None]:
     """Turns SQLite's failures into ours."""
-    name = path or "the temporary run (in TMPDIR)"
     try:
         yield
-    except msgspec.DecodeError:
-        raise RunFileError(f"{name} is damaged. Use a copy of it, or crawl again.") from None
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_NOTADB:
-            raise _not_a_run(path) from None
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            message = f"{name} is in use by another process. Wait for that to end, or name another file."
-        elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            cure = "go on with --resume" if path else "try again"
-            message = f"Cannot write {name}: the disk is full or failing. Make room, then {cure}."
-        elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-            message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."
-        elif "closed" in str(error):
-            message = "The run is closed. Read its rows inside the `with` block."
-        else:
-            message = f"{name} is damaged ({error}). Use a copy of it, or crawl again."
-        raise RunFileError(message) from None
+    except (msgspec.DecodeError, sqlite3.DatabaseError) as error:
+        raise explained(error, path) from None
+
+
+def explained(error: Exception, path: Path | None) -> RunFileError:
+    name = path or "the temporary run (in TMPDIR)"
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_NOTADB:
+        return _not_a_run(path)
+    if isinstance(error, msgspec.DecodeError):
+        message = f"{name} is damaged. Use a copy of it, or crawl again."
+    elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        message = f"{name} is in use by another process. Wait for that to end, or name another file."
+    elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        cure = "go on with --resume" if path else "try again"
+        message = f"Cannot write {name}: the disk is full or failing. Make room, then {cure}."
+    elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+        message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."
+    elif "closed" in str(error):
+        message = "The run is closed. Read its rows inside the `with` block."
+    else:
+        message = f"{name} is damaged ({error}). Use a copy of it, or crawl again."
+    return RunFileError(message)

@@ -1,5 +1,6 @@
 """Reading a run, a row at a time."""
 
+import sqlite3
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect
 from link_harvest.model.records import Occurrence
 from link_harvest.model.views import Coverage, StopReason
-from link_harvest.store.database import Database, explained_errors
+from link_harvest.store.database import Database, explained, explained_errors
 from link_harvest.store.facts import Ending, Header, Outcome, Probe, RenderLog, Site, StoredDocument, Target
 
 Content = TypeVar("Content")
@@ -44,10 +45,12 @@ class RunReader:
         self.header = header
 
     def rows(self, query: str, *parameters: object) -> Iterator[Any]:
-        with explained_errors(self.database.path):
+        try:
             # Not `yield from`, which would close the cursor of an abandoned generator after the database.
             for row in self.database.sql.execute(query, parameters):  # noqa: UP028
                 yield row
+        except sqlite3.DatabaseError as error:  # `explained_errors` would cost more than most of these queries
+            raise explained(error, self.database.path) from None
 
     def number(self, query: str, *parameters: object) -> int:
         return int(next(self.rows(query, *parameters))[0] or 0)
