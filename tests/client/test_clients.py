@@ -1,6 +1,10 @@
 import asyncio
 import inspect
+import signal
+import subprocess
+import sys
 import threading
+import time
 
 import pytest
 
@@ -34,6 +38,27 @@ def test_blocking_calls_work_inside_a_running_loop(site):
 
     assert asyncio.run(notebook_cell()) == [site.url + "/"]
     assert not [thread for thread in threading.enumerate() if thread.name == "link-harvest"]
+
+
+def test_a_blocking_call_leaves_the_callers_own_loop_in_place(site):
+    with asyncio.Runner() as runner:
+        own = runner.get_loop()
+        assert link_harvest.harvest(start=site.url).count == 1
+        assert asyncio.get_event_loop() is own
+
+
+@pytest.mark.parametrize("caller", ["link_harvest", "link_harvest.Client()"])
+def test_ctrl_c_in_a_script_is_a_keyboard_interrupt_and_the_run_can_go_on(site, tmp_path, caller):
+    site.routes["/"] = links("/a", "/stall")
+    call = f"{caller}.harvest(start={site.url!r}, run='run', timeout_ms=60_000)"
+    script = f"import link_harvest\ntry: {call}\nexcept KeyboardInterrupt: print('stopped')"
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        while "/stall" not in site.hits and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.stdout.read() == b"stopped\n"
+    site.routes["/stall"] = "back"
+    assert link_harvest.harvest(run=tmp_path / "run", resume=True).coverage.pages_read == 3
 
 
 def test_calls_of_an_async_client_run_side_by_side(site):

@@ -1,17 +1,23 @@
-"""The plain functions: each is one call on a Client of its own."""
+"""The plain functions: each is one call on a client of its own."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from functools import wraps
-from typing import Concatenate
+from typing import Any, Concatenate
 
-from link_harvest.client.clients import Client, Parameters, Result
+from link_harvest.client.clients import AsyncClient, Client, Parameters, Result
+from link_harvest.client.loop import run_alone
 
 
-def _once(method: Callable[Concatenate[Client, Parameters], Result]) -> Callable[Parameters, Result]:
+def _once(
+    method: Callable[Concatenate[AsyncClient, Parameters], Coroutine[Any, Any, Result]],
+) -> Callable[Parameters, Result]:
     def function(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        with Client() as client:
-            return method(client, *arguments, **keywords)
+        async def call() -> Result:
+            async with AsyncClient() as client:
+                return await method(client, *arguments, **keywords)
+
+        return run_alone(call())
 
     return _named_after(method, function)
 
@@ -35,14 +41,14 @@ def _named_after(method: Callable[..., object], function: Callable[Parameters, R
     return named
 
 
-harvest = _once(Client.harvest)
-open_run = _once(Client.open_run)
-check = _once(Client.check)
-compare = _once(Client.compare)
-extract = _once(Client.extract)
-extract_file = _once(Client.extract_file)
-extract_url = _once(Client.extract_url)
+harvest = _once(AsyncClient.harvest)
+open_run = _once(AsyncClient.open_run)
+check = _once(AsyncClient.check)
+compare = _once(AsyncClient.compare)
+extract = _once(AsyncClient.extract)
+extract_file = _once(AsyncClient.extract_file)
+extract_url = _once(AsyncClient.extract_url)
 extract_many = _while_iterated(Client.extract_many)
-extract_all_links = _once(Client.extract_all_links)
-extract_all_links_from_file = _once(Client.extract_all_links_from_file)
-extract_all_links_from_url = _once(Client.extract_all_links_from_url)
+extract_all_links = _once(AsyncClient.extract_all_links)
+extract_all_links_from_file = _once(AsyncClient.extract_all_links_from_file)
+extract_all_links_from_url = _once(AsyncClient.extract_all_links_from_url)

@@ -1,9 +1,10 @@
-"""An event loop on a thread of its own, so that blocking calls also work where one is already running."""
+"""Event loops for blocking calls. One on a thread of its own also works where another is already running."""
 
 import asyncio
 import threading
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
+from contextlib import closing
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -17,6 +18,30 @@ def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
     except ImportError:
         return asyncio.new_event_loop
     return uvloop.new_event_loop
+
+
+def run_alone(work: Coroutine[Any, Any, Result]) -> Result:
+    """On a loop of its own, and on this thread if that is free: a new one adds a fifth to the time of a page."""
+    if _is_in_a_loop():
+        with closing(LoopThread()) as thread:
+            return thread.run(work)
+    results: list[Result] = []
+
+    async def keep() -> None:
+        # Not as the task's result, of which Python 3.11 makes a repr when it restores Ctrl-C.
+        results.append(await work)
+
+    with asyncio.Runner(loop_factory=loop_factory()) as runner:
+        runner.run(keep())
+    return results[0]
+
+
+def _is_in_a_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 class LoopThread:

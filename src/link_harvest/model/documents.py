@@ -23,6 +23,7 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True):
     types: frozenset[LinkType] = frozenset({"link"})
     within: str | None = None
     rendered: bool = False  # a browser's DOM: it has no source lines
+    for_run: bool = True  # also work out the fragment ids and block hashes, which only a run keeps
     max_links: int = MAX_PAGE_LINKS
 
 

@@ -34,7 +34,8 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     resolve = resolver.resolve
     resolutions = [resolve(reference[3]) for reference in references]
     selected = _selected(tree, reading.within)
-    title, fragment_ids, canonical = facts.title_of(tree), facts.fragment_ids(tree), canonical_href(tree)
+    title, canonical = facts.title_of(tree), canonical_href(tree)
+    fragment_ids = facts.fragment_ids(tree) if reading.for_run else []
     scripts = facts.scripts_of(tree)
     wrapped = wrapped_clutter(tree)
 
@@ -62,7 +63,7 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
         text_length=len(layout.text.rstrip()),
     )
     occurrences = describe(layout, places, references, resolutions, selected)
-    return Document(page, occurrences, fragment_ids, facts.block_hashes(layout))
+    return Document(page, occurrences, fragment_ids, facts.block_hashes(layout) if reading.for_run else [])
 
 
 def _selected(tree: Tree, selector: str | None) -> set[Element] | None:

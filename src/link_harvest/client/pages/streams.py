@@ -25,6 +25,7 @@ def reader_for(
         guess_base=guess_base,
         types=types,
         within=within,
+        for_run=False,
         max_links=options["max_page_links"],
     )
     return Reader(reading, options["input_format"])
