@@ -32,6 +32,8 @@ MANUALS = {
     "SQLite": Manual(Path("/usr/share/doc/sqlite3"), 758, 51_066),
 }
 PYTHON = MANUALS["Python"]
+BROWSERS = ("chromium-headless-shell", "chromium")
+RENDERED_PAGES = 40
 # Debian's updates move the counts a little.
 NEARLY = 0.99
 
@@ -60,6 +62,14 @@ def reports(pattern: str, count: int) -> Callable[[Path], bool]:
 
 def pages_read(count: int) -> Callable[[Path], bool]:
     return reports(r'"pagesRead": (\d+)', count)
+
+
+def names_pages(count: int) -> Callable[[Path], bool]:
+    def check(printed: Path) -> bool:
+        links = json.loads(printed.read_bytes())["links"]
+        return len({page for link in links for page in link["discoveredOn"]}) >= count * NEARLY
+
+    return check
 
 
 def ours(command: list[object], check: Callable[[Path], bool], statuses: tuple[int, ...] = (0,)) -> list[Contender]:
@@ -95,6 +105,36 @@ def against_scrapy(runs: int, scratch: Path) -> None:
             peer = ["scrapy", "runspider", HERE / "spider.py", "-a", f"site={site}", "-o", "-:jsonl"]
             contenders = [*ours(command, has_lines(manual.links)), Contender("Scrapy", peer, has_lines(manual.links))]
             race(f"crawl --view observations --output jsonl, {name} manual", contenders, runs, scratch)
+
+
+def cost_of_auto(runs: int, scratch: Path) -> None:
+    for name in ("Python", "SQLite"):
+        with serving(MANUALS[name].folder, scratch) as site:
+            command = ["link-harvest", "--start", f"{site}/index.html", *WHOLE, "--dedupe", "full"]
+            check = pages_read(MANUALS[name].pages)
+            contenders = [
+                Contender("`--render never`", [*command, "--render", "never"], check),
+                *(Contender(f"`auto`, {each}", [*command, "--browser-path", each], check) for each in BROWSERS),
+            ]
+            race(f"crawl --dedupe full, {name} manual", contenders, runs, scratch)
+
+
+def against_the_npm_tool(runs: int, scratch: Path) -> None:
+    modules = HERE.parent / ".venv-peers/node_modules"
+    with serving(MANUALS["PostgreSQL"].folder, scratch) as site:
+        flags = ["--start", f"{site}/index.html", "--max-pages", RENDERED_PAGES]
+        for browser in BROWSERS:
+            env = ["env", f"LINK_HARVEST_BROWSER={shutil.which(browser)}", f"NODE_PATH={modules}"]
+            peer = [*env, "node", "--require", HERE / "use_chromium.cjs", modules / ".bin/link-harvest", *flags]
+            contenders = [
+                Contender(
+                    "link-harvest",
+                    [*env, "link-harvest", *flags, "--render", "always"],
+                    reports(r'"pagesRendered": (\d+)', RENDERED_PAGES),
+                ),
+                Contender("@dotsur/link-harvest", peer, names_pages(RENDERED_PAGES)),
+            ]
+            race(f"--render always, {RENDERED_PAGES} pages, {browser}", contenders, runs, scratch)
 
 
 def against_lychee(runs: int, scratch: Path) -> None:
@@ -148,11 +188,12 @@ def at_scale(runs: int, scratch: Path) -> None:
         with serving(folder, scratch) as site:
             start = f"{site}/index.html"
             crawl = ["link-harvest", "--start", start, *WHOLE, "--dedupe", "full", "--run", run]
-            export = ["link-harvest", "export", run, "--view", "observations", "--output", "jsonl"]
+            # Counted and not kept: 2.5 GB of output would time the disk.
+            export = ["sh", "-c", 'link-harvest export "$0" --view observations --output jsonl | wc -l', run]
             contenders = [
                 Contender("`crawl --dedupe full --run`", crawl, pages_read(pages)),
                 Contender("`check`", ["link-harvest", "check", start, "--output", "json"], pages_read(pages)),
-                Contender("`export --view observations`", export, has_lines(pages * LINKS_PER_PAGE)),
+                Contender("`export --view observations`", export, reports(r"(\d+)", pages * LINKS_PER_PAGE)),
             ]
             costs = race(
                 f"{pages:,} generated pages, {pages * LINKS_PER_PAGE:,} links (one run)", contenders, 1, scratch
@@ -177,6 +218,8 @@ CASES = {
     "linkinator": against_linkinator,
     "latency": with_latency,
     "scrapy": against_scrapy,
+    "auto": cost_of_auto,
+    "render": against_the_npm_tool,
     "lychee": against_lychee,
     "page": one_page,
     "files": many_files,
