@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import PurePath
+from pathlib import Path
 from urllib.parse import quote
 
 from link_harvest.model.problems import KINDS, Place, Sheet, SiteFinding
@@ -72,7 +72,7 @@ def _message(text: str) -> dict[str, str]:
 
 
 def _file_uri(file: str) -> str:
-    return PurePath(file).as_uri() if PurePath(file).is_absolute() else quote(file)
+    return Path(file).as_uri() if Path(file).is_absolute() else quote(file)
 
 
 def _web_uri(url: str) -> str:
