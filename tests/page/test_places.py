@@ -65,6 +65,8 @@ def test_small_print_is_not_the_content_of_a_page_of_links():
     [
         "<div class=byline>By <a href=no>Lee</a></div>",
         "<p>By <a rel=author href=no>Lee</a></p>",
+        "<p>Words of <a href=/author/lee/>Lee</a>, 3 May</p>",
+        "<p><a href='//social.test/add?url=https%3A%2F%2Fexample.com%2Fdocs%2F'>Keep</a></p>",
         "<p><span class=post-tags><a href=//other.test>Ports</a></span></p>",
         "<ul class=shareBar><li><a href=//social.test>Share</a></ul>",
         f"<section id=comments><p>{PROSE * 20} <a href=no>mine</a></section>",
@@ -94,6 +96,53 @@ def test_an_articles_clutter_is_not_content(clutter):
 )
 def test_sources_and_quotations_are_content(part):
     assert content(f"{ARTICLE}<article><h1>Title</h1><div>{BODY}{part}</div></article>") == ["cited", "yes"]
+
+
+@pytest.mark.parametrize("address", ["//archive.test/find?url=https://other.test/", "//other.test/author/lee/"])
+def test_another_sites_addresses_are_no_share_button_or_byline(address):
+    assert content(f"{ARTICLE}<div>{BODY}<p>From <a href='{address}'>Lee</a></div>") == ["cited", address]
+
+
+@pytest.mark.parametrize("kind", ["", ARTICLE])
+@pytest.mark.parametrize(
+    "sources",
+    [
+        "<section><h2>References</h2><ol>{}</ol></section>",
+        "<h2>Sources</h2><ul>{}</ul>",
+        "<p><b>Further reading:</b></p><ul>{}</ul>",
+        "<div class=references><ol>{}</ol></div>",
+        "<footer><h2>Notes</h2><ol>{}</ol></footer>",
+    ],
+)
+def test_a_list_of_sources_below_the_text_is_content(kind, sources):
+    listed = sources.format("<li><a href=yes>An earlier report on walls</a>" * 3)
+    teasers = "<ul class=related><li><a href=no>Ten walls</a></ul>"
+    page = f"{kind}<main><article><h1>Title</h1><div>{BODY}</div>{listed}{teasers}</article></main>"
+    assert content(page) == ["cited", "yes", "yes", "yes"]
+
+
+def test_what_follows_an_articles_sources_is_not_one():
+    after = (
+        "<h2>Sources</h2><ul><li><a href=yes>A report</a></ul><p><a href=no>Ten walls</a><h2>Links</h2><a href=no>x</a>"
+    )
+    assert content(f"{ARTICLE}<article><h1>Title</h1><div>{BODY}</div>{after}</article>") == ["cited", "yes"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_article"),
+    [
+        ('<script type=application/ld+json>{"@graph": [{"@type": ["OpinionNewsArticle"]}]}</script>', True),
+        ("<p itemscope itemtype=https://schema.org/BlogPosting>", True),
+        ("<p class=byline>By <a href=no>Lee</a><p><a href='//social.test/?u=https://example.com/'>Tell</a>", True),
+        ("<p itemscope itemtype=https://schema.org/BlogPosting>" * 2, False),
+        ('<script type=application/ld+json>{"@type": "Article"}</script>', False),
+        ('<script type=application/ld+json>[1, {"@type": {}, "@graph": "NewsArticle"}]</script>', False),
+        ('<script type=application/ld+json>{"@type": "NewsArticle"</script>', False),
+    ],
+)
+def test_what_makes_a_page_an_article(claim, is_article):
+    page = f"<main><h1>Title</h1>{claim}<div>{BODY}</div><ul><li><a href=listed>Ten walls</a></ul></main>"
+    assert content(page) == (["cited"] if is_article else ["cited", "listed"])
 
 
 def test_an_article_in_parts_among_unnamed_teasers():

@@ -3,32 +3,13 @@
 from collections import defaultdict
 from itertools import accumulate, compress
 
-from turbohtml import Document
-
 from link_harvest.page.layout import Box, Layout
-from link_harvest.page.traits import BODY, COMMENTS, FOOTER, FURNITURE, HEADING, LANDMARK, MAIN, NAV, PUBLISHED
+from link_harvest.page.traits import BODY, COMMENTS, FURNITURE, HEADING, LANDMARK, MAIN
 
 _MIN_PROSE = 40  # characters outside links
 _PARAGRAPHS = frozenset({"p", "li", "dd", "pre", "blockquote"})
 _BLOCK_COST = 10  # what a block that is not prose costs, besides its links
-_MAX_MENU = 5000
 _NEAR = 100  # boxes
-
-
-def is_published(tree: Document, layout: Layout) -> bool:
-    """Whether the page is an article: its metadata says so, or it has two of a byline, a share bar, comments..."""
-    for meta in tree.iter_elements("meta"):
-        name = (meta.attr("property") or meta.attr("name") or "").lower()
-        if name.startswith("article:") or (name == "og:type" and "article" in (meta.attr("content") or "").lower()):
-            return True
-    kinds = set()
-    menu_stop = 0
-    for box in layout.named:
-        if box.traits & (NAV | FOOTER) and box.size < _MAX_MENU:
-            menu_stop = max(menu_stop, box.stop)
-        if box.traits & (PUBLISHED | COMMENTS) and box.index >= menu_stop and not box.traits & NAV:
-            kinds.add(box.element.attr("class"))
-    return len(kinds) > 1
 
 
 def prose_lengths(layout: Layout) -> list[int]:

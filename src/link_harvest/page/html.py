@@ -9,8 +9,8 @@ from turbohtml import Element
 from link_harvest.errors import PageTooLargeError
 from link_harvest.model.documents import Document, PageFacts, Reading
 from link_harvest.page import facts
+from link_harvest.page.articles import looks_like_an_article, says_it_is_an_article
 from link_harvest.page.base import canonical_href, find_base
-from link_harvest.page.content import is_published
 from link_harvest.page.flow import lay_out
 from link_harvest.page.inline import mark_inline_clutter, wrapped_clutter
 from link_harvest.page.obstacles import find_obstacle
@@ -37,7 +37,7 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     title, canonical = facts.title_of(tree), canonical_href(tree)
     fragment_ids = facts.fragment_ids(tree) if reading.for_run else []
     scripts = facts.scripts_of(tree)
-    wrapped = wrapped_clutter(tree)
+    wrapped, published = wrapped_clutter(tree), says_it_is_an_article(tree)
 
     drop_unseen_text(tree)
     layout = lay_out(tree, list(dict.fromkeys([found[0] for found in references if found[1] != "link"])))
@@ -46,10 +46,11 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     if reading.format == "markdown":
         places = [Place("main", in_content=True)] * len(layout.runs)
     else:
-        published = is_published(tree, layout)
+        sharing = {found[0] for found in references if "=http" in found[3] and resolver.passes_site_on(found[3])}
+        published = published or looks_like_an_article(layout, bool(sharing))
         places = place_runs(layout, resolver.leaves_site, published)
         obstacle = find_obstacle(tree, layout, places, title or "", scripts)
-        mark_inline_clutter(layout, wrapped, published)
+        mark_inline_clutter(layout, dict.fromkeys(sharing, False) | wrapped, published, resolver.leaves_site)
 
     page = PageFacts(
         encoding=encoding,

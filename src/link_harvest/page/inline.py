@@ -1,5 +1,8 @@
 """Bylines, tags and share buttons that are no blocks: only the link's own names or its `span` give them away."""
 
+import re
+from collections.abc import Callable
+
 from turbohtml import Document, Element
 
 from link_harvest.page.layout import Layout
@@ -7,6 +10,7 @@ from link_harvest.page.names import of_names
 from link_harvest.page.traits import CLUTTER, COMMENTS
 
 _MIN_PROSE = 60  # characters outside links
+_INDEX_OF_STORIES = re.compile(r"/(?:authors?|autor|auteur|profile|staff|tags?|categor(?:y|ies|ia|ie)|topics?)/")
 
 
 def wrapped_clutter(tree: Document) -> dict[Element, bool]:
@@ -21,11 +25,13 @@ def wrapped_clutter(tree: Document) -> dict[Element, bool]:
     return clutter
 
 
-def mark_inline_clutter(layout: Layout, wrapped: dict[Element, bool], published: bool) -> None:
+def mark_inline_clutter(
+    layout: Layout, wrapped: dict[Element, bool], published: bool, leaves_site: Callable[[str], bool]
+) -> None:
     """In a sentence of the text, a link belongs to the text whatever its name."""
     for spot in layout.spots if wrapped or published else ():
         link = spot.element
-        if link in wrapped or (published and (_is_clutter(link) or _names_author_or_tag(link))):
+        if link in wrapped or (published and (_is_clutter(link) or _names_author_or_tag(link, leaves_site))):
             run = layout.runs[spot.run]
             spot.is_clutter = wrapped.get(link) or run.end - run.start - run.linked < _MIN_PROSE
 
@@ -34,5 +40,8 @@ def _is_clutter(element: Element) -> bool:
     return bool(of_names(element.attr("class") or "") & (CLUTTER | COMMENTS))
 
 
-def _names_author_or_tag(link: Element) -> bool:
-    return not {"author", "tag"}.isdisjoint((link.attr("rel") or "").lower().split())
+def _names_author_or_tag(link: Element, leaves_site: Callable[[str], bool]) -> bool:
+    if not {"author", "tag"}.isdisjoint((link.attr("rel") or "").lower().split()):
+        return True
+    href = link.attr("href") or ""
+    return bool(_INDEX_OF_STORIES.search(href)) and not leaves_site(href)

@@ -9,6 +9,7 @@ from link_harvest.page import traits
 from link_harvest.page.content import find_core, prose_lengths, widen
 from link_harvest.page.layout import Box, Layout
 from link_harvest.page.margins import content_span, margin_regions
+from link_harvest.page.sources import opens_with_sources, sources_after
 from link_harvest.page.teasers import asides_of_article, under_aside_headings
 
 
@@ -39,7 +40,7 @@ def place_runs(layout: Layout, leaves_site: Callable[[str], bool], published: bo
     named = layout.named
     mains = [box for box in named if box.traits & traits.MAIN and box.runs]
     main = max(mains, key=lambda box: box.size, default=None)
-    _demote_local_headers(named, main)
+    _demote_local_headers(layout, named, main)
     _clear_quotations(layout, named)
     prose = prose_lengths(layout) if published or not main else []
     core = _believable(find_core(layout, prose), main) if prose else None
@@ -59,6 +60,8 @@ def place_runs(layout: Layout, leaves_site: Callable[[str], bool], published: bo
     asides = asides_of_article(layout, own, leaves_site) if root and published else under_aside_headings(layout, own)
     for index in asides:
         places[index] = beside_content
+    for index in sources_after(layout, root) if root and published else ():
+        places[index] = beside_content._replace(in_content=True)
     for box in furniture:
         if box.stop_run > box.first_run:
             around = places[box.first_run]
@@ -113,7 +116,7 @@ def _clear_quotations(layout: Layout, named: list[Box]) -> None:
                 box.traits &= ~traits.CLUTTER
 
 
-def _demote_local_headers(named: list[Box], main: Box | None) -> None:
+def _demote_local_headers(layout: Layout, named: list[Box], main: Box | None) -> None:
     """The header or footer of an article, a card or a quotation is not the page's."""
     for box in named:
         if box.traits & (traits.HEADER | traits.FOOTER) and box.parent and not box.element.attr("role"):
@@ -124,7 +127,8 @@ def _demote_local_headers(named: list[Box], main: Box | None) -> None:
             )
             if owner or is_title:
                 box.traits &= ~(traits.HEADER | traits.FOOTER | traits.LANDMARK)
-                box.traits |= 0 if owner and owner.tag == "blockquote" else traits.CLUTTER
+                is_own = (owner and owner.tag == "blockquote") or opens_with_sources(layout, box)
+                box.traits |= 0 if is_own else traits.CLUTTER
 
 
 def _owns_header(box: Box) -> bool:

@@ -3,8 +3,10 @@
 import codecs
 import re
 from functools import lru_cache
+from urllib.parse import parse_qsl
 
 from link_harvest import urls
+from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.records import SyntaxReason
 
 Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, internal, fault
@@ -13,6 +15,7 @@ _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
 _is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
 _UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")
+_SHARED_ADDRESS = ("u", "url", "link", "text")  # names of query parameters
 _MAX_REMEMBERED = 300  # characters
 _NO_BASE: Resolution = (None, None, "no-base")
 _MALFORMED: Resolution = (None, None, "malformed")
@@ -48,6 +51,15 @@ class Resolver:
         if url is None or self._origin is None:
             return url is not None
         return not f".{urls.hostname(url)}".endswith("." + urls.hostname(self._origin).removeprefix("www."))
+
+    def passes_site_on(self, reference: str) -> bool:
+        """Whether it hands an address of this site to another, as a share button does."""
+        url = self.resolve(reference)[0]
+        if url is None or len(url) > MAX_URL_CHARS or not self.leaves_site(reference):
+            return False
+        pairs = parse_qsl(urls.without_fragment(url).partition("?")[2])
+        shared = (urls.resolve_web(value) for name, value in pairs if name in _SHARED_ADDRESS)
+        return any(address and not self.leaves_site(address) for address in shared)
 
     def _resolve(self, reference: str) -> Resolution:
         reference = reference.strip(_CONTROLS_AND_SPACE)

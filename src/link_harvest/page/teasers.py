@@ -5,14 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from link_harvest.page.layout import Box, Layout, Run
-from link_harvest.page.traits import CAPTION, HEADING, ITEM, REFERENCES
+from link_harvest.page.sources import SOURCES_LABEL, runs_named_as_sources
+from link_harvest.page.traits import CAPTION, HEADING, ITEM
 
-_SOURCES = re.compile(
-    r"\W*(?:references?|sources?|bibliography|(?:foot|end)?notes|citations|works cited|further (?:reading|information)"
-    r"|see also|(?:external |useful )?links|resources|next steps|via|quellen?|literatur|einzelnachweise|références"
-    r"|fuentes?)(?: (?:and|&) [\w ]{1,20})?(?: ?\[\w+\])?\W{0,2}(?::|$)",
-    re.IGNORECASE,
-)
 _OTHER_STORIES = (
     r"(?:related|more|recent|latest|popular|similar|other|top|recommended)(?: \w+){0,2} "
     r"(?:stories|articles|posts|news|coverage|reads|videos)|you (?:may|might) (?:also )?(?:like|enjoy|be interested)"
@@ -41,7 +36,7 @@ _MAX_ACRONYM = 20
 
 def asides_of_article(layout: Layout, own: range, leaves_site: Callable[[str], bool]) -> Iterator[int]:
     """The runs of `own` that are not the author's text."""
-    sources = _runs_of(layout, REFERENCES)
+    sources = runs_named_as_sources(layout)
     is_manual = any(run.box.tag == "pre" for run in layout.runs[own.start : own.stop])
     label = ""  # the heading or lead-in that the run stands under
     for index in own:
@@ -53,7 +48,7 @@ def asides_of_article(layout: Layout, own: range, leaves_site: Callable[[str], b
             if length > 3 * _MAX_LABEL and _ASIDE_LABEL.match(label):
                 label = ""  # the article goes on after an inset
             continue
-        if index in sources or _SOURCES.match(label) or _is_source_line(_opening(layout, run)):
+        if index in sources or SOURCES_LABEL.match(label) or _is_source_line(_opening(layout, run)):
             continue
         is_teaser = _ASIDE_LABEL.match(label) and (4 * run.linked > length or length < 2 * _MAX_LABEL)
         is_listed = is_manual and run.box.traits & ITEM
@@ -97,20 +92,12 @@ def _opening(layout: Layout, span: Run | Box) -> str:
 
 
 def _is_label(text: str) -> bool:
-    return bool(_ASIDE_LABEL.match(text) or _SOURCES.fullmatch(text))
+    return bool(_ASIDE_LABEL.match(text) or SOURCES_LABEL.fullmatch(text))
 
 
 def _is_source_line(text: str) -> bool:
     """In news, a line that begins "See also:" names another story."""
-    return bool(_SOURCES.match(text)) and "see also" not in text[:12].lower()
-
-
-def _runs_of(layout: Layout, trait: int) -> set[int]:
-    runs: set[int] = set()
-    for box in layout.boxes:
-        if box.traits & trait and box.first_run not in runs:
-            runs.update(range(box.first_run, box.stop_run))
-    return runs
+    return bool(SOURCES_LABEL.match(text)) and "see also" not in text[:12].lower()
 
 
 def _in_figure(box: Box) -> bool:
