@@ -51,7 +51,9 @@ def test_a_blocking_call_leaves_the_callers_own_loop_in_place(site):
 def test_ctrl_c_in_a_script_is_a_keyboard_interrupt_and_the_run_can_go_on(site, tmp_path, caller):
     site.routes["/"] = links("/a", "/stall")
     call = f"{caller}.harvest(start={site.url!r}, run='run', timeout_ms=60_000)"
-    script = f"import link_harvest\ntry: {call}\nexcept KeyboardInterrupt: print('stopped')"
+    # A shell starts its background jobs with SIGINT ignored, and the script would inherit that.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    script = f"{heed}\nimport link_harvest\ntry: {call}\nexcept KeyboardInterrupt: print('stopped')"
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE) as process:
         while "/stall" not in site.hits and process.poll() is None:
             time.sleep(0.01)
