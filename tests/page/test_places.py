@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.reading import PROSE, by_href, records
+from support.reading import EVERY_TYPE, PROSE, by_href, records
 
 ARTICLE = '<meta property="og:type" content="article">'
 BODY = f"<p>{PROSE * 2} See <a href=cited>the report</a>.</p>" + f"<p>{PROSE * 3}</p>" * 3
@@ -143,6 +143,12 @@ def test_what_follows_an_articles_sources_is_not_one():
 def test_what_makes_a_page_an_article(claim, is_article):
     page = f"<main><h1>Title</h1>{claim}<div>{BODY}</div><ul><li><a href=listed>Ten walls</a></ul></main>"
     assert content(page) == (["cited"] if is_article else ["cited", "listed"])
+
+
+def test_an_image_proxy_is_no_share_button():
+    top = "<p class=byline>By Lee<p><img src='//images.test/?url=https://example.com/a.png'>"
+    page = f"<main><h1>Title</h1>{top}<div>{BODY}</div><ul><li><a href=listed>Ten walls</a></ul></main>"
+    assert content(page, types=EVERY_TYPE)[-2:] == content(page) == ["cited", "listed"]
 
 
 def test_an_article_in_parts_among_unnamed_teasers():

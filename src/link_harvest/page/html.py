@@ -12,7 +12,7 @@ from link_harvest.page import facts
 from link_harvest.page.articles import looks_like_an_article, says_it_is_an_article
 from link_harvest.page.base import canonical_href, find_base
 from link_harvest.page.flow import lay_out
-from link_harvest.page.inline import mark_inline_clutter, wrapped_clutter
+from link_harvest.page.inline import mark_inline_clutter, share_buttons, wrapped_clutter
 from link_harvest.page.obstacles import find_obstacle
 from link_harvest.page.occurrences import describe
 from link_harvest.page.parsing import parse_html
@@ -46,11 +46,11 @@ def read_html(body: bytes | str, reading: Reading) -> Document:
     if reading.format == "markdown":
         places = [Place("main", in_content=True)] * len(layout.runs)
     else:
-        sharing = {found[0] for found in references if "=http" in found[3] and resolver.passes_site_on(found[3])}
+        sharing = share_buttons(tree, resolver)
         published = published or looks_like_an_article(layout, bool(sharing))
         places = place_runs(layout, resolver.leaves_site, published)
         obstacle = find_obstacle(tree, layout, places, title or "", scripts)
-        mark_inline_clutter(layout, dict.fromkeys(sharing, False) | wrapped, published, resolver.leaves_site)
+        mark_inline_clutter(layout, sharing | wrapped, published, resolver.leaves_site)
 
     page = PageFacts(
         encoding=encoding,

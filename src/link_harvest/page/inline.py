@@ -1,4 +1,4 @@
-"""Bylines, tags and share buttons that are no blocks: only the link's own names or its `span` give them away."""
+"""Bylines, tags and share buttons that are no blocks: only a link's names, address or `span` give them away."""
 
 import re
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from turbohtml import Document, Element
 
 from link_harvest.page.layout import Layout
 from link_harvest.page.names import of_names
+from link_harvest.page.resolver import Resolver
 from link_harvest.page.traits import CLUTTER, COMMENTS
 
 _MIN_PROSE = 60  # characters outside links
@@ -23,6 +24,12 @@ def wrapped_clutter(tree: Document) -> dict[Element, bool]:
             clutter[link] = span in seen
             seen.add(span)
     return clutter
+
+
+def share_buttons(tree: Document, resolver: Resolver) -> dict[Element, bool]:
+    """Known by their addresses alone, in the form that `wrapped_clutter` gives."""
+    links = tree.select("a[href*='=http']")
+    return {link: False for link in links if resolver.passes_site_on(link.attr("href") or "")}
 
 
 def mark_inline_clutter(
