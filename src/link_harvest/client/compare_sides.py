@@ -5,7 +5,6 @@ So the second file's being there says that OLD is done.
 """
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, cast
@@ -26,6 +25,7 @@ from link_harvest.errors import RunFileError, StartError, UsageError
 from link_harvest.model.progress import ProgressCallback
 from link_harvest.options.checking import AuditOptions
 from link_harvest.options.comparing import CompareOptions
+from link_harvest.options.flags import with_flags_renamed
 from link_harvest.retrieve.credentials import Grant
 from link_harvest.retrieve.folder import PLACEHOLDER_SITE
 from link_harvest.store.database import Database
@@ -139,13 +139,8 @@ async def _explained(
 
 
 def _for_old(message: str) -> str:
-    return _renamed(message, {"--start": "OLD", "--auth": "--old-auth", "--header": "--old-header"})
+    return with_flags_renamed(message, {"--start": "OLD", "--auth": "--old-auth", "--header": "--old-header"})
 
 
 def _for_new(message: str) -> str:
-    return _renamed(message, {"--old": "OLD", "--start": "NEW"})
-
-
-def _renamed(message: str, names: dict[str, str]) -> str:
-    """Only whole words, since a URL in the message may hold the same letters."""
-    return re.sub(r"(?<!\S)--[\w-]+", lambda flag: names.get(flag[0], flag[0]), message)
+    return with_flags_renamed(message, {"--old": "OLD", "--start": "NEW"})

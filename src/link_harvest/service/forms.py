@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from link_harvest.errors import UsageError
 from link_harvest.options import checks
 from link_harvest.options.declaration import Field
+from link_harvest.options.flags import with_flags_renamed
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.page.policies.built_in import BUILT_IN
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
@@ -25,7 +26,6 @@ _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "up
 _WHOLE_FILES = ("html", "baseline", "redirect_map")
 _Text = Annotated[str, Meta(max_length=8192)]
 
-_FLAG = re.compile(r"(?<![\w'/-])--[a-z]+(?:-[a-z]+)*")
 _MISSING = re.compile(r"Object missing required field `([a-z]+)`")
 _UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 
@@ -58,8 +58,7 @@ class Form:
 
     def respell(self, message: str) -> str:
         """Messages name flags. Those that a caller can give, it knows as keys."""
-        keys = {field.flag: field.camel for field in self.fields.values()}
-        return _FLAG.sub(lambda flag: keys.get(flag[0], flag[0]), message)
+        return with_flags_renamed(message, {field.flag: field.camel for field in self.fields.values()})
 
     def _explain(self, fault: str) -> str:
         keys = [field.camel for field in self.fields.values()]
