@@ -44,7 +44,7 @@ async def seed_from_sitemaps(
             remember(response)
         return response
 
-    problems, found, foreign = [], 0, 0
+    problems, found, foreign, other_host = [], 0, 0, ""
     async for asked, response, sitemap in sitemaps.walk(listed or guesses, get, plan.options["max_page_bytes"]):
         if sitemap.problem and asked == named and not (sitemap.pages or sitemap.sitemaps):
             raise StartError(f"Cannot read the sitemap {named}: {sitemap.problem}. Check --sitemap.")
@@ -54,11 +54,15 @@ async def seed_from_sitemaps(
             log.warning("%s", problems[-1])
         for url in sitemap.pages:
             placement = scope.place(urls.without_fragment(url))
-            found, foreign = found + 1, foreign + (not placement.in_scope)
-            if placement.in_scope and scope.under_start(placement.url):
+            found += 1
+            if not placement.in_scope:
+                foreign, other_host = foreign + 1, other_host or urls.split(placement.url)[1]
+            elif scope.under_start(placement.url):
                 frontier.seed(placement, Source.SITEMAP)
     if foreign:
-        log.warning("Left out %s of the sitemap's %s URLs, which are on another host.", f"{foreign:,}", f"{found:,}")
+        left_out = f"Left out {foreign:,} of the sitemap's {found:,} URLs, which are elsewhere, as on {other_host}."
+        cure = f" If that is this site, add --alias {other_host}." if "alias" in plan.options else ""
+        log.warning("%s%s", left_out, cure)
     elif not found and plan.sitemap_expected:
         log.warning("Found no sitemap in robots.txt or at %s. Name one with --sitemap URL.", guesses[0])
     return problems
