@@ -158,6 +158,22 @@ def test_what_a_repository_does_not_mean_as_its_own_files(tmp_path):
     assert "7 links not judged" in printed(result, "text")
 
 
+@pytest.mark.parametrize("ending", ["md", "markdown", "mdown", "mkd", "MDX", "html", "htm", "xhtml", "shtml"])
+def test_check_reads_every_file_that_extract_reads(tmp_path, ending):
+    write_tree(tmp_path, {f"a.{ending}": links("gone.png")})
+    assert [len(result.links) for result in link_harvest.extract_many([tmp_path])] == [1]
+    assert found(check("."), "error") == ["broken /gone.png"]
+
+
+def test_mdx_is_a_generators_source_wherever_it_lies(tmp_path):
+    repository(tmp_path, {
+        "README.md": "[a](pages/a.mdx#from-a-component) ![b](@site/b.png)",
+        "pages/a.mdx": "import Logo from './logo'\n\n<img src={Logo} />\n\n"
+        "[a](/guide) [b](./b) [c](/c.png) ![d](@site/d.png) ![e](~/e.png) [f](gone.mdx) ![g](./gone.png)",
+    })  # fmt: skip
+    assert found(check(".")) == ["broken /@site/b.png", "broken /pages/gone.mdx", "broken /pages/gone.png"]
+
+
 def read_files(target, **options):
     return sorted(place.file for place in finding(check(target, **options), "broken").occurrences)
 

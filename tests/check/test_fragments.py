@@ -54,6 +54,20 @@ def test_the_likely_id_is_suggested(site):
     assert suggested == [f"{site.url}/page#Up", f"{site.url}/page#set_up", None]
 
 
+def test_a_heading_that_gained_words_is_suggested_if_it_is_the_only_one(site):
+    site.routes["/new"] = "<h2 id=usage-notes>a</h2><h2 id=run-here>b</h2><h2 id=run-there>c</h2><h2 id=faqs-x>d</h2>"
+    site.routes["/"] = links("/new#Usage", "/new#run", "/new#faq")
+    result = check(site.url)
+    suggested = [finding(result, "missing-fragment", name).suggestion for name in ("#Usage", "#run", "#faq")]
+    assert suggested == [f"{site.url}/new#usage-notes", None, None]
+
+
+@pytest.mark.parametrize("declaration", ["{#own-id}", "{ #own-id .wide }", "{: #own-id }", "{/* #own-id */}"])
+def test_a_markdown_heading_may_name_its_id(tmp_path, declaration):
+    write_tree(tmp_path, {"a.md": f"## Title {declaration}\n\nText {{#text}}\n\n[a](#own-id) [b](#text)"})
+    assert found(check(tmp_path)) == ["missing-fragment /a.md#text"]
+
+
 def test_markdown_has_the_ids_that_github_gives_it(tmp_path):
     good = "a-heading", "a-heading-1", "A-Heading", "whats-new-in-v21", "L10", "L3-L5", "user-content-a-heading", "raw"
     write_tree(tmp_path, {

@@ -11,13 +11,14 @@ from link_harvest import urls
 from link_harvest.errors import InputError, PageTooLargeError, UsageError
 from link_harvest.model.documents import Reading
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.retrieve import endings
 from link_harvest.retrieve.folder import PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.response import Request, any_body
 from link_harvest.retrieve.sitemaps import parse_sitemap
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
-_FILE_ENDINGS = (".html", ".htm", ".xhtml", ".md", ".markdown", ".db", ".sqlite", ".run")
+_FILE_ENDINGS = (*endings.HTML, *endings.MARKDOWN, ".db", ".sqlite", ".run")
 _SITEMAP_SAMPLE = 50
 
 

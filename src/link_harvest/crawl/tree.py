@@ -11,12 +11,10 @@ from link_harvest.crawl.generators import generator_sources
 from link_harvest.crawl.starts import Starts, open_folder, shown_path
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.retrieve import endings
 from link_harvest.retrieve.folder import INDEX_FILES, PLACEHOLDER_SITE, Folder, starts_as_html
 from link_harvest.retrieve.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.retrieve.walking import exclusion, git_top, is_ignored, walk
-
-_HTML = (".html", ".htm", ".xhtml")
-_MARKDOWN = (".md", ".markdown")
 
 
 class Tree(msgspec.Struct, frozen=True):
@@ -27,7 +25,7 @@ class Tree(msgspec.Struct, frozen=True):
 
 def html_pages(folder: Folder) -> list[str]:
     """The URL of every HTML file in a site's folder."""
-    return [folder.page_url(file) for file in walk(folder.root, (*_HTML, "")) if _is_html(file)]
+    return [folder.page_url(file) for file in walk(folder.root, (*endings.HTML, "")) if _is_html(file)]
 
 
 def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str]) -> Tree:
@@ -85,18 +83,18 @@ def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
             yield path
         return
     real = path.resolve()
-    for file in walk(path, (*_HTML, *_MARKDOWN, ""), excluded=excluded):
+    for file in walk(path, (*endings.HTML, *endings.MARKDOWN, ""), excluded=excluded):
         # A repository shows a symlink as a link: the Markdown's relative links are right where it really is.
         if _is_html(file) or (_is_markdown(file) and file.resolve() == real / file.relative_to(path)):
             yield file
 
 
 def _is_markdown(file: Path) -> bool:
-    return file.name.lower().endswith(_MARKDOWN)
+    return file.name.lower().endswith(endings.MARKDOWN)
 
 
 def _is_html(file: Path) -> bool:
-    return file.name.lower().endswith(_HTML) if "." in file.name else starts_as_html(file)
+    return file.name.lower().endswith(endings.HTML) if "." in file.name else starts_as_html(file)
 
 
 def _has_home(directory: Path) -> bool:

@@ -17,6 +17,9 @@ _SWALLOWING_TAG = re.compile(
     r"<(title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template)[\s/>]", re.IGNORECASE
 )
 _END_TAG = re.compile(r"</([a-z]+)", re.IGNORECASE)
+# How documentation generators let a heading name its id: `{#id}`, `{: #id .class }`, `{/* #id */}`.
+_DECLARED_ID = re.compile(r"\{[^{}#]*#([\w.:-]+)[^{}]*\}$")
+_MAX_DECLARATION = 200  # characters
 _TEXT = ("text", "text_special", "code_inline")
 _BREAKS = ("softbreak", "hardbreak")
 
@@ -27,7 +30,7 @@ class HtmlWriter:
         self._parts: list[str] = []
         self._line = 0
         self._slugs: dict[str, int] = {}
-        self._raw_heading_slugs: list[str] = []
+        self._further_ids: list[str] = []
         self._closed_tags: set[str] = set()
 
     def document(self, text: str) -> str:
@@ -44,7 +47,7 @@ class HtmlWriter:
                 self._block(token)
             previous = token
         self._write("\n")
-        self._parts += [f'<span id="{slug}"></span>' for slug in self._raw_heading_slugs]
+        self._parts += [f'<span id="{name}"></span>' for name in self._further_ids]
         return "".join([*self._parts, "</main>"])
 
     def _write(self, html: str) -> None:
@@ -62,7 +65,7 @@ class HtmlWriter:
     def _raw_block(self, html: str) -> None:
         self._write(self._tamed(html))
         for heading in turbohtml.parse(html).iter_elements(_HEADINGS) if _HEADING_TAG.search(html) else ():
-            self._raw_heading_slugs.append(self._name_heading(heading.tag, heading.text))
+            self._further_ids.append(self._name_heading(heading.tag, heading.text))
 
     def _tamed(self, html: str) -> str:
         return _SWALLOWING_TAG.sub(lambda tag: tag[0] if tag[1].lower() in self._closed_tags else escape(tag[0]), html)
@@ -72,6 +75,7 @@ class HtmlWriter:
             spans = list(spans)
             text = "".join(" " if span.type in _BREAKS else span.content * (span.type in _TEXT) for span, _ in spans)
             self._write(f'<{heading} id="{self._name_heading(heading, text)}">')
+            self._further_ids += _DECLARED_ID.findall(text[-_MAX_DECLARATION:])
         for token, line in spans:
             if line > self._line:  # line ends within code or a link's title are not in the HTML
                 self._write("<!--" + "\n" * (line - self._line) + "-->")

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from link_harvest import urls
+from link_harvest.retrieve import endings
 from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.response import Request, Response
 
@@ -21,11 +22,9 @@ _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.I
 _PATH_SAFE = "/!$&'()*+,:;=@[]"
 _HTML = "text/html"
 _TYPES = {
-    ".html": _HTML,
-    ".htm": _HTML,
+    **dict.fromkeys(endings.HTML, _HTML),
     ".xhtml": "application/xhtml+xml",
-    ".md": "text/markdown",
-    ".markdown": "text/markdown",
+    **dict.fromkeys(endings.MARKDOWN, "text/markdown"),
     ".js": "text/javascript",
     ".mjs": "text/javascript",
     ".webp": "image/webp",

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from link_harvest.retrieve import endings
 from link_harvest.retrieve.folder import Folder, media_type_of, starts_as_html
 from link_harvest.retrieve.response import Request, Response
 
 # Where Markdown stands when the same folder is also a site, whose pages have other rules and another root.
 REPOSITORY_SITE = "https://repository.invalid/"
 
-_READMES = ("readme.md", "readme.markdown")
+_READMES = tuple(f"readme{ending}" for ending in endings.MARKDOWN)
 
 
 class Repository(Folder):

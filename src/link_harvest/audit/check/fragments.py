@@ -10,6 +10,7 @@ from link_harvest import urls
 from link_harvest.audit.check.files import Files
 from link_harvest.audit.check.suggestions import Suggestions
 from link_harvest.model.problems import SiteFinding
+from link_harvest.retrieve import endings
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
@@ -107,6 +108,8 @@ class Fragments:
             document = self._as_read(self._run.document(arrival.outcome.document_id))
         rendered = document.render_reason is not None
         if document.kind not in ("page", "glimpse") or (document.facts.obstacle and not rendered):
+            return None
+        if urls.path(document.url).lower().endswith(endings.MDX):  # its components may bring headings of their own
             return None
         return _Page(document.id, document.facts.scripted, self._files.in_repository(document.url))
 

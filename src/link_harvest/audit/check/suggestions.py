@@ -50,7 +50,11 @@ class Suggestions:
         if self._comparisons > _MOST_COMPARISONS:
             return None
         alike = [name for name in ids if _letters(name) == wanted]
-        return alike[0] if len(alike) == 1 else self._nearest(fragment, ids)
+        if len(alike) == 1:
+            return alike[0]
+        opening = f"{fragment.lower()}-"
+        lengthened = [name for name in ids if name.lower().startswith(opening)]  # a heading that has gained words
+        return self._nearest(fragment, ids) or (lengthened[0] if len(lengthened) == 1 else None)
 
     def _working_like(self, stem: str) -> str | None:
         """The same but for case and ending; the same under the site's path; the same name elsewhere; a slip."""

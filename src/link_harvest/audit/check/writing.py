@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
+from link_harvest.retrieve import endings
 
 _LOADED_TYPES = frozenset({"image", "video", "audio", "media", "css", "js", "icon", "frame", "font"})
 _NOWHERE = "https://nowhere.invalid/"
-_PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<\?|\$\{|%7B%7B|%7B%25|\$%7B|^%[A-Z_]+%")
+_PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<\?|\$\{|%7B%7B|%7B%25|\$%7B|^%[A-Z_]+%|^\{")
+_BUNDLER_ROOTS = ("@", "~")  # `@site/logo.png`, `~/assets/logo.png`
 # From a README, `../../issues` leaves the files for the repository's other pages.
 _FORGE_PAGE = re.compile(
     r"(?:\./)?(?:\.\./){2,}(?:-/)?(?:issues|pulls?|merge_requests|wikis?|releases|actions|discussions|commits?|compare"
@@ -33,12 +35,13 @@ def means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -
     raw, url = link.raw_href, link.resolved_url
     if _PLACEHOLDER.search(raw) or _FORGE_PAGE.match(raw):
         return True
-    path = urls.path(source_url)
-    if raw.startswith("/") and path.count("/") > 1 and not path.lower().endswith((".md", ".markdown")):
+    path = urls.path(source_url).lower()
+    if raw.startswith("/") and path.count("/") > 1 and not path.endswith(endings.MARKDOWN):
         return True  # an HTML file deep in a repository is served from some root that we do not know
     home = next((folder for folder in generated if source_url.startswith(folder)), None)
-    if home is None or url is None or raw.startswith("#"):
+    if url is None or raw.startswith("#") or not (home or path.endswith(endings.MDX)):
         return False
     # The generator resolves these against the site that it builds: addresses of its pages, labels, and its root.
     name = urls.path(url).rpartition("/")[2]
-    return "." not in name or name.endswith(".html") or (raw.startswith("/") and not url.startswith(home))
+    is_from_root = raw.startswith(_BUNDLER_ROOTS) or (raw.startswith("/") and not (home and url.startswith(home)))
+    return "." not in name or name.endswith(".html") or is_from_root

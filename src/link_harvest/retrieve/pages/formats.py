@@ -4,18 +4,8 @@ import codecs
 import re
 
 from link_harvest.options.extracting import InputFormat
+from link_harvest.retrieve import endings
 
-_ENDINGS: dict[str, InputFormat] = {
-    "html": "html",
-    "htm": "html",
-    "xhtml": "html",
-    "shtml": "html",
-    "md": "markdown",
-    "markdown": "markdown",
-    "mdown": "markdown",
-    "mkd": "markdown",
-    "mdx": "markdown",
-}
 _SAMPLE = 1 << 16
 _WHOLE_HTML = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.IGNORECASE)
@@ -30,7 +20,8 @@ def ending(name: str) -> str:
 
 
 def format_by_ending(name: str) -> InputFormat | None:
-    return _ENDINGS.get(ending(name))
+    last = f".{ending(name)}"
+    return "html" if last in endings.HTML else "markdown" if last in endings.MARKDOWN else None
 
 
 def format_by_content(body: bytes | str) -> InputFormat:
