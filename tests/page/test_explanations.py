@@ -119,6 +119,39 @@ def test_each_card_is_its_own_context(card):
     assert contexts(page) == [("card", f"{name} About {name}. Read more") for name in ("Ash", "Elm", "Oak")]
 
 
+def test_a_post_in_a_list_is_a_card_however_many_links_it_has():
+    def post(name):
+        tags = "".join(f"<li><a href=/tags/{number}>T{number}</a>" for number in range(9))
+        return f"<article><h2>{name}</h2><ul>{tags}</ul><div><a href={name}>Read more</a></div></article>"
+
+    assert contexts(f"<main>{post('One')}{post('Two')}</main>")[-1] == (
+        "card",
+        "Two T0 T1 T2 T3 T4 T5 T6 T7 T8 Read more",
+    )
+
+
+def test_a_link_that_holds_a_block_does_not_make_a_sentence_of_its_menu():
+    page = "<nav><a href=1><div><img alt=''></div><b>Brand</b></a><a href=2>Docs</a><a href=3>Blog</a></nav>"
+    assert contexts(page) == [("block", "Brand"), ("block", "Docs"), ("block", "Blog")]
+
+
+def test_an_item_comes_without_its_submenu():
+    assert contexts("<ul><li><a href=1>Guide</a><nav>Contents<ul><li>Start</ul></nav></ul>") == [("list-item", "Guide")]
+
+
+def test_an_item_that_holds_chapters_is_only_layout():
+    page = f"<ul><li><h2>Own</h2><p>{'Word. ' * 100}</p><h2>Inherited</h2><div>{LINK}</div></ul>"
+    assert contexts(page) == [("block", "the paper")]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Usage<button>Copy link</button>", "<button>Usage</button>", "<a href=#usage>◆</a> Usage"],
+)
+def test_a_heading_is_its_words_without_its_controls(heading):
+    assert by_href(f"<h2>{heading}</h2><p>See {LINK}.", "heading")["x"] == "Usage"
+
+
 def test_a_short_article_is_no_card():
     assert contexts("<article><h1>Title</h1><p>Text.</p><p><a href=x>Download</a></article>") == [("block", "Download")]
 

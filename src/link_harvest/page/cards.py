@@ -54,6 +54,8 @@ class Cards:
         ranks = [other.tag for other in inner if other.traits & HEADING]
         if len(ranks) > len(set(ranks)):
             return True
+        if ranks and box.tag == "article" and self._has_twin(box) and all(other.tag != "article" for other in inner):
+            return False  # one post of a list, however many authors and tags it has
         things = (other for other in inner if other.traits & (CARD | ITEM) and other.stop_spot > other.first_spot)
         if sum(1 for other in things if other.size > _MAX_LABEL and other.stop_run - other.first_run > 1) > 1:
             return True

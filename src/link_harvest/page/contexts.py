@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from itertools import islice
+from operator import attrgetter
 
 from link_harvest.limits import MAX_CONTEXT_CHARS
 from link_harvest.model.records import ContextKind
@@ -15,7 +16,8 @@ from link_harvest.page.traits import CAPTION, HEADING, ITEM, NAV
 Context = tuple[str, ContextKind]
 
 _UNITS = HEADING | CAPTION | ITEM
-_LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table"})
+_LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table", "nav"})
+_index_of = attrgetter("index")
 _MAX_WRAPPERS = 4  # blocks between a run and the item, cell or caption that it belongs to
 _MAX_FIGURE_PARTS = 20
 _MAX_NOTE = 20  # characters beside a link that do not yet make a sentence
@@ -89,6 +91,8 @@ class Contexts:
     def _in_item(self, spot: Spot, run: Run, item: Box) -> Context | None:
         if item.tag == "dd" and run.box is not item and item.stop_run - item.first_run > 1:
             return None  # a definition in several paragraphs is running text
+        if item.size > MAX_CONTEXT_CHARS and self._holds_chapters(item):
+            return None
         low, high = self._without_sublists(item, spot)
         if (low, high) == (item.start, item.end) and item.stop_run - item.first_run > 1:
             if self._cards.around(item) is item:
@@ -99,6 +103,12 @@ class Contexts:
         if item.tag in ("dt", "dd") and (low, high) == (item.start, item.end) == (spot.start, min(spot.end, high)):
             low, high = self._with_other_half(item)
         return self._whole_or_sentence(low, high, spot, run, "list-item")
+
+    def _holds_chapters(self, item: Box) -> bool:
+        """Some generators lay out a whole page as a list."""
+        headings = self._layout.headings
+        second = bisect_right(headings, item.index, key=_index_of) + 1
+        return second < len(headings) and headings[second].index < item.stop
 
     def _without_sublists(self, item: Box, spot: Spot) -> tuple[int, int]:
         """The stretch of an item's own text that holds the spot."""

@@ -5,7 +5,7 @@ from link_harvest.page.text import excerpt
 from link_harvest.page.traits import CARD, ITEM, MAIN, REGIONS, TITLE
 
 _SECTIONS = frozenset({"section", "article", "details", "dialog", "fieldset"})
-_PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "edit"})
+_PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "◆", "edit"})
 # A picture, a date or a label this short may come before the heading that it belongs to.
 _MAX_LEAD = 60
 _MAX_CARD_LEAD = 300

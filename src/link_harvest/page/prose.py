@@ -88,7 +88,8 @@ class Prose:
 
     def _has_words_between_links(self, run: Run, at: int, end: int) -> bool:
         spots = self._layout.spots
-        for index in range(bisect_right(spots, at, run.first_spot, run.stop_spot, key=_end_of), run.stop_spot):
+        first = max(run.first_spot - 1, 0)  # a link that holds a block may end in this run
+        for index in range(bisect_right(spots, at, first, run.stop_spot, key=_end_of), run.stop_spot):
             spot = spots[index]
             if spot.start >= end:
                 break

@@ -1,8 +1,11 @@
 """Taking out of a tree the text that a visitor does not read."""
 
 import re
+from collections.abc import Iterator
 
 from turbohtml import Document, Element, Text
+
+from link_harvest.page.layout import HEADINGS
 
 SVG_TITLE = "data-title"  # where the text of a `title` element is kept, since it may be all that names an icon's link
 
@@ -22,10 +25,22 @@ def drop_unseen_text(tree: Document) -> None:
         _blank(element)
     hidden = filter(_is_hidden, tree.select("[hidden], [style*=display i], [style*=visibility i]"))
     blanked: set[Element] = set()
-    for element in [*tree.iter_elements(_FALLBACKS), *hidden]:
+    for element in [*tree.iter_elements(_FALLBACKS), *hidden, *_buttons_beside_titles(tree)]:
         if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):
             blanked.update(element.iter_elements())
             _blank(element)
+
+
+def _buttons_beside_titles(tree: Document) -> Iterator[Element]:
+    """A "Copy" after a heading's words is not one of them. An accordion's button is all of its heading, and stays."""
+    for holder in dict.fromkeys(button.parent for button in tree.iter_elements("button")):
+        if isinstance(holder, Element) and holder.tag in HEADINGS:
+            worded = False
+            for child in holder:
+                if worded and isinstance(child, Element) and child.tag == "button":
+                    yield child
+                elif isinstance(child, Text):
+                    worded = worded or any(map(str.isalpha, child.data))
 
 
 def _is_hidden(element: Element) -> bool:
