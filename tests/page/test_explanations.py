@@ -124,10 +124,8 @@ def test_a_post_in_a_list_is_a_card_however_many_links_it_has():
         tags = "".join(f"<li><a href=/tags/{number}>T{number}</a>" for number in range(9))
         return f"<article><h2>{name}</h2><ul>{tags}</ul><div><a href={name}>Read more</a></div></article>"
 
-    assert contexts(f"<main>{post('One')}{post('Two')}</main>")[-1] == (
-        "card",
-        "Two T0 T1 T2 T3 T4 T5 T6 T7 T8 Read more",
-    )
+    *_, last = contexts(f"<main>{post('One')}{post('Two')}</main>")
+    assert last == ("card", "Two T0 T1 T2 T3 T4 T5 T6 T7 T8 Read more")
 
 
 def test_a_link_that_holds_a_block_does_not_make_a_sentence_of_its_menu():
