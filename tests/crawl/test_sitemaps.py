@@ -5,7 +5,7 @@ import pytest
 import link_harvest
 from link_harvest.retrieve.sitemaps import parse_sitemap
 from support.crawling import crawl, paths_read
-from support.server import Reply
+from support.server import Reply, redirect
 
 A, B = "https://example.com/a?x=1&y=2", "https://example.com/b"
 A_XML = A.replace("&", "&amp;")
@@ -70,6 +70,19 @@ def test_sitemaps_are_found_through_robots_txt_and_indexes(serve, caplog):
     assert (set(site.hits.values()), other.seen) == ({1}, [])
     assert "lost.xml was not read whole" in caplog.text
     assert "1 of the sitemap's 3 URLs" in caplog.text
+
+
+def test_an_excluded_sitemap_is_not_requested_unless_it_is_named(serve, caplog):
+    site = serve({"/": "home", "/a": "a", "/b": "b", "/moved.xml": redirect("/shop/two.xml")})
+    index = "".join(f"<sitemap><loc>{name}</loc></sitemap>" for name in ("one.xml", "shop/two.xml", "moved.xml"))
+    site.routes |= {
+        "/sitemap.xml": Reply(f"<sitemapindex>{index}</sitemapindex>", type="text/xml"),
+        "/one.xml": urlset(site.url + "/a"),
+        "/shop/two.xml": urlset(site.url + "/b"),
+    }
+    assert paths_read(crawl(site, sitemap=True, exclude=["/shop/"]), site) == ["/", "/a"]
+    assert (site.hits["/shop/two.xml"], caplog.messages) == (0, [])
+    assert paths_read(crawl(site, sitemap="/shop/two.xml", exclude=["/shop/"]), site) == ["/", "/b"]
 
 
 def test_a_named_sitemap_must_exist(serve, caplog):

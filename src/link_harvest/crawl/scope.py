@@ -70,6 +70,9 @@ class Scope:
         is_file = self._plan.starts.folder is not None and self._plan.starts.folder.serves(url)
         return "action" if not (is_file or self._plan.options["follow_actions"]) and is_action(url) else None
 
+    def is_excluded(self, url: str) -> bool:
+        return self.refusal(url) == "excluded"
+
     def wants_page(self, url: str) -> bool:
         """Whether a page at this URL belongs in the run, however deep it lies."""
         if self.site is None or self._is_start(url):

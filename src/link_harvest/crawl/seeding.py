@@ -39,7 +39,8 @@ async def seed_from_sitemaps(
         url = scope.unaliased(written)
         if not scope.contains(url) and not (named and urls.origin(url) == urls.origin(named)):
             return Response(url, skipped="external", detail="it is on another host")
-        response = (await fetch_page(fetcher, url, any_body)).response
+        is_excluded = None if written == named else scope.is_excluded
+        response = (await fetch_page(fetcher, url, any_body, is_excluded=is_excluded)).response
         if response.ok and not may_be_html(response.media_type):
             remember(response)
         return response
@@ -48,8 +49,8 @@ async def seed_from_sitemaps(
     async for asked, response, sitemap in sitemaps.walk(listed or guesses, get, plan.options["max_page_bytes"]):
         if sitemap.problem and asked == named and not (sitemap.pages or sitemap.sitemaps):
             raise StartError(f"Cannot read the sitemap {named}: {sitemap.problem}. Check --sitemap.")
-        only_guessed = not listed and asked in guesses
-        if sitemap.problem and not (only_guessed and _is_absent(response, sitemap)):
+        is_absent = not listed and asked in guesses and _is_absent(response, sitemap)
+        if sitemap.problem and not is_absent and response.skipped != "excluded":
             problems.append(f"The sitemap {response.url} was not read whole: {sitemap.problem}.")
             log.warning("%s", problems[-1])
         for url in sitemap.pages:

@@ -21,12 +21,21 @@ class Chain(msgspec.Struct, frozen=True):
     fragment: str | None = None  # set by a Location, and so replacing the link's own
 
 
-async def fetch_page(fetcher: Fetcher, url: str, wants_body: BodyRule, *, head_bytes: int | None = None) -> Chain:
+async def fetch_page(
+    fetcher: Fetcher,
+    url: str,
+    wants_body: BodyRule,
+    *,
+    head_bytes: int | None = None,
+    is_excluded: Callable[[str], bool] | None = None,
+) -> Chain:
     """A URL as a browser would get it: redirects followed, robots.txt not asked."""
 
     async def hop(url: str, cookie: str) -> Response:
         if is_trap(url):
             return Response(url, skipped="trap", detail="the URL is too long, or repeats a path segment")
+        if is_excluded and is_excluded(url):
+            return Response(url, skipped="excluded")
         return await fetcher.fetch(Request(url, wants_body, cookie, head_bytes))
 
     return await follow(url, hop)
