@@ -1,5 +1,8 @@
 """Which pages a crawl renders, and what it then finds."""
 
+import pytest
+
+from support.checking import check, found, printed
 from support.command import cli, write_tree
 from support.server import Reply, links
 
@@ -56,6 +59,37 @@ def test_hash_routes_of_a_folder_are_pages_and_docsify_headings_are_not(tmp_path
         ("/a/1", 2),
     ]
     assert result.json["links"][1]["finalUrl"] == "https://site.invalid/#/a"
+
+
+def hash_app(otherwise):
+    return """<div id=app></div><script>
+        const menu = ['/', '/a', '/tab', '/article', '/gone', '/lost/too'].map(to => `<a href="#${to}">${to}</a>`);
+        const home = '<h1>Home</h1><p>No image is missing.';
+        const pages = {'/': home, '/tab': home, '/a': '<h1>A</h1>',
+            '/article': '<h1>Not found</h1><p>' + 'What this answer means, and how to mend it. '.repeat(5)};
+        onhashchange = onload = () => {
+            const route = location.hash.slice(1) || '/';
+            app.innerHTML = `<nav>${menu.join(' ')}</nav>` + (pages[route] || OTHERWISE);
+        };
+    </script>""".replace("OTHERWISE", otherwise)
+
+
+@pytest.mark.parametrize(
+    ("otherwise", "dead"),
+    [
+        ("'<h1>Not found</h1>'", ["/#/gone", "/#/lost/too"]),
+        ("`<p>No such page as ${route} here`", ["/#/gone", "/#/lost/too"]),
+        ("(location.replace('#/404'), '<h1>Not found</h1>')", ["/#/gone", "/#/lost/too"]),
+        ("home", []),
+        ("'<h1>Please sign in</h1>'", []),
+    ],
+    ids=["message", "quoting", "redirecting", "home", "wall"],
+)
+def test_check_finds_the_routes_that_an_app_calls_not_found(tmp_path, otherwise, dead):
+    result = check(write_tree(tmp_path, {"index.html": hash_app(otherwise)}), render="auto", timeout_ms=30_000)
+    assert found(result) == [f"soft-404 {route}" for route in dead]
+    assert not any(finding.suggestion for finding in result.findings)
+    assert ("index.html#/a" in printed(result, "text")) == bool(dead)
 
 
 def test_a_group_is_rendered_only_if_its_sample_revealed_something(serve):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.crawl.dead_routes import DeadRoutes
 from link_harvest.crawl.opening import settle_site
 from link_harvest.crawl.parsers.base import Parsers
 from link_harvest.crawl.pipeline import Pipeline, task_group
@@ -55,7 +56,10 @@ class Crawler:
         self._frontier = Frontier(database, self._scope.place)
         self._visitor = Visitor(fetcher, self._robots, self._scope, self._reader, Journal(database))
         learnt = database.fact(RenderLog) or RenderLog()
-        self._renderer = Renderer(browser, fetcher, self._scope, self._reader, self._visitor.screen, learnt)
+        dead_routes = DeadRoutes(self._reader) if plan.probe else None
+        self._renderer = Renderer(
+            browser, fetcher, self._scope, self._reader, self._visitor.screen, learnt, dead_routes
+        )
         self._pending = 0
 
     async def run(self) -> None:

@@ -10,6 +10,7 @@ _SOURCES = {
     "_config.yml": ".",
     ".vitepress": ".",
     ".vuepress": ".",
+    "_sidebar.md": ".",  # docsify
     "mkdocs.yml": "docs",
     "mkdocs.yaml": "docs",
     "zensical.toml": "docs",

@@ -100,7 +100,7 @@ class Recorder:
         key = self._scope.key(url)
         if known := self._journal.document_id(key):
             return known
-        if kind != "stylesheet" and is_soft_404(url, page, self._probe, self._scope.site):
+        if final.is_dead_route or (kind != "stylesheet" and is_soft_404(url, page, self._probe, self._scope.site)):
             # As on any error page, its relative links would lead ever deeper.
             kind, page = "soft-404", replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[])
         self.pages_read += kind == "page"

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
+from link_harvest.crawl.dead_routes import DeadRoutes
 from link_harvest.crawl.packing import Unreadable
 from link_harvest.crawl.reading import Reader
 from link_harvest.crawl.routes import without_heading_routes
@@ -36,6 +37,7 @@ class Final(msgspec.Struct, frozen=True):
     unread: Unread | None = None
     sample: tuple[str, str, bool] | None = None  # for the RenderLog, once this page is committed
     browser_missing: bool = False
+    is_dead_route: bool = False
 
 
 class Renderer:
@@ -47,12 +49,14 @@ class Renderer:
         reader: Reader,
         screen: Callable[[str], Awaitable[Response | None]],
         learnt: RenderLog,
+        dead_routes: DeadRoutes | None,
     ) -> None:
         self._browser = browser
         self._fetcher = fetcher
         self._scope = scope
         self._reader = reader
         self._screen = screen
+        self._dead_routes = dead_routes
         self._mode = fetcher.options["render"]
         self._warned: set[str] = set()
         self._verdicts: dict[tuple[str, str], asyncio.Future[bool]] = {}
@@ -107,20 +111,15 @@ class Renderer:
     async def _render(self, hop: Hop, route: str, reason: RenderReason) -> Final:
         url = hop.response.url + route
         try:
-            rendering = await self._browser().render(
-                self._fetcher,
-                url,
-                hop.response,
-                screen=self._screen,
-                forbidden=lambda url: self._scope.refusal(url) == "excluded",
-                followers=self._followers(hop) if self._is_start(url) else 0,
-            )
+            rendering = await self._in_browser(url, hop, self._followers(hop) if self._is_start(url) else 0)
+            final = await self._read(rendering, reason)
+            if route and await self._is_dead_route(hop, rendering, final):
+                return replace(final, is_dead_route=True)
         except BrowserError as error:
             if self._mode == "always":
                 raise
             self._warn_once("browser", f"Scripted pages are read without their scripts. {error}")
             return replace(_unrendered(hop), browser_missing=True)
-        final = await self._read(rendering, reason)
         response = final.hop.response
         if response.error and response.url == hop.response.url:
             note = f"the render failed: {response.describe()}"
@@ -133,6 +132,25 @@ class Renderer:
         if final.note:
             self._warn_once(final.note, f"{url}: {final.note}. --view pages shows any others.")
         return final
+
+    async def _in_browser(self, url: str, hop: Hop, followers: int = 0) -> Rendering:
+        return await self._browser().render(
+            self._fetcher,
+            url,
+            hop.response,
+            screen=self._screen,
+            forbidden=self._scope.is_excluded,
+            followers=followers,
+        )
+
+    async def _is_dead_route(self, app: Hop, rendering: Rendering, final: Final) -> bool:
+        async def render(url: str) -> Response:
+            return (await self._in_browser(url, app)).chain.response
+
+        shown, page = rendering.chain.response, final.hop.page
+        if not (self._dead_routes and page and final.route and shown.url == app.response.url):
+            return False
+        return await self._dead_routes.is_dead(shown.url + final.route, shown, page, render)
 
     async def _read(self, rendering: Rendering, reason: RenderReason) -> Final:
         response, redirects = rendering.chain.response, rendering.chain.redirects

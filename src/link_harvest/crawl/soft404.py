@@ -6,6 +6,7 @@ counts is the message: the blocks that the made-up path has and the start page l
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 import msgspec
@@ -22,8 +23,8 @@ PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
 
 Block = tuple[int, int]  # a hash, and a length
 
-_MOST_CHANGING_TEXT = 120  # characters
-_SAYS_NOT_FOUND = re.compile(
+MOST_CHANGING_TEXT = 120  # characters
+SAYS_NOT_FOUND = re.compile(
     r"\b404\b|not (?:be )?found|n.t (?:be )?found|no such|missing|nicht gefunden|introuvable|non trouv|no encontrad"
     r"|não encontrad|non trovat|niet gevonden|не найден|見つかりません|未找到|不存在",
     re.IGNORECASE,
@@ -53,7 +54,7 @@ def is_soft_404(url: str, page: PackedPage, probe: Probe | None, site: Site) -> 
     ours, theirs = Counter(blocks_of(page)), Counter(probe.blocks)
     extra, lacking = list((ours - theirs).elements()), []
     for block in (theirs - ours).elements():
-        echo = next((each for each in extra if _is_echo(each, url, block, probe)), None)
+        echo = block in probe.echoes and next((each for each in extra if is_echo(each, url, block, probe.url)), None)
         if echo:
             extra.remove(echo)
         else:
@@ -62,12 +63,12 @@ def is_soft_404(url: str, page: PackedPage, probe: Probe | None, site: Site) -> 
         return True
     template = set(probe.start_blocks)
     lead = next((block for block in probe.blocks if block not in template), None)
-    own = _length([block for block in extra if block not in template])
+    own = length_of([block for block in extra if block not in template])
     if lead is None or lead in lacking:
         return False
-    if probe.title != probe.start_title and _SAYS_NOT_FOUND.search(probe.title or ""):
+    if probe.title != probe.start_title and SAYS_NOT_FOUND.search(probe.title or ""):
         # The title says it and the first words agree, so what changes, such as "you may like", may be long.
-        return len(extra) <= len(lacking) + 1 and own <= 2 * _length(lacking) + _MOST_CHANGING_TEXT
+        return len(extra) <= len(lacking) + 1 and own <= 2 * length_of(lacking) + MOST_CHANGING_TEXT
     return _differs_by_a_stamp(extra, lacking)
 
 
@@ -84,16 +85,15 @@ def _titles(url: str, probe: Probe) -> set[str | None]:
     return {title.replace(theirs, ours) for ours, theirs in _quotations(url, probe.url) if theirs in title}
 
 
-def _is_echo(block: Block, url: str, probes: Block, probe: Probe) -> bool:
+def is_echo(block: Block, url: str, probes: Block, probe_url: str) -> bool:
     """Whether one block is as much longer than another as the address that it would quote."""
-    return probes in probe.echoes and any(
-        block[1] - probes[1] == len(ours) - len(theirs) for ours, theirs in _quotations(url, probe.url)
-    )
+    return any(block[1] - probes[1] == len(ours) - len(theirs) for ours, theirs in _quotations(url, probe_url))
 
 
 def _quotations(url: str, probe_url: str) -> list[tuple[str, str]]:
     """The ways in which a page may quote its address, each with the made-up path's: whole, path, or last segment."""
-    path, probe_path = urls.path(url), urls.path(probe_url)
+    path_of = urls.hash_route if urls.hash_route(probe_url) else urls.path
+    path, probe_path = path_of(url), path_of(probe_url)
     forms = [
         (url, probe_url),
         (urls.split(url)[2], probe_path),
@@ -105,8 +105,8 @@ def _quotations(url: str, probe_url: str) -> list[tuple[str, str]]:
 
 def _differs_by_a_stamp(extra: list[Block], lacking: list[Block]) -> bool:
     """A time or a request's id changes a short block and leaves its length."""
-    return sorted(n for _, n in extra) == sorted(n for _, n in lacking) and _length(extra) <= _MOST_CHANGING_TEXT
+    return sorted(n for _, n in extra) == sorted(n for _, n in lacking) and length_of(extra) <= MOST_CHANGING_TEXT
 
 
-def _length(blocks: list[Block]) -> int:
+def length_of(blocks: Iterable[Block]) -> int:
     return sum(length for _, length in blocks)

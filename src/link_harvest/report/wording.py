@@ -35,9 +35,9 @@ def short(url: str, sheet: Sheet) -> str:
 
 def where(place: Place, sheet: Sheet | None = None) -> str:
     """`file:line`, which an editor opens, or the page and line."""
-    if place.file:
-        return f"{place.file}:{place.line}" if place.line else place.file
     page = place.source_url or ""
+    if place.file:
+        return f"{place.file}:{place.line}" if place.line else place.file + urls.hash_route(page)
     page = short(page, sheet) if sheet else page
     return f"{page} line {place.line}" if place.line else page
 

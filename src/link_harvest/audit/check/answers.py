@@ -82,7 +82,8 @@ class Answers:
             is_file = self._run.header.folder and target.in_scope and answer.status == HTTPStatus.NOT_FOUND
             return "broken", "No such file." if is_file else f"HTTP {answer.status}{after}.", meant
         if self.is_soft_404(target):
-            return "soft-404", f"HTTP {answer.status}{after}, but with the page that any made-up path gets.", None
+            like = "view that any made-up route" if urls.hash_route(target.key) else "page that any made-up path"
+            return "soft-404", f"HTTP {answer.status}{after}, but with the {like} gets.", None
         return None
 
     def _detour(self, target: Target) -> tuple[ProblemKind, str, str | None] | None:

@@ -41,7 +41,7 @@ class Suggestions:
             return f"mailto:{written}"
         if _BARE_HOST.match(written):
             return urls.resolve_web(f"https://{written}")
-        found = self._working_like(_stem(url))
+        found = None if urls.hash_route(url) else self._working_like(_stem(url))  # a route's path is only the app's
         return found if found != url else None
 
     def for_fragment(self, fragment: str, ids: Collection[str]) -> str | None:
