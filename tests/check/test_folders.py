@@ -174,6 +174,12 @@ def test_mdx_is_a_generators_source_wherever_it_lies(tmp_path):
     assert found(check(".")) == ["broken /@site/b.png", "broken /pages/gone.mdx", "broken /pages/gone.png"]
 
 
+def test_a_dotted_name_in_a_generators_source_is_a_label_and_no_file(tmp_path):
+    names = "package.Class", "package.module.call", "gone.png", "gone.ipynb", "data/gone.parquet"
+    repository(tmp_path, {"docs/conf.py": "", "docs/a.md": " ".join(f"[x]({name})" for name in names)})
+    assert found(check(".")) == ["broken /docs/data/gone.parquet", "broken /docs/gone.ipynb", "broken /docs/gone.png"]
+
+
 def read_files(target, **options):
     return sorted(place.file for place in finding(check(target, **options), "broken").occurrences)
 

@@ -62,10 +62,38 @@ def test_a_heading_that_gained_words_is_suggested_if_it_is_the_only_one(site):
     assert suggested == [f"{site.url}/new#usage-notes", None, None]
 
 
-@pytest.mark.parametrize("declaration", ["{#own-id}", "{ #own-id .wide }", "{: #own-id }", "{/* #own-id */}"])
+@pytest.mark.parametrize(
+    "declaration", ["{#own-id}", "{ #own-id .wide }", "{: #own-id }", "{/* #own-id */}", "\n(own-id)="]
+)
 def test_a_markdown_heading_may_name_its_id(tmp_path, declaration):
-    write_tree(tmp_path, {"a.md": f"## Title {declaration}\n\nText {{#text}}\n\n[a](#own-id) [b](#text)"})
-    assert found(check(tmp_path)) == ["missing-fragment /a.md#text"]
+    write_tree(tmp_path, {"a.md": f"## Title {declaration}\n\n    Code {{#code}}\n\n[a](#own-id) [b](#code)"})
+    assert found(check(tmp_path)) == ["missing-fragment /a.md#code"]
+
+
+@pytest.mark.parametrize(
+    ("text", "judged"),
+    [
+        ("::: package.module\n    options: {}", False),
+        ('--8<-- "CHANGES.md"', False),
+        ("```{include} ../README.md\n```", False),
+        ("{{#include part.md}}", False),
+        ("<!--@include: ./part.md-->", False),
+        ("import Part from './_part.md'", False),
+        ("::: tip\nA note.\n:::", True),
+        ("```\n::: package.module\n--8<-- x\n```", True),
+        ("Write `{% include x %}` there.", True),
+    ],
+)
+def test_the_ids_of_a_page_that_a_generator_fills_in_are_not_known(tmp_path, text, judged):
+    write_tree(tmp_path, {"a.md": f"# Title\n\n{text}\n", "b.md": "[a](a.md#later)"})
+    assert found(check(tmp_path)) == ["missing-fragment /a.md#later"] * judged
+
+
+def test_a_generator_may_punctuate_its_ids_otherwise(tmp_path):
+    page = "# In / out\n\n# Usage\n\n# Usage\n\n[a](#in-out) [b](#usage_1) [c](#usage_2)"
+    write_tree(tmp_path, {"mkdocs.yml": "", "docs/a.md": page, "b.md": page})
+    missing = ["/b.md#in-out", "/b.md#usage_1", "/b.md#usage_2", "/docs/a.md#usage_2"]
+    assert found(check(tmp_path)) == [f"missing-fragment {url}" for url in missing]
 
 
 def test_markdown_has_the_ids_that_github_gives_it(tmp_path):

@@ -39,6 +39,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     scripts: tuple[str, ...] = ()  # the distinct resolved URLs of those scripts, sorted
     obstacle: Obstacle | None = None  # why this is not the content that a visitor came for
     text_length: int = 0  # characters of visible text
+    awaits_content: bool = False  # Markdown into which a generator will put more text, and so more ids
 
 
 class Document(msgspec.Struct, frozen=True):

@@ -27,6 +27,7 @@ class MarkdownPage(msgspec.Struct, frozen=True):
     html: str
     encoding: str | None  # None if it came as text
     title: str | None  # from the front matter, else the first top-level heading
+    awaits_content: bool
 
 
 def markdown_to_html(body: bytes | str, charset: str | None, max_links: int = MAX_PAGE_LINKS) -> MarkdownPage:
@@ -42,7 +43,7 @@ def markdown_to_html(body: bytes | str, charset: str | None, max_links: int = MA
             title = "".join(found.groups("")).strip()
     writer = HtmlWriter()
     html = writer.document(text)
-    return MarkdownPage(html, encoding, title or writer.title)
+    return MarkdownPage(html, encoding, title or writer.title, writer.awaits_content)
 
 
 def _seems_to_have_more_links(text: str, limit: int) -> bool:

@@ -8,6 +8,7 @@ from html import escape
 import turbohtml
 from markdown_it.token import Token
 
+from link_harvest.page.markdown_extras import awaits_content, declared_ids
 from link_harvest.page.markdown_syntax import Source
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -17,9 +18,6 @@ _SWALLOWING_TAG = re.compile(
     r"<(title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template)[\s/>]", re.IGNORECASE
 )
 _END_TAG = re.compile(r"</([a-z]+)", re.IGNORECASE)
-# How documentation generators let a heading name its id: `{#id}`, `{: #id .class }`, `{/* #id */}`.
-_DECLARED_ID = re.compile(r"\{[^{}#]*#([\w.:-]+)[^{}]*\}$")
-_MAX_DECLARATION = 200  # characters
 _TEXT = ("text", "text_special", "code_inline")
 _BREAKS = ("softbreak", "hardbreak")
 
@@ -27,6 +25,7 @@ _BREAKS = ("softbreak", "hardbreak")
 class HtmlWriter:
     def __init__(self) -> None:
         self.title: str | None = None
+        self.awaits_content = False
         self._parts: list[str] = []
         self._line = 0
         self._slugs: dict[str, int] = {}
@@ -36,6 +35,8 @@ class HtmlWriter:
     def document(self, text: str) -> str:
         source = Source(text)
         self._closed_tags = {name.lower() for name in _END_TAG.findall(text)}
+        self._further_ids = declared_ids(source.blocks)
+        self.awaits_content = awaits_content(source.blocks)
         self._write("<!doctype html><main>")
         previous = None
         for token in source.blocks:
@@ -75,7 +76,6 @@ class HtmlWriter:
             spans = list(spans)
             text = "".join(" " if span.type in _BREAKS else span.content * (span.type in _TEXT) for span, _ in spans)
             self._write(f'<{heading} id="{self._name_heading(heading, text)}">')
-            self._further_ids += _DECLARED_ID.findall(text[-_MAX_DECLARATION:])
         for token, line in spans:
             if line > self._line:  # line ends within code or a link's title are not in the HTML
                 self._write("<!--" + "\n" * (line - self._line) + "-->")

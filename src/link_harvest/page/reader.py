@@ -40,5 +40,7 @@ def _read_markdown(body: bytes | str, reading: Reading) -> Document:
 
     page = markdown_to_html(body, reading.charset, reading.max_links)
     document = read_html(page.html, reading)
-    facts = msgspec.structs.replace(document.facts, encoding=page.encoding, title=page.title)
+    facts = msgspec.structs.replace(
+        document.facts, encoding=page.encoding, title=page.title, awaits_content=page.awaits_content
+    )
     return msgspec.structs.replace(document, facts=facts)

@@ -14,6 +14,7 @@ from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.response import Request, Response
 
 PLACEHOLDER_SITE = "https://site.invalid/"
+UNKNOWN_TYPE = "application/octet-stream"
 INDEX_FILES = ("index.html", "index.htm")
 # Starts the `detail` of a 404 for which the folder has a file that was probably meant. A stored format.
 NEAR_MISS = "the folder has "
@@ -138,7 +139,7 @@ def quoted(path: str) -> str:
 def media_type_of(path: Path) -> str | None:
     """By the file's ending; None if it has none, so that the content decides."""
     suffix = path.suffix.lower()
-    return (_TYPES.get(suffix) or _standard_types().get(suffix, "application/octet-stream")) if suffix else None
+    return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
 
 
 def starts_as_html(file: Path) -> bool:

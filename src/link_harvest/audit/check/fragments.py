@@ -8,7 +8,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.audit.check.files import Files
-from link_harvest.audit.check.suggestions import Suggestions
+from link_harvest.audit.check.suggestions import Suggestions, letters_of
 from link_harvest.model.problems import SiteFinding
 from link_harvest.retrieve import endings
 from link_harvest.store.facts import StoredDocument, Target
@@ -29,6 +29,7 @@ class _Page(msgspec.Struct, frozen=True):
     id: int
     scripted: bool
     by_github: bool
+    by_generator: bool
 
 
 class Fragments:
@@ -41,6 +42,7 @@ class Fragments:
         self._joined: dict[int, str] = {}
         self._joined_chars = 0
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
+        self._letters_of_ids = lru_cache(maxsize=100)(lambda page_id: frozenset(map(letters_of, self.ids(page_id))))
 
     def has(self, document_id: int, name: str) -> bool:
         """Asked for every link. A few ids are kept as one string, far smaller than a set, so a site's fit."""
@@ -77,7 +79,10 @@ class Fragments:
         if not page.by_github:
             return True
         name = decoded.removeprefix("user-content-")
-        return not (name in ids or name.lower() in ids or _LINES.fullmatch(decoded))
+        if name in ids or name.lower() in ids or _LINES.fullmatch(decoded):
+            return False
+        # Each generator has its own rule for the punctuation in a heading's id: `a--b`, `a-b`, `a-b_1`.
+        return not (page.by_generator and letters_of(name) in self._letters_of_ids(page.id))
 
     def finding(self, url: str, target: Target, fragment: str) -> SiteFinding:
         answer = target.outcome
@@ -109,9 +114,10 @@ class Fragments:
         rendered = document.render_reason is not None
         if document.kind not in ("page", "glimpse") or (document.facts.obstacle and not rendered):
             return None
-        if urls.path(document.url).lower().endswith(endings.MDX):  # its components may bring headings of their own
+        if document.facts.awaits_content or urls.path(document.url).lower().endswith(endings.MDX):
             return None
-        return _Page(document.id, document.facts.scripted, self._files.in_repository(document.url))
+        by_generator = document.url.startswith(tuple(self._run.header.generated))
+        return _Page(document.id, document.facts.scripted, self._files.in_repository(document.url), by_generator)
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:
         """A file's other addresses are only glimpsed, and never rendered."""

@@ -45,11 +45,11 @@ class Suggestions:
         return found if found != url else None
 
     def for_fragment(self, fragment: str, ids: Collection[str]) -> str | None:
-        wanted = _letters(fragment)
+        wanted = letters_of(fragment)
         self._comparisons += len(ids)
         if self._comparisons > _MOST_COMPARISONS:
             return None
-        alike = [name for name in ids if _letters(name) == wanted]
+        alike = [name for name in ids if letters_of(name) == wanted]
         if len(alike) == 1:
             return alike[0]
         opening = f"{fragment.lower()}-"
@@ -111,5 +111,5 @@ def _stem(url: str) -> str:
     return urls.split(url)[1] + _PAGE_ENDING.sub("", unquote(urls.path(url)).lower())
 
 
-def _letters(name: str) -> str:
+def letters_of(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))

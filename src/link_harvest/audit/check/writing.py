@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
 from link_harvest.retrieve import endings
+from link_harvest.retrieve.folder import UNKNOWN_TYPE, media_type_of
 
 _LOADED_TYPES = frozenset({"image", "video", "audio", "media", "css", "js", "icon", "frame", "font"})
 _NOWHERE = "https://nowhere.invalid/"
 _PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<\?|\$\{|%7B%7B|%7B%25|\$%7B|^%[A-Z_]+%|^\{")
 _BUNDLER_ROOTS = ("@", "~")  # `@site/logo.png`, `~/assets/logo.png`
+_SOURCE_ENDINGS = (".rst", ".ipynb", ".yml", ".yaml", ".toml")  # which have no media type
 # From a README, `../../issues` leaves the files for the repository's other pages.
 _FORGE_PAGE = re.compile(
     r"(?:\./)?(?:\.\./){2,}(?:-/)?(?:issues|pulls?|merge_requests|wikis?|releases|actions|discussions|commits?|compare"
@@ -44,4 +47,9 @@ def means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -
     # The generator resolves these against the site that it builds: addresses of its pages, labels, and its root.
     name = urls.path(url).rpartition("/")[2]
     is_from_root = raw.startswith(_BUNDLER_ROOTS) or (raw.startswith("/") and not (home and url.startswith(home)))
-    return "." not in name or name.endswith(".html") or is_from_root
+    is_label = "." not in name or ("/" not in raw and not _has_file_ending(name))  # `setup`, `package.Class`
+    return is_label or name.endswith(".html") or is_from_root
+
+
+def _has_file_ending(name: str) -> bool:
+    return name.lower().endswith(_SOURCE_ENDINGS) or media_type_of(Path(name)) != UNKNOWN_TYPE
