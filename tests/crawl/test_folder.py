@@ -47,6 +47,14 @@ def test_files_are_found_as_a_host_finds_them(tmp_path):
     assert statuses(site) == dict.fromkeys(["/", *found], 200) | dict.fromkeys(missing, 404)
 
 
+@pytest.mark.parametrize("start", ["dist/docs/page.html", "dist/index.html"])
+def test_a_page_as_the_start_brings_its_whole_site_and_not_the_source_above(tmp_path, start):
+    pages = {"index.html": links("/docs/"), "docs/index.html": links("page.html"), "docs/page.html": links("/")}
+    write_tree(tmp_path, {f"dist/{name}": page for name, page in pages.items()} | {"index.html": links("/src/gone")})
+    assert set(statuses(tmp_path / start).values()) == {200}
+    assert link_harvest.check(tmp_path / start, render="never").ok
+
+
 def test_no_url_climbs_out(tmp_path):
     ways = ["/../x", "/%2e%2e/x", "/..%2fx", "/..%5cx", "/a/..%2f..%2fx", f"/./{tmp_path}/x", "/x%00"]
     write_tree(tmp_path, {"x": "secret", "site/a/b": "", "site/index.html": links(*ways)})

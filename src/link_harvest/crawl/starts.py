@@ -12,13 +12,14 @@ from link_harvest.errors import InputError, PageTooLargeError, UsageError
 from link_harvest.model.documents import Reading
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.retrieve import endings
-from link_harvest.retrieve.folder import PLACEHOLDER_SITE, Folder
+from link_harvest.retrieve.folder import INDEX_FILES, PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.response import Request, any_body
 from link_harvest.retrieve.sitemaps import parse_sitemap
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
 _FILE_ENDINGS = (*endings.HTML, *endings.MARKDOWN, ".db", ".sqlite", ".run")
+_BUILD_FOLDERS = ("dist", "build", "out", "public", "_site")
 _SITEMAP_SAMPLE = 50
 
 
@@ -97,10 +98,30 @@ def _without_credentials(text: str) -> str:
 
 def _in_folder(inputs: Sequence[str], options: SiteOptions) -> Starts:
     paths = [Path(os.path.abspath(text)) for text in inputs]  # noqa: PTH100 (a symlinked page keeps its place)
-    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+    root = root_of_site(paths)
     folder = open_folder(root, options)
     starts = [folder.site_url if path == root else folder.url_of(path) + "/" * path.is_dir() for path in paths]
     return Starts([shown_path(text) for text in inputs], starts, folder=folder)
+
+
+def root_of_site(paths: list[Path]) -> Path:
+    """A folder is a site's root. A page's site reaches up as far as each directory has an index page."""
+    roots = []
+    for path in paths:
+        root = path if path.is_dir() else path.parent
+        while not path.is_dir() and root.parent != root and has_home(root.parent) and not _is_build(root):
+            root = root.parent
+        roots.append(root)
+    return Path(os.path.commonpath(roots))
+
+
+def has_home(directory: Path) -> bool:
+    return any(os.path.isfile(directory / name) for name in INDEX_FILES)  # noqa: PTH113 (this never raises)
+
+
+def _is_build(directory: Path) -> bool:
+    """The index page above a build folder is the site's source, as in a Vite or Jekyll project."""
+    return directory.name in _BUILD_FOLDERS and has_home(directory)
 
 
 def shown_path(text: str) -> str:

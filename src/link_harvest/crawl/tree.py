@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 
 from link_harvest.crawl.generators import generator_sources
-from link_harvest.crawl.starts import Starts, open_folder, shown_path
+from link_harvest.crawl.starts import Starts, has_home, open_folder, root_of_site, shown_path
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.retrieve import endings
-from link_harvest.retrieve.folder import INDEX_FILES, PLACEHOLDER_SITE, Folder, starts_as_html
+from link_harvest.retrieve.folder import PLACEHOLDER_SITE, Folder, starts_as_html
 from link_harvest.retrieve.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.retrieve.walking import exclusion, git_top, is_ignored, walk
 
@@ -36,8 +36,8 @@ def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excl
     html = [file for file in files if not _is_markdown(file)]
     site, pages, generated = None, [], []
     if html:
-        site_root = top or _site_root([path for path, pages in found.items() if not all(map(_is_markdown, pages))])
-        if len(html) == len(files) or options["site_url"] or _has_home(site_root):
+        site_root = top or root_of_site([path for path, pages in found.items() if not all(map(_is_markdown, pages))])
+        if len(html) == len(files) or options["site_url"] or has_home(site_root):
             site = open_folder(site_root, options)
             pages, files = list(map(site.page_url, html)), list(filter(_is_markdown, files))
     folder = site
@@ -95,21 +95,6 @@ def _is_markdown(file: Path) -> bool:
 
 def _is_html(file: Path) -> bool:
     return file.name.lower().endswith(endings.HTML) if "." in file.name else starts_as_html(file)
-
-
-def _has_home(directory: Path) -> bool:
-    return any(os.path.isfile(directory / name) for name in INDEX_FILES)  # noqa: PTH113 (this never raises)
-
-
-def _site_root(paths: list[Path]) -> Path:
-    """A folder is a site's root. A page's site reaches up as far as each directory has an index page."""
-    roots = []
-    for path in paths:
-        root = path if path.is_dir() else path.parent
-        while not path.is_dir() and root.parent != root and _has_home(root.parent):
-            root = root.parent
-        roots.append(root)
-    return Path(os.path.commonpath(roots))
 
 
 def _repository_root(paths: list[Path]) -> Path:
