@@ -152,3 +152,11 @@ def test_the_progress_bar_shows_on_a_terminal_only(site):
 def test_a_terminal_gets_no_control_characters_from_a_page(serve):
     site = serve({"/": '<a href="/">a\x1b]0;title\x07b\u202ec</a>'})
     assert "a]0;titlebc" in on_a_terminal(["--start", site.url, "--output", "csv"], "stdout")
+
+
+def test_an_out_file_named_for_another_format_gets_a_warning(tmp_path):
+    def warning(*flags):
+        return cli("check", ROOT / "examples/site", "--out-file", *flags, cwd=tmp_path).stderr
+
+    assert warning("r.html") == "warning: r.html will hold text, not html. Add --output html.\n"
+    assert warning("r.txt") == warning("r.json", "--output", "sarif") == ""

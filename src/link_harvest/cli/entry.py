@@ -2,7 +2,8 @@
 
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from link_harvest.cli.arguments import PROGRAM, build_parser, parse
 from link_harvest.cli.commands import SUMMARIES, door
@@ -61,7 +62,15 @@ def _run(chosen: Door, arguments: list[str]) -> Exit:
     now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
     is_csv = "csv" in (given.get("output"), given.get("suggest_redirects"))
     with Output(given.get("out_file"), byte_order_mark=is_csv and given.get("excel", False)) as output:
+        _warn_of_other_format(given, command.outputs)
         return chosen.run(Invocation(command, operands, given, output))
+
+
+def _warn_of_other_format(given: Mapping[str, Any], formats: Sequence[str]) -> None:
+    """A file's name does not choose the format, though `report.html` looks as if it did."""
+    ending = str(given.get("out_file") or "").rpartition(".")[2].lower()
+    if ending in formats[1:] and not (given.get("output") or given.get("suggest_redirects")):
+        LOGGER.warning("%s will hold %s, not %s. Add --output %s.", given["out_file"], formats[0], ending, ending)
 
 
 def _overview() -> str:

@@ -27,6 +27,7 @@ _SIGNATURES = (
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES), re.DOTALL)
 _MAIL_HEADER = re.compile(rb"(?:from|mime-version|snapshot-content-location|subject|date|content-type):", re.IGNORECASE)
 _MULTIPART = re.compile(rb"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
+_SVG_START = re.compile(rb"(?:\s*<[?!][^>]*>)*\s*<svg\s")
 _BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
 _MARKUP_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
 
@@ -43,6 +44,8 @@ def not_a_page(body: bytes) -> str | None:
         return "empty"
     if _MAIL_HEADER.match(head) and _MULTIPART.search(body, 0, _HEAD_BYTES * 8):
         return "an MHTML archive"
+    if _SVG_START.match(head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>") and b"href" not in body:
+        return "an SVG image"  # one with links is read
     # Real pages have the odd stray control character; a binary file is full of them.
     controls = len(head) - len(head.translate(None, _BINARY_BYTES))
     if controls * 20 <= len(head) or _MARKUP_START.match(head):

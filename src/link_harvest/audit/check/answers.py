@@ -71,7 +71,8 @@ class Answers:
         if answer.skipped == "robots":
             return "blocked", f"Not verified: {answer.detail or 'robots.txt disallows it'}.", None
         if answer.error:
-            words = _FAILURES[answer.error] + after + (f": {answer.detail.rstrip('.')}." if answer.detail else ".")
+            says_more = answer.detail and answer.error != "dns"
+            words = _FAILURES[answer.error] + after + (f": {answer.detail}".rstrip(".") if says_more else "") + "."
             return "redirect-loop" if answer.error == "redirect-loop" else "broken", words, None
         if answer.challenge:
             return "blocked", f"Not verified: a bot check stands in the way{after}.", None
