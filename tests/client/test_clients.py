@@ -114,6 +114,17 @@ def test_keywords_are_checked(options, words):
         link_harvest.harvest(start="https://example.invalid", **options)
 
 
+@pytest.mark.parametrize("function", [link_harvest.extract, link_harvest.extract_all_links])
+@pytest.mark.parametrize("name", ["https://example.com/", "saved/page.html"])
+def test_a_pages_name_is_not_taken_for_its_text(function, name):
+    with pytest.raises(link_harvest.UsageError, match="address or path"):
+        function(name)
+
+
+def test_markdown_may_be_one_bare_url():
+    assert link_harvest.extract("https://example.com/", input_format="markdown").links[0].anchor.endswith(".com/")
+
+
 def test_functions_show_their_own_help():
     assert next(iter(inspect.signature(link_harvest.open_run).parameters)) == "path"
     assert link_harvest.harvest.__doc__.startswith("Crawls")

@@ -33,7 +33,7 @@ async def extract(
 ) -> ExtractResult:
     """The link records of a page given as HTML or Markdown. `url` is the address that it stands for."""
     chosen = extract_options(session, options, contract)
-    page = given_page(html, chosen["url"], chosen["max_page_bytes"])
+    page = given_page(html, chosen["url"], chosen["input_format"], chosen["max_page_bytes"])
     return cast(ExtractResult, await only_result(extract_stream(session, [page], chosen), total_timeout))
 
 

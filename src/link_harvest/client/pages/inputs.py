@@ -8,10 +8,12 @@ from link_harvest import urls
 from link_harvest.client.session import Session
 from link_harvest.clock import now
 from link_harvest.errors import InputError, UsageError
+from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
 from link_harvest.options.declaration import FilePath
 from link_harvest.retrieve.pages.files import from_bytes, is_archive
 from link_harvest.retrieve.pages.folders import files_in
+from link_harvest.retrieve.pages.formats import format_by_ending
 from link_harvest.retrieve.pages.pipes import PipedArchive, drain
 from link_harvest.retrieve.pages.retrieved import Retrieved
 from link_harvest.retrieve.pages.sources import (
@@ -59,13 +61,21 @@ def holds_many(source: Input) -> bool:
     return isinstance(source, FolderSource | PipedArchive) or (isinstance(source, FileSource) and is_archive(source))
 
 
-def given_page(body: str | bytes, address: str | None, limit: int) -> Retrieved:
+def given_page(body: str | bytes, address: str | None, input_format: str | None, limit: int) -> Retrieved:
     if not isinstance(body, str | bytes | bytearray | memoryview):
         raise UsageError(
             f"The page is {type(body).__name__}. Give its text or bytes; a path goes to the file functions."
         )
+    if isinstance(body, str) and not (address or input_format) and _only_names_a_page(body):
+        raise UsageError("That is a page's address or path. Give its text, or use the function for a URL or a file.")
     page = Page(input=None, final_url=_public_form(address), method="inline", observed_at=now())
     return from_bytes(body if isinstance(body, str) else bytes(body), page, page.final_url, limit)
+
+
+def _only_names_a_page(text: str) -> bool:
+    """Read as Markdown, it would pass for a page with one link or none."""
+    is_one_word = len(text) <= MAX_URL_CHARS and len(text.split()) == 1 and not any(sign in text for sign in "<[")
+    return is_one_word and (is_web(text) or format_by_ending(text) is not None)
 
 
 def one_file(session: Session, path: FilePath, address: str | None, limit: int) -> Input:

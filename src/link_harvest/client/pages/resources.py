@@ -31,7 +31,8 @@ async def extract_all_links(
 ) -> list[Resource]:
     """One entry for each type and URL in a page given as HTML or Markdown, ascending by URL."""
     chosen = resource_options(session, options, config)
-    return await _of_one(session, given_page(html, chosen["url"], chosen["max_page_bytes"]), chosen, total_timeout)
+    page = given_page(html, chosen["url"], chosen["input_format"], chosen["max_page_bytes"])
+    return await _of_one(session, page, chosen, total_timeout)
 
 
 async def extract_all_links_from_file(
@@ -105,4 +106,5 @@ async def _of_one(
     if found.failure is None:
         return resources_of(found.titles)
     kind = PageTooLargeError if is_too_large(found.failure) else StartError if found.page.requested_url else InputError
-    raise kind(f"{found.page.input or 'The page'}: {found.failure.message} {found.failure.next_action}")
+    where = f"{found.page.input}: " if found.page.input else ""
+    raise kind(f"{where}{found.failure.message} {found.failure.next_action}")
