@@ -179,3 +179,21 @@ def test_include_limits_reading_and_exclude_limits_requests(serve):
     assert answers(run, site) == {"/": 200, "/docs/a": 200, "/shop/": 200, "/private": "excluded", "/via": "excluded"}
     assert paths_read(run, site) == ["/", "/docs/a"]
     assert run.coverage.complete
+
+
+def test_a_refresh_header_with_no_delay_is_a_redirect(serve):
+    site = serve({
+        "/": links("/now", "/later"),
+        "/now": Reply(headers={"Refresh": "0; url=new/"}),
+        "/later": Reply("Your download will start.", headers={"Refresh": "5; url=/file"}),
+        "/new/": links("x"),
+    })  # fmt: skip
+    run = crawl(site)
+    moved = destination(run, site, "/now")
+    assert (moved.final_url, [hop.status for hop in moved.redirects]) == (site.url + "/new/", [200])
+    assert (site.hits["/new/x"], site.hits["/file"]) == (1, 0)
+
+
+def test_a_disguised_mail_link_is_not_requested(serve):
+    site = serve({"/": links("/cdn-cgi/l/email-protection#5a3b1a")})
+    assert destination(crawl(site), site, "/cdn-cgi/l/email-protection").skipped == "action"

@@ -17,7 +17,9 @@ _ACTING_NAME = re.compile(
 _VERB_NAMES = frozenset({"action", "act", "do", "mode", "op", "cmd", "task"})
 _VERBS = frozenset({"delete", "remove", "trash", "unsubscribe"})
 _CART_STEPS = re.compile(r"/(?:cart|basket)/(?:add|remove|change|clear|update)(?:/|$)")
-_WORTH_A_LOOK = re.compile(r"\?|%|log|sign|cart|basket|bag|wish", re.IGNORECASE)
+# Cloudflare rewrites a site's `mailto:` links to this, for a script to restore. Requested, it is a 404.
+_HIDDEN_MAIL = "/cdn-cgi/l/email-protection"
+_WORTH_A_LOOK = re.compile(r"\?|%|log|sign|cart|basket|bag|wish|cdn-cgi", re.IGNORECASE)
 
 
 def is_action(url: str) -> bool:
@@ -25,7 +27,7 @@ def is_action(url: str) -> bool:
         return False
     path = unquote(urls.path(url)).lower()
     last = path.rstrip("/").rpartition("/")[2].partition(";")[0]
-    if _ACT.fullmatch(_SERVER_ENDING.sub("", last)) or _CART_STEPS.search(path):
+    if _ACT.fullmatch(_SERVER_ENDING.sub("", last)) or _CART_STEPS.search(path) or path == _HIDDEN_MAIL:
         return True
     query = urls.without_fragment(url).partition("?")[2].lower()
     return any(_parameter_acts(name, value) for name, value in parse_qsl(query, keep_blank_values=True))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
+from http import HTTPStatus
 from urllib.parse import quote
 
 import aiohttp
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.errors import PageTooLargeError
 from link_harvest.options.shared import ClientOptions
+from link_harvest.page.microsyntax import refresh_url
 from link_harvest.retrieve.connections import Connections, tls_context
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.deadline import deadline
@@ -150,13 +152,23 @@ def _head(request: Request, answer: aiohttp.ClientResponse) -> Response:
         request.url,
         answer.status,
         content_type=_escaped(headers.get("Content-Type")),
-        location=_escaped(headers.get("Location")) if answer.status in REDIRECT_STATUSES else None,
+        location=_escaped(_location(request, answer)),
         temporary=answer.status in TEMPORARY_STATUSES,
         challenge=any(name in headers for name in _CHALLENGE_HEADERS),
         retry_after=retry_after(headers.get("Retry-After"), headers.get("Date")),
         set_cookies=tuple(headers.getall("Set-Cookie", ())),
         headers=tuple(headers.items()) if request.keep_headers else (),
     )
+
+
+def _location(request: Request, answer: aiohttp.ClientResponse) -> str | None:
+    """A Refresh header with no delay redirects too. A browser is given the headers, and sees to that itself."""
+    if answer.status in REDIRECT_STATUSES:
+        return answer.headers.get("Location")
+    refresh = answer.headers.get("Refresh", "")
+    if answer.status == HTTPStatus.OK and refresh.startswith("0") and not request.keep_headers:
+        return refresh_url(refresh) if "html" in answer.content_type else None
+    return None
 
 
 def _escaped(value: str | None) -> str | None:
