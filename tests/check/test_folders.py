@@ -180,6 +180,14 @@ def test_a_dotted_name_in_a_generators_source_is_a_label_and_no_file(tmp_path):
     assert found(check(".")) == ["broken /docs/data/gone.parquet", "broken /docs/gone.ipynb", "broken /docs/gone.png"]
 
 
+@pytest.mark.parametrize(
+    ("settings", "pages"), [("config.toml", "content"), ("hugo.yaml", "content"), ("docs/_sidebar.md", "docs")]
+)
+def test_a_generators_sources_are_known_by_its_settings(tmp_path, settings, pages):
+    repository(tmp_path, {settings: "", f"{pages}/a.md": "[a](../built/)", "notes/a.md": "[a](../gone/)"})
+    assert found(check(".")) == ["broken /gone/"]
+
+
 def read_files(target, **options):
     return sorted(place.file for place in finding(check(target, **options), "broken").occurrences)
 

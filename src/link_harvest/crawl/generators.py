@@ -18,8 +18,11 @@ _SOURCES = {
     "docusaurus.config.ts": "docs",
     "book.toml": "src",
     "astro.config.mjs": "src",
+    "astro.config.ts": "src",
     "hugo.toml": "content",
     "hugo.yaml": "content",
+    "config.toml": "content",  # Hugo's older name, and Zola's
+    "config.yaml": "content",
 }
 
 
