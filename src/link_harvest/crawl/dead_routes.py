@@ -18,6 +18,7 @@ from link_harvest.crawl.soft404 import (
     SAYS_NOT_FOUND,
     Block,
     blocks_of,
+    echoes_of,
     is_echo,
     length_of,
 )
@@ -48,22 +49,24 @@ class DeadRoutes:
         app += mark + ("!/" if urls.hash_route(url).startswith("#!") else "/")
         async with self._asking:
             view = self._views[app] = self._views.get(app) or await self._view_of(app, render)
-        own = [block for block in blocks_of(page) if block not in view.familiar]
-        lacking = view.message.difference(blocks_of(page))
+        blocks = blocks_of(page)
+        own = [block for block in blocks if block not in view.familiar]
+        lacking = view.message.difference(blocks)
         quoted = {said for said in lacking & view.echoes if any(is_echo(block, url, said, view.url) for block in own)}
         return bool(view.message) and lacking == quoted and length_of(own) <= MOST_CHANGING_TEXT + length_of(quoted)
 
     async def _view_of(self, app: str, render: Render) -> _NotFoundView:
         home, made_up = await render(app), await render(app + PROBE_NAME)
         html = _html(made_up)
-        at_home, blocks = await self._blocks(home, _html(home)), await self._blocks(made_up, html)
-        saying = blocks - await self._blocks(made_up, SAYS_NOT_FOUND.sub("x", html))
-        echoes = blocks - await self._blocks(made_up, html.replace(PROBE_NAME, "x"))
+        home_page, page = await self._read(home, _html(home)), await self._read(made_up, html)
+        at_home, blocks = set(blocks_of(home_page)), set(blocks_of(page))
+        saying = blocks.difference(blocks_of(await self._read(made_up, SAYS_NOT_FOUND.sub("x", html))))
+        echoes = set(await echoes_of(made_up, page, self._reader, rendered=True))
         return _NotFoundView(app + PROBE_NAME, saying - at_home if at_home else set(), echoes, blocks | at_home)
 
-    async def _blocks(self, response: Response, html: str) -> set[Block]:
+    async def _read(self, response: Response, html: str) -> PackedPage | None:
         page = await self._reader.read(replace(response, body=html.encode()), "glimpse", rendered=True)
-        return set(blocks_of(page if isinstance(page, PackedPage) else None))
+        return page if isinstance(page, PackedPage) else None
 
 
 def _html(rendered: Response) -> str:

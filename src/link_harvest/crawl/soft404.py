@@ -36,12 +36,14 @@ def blocks_of(page: PackedPage | None) -> list[Block]:
     return _decode_blocks(page.blocks) if page else []
 
 
-async def echoes_of(response: Response, page: PackedPage | None, reader: Reader) -> list[Block]:
+async def echoes_of(
+    response: Response, page: PackedPage | None, reader: Reader, *, rendered: bool = False
+) -> list[Block]:
     """The blocks of the made-up path's page that quote it. If a browser built it, any that is long enough may."""
     if page is None or response.body is None:
         return [block for block in blocks_of(page) if PROBE_NAME in response.url and block[1] >= len(PROBE_NAME)]
     renamed = response.body.replace(PROBE_NAME.encode(), b"x")
-    other = await reader.read(replace(response, body=renamed), "glimpse")
+    other = await reader.read(replace(response, body=renamed), "glimpse", rendered=rendered)
     unchanged = set(blocks_of(other if isinstance(other, PackedPage) else page))
     return [block for block in blocks_of(page) if block not in unchanged]
 
