@@ -52,9 +52,11 @@ class Suggestions:
         alike = [name for name in ids if letters_of(name) == wanted]
         if len(alike) == 1:
             return alike[0]
+        if nearest := self._nearest(fragment, ids):
+            return nearest
         opening = f"{fragment.lower()}-"
         lengthened = [name for name in ids if name.lower().startswith(opening)]  # a heading that has gained words
-        return self._nearest(fragment, ids) or (lengthened[0] if len(lengthened) == 1 else None)
+        return lengthened[0] if len(lengthened) == 1 else None
 
     def _working_like(self, stem: str) -> str | None:
         """The same but for case and ending; the same under the site's path; the same name elsewhere; a slip."""
