@@ -2,10 +2,14 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 
+from link_harvest.store.database import Database
+from link_harvest.store.reader import RunReader
 from support.command import ROOT, cli
+from support.stored_sites import OLD, serve_sites
 
 
 @pytest.fixture
@@ -58,3 +62,35 @@ def test_settings_and_a_policy_mean_what_they_meant(stored):
     }
     assert rejected == {"https://other.example/"}
     assert cli("check", "site", "--config", "settings.toml", cwd=stored).status == 0
+
+
+def test_every_fact_of_a_run_is_read_back(stored):
+    with closing(RunReader(Database.for_reading(stored / "live/check.db"))) as run:
+        assert (run.header.command, run.site.root, run.probe.title) == ("check", f"{OLD}/", "Not found")
+        assert (run.ending.interrupted, [revealed for _, _, revealed in run.render_log.samples]) == (False, [True])
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("check check.db", "check.json"),
+        ("export crawl.db --view pages", "pages.json"),
+        ("compare move.old.db move.db", "move.json"),
+    ],
+)
+def test_runs_of_live_sites_give_what_they_gave(stored, line, output):
+    assert holds(cli(*line.split(), "--output", "json", cwd=stored / "live").json, printed_then(stored, output))
+
+
+def test_an_interrupted_check_resumes_with_its_probe_and_render_samples(stored, serve):
+    proxy, env = serve_sites(serve)
+    resumed = cli("check", "--run", "interrupted.db", "--resume", "--output", "json", cwd=stored / "live", env=env)
+    assert holds(resumed.json, printed_then(stored, "check.json"))
+    assert proxy.hits[f"{OLD}/last"] == 1
+    assert not proxy.hits.keys() & {f"{OLD}/app/", f"{OLD}/guide"}
+
+
+def printed_then(stored, name):
+    """Without the messages, whose wording is not promised."""
+    text = (stored / "live" / name).read_text()
+    return json.loads(text, object_hook=lambda members: {key: members[key] for key in members.keys() - {"message"}})

@@ -11,6 +11,7 @@ import msgspec
 
 from link_harvest.errors import RunFileError
 from link_harvest.options.declaration import FilePath
+from link_harvest.store.facts import META_KEYS
 from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 Fact = TypeVar("Fact", bound=msgspec.Struct)
@@ -119,15 +120,15 @@ class Database:
             raise RunFileError(f"{self.path} is from a newer link-harvest (format {version}). Upgrade to open it.")
 
     def fact(self, kind: type[Fact]) -> Fact | None:
-        row = self.sql.execute("SELECT value FROM meta WHERE name = ?", (kind.__name__,)).fetchone()
+        row = self.sql.execute("SELECT value FROM meta WHERE name = ?", (META_KEYS[kind],)).fetchone()
         return msgspec.json.decode(row[0], type=kind) if row else None
 
     def keep(self, fact: msgspec.Struct) -> None:
-        """Stores one fact about the whole run, under its class's name."""
-        self.sql.execute("REPLACE INTO meta VALUES (?, ?)", (type(fact).__name__, msgspec.json.encode(fact).decode()))
+        """Stores one fact about the whole run."""
+        self.sql.execute("REPLACE INTO meta VALUES (?, ?)", (META_KEYS[type(fact)], msgspec.json.encode(fact).decode()))
 
     def forget(self, kind: type[Fact]) -> None:
-        self.sql.execute("DELETE FROM meta WHERE name = ?", (kind.__name__,))
+        self.sql.execute("DELETE FROM meta WHERE name = ?", (META_KEYS[kind],))
 
     def checkpoint(self) -> None:
         """Makes what was written so far survive a kill."""

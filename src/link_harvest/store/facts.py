@@ -76,6 +76,10 @@ class RenderLog(msgspec.Struct, kw_only=True):
     browser_missing: bool = False
 
 
+# The name of each fact in the `meta` table. These are a stored format, whatever the classes are called.
+META_KEYS: dict[type, str] = {Header: "Header", Site: "Site", Probe: "Probe", Ending: "Ending", RenderLog: "RenderLog"}
+
+
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
     """What became of a URL. The fields are the columns of `targets` with the same names."""
 
