@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from link_harvest.client.crawling import harvest
+from link_harvest.client.jobs.crawl import harvest
 from link_harvest.client.loop import loop_factory
 from link_harvest.client.session import Session
 from link_harvest.options.shared import ClientOptions

@@ -8,9 +8,7 @@ from link_harvest.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from link_harvest.client.check_result import CheckResult
     from link_harvest.client.clients import AsyncClient, Client
-    from link_harvest.client.compare_result import CompareResult
     from link_harvest.client.functions import (
         check,
         compare,
@@ -24,7 +22,9 @@ if TYPE_CHECKING:
         harvest,
         open_run,
     )
-    from link_harvest.client.run import Run
+    from link_harvest.client.results.check import CheckResult
+    from link_harvest.client.results.compare import CompareResult
+    from link_harvest.client.results.run import Run
     from link_harvest.errors import (
         BrowserError,
         InputError,
@@ -38,7 +38,8 @@ if TYPE_CHECKING:
         UsageError,
     )
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
-    from link_harvest.model.outcomes import Redirect
+    from link_harvest.model.findings import CheckCoverage, CheckSummary, Place, SiteFinding
+    from link_harvest.model.outcomes import Progress, Redirect
     from link_harvest.model.pages import (
         Contract,
         Destination,
@@ -49,8 +50,6 @@ if TYPE_CHECKING:
         RenderedPage,
         VerifiedDestination,
     )
-    from link_harvest.model.problems import CheckCoverage, CheckSummary, Place, SiteFinding
-    from link_harvest.model.progress import Progress
     from link_harvest.model.records import LinkRecord, Rejection
     from link_harvest.model.resources import Resource, ResourceConfig, group_links_by_type
     from link_harvest.model.views import AnchorText, Coverage, CrawledDestination, CrawledLink, CrawledPage
@@ -59,18 +58,17 @@ else:
     _HOMES = (
         "errors",
         "model.outcomes",
-        "model.progress",
         "model.records",
         "model.views",
         "model.pages",
         "model.resources",
-        "model.problems",
+        "model.findings",
         "model.comparison",
         "client.functions",
-        "client.run",
+        "client.results.run",
         "client.clients",
-        "client.check_result",
-        "client.compare_result",
+        "client.results.check",
+        "client.results.compare",
     )
 
     def __getattr__(name: str) -> object:

@@ -43,3 +43,7 @@ class TotalTimeoutError(LinkHarvestError, TimeoutError):
 
 class PageTooLargeError(LinkHarvestError):
     """A page has more bytes or records than the limit. Most jobs turn this into the `too-large` result."""
+
+
+def too_many_links(limit: int) -> PageTooLargeError:
+    return PageTooLargeError(f"The page has more than {limit:,} links. Raise --max-page-links to read it.")

@@ -14,7 +14,7 @@ import pytest
 import trustme
 
 import link_harvest
-from link_harvest.retrieve.http import retry_after
+from link_harvest.retrieve.http.transport import retry_after
 from support.crawling import answers, crawl, destination, paths_read, printed
 from support.server import Reply, links, redirect
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from link_harvest import BrowserError, Client, Contract, UsageError, extract, extract_many, extract_url
-from link_harvest.client.pages import extracting
+from link_harvest.client.jobs import extract as extract_job
 from link_harvest.client.session import Session
 from support.command import cli, write_tree
 from support.pages import hrefs, kinds
@@ -108,11 +108,11 @@ def test_a_confined_session_reads_no_file_and_no_private_address(serve, tmp_path
     async def main():
         session = Session({}, confined=True)
         with pytest.raises(UsageError, match="local files"):
-            await extracting.extract_file(session, tmp_path)
+            await extract_job.extract_file(session, tmp_path)
         for inputs, options in (([tmp_path], {}), (["-"], {}), ([], {"input_list": "a"}), ([], {"policy": "a.toml"})):
             with pytest.raises(UsageError, match="local files"):
-                await anext(extracting.extract_many(session, inputs, **options))
-        result = await extracting.extract_url(session, site.url)
+                await anext(extract_job.extract_many(session, inputs, **options))
+        result = await extract_job.extract_url(session, site.url)
         await session.close()
         return result
 

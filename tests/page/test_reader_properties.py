@@ -7,8 +7,8 @@ import msgspec
 import pytest
 
 from link_harvest import urls
-from link_harvest.page.microsyntax import srcset_urls
-from link_harvest.page.sentences import sentence_starts
+from link_harvest.page.context.sentences import sentence_starts
+from link_harvest.page.html.microsyntax import srcset_urls
 from link_harvest.page.text import collapse
 from support.reading import EVERY_TYPE, PAGE, PROSE, read, records
 

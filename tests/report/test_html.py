@@ -8,9 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 
 import link_harvest
 from link_harvest import CheckSummary, Place, SiteFinding
-from link_harvest.model.problems import Sheet
-from link_harvest.report.html.backdrop import Backdrop
+from link_harvest.model.findings import ReportData
 from link_harvest.report.html.document import html_report
+from link_harvest.report.html.overview import SiteOverview
 from link_harvest.report.html.sections import Sections
 from support.command import ROOT, write_tree
 
@@ -52,11 +52,11 @@ def place(page, anchor, context):
 
 
 def report(findings, pages=()):
-    sheet = Sheet(
+    sheet = ReportData(
         command="check", subject=SITE, root=SITE, ok=not findings, fail_on="error", summary=CheckSummary(),
         findings=findings,
     )  # fmt: skip
-    return html_report(sheet, Backdrop(TIME, [SITE + page for page in pages]))
+    return html_report(sheet, SiteOverview(TIME, [SITE + page for page in pages]))
 
 
 def broken(url, places, **facts):

@@ -6,9 +6,9 @@ import socket
 import pytest
 
 import link_harvest
-from link_harvest.client.crawling import harvest
+from link_harvest.client.jobs.crawl import harvest
 from link_harvest.client.session import Session
-from link_harvest.retrieve.guard import Guard, is_public
+from link_harvest.retrieve.guard import AddressGuard, is_public
 from support.crawling import answers
 from support.server import links, redirect
 
@@ -27,14 +27,14 @@ def test_which_addresses_are_public():
 @pytest.mark.parametrize(
     ("guard", "url", "applies"),
     [
-        (lambda: Guard(["http://127.0.0.1:1/"]), "http://10.0.0.1/", False),
-        (lambda: Guard(["http://93.184.216.34/"]), "http://10.0.0.1/", True),
-        (lambda: Guard(["http://93.184.216.34/"]), "http://93.184.216.34:8080/", False),
-        (lambda: Guard(["http://93.184.216.34/", "http://127.0.0.1/"]), "http://10.0.0.1/", True),
-        (Guard, "http://127.0.0.1/", True),
-        (lambda: Guard([], ["*.corp"]), "http://wiki.corp/", False),
-        (lambda: Guard(["http://127.0.0.1/"], confined=True), "http://127.0.0.1/", True),
-        (lambda: Guard([], ["127.0.0.1:81"], confined=True), "http://127.0.0.1:82/", True),
+        (lambda: AddressGuard(["http://127.0.0.1:1/"]), "http://10.0.0.1/", False),
+        (lambda: AddressGuard(["http://93.184.216.34/"]), "http://10.0.0.1/", True),
+        (lambda: AddressGuard(["http://93.184.216.34/"]), "http://93.184.216.34:8080/", False),
+        (lambda: AddressGuard(["http://93.184.216.34/", "http://127.0.0.1/"]), "http://10.0.0.1/", True),
+        (AddressGuard, "http://127.0.0.1/", True),
+        (lambda: AddressGuard([], ["*.corp"]), "http://wiki.corp/", False),
+        (lambda: AddressGuard(["http://127.0.0.1/"], confined=True), "http://127.0.0.1/", True),
+        (lambda: AddressGuard([], ["127.0.0.1:81"], confined=True), "http://127.0.0.1:82/", True),
     ],
 )
 def test_where_the_guard_holds(guard, url, applies):

@@ -1,4 +1,4 @@
-"""Runs jobs on a real scheduler with two workers, and prints what came of them. tests/crawl/test_cluster.py judges.
+"""Runs jobs on a real scheduler with two workers, and prints what came of them. tests/workers/test_cluster.py judges.
 
 A script, so that all of it can run in a network namespace of its own.
 """
@@ -17,7 +17,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 import link_harvest
-from link_harvest.crawl.parsers.cluster import ClusterParsers
+from link_harvest.workers.cluster import ClusterParsers
 from support import jobs
 from support.command import cli, write_tree
 from support.crawling import crawl, printed

@@ -3,8 +3,8 @@
 import gzip
 import os
 
+from link_harvest.client.jobs.extract import extract_options, extract_stream
 from link_harvest.client.loop import LoopThread
-from link_harvest.client.pages.extracting import extract_options, extract_stream
 from link_harvest.client.session import Session
 
 PAGE = "https://example.com/docs/page.html"

@@ -1,6 +1,6 @@
 """Reading a page as the extractor's tests do."""
 
-from link_harvest.model.documents import Reading
+from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LINK_TYPES
 from link_harvest.page.reader import read_document
 
@@ -10,7 +10,7 @@ PROSE = "The committee met on Tuesday and talked at length about the state of th
 
 
 def read(body, url=PAGE, **options):
-    return read_document(body, Reading(url=url, **options))
+    return read_document(body, ParseOptions(url=url, **options))
 
 
 def records(body, **options):

@@ -7,7 +7,7 @@ import typing
 from contextlib import closing
 
 import link_harvest
-from link_harvest.cli.commands import SUMMARIES, door
+from link_harvest.cli.commands import SUMMARIES, command_spec
 from link_harvest.options.declaration import fields_of
 from link_harvest.report.schemas import OUTPUT_TYPES, published_schema
 from link_harvest.store.schema import SCHEMA
@@ -37,7 +37,7 @@ def _parameters(function):
 
 def _flags():
     for name in SUMMARIES:
-        for field in door(name).command.fields().values():
+        for field in command_spec(name).command.fields().values():
             default = "" if field.name == "user_agent" else f" default={json.dumps(field.option.default)}"
             yield f"flag {name} {field.flag}{default}"
             yield from (f"flag {name} {field.flag} {choice}" for choice in field.choices)

@@ -7,14 +7,12 @@ from urllib.parse import quote
 
 from link_harvest import urls
 from link_harvest.errors import InputError
-from link_harvest.model.problems import KINDS
+from link_harvest.findings.kinds import KINDS
+from link_harvest.model.findings import Problem
 from link_harvest.options.resolving import nearest
-from link_harvest.textfiles import content_lines
+from link_harvest.text.files import content_lines
 
 FORMAT_VERSION = 1
-
-# A kind and a destination. The site's own URLs have no host, so a baseline holds wherever the site is served.
-Problem = tuple[str, str]
 
 _MARK = re.compile(r"^\W*link-harvest[ ,;\t]baseline[ ,;\t](\d{1,9})\b", re.MULTILINE)
 _FIRST_CELL = re.compile(r'"?(?P<kind>[\w-]+)"?\s*?(?P<separator>[,;\t]|\s(?!\s*[,;]))\s*(?P<rest>.*)')

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from link_harvest.cli.invocation import Door
+from link_harvest.cli.invocation import CommandSpec
 from link_harvest.errors import UsageError
 from link_harvest.options.command import PrintOptions
 from link_harvest.options.declaration import Field, fields_of
@@ -15,15 +15,15 @@ from link_harvest.options.shared import ClientOptions
 PROGRAM = "link-harvest"
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.removeprefix('argument ')}. See {self.prog} --help.")
 
 
-def build_parser(door: Door, summary: str) -> argparse.ArgumentParser:
+def build_parser(door: CommandSpec, summary: str) -> argparse.ArgumentParser:
     name = f"{PROGRAM} {door.command.name}"
     operands = "".join(f" {operand.metavar}{'...' if operand.count in ('+', '*') else ''}" for operand in door.operands)
-    parser = _Parser(
+    parser = _ArgumentParser(
         prog=name,
         usage=f"{name}{operands} [options]",
         description=summary,
@@ -66,7 +66,7 @@ def _add(group: "argparse._ActionsContainer", field: Field) -> None:
     group.add_argument(field.flag, **settings)
 
 
-def parse(parser: argparse.ArgumentParser, door: Door, arguments: Sequence[str]) -> dict[str, Any]:
+def parse(parser: argparse.ArgumentParser, door: CommandSpec, arguments: Sequence[str]) -> dict[str, Any]:
     """The operands, `config` and the options that were given, each valid."""
     fields = door.command.fields()
     # The npm tool's parser also takes --maxDepth for --max-depth.

@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from link_harvest.cli.arguments import PROGRAM, build_parser, parse
-from link_harvest.cli.commands import SUMMARIES, door
-from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.commands import SUMMARIES, command_spec
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.messages import LOGGER, start_logging
 from link_harvest.cli.output import Output
 from link_harvest.clock import now
 from link_harvest.errors import LinkHarvestError, UsageError
-from link_harvest.options.logs import set_log_level
-from link_harvest.options.resolving import nearest
+from link_harvest.options.resolving import nearest, set_log_level
 from link_harvest.options.settings import load_settings
 from link_harvest.version import VERSION
 
@@ -45,19 +44,19 @@ def _dispatch(arguments: list[str]) -> Exit:
             output.write([(f"{PROGRAM} {VERSION}\n" if first in ("--version", "-V") else _overview()).encode()])
         return Exit.DONE
     if first.startswith("-"):
-        return _run(door("crawl"), arguments)
+        return _run(command_spec("crawl"), arguments)
     if first in SUMMARIES:
-        return _run(door(first), arguments[1:])
+        return _run(command_spec(first), arguments[1:])
     if not first.isalpha():
         raise UsageError(f"Name a command first. To crawl a site: {PROGRAM} --start URL. See {PROGRAM} --help.")
     raise UsageError(f"Unknown command {first!r}. {nearest(first, SUMMARIES)}")
 
 
-def _run(chosen: Door, arguments: list[str]) -> Exit:
+def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
     command = chosen.command
     flags = parse(build_parser(chosen, SUMMARIES[command.name]), chosen, arguments)
     operands = {operand.name: flags.pop(operand.name, []) for operand in chosen.operands}
-    given = load_settings(flags.pop("config", None), flags, command, SUMMARIES, lambda name: door(name).command)
+    given = load_settings(flags.pop("config", None), flags, command, SUMMARIES, lambda name: command_spec(name).command)
     set_log_level(given.get("log_level", "warn"))
     now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
     is_csv = "csv" in (given.get("output"), given.get("suggest_redirects"))

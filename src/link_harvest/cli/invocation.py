@@ -41,7 +41,7 @@ class Invocation(msgspec.Struct, frozen=True):
         return self.given.get(name, self.command.fields()[name].option.default)
 
 
-class Door(msgspec.Struct, frozen=True):
+class CommandSpec(msgspec.Struct, frozen=True):
     command: Command
     run: Callable[[Invocation], Exit]
     operands: tuple[Operand, ...] = ()

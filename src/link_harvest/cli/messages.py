@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from link_harvest.model.progress import Progress
+from link_harvest.model.outcomes import Progress
 from link_harvest.report.terminal import one_line
 
 LOGGER = logging.getLogger("link_harvest")

@@ -10,7 +10,7 @@ from typing import BinaryIO, Self
 
 from link_harvest.report.rows import BYTE_ORDER_MARK
 from link_harvest.report.terminal import printable
-from link_harvest.textfiles import cannot_write, replacing
+from link_harvest.text.files import cannot_write, replacing
 
 
 class Output(AbstractContextManager["Output"]):

@@ -1,10 +1,12 @@
 """Running a job on the main thread, where Ctrl-C and SIGTERM can end it in good order."""
 
 import asyncio
+import os
 import signal
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Protocol, TypeVar
 
+from link_harvest.cli.invocation import Exit, Invocation
 from link_harvest.client.loop import loop_factory
 from link_harvest.client.session import Session
 
@@ -41,3 +43,19 @@ def run_job(job: Callable[[Session], Awaitable[Result]], *, ends_early: bool = F
             return runner.run(main())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
+
+
+class GateResult(Protocol):
+    ok: bool
+
+    def report(self, output: str, *, colour: bool) -> Iterator[bytes]: ...
+
+
+def finish(call: Invocation, result: GateResult, *, interrupted: bool) -> Exit:
+    output = call.value("output")
+    is_text = output == "text" and not call.given.get("suggest_redirects")
+    colour = is_text and call.output.is_terminal and not os.environ.get("NO_COLOR")
+    call.output.write(result.report(output, colour=colour), styled=colour)
+    if interrupted:
+        return Exit.INTERRUPTED
+    return Exit.DONE if result.ok else Exit.FINDINGS

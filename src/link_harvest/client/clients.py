@@ -4,9 +4,12 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from link_harvest.client import checking, comparing, crawling
+from link_harvest.client.jobs import check as check_job
+from link_harvest.client.jobs import compare as compare_job
+from link_harvest.client.jobs import crawl as crawl_job
+from link_harvest.client.jobs import extract as extract_job
+from link_harvest.client.jobs import resources as resources_job
 from link_harvest.client.loop import LoopThread
-from link_harvest.client.pages import extracting, resources
 from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
 from link_harvest.options.shared import ClientOptions
@@ -61,17 +64,17 @@ class AsyncClient(_HasSession):
     def __init__(self, **options: Unpack[ClientOptions]) -> None:
         super().__init__(options)
 
-    harvest = _awaitable(crawling.harvest)
-    open_run = _awaitable(crawling.open_run)
-    check = _awaitable(checking.check)
-    compare = _awaitable(comparing.compare)
-    extract = _awaitable(extracting.extract)
-    extract_file = _awaitable(extracting.extract_file)
-    extract_url = _awaitable(extracting.extract_url)
-    extract_many = _awaitable(extracting.extract_many)
-    extract_all_links = _awaitable(resources.extract_all_links)
-    extract_all_links_from_file = _awaitable(resources.extract_all_links_from_file)
-    extract_all_links_from_url = _awaitable(resources.extract_all_links_from_url)
+    harvest = _awaitable(crawl_job.harvest)
+    open_run = _awaitable(crawl_job.open_run)
+    check = _awaitable(check_job.check)
+    compare = _awaitable(compare_job.compare)
+    extract = _awaitable(extract_job.extract)
+    extract_file = _awaitable(extract_job.extract_file)
+    extract_url = _awaitable(extract_job.extract_url)
+    extract_many = _awaitable(extract_job.extract_many)
+    extract_all_links = _awaitable(resources_job.extract_all_links)
+    extract_all_links_from_file = _awaitable(resources_job.extract_all_links_from_file)
+    extract_all_links_from_url = _awaitable(resources_job.extract_all_links_from_url)
 
     async def aclose(self) -> None:
         session, self._session = self._session, None
@@ -92,17 +95,17 @@ class Client(_HasSession):
         super().__init__(options)
         self._loop = LoopThread()
 
-    harvest = _blocking(crawling.harvest)
-    open_run = _blocking(crawling.open_run)
-    check = _blocking(checking.check)
-    compare = _blocking(comparing.compare)
-    extract = _blocking(extracting.extract)
-    extract_file = _blocking(extracting.extract_file)
-    extract_url = _blocking(extracting.extract_url)
-    extract_many = _iterating(extracting.extract_many)
-    extract_all_links = _blocking(resources.extract_all_links)
-    extract_all_links_from_file = _blocking(resources.extract_all_links_from_file)
-    extract_all_links_from_url = _blocking(resources.extract_all_links_from_url)
+    harvest = _blocking(crawl_job.harvest)
+    open_run = _blocking(crawl_job.open_run)
+    check = _blocking(check_job.check)
+    compare = _blocking(compare_job.compare)
+    extract = _blocking(extract_job.extract)
+    extract_file = _blocking(extract_job.extract_file)
+    extract_url = _blocking(extract_job.extract_url)
+    extract_many = _iterating(extract_job.extract_many)
+    extract_all_links = _blocking(resources_job.extract_all_links)
+    extract_all_links_from_file = _blocking(resources_job.extract_all_links_from_file)
+    extract_all_links_from_url = _blocking(resources_job.extract_all_links_from_url)
 
     def close(self) -> None:
         session, self._session = self._session, None

@@ -6,17 +6,16 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
-from link_harvest.crawl.parsers.base import Parsers
 from link_harvest.errors import TotalTimeoutError, UsageError
-from link_harvest.options.logs import set_log_level
-from link_harvest.options.resolving import Group, only, resolve
+from link_harvest.options.resolving import Group, only, resolve, set_log_level
 from link_harvest.options.shared import ClientOptions
+from link_harvest.workers.parsers import Parsers
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
-    from link_harvest.retrieve.connections import Connections
     from link_harvest.retrieve.fetcher import Fetcher
-    from link_harvest.retrieve.folder import Folder
+    from link_harvest.retrieve.folder.site import Folder
+    from link_harvest.retrieve.http.connections import Connections
     from link_harvest.retrieve.throttle import Throttle
 
 
@@ -63,17 +62,17 @@ class Session:
         """A fetcher for one job. `typed_urls` are the user's own, resolved: only their origins get credentials."""
         from link_harvest.retrieve.credentials import Credentials
         from link_harvest.retrieve.fetcher import Fetcher
-        from link_harvest.retrieve.guard import Guard
+        from link_harvest.retrieve.guard import AddressGuard
 
         typed = list(typed_urls)
         credentials = Credentials(
             typed, auth=options["auth"], headers=options["header"], storage_state=options["storage_state"]
         )
-        guard = Guard(typed, options["allow_host"], confined=self.confined)
+        guard = AddressGuard(typed, options["allow_host"], confined=self.confined)
         return Fetcher(self._open_connections, options, credentials, guard, folder, throttles)
 
     def _open_connections(self) -> "Connections":
-        from link_harvest.retrieve.connections import Connections
+        from link_harvest.retrieve.http.connections import Connections
 
         self._connections = self._connections or Connections()
         return self._connections
@@ -91,11 +90,11 @@ class Session:
         choice = workers, cluster = options["workers"], options["cluster"]
         async with self._choosing_parsers:
             if choice not in self._parsers and cluster:
-                from link_harvest.crawl.parsers.cluster import ClusterParsers
+                from link_harvest.workers.cluster import ClusterParsers
 
                 self._parsers[choice] = await ClusterParsers.connect(cluster)
             elif choice not in self._parsers:
-                from link_harvest.crawl.parsers.local import LocalParsers
+                from link_harvest.workers.parsers import LocalParsers
 
                 self._parsers[choice] = LocalParsers(workers)
         return self._parsers[choice]

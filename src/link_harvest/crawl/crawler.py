@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.crawl.dead_routes import DeadRoutes
-from link_harvest.crawl.opening import settle_site
-from link_harvest.crawl.parsers.base import Parsers
 from link_harvest.crawl.pipeline import Pipeline, task_group
 from link_harvest.crawl.plan import Plan
-from link_harvest.crawl.reading import Reader
+from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
-from link_harvest.crawl.rendering import Final, Renderer
+from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.seeding import seed_from_sitemaps
-from link_harvest.crawl.soft404 import PROBE_NAME, blocks_of, echoes_of
+from link_harvest.crawl.soft404.pages import PROBE_NAME, blocks_of, echoes_of
+from link_harvest.crawl.soft404.routes import DeadRouteDetector
+from link_harvest.crawl.start.site import settle_site
+from link_harvest.crawl.start.sitemaps import seed_from_sitemaps
 from link_harvest.crawl.visitor import Hop, Visitor
-from link_harvest.model.progress import Progress, ProgressCallback
+from link_harvest.model.outcomes import Progress, ProgressCallback
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS, Fetcher
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
-from link_harvest.store.facts import Probe, RenderLog, Site, Source, Target
+from link_harvest.store.facts import RenderLog, SeedSource, Site, Soft404Probe, Target
 from link_harvest.store.frontier import Frontier
-from link_harvest.store.journal import Journal
+from link_harvest.store.journal import RunWriter
+from link_harvest.workers.parsers import Parsers
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
@@ -52,11 +52,11 @@ class Crawler:
         self._progress = progress
         self._scope = Scope(plan)
         self._robots = Robots(fetcher, obey=not plan.options["ignore_robots"])
-        self._reader = Reader(plan, self._scope, parsers)
+        self._reader = DocumentReader(plan, self._scope, parsers)
         self._frontier = Frontier(database, self._scope.place)
-        self._visitor = Visitor(fetcher, self._robots, self._scope, self._reader, Journal(database))
+        self._visitor = Visitor(fetcher, self._robots, self._scope, self._reader, RunWriter(database))
         learnt = database.fact(RenderLog) or RenderLog()
-        dead_routes = DeadRoutes(self._reader) if plan.probe else None
+        dead_routes = DeadRouteDetector(self._reader) if plan.probe else None
         self._renderer = Renderer(
             browser, fetcher, self._scope, self._reader, self._visitor.screen, learnt, dead_routes
         )
@@ -82,11 +82,11 @@ class Crawler:
                 typed = (
                     url if urls.hash_route(url) and plan.options["render"] != "never" else urls.without_fragment(url)
                 )
-                self._frontier.admit(self._frontier.seed(scope.place(typed, wanted=True), Source.START))
+                self._frontier.admit(self._frontier.seed(scope.place(typed, wanted=True), SeedSource.START))
         for source, seeds in (
-            (Source.START, plan.starts.urls[len(starts) :]),
-            (Source.FILE, plan.files),
-            (Source.ASKED, plan.asked(site) if plan.asked else ()),
+            (SeedSource.START, plan.starts.urls[len(starts) :]),
+            (SeedSource.FILE, plan.files),
+            (SeedSource.ASKED, plan.asked(site) if plan.asked else ()),
         ):
             for url in seeds:
                 self._frontier.seed(scope.place(url, wanted=True), source)
@@ -101,14 +101,14 @@ class Crawler:
         self._database.checkpoint()
         return site
 
-    async def _probe(self, url: str, starts: list[Hop]) -> Probe:
+    async def _probe(self, url: str, starts: list[Hop]) -> Soft404Probe:
         hop = (await self._visitor.visit(url, 0)).last
         if hop.page and hop.page.facts.obstacle == "shell":
             final = self._renderer.decide(hop)
-            hop = (final if isinstance(final, Final) else await final).hop
+            hop = (final if isinstance(final, FinalPage) else await final).hop
         response, page = hop.response, hop.page
         start = next((each.page for each in starts if each.page), None)
-        return Probe(
+        return Soft404Probe(
             url=url,
             status=response.status,
             final_url=response.url if response.status else None,

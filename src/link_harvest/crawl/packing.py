@@ -7,7 +7,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.errors import PageTooLargeError
-from link_harvest.model.documents import Reading
+from link_harvest.model.documents import ParseOptions
 from link_harvest.model.outcomes import ErrorKind
 from link_harvest.model.records import Occurrence
 from link_harvest.store.facts import Edge, PackedPage
@@ -22,7 +22,7 @@ class Unreadable(msgspec.Struct, frozen=True):
     detail: str
 
 
-def pack(body: bytes, reading: Reading, folder_url: str | None) -> bytes | Unreadable:
+def pack(body: bytes, reading: ParseOptions, folder_url: str | None) -> bytes | Unreadable:
     """A PackedPage as one string of bytes, which is far cheaper to send than its many parts."""
     from link_harvest.page.reader import read_document
 

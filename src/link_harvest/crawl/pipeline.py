@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 
 from link_harvest.crawl.recorder import Recorder
-from link_harvest.crawl.rendering import Final, Renderer
+from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.visitor import Visit, Visitor
 from link_harvest.store.facts import Target
 
@@ -17,7 +17,7 @@ _WINDOW_BYTES = 96 << 20
 _OTHER_VISITS = 128
 
 _Started = tuple[Target, asyncio.Task[Visit]]
-_Decided = tuple[Target, Visit, Final | asyncio.Task[Final] | None]
+_Decided = tuple[Target, Visit, FinalPage | asyncio.Task[FinalPage] | None]
 
 
 @asynccontextmanager
@@ -90,7 +90,7 @@ class Pipeline:
             owns = self._recorder.claim(target, visit)
             final = self._renderer.decide(visit.last, self._recorder.route_of(target)) if owns else None
             decided.put_nowait(
-                (target, visit, final if final is None or isinstance(final, Final) else tasks.create_task(final))
+                (target, visit, final if final is None or isinstance(final, FinalPage) else tasks.create_task(final))
             )
         decided.put_nowait(None)
 

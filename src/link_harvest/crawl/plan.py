@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
-from link_harvest.crawl.starts import Starts
+from link_harvest.crawl.start.targets import Starts
 from link_harvest.options.crawling import SiteOptions
-from link_harvest.retrieve.credentials import Grant
+from link_harvest.retrieve.credentials import OriginCredentials
 from link_harvest.store.facts import Site
 
 
@@ -27,6 +27,6 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     files: Sequence[str] = ()  # URLs of a folder's pages, to be read whether or not they are linked
     only_files: bool = False  # no other page of the folder is read, so each file is read once
     asked: Callable[[Site], Iterable[str]] | None = None  # URLs to request whether or not they are linked or in scope
-    grant: Grant | None = None  # credentials of its own for an origin among those
+    grant: OriginCredentials | None = None  # credentials of its own for an origin among those
     within: str | None = None
     keep_trailing_slash: bool = False

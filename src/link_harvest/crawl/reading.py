@@ -3,19 +3,19 @@
 from msgspec.structs import replace
 
 from link_harvest.crawl.packing import Unreadable, pack, unpack
-from link_harvest.crawl.parsers.base import ParserCrashedError, Parsers
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import Scope
-from link_harvest.model.documents import DocumentFormat, Reading
+from link_harvest.model.documents import DocumentFormat, ParseOptions
 from link_harvest.model.records import LINK_TYPES, LinkType
 from link_harvest.retrieve.response import Response, may_be_html
 from link_harvest.store.facts import DocumentKind, PackedPage
+from link_harvest.workers.parsers import ParserCrashedError, Parsers
 
 _FOLLOWED_TYPES: frozenset[LinkType] = frozenset({"link", "frame", "redirect"})
 _FORMATS: dict[str, DocumentFormat] = {"text/css": "css", "text/markdown": "markdown"}
 
 
-class Reader:
+class DocumentReader:
     def __init__(self, plan: Plan, scope: Scope, parsers: Parsers) -> None:
         self._plan = plan
         self._scope = scope
@@ -34,7 +34,7 @@ class Reader:
         return "glimpse" if self._plan.glimpse and self._scope.contains(url) else None
 
     async def read(self, response: Response, kind: DocumentKind, *, rendered: bool = False) -> PackedPage | Unreadable:
-        reading = Reading(
+        reading = ParseOptions(
             url=response.url,
             format="html" if rendered else _FORMATS.get(response.media_type, "html"),
             charset="utf-8" if rendered else response.charset,

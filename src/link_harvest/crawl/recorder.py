@@ -5,31 +5,31 @@ import logging
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.crawl.reading import Reader
-from link_harvest.crawl.rendering import Final
+from link_harvest.crawl.reading import DocumentReader
+from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.soft404 import is_soft_404
+from link_harvest.crawl.soft404.pages import is_soft_404
 from link_harvest.crawl.visitor import Visit
 from link_harvest.retrieve.response import Response
 from link_harvest.store.database import Database
-from link_harvest.store.facts import Outcome, Probe, RenderLog, Target, Unread
+from link_harvest.store.facts import Outcome, RenderLog, Soft404Probe, Target, Unread
 from link_harvest.store.frontier import Frontier
-from link_harvest.store.journal import Journal, NewDocument
+from link_harvest.store.journal import NewDocument, RunWriter
 
 log = logging.getLogger(__name__)
 
 
 class Recorder:
-    def __init__(self, database: Database, frontier: Frontier, scope: Scope, reader: Reader) -> None:
+    def __init__(self, database: Database, frontier: Frontier, scope: Scope, reader: DocumentReader) -> None:
         self._database = database
-        self._journal = Journal(database)
+        self._writer = RunWriter(database)
         self._frontier = frontier
         self._scope = scope
         self._reader = reader
-        self._probe = database.fact(Probe)
+        self._probe = database.fact(Soft404Probe)
         self._learnt = database.fact(RenderLog) or RenderLog()
         self._claimed: set[str] = set()  # landings whose owner is not yet committed
-        self.pages_read = self._journal.pages_read()
+        self.pages_read = self._writer.pages_read()
 
     def route_of(self, target: Target) -> str:
         """A route names a page of its own only if pages are still read at its depth."""
@@ -40,26 +40,26 @@ class Recorder:
         if visit.last.kind is None:
             return False
         key = self._landing_key(target, visit)
-        if key in self._claimed or self._journal.landing(key):
+        if key in self._claimed or self._writer.landing(key):
             return False
         self._claimed.add(key)
         return True
 
-    def commit(self, target: Target, visit: Visit, owned: Final | None) -> None:
+    def commit(self, target: Target, visit: Visit, owned: FinalPage | None) -> None:
         response = visit.chain.response
         key = self._landing_key(target, visit)
         landed = self._land(owned, target.depth) if owned else None
         if landed:
-            self._journal.add_landing(key, landed)
+            self._writer.add_landing(key, landed)
             self._claimed.remove(key)
-        landed = (landed or self._journal.landing(key)) if response.ok else None
+        landed = (landed or self._writer.landing(key)) if response.ok else None
         if landed is None or urls.hash_route(target.url) != self.route_of(target):
             unread = self._unread(target, response)
             landed = replace(_outcome(response), unread=unread)
         elif not landed.redirects and landed.final_url:
             landed = replace(landed, final_url=response.url + self.route_of(target))
         outcome = replace(landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment)
-        self._journal.settle(target.id, outcome)
+        self._writer.settle(target.id, outcome)
         log.info("%s %s", outcome.error or outcome.skipped or outcome.status, target.url)
 
     def _landing_key(self, target: Target, visit: Visit) -> str:
@@ -74,12 +74,12 @@ class Recorder:
         if is_page and not self._scope.within_depth(target.depth):
             return (
                 None
-                if self._journal.landing(self._scope.key(response.url + urls.hash_route(target.url)))
+                if self._writer.landing(self._scope.key(response.url + urls.hash_route(target.url)))
                 else "max-depth"
             )
         return None
 
-    def _land(self, final: Final, depth: int) -> Outcome:
+    def _land(self, final: FinalPage, depth: int) -> Outcome:
         if final.sample or (final.browser_missing and not self._learnt.browser_missing):
             self._learnt.samples += [final.sample] if final.sample else []
             self._learnt.browser_missing |= final.browser_missing
@@ -92,13 +92,13 @@ class Recorder:
             document_id=document_id,
         )
 
-    def _store(self, final: Final, depth: int) -> int | None:
+    def _store(self, final: FinalPage, depth: int) -> int | None:
         response, page, kind = final.hop.response, final.hop.page, final.hop.kind
         if page is None or kind is None or self._scope.site is None:
             return None
         url = response.url + final.route
         key = self._scope.key(url)
-        if known := self._journal.document_id(key):
+        if known := self._writer.document_id(key):
             return known
         if final.is_dead_route or (kind != "stylesheet" and is_soft_404(url, page, self._probe, self._scope.site)):
             # As on any error page, its relative links would lead ever deeper.
@@ -117,7 +117,7 @@ class Recorder:
         )
         spelling_id = self._frontier.spelling_id
         spellings = [spelling_id(edge.url, edge.outside, depth + 1) for edge in page.edges]
-        return self._journal.add_document(new, page, final.hop.observed_at, spellings)
+        return self._writer.add_document(new, page, final.hop.observed_at, spellings)
 
 
 def _outcome(response: Response, route: str = "") -> Outcome:

@@ -9,11 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
-from link_harvest.crawl.dead_routes import DeadRoutes
 from link_harvest.crawl.packing import Unreadable
-from link_harvest.crawl.reading import Reader
-from link_harvest.crawl.routes import without_heading_routes
+from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.visitor import Hop
 from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
@@ -21,12 +20,12 @@ from link_harvest.model.outcomes import Redirect, RenderReason
 from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response
-from link_harvest.store.facts import RenderLog, Unread
+from link_harvest.store.facts import Edge, PackedPage, RenderLog, Unread
 
 log = logging.getLogger(__name__)
 
 
-class Final(msgspec.Struct, frozen=True):
+class FinalPage(msgspec.Struct, frozen=True):
     """A page as it goes into the run: as fetched, or as a browser left it."""
 
     hop: Hop
@@ -46,10 +45,10 @@ class Renderer:
         browser: Callable[[], Browser],
         fetcher: Fetcher,
         scope: Scope,
-        reader: Reader,
+        reader: DocumentReader,
         screen: Callable[[str], Awaitable[Response | None]],
         learnt: RenderLog,
-        dead_routes: DeadRoutes | None,
+        dead_routes: DeadRouteDetector | None,
     ) -> None:
         self._browser = browser
         self._fetcher = fetcher
@@ -63,11 +62,11 @@ class Renderer:
         for scripts, directory, revealed in learnt.samples:
             self._new_verdict((scripts, directory)).set_result(revealed)
 
-    def decide(self, hop: Hop, route: str = "") -> Final | Coroutine[Any, Any, Final]:
+    def decide(self, hop: Hop, route: str = "") -> FinalPage | Coroutine[Any, Any, FinalPage]:
         """Called in crawl order, once for each page. It never waits, so its choices do not depend on timing."""
         facts = hop.page.facts if hop.page else None
         if hop.kind != "page" or hop.response.media_type == "text/markdown":
-            return Final(hop)
+            return FinalPage(hop)
         if self._mode == "never":
             return _unrendered(hop)
         if self._mode == "always":
@@ -86,7 +85,7 @@ class Renderer:
         self._verdicts[group] = asyncio.get_running_loop().create_future()
         return self._verdicts[group]
 
-    async def _sample(self, hop: Hop, group: tuple[str, str], verdict: asyncio.Future[bool]) -> Final:
+    async def _sample(self, hop: Hop, group: tuple[str, str], verdict: asyncio.Future[bool]) -> FinalPage:
         final = await self._render(hop, "", "sample")
         fetched, rendered = self._destinations(hop), self._destinations(final.hop)
         revealed = not rendered <= fetched
@@ -94,10 +93,10 @@ class Renderer:
         if sum(each.done() and not each.result() for each in self._verdicts.values()) == MAX_RENDER_SAMPLES:
             self._browser().rest()  # it takes more memory than all the rest of a crawl, which may go on for hours
         if final.reason and rendered < fetched and not final.redirects:
-            final = Final(hop)  # scripts only took links away, as they do those in <noscript>
+            final = FinalPage(hop)  # scripts only took links away, as they do those in <noscript>
         return replace(final, sample=(*group, revealed))
 
-    async def _follow_samples(self, hop: Hop, verdicts: list[asyncio.Future[bool]]) -> Final:
+    async def _follow_samples(self, hop: Hop, verdicts: list[asyncio.Future[bool]]) -> FinalPage:
         for verdict in verdicts:
             if await asyncio.shield(verdict):
                 return await self._render(hop, "", "sample")
@@ -108,7 +107,7 @@ class Renderer:
         linked = [edge.url for edge in hop.page.edges if edge.links] if hop.page else []
         return {self._scope.key(url) for url in (hop.response.url, *linked) if self._scope.contains(url)}
 
-    async def _render(self, hop: Hop, route: str, reason: RenderReason) -> Final:
+    async def _render(self, hop: Hop, route: str, reason: RenderReason) -> FinalPage:
         url = hop.response.url + route
         try:
             rendering = await self._in_browser(url, hop, self._followers(hop) if self._is_start(url) else 0)
@@ -143,7 +142,7 @@ class Renderer:
             followers=followers,
         )
 
-    async def _is_dead_route(self, app: Hop, rendering: Rendering, final: Final) -> bool:
+    async def _is_dead_route(self, app: Hop, rendering: Rendering, final: FinalPage) -> bool:
         async def render(url: str) -> Response:
             return (await self._in_browser(url, app)).chain.response
 
@@ -152,17 +151,17 @@ class Renderer:
             return False
         return await self._dead_routes.is_dead(shown.url + final.route, shown, page, render)
 
-    async def _read(self, rendering: Rendering, reason: RenderReason) -> Final:
+    async def _read(self, rendering: Rendering, reason: RenderReason) -> FinalPage:
         response, redirects = rendering.chain.response, rendering.chain.redirects
         bare = replace(response, body=None)
         is_page = response.ok and self._reader.kind_of(response.url, response.media_type) == "page"
         if not is_page or response.body is None:
-            return Final(Hop(bare), redirects=redirects)
+            return FinalPage(Hop(bare), redirects=redirects)
         page = await self._reader.read(response, "page", rendered=True)
         if isinstance(page, Unreadable):
-            return Final(Hop(replace(bare, error=page.error, detail=page.detail)), redirects=redirects)
+            return FinalPage(Hop(replace(bare, error=page.error, detail=page.detail)), redirects=redirects)
         hop = Hop(bare, "page", without_heading_routes(page), clock.now())
-        return Final(hop, rendering.route, redirects, reason, rendering.note)
+        return FinalPage(hop, rendering.route, redirects, reason, rendering.note)
 
     def _followers(self, start: Hop) -> int:
         linked = self._destinations(start) if self._scope.within_depth(1) else set()
@@ -185,8 +184,28 @@ def _is_blank(hop: Hop) -> bool:
     return hop.page is not None and hop.page.facts.obstacle == "shell" and not hop.page.link_count
 
 
-def _unrendered(hop: Hop) -> Final:
+def _unrendered(hop: Hop) -> FinalPage:
     facts = hop.page.facts if hop.page else None
     if facts is None or facts.obstacle == "shell":
-        return Final(hop, unread="shell")
-    return Final(hop, unread="scripted" if facts.scripted else None)
+        return FinalPage(hop, unread="shell")
+    return FinalPage(hop, unread="scripted" if facts.scripted else None)
+
+
+def without_heading_routes(page: PackedPage) -> PackedPage:
+    """docsify's routes take up the fragment, so it writes a heading as `#/page?id=heading`. That is no other page."""
+    if not any("docsify" in script for script in page.facts.scripts):
+        return page
+    merged: dict[tuple[str, bool], list[Edge]] = {}
+    for edge in page.edges:
+        route = urls.hash_route(edge.url)
+        url = edge.url.removesuffix(route) + route.partition("?id=")[0]
+        merged.setdefault((url, edge.outside), []).append(edge)
+    edges = [
+        Edge(url, outside, sum(edge.links for edge in same), _joined_places(same))
+        for (url, outside), same in merged.items()
+    ]
+    return replace(page, edges=edges)
+
+
+def _joined_places(edges: list[Edge]) -> bytes:
+    return msgspec.json.encode(sorted(place for edge in edges for place in msgspec.json.decode(edge.places)))

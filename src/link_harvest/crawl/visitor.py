@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from link_harvest import clock
 from link_harvest.crawl.packing import Unreadable
-from link_harvest.crawl.reading import Reader
+from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.soft404 import PROBE_NAME
+from link_harvest.crawl.soft404.pages import PROBE_NAME
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.redirects import Chain, follow
+from link_harvest.retrieve.redirects import RedirectChain, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.facts import DocumentKind, PackedPage
-from link_harvest.store.journal import Journal
+from link_harvest.store.journal import RunWriter
 
 _CHALLENGE_STATUSES = (403, 429, 503)
 
@@ -33,7 +33,7 @@ class Hop(msgspec.Struct, frozen=True):
 
 
 class Visit(msgspec.Struct, frozen=True):
-    chain: Chain
+    chain: RedirectChain
     last: Hop
     asked: list[tuple[str, str]]  # the URL and cookie of each hop
 
@@ -49,13 +49,15 @@ _STORED_FIELDS = ("status", "content_type", "location", "error", "skipped", "det
 
 
 class Visitor:
-    def __init__(self, fetcher: Fetcher, robots: Robots, scope: Scope, reader: Reader, journal: Journal) -> None:
+    def __init__(
+        self, fetcher: Fetcher, robots: Robots, scope: Scope, reader: DocumentReader, writer: RunWriter
+    ) -> None:
         self.held_bytes = 0
         self._fetcher = fetcher
         self._robots = robots
         self._scope = scope
         self._reader = reader
-        self._journal = journal
+        self._writer = writer
         self._uncommitted: dict[tuple[str, str], asyncio.Future[Hop]] = {}
 
     async def screen(self, url: str) -> Response | None:
@@ -88,12 +90,12 @@ class Visitor:
 
     def remember(self, response: Response, kind: DocumentKind | None = None) -> None:
         answer = {name: value for name in _STORED_FIELDS if (value := getattr(response, name)) is not None}
-        self._journal.add_hop(response.url, msgspec.json.encode(_StoredHop(answer, kind)))
+        self._writer.add_hop(response.url, msgspec.json.encode(_StoredHop(answer, kind)))
 
     async def _hop(self, url: str, cookie: str, depth: int) -> Hop:
         if (url, cookie) in self._uncommitted:
             return await asyncio.shield(self._uncommitted[url, cookie])
-        if not cookie and (packed := self._journal.hop(url)):
+        if not cookie and (packed := self._writer.hop(url)):
             stored = msgspec.json.decode(packed, type=_StoredHop)
             return Hop(msgspec.convert({"url": url, **stored.answer}, Response), stored.kind)
         # If this request raises, the crawl ends and those who wait for it are cancelled.

@@ -5,8 +5,8 @@ from typing import Literal
 import msgspec
 
 from link_harvest.model.base import Value
+from link_harvest.model.findings import CheckCoverage, CheckSummary, Severity
 from link_harvest.model.outcomes import Redirect
-from link_harvest.model.problems import CheckCoverage, CheckSummary, Severity
 
 Fault = Literal[
     "lost", "soft-404", "redirect-to-home", "redirect-loop", "wrong-target", "unknown",

@@ -12,7 +12,7 @@ BaseSource = Literal["option", "base-element", "url", "og-url", "canonical", "fi
 Obstacle = Literal["shell", "consent", "challenge"]
 
 
-class Reading(msgspec.Struct, frozen=True, kw_only=True):
+class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     """How to read one document. Plain data, so it can travel to a worker."""
 
     url: str | None = None  # the document's web address, already resolved; None for bare HTML and files

@@ -1,5 +1,6 @@
 """The words for how a request ended."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from link_harvest.model.base import Value
@@ -14,3 +15,13 @@ class Redirect(Value, frozen=True):
 
     url: str
     status: int
+
+
+class Progress(Value, frozen=True):
+    done: int = 0  # URLs with a result
+    total: int = 0  # URLs given a place so far; it grows with each level
+    pages_read: int = 0
+    depth: int = 0
+
+
+ProgressCallback = Callable[[Progress], object]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict, get_args
 
-from link_harvest.model.problems import CheckKind, FailOn
+from link_harvest.model.findings import CheckKind, FailOn
 from link_harvest.options.command import Command
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option

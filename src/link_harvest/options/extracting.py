@@ -3,13 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Annotated, Literal, TypedDict, get_args
 
+from link_harvest.formats import InputFormat
 from link_harvest.model.records import LINK_TYPES, Region
 from link_harvest.options import checks
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.shared import ClientOptions, PolicyOptions
-
-InputFormat = Literal["html", "markdown"]
 
 
 def type_names(text: str) -> list[str]:

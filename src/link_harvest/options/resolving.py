@@ -1,7 +1,9 @@
 """From what a caller gave to a full, valid set of options."""
 
+import logging
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -18,6 +20,19 @@ _EXPECTED: dict[Kind, tuple[tuple[type, ...], str]] = {
     "path": ((str,), "a path"),
     "list": ((list,), "text or a list of texts"),
     "switch-or-text": ((bool, str), "true, false or text"),
+}
+
+
+# Not inside a URL or a quoted value, which may hold the same letters.
+_FLAG = re.compile(r"(?<![\w'/-])--[a-z]+(?:-[a-z]+)*")
+
+
+_LEVELS = {
+    "silent": logging.CRITICAL + 1,
+    "error": logging.ERROR,
+    "warn": logging.WARNING,
+    "info": logging.INFO,
+    "debug": logging.DEBUG,
 }
 
 
@@ -96,3 +111,11 @@ def _refusal(field: Field, value: object, problem: str) -> UsageError:
     # An address may carry user:password@, so it is as little to be echoed as a declared secret.
     hidden = field.option.secret or "@" in str(value)
     return UsageError(f"{field.flag}{'' if hidden else f' {value!r}'}: {problem}.")
+
+
+def with_flags_renamed(message: str, names: Mapping[str, str]) -> str:
+    return _FLAG.sub(lambda flag: names.get(flag[0], flag[0]), message)
+
+
+def set_log_level(name: object) -> None:
+    logging.getLogger("link_harvest").setLevel(_LEVELS[str(name)])

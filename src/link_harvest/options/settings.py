@@ -10,7 +10,7 @@ from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, fields_of
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.options.shared import ClientOptions
-from link_harvest.textfiles import read_text
+from link_harvest.text.files import read_text
 
 _TOOL = "link-harvest"
 _KEYS = ("auth", "header", "storage_state", "old_auth", "old_header")

@@ -1,10 +1,15 @@
 """The URLs that CSS loads: in a stylesheet, a `<style>` element or a `style` attribute."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from link_harvest.model.records import LinkType
+from link_harvest.errors import too_many_links
+from link_harvest.model.documents import Document, PageFacts, ParseOptions
+from link_harvest.model.records import LinkType, Occurrence
+from link_harvest.page.html.base_url import given_base
+from link_harvest.page.resolver import Resolver, is_inline
 from link_harvest.page.text import well_formed
 
 # Most CSS names no URL, and the tokenizer is slow. An escape could spell any of the others.
@@ -70,3 +75,47 @@ def _url_of(token: Any, strings_are_urls: bool) -> str | None:
     if token.type == "function" and token.lower_name == "url":
         return next((argument.value for argument in token.arguments if argument.type == "string"), None)
     return None
+
+
+def read_stylesheet(body: bytes | str, reading: ParseOptions) -> Document:
+    css, encoding = (body, None) if isinstance(body, str) else _decode(body, reading.charset)
+    base, base_source = given_base(reading)
+    resolver = Resolver(base, reading.url, encoding)
+    positions: Counter[str] = Counter()
+    occurrences: list[Occurrence] = []
+    for raw, kind, line in css_urls(well_formed(css)):
+        if kind not in reading.types or is_inline(raw):
+            continue
+        if len(occurrences) == reading.max_links:
+            raise too_many_links(reading.max_links)
+        url, internal, syntax = resolver.resolve(raw)
+        occurrences.append(
+            Occurrence(
+                raw_href=raw,
+                resolved_url=url,
+                anchor="",
+                context="",
+                context_kind="block",
+                heading=None,
+                region="other",
+                internal=internal,
+                type=kind,
+                element="style",
+                attribute=None,
+                rel=(),
+                position=positions[kind],
+                line=line,
+                syntax=syntax,
+                in_content=False,
+                in_selector=reading.within is None,
+            )
+        )
+        positions[kind] += 1
+    return Document(PageFacts(encoding=encoding, base_url=base, base_source=base_source), occurrences, [], [])
+
+
+def _decode(body: bytes, charset: str | None) -> tuple[str, str]:
+    from tinycss2.bytes import decode_stylesheet_bytes
+
+    css, encoding = decode_stylesheet_bytes(body, charset if charset and charset.isascii() else None)
+    return css, encoding.name

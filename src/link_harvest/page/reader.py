@@ -6,12 +6,12 @@ import msgspec
 import turbohtml
 
 from link_harvest.errors import UsageError
-from link_harvest.model.documents import Document, Reading
-from link_harvest.page.html import read_html
-from link_harvest.page.stylesheet import read_stylesheet
+from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.page.css import read_stylesheet
+from link_harvest.page.html.reader import read_html
 
 
-def read_document(body: bytes | str, reading: Reading) -> Document:
+def read_document(body: bytes | str, reading: ParseOptions) -> Document:
     """Raises `PageTooLargeError` past `reading.max_links`, and `UsageError` for a bad `reading.within`."""
     if reading.within is not None:
         check_selector(reading.within)
@@ -35,8 +35,8 @@ def check_selector(selector: str) -> None:
         ) from None
 
 
-def _read_markdown(body: bytes | str, reading: Reading) -> Document:
-    from link_harvest.page.markdown import markdown_to_html
+def _read_markdown(body: bytes | str, reading: ParseOptions) -> Document:
+    from link_harvest.page.markdown.reader import markdown_to_html
 
     page = markdown_to_html(body, reading.charset, reading.max_links)
     document = read_html(page.html, reading)

@@ -13,6 +13,7 @@ Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, interna
 
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
+_INLINE = re.compile(r"[\0- ]*(?:data|about):", re.IGNORECASE)
 _is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
 _UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")
 _SHARED_ADDRESS = ("u", "url", "link", "text")  # names of query parameters
@@ -115,3 +116,8 @@ def _as_character_references(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("link-harvest-query", _as_character_references)
+
+
+def is_inline(reference: str) -> bool:
+    """Whether the reference holds the resource itself, so that there is nothing to list or request."""
+    return bool(_INLINE.match(reference))

@@ -5,10 +5,11 @@ from heapq import merge
 from itertools import chain
 from typing import cast, get_args
 
-from link_harvest.crawl.shortfalls import counted
+from link_harvest.audit.coverage import counted
+from link_harvest.findings.kinds import KINDS
 from link_harvest.model.comparison import PageVerdict
+from link_harvest.model.findings import FindingKind, Severity, SiteFinding
 from link_harvest.model.outcomes import Redirect
-from link_harvest.model.problems import KINDS, ProblemKind, Severity, SiteFinding
 from link_harvest.report.rows import csv_lines
 
 _COLUMNS = (
@@ -51,7 +52,7 @@ def with_faulty_pages(findings: Iterable[SiteFinding], pages: Iterable[PageVerdi
 def _as_finding(page: PageVerdict, severity: Severity) -> SiteFinding:
     linked = f" {counted(page.inbound_links, 'link')} on the old site led to it." if page.inbound_links else ""
     return SiteFinding(
-        kind=cast(ProblemKind, page.verdict),
+        kind=cast(FindingKind, page.verdict),
         severity=severity,
         url=page.old_url or page.new_url,
         status=page.status,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from link_harvest.model.problems import Sheet, SiteFinding
+from link_harvest.model.findings import ReportData, SiteFinding
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import label, more_places, sentence, verdict, where
 
@@ -12,32 +12,32 @@ _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _SENTENCE = 200
 
 
-def junit_report(sheet: Sheet) -> Iterator[bytes]:
+def junit_report(report: ReportData) -> Iterator[bytes]:
     """A finding that fails the gate is a failure, a known one is skipped, and any other passes with its text."""
     failures = skipped = 0
-    for finding in sheet.findings:
-        failures += finding.fails(sheet.fail_on)
+    for finding in report.findings:
+        failures += finding.fails(report.fail_on)
         skipped += finding.known
-    suite = _text(f"link-harvest {sheet.command}")
-    counts = f'tests="{len(sheet.findings) or 1}" failures="{failures}" errors="0"'
+    suite = _text(f"link-harvest {report.command}")
+    counts = f'tests="{len(report.findings) or 1}" failures="{failures}" errors="0"'
     yield (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         f'<testsuites name="{suite}" {counts}>\n'
-        f'  <testsuite name="{suite} {_text(sheet.subject)}" {counts} skipped="{skipped}">\n'
+        f'  <testsuite name="{suite} {_text(report.subject)}" {counts} skipped="{skipped}">\n'
     ).encode()
-    for finding in sheet.findings:
-        yield _case(finding, sheet).encode()
-    if not sheet.findings:  # many CI servers take a report with no test for a failed step
-        yield f'    <testcase classname="link-harvest" name="{_text(sheet.subject)}"/>\n'.encode()
-    summary = "\n".join(map(_text, (*sheet.notes, f"{verdict(sheet)}.")))
+    for finding in report.findings:
+        yield _case(finding, report).encode()
+    if not report.findings:  # many CI servers take a report with no test for a failed step
+        yield f'    <testcase classname="link-harvest" name="{_text(report.subject)}"/>\n'.encode()
+    summary = "\n".join(map(_text, (*report.notes, f"{verdict(report)}.")))
     yield f"    <system-out>{summary}</system-out>\n  </testsuite>\n</testsuites>\n".encode()
 
 
-def _case(finding: SiteFinding, sheet: Sheet) -> str:
+def _case(finding: SiteFinding, report: ReportData) -> str:
     message, details = _text(finding.message), "\n".join(map(_text, _details(finding)))
     if finding.known:
         body = f'<skipped message="Known. {message}"/>'
-    elif finding.fails(sheet.fail_on):
+    elif finding.fails(report.fail_on):
         body = f'<failure type="{finding.kind}" message="{message}">{details}</failure>'
     else:
         body = f"<system-out>{details}</system-out>"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from link_harvest.crawl.shortfalls import counted
-from link_harvest.model.problems import KINDS, Sheet, SiteFinding
+from link_harvest.audit.coverage import counted
+from link_harvest.findings.kinds import KINDS
+from link_harvest.model.findings import ReportData, SiteFinding
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import clipped, label, more_places, new_findings, short, verdict, where
 
@@ -19,10 +20,10 @@ _MENTION = re.compile(r"\S*(?:@|#\d)\S*")
 _PLAIN_CODE = re.compile(r"[^`<>&\[\]|]+")
 
 
-def markdown_report(sheet: Sheet) -> Iterator[bytes]:
-    yield f"## link-harvest {sheet.command}: {_code(sheet.subject)}\n\n**{verdict(sheet)}.**\n".encode()
+def markdown_report(report: ReportData) -> Iterator[bytes]:
+    yield f"## link-harvest {report.command}: {_code(report.subject)}\n\n**{verdict(report)}.**\n".encode()
     section, of_kind, size, left_out = None, 0, 0, 0
-    for finding in new_findings(sheet):
+    for finding in new_findings(report):
         heading = ""
         if (finding.severity, finding.kind) != section:
             section, of_kind = (finding.severity, finding.kind), 0
@@ -31,21 +32,21 @@ def markdown_report(sheet: Sheet) -> Iterator[bytes]:
         if of_kind > _MOST_OF_A_KIND or size > _MOST_BYTES:
             left_out += 1
             continue
-        item = (heading + "".join(_item(finding, sheet))).encode()
+        item = (heading + "".join(_item(finding, report))).encode()
         size += len(item)
         yield item
     if left_out:
         yield f"\n{counted(left_out, 'more finding')} not shown; `--output html` lists all.\n".encode()
-    if sheet.notes:
-        yield f"\n{_text(' '.join(sheet.notes), 2000)}\n".encode()
+    if report.notes:
+        yield f"\n{_text(' '.join(report.notes), 2000)}\n".encode()
 
 
-def _item(finding: SiteFinding, sheet: Sheet) -> Iterator[str]:
-    advice = f" Try {_code(short(finding.suggestion, sheet))}." if finding.suggestion else ""
-    yield f"- {_code(finding.file or short(finding.url, sheet))}: {_text(finding.message)}{advice}\n"
+def _item(finding: SiteFinding, report: ReportData) -> Iterator[str]:
+    advice = f" Try {_code(short(finding.suggestion, report))}." if finding.suggestion else ""
+    yield f"- {_code(finding.file or short(finding.url, report))}: {_text(finding.message)}{advice}\n"
     places = finding.occurrences[:_PLACES]
     for place in places:
-        yield f"  - {_code(where(place, sheet))} {_code(label(place))}\n"
+        yield f"  - {_code(where(place, report))} {_code(label(place))}\n"
     if rest := more_places(finding, len(places)):
         yield f"  - {rest}\n"
 

@@ -7,8 +7,7 @@ import msgspec
 from link_harvest.model.pages import FAILING_KINDS, ExtractResult, PageFinding, VerifiedDestination
 from link_harvest.report.records import RECORD_COLUMNS, record_cells
 from link_harvest.report.rows import csv_lines, json_lines, json_text
-from link_harvest.report.table import table_lines
-from link_harvest.report.terminal import one_line
+from link_harvest.report.terminal import one_line, table_lines
 
 COLUMNS = (*RECORD_COLUMNS, "requestedUrl", "canonicalUrl", "pageSha256", "input", "finding", "findingMessage")
 

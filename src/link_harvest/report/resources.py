@@ -5,8 +5,7 @@ from itertools import chain
 
 from link_harvest.model.resources import Resource, group_links_by_type
 from link_harvest.report.rows import csv_lines, json_array, json_lines, json_text
-from link_harvest.report.table import table_lines
-from link_harvest.report.terminal import one_line
+from link_harvest.report.terminal import one_line, table_lines
 
 
 def resources_report(resources: list[Resource], output: str = "json", *, group: bool = False) -> Iterator[bytes]:

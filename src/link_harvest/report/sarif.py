@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from link_harvest.model.problems import KINDS, Place, Sheet, SiteFinding
+from link_harvest.findings.kinds import KINDS
+from link_harvest.model.findings import Place, ReportData, SiteFinding
 from link_harvest.report.rows import json_array, json_text
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import label, more_places, new_findings, short
@@ -22,12 +23,12 @@ _MESSAGE_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{
 _LONE_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 
 
-def sarif_report(sheet: Sheet) -> Iterator[bytes]:
+def sarif_report(report: ReportData) -> Iterator[bytes]:
     rules = [
         {"id": kind, "shortDescription": {"text": meaning}, "defaultConfiguration": {"level": _LEVELS[severity]}}
         for kind, (severity, meaning) in KINDS.items()
     ]
-    notes = [{"level": "note", "message": _message(note)} for note in sheet.notes]
+    notes = [{"level": "note", "message": _message(note)} for note in report.notes]
     run = {
         "tool": {"driver": {"name": "link-harvest", "version": VERSION, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
@@ -37,14 +38,14 @@ def sarif_report(sheet: Sheet) -> Iterator[bytes]:
         json_text(_RESULTS)
     )
     yield before
-    yield from json_array((result for finding in new_findings(sheet) for result in _results(finding, sheet)), 3)
+    yield from json_array((result for finding in new_findings(report) for result in _results(finding, report)), 3)
     yield after + b"\n"
 
 
-def _results(finding: SiteFinding, sheet: Sheet) -> Iterator[dict[str, object]]:
-    text = f"{short(finding.url, sheet)}: {finding.message}"
+def _results(finding: SiteFinding, report: ReportData) -> Iterator[dict[str, object]]:
+    text = f"{short(finding.url, report)}: {finding.message}"
     if finding.suggestion:
-        text += f" Try {short(finding.suggestion, sheet)}"
+        text += f" Try {short(finding.suggestion, report)}"
     rest = more_places(finding, len(finding.occurrences))
     seen: Counter[str] = Counter()
     places: list[Place | None] = [*finding.occurrences] or [None]
@@ -52,7 +53,7 @@ def _results(finding: SiteFinding, sheet: Sheet) -> Iterator[dict[str, object]]:
         file, page = (place.file, place.source_url or finding.url) if place else (finding.file, finding.url)
         seen[file or page] += 1
         # Neither the line nor the site's host, so that a result stays the same one when those change.
-        identity = (finding.kind, short(finding.url, sheet), file or short(page, sheet), str(seen[file or page]))
+        identity = (finding.kind, short(finding.url, report), file or short(page, report), str(seen[file or page]))
         location: dict[str, object] = {"artifactLocation": {"uri": _file_uri(file) if file else _web_uri(page)}}
         if place and place.line:
             location["region"] = {"startLine": place.line}

@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from link_harvest.model.base import Value
+from link_harvest.model.base import Value, schema_name
 from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
+from link_harvest.model.findings import CheckCoverage, CheckSummary, SiteFinding
 from link_harvest.model.pages import ExtractResult, ProviderPage, RenderedPage, VerifiedDestination
-from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
 from link_harvest.model.records import LinkRecord
 from link_harvest.model.resources import Resource
 from link_harvest.model.views import Coverage, CrawledDestination, CrawledLink, CrawledPage
@@ -28,7 +28,8 @@ class CrawlSettings(Value, frozen=True):
     start: list[str]
 
 
-class CrawlResult(Value, frozen=True):
+@schema_name("CrawlResult")
+class CrawlOutput(Value, frozen=True):
     """The rows stand under the name of the view."""
 
     start: list[str]
@@ -44,14 +45,16 @@ class CrawlResult(Value, frozen=True):
     pages: list[CrawledPage] | msgspec.UnsetType = msgspec.UNSET
 
 
-class CheckResult(Value, frozen=True):
+@schema_name("CheckResult")
+class CheckOutput(Value, frozen=True):
     ok: bool
     summary: CheckSummary
     coverage: CheckCoverage
     findings: list[SiteFinding]
 
 
-class CompareResult(Value, frozen=True):
+@schema_name("CompareResult")
+class CompareOutput(Value, frozen=True):
     ok: bool
     summary: CompareSummary
     coverage: CompareCoverage
@@ -61,11 +64,11 @@ class CompareResult(Value, frozen=True):
 
 # For each command, the types that its JSON may have.
 OUTPUT_TYPES: dict[str, tuple[Any, ...]] = {
-    "crawl": (CrawlResult,),
+    "crawl": (CrawlOutput,),
     "extract": (ExtractResult, list[ExtractResult]),
     "resources": (list[Resource], dict[str, list[Resource]]),
-    "check": (CheckResult,),
-    "compare": (CompareResult,),
+    "check": (CheckOutput,),
+    "compare": (CompareOutput,),
 }
 # Subclasses that stand in for a field's declared type. Their further keys are optional there.
 _FULLER = {"Page": (RenderedPage, ProviderPage), "Destination": (VerifiedDestination,)}

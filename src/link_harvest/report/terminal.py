@@ -1,11 +1,16 @@
 """Text that is safe to show in a terminal."""
 
 import re
+from collections.abc import Sequence
+from unicodedata import combining, east_asian_width
 
 # C0 and C1 controls, and the marks that reorder the rest of a line.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _LINE_BREAK = re.compile("[\t\n\u2028\u2029]")
+
+
+_WIDEST = 40
 
 
 def printable(text: str) -> str:
@@ -15,3 +20,25 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return _LINE_BREAK.sub(" ", printable(text))
+
+
+def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """Long cells are cut, except in the last column: that holds a URL, which is of use only whole."""
+    cut = [[*(_cut(one_line(cell)) for cell in row[:-1]), one_line(row[-1])] for row in (header, *rows)]
+    widths = [max(_width(row[column]) for row in cut) for column in range(len(header) - 1)]
+    return [
+        "".join(
+            [*(cell + " " * (width + 2 - _width(cell)) for cell, width in zip(row, widths, strict=False)), row[-1]]
+        ).rstrip()
+        for row in cut
+    ]
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _WIDEST else text[: _WIDEST - 1] + "…"
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(character) else 2 if east_asian_width(character) in "WF" else 1 for character in text)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from link_harvest.model.problems import KINDS, ProblemKind, Sheet, SiteFinding
+from link_harvest.findings.kinds import KINDS
+from link_harvest.model.findings import FindingKind, ReportData, SiteFinding
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import clipped, label, more_places, new_findings, sentence, short, verdict, where
@@ -21,20 +22,20 @@ _LONGEST_PART = 1000
 _STYLES = {"error": "1;31", "warning": "1;33", "notice": "1;36", "good": "1;32", "bold": "1", "faint": "2"}
 
 
-def text_report(sheet: Sheet, *, colour: bool = False) -> Iterator[bytes]:
-    for lines in batches(_Text(sheet, colour).lines()):
+def text_report(report: ReportData, *, colour: bool = False) -> Iterator[bytes]:
+    for lines in batches(_Text(report, colour).lines()):
         yield "".join(f"{line}\n" for line in lines).encode()
 
 
 class _Text:
-    def __init__(self, sheet: Sheet, colour: bool) -> None:
-        self._sheet = sheet
+    def __init__(self, report: ReportData, colour: bool) -> None:
+        self._report = report
         self._colour = colour
-        self._kinds: Counter[ProblemKind] = Counter()
+        self._kinds: Counter[FindingKind] = Counter()
         self._errors_by_page: Counter[str] = Counter()
 
     def lines(self) -> Iterator[str]:
-        for (severity, kind), findings in groupby(new_findings(self._sheet), attrgetter("severity", "kind")):
+        for (severity, kind), findings in groupby(new_findings(self._report), attrgetter("severity", "kind")):
             meaning = KINDS[kind].meaning
             yield f"{self._say(f'{severity}: {kind}', severity)}  {self._say(meaning, 'faint')}"
             yield from self._section(findings)
@@ -58,17 +59,17 @@ class _Text:
         self._kinds[finding.kind] += 1
         if finding.severity == "error" and finding.page_count == 1 and finding.occurrences:
             place = finding.occurrences[0]
-            self._errors_by_page[place.file or short(place.source_url or "", self._sheet)] += 1
+            self._errors_by_page[place.file or short(place.source_url or "", self._report)] += 1
 
     def _in_full(self, finding: SiteFinding) -> Iterator[str]:
         is_said = finding.message == KINDS[finding.kind].meaning
         yield f"  {self._subject(finding)}" + ("" if is_said else f"  {self._say(finding.message)}")
         if finding.suggestion:
-            yield f"      try {self._say(short(finding.suggestion, self._sheet), 'good')}"
+            yield f"      try {self._say(short(finding.suggestion, self._report), 'good')}"
         places = finding.occurrences[:_PLACES]
         for place in places:
             context = sentence(place, _SENTENCE)
-            line = f"      {self._say(where(place, self._sheet))}  {self._say(label(place))}"
+            line = f"      {self._say(where(place, self._report))}  {self._say(label(place))}"
             yield f"{line}  {self._say('in: ' + context, 'faint')}" if context else line
         if rest := more_places(finding, len(places)):
             yield self._say(f"      {rest}", "faint")
@@ -78,27 +79,27 @@ class _Text:
         if finding.occurrences:
             rest = finding.occurrence_count - 1
             parts += [str(finding.error or finding.status)] if finding.error or (finding.status or 0) >= 400 else []
-            parts.append(self._say(where(finding.occurrences[0], self._sheet) + (f" +{rest:,}" if rest else "")))
+            parts.append(self._say(where(finding.occurrences[0], self._report) + (f" +{rest:,}" if rest else "")))
         elif finding.message != KINDS[finding.kind].meaning:
             parts.append(self._say(finding.message))
         if finding.suggestion:
-            parts.append(f"try {self._say(short(finding.suggestion, self._sheet), 'good')}")
+            parts.append(f"try {self._say(short(finding.suggestion, self._report), 'good')}")
         return "  " + "  ".join(parts)
 
     def _subject(self, finding: SiteFinding) -> str:
         is_whole_file = finding.file and not finding.occurrences
-        return self._say(finding.file if finding.file and is_whole_file else short(finding.url, self._sheet), "bold")
+        return self._say(finding.file if finding.file and is_whole_file else short(finding.url, self._report), "bold")
 
     def _summary(self) -> Iterator[str]:
-        sheet = self._sheet
-        yield from (self._say(note, "faint") for note in sheet.notes)
+        report = self._report
+        yield from (self._say(note, "faint") for note in report.notes)
         if sum(self._kinds.values()) > _FEW:
             yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
             ranked = sorted(self._errors_by_page.items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
             busiest = [f"{page} ({count:,})" for page, count in ranked if count >= _PLACES]
             if busiest:
                 yield self._say(f"Most errors are in: {', '.join(busiest)}.")
-        yield self._say(f"{verdict(sheet)}.", "good" if sheet.ok else "error")
+        yield self._say(f"{verdict(report)}.", "good" if report.ok else "error")
 
     def _say(self, text: str, style: str | None = None) -> str:
         """All text from a page passes through here."""

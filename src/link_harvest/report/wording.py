@@ -4,41 +4,41 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from link_harvest import urls
-from link_harvest.crawl.shortfalls import counted
-from link_harvest.model.problems import Place, Sheet, SiteFinding
-from link_harvest.retrieve.repository import REPOSITORY_SITE
+from link_harvest.audit.coverage import counted
+from link_harvest.model.findings import Place, ReportData, SiteFinding
+from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
 
 
-def new_findings(sheet: Sheet) -> Iterator[SiteFinding]:
-    return takewhile(lambda finding: not finding.known, sheet.findings)
+def new_findings(report: ReportData) -> Iterator[SiteFinding]:
+    return takewhile(lambda finding: not finding.known, report.findings)
 
 
-def verdict(sheet: Sheet) -> str:
+def verdict(report: ReportData) -> str:
     """Such as `Failed: 2 errors, 1 warning (40 known, 3 fixed)`."""
-    summary = sheet.summary
+    summary = report.summary
     counts = {"error": summary.errors, "warning": summary.warnings, "notice": summary.notices}
     new = "new " if summary.known else ""
     found = ", ".join(counted(count, new + noun) for noun, count in counts.items() if count) or f"no {new}problems"
     old = ", ".join(
         f"{count:,} {word}" for word, count in (("known", summary.known), ("fixed", summary.fixed)) if count
     )
-    return f"{'Passed' if sheet.ok else 'Failed'}: {found}{f' ({old})' if old else ''}"
+    return f"{'Passed' if report.ok else 'Failed'}: {found}{f' ({old})' if old else ''}"
 
 
-def short(url: str, sheet: Sheet) -> str:
+def short(url: str, report: ReportData) -> str:
     """Without the origin, if that is the site's or only stands in for one."""
-    for home in (urls.origin(sheet.root) + "/", REPOSITORY_SITE):
+    for home in (urls.origin(report.root) + "/", REPOSITORY_SITE):
         if url.startswith(home):
             return url[len(home) - 1 :]
     return url
 
 
-def where(place: Place, sheet: Sheet | None = None) -> str:
+def where(place: Place, report: ReportData | None = None) -> str:
     """`file:line`, which an editor opens, or the page and line."""
     page = place.source_url or ""
     if place.file:
         return f"{place.file}:{place.line}" if place.line else place.file + urls.hash_route(page)
-    page = short(page, sheet) if sheet else page
+    page = short(page, report) if report else page
     return f"{page} line {place.line}" if place.line else page
 
 

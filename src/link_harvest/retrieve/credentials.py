@@ -12,7 +12,7 @@ import msgspec
 from link_harvest import urls
 from link_harvest.errors import InputError
 from link_harvest.options.declaration import FilePath
-from link_harvest.textfiles import read_text
+from link_harvest.text.files import read_text
 
 
 class StoredCookie(msgspec.Struct, frozen=True):
@@ -34,7 +34,7 @@ class StoredCookie(msgspec.Struct, frozen=True):
         )
 
 
-class Grant:
+class OriginCredentials:
     """Secrets and the URLs whose origins may see them. Like Credentials, it has no repr of its own."""
 
     def __init__(self, typed_urls: Iterable[str], auth: str | None, headers: Iterable[str]) -> None:
@@ -54,10 +54,10 @@ class Credentials:
     ) -> None:
         """`typed_urls` are resolved, and still carry their `user:password@`, which counts for that origin alone."""
         self._headers: dict[str, dict[str, str]] = {}
-        self.add(Grant(typed_urls, auth, headers))
+        self.add(OriginCredentials(typed_urls, auth, headers))
         self.storage_state, self._cookies = _read_storage_state(storage_state) if storage_state else ({}, [])
 
-    def add(self, grant: Grant) -> None:
+    def add(self, grant: OriginCredentials) -> None:
         """An origin that already has credentials keeps them."""
         shared = {
             name.strip().title(): text.strip() for name, _, text in (line.partition(":") for line in grant.headers)

@@ -11,14 +11,14 @@ from link_harvest import urls
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.options.shared import ClientOptions
 from link_harvest.retrieve.credentials import Credentials
-from link_harvest.retrieve.folder import Folder
-from link_harvest.retrieve.guard import Guard
+from link_harvest.retrieve.folder.site import Folder
+from link_harvest.retrieve.guard import AddressGuard
 from link_harvest.retrieve.response import Request, Response
 from link_harvest.retrieve.throttle import Permit, Throttle
 
 if TYPE_CHECKING:
-    from link_harvest.retrieve.connections import Connections
-    from link_harvest.retrieve.http import HttpTransport
+    from link_harvest.retrieve.http.connections import Connections
+    from link_harvest.retrieve.http.transport import HttpTransport
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Fetcher:
         connections: Callable[[], "Connections"],
         options: ClientOptions,
         credentials: Credentials,
-        guard: Guard,
+        guard: AddressGuard,
         folder: Folder | None = None,
         throttles: dict[str, Throttle] | None = None,
     ) -> None:
@@ -49,7 +49,7 @@ class Fetcher:
 
     @cached_property
     def _http(self) -> "HttpTransport":
-        from link_harvest.retrieve.http import HttpTransport
+        from link_harvest.retrieve.http.transport import HttpTransport
 
         return HttpTransport(self._connections(), self.options, self.credentials, self.guard)
 

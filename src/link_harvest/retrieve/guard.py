@@ -41,7 +41,7 @@ async def addresses_of(host: str) -> list[str]:
     return [str(entry[4][0]) for entry in found]
 
 
-class Guard:
+class AddressGuard:
     """Says for which URLs the address that we connect to has to be public.
 
     A confined guard serves callers whom we do not trust, and holds for every host but the allowed ones. Otherwise

@@ -12,10 +12,10 @@ from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import BodyRule, Request, Response
 
 # Requests one URL, with the Cookie header that the chain has earned so far.
-Hop = Callable[[str, str], Awaitable[Response]]
+FetchHop = Callable[[str, str], Awaitable[Response]]
 
 
-class Chain(msgspec.Struct, frozen=True):
+class RedirectChain(msgspec.Struct, frozen=True):
     response: Response  # the last one; its `url` is the final URL
     redirects: tuple[Redirect, ...] = ()
     fragment: str | None = None  # set by a Location, and so replacing the link's own
@@ -28,7 +28,7 @@ async def fetch_page(
     *,
     head_bytes: int | None = None,
     is_excluded: Callable[[str], bool] | None = None,
-) -> Chain:
+) -> RedirectChain:
     """A URL as a browser would get it: redirects followed, robots.txt not asked."""
 
     async def hop(url: str, cookie: str) -> Response:
@@ -49,7 +49,7 @@ def is_trap(url: str) -> bool:
     return max(Counter(urls.path(url).split("/")[1:]).values()) >= MAX_SEGMENT_REPEATS
 
 
-async def follow(url: str, hop: Hop) -> Chain:
+async def follow(url: str, hop: FetchHop) -> RedirectChain:
     url = urls.without_credentials(urls.without_fragment(url))
     redirects: list[Redirect] = []
     asked: set[tuple[str, str]] = set()
@@ -59,16 +59,18 @@ async def follow(url: str, hop: Hop) -> Chain:
         cookie = cookies.header_for(url)
         if (url, cookie) in asked or len(redirects) > MAX_REDIRECTS:
             detail = "it comes back to the same URL" if (url, cookie) in asked else f"over {MAX_REDIRECTS} redirects"
-            return Chain(Response(url, error="redirect-loop", detail=detail), tuple(redirects))
+            return RedirectChain(Response(url, error="redirect-loop", detail=detail), tuple(redirects))
         asked.add((url, cookie))
         response = await hop(url, cookie)
         if not response.location or response.status is None:
-            return Chain(response, tuple(redirects), fragment)
+            return RedirectChain(response, tuple(redirects), fragment)
         target = urls.resolve(response.location, url)
         if target is None:
-            return Chain(Response(url, error="bad-response", detail="the Location is not a URL"), tuple(redirects))
+            return RedirectChain(
+                Response(url, error="bad-response", detail="the Location is not a URL"), tuple(redirects)
+            )
         if not target.startswith(urls.WEB_SCHEMES):
-            return Chain(response, tuple(redirects), fragment)
+            return RedirectChain(response, tuple(redirects), fragment)
         redirects.append(Redirect(url, response.status))
         cookies.keep(response)
         url, mark, new_fragment = urls.without_credentials(target).partition("#")

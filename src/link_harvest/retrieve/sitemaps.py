@@ -10,7 +10,7 @@ from link_harvest import urls
 from link_harvest.errors import InputError, PageTooLargeError
 from link_harvest.retrieve.decompression import GZIP_MAGIC, BrokenCompressionError, decompress
 from link_harvest.retrieve.response import Response
-from link_harvest.textfiles import decode_text
+from link_harvest.text.files import decode_text
 
 _MAX_SITEMAPS = 50_000  # the protocol's own bound on an index
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")

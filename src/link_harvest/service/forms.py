@@ -1,18 +1,20 @@
 """What a caller may send: a JSON object whose keys, types and schema derive from the declared options."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Annotated, Any, Literal, NoReturn
 
 import msgspec
 from msgspec import UNSET, Meta
 from msgspec.structs import asdict, replace
 
+from link_harvest.crawl.start.targets import web_starts
 from link_harvest.errors import UsageError
+from link_harvest.limits import WHOLE_SITE_PAGES
 from link_harvest.options import checks
+from link_harvest.options.crawling import CRAWL_DEFAULTS
 from link_harvest.options.declaration import Field
-from link_harvest.options.flags import with_flags_renamed
-from link_harvest.options.resolving import nearest, validate
+from link_harvest.options.resolving import nearest, validate, with_flags_renamed
 from link_harvest.page.policies.built_in import BUILT_IN
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 
@@ -65,8 +67,8 @@ class Form:
         if unknown := _UNKNOWN.fullmatch(fault):
             key = unknown[1][:80]
             guess = nearest(key, keys)
-            cure = f"{guess} " if guess.endswith("?") else ""
-            return f"{key!r} cannot be given here. {cure}The keys are: {', '.join(keys)}."
+            fix = f"{guess} " if guess.endswith("?") else ""
+            return f"{key!r} cannot be given here. {fix}The keys are: {', '.join(keys)}."
         if missing := _MISSING.fullmatch(fault):
             return f"{missing[1]} is missing. {self.fields[missing[1]].option.help}"
         fault, _, place = fault[:300].replace("`", "").partition(" - at $.")
@@ -123,3 +125,20 @@ def _callers_header(text: str) -> None:
 
 def reworded(field: Field, words: str, **changes: Any) -> Field:
     return replace(field, option=replace(field.option, help=words, **changes))
+
+
+def require_addresses(key: str, texts: Sequence[str]) -> None:
+    """The worker would refuse a path as well, but only when the job's turn has come."""
+
+    def refuse(_: object) -> NoReturn:
+        raise UsageError(f"{key} is not a web address, and local files are not read here. Write https://example.com/")
+
+    if not texts:
+        raise UsageError(f"{key} is empty. Give an address, as in https://example.com/")
+    web_starts(texts, refuse)
+
+
+def capped(command: str, options: dict[str, Any], max_pages: int) -> dict[str, Any]:
+    """A form holds what was given under the operator's cap. This does the same for the default."""
+    usual = CRAWL_DEFAULTS["max_pages"] if command == "crawl" and not options.get("all") else WHOLE_SITE_PAGES
+    return {"max_pages": min(usual, max_pages)} | options

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from link_harvest.model.base import Value
-from link_harvest.model.progress import Progress
-from link_harvest.service.failures import Failure, ServiceError, failure_of
-from link_harvest.service.work.lane import Lane
-from link_harvest.service.work.messages import Order
+from link_harvest.model.outcomes import Progress
+from link_harvest.service.errors import Failure, ServiceError, failure_of
+from link_harvest.service.workers.queue import JobQueue
+from link_harvest.service.workers.task import WorkerTask
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +48,8 @@ class Job:
     def status(self) -> JobStatus:
         return JobStatus(self.id, self.state, self.progress, self.error)
 
-    def begin(self, lane: Lane, order: Order, then: Callable[["Job"], None]) -> None:
-        self._task = lane.start(order, self._advance)
+    def begin(self, queue: JobQueue, order: WorkerTask, then: Callable[["Job"], None]) -> None:
+        self._task = queue.start(order, self._advance)
         self._task.add_done_callback(self._end)
         self._task.add_done_callback(lambda _: then(self))
 
@@ -91,13 +91,15 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
         self._expiries: dict[Job, asyncio.TimerHandle] = {}  # of the jobs that have ended, oldest first
 
-    def submit(self, kind: str, lane: Lane, order_for: Callable[[Path], Order], respell: Callable[[str], str]) -> Job:
+    def submit(
+        self, kind: str, queue: JobQueue, order_for: Callable[[Path], WorkerTask], respell: Callable[[str], str]
+    ) -> Job:
         """`order_for` is given the job's folder; `respell` words its failure for the caller."""
-        lane.require_room()
+        queue.require_room()
         job = Job(kind, self._home, respell)
         job.folder.mkdir(parents=True)
         try:
-            job.begin(lane, order_for(job.folder), self._keep)
+            job.begin(queue, order_for(job.folder), self._keep)
         except BaseException:
             _remove(job.folder)
             raise

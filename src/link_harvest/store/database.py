@@ -181,8 +181,8 @@ def explained(error: Exception, path: Path | None) -> RunFileError:
     elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         message = f"{name} is in use by another process. Wait for that to end, or name another file."
     elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        cure = "go on with --resume" if path else "try again"
-        message = f"Cannot write {name}: the disk is full or failing. Make room, then {cure}."
+        fix = "go on with --resume" if path else "try again"
+        message = f"Cannot write {name}: the disk is full or failing. Make room, then {fix}."
     elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
         message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."
     elif "closed" in str(error):

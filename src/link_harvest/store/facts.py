@@ -14,7 +14,7 @@ DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
 Unread = Literal["max-depth", "throttled", "shell", "scripted"]
 
 
-class Source(IntFlag):
+class SeedSource(IntFlag):
     """How a URL came into the run other than by a link."""
 
     START = 1
@@ -23,7 +23,7 @@ class Source(IntFlag):
     ASKED = 8
 
 
-class Header(msgspec.Struct, frozen=True, kw_only=True):
+class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     """What was asked for. It holds no secret."""
 
     command: str
@@ -51,7 +51,7 @@ class Site(msgspec.Struct, frozen=True, kw_only=True):
     sitemap_problems: list[str] = []
 
 
-class Probe(msgspec.Struct, frozen=True, kw_only=True):
+class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
     """The site's answer to a path that does not exist."""
 
     url: str
@@ -64,7 +64,7 @@ class Probe(msgspec.Struct, frozen=True, kw_only=True):
     start_blocks: list[tuple[int, int]] = []  # what the two pages share is the site's template
 
 
-class Ending(msgspec.Struct, frozen=True):
+class RunEnd(msgspec.Struct, frozen=True):
     time: str
     interrupted: bool
 
@@ -77,7 +77,13 @@ class RenderLog(msgspec.Struct, kw_only=True):
 
 
 # The name of each fact in the `meta` table. These are a stored format, whatever the classes are called.
-META_KEYS: dict[type, str] = {Header: "Header", Site: "Site", Probe: "Probe", Ending: "Ending", RenderLog: "RenderLog"}
+META_KEYS: dict[type, str] = {
+    RunHeader: "Header",
+    Site: "Site",
+    Soft404Probe: "Probe",
+    RunEnd: "Ending",
+    RenderLog: "RenderLog",
+}
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):

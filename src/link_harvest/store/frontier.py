@@ -6,7 +6,7 @@ import msgspec
 
 from link_harvest.model.outcomes import SkipReason
 from link_harvest.store.database import Database
-from link_harvest.store.facts import Source, Target
+from link_harvest.store.facts import SeedSource, Target
 
 _REMEMBERED_SPELLINGS = 250_000
 _BATCH = 1000
@@ -57,7 +57,7 @@ class Frontier:
         )
         return inserted.lastrowid or 0
 
-    def seed(self, placement: Placement, source: Source) -> int:
+    def seed(self, placement: Placement, source: SeedSource) -> int:
         """Notes a URL that no link had to lead to, at depth 0."""
         target_id = self._target_id(placement, False, 0)
         self._sql.execute("UPDATE targets SET sources = sources | ? WHERE id = ?", (int(source), target_id))

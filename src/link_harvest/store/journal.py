@@ -30,7 +30,7 @@ class NewDocument(msgspec.Struct, frozen=True):
     render_note: str | None
 
 
-class Journal:
+class RunWriter:
     def __init__(self, database: Database) -> None:
         self._sql = database.sql
 

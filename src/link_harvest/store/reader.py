@@ -12,7 +12,7 @@ from link_harvest.model.outcomes import Redirect
 from link_harvest.model.records import Occurrence
 from link_harvest.model.views import Coverage, StopReason
 from link_harvest.store.database import Database, explained, explained_errors
-from link_harvest.store.facts import Ending, Header, Outcome, Probe, RenderLog, Site, StoredDocument, Target
+from link_harvest.store.facts import Outcome, RenderLog, RunEnd, RunHeader, Site, Soft404Probe, StoredDocument, Target
 
 Content = TypeVar("Content")
 
@@ -34,10 +34,10 @@ class RunReader:
     def __init__(self, database: Database) -> None:
         self.database = database
         with explained_errors(database.path):
-            header = database.fact(Header)
+            header = database.fact(RunHeader)
             self.site = database.fact(Site)  # None if the run was interrupted before a start page answered
-            self.probe = database.fact(Probe)
-            self.ending = database.fact(Ending)  # None if it was killed
+            self.probe = database.fact(Soft404Probe)
+            self.ending = database.fact(RunEnd)  # None if it was killed
             self.render_log = database.fact(RenderLog) or RenderLog()
         if header is None:
             database.close()

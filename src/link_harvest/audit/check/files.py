@@ -4,12 +4,12 @@ import posixpath
 from urllib.parse import unquote
 
 from link_harvest import urls
-from link_harvest.retrieve.folder import INDEX_FILES, quoted
-from link_harvest.store.facts import Source, Target
+from link_harvest.retrieve.folder.site import INDEX_FILES, quoted
+from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.reader import RunReader
 
 
-class Files:
+class FileLocator:
     def __init__(self, run: RunReader) -> None:
         self._run = run
         header = run.header
@@ -54,7 +54,7 @@ class Files:
                     [directory + "/"] if name == INDEX_FILES[0] else [address + (".html" if name else INDEX_FILES[1])]
                 )
                 for key in (address, *others):
-                    for target in self._run.targets("WHERE key = ? AND sources & ?", key, int(Source.FILE)):
+                    for target in self._run.targets("WHERE key = ? AND sources & ?", key, int(SeedSource.FILE)):
                         return target
         return None
 

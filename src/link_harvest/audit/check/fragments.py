@@ -6,11 +6,10 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
-from link_harvest import urls
-from link_harvest.audit.check.files import Files
-from link_harvest.audit.check.suggestions import Suggestions, letters_of
-from link_harvest.model.problems import SiteFinding
-from link_harvest.retrieve import endings
+from link_harvest import formats, urls
+from link_harvest.audit.check.files import FileLocator
+from link_harvest.audit.check.suggestions import Suggester, letters_of
+from link_harvest.model.findings import SiteFinding
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
@@ -23,7 +22,7 @@ _LINES = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|readme|(?:user-content-)?
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"
 
 
-class _Page(msgspec.Struct, frozen=True):
+class _FragmentPage(msgspec.Struct, frozen=True):
     """One that may lack an id."""
 
     id: int
@@ -32,8 +31,8 @@ class _Page(msgspec.Struct, frozen=True):
     by_generator: bool
 
 
-class Fragments:
-    def __init__(self, run: RunReader, files: Files, suggestions: Suggestions) -> None:
+class FragmentChecker:
+    def __init__(self, run: RunReader, files: FileLocator, suggestions: Suggester) -> None:
         self._run = run
         self._files = files
         self._suggestions = suggestions
@@ -100,7 +99,7 @@ class Fragments:
             and f"{answer.final_url if answer.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
         )
 
-    def _page_to_judge(self, document_id: int) -> _Page | None:
+    def _page_to_judge(self, document_id: int) -> _FragmentPage | None:
         """None if its ids are not known. A page that only forwards its visitors is judged by where they arrive."""
         document = self._as_read(self._run.document(document_id))
         for _ in range(_MOST_REFRESHES):
@@ -114,10 +113,12 @@ class Fragments:
         rendered = document.render_reason is not None
         if document.kind not in ("page", "glimpse") or (document.facts.obstacle and not rendered):
             return None
-        if document.facts.awaits_content or urls.path(document.url).lower().endswith(endings.MDX):
+        if document.facts.awaits_content or urls.path(document.url).lower().endswith(formats.MDX):
             return None
         by_generator = document.url.startswith(tuple(self._run.header.generated))
-        return _Page(document.id, document.facts.scripted, self._files.in_repository(document.url), by_generator)
+        return _FragmentPage(
+            document.id, document.facts.scripted, self._files.in_repository(document.url), by_generator
+        )
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:
         """A file's other addresses are only glimpsed, and never rendered."""

@@ -7,15 +7,16 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.baseline import Problem, problem
-from link_harvest.audit.check import gaps, unlinked
-from link_harvest.audit.check.files import Files
-from link_harvest.audit.check.ledger import Ledger
-from link_harvest.audit.check.links import Links
-from link_harvest.audit.check.rules import Rules
-from link_harvest.audit.haste import Haste
+from link_harvest.audit.baseline import problem
+from link_harvest.audit.check import unlinked
+from link_harvest.audit.check.files import FileLocator
+from link_harvest.audit.check.links import LinkChecker
+from link_harvest.audit.coverage import check_coverage, left_unjudged, notes, reasons_incomplete, unchecked_by_reason
+from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.scope import site_contains
-from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
+from link_harvest.findings.settings import FindingSettings
+from link_harvest.findings.store import FindingStore
+from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.store.database import explained_errors
 from link_harvest.store.reader import RunReader
 
@@ -35,10 +36,12 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     problems: set[Problem]  # all of today's, known or not
 
 
-async def judge(run: RunReader, rules: Rules, haste: Haste, known: Collection[Problem] = ()) -> Judgement:
-    site, files = run.site, Files(run)
+async def judge(
+    run: RunReader, rules: FindingSettings, deadline: StopDeadline, known: Collection[Problem] = ()
+) -> Judgement:
+    site, files = run.site, FileLocator(run)
     root = site.root if site else run.header.start[0]
-    reasons = gaps.reasons_incomplete(run)
+    reasons = reasons_incomplete(run)
 
     def name(kind: str, url: str) -> Problem:
         is_web = kind not in _NAMED_IN_FULL and url.startswith(urls.WEB_SCHEMES)
@@ -51,28 +54,28 @@ async def judge(run: RunReader, rules: Rules, haste: Haste, known: Collection[Pr
         for kind, place in known
     }
     with explained_errors(None):
-        ledger = Ledger(rules)
+        findings = FindingStore(rules)
         passed_over = unjudged = 0
         if site:
-            links = Links(run, rules, ledger, files)
+            links = LinkChecker(run, rules, findings, files)
             for document in run.documents("WHERE record_count ORDER BY id"):
-                if haste.time_is_up():
+                if deadline.time_is_up():
                     unjudged = run.number("SELECT count(*) FROM documents WHERE record_count AND id >= ?", document.id)
-                    reasons.append(gaps.left_unjudged(run, unjudged))
+                    reasons.append(left_unjudged(run, unjudged))
                     break
                 links.judge(document)
                 await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
             passed_over = links.passed_over
             for finding in unlinked.failures(run, files):
-                ledger.add(finding)
+                findings.add(finding)
             if not reasons and _reads_all_pages(run):
                 for finding in unlinked.orphans(run, site, files, links.linked):
-                    ledger.add(finding)
+                    findings.add(finding)
         if reasons:
-            ledger.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
-        summary, problems = ledger.settle(name, known)
-    unchecked = gaps.unchecked_by_reason(run)
-    coverage = gaps.check_coverage(run, unchecked, complete=not reasons)
+            findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
+        summary, problems = findings.settle(name, known)
+    unchecked = unchecked_by_reason(run)
+    coverage = check_coverage(run, unchecked, complete=not reasons)
     if unjudged:
         coverage = replace(coverage, stopped_by="interrupted")
     gone = () if reasons else (each for each in known - problems if each[0] not in rules.ignore)
@@ -80,8 +83,8 @@ async def judge(run: RunReader, rules: Rules, haste: Haste, known: Collection[Pr
         root=root,
         summary=replace(summary, fixed=sum(not _went_unchecked(run, root, place) for _, place in gone)),
         coverage=coverage,
-        findings=ledger,
-        notes=list(gaps.notes(run, coverage, unchecked, passed_over)),
+        findings=findings,
+        notes=list(notes(run, coverage, unchecked, passed_over)),
         shortfalls=reasons,
         problems=problems,
     )

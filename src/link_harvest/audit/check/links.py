@@ -4,14 +4,15 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.check.answers import Answers
-from link_harvest.audit.check.files import Files
-from link_harvest.audit.check.fragments import Fragments
-from link_harvest.audit.check.ledger import Ledger, SourcePage
-from link_harvest.audit.check.rules import Rules
-from link_harvest.audit.check.suggestions import Suggestions
-from link_harvest.audit.check.writing import is_loaded, means_no_file, names_host
-from link_harvest.model.problems import KINDS, ProblemKind, SiteFinding
+from link_harvest.audit.check.files import FileLocator
+from link_harvest.audit.check.fragments import FragmentChecker
+from link_harvest.audit.check.references import is_loaded, means_no_file, names_host
+from link_harvest.audit.check.suggestions import Suggester
+from link_harvest.audit.destinations import ResponseClassifier
+from link_harvest.findings.kinds import KINDS
+from link_harvest.findings.settings import FindingSettings
+from link_harvest.findings.store import FindingStore, SourcePage
+from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.records import Occurrence
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
@@ -26,7 +27,7 @@ class _Destination(msgspec.Struct, frozen=True, gc=False):
     """What each link to a URL needs to know of it. A site's worth of these is remembered, so it is small."""
 
     key: str
-    fault: ProblemKind | None = None
+    fault: FindingKind | None = None
     document_id: int | None = None  # set if fragments are judged
     fragment: str | None = None
     page_id: int | None = None  # the document that stands for the page, under whichever address
@@ -35,17 +36,17 @@ class _Destination(msgspec.Struct, frozen=True, gc=False):
     ends_forbidden: str | None = None
 
 
-class Links:
-    def __init__(self, run: RunReader, rules: Rules, ledger: Ledger, files: Files) -> None:
+class LinkChecker:
+    def __init__(self, run: RunReader, rules: FindingSettings, findings: FindingStore, files: FileLocator) -> None:
         self.linked: set[int | None] = set()  # the documents that another page leads to
         self.passed_over = 0  # links in a repository that mean none of its files
         self._run = run
         self._rules = rules
-        self._ledger = ledger
+        self._findings = findings
         self._files = files
-        self._answers = Answers(run)
-        self._suggestions = Suggestions(run)
-        self._fragments = Fragments(run, files, self._suggestions)
+        self._answers = ResponseClassifier(run)
+        self._suggestions = Suggester(run)
+        self._fragments = FragmentChecker(run, files, self._suggestions)
         self._destinations: dict[str, _Destination] = {}
         self._old_host: str | None = None
 
@@ -106,17 +107,17 @@ class Links:
         self._destinations[url] = to
         return to
 
-    def _fault(self, kind: ProblemKind, key: str, url: str, page: SourcePage, link: Occurrence) -> None:
+    def _fault(self, kind: FindingKind, key: str, url: str, page: SourcePage, link: Occurrence) -> None:
         if self._is_neighbour(url, link) or self._passes_over(url, page, link):
             return
-        if self._ledger.lacks(kind, key):
+        if self._findings.lacks(kind, key):
             target = next(self._run.targets(_SPELLED, url))
             if finding := self._answers.finding(target):
                 is_gone = target.in_scope and (kind == "soft-404" or finding.status in _GONE)
                 if is_gone and not finding.suggestion:
                     finding = replace(finding, suggestion=self._suggestions.for_url(key, link.raw_href))
-                self._ledger.add(finding)
-        self._ledger.place(kind, key, page, link)
+                self._findings.add(finding)
+        self._findings.place(kind, key, page, link)
 
     def _passes_over(self, url: str, page: SourcePage, link: Occurrence) -> bool:
         passes = self._files.in_repository(url) and means_no_file(link, page.url, self._run.header.generated)
@@ -137,9 +138,9 @@ class Links:
         if not self._fragments.is_missing(document_id, fragment) or self._passes_over(url, page, link):
             return
         key = f"{to.key}#{written}"
-        if self._ledger.lacks("missing-fragment", key):
-            self._ledger.add(self._fragments.finding(key, next(self._run.targets(_SPELLED, url)), fragment))
-        self._ledger.place("missing-fragment", key, page, link)
+        if self._findings.lacks("missing-fragment", key):
+            self._findings.add(self._fragments.finding(key, next(self._run.targets(_SPELLED, url)), fragment))
+        self._findings.place("missing-fragment", key, page, link)
 
     def _host(self, to: _Destination, url: str, page: SourcePage, link: Occurrence) -> None:
         if to.ends_forbidden:
@@ -155,9 +156,9 @@ class Links:
             self._note("old-host", self._old_host, f"Links still name the old host, {host}.", page, link)
 
     def _note(
-        self, kind: ProblemKind, url: str, message: str, page: SourcePage, link: Occurrence, better: str | None = None
+        self, kind: FindingKind, url: str, message: str, page: SourcePage, link: Occurrence, better: str | None = None
     ) -> None:
-        if self._ledger.lacks(kind, url):
+        if self._findings.lacks(kind, url):
             severity = KINDS[kind].severity
-            self._ledger.add(SiteFinding(kind=kind, severity=severity, url=url, message=message, suggestion=better))
-        self._ledger.place(kind, url, page, link)
+            self._findings.add(SiteFinding(kind=kind, severity=severity, url=url, message=message, suggestion=better))
+        self._findings.place(kind, url, page, link)

@@ -29,7 +29,7 @@ AND coalesce(document_id, 0) NOT IN (SELECT id FROM documents WHERE kind = 'soft
 """
 
 
-class Suggestions:
+class Suggester:
     def __init__(self, run: RunReader) -> None:
         self._run = run
         self._comparisons = 0

@@ -6,31 +6,32 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.check.answers import Answers
-from link_harvest.audit.check.files import Files
+from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.fragments import forwards_to
-from link_harvest.crawl.home import is_home
-from link_harvest.model.problems import KINDS, SiteFinding
-from link_harvest.store.facts import Site, Source
+from link_harvest.audit.destinations import ResponseClassifier
+from link_harvest.crawl.scope import is_home
+from link_harvest.findings.kinds import KINDS
+from link_harvest.model.findings import SiteFinding
+from link_harvest.store.facts import SeedSource, Site
 from link_harvest.store.reader import RunReader
 
-_LISTED = Source.FILE | Source.SITEMAP
+_LISTED = SeedSource.FILE | SeedSource.SITEMAP
 _ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?html?|/|/index\.html?)?$", re.IGNORECASE)
 
 
-def failures(run: RunReader, files: Files) -> Iterator[SiteFinding]:
-    answers = Answers(run)
-    for target in run.targets("WHERE sources & ? ORDER BY id", int(_LISTED | Source.START)):
+def failures(run: RunReader, files: FileLocator) -> Iterator[SiteFinding]:
+    answers = ResponseClassifier(run)
+    for target in run.targets("WHERE sources & ? ORDER BY id", int(_LISTED | SeedSource.START)):
         finding = answers.finding(target)
         if finding and (finding.severity == "error" or finding.kind == "blocked"):
-            if target.sources & Source.FILE:
+            if target.sources & SeedSource.FILE:
                 yield replace(finding, file=files.of(target.url))
             else:
-                origin = "It is a start." if target.sources & Source.START else "The sitemap lists it."
+                origin = "It is a start." if target.sources & SeedSource.START else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")
 
 
-def orphans(run: RunReader, site: Site, files: Files, linked: Collection[int | None]) -> Iterator[SiteFinding]:
+def orphans(run: RunReader, site: Site, files: FileLocator, linked: Collection[int | None]) -> Iterator[SiteFinding]:
     listed = "SELECT document_id FROM targets WHERE sources & ? AND redirects = '[]'"
     clause = f"WHERE kind = 'page' AND id IN ({listed}) ORDER BY id"
     for page in run.documents(clause, int(_LISTED)):

@@ -10,18 +10,18 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.baseline import Problem, moved
+from link_harvest.audit.baseline import moved
 from link_harvest.audit.check.judging import Judgement, judge
-from link_harvest.audit.check.rules import Rules
-from link_harvest.audit.compare.addresses import Addresses
+from link_harvest.audit.compare.old_urls import OldUrls
 from link_harvest.audit.compare.pages import judge_pages, unasked_pages
 from link_harvest.audit.compare.redirect_map import RedirectMap
-from link_harvest.audit.compare.side import Side
-from link_harvest.audit.haste import Haste
+from link_harvest.audit.compare.side import ComparedSite
+from link_harvest.audit.coverage import counted
+from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.scope import site_contains
-from link_harvest.crawl.shortfalls import counted
+from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import VERDICTS, CompareCoverage, CompareSummary, PageVerdict
-from link_harvest.model.problems import CheckCoverage, CheckSummary, SiteFinding
+from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.store.facts import Site
 from link_harvest.store.reader import RunReader
@@ -56,19 +56,19 @@ async def compare_runs(
     new_run: RunReader | None,
     redirect_map: RedirectMap | None,
     options: CompareOptions,
-    haste: Haste,
+    deadline: StopDeadline,
 ) -> Comparison:
     """`new_run` is None if the job was interrupted before NEW was begun."""
-    before = await judge(old_run, replace(Rules.of(options), ignore=(), max_occurrences=1), haste)
-    old = Side(old_run, old_run.site, old_run.site.root) if old_run.site else None
-    new = Side(new_run, new_run.site, new_root(new_run.site)) if new_run and new_run.site else None
+    before = await judge(old_run, replace(FindingSettings.of(options), ignore=(), max_occurrences=1), deadline)
+    old = ComparedSite(old_run, old_run.site, old_run.site.root) if old_run.site else None
+    new = ComparedSite(new_run, new_run.site, new_root(new_run.site)) if new_run and new_run.site else None
     root = new.root if new else before.root
-    addresses = Addresses(old, root, redirect_map if new else None, options) if old else None
+    addresses = OldUrls(old, root, redirect_map if new else None, options) if old else None
     pages = []
     if old and addresses:
-        pages = await _aside(judge_pages, old, new, addresses, haste) if new else unasked_pages(old, addresses)
-    rules = Rules.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
-    after = await judge(new_run, rules, haste, _known(before, root, pages)) if new_run else None
+        pages = await _aside(judge_pages, old, new, addresses, deadline) if new else unasked_pages(old, addresses)
+    rules = FindingSettings.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
+    after = await judge(new_run, rules, deadline, _known(before, root, pages)) if new_run else None
     gaps = list(_old_gaps(before, old, options["exclude"]))
     coverage = CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN)
     gaps = [] if "incomplete" in options["ignore"] else gaps
@@ -109,7 +109,7 @@ def _blind_spots(old: RunReader, new: RunReader | None, redirect_map: RedirectMa
         yield "NEW is a folder, which obeys no redirect rules. To test the map, compare with a server that has them."
 
 
-def _old_hosts(old: Side, new: Side, aliases: Sequence[str]) -> list[str]:
+def _old_hosts(old: ComparedSite, new: ComparedSite, aliases: Sequence[str]) -> list[str]:
     """None if the site keeps its host, or if the user says that it will."""
     if site_contains(new.site, old.root) or urls.host_matches(old.root, aliases):
         return []
@@ -136,7 +136,7 @@ def _known(before: Judgement, root: str, pages: list[PageVerdict]) -> set[Proble
     return known
 
 
-def _old_gaps(before: Judgement, old: Side | None, exclude: Sequence[str]) -> Iterator[SiteFinding]:
+def _old_gaps(before: Judgement, old: ComparedSite | None, exclude: Sequence[str]) -> Iterator[SiteFinding]:
     reasons = [finding.message for finding in takewhile(lambda each: each.kind == "incomplete", before.findings)]
     silent = [
         target.url

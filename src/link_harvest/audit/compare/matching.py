@@ -55,7 +55,7 @@ class _Index:
         return nsmallest(_SHORTLIST, shared, key=lambda page: (-shared[page], page))
 
 
-class _Scales:
+class _BlockWeights:
     """A block weighs its length, divided among the pages that hold it. The templates weigh nothing."""
 
     def __init__(self, old: Corpus, new: Corpus, wanted: Collection[int]) -> None:
@@ -77,17 +77,17 @@ def best_matches(old: Corpus, new: Corpus, lost: Collection[int]) -> dict[int, t
     if not lost:
         return {}
     wanted = {block for page in lost for block in old.blocks(page)}
-    scales = _Scales(old, new, wanted)
+    scales = _BlockWeights(old, new, wanted)
     shortlists = {page: scales.new.sharing(scales.weigh(old.blocks(page))) for page in lost}
     # What else the candidates hold is known only now, and needs weights too.
     wanted.update(block for page in set().union(*shortlists.values()) for block in new.blocks(page))
     del scales
-    judge = _Judge(old, new, _Scales(old, new, wanted))
+    judge = _Matcher(old, new, _BlockWeights(old, new, wanted))
     return {page: match for page in lost if (match := judge.best(page, shortlists[page]))}
 
 
-class _Judge:
-    def __init__(self, old: Corpus, new: Corpus, scales: _Scales) -> None:
+class _Matcher:
+    def __init__(self, old: Corpus, new: Corpus, scales: _BlockWeights) -> None:
         self._old, self._new, self._scales = old, new, scales
         self._old_names, self._new_names = _names(old, scales.old), _names(new, scales.new)
         self._totals: dict[int, float] = {}

@@ -5,12 +5,12 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from link_harvest.audit.compare.addresses import Address, Addresses
-from link_harvest.audit.compare.emptied import emptied
-from link_harvest.audit.compare.side import Side
-from link_harvest.audit.compare.suggesting import suggestions
-from link_harvest.audit.compare.verdicts import Ruling, Verdicts
-from link_harvest.audit.haste import Haste
+from link_harvest.audit.compare.old_urls import OldUrl, OldUrls
+from link_harvest.audit.compare.side import ComparedSite
+from link_harvest.audit.compare.soft404 import emptied
+from link_harvest.audit.compare.suggestions import suggestions
+from link_harvest.audit.compare.verdicts import Ruling, VerdictAssigner
+from link_harvest.audit.deadline import StopDeadline
 from link_harvest.model.comparison import VERDICTS, PageVerdict
 from link_harvest.store.facts import Outcome
 
@@ -19,30 +19,30 @@ _NOT_JUDGED: Ruling = "unknown", "Not judged: the run was interrupted."
 _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 
 
-def judge_pages(old: Side, new: Side, addresses: Addresses, haste: Haste) -> list[PageVerdict]:
+def judge_pages(old: ComparedSite, new: ComparedSite, addresses: OldUrls, deadline: StopDeadline) -> list[PageVerdict]:
     """Worst verdict first; within one, the address that most links led to."""
-    verdicts = Verdicts(old, new, emptied(old, new, takewhile(lambda _: not haste.time_is_up(), addresses)))
+    verdicts = VerdictAssigner(old, new, emptied(old, new, takewhile(lambda _: not deadline.time_is_up(), addresses)))
     judged = []
     for address in addresses:
-        if haste.time_is_up():
+        if deadline.time_is_up():
             judged.append((address, _page(old, address, _NOT_JUDGED, None)))
             continue
         target = new.target(address.new_url)
         judged.append((address, _page(old, address, verdicts.of(address, target), target.outcome if target else None)))
-    found = suggestions(old, new, [address for address, page in judged if page.verdict in _WITHOUT_CONTENT], haste)
+    found = suggestions(old, new, [address for address, page in judged if page.verdict in _WITHOUT_CONTENT], deadline)
     pages = [
         replace(page, suggestion=found[address.old_url]) if address.old_url in found else page
         for address, page in judged
     ]
-    return _in_order([*pages, *(() if haste.cut_short else _added(new, pages, addresses))])
+    return _in_order([*pages, *(() if deadline.cut_short else _added(new, pages, addresses))])
 
 
-def unasked_pages(old: Side, addresses: Addresses) -> list[PageVerdict]:
+def unasked_pages(old: ComparedSite, addresses: OldUrls) -> list[PageVerdict]:
     ruling: Ruling = "unknown", "Not asked: the run was interrupted."
     return _in_order(_page(old, address, ruling, None) for address in addresses)
 
 
-def _page(old: Side, address: Address, ruling: Ruling, answer: Outcome | None) -> PageVerdict:
+def _page(old: ComparedSite, address: OldUrl, ruling: Ruling, answer: Outcome | None) -> PageVerdict:
     was = old.page(address.before) if address.before else None
     answer = answer or Outcome()
     return PageVerdict(
@@ -59,7 +59,7 @@ def _page(old: Side, address: Address, ruling: Ruling, answer: Outcome | None) -
     )
 
 
-def _added(new: Side, pages: list[PageVerdict], addresses: Addresses) -> Iterator[PageVerdict]:
+def _added(new: ComparedSite, pages: list[PageVerdict], addresses: OldUrls) -> Iterator[PageVerdict]:
     """A page that an old address rightly leads to is that old page, moved."""
     taken = {addresses.counterpart(address.old_url) for address in addresses}
     taken.update(page.final_url for page in pages if page.final_url and page.verdict != "wrong-target")

@@ -10,7 +10,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.errors import InputError
-from link_harvest.textfiles import content_lines
+from link_harvest.text.files import content_lines
 
 GONE_STATUSES = (404, 410, 451)
 
@@ -27,7 +27,7 @@ _SAMPLE_LINES = 200
 _Record = tuple[int, list[str]]
 
 
-class Row(msgspec.Struct, frozen=True):
+class RedirectRow(msgspec.Struct, frozen=True):
     line: int
     source: str  # a path or a URL, as written
     target: str | None  # None if the status is no redirect
@@ -36,7 +36,7 @@ class Row(msgspec.Struct, frozen=True):
 
 class RedirectMap(msgspec.Struct, frozen=True):
     name: str
-    rows: list[Row]
+    rows: list[RedirectRow]
     patterns: list[int]  # the lines with a wildcard, a placeholder or a condition, which name no one address
 
     @property
@@ -60,7 +60,7 @@ def parse_redirect_map(text: str, name: str) -> RedirectMap:
     if not read:
         raise InputError(f"{name} holds no redirects. Write one a line, as /old,/new or /old /new 301.")
     return RedirectMap(
-        name, [row for row in read if isinstance(row, Row)], [row for row in read if isinstance(row, int)]
+        name, [row for row in read if isinstance(row, RedirectRow)], [row for row in read if isinstance(row, int)]
     )
 
 
@@ -89,7 +89,7 @@ def _status(cell: str) -> int | None:
     return _STATUSES.get(cell.lower().partition(" ")[0].removesuffix("!").removesuffix(".0"))
 
 
-def _row(line: int, source: str, target: str, status_cell: str) -> Row:
+def _row(line: int, source: str, target: str, status_cell: str) -> RedirectRow:
     if not status_cell and _status(target) in GONE_STATUSES:
         target, status_cell = "", target
     status = _status(status_cell)
@@ -102,10 +102,10 @@ def _row(line: int, source: str, target: str, status_cell: str) -> Row:
         if not (_is_address(address) and urls.resolve_web(address, "http://site.invalid/")) or "\n" in address:
             shown = address.rpartition("@")[2][:80]
             raise _LineError(line, f"{shown!r} is not an address. Write a path that starts with /, or a whole URL.")
-    return Row(line, source, target if redirects else None, status)
+    return RedirectRow(line, source, target if redirects else None, status)
 
 
-def _netlify_rows(text: str) -> Iterator[Row | int]:
+def _netlify_rows(text: str) -> Iterator[RedirectRow | int]:
     """`from [name=value…] to [status] [conditions]`"""
     for line, words in _after_headings((line, text.split()) for line, text in content_lines(text))[1]:
         source, *rest = takewhile(lambda word: not word.startswith("#"), words)
@@ -120,7 +120,7 @@ def _netlify_rows(text: str) -> Iterator[Row | int]:
             yield _row(line, f"{source}?{'&'.join(query)}" if query else source, target, status)
 
 
-def _table_rows(text: str, delimiter: str) -> Iterator[Row | int]:
+def _table_rows(text: str, delimiter: str) -> Iterator[RedirectRow | int]:
     headings, records = _after_headings(_records(text, delimiter))
     named = _named_columns(headings)
     columns = named or _guessed_columns(records)

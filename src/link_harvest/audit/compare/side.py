@@ -8,9 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.check.answers import Answers
-from link_harvest.crawl.home import is_home
-from link_harvest.crawl.scope import site_contains
+from link_harvest.audit.destinations import ResponseClassifier
+from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.limits import MAX_REDIRECTS
 from link_harvest.model.outcomes import Redirect
 from link_harvest.store.facts import Outcome, Site, Target
@@ -19,7 +18,7 @@ from link_harvest.store.reader import RunReader
 _STUB_CHARACTERS = 500
 
 
-class Page(msgspec.Struct, frozen=True, gc=False):
+class ComparedPage(msgspec.Struct, frozen=True, gc=False):
     id: int
     url: str
     title: str | None
@@ -28,14 +27,14 @@ class Page(msgspec.Struct, frozen=True, gc=False):
     is_read: bool  # not just glimpsed
 
 
-class Side:
+class ComparedSite:
     def __init__(self, run: RunReader, site: Site, root: str) -> None:
         self.run = run
         self.site = site
         self.root = root
-        self.answers = Answers(run)
+        self.answers = ResponseClassifier(run)
         self.pages = {
-            each.id: Page(
+            each.id: ComparedPage(
                 each.id,
                 each.url,
                 each.facts.title,
@@ -76,7 +75,7 @@ class Side:
             target = replace(target, outcome=replace(onward.outcome, redirects=hops + onward.outcome.redirects))
         return target
 
-    def _forwarded(self, page: Page) -> Target | None:
+    def _forwarded(self, page: ComparedPage) -> Target | None:
         for each in self.run.occurrences(page.id) if page.is_short else ():
             if each.type == "redirect" and each.resolved_url and self._key(each.resolved_url) != self._key(page.url):
                 onward = self._targets.get(self._key(each.resolved_url))
@@ -86,7 +85,7 @@ class Side:
     def holds(self, url: str) -> bool:
         return site_contains(self.site, url) and urls.path(url).startswith(urls.path(self.root))
 
-    def page(self, outcome: Outcome) -> Page | None:
+    def page(self, outcome: Outcome) -> ComparedPage | None:
         return self.pages.get(outcome.document_id or 0)
 
     def blocks(self, page_id: int) -> dict[int, int]:
@@ -96,10 +95,10 @@ class Side:
         return url is not None and site_contains(self.site, url) and is_home(url, self.site)
 
     def works(self, target: Target) -> bool:
-        is_dead = self.answers.is_soft_404(target) or self.sweeps_up(target)
+        is_dead = self.answers.is_soft_404(target) or self.is_catch_all_redirect(target)
         return answered(target.outcome) and not target.outcome.challenge and not is_dead
 
-    def sweeps_up(self, target: Target) -> bool:
+    def is_catch_all_redirect(self, target: Target) -> bool:
         """Whether the address is sent to where any unknown path is: home, as a rule, or a sign-in form."""
         end, probe = target.outcome.final_url, self.run.probe
         if not (target.outcome.redirects and end and probe and probe.final_url) or self.is_home(target.url):

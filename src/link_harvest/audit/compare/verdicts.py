@@ -1,10 +1,10 @@
 """One address's verdict, from what the new site answered."""
 
 from link_harvest import urls
-from link_harvest.audit.compare.addresses import Address, spelling_free
-from link_harvest.audit.compare.emptied import NO_FILE, NOT_FOUND
+from link_harvest.audit.compare.old_urls import OldUrl, spelling_free
 from link_harvest.audit.compare.redirect_map import GONE_STATUSES
-from link_harvest.audit.compare.side import Side, answered
+from link_harvest.audit.compare.side import ComparedSite, answered
+from link_harvest.audit.compare.soft404 import NO_FILE, NOT_FOUND
 from link_harvest.crawl.scope import site_contains
 from link_harvest.model.comparison import Verdict
 from link_harvest.model.outcomes import Redirect, SkipReason
@@ -27,11 +27,11 @@ _WHY_SKIPPED: dict[SkipReason, str] = {
 }
 
 
-class Verdicts:
-    def __init__(self, old: Side, new: Side, emptied: dict[str, str]) -> None:
+class VerdictAssigner:
+    def __init__(self, old: ComparedSite, new: ComparedSite, emptied: dict[str, str]) -> None:
         self._old, self._new, self._emptied = old, new, emptied
 
-    def of(self, address: Address, target: Target | None) -> Ruling:
+    def of(self, address: OldUrl, target: Target | None) -> Ruling:
         if target is None:
             return "unknown", "The stored run of NEW never asked for this address. Compare with the site itself."
         return (
@@ -40,7 +40,7 @@ class Verdicts:
             or self._by_route(address, target.outcome)
         )
 
-    def _unanswered(self, address: Address, answer: Outcome) -> Ruling | None:
+    def _unanswered(self, address: OldUrl, answer: Outcome) -> Ruling | None:
         status = answer.status or 0
         way = f"Redirects to {self._shown(answer.final_url)}, which gives" if answer.redirects else "Gives"
         if answer.skipped:
@@ -64,7 +64,7 @@ class Verdicts:
             return "removed", f"{way} HTTP {status}, as line {address.row.line} of the map intends."
         return "lost", f"{way} HTTP {status}."
 
-    def _misled(self, address: Address, target: Target) -> Ruling | None:
+    def _misled(self, address: OldUrl, target: Target) -> Ruling | None:
         answer, row = target.outcome, address.row
         end = answer.final_url or address.new_url
         way = f"Redirects to {self._shown(end)}" if answer.redirects else "Answers with no redirect"
@@ -82,7 +82,7 @@ class Verdicts:
                 return "redirect-to-home", "Redirects to the home page, which search engines take as gone."
             if is_account_route(end) and answer.redirects[-1].status not in _PERMANENT:
                 return "unknown", f"{way}, which asks to sign in. Give --storage-state, --auth or --header."
-            if self._new.sweeps_up(target):
+            if self._new.is_catch_all_redirect(target):
                 return "redirect-to-home", f"{way}, as any unknown path does."
         if row and address.expected_url:
             return "wrong-target", f"{way}, but line {row.line} of the map says {self._shown(address.expected_url)}."
@@ -92,13 +92,13 @@ class Verdicts:
             return "wrong-target", f"{way}, on the old host: it never reaches the new site."
         return None
 
-    def _ended_there_before(self, address: Address, end: str) -> bool:
+    def _ended_there_before(self, address: OldUrl, end: str) -> bool:
         was = (address.before.final_url if address.before else None) or address.old_url
         if self._new.is_home(end):
             return self._old.is_home(was) or self._old.is_home(address.old_url)
         return was.partition("?")[0].removeprefix(self._old.root) == end.partition("?")[0].removeprefix(self._new.root)
 
-    def _by_route(self, address: Address, answer: Outcome) -> Ruling:
+    def _by_route(self, address: OldUrl, answer: Outcome) -> Ruling:
         hops, end = answer.redirects, self._shown(answer.final_url)
         if not hops:
             return "kept", "Answers at the same address."
@@ -117,7 +117,7 @@ class Verdicts:
         return urls.split(url)[2] if url and urls.origin(url) == urls.origin(self._new.root) else url or ""
 
 
-def _arrives(address: Address, answer: Outcome) -> bool:
+def _arrives(address: OldUrl, answer: Outcome) -> bool:
     """Whether the way leads through the map's target. A server may add a slash to it, or pass the query on."""
     way = [*(hop.url for hop in answer.redirects[1:]), answer.final_url or ""]
     goal = address.expected_url or ""

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from link_harvest.cli.invocation import Door
+from link_harvest.cli.invocation import CommandSpec
 
 SUMMARIES = {
     "crawl": "Which links does this site have, and where does each lead?",
@@ -16,6 +16,6 @@ SUMMARIES = {
 }
 
 
-def door(name: str) -> Door:
-    found: Door = import_module(f"{__name__}.{name}").DOOR
+def command_spec(name: str) -> CommandSpec:
+    found: CommandSpec = import_module(f"{__name__}.{name}").SPEC
     return found

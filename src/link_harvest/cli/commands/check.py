@@ -1,23 +1,22 @@
 """link-harvest check"""
 
-from link_harvest.cli.gate import finish
-from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.output import Output
-from link_harvest.cli.running import run_job
+from link_harvest.cli.running import finish, run_job
 from link_harvest.client.session import Session
 from link_harvest.options.checking import CHECK
 
 
 def check(call: Invocation) -> Exit:
-    from link_harvest.client import checking
-    from link_harvest.client.check_result import CheckResult
+    from link_harvest.client.jobs import check as check_job
+    from link_harvest.client.results.check import CheckResult
 
     with Output(call.value("write_baseline")):
         pass  # a baseline that cannot be written is told before any request
 
     async def job(session: Session) -> tuple[CheckResult, bool]:
-        result = await checking.check(session, call.operands["targets"], progress=progress, **call.keywords)
+        result = await check_job.check(session, call.operands["targets"], progress=progress, **call.keywords)
         return result, session.interrupted.is_set()
 
     with progress_bar() as progress:
@@ -25,7 +24,7 @@ def check(call: Invocation) -> Exit:
     return finish(call, result, interrupted=interrupted)
 
 
-DOOR = Door(
+SPEC = CommandSpec(
     CHECK,
     check,
     (

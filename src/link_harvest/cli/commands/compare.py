@@ -1,24 +1,23 @@
 """link-harvest compare"""
 
-from link_harvest.cli.gate import finish
-from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
-from link_harvest.cli.running import run_job
+from link_harvest.cli.running import finish, run_job
 from link_harvest.options.comparing import COMPARE
 
 
 def compare(call: Invocation) -> Exit:
-    from link_harvest.client import comparing
+    from link_harvest.client.jobs import compare as compare_job
 
     old, new = call.operands["old"], call.operands["new"]
     with progress_bar() as progress:
         result = run_job(
-            lambda session: comparing.compare(session, old, new, progress=progress, **call.keywords), ends_early=True
+            lambda session: compare_job.compare(session, old, new, progress=progress, **call.keywords), ends_early=True
         )
     return finish(call, result, interrupted=result.interrupted)
 
 
-DOOR = Door(
+SPEC = CommandSpec(
     COMPARE,
     compare,
     (

@@ -1,6 +1,6 @@
 """link-harvest crawl"""
 
-from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import run_job
 from link_harvest.errors import UsageError
@@ -8,7 +8,7 @@ from link_harvest.options.crawling import CRAWL
 
 
 def crawl(call: Invocation) -> Exit:
-    from link_harvest.client.crawling import harvest
+    from link_harvest.client.jobs.crawl import harvest
 
     keywords = call.keywords
     if starts := call.operands["starts"]:
@@ -22,7 +22,7 @@ def crawl(call: Invocation) -> Exit:
         return Exit.INTERRUPTED if run.coverage.stopped_by == "interrupted" else Exit.DONE
 
 
-DOOR = Door(
+SPEC = CommandSpec(
     CRAWL,
     crawl,
     (Operand("starts", "URL|FOLDER", "Another way to write --start.", "*"),),

@@ -1,19 +1,19 @@
 """link-harvest export"""
 
-from link_harvest.cli.invocation import Door, Exit, Invocation, Operand
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.running import run_job
 from link_harvest.options.crawling import EXPORT
 
 
 def export(call: Invocation) -> Exit:
-    from link_harvest.client.crawling import open_run
+    from link_harvest.client.jobs.crawl import open_run
 
     with run_job(lambda session: open_run(session, call.operands["file"], **call.keywords), network=False) as run:
         call.output.write(run.report(call.value("output")))
     return Exit.DONE
 
 
-DOOR = Door(
+SPEC = CommandSpec(
     EXPORT,
     export,
     (Operand("file", "RUN", "A file that --run made."),),

@@ -2,7 +2,7 @@
 
 from contextlib import aclosing
 
-from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
 from link_harvest.client.session import Session
@@ -10,8 +10,8 @@ from link_harvest.options.extracting import EXTRACT
 
 
 def extract(call: Invocation) -> Exit:
-    from link_harvest.client.pages.extracting import extract_options, extract_stream
-    from link_harvest.client.pages.inputs import holds_many
+    from link_harvest.client.jobs.extract import extract_options, extract_stream
+    from link_harvest.extract.inputs.opening import holds_many
     from link_harvest.report.pages import PagePrinter
 
     inputs = opened_inputs(call)
@@ -33,7 +33,7 @@ def extract(call: Invocation) -> Exit:
     return tally.status
 
 
-DOOR = Door(
+SPEC = CommandSpec(
     EXTRACT,
     extract,
     (INPUTS,),

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.errors import MissingExtraError
 from link_harvest.options.serving import MCP
 
@@ -16,4 +16,4 @@ def mcp(call: Invocation) -> Exit:
     return Exit.DONE
 
 
-DOOR = Door(MCP, mcp, examples=("mcp", "mcp --allow-host localhost:3000"))
+SPEC = CommandSpec(MCP, mcp, examples=("mcp", "mcp --allow-host localhost:3000"))

@@ -2,7 +2,7 @@
 
 from contextlib import aclosing
 
-from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.messages import LOGGER
 from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
@@ -11,8 +11,8 @@ from link_harvest.options.extracting import RESOURCES
 
 
 def resources(call: Invocation) -> Exit:
-    from link_harvest.audit.evidence.listing import Titles, add_titles, resources_of
-    from link_harvest.client.pages.resources import resource_options, resource_stream
+    from link_harvest.client.jobs.resources import resource_options, resource_stream
+    from link_harvest.extract.resources import Titles, add_titles, resources_of
     from link_harvest.report.resources import resources_report
 
     inputs = opened_inputs(call)
@@ -39,7 +39,7 @@ def resources(call: Invocation) -> Exit:
     return tally.status
 
 
-DOOR = Door(
+SPEC = CommandSpec(
     RESOURCES,
     resources,
     (INPUTS,),

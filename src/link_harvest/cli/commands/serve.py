@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from link_harvest.cli.invocation import Door, Exit, Invocation
+from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.errors import MissingExtraError
 from link_harvest.options.serving import SERVE
 
@@ -16,4 +16,4 @@ def serve(call: Invocation) -> Exit:
     return Exit.DONE
 
 
-DOOR = Door(SERVE, serve, examples=("serve", "serve --host 0.0.0.0 --allow-host staging.internal"))
+SPEC = CommandSpec(SERVE, serve, examples=("serve", "serve --host 0.0.0.0 --allow-host staging.internal"))

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from link_harvest.errors import UsageError
 from link_harvest.options.resolving import nearest
-from link_harvest.page.policies.applying import Policies
 from link_harvest.page.policies.built_in import BUILT_IN, WITHIN
-from link_harvest.page.policies.rules import Policy
+from link_harvest.page.policies.rules import Policies, Policy
 
 
 def load_policies(names: Sequence[str], *, within: bool = False, files: bool = True) -> Policies:

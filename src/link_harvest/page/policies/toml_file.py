@@ -13,7 +13,7 @@ from link_harvest.model.records import LINK_TYPES, Occurrence, Region
 from link_harvest.options import checks
 from link_harvest.options.resolving import nearest
 from link_harvest.page.policies.rules import Policy, Test
-from link_harvest.textfiles import read_text
+from link_harvest.text.files import read_text
 
 _TOP_KEYS = ("name", "drop-params", "keep", "reject")
 _CRITERIA = ("region", "type", "rel", "host", "url")

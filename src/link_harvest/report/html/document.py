@@ -14,10 +14,11 @@ import msgspec
 from markupsafe import Markup
 
 from link_harvest import urls
+from link_harvest.findings.kinds import KINDS
 from link_harvest.model.comparison import PageVerdict
-from link_harvest.model.problems import KINDS, Sheet, SiteFinding
-from link_harvest.report.html.backdrop import Backdrop
+from link_harvest.model.findings import ReportData, SiteFinding
 from link_harvest.report.html.entries import GROUPS, Entries, script_json
+from link_harvest.report.html.overview import SiteOverview
 from link_harvest.report.html.sections import STATES, Sections, square_side
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import short
@@ -35,27 +36,27 @@ class Move(msgspec.Struct, frozen=True):
     pages: Sequence[PageVerdict]
 
 
-def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> Iterator[bytes]:
+def html_report(report: ReportData, overview: SiteOverview, move: Move | None = None) -> Iterator[bytes]:
     verdicts = move.pages if move else ()
     # A move's picture shows what became of the old addresses; a check's, the pages on which problems stand.
-    root = move.old_root if move else sheet.root
+    root = move.old_root if move else report.root
     pictured: dict[str, str] = (
         {page.old_url: page.severity or "fine" for page in verdicts if page.old_url}
         if move
-        else dict.fromkeys(backdrop.pages, "fine")
+        else dict.fromkeys(overview.pages, "fine")
     )
     sections = Sections(_below(root, url) for url in pictured)
 
     @cache
     def section_of(url: str) -> int | None:
-        return sections.index_of(_below(sheet.root, url)) if url.startswith(urls.WEB_SCHEMES) else None
+        return sections.index_of(_below(report.root, url)) if url.startswith(urls.WEB_SCHEMES) else None
 
     entries = Entries(section_of)
     troubles: Counter[str] = Counter()
     for page in verdicts:
         section = sections.index_of(_below(root, page.old_url)) if page.old_url else section_of(page.new_url)
         entries.add_verdict(page, section)
-    for finding in sheet.findings:
+    for finding in report.findings:
         entries.add_finding(finding)
         if not (move or finding.known or finding.kind == "incomplete"):
             _mark(pictured, finding)
@@ -63,32 +64,32 @@ def html_report(sheet: Sheet, backdrop: Backdrop, move: Move | None = None) -> I
                 troubles.update({place.file or place.source_url or "" for place in finding.occurrences})
     picture, scale = sections.picture({_below(root, url): state for url, state in pictured.items()}, urls.path(root))
     faults = ((page.verdict, page.old_url, page.message) for page in verdicts if page.severity)
-    found = ((finding.kind, finding.url, finding.message) for finding in sheet.findings if not finding.known)
+    found = ((finding.kind, finding.url, finding.message) for finding in report.findings if not finding.known)
     opening, _, closing = _render(
-        sheet=sheet,
-        time=backdrop.time,
+        report=report,
+        time=overview.time,
         move=move,
-        pages_read=len(backdrop.pages),
+        pages_read=len(overview.pages),
         addresses=len(pictured),
         faults=sum(page.severity == "error" for page in verdicts),
         unknown=entries.tally["error", "unknown"],
         groups={group: sum(n for key, n in entries.tally.items() if key[0] == group) for group in GROUPS},
         kinds=sorted(entries.tally.items(), key=lambda item: GROUPS.index(item[0][0])),
-        busiest=_busiest(troubles, sheet),
+        busiest=_busiest(troubles, report),
         picture=picture,
         scale=scale,
         side=square_side(picture.values()),
         has_unlisted_places=entries.has_unlisted_places and not move,
         first_problems=list(islice(chain(faults, found), _WITHOUT_SCRIPTS)),
     ).partition(_DATA)
-    origins = b'{"origin":%s,"oldOrigin":%s,' % (script_json(urls.origin(sheet.root)), script_json(urls.origin(root)))
+    origins = b'{"origin":%s,"oldOrigin":%s,' % (script_json(urls.origin(report.root)), script_json(urls.origin(root)))
     return chain([opening.encode(), origins], entries.members(), [b"}", closing.encode()])
 
 
-def _busiest(troubles: Counter[str], sheet: Sheet) -> list[tuple[str, str, int]]:
+def _busiest(troubles: Counter[str], report: ReportData) -> list[tuple[str, str, int]]:
     """The pages with the most problems: each as it is stored and as it is shown, with its count."""
     ranked = nsmallest(_BUSIEST_PAGES, troubles.items(), key=lambda item: (-item[1], item[0]))
-    return [(page, short(page, sheet), count) for page, count in ranked if count > 1]
+    return [(page, short(page, report), count) for page, count in ranked if count > 1]
 
 
 def _below(root: str, url: str) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import msgspec
 
 from link_harvest.model.comparison import PageVerdict
+from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.model.outcomes import Redirect
-from link_harvest.model.problems import Place, SiteFinding
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 

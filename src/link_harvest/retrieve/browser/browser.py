@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from link_harvest import urls
-from link_harvest.retrieve.browser.order import Order, Rendering, Screen
+from link_harvest.retrieve.browser.request import NavigationFilter, Rendering, RenderRequest
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response
 
 if TYPE_CHECKING:
-    from link_harvest.retrieve.browser.pool import Pool
+    from link_harvest.retrieve.browser.pool import TabPool
 
-__all__ = ["Browser", "Rendering", "Screen"]
+__all__ = ["Browser", "NavigationFilter", "Rendering"]
 
 
 class Browser:
@@ -19,7 +19,7 @@ class Browser:
 
     def __init__(self, path: str | None) -> None:
         self._path = path
-        self._pool: Pool | None = None
+        self._pool: TabPool | None = None
 
     async def render(
         self,
@@ -27,7 +27,7 @@ class Browser:
         url: str,
         document: Response | None = None,
         *,
-        screen: Screen | None = None,
+        screen: NavigationFilter | None = None,
         forbidden: Callable[[str], bool] | None = None,
         followers: int = 0,
     ) -> Rendering:
@@ -36,11 +36,11 @@ class Browser:
         `document` is the URL's answer, if it has been fetched. What is `forbidden`, the page may not load.
         `followers` is a guess at how many pages the job will ask for next, so that tabs can be ready for them.
         """
-        from link_harvest.retrieve.browser.pool import Pool
+        from link_harvest.retrieve.browser.pool import TabPool
 
-        self._pool = self._pool or Pool(self._path)
+        self._pool = self._pool or TabPool(self._path)
         return await self._pool.render(
-            Order(fetcher, urls.without_credentials(url), document, screen, forbidden, followers)
+            RenderRequest(fetcher, urls.without_credentials(url), document, screen, forbidden, followers)
         )
 
     def rest(self) -> None:

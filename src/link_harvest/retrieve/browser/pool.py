@@ -11,11 +11,11 @@ from playwright.async_api import Browser, Error
 from link_harvest import urls
 from link_harvest.errors import BrowserError
 from link_harvest.retrieve.browser.chromium import Chromium
-from link_harvest.retrieve.browser.order import Order, Rendering
+from link_harvest.retrieve.browser.page_load import PageLoad
+from link_harvest.retrieve.browser.request import Rendering, RenderRequest
 from link_harvest.retrieve.browser.tab import BrowserLostError, Tab
-from link_harvest.retrieve.browser.turns import Turn, share_of_a_core
-from link_harvest.retrieve.browser.visit import Visit
-from link_harvest.retrieve.redirects import Chain
+from link_harvest.retrieve.browser.timing import Lease, share_of_a_core
+from link_harvest.retrieve.redirects import RedirectChain
 from link_harvest.retrieve.response import Response
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ _LONGEST_LOADING_TURN_SECONDS = 1.5
 _RETRY_START_SECONDS = 60
 
 
-class Pool:
+class TabPool:
     def __init__(self, path: str | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._path = path
@@ -41,7 +41,7 @@ class Pool:
         self._idle: list[Tab] = []
         self._closing: dict[asyncio.Future[None], Tab | Chromium] = {}
 
-    async def render(self, order: Order) -> Rendering:
+    async def render(self, order: RenderRequest) -> Rendering:
         async with self._places:
             rendering = await self._attempt(order)
             if rendering is None:
@@ -49,12 +49,12 @@ class Pool:
                 async with self._alone:
                     rendering = await self._attempt(order)
         lost = Response(urls.without_fragment(order.url), error="bad-response", detail="the browser died on this page")
-        return rendering or Rendering(Chain(lost))
+        return rendering or Rendering(RedirectChain(lost))
 
-    async def _attempt(self, order: Order) -> Rendering | None:
+    async def _attempt(self, order: RenderRequest) -> Rendering | None:
         """None if the browser was lost on the way."""
         await self._cores.acquire()
-        turn = Turn(self._cores.release)
+        turn = Lease(self._cores.release)
         tab = chromium = None
 
         def loaded() -> None:
@@ -74,7 +74,7 @@ class Pool:
             if not await tab.ready():
                 raise BrowserLostError
             turn.end_in(_LONGEST_LOADING_TURN_SECONDS / share_of_a_core())
-            rendering = await Visit(tab, order, loaded).run()
+            rendering = await PageLoad(tab, order, loaded).run()
             if rendering.chain.response.body and not rendering.note and tab.wipe() and chromium is self._chromium:
                 self._idle.append(tab)
                 tab = None
@@ -101,7 +101,7 @@ class Pool:
             raise
         return chromium
 
-    def _take_idle(self, order: Order) -> Tab | None:
+    def _take_idle(self, order: RenderRequest) -> Tab | None:
         """An unused or wiped tab of the same job. If there is none, another job's makes room for a new one."""
         for tab in self._idle:
             if tab.fetcher is order.fetcher:
@@ -111,7 +111,7 @@ class Pool:
             self._close_later(self._idle.pop(0))
         return None
 
-    def _open_spares(self, browser: Browser, order: Order) -> None:
+    def _open_spares(self, browser: Browser, order: RenderRequest) -> None:
         """While a crawl's first page is waited for, all else waits too, and the cores are free to open tabs."""
         if self._busy == 1 and not self._idle and not order.fetcher.credentials.storage_state:
             self._idle = [Tab(browser, order) for _ in range(min(order.followers - 1, self._most_spares))]

@@ -9,9 +9,9 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pag
 
 from link_harvest.errors import InputError
 from link_harvest.retrieve.browser import dom
-from link_harvest.retrieve.browser.messages import Message, fulfilment
-from link_harvest.retrieve.browser.order import Order
-from link_harvest.retrieve.browser.signin import SignIn
+from link_harvest.retrieve.browser.devtools import Message, fulfilment
+from link_harvest.retrieve.browser.request import RenderRequest
+from link_harvest.retrieve.browser.storage_state import StorageState
 from link_harvest.retrieve.browser.tunnels import Tunnels
 from link_harvest.retrieve.deadline import deadline
 from link_harvest.retrieve.response import Response
@@ -31,10 +31,10 @@ class Tab:
     frame_id: str
     _session: CDPSession
 
-    def __init__(self, browser: Browser, order: Order) -> None:
+    def __init__(self, browser: Browser, order: RenderRequest) -> None:
         self.fetcher = order.fetcher
         self.tunnels = Tunnels(order.fetcher)
-        self.sign_in = SignIn(order.fetcher.credentials, order.url)
+        self.sign_in = StorageState(order.fetcher.credentials, order.url)
         self.origins: set[str] = set()  # of the documents loaded since the last wipe, frames too
         self.listener: Callable[[str, Message], None] | None = None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()  # crashed or closed

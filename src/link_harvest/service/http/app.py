@@ -15,15 +15,15 @@ from starlette.requests import ClientDisconnect
 from link_harvest.errors import LinkHarvestError
 from link_harvest.model.comparison import RuleStyle
 from link_harvest.options.crawling import Dedupe, View
-from link_harvest.service.failures import Failure, ServiceError, failure_of
+from link_harvest.service.errors import Failure, ServiceError, failure_of
 from link_harvest.service.forms import Form
 from link_harvest.service.http import openapi
-from link_harvest.service.http.answers import error_answer, json_answer
 from link_harvest.service.http.bodies import forms
-from link_harvest.service.http.desk import Desk
-from link_harvest.service.http.gate import Gate
-from link_harvest.service.office import Office
-from link_harvest.service.work.lane import shutting_down
+from link_harvest.service.http.dispatcher import JobDispatcher
+from link_harvest.service.http.guard import RequestGuardMiddleware
+from link_harvest.service.http.responses import error_response, json_response
+from link_harvest.service.runtime import ServiceRuntime
+from link_harvest.service.workers.queue import shutting_down
 
 Result = TypeVar("Result")
 JobId = Annotated[str, Path(alias="id")]
@@ -48,71 +48,71 @@ class Printing(_Query):
     suggest_redirects: RuleStyle | None = Field(None, description="For a comparison: rules instead of the report.")
 
 
-def build_app(office: Office, token: bytes | None, own_name: str) -> FastAPI:
+def build_app(runtime: ServiceRuntime, token: bytes | None, own_name: str) -> FastAPI:
     # The usual documentation pages load their scripts from other hosts.
     app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.add_middleware(Gate, token=token, own_name=own_name)
+    app.add_middleware(RequestGuardMiddleware, token=token, own_name=own_name)
     app.add_exception_handler(HTTPException, _no_such_route)
     app.add_exception_handler(RequestValidationError, _bad_query)
-    desk, bodies = Desk(office), forms(office.max_pages)
+    dispatcher, bodies = JobDispatcher(runtime), forms(runtime.max_pages)
     for command in ("extract", "resources"):
-        _add_page_route(app, desk, command, bodies[command])
+        _add_page_route(app, dispatcher, command, bodies[command])
     for command in ("crawl", "check", "compare"):
-        _add_site_route(app, desk, office, command, bodies[command])
-    _add_job_routes(app, desk, office)
+        _add_site_route(app, dispatcher, runtime, command, bodies[command])
+    _add_job_routes(app, dispatcher, runtime)
     openapi.describe(app, bodies, needs_token=bool(token))
     return app
 
 
-def _add_page_route(app: FastAPI, desk: Desk, command: str, form: Form) -> None:
+def _add_page_route(app: FastAPI, dispatcher: JobDispatcher, command: str, form: Form) -> None:
     @app.post(f"/v1/{command}", operation_id=command)
     async def read_page(request: Request, _: Annotated[_Query, Query()]) -> Response:
         with _in_words_of(form):
-            return await _while_connected(request, desk.read_page(command, await _body(request, form)))
+            return await _while_connected(request, dispatcher.read_page(command, await _body(request, form)))
 
 
-def _add_site_route(app: FastAPI, desk: Desk, office: Office, command: str, form: Form) -> None:
+def _add_site_route(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRuntime, command: str, form: Form) -> None:
     @app.post(f"/v1/{command}", operation_id=command)
     async def submit(request: Request, query: Annotated[Submitting, Query()]) -> Response:
         with _in_words_of(form):
-            job = desk.submit(command, await _body(request, form), form.respell)
+            job = dispatcher.submit(command, await _body(request, form), form.respell)
         place = {"Location": f"/v1/jobs/{job.id}"}
         if not query.wait:
-            return json_answer(job.status, 202, place)
+            return json_response(job.status, 202, place)
         try:
             await _while_connected(request, job.ended.wait())
         finally:
             job.cancel()  # nobody else knows its id
-        if office.is_closing:
+        if runtime.is_closing:
             raise shutting_down()
-        answer = await _while_connected(request, desk.result(job, {}))
+        answer = await _while_connected(request, dispatcher.result(job, {}))
         answer.headers.update(place)
         return answer
 
 
-def _add_job_routes(app: FastAPI, desk: Desk, office: Office) -> None:
+def _add_job_routes(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRuntime) -> None:
     @app.get("/v1/jobs/{id}", operation_id="getJob")
     async def get_job(job_id: JobId) -> Response:
-        return json_answer(office.jobs.find(job_id).status)
+        return json_response(runtime.jobs.find(job_id).status)
 
     @app.delete("/v1/jobs/{id}", operation_id="deleteJob")
     async def delete_job(job_id: JobId) -> Response:
-        job = office.jobs.find(job_id)
+        job = runtime.jobs.find(job_id)
         if job.ended.is_set():
-            office.jobs.forget(job)
+            runtime.jobs.forget(job)
         job.cancel()
         await job.ended.wait()
-        return json_answer(job.status)
+        return json_response(job.status)
 
     @app.get("/v1/jobs/{id}/result", operation_id="getResult")
     async def get_result(request: Request, job_id: JobId, query: Annotated[Printing, Query()]) -> Response:
         changes = query.model_dump(exclude_none=True)
-        return await _while_connected(request, desk.result(office.jobs.find(job_id), changes))
+        return await _while_connected(request, dispatcher.result(runtime.jobs.find(job_id), changes))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", operation_id="health")
     async def health() -> Response:
-        return json_answer(openapi.Health())
+        return json_response(openapi.Health())
 
 
 async def _body(request: Request, form: Form) -> dict[str, Any]:
@@ -153,11 +153,11 @@ async def _while_connected(request: Request, work: Awaitable[Result]) -> Result:
 
 async def _no_such_route(request: Request, error: Exception) -> Response:
     if getattr(error, "status_code", None) != 405:
-        return error_answer(Failure("not-found", "There is no such route. /openapi.json lists them."))
+        return error_response(Failure("not-found", "There is no such route. /openapi.json lists them."))
     path = request.scope["path"]
     routes: list[Any] = request.app.routes
     methods = ", ".join(sorted(name for route in routes if route.path_regex.match(path) for name in route.methods))
-    return error_answer(Failure("method-not-allowed", f"This route takes only {methods}."), {"Allow": methods})
+    return error_response(Failure("method-not-allowed", f"This route takes only {methods}."), {"Allow": methods})
 
 
 async def _bad_query(_: Request, error: Exception) -> Response:
@@ -165,4 +165,4 @@ async def _bad_query(_: Request, error: Exception) -> Response:
     first = error.errors()[0]
     is_unknown = first["type"] == "extra_forbidden"
     problem = "this route has no such parameter. A job's options go in its body" if is_unknown else first["msg"]
-    return error_answer(Failure("bad-request", f"?{str(first['loc'][-1])[:80]}: {problem}."))
+    return error_response(Failure("bad-request", f"?{str(first['loc'][-1])[:80]}: {problem}."))

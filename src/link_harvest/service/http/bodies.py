@@ -15,7 +15,7 @@ from link_harvest.options.extracting import EXTRACT, RESOURCES
 from link_harvest.service.forms import Form, is_for_callers, reworded
 
 
-class _Page(TypedDict):
+class _PageBody(TypedDict):
     url: Annotated[
         str | None, Option(None, "The page to read; with `html`, the address that it stands for.", check=checks.web_url)
     ]
@@ -40,8 +40,8 @@ class _Compare(TypedDict):
 
 
 _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (
-    (EXTRACT, _Page, ()),
-    (RESOURCES, _Page, ()),
+    (EXTRACT, _PageBody, ()),
+    (RESOURCES, _PageBody, ()),
     (CRAWL, _Crawl, ("start",)),
     (CHECK, _Check, ("target",)),
     (COMPARE, _Compare, ("old", "new")),

@@ -11,9 +11,9 @@ from link_harvest.model.base import Value
 from link_harvest.model.pages import ExtractResult
 from link_harvest.report.schemas import OUTPUT_TYPES, Schema, schema_of
 from link_harvest.service.forms import Form
-from link_harvest.service.http.answers import ErrorAnswer, media_type
 from link_harvest.service.http.bodies import OUTPUTS
-from link_harvest.service.http.gate import OPEN_PATHS
+from link_harvest.service.http.guard import OPEN_PATHS
+from link_harvest.service.http.responses import ErrorBody, media_type
 from link_harvest.service.jobs import JobStatus
 from link_harvest.version import VERSION
 
@@ -75,7 +75,7 @@ def _fill(operation: Schema, form: Form | None, schemas: Schema) -> None:
     if name in _SITE_COMMANDS:
         links = {each: {"operationId": each, "parameters": {"id": "$response.body#/id"}} for each in _ABOUT_A_JOB}
         answers["202"] = {"description": "The job.", "content": as_json(JobStatus), "links": links}
-    answers["default"] = {"description": "Every error has this shape.", "content": as_json(ErrorAnswer)}
+    answers["default"] = {"description": "Every error has this shape.", "content": as_json(ErrorBody)}
     operation["responses"] = answers
     if form:
         operation["requestBody"] = {"required": True, "content": as_json(form.type)}

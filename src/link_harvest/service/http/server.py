@@ -14,8 +14,8 @@ import uvicorn
 from link_harvest.client.loop import loop_factory
 from link_harvest.errors import LinkHarvestError, UsageError
 from link_harvest.service.http.app import build_app
-from link_harvest.service.http.gate import is_loopback
-from link_harvest.service.office import Office
+from link_harvest.service.http.guard import is_loopback
+from link_harvest.service.runtime import ServiceRuntime
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +57,10 @@ def _bind(host: str, port: int, *, has_token: bool) -> socket.socket:
 
 
 async def _serve(options: Mapping[str, Any], token: bytes | None, listener: socket.socket) -> None:
-    office = Office(options)
+    runtime = ServiceRuntime(options)
     try:
         config = uvicorn.Config(
-            build_app(office, token, options["host"]),
+            build_app(runtime, token, options["host"]),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -70,15 +70,15 @@ async def _serve(options: Mapping[str, Any], token: bytes | None, listener: sock
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS,
         )
-        await _Server(config, office).serve([listener])
+        await _Server(config, runtime).serve([listener])
     finally:
-        await office.close()
+        await runtime.close()
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, office: Office) -> None:
+    def __init__(self, config: uvicorn.Config, runtime: ServiceRuntime) -> None:
         super().__init__(config)
-        self._office = office
+        self._runtime = runtime
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -92,5 +92,5 @@ class _Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # The work first: those who wait for it then get an answer, and their connections can close.
-        await self._office.close()
+        await self._runtime.close()
         await super().shutdown(sockets)

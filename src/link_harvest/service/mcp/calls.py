@@ -8,23 +8,22 @@ from typing import Any
 import msgspec
 
 from link_harvest.errors import UsageError
-from link_harvest.model.progress import Progress
-from link_harvest.service.forms import Form
+from link_harvest.model.outcomes import Progress
+from link_harvest.service.forms import Form, capped
 from link_harvest.service.jobs import Job
 from link_harvest.service.mcp.paging import PART_BYTES, Digest, cursor_for, read_cursor, rows_from
 from link_harvest.service.mcp.tools import MOST_URLS, Tool
-from link_harvest.service.office import Office
-from link_harvest.service.targets import capped
-from link_harvest.service.work.messages import Order
+from link_harvest.service.runtime import ServiceRuntime
+from link_harvest.service.workers.task import WorkerTask
 
 _BEAT_SECONDS = 1
 
 
 class Calls:
-    def __init__(self, office: Office, tool: Tool, patience: float) -> None:
+    def __init__(self, runtime: ServiceRuntime, tool: Tool, patience: float) -> None:
         self.tool = tool
-        self.form = Form(tool.name, tool.fields(), max_pages=office.max_pages)
-        self._office = office
+        self.form = Form(tool.name, tool.fields(), max_pages=runtime.max_pages)
+        self._runtime = runtime
         self._patience = patience
 
     async def answer(self, arguments: Mapping[str, Any], tell: Callable[[Progress], Awaitable[None]]) -> dict[str, Any]:
@@ -45,7 +44,7 @@ class Calls:
         return waiting | {"progress": job.progress.to_dict(), self.tool.rows: []}
 
     def _submit(self, options: dict[str, Any]) -> Job:
-        tool, office = self.tool, self._office
+        tool, runtime = self.tool, self._runtime
         if "urls" in options and "html" in options:
             raise UsageError("html is one page. Give its address as url, not urls.")
         if "urls" in options and "url" in options:
@@ -55,15 +54,15 @@ class Calls:
         if len(options.get("urls", ())) > MOST_URLS:
             raise UsageError(f"urls has more than {MOST_URLS} addresses. Give them in several calls.")
         if tool.reads_a_site:
-            options = capped(tool.command.name, options, office.max_pages)
-        lane = office.sites if tool.reads_a_site else office.pages
-        return office.jobs.submit(
-            tool.name, lane, lambda folder: Order(tool.work, (options, folder)), self.form.respell
+            options = capped(tool.command.name, options, runtime.max_pages)
+        queue = runtime.sites if tool.reads_a_site else runtime.pages
+        return runtime.jobs.submit(
+            tool.name, queue, lambda folder: WorkerTask(tool.work, (options, folder)), self.form.respell
         )
 
     def _find(self, cursor: str) -> tuple[Job, int]:
         job_id, offset = read_cursor(cursor)
-        job = self._office.jobs.find(job_id)
+        job = self._runtime.jobs.find(job_id)
         if job.kind != self.tool.name:
             raise UsageError(f"This cursor is from {job.kind}. Call that tool with it.")
         return job, offset

@@ -5,10 +5,9 @@ from typing import Literal
 from msgspec import field
 
 from link_harvest.model.base import Value
-from link_harvest.model.outcomes import ErrorKind, SkipReason
+from link_harvest.model.findings import CheckCoverage, CheckSummary, FindingKind, Severity
+from link_harvest.model.outcomes import ErrorKind, Progress, SkipReason
 from link_harvest.model.pages import Method, PageFinding
-from link_harvest.model.problems import CheckCoverage, CheckSummary, ProblemKind, Severity
-from link_harvest.model.progress import Progress
 from link_harvest.model.records import LinkType, Region
 from link_harvest.model.resources import Resource
 from link_harvest.model.views import Coverage
@@ -56,7 +55,7 @@ class Mention(Value, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Problem(Value, frozen=True, kw_only=True, omit_defaults=True):
-    kind: ProblemKind
+    kind: FindingKind
     severity: Severity
     url: str
     message: str

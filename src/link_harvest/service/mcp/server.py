@@ -12,11 +12,11 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from link_harvest.model.progress import Progress
-from link_harvest.service.failures import failure_of
+from link_harvest.model.outcomes import Progress
+from link_harvest.service.errors import failure_of
 from link_harvest.service.mcp.calls import Calls
 from link_harvest.service.mcp.tools import INSTRUCTIONS, TOOLS
-from link_harvest.service.office import Office
+from link_harvest.service.runtime import ServiceRuntime
 from link_harvest.version import VERSION
 
 log = logging.getLogger(__name__)
@@ -28,13 +28,13 @@ def speak(options: Mapping[str, Any]) -> None:
 
 
 async def _speak(options: Mapping[str, Any]) -> None:
-    office, loop, stopped = Office(options), asyncio.get_running_loop(), asyncio.Event()
+    runtime, loop, stopped = ServiceRuntime(options), asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
-    talking = asyncio.create_task(_talk(_server(office, options["patience"])))
+    talking = asyncio.create_task(_talk(_server(runtime, options["patience"])))
     talking.add_done_callback(lambda _: stopped.set())
     await stopped.wait()
-    await office.close()
+    await runtime.close()
     if not talking.done():
         os._exit(0)  # the SDK reads stdin on a thread that nothing but more input wakes
     talking.result()
@@ -45,8 +45,8 @@ async def _talk(server: Server[Any]) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server(office: Office, patience: float) -> Server[Any]:
-    tools = {tool.name: Calls(office, tool, patience) for tool in TOOLS}
+def _server(runtime: ServiceRuntime, patience: float) -> Server[Any]:
+    tools = {tool.name: Calls(runtime, tool, patience) for tool in TOOLS}
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed(calls) for calls in tools.values()])

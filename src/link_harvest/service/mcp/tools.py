@@ -13,7 +13,7 @@ from link_harvest.options.crawling import CRAWL
 from link_harvest.options.declaration import Field, Option, fields_of
 from link_harvest.options.extracting import EXTRACT, RESOURCES
 from link_harvest.service.forms import reworded
-from link_harvest.service.mcp import orders, results
+from link_harvest.service.mcp import results, tasks
 
 MOST_URLS = 20
 
@@ -91,7 +91,7 @@ TOOLS = (
         "with contains or policy. If ok is false, pages[].findings says why and what to do." + _PARTS,
         command=EXTRACT,
         arguments=("url", "urls", "html", "policy", "contains", "within", "kept_only", "expect_anchor", "render"),
-        work=orders.extract_links,
+        work=tasks.extract_links,
         result=results.LinksPart,
         rows="links",
     ),
@@ -107,7 +107,7 @@ TOOLS = (
             *("url", "html", "content_links", "external_links"),
             *("images", "videos", "audios", "css", "js", "icons", "render"),
         ),
-        work=orders.list_resources,
+        work=tasks.list_resources,
         result=results.ResourcesPart,
         rows="resources",
     ),
@@ -120,7 +120,7 @@ TOOLS = (
         "or maxPages left pages unread." + _WAITING + _PARTS,
         command=CRAWL,
         arguments=("url", "max_depth", "all", "sitemap", *_SITE_ARGUMENTS),
-        work=orders.crawl_site,
+        work=tasks.crawl_site,
         result=results.SitePart,
         rows="links",
     ),
@@ -133,7 +133,7 @@ TOOLS = (
         "only with external=true. ok is true if there is no error." + _WAITING + _PARTS,
         command=CHECK,
         arguments=("url", "external", "ignore", *_SITE_ARGUMENTS),
-        work=orders.check_links,
+        work=tasks.check_links,
         result=results.ProblemsPart,
         rows="findings",
     ),

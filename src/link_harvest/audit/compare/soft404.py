@@ -1,0 +1,91 @@
+"""Soft 404s that only a comparison can see: the address answers, but a stand-in has replaced what it held."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+
+from link_harvest.audit.compare.matching import Blocks, title_parts
+from link_harvest.audit.compare.old_urls import OldUrl
+from link_harvest.audit.compare.side import ComparedPage, ComparedSite, answered
+from link_harvest.retrieve.response import may_be_html, parse_content_type
+from link_harvest.store.facts import Outcome
+
+# These two hold even if a script would have added to the page.
+NO_FILE, NOT_FOUND = "a web page, where the old site had a file", "a page that says it was not found"
+
+_LOST_SHARE = 0.8
+_STUB_CHARACTERS = 120
+_MESSAGE_CHARACTERS = 600
+_HINT = re.compile(r"\b404\b|not (be )?found|(not|n['’]t) (find|exist)|no longer (exists|available)", re.IGNORECASE)
+_PHRASES = (
+    "not found", "page not found", "file not found", "no such page", "this page could not be found",
+    "seite nicht gefunden", "page introuvable", "page non trouvée", "página no encontrada", "página não encontrada",
+    "pagina non trovata", "pagina niet gevonden", "страница не найдена", "ページが見つかりません", "页面未找到",
+)  # fmt: skip
+_NOT_FOUND = re.compile(
+    rf"(oops|sorry)?\W*((error )?404( error)?|((error )?404\W*)?({'|'.join(_PHRASES)})(\W*404)?)\W*"
+)
+# A run keeps a block's hash and not its text, so the usual headings are hashed to be recognised.
+_NOT_FOUND_BLOCKS = frozenset(
+    zlib.crc32(f"{before}{spell(phrase)}{after}".encode())
+    for phrase in _PHRASES
+    for spell in (str.capitalize, str.title, str.upper)
+    for before in ("", "404 ", "404: ", "404 - ", "404 – ")
+    for after in ("", ".", "!")
+)
+
+
+def emptied(old: ComparedSite, new: ComparedSite, addresses: Iterable[OldUrl]) -> dict[str, str]:
+    """For each such old URL, what it gives now."""
+    found = {}
+    alike: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
+    old_home, new_home = _home_blocks(old), _home_blocks(new)
+    for address in addresses:
+        target = new.target(address.new_url)
+        page = new.page(target.outcome) if target and answered(target.outcome) else None
+        if target is None or page is None or new.is_home(page.url):
+            continue
+        was = old.page(address.before) if address.before else None
+        before, after = old.blocks(was.id) if was else {}, new.blocks(page.id)
+        own_before, own_after = _without(before, old_home), _without(after, new_home | before)
+        stayed = not target.outcome.redirects
+        if stayed and _was_a_file(address.before):
+            found[address.old_url] = NO_FILE
+        elif before == after or _length(_without(own_before, after)) < _length(own_before) * _LOST_SHARE:
+            continue
+        elif _says_not_found(page, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
+            found[address.old_url] = NOT_FOUND
+        elif was and after == new_home and not old.is_home(was.url):
+            found[address.old_url] = "the home page's text in place of its own"
+        elif stayed and _length(own_after) < _STUB_CHARACTERS <= _length(own_before) // 4:
+            found[address.old_url] = "hardly any text, and none of what it had"
+        elif was:
+            alike[hash(frozenset(after))].append((address.old_url, hash(frozenset(before)), page.id))
+    for group in alike.values():
+        old_urls, old_texts, new_pages = map(set, zip(*group, strict=True))
+        if len(old_texts) > 1 and len(new_pages) > 1:
+            found |= dict.fromkeys(old_urls, "the same text as other pages that lost their own")
+    return found
+
+
+def _home_blocks(side: ComparedSite) -> Blocks:
+    return next((side.blocks(page.id) for page in side.pages.values() if page.url in side.site.landings), {})
+
+
+def _was_a_file(before: Outcome | None) -> bool:
+    return before is not None and not may_be_html(parse_content_type(before.content_type)[0])
+
+
+def _without(blocks: Blocks, others: Blocks) -> Blocks:
+    return {block: length for block, length in blocks.items() if block not in others}
+
+
+def _length(blocks: Blocks) -> int:
+    return sum(blocks.values())
+
+
+def _says_not_found(page: ComparedPage, blocks: Blocks, *, loosely: bool = False) -> bool:
+    if loosely and _length(blocks) < _MESSAGE_CHARACTERS and _HINT.search(page.title or ""):
+        return True
+    return any(map(_NOT_FOUND.fullmatch, title_parts(page.title))) or not _NOT_FOUND_BLOCKS.isdisjoint(blocks)

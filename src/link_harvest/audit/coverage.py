@@ -1,0 +1,151 @@
+"""What a run did not read, and what would read it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from link_harvest import urls
+from link_harvest.model.findings import CheckCoverage
+from link_harvest.store.facts import SeedSource
+from link_harvest.store.reader import RunReader
+
+_GREEDY_SHARE = 0.25
+_GREEDY_LEAST = 3
+
+
+_WHY_UNCHECKED = {
+    "external": "on other hosts (--external requests them)",
+    "excluded": "matched by --exclude",
+    "action": "that would act, such as sign-out (--follow-actions)",
+    "robots": "barred by robots.txt",
+    "refused-address": "at private addresses (--allow-host)",
+    "trap": "too long or repetitive",
+    "max-pages": "past --max-pages",
+    "interrupted": "not reached",
+}
+
+
+class CoverageGap(msgspec.Struct, frozen=True):
+    cause: str  # interrupted, max-pages, max-depth, throttled or shell
+    message: str
+
+
+def coverage_gaps(run: RunReader) -> list[CoverageGap]:
+    found = []
+    options = run.header.options
+    if run.ending is None or run.ending.interrupted:
+        path = run.database.path
+        fix = (
+            f"To go on, repeat the command with --run {path} --resume."
+            if path
+            else "With --run FILE a run can be resumed."
+        )
+        found.append(CoverageGap("interrupted", f"Interrupted before the end. {fix}"))
+    if count := run.count_targets("skipped = 'max-pages'"):
+        fix = "Raise it to go further."
+        if name := _greedy_parameter(run):
+            fix = f"Many differ only in the query parameter {name!r}: "
+            fix += f"try --drop-param {name} or --exclude, or raise the cap."
+        found.append(
+            CoverageGap(
+                "max-pages", f"--max-pages {options['max_pages']} left {counted(count, 'URL')} unrequested. {fix}"
+            )
+        )
+    causes = {
+        "max-depth": f"beyond --max-depth {options.get('max_depth')} went unread. Raise it, or use --all.",
+        "throttled": "went unread because the server kept asking us to slow down. Lower --concurrency or --rate.",
+        "shell": f"stayed empty because scripts did not build the content. {_shell_cure(run)}",
+    }
+    for cause, words in causes.items():
+        if count := run.count_targets(f"unread = '{cause}'"):
+            found.append(CoverageGap(cause, f"{counted(count, 'page')} {words}"))
+    return found
+
+
+def _shell_cure(run: RunReader) -> str:
+    if run.header.options.get("render") == "never":
+        return "Leave out --render never."
+    if run.render_log.browser_missing:
+        return "Install Chromium, Chrome or Edge."
+    return "Try a longer --timeout-ms, or --wait-for; crawl's --view pages and --view destinations have the cause."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _greedy_parameter(run: RunReader) -> str | None:
+    """The parameter on most of the URLs that repeat another's path, if those are a good part of the crawl."""
+    repeats: Counter[str] = Counter()
+    total, previous = 0, None
+    for (key,) in run.rows(
+        "SELECT key FROM targets WHERE in_scope AND (seq IS NOT NULL OR skipped = 'max-pages') ORDER BY key"
+    ):
+        address = key.partition("?")[0]
+        pairs = set(key.partition("?")[2].split("&"))
+        if previous and previous[0] == address:
+            repeats.update(set(urls.parameter_names("?" + "&".join(pairs - previous[1]))))
+        total, previous = total + 1, (address, pairs)
+    name, count = min(repeats.items(), key=lambda item: (-item[1], item[0]), default=(None, 0))
+    return name if count >= max(_GREEDY_LEAST, total * _GREEDY_SHARE) else None
+
+
+def reasons_incomplete(run: RunReader) -> list[str]:
+    reasons = [shortfall.message for shortfall in coverage_gaps(run)]
+    walled = (
+        "challenge OR document_id IN (SELECT id FROM documents WHERE json_extract(facts, '$.obstacle') = 'consent')"
+    )
+    if run.count_targets(f"sources & {SeedSource.START:d} AND ({walled})") and not run.header.folder:
+        reasons.append("A bot check or a consent wall stands in for the start page. Pass it with --storage-state.")
+    no_text = f"sources & {SeedSource.FILE:d} AND state = 'done' AND document_id IS NULL AND error IS NULL"
+    odd_files = f"{no_text} AND (status = 200 OR skipped = 'trap')"
+    if count := run.count_targets(odd_files):
+        first = next(run.targets(f"WHERE {odd_files} ORDER BY id")).url
+        reasons.append(f"{counted(count, 'file')} could not be read as a page ({first}). Use --exclude-path.")
+    has_content = (
+        "SELECT 1 FROM documents WHERE kind = 'page' AND (record_count OR json_extract(facts, '$.text_length'))"
+    )
+    if not reasons and not any(run.rows(f"{has_content} LIMIT 1")):
+        reasons.append("No page had any text or link. Check the address, or build the site first.")
+    return reasons
+
+
+def left_unjudged(run: RunReader, pages: int) -> str:
+    fix = f" To judge all that was read: link-harvest check {run.database.path}" if run.database.path else ""
+    return f"Interrupted with the links of {counted(pages, 'page')} not judged.{fix}"
+
+
+def unchecked_by_reason(run: RunReader) -> dict[str, int]:
+    query = (
+        "SELECT CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, count(*) FROM targets "
+        "WHERE skipped IS NOT NULL OR state != 'done' GROUP BY 1"
+    )
+    counts = dict(run.rows(query))
+    return {reason: counts[reason] for reason in _WHY_UNCHECKED if reason in counts}
+
+
+def check_coverage(run: RunReader, unchecked: dict[str, int], *, complete: bool) -> CheckCoverage:
+    fields: dict[str, Any] = asdict(run.coverage()) | {"complete": complete}
+    return CheckCoverage(**fields, unchecked=sum(unchecked.values()), unchecked_external=unchecked.get("external", 0))
+
+
+def notes(run: RunReader, coverage: CheckCoverage, unchecked: dict[str, int], passed_over: int) -> Iterator[str]:
+    records = run.number("SELECT sum(record_count) FROM documents")
+    yield (
+        f"Read {counted(coverage.pages_read, 'page')} with {counted(records, 'link')}; "
+        f"checked {counted(coverage.requested, 'URL')}."
+    )
+    if not coverage.complete:
+        yield "The site was not read whole."
+    reasons = ", ".join(f"{count:,} {_WHY_UNCHECKED[reason]}" for reason, count in unchecked.items())
+    yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
+    if passed_over:
+        yield f"{counted(passed_over, 'link')} not judged: placeholders, or meant for a built site or the code host."
+    if not run.header.resources:
+        yield "The run has no images, styles or scripts; make it with check --run or crawl --all."
+    if coverage.browser_missing:
+        yield "No browser was found, so scripted pages were read without their scripts."
+    yield from run.site.sitemap_problems if run.site else ()

@@ -1,0 +1,21 @@
+"""How long judging may go on once the user has asked us to stop."""
+
+import time
+from collections.abc import Callable
+
+# Enough to judge most runs whole, and still to end within two seconds of Ctrl-C.
+GRACE_SECONDS = 1.0
+
+
+class StopDeadline:
+    def __init__(self, interrupted: Callable[[], bool]) -> None:
+        self.cut_short = False  # some work was left undone
+        self._interrupted = interrupted
+        self._end: float | None = None
+
+    def time_is_up(self) -> bool:
+        """Ask before each piece of work, and leave it undone if the answer is yes."""
+        if self._interrupted():
+            self._end = self._end or time.monotonic() + GRACE_SECONDS
+            self.cut_short = time.monotonic() >= self._end
+        return self.cut_short

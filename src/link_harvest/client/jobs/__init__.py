@@ -1,0 +1,1 @@
+"""Implements each job as one async function of a `Session`."""

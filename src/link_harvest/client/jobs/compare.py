@@ -1,0 +1,96 @@
+"""The `compare` job: two sites or stored runs, and a verdict on each old address."""
+
+import logging
+import os
+from contextlib import ExitStack, closing
+from typing import Unpack
+
+from link_harvest.audit.compare.comparison import compare_runs
+from link_harvest.audit.compare.redirect_map import RedirectMap, parse_redirect_map
+from link_harvest.audit.deadline import StopDeadline
+from link_harvest.client.jobs.check import check_plan, stored_run
+from link_harvest.client.jobs.compare_sides import old_plan, read_new, read_old
+from link_harvest.client.results.compare import CompareResult
+from link_harvest.client.results.run import Run
+from link_harvest.client.session import Session, within_total_timeout
+from link_harvest.errors import UsageError
+from link_harvest.model.outcomes import ProgressCallback
+from link_harvest.options.comparing import CompareOptions
+from link_harvest.options.declaration import FilePath
+from link_harvest.report.html.overview import SiteOverview
+from link_harvest.store.reader import RunReader
+from link_harvest.text.files import decode_text, read_text
+
+log = logging.getLogger(__name__)
+
+CompareSide = FilePath | Run | RunReader
+
+
+async def compare(
+    session: Session,
+    old: CompareSide,
+    new: CompareSide,
+    *,
+    redirect_map_text: str | None = None,
+    total_timeout: float | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Unpack[CompareOptions],
+) -> CompareResult:
+    """Compares two URLs, folders or runs. The keywords are the flags of `link-harvest compare`."""
+    chosen = session.options(CompareOptions, options)
+    redirect_map = _redirect_map(session, chosen["redirect_map"], redirect_map_text)
+    if not all(isinstance(side, str | os.PathLike | Run | RunReader) for side in (old, new)):
+        raise UsageError("OLD and NEW must each be one URL, folder or run.")
+    async with within_total_timeout(total_timeout):
+        with ExitStack() as runs:
+            old_run, new_run = (_opened(session, side, runs) for side in (old, new))
+            if old_run and new_run:
+                _require_two_runs(old_run, new_run, chosen)
+            plan = None if new_run else check_plan(session, [_text(new)], chosen)
+            names = new_run.header.start if new_run else plan.starts.shown if plan else []
+            old_is_live = False
+            if old_run is None:
+                first = old_plan(session, _text(old), chosen, plan)
+                old_is_live = first.starts.folder is None
+                old_run = runs.enter_context(closing(await read_old(session, first, progress, make_way=bool(plan))))
+            if plan and not session.interrupted.is_set():
+                reading = read_new(session, plan, old_run, redirect_map, progress, old_is_live=old_is_live)
+                new_run = runs.enter_context(closing(await reading))
+            interrupted, deadline = session.interrupted.is_set(), StopDeadline(session.interrupted.is_set)
+            comparison = await compare_runs(old_run, new_run, redirect_map, chosen, deadline)
+            overview = SiteOverview.of(new_run) if new_run else SiteOverview(old_run.header.started, [])
+            subject = f"{' '.join(old_run.header.start)} → {' '.join(names)}"
+    for omission in comparison.omissions:
+        log.warning("%s", omission)
+    style = chosen["suggest_redirects"]
+    return CompareResult(
+        comparison, subject, chosen["fail_on"], style, overview, interrupted=interrupted or deadline.cut_short
+    )
+
+
+def _redirect_map(session: Session, path: FilePath | None, text: str | None) -> RedirectMap | None:
+    if path and text is not None:
+        raise UsageError("There are two redirect maps. Give the file or the text.")
+    if path:
+        session.require_files(path)
+        return parse_redirect_map(read_text(path, "the redirect map"), os.fspath(path))
+    name = "The redirect map"
+    return None if text is None else parse_redirect_map(decode_text(text.encode(errors="replace"), name), name)
+
+
+def _opened(session: Session, side: CompareSide, runs: ExitStack) -> RunReader | None:
+    stored = stored_run(session, side)
+    return runs.enter_context(stored) if stored else None
+
+
+def _text(side: CompareSide) -> str:
+    assert not isinstance(side, Run | RunReader)
+    return os.fspath(side)
+
+
+def _require_two_runs(old: RunReader, new: RunReader, options: CompareOptions) -> None:
+    paths = old.database.path, new.database.path
+    if old is new or (paths[0] and paths[1] and paths[0].samefile(paths[1])):
+        raise UsageError("OLD and NEW are one run. Name a run from before the move, and a run or site from after it.")
+    if options["run"] or options["resume"]:
+        raise UsageError("Both sides are stored runs, so nothing is crawled. Leave out --run and --resume.")

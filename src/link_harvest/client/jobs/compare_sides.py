@@ -1,0 +1,146 @@
+"""Reading the two sides of a comparison, so that a kill at any moment loses neither.
+
+A run file holds one site. OLD is read into --run's file; when it is whole it is renamed, and NEW takes its place.
+So the second file's being there says that OLD is done.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, cast
+
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.compare.comparison import new_root
+from link_harvest.audit.compare.old_urls import OldUrls
+from link_harvest.audit.compare.redirect_map import RedirectMap
+from link_harvest.audit.compare.side import ComparedSite
+from link_harvest.client.jobs.check import check_plan
+from link_harvest.client.jobs.runs import execute, header_for
+from link_harvest.client.session import Session
+from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.scope import site_contains
+from link_harvest.errors import RunFileError, StartError, UsageError
+from link_harvest.model.outcomes import ProgressCallback
+from link_harvest.options.checking import AuditOptions
+from link_harvest.options.comparing import CompareOptions
+from link_harvest.options.resolving import with_flags_renamed
+from link_harvest.retrieve.credentials import OriginCredentials
+from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
+from link_harvest.store.database import Database
+from link_harvest.store.facts import RunHeader, Site
+from link_harvest.store.reader import RunReader
+
+_ONE_SITE = (
+    "OLD and NEW are one site, {}. For OLD, name a run file made before the move: "
+    "link-harvest crawl URL --all --run old.db"
+)
+
+
+def old_plan(session: Session, target: str, options: CompareOptions, new: Plan | None) -> Plan:
+    def plan(site_url: str | None) -> Plan:
+        own = {"auth": options["old_auth"], "header": options["old_header"], "site_url": site_url}
+        return check_plan(session, [target], cast(AuditOptions, {**options, **own}))
+
+    # --site-url is NEW's if that is a folder, and then also serves an OLD that names no address of its own.
+    new_is_folder = new is not None and new.starts.folder is not None
+    chosen = plan(options["old_site_url"] or (None if new_is_folder else options["site_url"]))
+    folder = chosen.starts.folder
+    if folder and folder.site_url == PLACEHOLDER_SITE and options["site_url"]:
+        chosen = plan(options["site_url"])
+    if new and folder and new.starts.folder and folder.root.resolve() == new.starts.folder.root.resolve():
+        raise UsageError(_ONE_SITE.format(folder.root))
+    if new is None or folder or new_is_folder:
+        return chosen
+
+    def refuse_new(site: Site) -> Iterable[str]:
+        """Called as soon as the start has landed, so that no whole crawl is spent on the wrong site."""
+        _require_two_sites(site, new.starts.urls[0])
+        return ()
+
+    return replace(chosen, asked=refuse_new)
+
+
+def _require_two_sites(old: Site, new_url: str) -> None:
+    if site_contains(old, new_url) and urls.path(new_url).rstrip("/") == urls.path(old.root).rstrip("/"):
+        raise UsageError(_ONE_SITE.format(old.root))
+
+
+async def read_old(session: Session, plan: Plan, progress: ProgressCallback | None, *, make_way: bool) -> RunReader:
+    """With `make_way`, a run that is whole leaves --run's file to NEW."""
+    header = header_for("compare", AuditOptions, plan)
+    if not (plan.options["run"] and make_way):
+        return await _explained(session, plan, header, progress, _for_old)
+    session.require_files(plan.options["run"])
+    file = Path(plan.options["run"])
+    aside = file.with_name(f"{file.stem}.old{file.suffix}") if file.name else file
+    if not os.path.lexists(aside):
+        run = await _explained(session, plan, header, progress, _for_old)
+        if run.ending is None or run.ending.interrupted:
+            return run
+        run.close()
+        try:
+            file.rename(aside)
+        except OSError as error:
+            raise RunFileError(f"Cannot rename {file} to {aside}: {error.strerror}. Then add --resume.") from None
+        return RunReader(Database.for_reading(aside))
+    if not plan.options["resume"]:
+        raise RunFileError(f"{aside} exists. Add --resume to go on with it, or remove it, or name another file.")
+    return await _explained(session, _with(plan, run=aside, resume=True), header, progress, _for_old)
+
+
+async def read_new(
+    session: Session,
+    plan: Plan,
+    old: RunReader,
+    redirect_map: RedirectMap | None,
+    progress: ProgressCallback | None,
+    *,
+    old_is_live: bool,
+) -> RunReader:
+    options = cast(CompareOptions, plan.options)
+
+    def asked(site: Site) -> Iterable[str]:
+        if old.site is None:
+            return ()
+        if old_is_live and not plan.starts.folder:
+            _require_two_sites(old.site, site.root)
+        side = ComparedSite(old, old.site, old.site.root)
+        return [address.new_url for address in OldUrls(side, new_root(site), redirect_map, options)]
+
+    plan = replace(plan, asked=asked)
+    if options["via_old"] and old.site:
+        if old.site.root == PLACEHOLDER_SITE:
+            raise UsageError("--via-old needs OLD's address, and the folder names none. Add --old-site-url URL.")
+        plan = replace(plan, grant=OriginCredentials([old.site.root], options["old_auth"], options["old_header"]))
+    header = header_for("compare", CompareOptions, plan)
+    # What is asked for is settled when the run begins, so a resumed one needs the same OLD and the same rows.
+    settled = {"old": [*old.header.start, old.header.started], "redirect_map": redirect_map and redirect_map.digest}
+    if options["run"] and not os.path.lexists(options["run"]):
+        plan = _with(plan, resume=False)
+    return await _explained(session, plan, replace(header, options=header.options | settled), progress, _for_new)
+
+
+def _with(plan: Plan, **options: object) -> Plan:
+    return replace(plan, options=cast(Any, {**plan.options, **options}))
+
+
+async def _explained(
+    session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None, reword: Callable[[str], str]
+) -> RunReader:
+    """The crawler's errors name crawl's flags, and no side."""
+    try:
+        return await execute(session, plan, header, progress)
+    except StartError as error:
+        raise StartError(f"{reword('--start')}: {reword(str(error))}") from None
+    except UsageError as error:
+        raise UsageError(reword(str(error))) from None
+
+
+def _for_old(message: str) -> str:
+    return with_flags_renamed(message, {"--start": "OLD", "--auth": "--old-auth", "--header": "--old-header"})
+
+
+def _for_new(message: str) -> str:
+    return with_flags_renamed(message, {"--old": "OLD", "--start": "NEW"})

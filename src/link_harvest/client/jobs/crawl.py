@@ -1,0 +1,102 @@
+"""The `crawl` and `export` jobs."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any, Unpack, cast
+
+from link_harvest.audit.coverage import counted, coverage_gaps
+from link_harvest.client.jobs.runs import asked_of, execute, header_for
+from link_harvest.client.results.run import Run
+from link_harvest.client.session import Session, within_total_timeout
+from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.start.folders import html_pages
+from link_harvest.crawl.start.targets import read_starts
+from link_harvest.errors import StartError, UsageError
+from link_harvest.model.outcomes import ProgressCallback
+from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, CrawlOptions, ViewOptions
+from link_harvest.options.declaration import FilePath
+from link_harvest.page.policies import load_policies
+from link_harvest.store.database import Database
+from link_harvest.store.reader import RunReader
+
+log = logging.getLogger(__name__)
+
+
+async def harvest(
+    session: Session,
+    *,
+    total_timeout: float | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Unpack[CrawlOptions],
+) -> Run:
+    """Crawls a site or a folder from `start`. The keywords are the flags of `link-harvest crawl`."""
+    chosen = _crawl_options(session, options)
+    policies = load_policies(chosen["policy"], within=bool(chosen["within"]), files=not session.confined)
+    async with within_total_timeout(total_timeout):
+        plan = crawl_plan(session, chosen)
+        reader = await execute(session, plan, header_for("crawl", CrawlOptions, plan), progress)
+    _require_a_page(reader)
+    _warn_of_gaps(reader)
+    return Run(reader, chosen["view"], chosen["dedupe"], policies)
+
+
+async def open_run(
+    session: Session, path: FilePath, *, total_timeout: float | None = None, **options: Unpack[ViewOptions]
+) -> Run:
+    """Opens a run file, to read it with no network. The keywords are the flags of `link-harvest export`."""
+    chosen = session.options(ViewOptions, options)
+    session.require_files(path)
+    async with within_total_timeout(total_timeout):
+        reader = RunReader(Database.for_reading(path))
+        policies = load_policies(chosen["policy"], within=bool(reader.header.options.get("within")))
+    _warn_of_gaps(reader)
+    return Run(reader, chosen["view"], chosen["dedupe"], policies)
+
+
+def _crawl_options(session: Session, given: Mapping[str, Any]) -> CrawlOptions:
+    options = session.options(CrawlOptions, given, CRAWL_DEFAULTS)
+    if not options["start"] and options["resume"] and options["run"]:
+        start, earlier = asked_of(session, CrawlOptions, options["run"])
+        return session.options(CrawlOptions, {**given, "start": start}, earlier)
+    if not options["start"]:
+        raise UsageError("Say where to start: --start URL, or --start FOLDER.")
+    return session.options(CrawlOptions, given, CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS) if options["all"] else options
+
+
+def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
+    if options["within"]:
+        from link_harvest.page.reader import check_selector
+
+        check_selector(options["within"])
+    starts = read_starts(cast(list[str], options["start"]), options, session.require_files)
+    return Plan(
+        starts=starts,
+        options=options,
+        domain=options["domain"],
+        max_depth=options["max_depth"],
+        sitemap=options["sitemap"],
+        sitemap_expected=not options["all"],
+        resources=options["all"],
+        probe=options["all"],
+        files=html_pages(starts.folder) if starts.folder and options["all"] else (),
+        within=options["within"],
+        keep_trailing_slash=options["keep_trailing_slash"],
+    )
+
+
+def _require_a_page(run: RunReader) -> None:
+    """A start that answered can still fail later, in the browser."""
+    if run.number("SELECT count(*) FROM documents") or run.coverage().stopped_by == "interrupted":
+        return
+    with closing(run):
+        start = next(run.targets())
+    cause = start.outcome.detail or start.outcome.skipped or f"it leads to {start.outcome.final_url}"
+    raise StartError(f"Cannot read {start.url}: {cause}. Try a longer --timeout-ms, or --render never.")
+
+
+def _warn_of_gaps(run: RunReader) -> None:
+    for shortfall in coverage_gaps(run):
+        log.warning("The crawl is incomplete. %s", shortfall.message)
+    if failed := run.count_targets("error IS NOT NULL"):
+        log.warning("%s gave no usable answer; --view destinations says why.", counted(failed, "URL"))

@@ -1,0 +1,147 @@
+"""Which links are on a page, and why each is there."""
+
+import os
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from contextlib import aclosing
+from typing import Any, Unpack, cast
+
+from msgspec.structs import asdict
+
+from link_harvest.client.jobs.streams import only_result, reader_for, until_timeout
+from link_harvest.client.session import Session
+from link_harvest.errors import UsageError
+from link_harvest.extract.batch import Batch
+from link_harvest.extract.inputs.opening import Input, given_page, one_file, one_url, with_listed
+from link_harvest.extract.links import LinkExtraction
+from link_harvest.extract.tasks import ParseScheduler, ParseTask
+from link_harvest.model.pages import Contract, ExtractResult
+from link_harvest.model.records import LINK_TYPES, LinkType
+from link_harvest.options.declaration import FilePath
+from link_harvest.options.extracting import ExtractManyOptions, ExtractOptions, ExtractUrlOptions, type_names
+from link_harvest.page.policies import load_policies
+from link_harvest.page.reader import check_selector
+
+
+async def extract(
+    session: Session,
+    html: str | bytes,
+    *,
+    contract: Contract | None = None,
+    total_timeout: float | None = None,
+    **options: Unpack[ExtractOptions],
+) -> ExtractResult:
+    """The link records of a page given as HTML or Markdown. `url` is the address that it stands for."""
+    chosen = extract_options(session, options, contract)
+    page = given_page(html, chosen["url"], chosen["input_format"], chosen["max_page_bytes"])
+    return cast(ExtractResult, await only_result(extract_stream(session, [page], chosen), total_timeout))
+
+
+async def extract_file(
+    session: Session,
+    path: FilePath,
+    *,
+    contract: Contract | None = None,
+    total_timeout: float | None = None,
+    **options: Unpack[ExtractOptions],
+) -> ExtractResult:
+    """The link records of an HTML or Markdown file, gzipped or not. A path that names no such file is an InputError."""
+    chosen = extract_options(session, options, contract)
+    file = one_file(session, path, chosen["url"], chosen["max_page_bytes"])
+    return cast(ExtractResult, await only_result(extract_stream(session, [file], chosen), total_timeout))
+
+
+async def extract_url(
+    session: Session,
+    url: str,
+    *,
+    contract: Contract | None = None,
+    total_timeout: float | None = None,
+    **options: Unpack[ExtractUrlOptions],
+) -> ExtractResult:
+    """The link records of the page at a URL. A page that cannot be fetched is a result that is not `ok`."""
+    chosen = extract_options(session, options, contract)
+    return cast(ExtractResult, await only_result(extract_stream(session, [one_url(url)], chosen), total_timeout))
+
+
+async def extract_many(
+    session: Session,
+    inputs: Iterable[FilePath] | FilePath = (),
+    *,
+    contract: Contract | None = None,
+    total_timeout: float | None = None,
+    **options: Unpack[ExtractManyOptions],
+) -> AsyncGenerator[ExtractResult, None]:
+    """A result for each page of the URLs, files, folders and WARC archives, in order. Failures are results too."""
+    chosen = extract_options(session, options, contract)
+    several = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    async with aclosing(until_timeout(extract_stream(session, several, chosen), total_timeout)) as results:
+        async for result in results:
+            yield result
+
+
+def extract_options(
+    session: Session, given: Mapping[str, object], contract: Contract | None = None
+) -> ExtractManyOptions:
+    """A `contract` adds to what the keywords expect."""
+    options = session.options(ExtractManyOptions, given)
+    if contract is None:
+        return options
+    if not isinstance(contract, Contract):
+        raise UsageError('contract must be a Contract, as in Contract(expect_anchor=["API reference"]).')
+    more = session.options(ExtractManyOptions, asdict(contract))
+    options["expect_anchor"] = [*options["expect_anchor"], *more["expect_anchor"]]
+    options["expect_url"] = [*options["expect_url"], *more["expect_url"]]
+    options["expect_region"] = [*options["expect_region"], *more["expect_region"]]
+    options["min_links"] = max(options["min_links"], more["min_links"])
+    return options
+
+
+async def extract_stream(
+    session: Session,
+    inputs: Iterable[Input],
+    options: ExtractManyOptions,
+    pack: Callable[[ExtractResult], Any] | None = None,
+) -> AsyncGenerator[Any, None]:
+    """The results, or what `pack` makes of each. That runs in the workers, unless results are to be verified first."""
+    extraction = _extraction(session, options)
+    inputs = with_listed(session, inputs, options["input_list"])
+    parsers = await session.parsers(options)
+    verifier = None
+    if options["verify"] or options["verify_host"]:
+        from link_harvest.extract.verify import Verifier
+
+        verifier = Verifier(parsers, options["verify_host"])
+    parsing = ParseScheduler(parsers, ParseTask(extraction, None if verifier else pack, options["max_page_bytes"]))
+    batch = Batch(session, options, parsing, options["url"], options["via_url"] if options["via"] else None)
+    try:
+        async with aclosing(batch.results(inputs)) as results:
+            async for result, url in results:
+                if verifier is None:
+                    yield result
+                    continue
+                fetcher = batch.fetchers.for_url(url) if url else batch.fetchers.for_local_pages()
+                verified = await verifier.verify(result, fetcher)
+                yield pack(verified) if pack else verified
+    finally:
+        if verifier:
+            await verifier.close()
+
+
+def _extraction(session: Session, options: ExtractManyOptions) -> LinkExtraction:
+    within = options["within"]
+    if within is not None:
+        check_selector(within)
+    names = {name for text in options["types"] for name in type_names(text)} or {"link"}
+    types: frozenset[LinkType] = frozenset(kind for kind in LINK_TYPES if kind in names or "all" in names)
+    contract = Contract(
+        expect_anchor=options["expect_anchor"],
+        expect_url=options["expect_url"],
+        expect_region=options["expect_region"],
+        min_links=options["min_links"],
+    )
+    return LinkExtraction(
+        reader_for(options, types, within=within),
+        load_policies(options["policy"], within=within is not None, files=not session.confined),
+        contract if any(asdict(contract).values()) else None,
+        options["kept_only"],
+    )

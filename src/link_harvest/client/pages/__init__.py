@@ -1,1 +1,0 @@
-"""The jobs that read just the pages given: extract and resources."""

@@ -1,0 +1,1 @@
+"""Holds the objects that the jobs return."""

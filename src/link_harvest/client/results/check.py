@@ -1,0 +1,63 @@
+"""A finished or interrupted check, as Python sees it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from link_harvest.audit.baseline import baseline_text
+from link_harvest.audit.check.judging import Judgement
+from link_harvest.model.findings import FailOn, ReportData
+from link_harvest.report.findings import findings_report
+from link_harvest.report.html.overview import SiteOverview
+from link_harvest.report.rows import json_document
+
+
+class CheckResult:
+    """`ok` says whether the gate passed. `findings` is a lazy sequence: new before known, then worst first."""
+
+    def __init__(self, judgement: Judgement, subject: str, fail_on: FailOn, overview: SiteOverview) -> None:
+        self.summary = judgement.summary
+        self.coverage = judgement.coverage
+        self.findings = judgement.findings
+        self.ok = self.summary.passes(fail_on) and self.coverage.stopped_by != "interrupted"
+        self._judgement = judgement
+        self._subject = subject
+        self._fail_on = fail_on
+        self._overview = overview
+
+    def report(
+        self, output: str = "json", *, offset: int = 0, limit: int | None = None, colour: bool = False
+    ) -> Iterator[bytes]:
+        """What the command prints, in pieces: all findings, or `limit` of them from `offset` on."""
+        stop = None if limit is None else offset + limit
+        findings = self.findings[offset:stop] if offset or stop is not None else self.findings
+        if output == "json":
+            head = {"ok": self.ok, "summary": self.summary, "coverage": self.coverage}
+            return json_document(head | {"findings": iter(findings)})
+        report = ReportData(
+            command="check",
+            subject=self._subject,
+            root=self._judgement.root,
+            ok=self.ok,
+            fail_on=self._fail_on,
+            summary=self.summary,
+            findings=findings,
+            notes=self._judgement.notes,
+        )
+        if output == "html":
+            from link_harvest.report.html.document import html_report
+
+            return html_report(report, self._overview)
+        return findings_report(report, output, colour=colour)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON output. Unlike `findings`, it holds everything in memory."""
+        return msgspec.json.decode(b"".join(self.report()), type=dict[str, Any])
+
+    def baseline(self) -> str:
+        """Today's problems, as --write-baseline stores them and `baseline_text` takes them."""
+        return baseline_text(self._judgement.problems)
+
+    def __repr__(self) -> str:
+        return f"<CheckResult of {self._subject}: ok={self.ok}, {len(self.findings)} findings>"

@@ -1,0 +1,1 @@
+"""Detects "not found" pages that come with status 200."""

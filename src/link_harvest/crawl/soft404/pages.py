@@ -1,0 +1,114 @@
+"""Recognising a site's "not found" page when it comes with status 200.
+
+Likeness to the made-up path's page is not enough, since a real page with a large template is like it too. What
+counts is the message: the blocks that the made-up path has and the start page lacks.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.crawl.reading import DocumentReader
+from link_harvest.crawl.scope import is_home
+from link_harvest.retrieve.response import Response
+from link_harvest.store.facts import PackedPage, Site, Soft404Probe
+
+# Fixed, so that runs are repeatable and a site's owner can tell what it is.
+PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
+
+Block = tuple[int, int]  # a hash, and a length
+
+MOST_CHANGING_TEXT = 120  # characters
+SAYS_NOT_FOUND = re.compile(
+    r"\b404\b|not (?:be )?found|n.t (?:be )?found|no such|missing|nicht gefunden|introuvable|non trouv|no encontrad"
+    r"|não encontrad|non trovat|niet gevonden|не найден|見つかりません|未找到|不存在",
+    re.IGNORECASE,
+)
+_decode_blocks = msgspec.json.Decoder(list[Block]).decode
+
+
+def blocks_of(page: PackedPage | None) -> list[Block]:
+    return _decode_blocks(page.blocks) if page else []
+
+
+async def echoes_of(
+    response: Response, page: PackedPage | None, reader: DocumentReader, *, rendered: bool = False
+) -> list[Block]:
+    """The blocks of the made-up path's page that quote it. If a browser built it, any that is long enough may."""
+    if page is None or response.body is None:
+        return [block for block in blocks_of(page) if PROBE_NAME in response.url and block[1] >= len(PROBE_NAME)]
+    renamed = response.body.replace(PROBE_NAME.encode(), b"x")
+    other = await reader.read(replace(response, body=renamed), "glimpse", rendered=rendered)
+    unchanged = set(blocks_of(other if isinstance(other, PackedPage) else page))
+    return [block for block in blocks_of(page) if block not in unchanged]
+
+
+def is_soft_404(url: str, page: PackedPage, probe: Soft404Probe | None, site: Site) -> bool:
+    if probe is None or not probe.blocks or page.facts.obstacle or _is_real_anyway(url, probe, site):
+        return False
+    if page.facts.title not in _titles(url, probe):
+        return False
+    ours, theirs = Counter(blocks_of(page)), Counter(probe.blocks)
+    extra, lacking = list((ours - theirs).elements()), []
+    for block in (theirs - ours).elements():
+        echo = block in probe.echoes and next((each for each in extra if is_echo(each, url, block, probe.url)), None)
+        if echo:
+            extra.remove(echo)
+        else:
+            lacking.append(block)
+    if not extra and not lacking:
+        return True
+    template = set(probe.start_blocks)
+    lead = next((block for block in probe.blocks if block not in template), None)
+    own = length_of([block for block in extra if block not in template])
+    if lead is None or lead in lacking:
+        return False
+    if probe.title != probe.start_title and SAYS_NOT_FOUND.search(probe.title or ""):
+        # The title says it and the first words agree, so what changes, such as "you may like", may be long.
+        return len(extra) <= len(lacking) + 1 and own <= 2 * length_of(lacking) + MOST_CHANGING_TEXT
+    return _differs_by_a_stamp(extra, lacking)
+
+
+def _is_real_anyway(url: str, probe: Soft404Probe, site: Site) -> bool:
+    """Where every unknown path gets the home page, or is sent to a page of its own, that page still exists."""
+    is_sink = probe.final_url is not None and urls.path(url) == urls.path(probe.final_url)
+    return is_sink or is_home(url, site) or url.partition("?")[0] in site.landings
+
+
+def _titles(url: str, probe: Soft404Probe) -> set[str | None]:
+    title = probe.title
+    if title is None or PROBE_NAME not in title:
+        return {title}
+    return {title.replace(theirs, ours) for ours, theirs in _quotations(url, probe.url) if theirs in title}
+
+
+def is_echo(block: Block, url: str, probes: Block, probe_url: str) -> bool:
+    """Whether one block is as much longer than another as the address that it would quote."""
+    return any(block[1] - probes[1] == len(ours) - len(theirs) for ours, theirs in _quotations(url, probe_url))
+
+
+def _quotations(url: str, probe_url: str) -> list[tuple[str, str]]:
+    """The ways in which a page may quote its address, each with the made-up path's: whole, path, or last segment."""
+    path_of = urls.hash_route if urls.hash_route(probe_url) else urls.path
+    path, probe_path = path_of(url), path_of(probe_url)
+    forms = [
+        (url, probe_url),
+        (urls.split(url)[2], probe_path),
+        (path, probe_path),
+        (path.rstrip("/").rpartition("/")[2], PROBE_NAME),
+    ]
+    return forms + [(unquote(ours), theirs) for ours, theirs in forms]
+
+
+def _differs_by_a_stamp(extra: list[Block], lacking: list[Block]) -> bool:
+    """A time or a request's id changes a short block and leaves its length."""
+    return sorted(n for _, n in extra) == sorted(n for _, n in lacking) and length_of(extra) <= MOST_CHANGING_TEXT
+
+
+def length_of(blocks: Iterable[Block]) -> int:
+    return sum(length for _, length in blocks)

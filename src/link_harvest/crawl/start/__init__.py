@@ -1,0 +1,1 @@
+"""Starts a crawl: its start URLs, folders and sitemaps, and the site that they define."""

@@ -1,0 +1,88 @@
+"""The first step of a crawl: the start pages say which site this is, or why there is none."""
+
+import logging
+
+from link_harvest import urls
+from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.scope import site_contains
+from link_harvest.crawl.visitor import Visit
+from link_harvest.errors import StartError
+from link_harvest.retrieve.response import Response
+from link_harvest.store.facts import Site
+
+log = logging.getLogger(__name__)
+
+_CURES = {
+    "dns": "Check its spelling.",
+    "connection": "Check the address, the port and that the server runs.",
+    "tls": "If you trust the server, add --insecure; if it speaks plain HTTP, write http://.",
+    "timeout": "Raise --timeout-ms if the server is slow.",
+    "redirect-loop": "Start from a page that a browser can open.",
+    "robots": "If the site is yours to crawl, add --ignore-robots.",
+    401: "Give --auth or --header; they go only to the origin that you typed.",
+    403: "Give --auth, --header or --storage-state, or try another --user-agent.",
+    429: "Try later, with a lower --rate.",
+}
+
+
+def settle_site(plan: Plan, visits: list[Visit]) -> Site:
+    """`visits` are those of the plan's starts, in order."""
+    starts = list(zip(plan.starts.urls, visits, strict=False))
+    problems = {url: _problem(plan, url, visit) for url, visit in starts if visit.last.kind != "page"}
+    blocked = [url for url, visit in starts if visit.chain.response.skipped == "robots"]
+    landings = {url: visit.chain.response.url for url, visit in starts if url not in problems}
+    if blocked or not (landings or plan.files):
+        raise StartError(problems[(blocked or list(problems))[0]])
+    for problem in problems.values():
+        log.log(logging.INFO if plan.files else logging.WARNING, "%s", problem)
+    site = _site(plan, landings, [url for visit in visits for url, _ in visit.asked])
+    for start, landing in landings.items():
+        if not (plan.only_files or site_contains(site, landing)):
+            host = urls.split(landing)[1]
+            subject = start if urls.split(start)[1] == host else f"{start} leads to {landing}, which"
+            fix = "check each site by itself" if plan.under_start else f"give --domain {host}, or leave out that start"
+            raise StartError(f"{subject} is outside {site.domain}. A crawl keeps to one host: {fix}.")
+    return site
+
+
+def _site(plan: Plan, landings: dict[str, str], start_hops: list[str]) -> Site:
+    folder = plan.starts.folder
+    start, landing = (folder.site_url,) * 2 if folder else next(iter(landings.items()))
+    named = urls.resolve(f"http://{plan.domain}/") if plan.domain else None
+    host = urls.hostname(named or landing)
+    ports = {
+        urls.host_and_port(url)[1]
+        for url in (*plan.starts.urls, *landings.values(), landing)
+        if urls.hostname(url) == host
+    }
+    port = (plan.domain or "").rpartition("]")[2].partition(":")[2]
+    return Site(
+        domain=f"{host}:{port}" if port else host,
+        host=host,
+        ports=[int(port)] if port else sorted(ports),
+        root=urls.origin(landing) + _directory(start, landing),
+        landings=list(landings.values()),
+        start_hops=start_hops,
+    )
+
+
+def _directory(start: str, landing: str) -> str:
+    """The start's directory. `/docs` that leads to `/docs/` means the latter; `/` that leads to `/en/` the former."""
+    typed, landed = urls.path(start), urls.path(landing)
+    return typed if typed.endswith("/") and landed.startswith(typed) else landed.rpartition("/")[0] + "/"
+
+
+def _problem(plan: Plan, url: str, visit: Visit) -> str:
+    response = visit.chain.response
+    folder = plan.starts.folder
+    if folder and response.status == 404:
+        return f"{plan.starts.shown[0]} has no index.html. Name one of its pages as the start, or add --all."
+    subject = url if response.url == urls.without_fragment(url) else f"{url} (redirected to {response.url})"
+    if response.ok:
+        return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page."
+    return f"Cannot read {subject}: {response.describe()}. {_cure(response)}".rstrip()
+
+
+def _cure(response: Response) -> str:
+    cause = response.error or response.skipped or response.status
+    return "" if cause in ("too-large", "refused-address") else _CURES.get(cause, "Check the address.")

@@ -1,0 +1,1 @@
+"""Runs `extract` and `resources`, from the inputs to the results."""

@@ -1,0 +1,209 @@
+"""A page as Markdown from the AnyCrawler service: its free endpoint, or its page API when there is a key."""
+
+import asyncio
+import logging
+import math
+import os
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.clock import now
+from link_harvest.errors import UsageError
+from link_harvest.extract.environment import Environment
+from link_harvest.extract.reading import PageOutcome
+from link_harvest.extract.retrieved import Retrieved, failed
+from link_harvest.extract.tasks import ParseScheduler
+from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
+from link_harvest.model.pages import ProviderPage
+from link_harvest.options.shared import ClientOptions
+from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.retrieve.response import TEMPORARY_STATUSES, Request, Response, any_body
+
+KEY_VARIABLE = "ANYCRAWLER_API_KEY"
+
+_RETRIED_STATUSES = (409, 429, 502, 504)
+_FIRST_BACKOFF_SECONDS = 0.5
+_ACTIONS = {
+    400: "Check the URL; the service does not accept it.",
+    401: f"Check {KEY_VARIABLE}.",
+    402: "Add credits to the AnyCrawler account.",
+    403: "Check that the AnyCrawler account is active and that its plan allows this.",
+}
+
+
+log = logging.getLogger(__name__)
+
+
+class _Results(msgspec.Struct):
+    title: str | None = None
+    markdown: str | None = None
+    links: Any = None
+
+
+class _ApiResponse(msgspec.Struct):
+    ok: bool = False
+    status_code: int | None = None
+    requested_url: str | None = None
+    final_url: str | None = None
+    canonical_url: str | None = None
+    credits_used: int | float | None = None
+    results: _Results | None = None
+    error_code: str | int | None = None
+    error_message: str | None = None
+    retryable: bool | None = None
+
+
+class AnyCrawler:
+    def __init__(self, fetcher: Fetcher, base_url: str, key: str | None) -> None:
+        """The fetcher must hold none of the user's credentials: they are for the user's sites."""
+        self._fetcher = fetcher
+        self._base_url = base_url.removesuffix("/")
+        self._key = key
+
+    @property
+    def can_render(self) -> bool:
+        return self._key is not None
+
+    async def read(self, page: ProviderPage, *, render: bool = False) -> Retrieved:
+        """The page at `page.requested_url`. Its credits are added to those that `page` has."""
+        request = self._request(page.requested_url or "", render)
+        retries, backoff = self._fetcher.options["retries"], _FIRST_BACKOFF_SECONDS
+        while True:
+            response = await self._fetcher.fetch(request, retries=0)
+            answer = _decode(response)
+            page = replace(page, credits_used=_sum(page.credits_used, _credits(response, answer)))
+            if retries <= 0 or not self._may_retry(response, answer):
+                break
+            await asyncio.sleep(max(backoff, response.retry_after or 0))
+            retries, backoff = retries - 1, min(backoff * 2, MAX_RETRY_AFTER_SECONDS)
+        if answer and answer.ok and response.ok:
+            return _retrieved(page, answer, response)
+        return self._failure(
+            replace(page, status=answer.status_code if answer and response.ok else None), response, answer
+        )
+
+    def _request(self, url: str, render: bool) -> Request:
+        headers = [("Accept", "application/json")]
+        if self._key is None:
+            address = f"{self._base_url}/free/v1/crawl?{urlencode({'url': url})}"
+            return Request(address, any_body, headers=tuple(headers), keep_headers=True)
+        headers += [("Authorization", f"Bearer {self._key}"), ("Content-Type", "application/json")]
+        body = {"url": url, "method": "render" if render else "fetch", "include_links": True}
+        data = msgspec.json.encode(body | {"browser_wait_until": "networkidle2"} if render else body)
+        address = f"{self._base_url}/v1/crawl/page"
+        return Request(address, any_body, method="POST", data=data, headers=tuple(headers), keep_headers=True)
+
+    def _may_retry(self, response: Response, answer: _ApiResponse | None) -> bool:
+        if response.status is None:
+            # A paid request that went out may have been charged, although no answer came.
+            return response.temporary and (response.unreachable or self._key is None)
+        patient = (response.retry_after or 0) <= MAX_RETRY_AFTER_SECONDS
+        return response.status in _RETRIED_STATUSES and bool(answer and answer.retryable) and patient
+
+    def _failure(self, page: ProviderPage, response: Response, answer: _ApiResponse | None) -> Retrieved:
+        said = " ".join(str(part) for part in (answer.error_code, answer.error_message) if part) if answer else ""
+        cause = f"{response.describe()}, {said[:300].removesuffix('.')}" if said else response.describe()
+        if response.ok and answer is None:
+            cause = "its answer is not the JSON that it documents"
+        if self._key:
+            cause = cause.replace(self._key, "(the key)")
+        retryable = response.temporary if answer is None else bool(answer.retryable) and response.status not in _ACTIONS
+        action = _ACTIONS.get(response.status or 0, "Try again later." if retryable else "Try without --via.")
+        return failed(page, f"AnyCrawler gave no page: {cause}{_request_id(response)}.", action, retryable=retryable)
+
+
+def _retrieved(page: ProviderPage, answer: _ApiResponse, response: Response) -> Retrieved:
+    results, status = answer.results or _Results(), answer.status_code
+    page = replace(
+        page,
+        requested_url=_web_url(answer.requested_url) or page.requested_url,
+        final_url=_web_url(answer.final_url),
+        canonical_url=_web_url(answer.canonical_url),
+        status=status,
+        title=results.title,
+        provider_links=results.links,
+    )
+    if status is not None and not 200 <= status < 300:
+        message = f"No page: the site gave AnyCrawler HTTP {status}{_request_id(response)}."
+        return failed(page, message, "Check the address in a browser.", retryable=status in TEMPORARY_STATUSES)
+    if results.markdown is None:
+        return failed(page, f"AnyCrawler's answer has no Markdown{_request_id(response)}.", "Try without --via.")
+    return Retrieved(page, page.final_url or page.requested_url, results.markdown, "markdown")
+
+
+def _decode(response: Response) -> _ApiResponse | None:
+    try:
+        return msgspec.json.decode(response.body or b"", type=_ApiResponse, strict=False)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+
+
+def _web_url(text: str | None) -> str | None:
+    return urls.resolve_web(text) if text else None
+
+
+def _header(response: Response, name: str) -> str | None:
+    return next((value for key, value in response.headers if key.lower() == name and value.isascii()), None)
+
+
+def _request_id(response: Response) -> str:
+    found = _header(response, "x-request-id")
+    return f" (x-request-id {found[:100]})" if found else ""
+
+
+def _credits(response: Response, answer: _ApiResponse | None) -> float | None:
+    if answer and answer.credits_used is not None:
+        return answer.credits_used
+    try:
+        credits = float(_header(response, "x-credits-used") or "")
+    except ValueError:
+        return None
+    return (int(credits) if credits.is_integer() else credits) if math.isfinite(credits) else None
+
+
+def _sum(first: float | None, second: float | None) -> float | None:
+    return second if first is None else first + (second or 0)
+
+
+class ProviderReader:
+    def __init__(self, session: Environment, options: ClientOptions, parsing: ParseScheduler, service_url: str) -> None:
+        key = None if session.confined else os.environ.get(KEY_VARIABLE, "").strip() or None
+        if key and not (key.isascii() and key.isprintable()):
+            raise UsageError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
+        if options["render"] == "always" and key is None:
+            raise UsageError(f"AnyCrawler's free endpoint does not render. Set {KEY_VARIABLE}, or leave out --render.")
+        anonymous = options | ClientOptions(auth=None, header=[], storage_state=None)
+        base = urls.resolve(service_url) or service_url
+        self._service = AnyCrawler(session.fetcher(anonymous, [base]), urls.without_credentials(base), key)
+        self._parsing = parsing
+        self._mode = options["render"]
+
+    async def read(self, name: str, url: str) -> PageOutcome[Any]:
+        page = ProviderPage(
+            input=name, requested_url=urls.without_credentials(url), method="anycrawler", observed_at=now()
+        )
+        if self._mode == "always":
+            return await self._parsing.page(
+                await self._service.read(replace(page, render_reason="requested"), render=True)
+            )
+        fetched = await self._service.read(page)
+        verdict = await self._parsing.page(fetched)
+        if verdict.evidence != "contract" or self._mode == "never" or not self._service.can_render:
+            return verdict
+        rendered = await self._service.read(
+            replace(page, render_reason="contract", credits_used=_credits_used(fetched.page)), render=True
+        )
+        if rendered.finding is None:
+            return await self._parsing.page(rendered)
+        log.warning("%s is read without its scripts. %s", name, rendered.finding.message)
+        return await self._parsing.page(
+            replace(fetched, page=replace(fetched.page, credits_used=_credits_used(rendered.page)))
+        )
+
+
+def _credits_used(page: object) -> float | None:
+    return page.credits_used if isinstance(page, ProviderPage) else None

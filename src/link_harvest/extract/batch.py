@@ -1,0 +1,177 @@
+"""Inputs of every kind to results, in input order, with a bounded number under way."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+from link_harvest import urls
+from link_harvest.clock import now
+from link_harvest.extract.environment import Environment
+from link_harvest.extract.inputs.files import PipedArchive, is_archive
+from link_harvest.extract.inputs.opening import Input, Opened, open_inputs
+from link_harvest.extract.inputs.sources import FileSource, WebSource
+from link_harvest.extract.retrieved import Retrieved, failed
+from link_harvest.extract.tasks import Job, PageOutcomes, ParseScheduler
+from link_harvest.model.pages import Page
+from link_harvest.options.extracting import ReadingOptions
+from link_harvest.options.shared import ClientOptions
+
+if TYPE_CHECKING:
+    from link_harvest.extract.anycrawler import ProviderReader
+    from link_harvest.extract.web import WebReader
+    from link_harvest.retrieve.fetcher import Fetcher
+    from link_harvest.retrieve.throttle import Throttle
+
+log = logging.getLogger(__name__)
+
+
+_URLS_UNDER_WAY = 32
+# Small files go to a worker together, since a trip there costs as much as reading one.
+_GROUP_FILES = 32
+_GROUP_BYTES = 1 << 19
+
+
+class Batch:
+    def __init__(
+        self,
+        session: Environment,
+        options: ReadingOptions,
+        parsing: ParseScheduler,
+        address: str | None,
+        via: str | None = None,
+    ) -> None:
+        """`address` is what local inputs stand for; `via` is the address of AnyCrawler, if URLs go through it."""
+        self._session = session
+        self._options = options
+        self._parsing = parsing
+        self._address = address
+        self._via = via
+        self._warned_of_unrendered = False
+        given = (urls.resolve(text) for text in (address, options["base_url"]) if text)
+        self.fetchers = Fetchers(session, options, [url for url in given if url])
+
+    async def results(self, inputs: Iterable[Input]) -> AsyncGenerator[tuple[Any, str | None], None]:
+        """Each result, with the URL that the user typed for it, if any."""
+        under_way: deque[tuple[asyncio.Task[PageOutcomes], str | None]] = deque()
+        jobs = self._jobs(inputs)
+        window = 1
+        try:
+            while True:
+                while len(under_way) < window and (planned := next(jobs, None)):
+                    job, url = planned
+                    under_way.append((asyncio.create_task(job()), url))
+                    window = max(self._parsing.capacity, _URLS_UNDER_WAY if url else 1)
+                if not under_way:
+                    return
+                task, url = under_way[0]
+                for verdict in await task:
+                    yield verdict.result, url
+                under_way.popleft()
+        finally:
+            for task, _ in under_way:
+                task.cancel()
+            await asyncio.gather(*(task for task, _ in under_way), return_exceptions=True)
+            jobs.close()
+
+    def _jobs(self, inputs: Iterable[Input]) -> Generator[tuple[Job, str | None], None, None]:
+        sources = open_inputs(self._session, inputs, self._address, self._options["max_page_bytes"])
+        for source in _grouped(sources, 1 if self._options["render"] == "always" else _GROUP_FILES):
+            if isinstance(source, WebSource):
+                yield partial(self._url, source), source.url
+            elif isinstance(source, list):
+                yield partial(self._files, source), None
+            else:
+                self._cannot_render()
+                yield from ((job, None) for job in self._unrenderable(source))
+
+    def _unrenderable(self, source: Retrieved | FileSource | PipedArchive) -> Iterator[Job]:
+        if isinstance(source, Retrieved):
+            yield partial(self._page, source)
+            return
+        from link_harvest.extract.archive_jobs import ArchiveJobs
+
+        jobs = ArchiveJobs(self._parsing, source.name)
+        if isinstance(source, FileSource):
+            yield from jobs.of_file(source)
+        else:
+            with source.file:
+                yield from jobs.of_stream(source.file)
+
+    def _cannot_render(self) -> None:
+        if self._options["render"] == "always" and not self._warned_of_unrendered:
+            self._warned_of_unrendered = True
+            log.warning("Only URLs and files can be rendered. Archives, pipes and bare HTML are read as they are.")
+
+    async def _page(self, retrieved: Retrieved) -> PageOutcomes:
+        return [await self._parsing.page(retrieved)]
+
+    async def _url(self, source: WebSource) -> PageOutcomes:
+        if source.url is None:
+            page = Page(input=source.name, method="fetch", observed_at=now())
+            return await self._page(failed(page, "It is not a valid URL.", "Check its host and port."))
+        if self._via:
+            return [await self._provider.read(source.name, source.url)]
+        return [await self._web.read(source.name, source.url, self.fetchers.for_url(source.url))]
+
+    async def _files(self, files: list[FileSource]) -> PageOutcomes:
+        mode = self._options["render"]
+        if mode == "always":
+            return [await self._web.render_file(file) for file in files]
+        verdicts = await self._parsing.files(files)
+        for index, (file, verdict) in enumerate(zip(files, verdicts, strict=True)):
+            # A lone saved page is evidence as it is; only in a site's folder are its scripts at hand.
+            if mode == "auto" and file.site_root and verdict.evidence and verdict.scripted:
+                verdicts[index] = await self._web.render_file(file, verdict)
+        return verdicts
+
+    @cached_property
+    def _web(self) -> "WebReader":
+        from link_harvest.extract.web import WebReader
+
+        return WebReader(self._session, self._options, self._parsing)
+
+    @cached_property
+    def _provider(self) -> "ProviderReader":
+        from link_harvest.extract.anycrawler import ProviderReader
+
+        return ProviderReader(self._session, self._options, self._parsing, self._via or "")
+
+
+def _grouped(sources: Iterable[Opened], most: int) -> Iterator[Opened | list[FileSource]]:
+    """Files that are pages come in lists, which start short so that the first result is soon there."""
+    group: list[FileSource] = []
+    size, length = 0, 1
+    for source in sources:
+        is_page_file = isinstance(source, FileSource) and not is_archive(source)
+        if isinstance(source, FileSource) and is_page_file:
+            group.append(source)
+            size += source.size
+        if group and (not is_page_file or len(group) >= length or size >= _GROUP_BYTES):
+            yield group
+            group, size, length = [], 0, min(most, length * 2)
+        if not is_page_file:
+            yield source
+    if group:
+        yield group
+
+
+class Fetchers:
+    def __init__(self, session: Environment, options: ClientOptions, addresses: list[str]) -> None:
+        """`addresses` are those that the user gave for local pages, resolved."""
+        self._session = session
+        self._options = options
+        self._addresses = tuple(addresses)
+        self._throttles: dict[str, Throttle] = {}
+        self._for = lru_cache(maxsize=256)(self._make)
+
+    def for_url(self, typed_url: str) -> "Fetcher":
+        return self._for((typed_url.removesuffix(urls.split(typed_url)[2]) + "/",))
+
+    def for_local_pages(self) -> "Fetcher":
+        return self._for(self._addresses)
+
+    def _make(self, typed_urls: tuple[str, ...]) -> "Fetcher":
+        return self._session.fetcher(self._options, typed_urls, throttles=self._throttles)

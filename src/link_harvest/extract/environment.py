@@ -1,0 +1,29 @@
+"""Declares what `extract` needs of the client's session, which lies in a higher layer."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Protocol
+
+from link_harvest.options.shared import ClientOptions
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.browser.browser import Browser
+    from link_harvest.retrieve.fetcher import Fetcher
+    from link_harvest.retrieve.folder.site import Folder
+    from link_harvest.retrieve.throttle import Throttle
+
+
+class Environment(Protocol):
+    confined: bool
+
+    def require_files(self, name: object) -> None: ...
+
+    def fetcher(
+        self,
+        options: ClientOptions,
+        typed_urls: Iterable[str],
+        folder: "Folder | None" = None,
+        *,
+        throttles: "dict[str, Throttle] | None" = None,
+    ) -> "Fetcher": ...
+
+    def browser(self, options: ClientOptions) -> "Browser": ...

@@ -1,0 +1,1 @@
+"""Opens what the user named: URLs, files, folders, pipes and lists of them."""

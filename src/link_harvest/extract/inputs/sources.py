@@ -1,0 +1,128 @@
+"""What kind of thing an input names."""
+
+import os
+import stat
+
+# ruff: noqa: PTH116, PTH118, PTH119 (Path objects would cost more than the listing itself)
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import msgspec
+
+from link_harvest import urls
+from link_harvest.formats import ending, format_by_extension
+from link_harvest.retrieve.folder.walk import list_tree
+
+STANDARD_INPUT = "-"
+
+
+_PATH_SAFE = "/!$&'()*+,:;=@[]"
+
+
+class WebSource(msgspec.Struct, frozen=True):
+    name: str  # as the user wrote it, less any credentials
+    url: str | None  # resolved, with its credentials; None if it is malformed
+
+
+class FileSource(msgspec.Struct, frozen=True):
+    name: str
+    path: str  # absolute, so that it means the same to a worker
+    url: str | None = None  # the address that it stands for
+    size: int = 0
+    site_root: str | None = None  # set if it was found in a folder that has a home page
+    fault: str | None = None  # why it cannot be read, if that is known already
+
+
+class FolderSource(msgspec.Struct, frozen=True):
+    name: str
+    path: str
+    url: str | None
+
+
+class PipeSource(msgspec.Struct, frozen=True):
+    """It can be read only once, and only by this process."""
+
+    name: str
+    path: str | None  # None for standard input
+    url: str | None
+
+
+def is_web(text: str) -> bool:
+    return text.lstrip()[:8].lower().startswith(urls.WEB_SCHEMES)
+
+
+def web_source(text: str) -> WebSource:
+    url = urls.resolve_web(text)
+    if "@" not in text:
+        return WebSource(shown(text), url)
+    return WebSource(urls.without_credentials(url) if url else shown(text.rpartition("@")[2]), url)
+
+
+def local_source(text: str, url: str | None) -> FileSource | FolderSource | PipeSource:
+    if text == STANDARD_INPUT:
+        return PipeSource(text, None, url)
+    if "://" in text and not text.lower().startswith("file:"):
+        return FileSource(shown(text.rpartition("@")[2]), "", fault="only http and https URLs are read")
+    name, path = shown(text), os.path.abspath(local_path(text))  # noqa: PTH100 (a link is not to be resolved)
+    try:
+        facts = os.stat(path)
+    except (OSError, ValueError) as error:
+        return FileSource(name, path, url, fault=getattr(error, "strerror", None) or "not a path")
+    if stat.S_ISDIR(facts.st_mode):
+        return FolderSource(name, path, url)
+    return FileSource(name, path, url, facts.st_size) if stat.S_ISREG(facts.st_mode) else PipeSource(name, path, url)
+
+
+def local_path(text: str) -> str:
+    if not text.lower().startswith("file://"):
+        return text
+    from urllib.request import url2pathname
+
+    try:
+        return url2pathname(urlsplit(text).path)
+    except ValueError:
+        return text
+
+
+def shown(name: str) -> str:
+    """A name with bytes that are not UTF-8 made fit to print."""
+    return name if name.isascii() else name.encode("utf-8", "backslashreplace").decode()
+
+
+def url_path(relative: str) -> str:
+    return quote(relative.replace(os.sep, "/"), _PATH_SAFE, errors="surrogateescape")
+
+
+def files_in(folder: FolderSource) -> Iterator[FileSource]:
+    """Its pages and archives, each directory in code-point order."""
+    site = urls.without_fragment(folder.url).partition("?")[0].removesuffix("/") + "/" if folder.url else None
+    root = folder.path if any(Path(folder.path, name).is_file() for name in ("index.html", "index.htm")) else None
+    found = False
+    for relative, size, fault in _sized(folder.path):
+        found = True
+        name, path = os.path.join(folder.name, shown(relative)), os.path.join(folder.path, relative)
+        yield FileSource(name, path, site and site + url_path(relative), size, root, fault)
+    if not found:
+        yield FileSource(folder.name, folder.path, fault="the folder has no HTML, Markdown or WARC file")
+
+
+def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
+    """Each regular file's path below the root, with its size or with why it cannot be read."""
+    for path, error in list_tree(root, _is_wanted):
+        relative = path.removeprefix(root).lstrip(os.sep)
+        try:
+            if error:
+                raise error
+            if stat.S_ISREG((facts := os.stat(path)).st_mode):
+                yield relative, facts.st_size, None
+        except OSError as fault:
+            yield relative, 0, fault.strerror
+
+
+def _is_wanted(path: str, is_folder: bool) -> bool:
+    name = os.path.basename(path)
+    # macOS leaves a binary "._page.html" beside each file that it copies to another system.
+    return is_folder or (
+        (format_by_extension(name) is not None or ending(name) == "warc") and not name.startswith("._")
+    )

@@ -1,0 +1,91 @@
+"""The judgement of `extract`: records, destinations and findings."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from link_harvest import urls
+from link_harvest.extract.contracts import NO_BASE_ACTION, contract_findings, counted, nothing_kept, tally
+from link_harvest.extract.reading import PageOutcome, PageReader, obstacle_finding
+from link_harvest.extract.retrieved import Retrieved
+from link_harvest.model.outcomes import RenderReason
+from link_harvest.model.pages import FAILING_KINDS, Contract, Destination, ExtractResult, Page, PageFinding
+from link_harvest.model.records import LinkRecord
+from link_harvest.page.policies import Policies
+
+
+class LinkExtraction(msgspec.Struct, frozen=True):
+    reader: PageReader
+    policies: Policies
+    contract: Contract | None
+    kept_only: bool
+
+    def __call__(self, retrieved: Retrieved) -> PageOutcome[ExtractResult]:
+        page, document = self.reader.read(retrieved)
+        if isinstance(document, PageFinding):
+            # A provider's Markdown of a shell is empty, and that meets no contract.
+            unmet = self.contract and document.kind == "content-invalid"
+            return PageOutcome(ExtractResult(page, False, [document], [], []), "contract" if unmet else None)
+        links = self.policies.records(document.occurrences, retrieved.source_url, page.observed_at, _own_url(page))
+        shortfalls = contract_findings(self.contract, links) if self.contract else []
+        obstacle = document.facts.obstacle
+        if obstacle == "shell" and self.contract and not shortfalls:
+            obstacle = None  # it has all that the task came for
+        evidence: RenderReason | None = "contract" if shortfalls else "shell" if obstacle == "shell" else None
+        findings = [obstacle_finding(obstacle)] if obstacle else []
+        findings += shortfalls
+        if not any(finding.kind == "task-invalid" for finding in findings):
+            findings += nothing_kept(links)
+        findings += _record_findings(links)
+        if self.kept_only:
+            links = [link for link in links if link.rejection is None]
+        destinations = _destinations(links, self.policies.drop_params)
+        findings += _duplicates(destinations)
+        ok = not any(finding.kind in FAILING_KINDS for finding in findings)
+        return PageOutcome(ExtractResult(page, ok, findings, links, destinations), evidence, document.facts.scripted)
+
+
+def _own_url(page: Page) -> str | None:
+    return page.base_url if page.base_source in ("og-url", "canonical") else None
+
+
+def _destinations(links: list[LinkRecord], drop_params: tuple[str, ...]) -> list[Destination]:
+    by_key: dict[str, Destination] = {}
+    by_url: dict[str, Destination] = {}
+    for index, link in enumerate(links):
+        url = link.resolved_url
+        if link.rejection or url is None:
+            continue
+        destination = by_url.get(url)
+        if destination is None:
+            key, steps = urls.fetch_key(url, drop_params)
+            destination = by_key.get(key)
+            if destination is None:
+                destination = by_key[key] = Destination(key, list(steps), link.internal, [])
+            elif steps:
+                destination.transformations.extend(step for step in steps if step not in destination.transformations)
+            by_url[url] = destination
+        destination.links.append(index)
+    return list(by_key.values())
+
+
+def _record_findings(links: list[LinkRecord]) -> Iterator[PageFinding]:
+    faults = Counter(link.rejection.reason for link in links if link.rejection and link.rejection.policy == "syntax")
+    if faults:
+        message = f"No web destination for {counted(faults.total(), 'record')}: {tally(faults)}."
+        action = "Do not request these. Their rawHref and line show what the page wrote."
+        yield PageFinding("link-invalid", message, NO_BASE_ACTION if "no-base" in faults else action, faults.total())
+    # A stylesheet or a script has no words of its own, and nobody expects any.
+    bare = sum(1 for link in links if not link.anchor and not link.context and link.type == "link")
+    if bare:
+        message = f"Neither anchor nor context for {counted(bare, 'link')}."
+        yield PageFinding("record-incomplete", message, "Judge these by region and URL, or open the page there.", bare)
+
+
+def _duplicates(destinations: list[Destination]) -> Iterator[PageFinding]:
+    repeated = sum(len(destination.links) > 1 for destination in destinations)
+    if repeated:
+        message = f"Several records lead to {'each of ' if repeated > 1 else ''}{counted(repeated, 'destination')}."
+        action = "Request each destination once, and keep the records for their contexts."
+        yield PageFinding("duplicate-destination", message, action, repeated)

@@ -1,0 +1,104 @@
+"""A page's bytes with what is known of it before it is parsed, or why there is none."""
+
+import re
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.formats import InputFormat, format_by_extension
+from link_harvest.model.pages import Page, PageFinding
+from link_harvest.retrieve.response import Response, may_be_html
+
+MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
+
+_TOO_LARGE = "No page: too-large"
+_ACTIONS_BY_CAUSE: dict[object, str] = {
+    "timeout": "Try again, or raise --timeout-ms.",
+    "dns": "Check the host name and the network.",
+    "connection": "Check that the server is up and the port is right, then try again.",
+    "tls": "Trust its certificate with SSL_CERT_FILE, or pass --insecure.",
+    "redirect-loop": "Open it in a browser; if it needs a session, pass --storage-state.",
+    "refused-address": "If you trust the host, let it through with --allow-host.",
+    "trap": "Check the URL.",
+    401: "Pass credentials with --auth, --header or --storage-state.",
+    403: "Pass credentials with --auth, --header or --storage-state, or ask the site to let you in.",
+    429: "Try again later, with a lower --rate.",
+}
+CHALLENGE_ACTION = "Pass the check in a browser and give its --storage-state, or save the page and extract the file."
+
+
+class Retrieved(msgspec.Struct, frozen=True):
+    page: Page
+    source_url: str | None = None
+    body: bytes | str = b""
+    format: InputFormat | None = None  # None leaves it to the content
+    charset: str | None = None
+    finding: PageFinding | None = None  # set when there is nothing to parse
+
+    @property
+    def address(self) -> str | None:
+        """The page's own web address, if it has one."""
+        return self.source_url if self.source_url and self.source_url.startswith(urls.WEB_SCHEMES) else None
+
+
+def failed(page: Page, message: str, next_action: str, *, retryable: bool = False) -> Retrieved:
+    return Retrieved(page, finding=PageFinding("retrieval-failure", message, next_action, 1, retryable))
+
+
+def too_large(page: Page, message: str) -> Retrieved:
+    """`message` is a PageTooLargeError's: the limit that was passed, and then the flag that raises it."""
+    limit, *fix = re.split(r"[.;] [Rr]aise ", message, maxsplit=1)
+    action = f"Raise {fix[0].removesuffix('.')}." if fix else "Read it with --render never."
+    return failed(page, f"{_TOO_LARGE} ({limit[:1].lower()}{limit[1:]}).", action)
+
+
+def is_too_large(finding: PageFinding) -> bool:
+    return finding.message.startswith(_TOO_LARGE)
+
+
+def not_html(page: Page, what: str) -> Retrieved:
+    action = "Give an HTML or Markdown page."
+    if "MHTML" in what or "Safari" in what:
+        action = 'Save the page again as "HTML only".'
+    elif what == "empty":
+        action = "Check that the page was saved or sent whole."
+    elif what.startswith("UTF-"):
+        action = "Save it as UTF-8."
+    elif what.startswith("text/"):
+        action = "Give an HTML or Markdown page, or say that this is one with --input-format."
+    return Retrieved(page, finding=PageFinding("content-invalid", f"It is {what}, not a page to read.", action, 1))
+
+
+def format_of_response(media_type: str, url: str) -> InputFormat | None:
+    """What an answer is read as, or None if it is no page. Code hosts serve Markdown as plain text."""
+    if may_be_html(media_type):
+        return "html"
+    is_plain_markdown = media_type == "text/plain" and format_by_extension(urls.path(url)) == "markdown"
+    return "markdown" if is_plain_markdown or media_type in MARKDOWN_TYPES else None
+
+
+def from_response(page: Page, response: Response, forced: InputFormat | None = None, route: str = "") -> Retrieved:
+    """`response` ends the chain of redirects. `route` is an app's `#/path`."""
+    url = response.url + route
+    page = replace(page, final_url=url if response.status else None, status=response.status)
+    page = replace(page, content_type=response.content_type)
+    if not response.ok:
+        return _failure(page, response)
+    if response.challenge:
+        finding = PageFinding("content-invalid", "A bot check stands in front of the page.", CHALLENGE_ACTION, 1)
+        return Retrieved(page, finding=finding)
+    kind = forced or format_of_response(response.media_type, response.url)
+    if kind is None or response.body is None:
+        return not_html(page, response.media_type or "binary data")
+    return Retrieved(page, url, response.body, kind, response.charset)
+
+
+def _failure(page: Page, response: Response) -> Retrieved:
+    if response.error == "too-large":
+        return too_large(page, response.detail or "")
+    if response.challenge:
+        return failed(page, f"No page: {response.describe()}, from a bot check.", CHALLENGE_ACTION)
+    usual = "Try again later." if response.temporary else "Check the address in a browser."
+    action = _ACTIONS_BY_CAUSE.get(response.error or response.skipped or response.status, usual)
+    return failed(page, f"No page: {response.describe()}.", action, retryable=response.temporary)

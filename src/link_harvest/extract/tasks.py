@@ -1,0 +1,110 @@
+"""What runs where parsing runs. Workers read files themselves, and send back results that are ready to print."""
+
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest.clock import now
+from link_harvest.errors import LinkHarvestError
+from link_harvest.extract.inputs.files import file_page, read_file
+from link_harvest.extract.inputs.sources import FileSource
+from link_harvest.extract.reading import PageOutcome, PageProcessor
+from link_harvest.extract.retrieved import Retrieved, failed
+from link_harvest.workers.parsers import Arguments, ParserCrashedError, Parsers, Result
+
+PageOutcomes = list[PageOutcome[Any]]
+Job = Callable[[], Coroutine[Any, Any, PageOutcomes]]
+
+
+class ParseTask(msgspec.Struct, frozen=True):
+    judge: PageProcessor[Any]
+    pack: Callable[[Any], Any] | None  # turns a result into what is sent back
+    max_bytes: int
+
+    def run(self, retrieved: Retrieved) -> PageOutcome[Any]:
+        try:
+            verdict = self.judge(retrieved)
+        except LinkHarvestError:
+            raise
+        except Exception as error:  # one page in a million must not cost the others
+            return self.give_up(retrieved, f"the parser failed with {type(error).__name__}")
+        return replace(verdict, result=self.pack(verdict.result)) if self.pack else verdict
+
+    def give_up(self, retrieved: Retrieved, cause: str) -> PageOutcome[Any]:
+        action = "If memory is not short, this is a fault in link-harvest: please report it with the page."
+        verdict = self.judge(failed(retrieved.page, f"No page: {cause}.", action))
+        return PageOutcome(self.pack(verdict.result) if self.pack else verdict.result)
+
+
+class ArchiveSlice(msgspec.Struct, frozen=True):
+    """The pages of the records that begin within a range of an archive's bytes."""
+
+    first: int  # where its first record was taken to begin
+    following: int  # where the record after its last begins
+    verdicts: list[PageOutcome[Any]]
+
+
+def judge_page(task: ParseTask, bodiless: Retrieved, body: bytes | str) -> PageOutcome[Any]:
+    """The body is an argument of its own, because its size decides where this runs."""
+    return task.run(replace(bodiless, body=body))
+
+
+def judge_pages(task: ParseTask, pages: list[Retrieved]) -> list[PageOutcome[Any]]:
+    return [task.run(page) for page in pages]
+
+
+def judge_files(task: ParseTask, files: list[FileSource], observed_at: str) -> list[PageOutcome[Any]]:
+    return [task.run(read_file(file, task.max_bytes, observed_at)) for file in files]
+
+
+def judge_slice(task: ParseTask, source: FileSource, start: int, end: int, exact: bool, read_at: str) -> ArchiveSlice:
+    """Unless `start` is known to be `exact`, the first record is searched for."""
+    from link_harvest.extract.archives import Archive
+
+    with Path(source.path).open("rb") as file:
+        archive = Archive(file, source.name, task.max_bytes, read_at)
+        first = start if exact else archive.frames.find(start, end)
+        verdicts = [task.run(page) for page in archive.pages(first, end)]
+        return ArchiveSlice(first, archive.frames.position, verdicts)
+
+
+class ParseScheduler:
+    def __init__(self, parsers: Parsers, task: ParseTask) -> None:
+        self.task = task
+        self._parsers = parsers
+        self._jobs = 0
+
+    @property
+    def capacity(self) -> int:
+        return self._parsers.capacity
+
+    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        # Inputs come lazily, so their number is unknown. A batch is taken to go on for twice as long as it has.
+        self._parsers.expect(2 * self._jobs)
+        self._jobs += 1
+        return await self._parsers.run(function, *arguments)
+
+    async def page(self, retrieved: Retrieved) -> PageOutcome[Any]:
+        if retrieved.finding:
+            return self.task.run(retrieved)
+        try:
+            return await self.run(judge_page, self.task, replace(retrieved, body=b""), retrieved.body)
+        except ParserCrashedError as error:
+            return self.task.give_up(retrieved, str(error))
+
+    async def pages(self, pages: list[Retrieved]) -> PageOutcomes:
+        try:
+            return await self.run(judge_pages, self.task, pages)
+        except ParserCrashedError:
+            return [await self.page(page) for page in pages]
+
+    async def files(self, files: list[FileSource]) -> PageOutcomes:
+        try:
+            return await self.run(judge_files, self.task, files, now())
+        except ParserCrashedError as error:
+            if len(files) == 1:
+                return [self.task.give_up(Retrieved(file_page(files[0], now())), str(error))]
+            return [verdict for file in files for verdict in await self.files([file])]

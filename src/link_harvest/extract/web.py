@@ -1,0 +1,101 @@
+"""Fetching a page, and rendering it once if there is a reason to."""
+
+import codecs
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from link_harvest import urls
+from link_harvest.clock import now
+from link_harvest.errors import BrowserError
+from link_harvest.extract.environment import Environment
+from link_harvest.extract.inputs.files import read_file
+from link_harvest.extract.inputs.sources import FileSource, url_path
+from link_harvest.extract.reading import PageOutcome
+from link_harvest.extract.retrieved import Retrieved, format_of_response, from_response
+from link_harvest.extract.tasks import ParseScheduler
+from link_harvest.formats import format_by_content, format_by_extension
+from link_harvest.model.outcomes import RenderReason
+from link_harvest.model.pages import Page, RenderedPage
+from link_harvest.options.extracting import ReadingOptions
+from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder
+from link_harvest.retrieve.redirects import fetch_page
+from link_harvest.retrieve.response import Response
+
+log = logging.getLogger(__name__)
+
+
+class WebReader:
+    def __init__(self, session: Environment, options: ReadingOptions, parsing: ParseScheduler) -> None:
+        self._session = session
+        self._options = options
+        self._parsing = parsing
+        self._browser_missing = False
+
+    async def read(self, name: str, url: str, fetcher: Fetcher) -> PageOutcome[Any]:
+        forced = self._options["input_format"]
+        # Which URL will answer is not known yet, so plain text is read in case it is a Markdown file.
+        chain = await fetch_page(fetcher, url, lambda kind: bool(forced or format_of_response(kind, "http://a/a.md")))
+        page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
+        fetched = from_response(page, chain.response, forced)
+        route = urls.hash_route(url if chain.fragment is None else f"#{chain.fragment}")
+        return await self._escalate(fetched, None, fetcher, chain.response, route)
+
+    async def render_file(self, source: FileSource, unrendered: PageOutcome[Any] | None = None) -> PageOutcome[Any]:
+        """The browser finds the file's neighbours as if its folder were served."""
+        local = read_file(source, self._options["max_page_bytes"], now())
+        if local.finding:
+            return await self._parsing.page(local)
+        root = Path(source.site_root or Path(source.path).parent)
+        relative = url_path(os.path.relpath(source.path, root))
+        url = source.url or PLACEHOLDER_SITE + relative
+        site = urls.resolve("./" + "../" * relative.count("/"), url) or url
+        fetcher = self._session.fetcher(self._options, [], Folder(root, site, self._options["max_page_bytes"]))
+        body = local.body if isinstance(local.body, bytes) else local.body.encode()
+        kind = self._options["input_format"] or format_by_extension(source.path) or format_by_content(body)
+        document = Response(urls.without_fragment(url), 200, "text/html", body=body)
+        return await self._escalate(replace(local, format=kind), unrendered, fetcher, document, urls.hash_route(url))
+
+    async def _escalate(
+        self, fetched: Retrieved, verdict: PageOutcome[Any] | None, fetcher: Fetcher, document: Response, route: str
+    ) -> PageOutcome[Any]:
+        mode = self._options["render"] if fetched.format == "html" else "never"
+        if mode == "always":
+            return await self._parsing.page(await self._render(fetched, "requested", fetcher, document, route))
+        verdict = verdict or await self._parsing.page(fetched)
+        if mode == "never" or not verdict.evidence or not verdict.scripted or self._browser_missing:
+            return verdict
+        try:
+            rendered = await self._render(fetched, verdict.evidence, fetcher, document, route)
+        except BrowserError as error:
+            if not self._browser_missing:
+                log.warning("Scripted pages are read without their scripts. %s", error)
+            self._browser_missing = True
+            return verdict
+        if rendered.finding:
+            log.warning(
+                "%s is read without its scripts. In the browser: %s", fetched.page.input, rendered.finding.message
+            )
+            return verdict
+        return await self._parsing.page(rendered)
+
+    async def _render(
+        self, fetched: Retrieved, reason: RenderReason, fetcher: Fetcher, document: Response, route: str
+    ) -> Retrieved:
+        rendering = await self._session.browser(self._options).render(fetcher, document.url + route, document)
+        page = RenderedPage(**asdict(fetched.page), render_note=rendering.note)
+        page = replace(page, method="render", render_reason=reason, observed_at=now())
+        if rendering.note:
+            log.warning("%s: %s", fetched.page.input, rendering.note)
+        response = rendering.chain.response
+        rendered = from_response(page, response, "html", rendering.route)
+        if isinstance(rendered.body, bytes):
+            rendered = replace(rendered, body=rendered.body.removeprefix(codecs.BOM_UTF8), charset="utf-8")
+        if fetched.address is None and response.url.startswith(PLACEHOLDER_SITE):
+            # The address that the file was served at is our invention, and no link may be resolved against it.
+            rendered = replace(rendered, source_url=fetched.source_url, page=replace(rendered.page, final_url=None))
+        return rendered

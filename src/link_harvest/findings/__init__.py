@@ -1,0 +1,1 @@
+"""Defines the kinds of finding, and stores the findings of `check` and `compare`."""

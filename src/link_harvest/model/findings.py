@@ -1,0 +1,87 @@
+"""What `check` and `compare` find wrong with a site. docs/check.md defines each field and kind."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from link_harvest.model.base import Value
+from link_harvest.model.outcomes import ErrorKind, Redirect
+from link_harvest.model.records import LinkRecord
+from link_harvest.model.views import Coverage
+
+Severity = Literal["error", "warning", "notice"]
+FailOn = Literal["error", "warning", "never"]
+CheckKind = Literal[
+    "incomplete", "broken", "soft-404", "redirect-loop", "malformed-link", "forbidden-host", "missing-fragment",
+    "blocked", "redirect-to-home", "redirect-chain", "mixed-content",
+    "permanent-redirect", "empty-anchor", "orphan-page",
+]  # fmt: skip
+# `compare` adds `old-host`, and shows a page's verdict as a finding in the formats that have no place for pages.
+FindingKind = Literal[CheckKind, "old-host", "lost", "wrong-target", "unknown", "temporary-redirect"]
+
+
+# A kind and a destination. The site's own URLs have no host, so a baseline holds wherever the site is served.
+Problem = tuple[str, str]
+
+
+FAILING: dict[FailOn, tuple[Severity, ...]] = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
+
+
+class Place(LinkRecord, frozen=True, omit_defaults=True, gc=False):
+    """A link record; in a folder, also the file that it stands in."""
+
+    file: str | None = None
+
+
+class SiteFinding(Value, frozen=True, kw_only=True):
+    """One cause, with its places."""
+
+    kind: FindingKind
+    severity: Severity
+    url: str
+    status: int | None = None
+    error: ErrorKind | None = None
+    message: str
+    redirects: list[Redirect] = msgspec.field(default_factory=list)
+    suggestion: str | None = None
+    known: bool = False
+    file: str | None = None  # where the finding is about a whole file, as an orphan is
+    occurrence_count: int = 0
+    page_count: int = 0
+    occurrences: list[Place] = msgspec.field(default_factory=list)
+
+    def fails(self, fail_on: FailOn) -> bool:
+        return not self.known and self.severity in FAILING[fail_on]
+
+
+class CheckSummary(Value, frozen=True):
+    """The first three count new findings only."""
+
+    errors: int = 0
+    warnings: int = 0
+    notices: int = 0
+    known: int = 0
+    fixed: int = 0
+
+    def passes(self, fail_on: FailOn) -> bool:
+        counts = {"error": self.errors, "warning": self.warnings, "notice": self.notices}
+        return not any(counts[severity] for severity in FAILING[fail_on])
+
+
+class CheckCoverage(Coverage, frozen=True):
+    unchecked: int  # URLs that the site names and that were not requested, for whatever reason
+    unchecked_external: int  # those of them that are on other hosts
+
+
+class ReportData(msgspec.Struct, frozen=True, kw_only=True):
+    """What every report format is written from."""
+
+    command: str
+    subject: str  # what was judged, as typed
+    root: str  # the site's address; text and Markdown leave its origin out of URLs
+    ok: bool
+    fail_on: FailOn
+    summary: CheckSummary
+    findings: Sequence[SiteFinding]  # new before known, then worst first; may be read from disk at each pass
+    notes: Sequence[str] = ()  # sentences on what was read and what was not

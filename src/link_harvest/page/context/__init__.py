@@ -1,0 +1,1 @@
+"""Finds each link's anchor, context and heading."""

@@ -1,0 +1,95 @@
+"""Cards: small blocks, often repeated, whose parts explain one another."""
+
+from collections import Counter
+
+from link_harvest.page.layout.boxes import Box, Layout
+from link_harvest.page.layout.traits import CARD, HEADING, ITEM, MAIN, REGIONS
+
+_MAX_CARD = 1000  # characters
+_MAX_CARD_BOXES = 60
+_MAX_DESTINATIONS = 8
+_MAX_LABEL = 15  # characters of a tag, a date or a button
+_CONTAINERS = frozenset({"div", "li", "article", "section", "figure", "td"})
+_NEVER_IN_A_CARD = frozenset({"body", "html", "tr", "dl"})
+
+
+class CardFinder:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._around: dict[Box, Box | None] = {}
+        self._siblings: dict[Box, Counter[tuple[str, str]]] = {}
+
+    def around(self, box: Box) -> Box | None:
+        """The smallest card that is or holds this box."""
+        if box in self._around:
+            return self._around[box]
+        path = []
+        card = None
+        outer: Box | None = box
+        while outer and self._may_be_in_a_card(outer):
+            if outer in self._around:
+                card = self._around[outer]
+                break
+            path.append(outer)
+            if outer.stop_run - outer.first_run > 1 and outer.tag in _CONTAINERS:
+                if self.holds_several(outer):
+                    break
+                if self._is_card(outer):
+                    card = outer
+                    break
+            outer = outer.parent
+        self._around.update(dict.fromkeys(path, card))
+        return card
+
+    def _may_be_in_a_card(self, box: Box) -> bool:
+        small = box.end - box.start <= _MAX_CARD and box.stop - box.index <= _MAX_CARD_BOXES
+        return small and box.tag not in _NEVER_IN_A_CARD and not box.traits & (MAIN | REGIONS)
+
+    def holds_several(self, box: Box) -> bool:
+        """Whether this is a list of things rather than one thing."""
+        if box.stop - box.index > _MAX_CARD_BOXES or box.stop_ref - box.first_ref > 4 * _MAX_DESTINATIONS:
+            return True
+        layout = self._layout
+        inner = layout.boxes[box.index + 1 : box.stop]
+        ranks = [other.tag for other in inner if other.traits & HEADING]
+        if len(ranks) > len(set(ranks)):
+            return True
+        if ranks and box.tag == "article" and self._has_twin(box) and all(other.tag != "article" for other in inner):
+            return False  # one post of a list, however many authors and tags it has
+        things = (other for other in inner if other.traits & (CARD | ITEM) and other.stop_ref > other.first_ref)
+        if sum(1 for other in things if other.size > _MAX_LABEL and other.stop_run - other.first_run > 1) > 1:
+            return True
+        lines = (run for run in layout.runs[box.first_run : box.stop_run] if run.linked > _MAX_LABEL)
+        if not ranks and sum(1 for run in lines if run.linked >= run.end - run.start) > 2:
+            return True
+        targets = {ref.element.attr("href") for ref in layout.refs[box.first_ref : box.stop_ref]}
+        return len(targets) > _MAX_DESTINATIONS
+
+    def _is_card(self, box: Box) -> bool:
+        runs = self._layout.runs[box.first_run : box.stop_run]
+        worded = [run for run in runs if run.end > run.start]
+        if not worded:
+            return False
+        titled = any(run.box.traits & HEADING for run in worded)
+        pictured = len(worded) < len(runs)
+        if len(worded) < 2 and not pictured:
+            return False
+        if box.traits & ITEM:
+            return titled or (pictured and len(worded) > 1)
+        if box.traits & CARD:
+            return self._has_twin(box) or not any(run.box.tag == "h1" for run in worded)  # else it is the page itself
+        lists = any(run.box.traits & ITEM for run in worded)
+        return not lists and (titled or box.tag != "td") and self._has_twin(box)
+
+    def _has_twin(self, box: Box) -> bool:
+        parent = box.parent
+        if parent is None:
+            return False
+        if parent not in self._siblings:
+            self._siblings[parent] = Counter(map(_shape, self._layout.children(parent)))
+        return self._siblings[parent][_shape(box)] > 1
+
+
+def _shape(box: Box) -> tuple[str, str]:
+    """Later classes often tell one card from the next, so only the first counts."""
+    return box.tag, (box.element.attr("class") or "").strip().partition(" ")[0]

@@ -1,0 +1,99 @@
+"""The stretch of running text that goes with a link."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from functools import cached_property
+from operator import attrgetter
+
+from link_harvest.limits import MAX_CONTEXT_CHARS
+from link_harvest.page.context.sentences import sentence_starts
+from link_harvest.page.layout.boxes import Layout, ReferenceSpan, TextRun
+from link_harvest.page.layout.traits import HEADING
+
+Span = tuple[int, int]
+
+_has_words = re.compile(r"[^\W_]").search
+_end_of = attrgetter("end")
+_MAX_RUNS_UNDER_HEADING = 3
+_MAX_GENERIC_ANCHOR = 30
+
+
+class SentenceFinder:
+    """It remembers the last run and sentence, so that asking in document order takes linear time."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._text = layout.text
+        self._run: TextRun | None = None
+        self._starts: list[int] = []
+        self._span: Span = (-1, -1)
+        self._is_worded = False
+        self._menus: dict[TextRun, bool] = {}
+
+    def sentence(self, ref: ReferenceSpan, run: TextRun) -> Span | None:
+        """The sentences that the spot touches; None if they say nothing beyond their links."""
+        if run.end - run.start <= run.linked:
+            return None
+        starts = self._starts_of(run)
+        first = bisect_right(starts, ref.start, 1, len(starts) - 1)
+        span = starts[first - 1], starts[bisect_left(starts, ref.end, first, len(starts) - 1)]
+        if span != self._span:
+            self._span, self._is_worded = span, self._has_words_between_links(run, *span)
+        return span if self._is_worded else None
+
+    def around_bare_link(self, ref: ReferenceSpan, run: TextRun) -> Span:
+        """For a link that is no part of a sentence: its run, and what introduces it."""
+        if run.stop_ref - run.first_ref > 1 and self._is_menu(run):
+            return ref.start, ref.end
+        end = max(run.end, ref.end)
+        if end - run.start > MAX_CONTEXT_CHARS:
+            starts = self._starts_of(run)
+            own = bisect_right(starts, ref.start, 1, len(starts) - 1)
+            return starts[max(own - 2, 0)], max(starts[own], ref.end)
+        if ref.run and run.stop_ref - run.first_ref == 1 and run.end > run.start:
+            return self._introduction(ref, run), end
+        return run.start, end
+
+    def _is_menu(self, run: TextRun) -> bool:
+        """Links with no words between them are neighbouring items, and none explains another."""
+        if run not in self._menus:
+            self._menus[run] = not self._has_words_between_links(run, run.start, run.end)
+        return self._menus[run]
+
+    def _introduction(self, ref: ReferenceSpan, run: TextRun) -> int:
+        """A line that ends in a colon; or, for one "Read more" of several, the heading and text before it."""
+        earlier = self._layout.runs[max(ref.run - _MAX_RUNS_UNDER_HEADING, 0) : ref.run]
+        for before in reversed(earlier):
+            if not {before.box, before.box.parent} & {run.box, run.box.parent}:
+                break
+            if before.box.traits & HEADING:
+                is_generic = self._anchors[self._layout.text_of(ref)] > 1
+                return before.start if is_generic and run.end - before.start <= MAX_CONTEXT_CHARS else run.start
+            if before.linked:
+                break
+            if before is earlier[-1] and self._text.endswith((":", "："), before.start, before.end):
+                return sentence_starts(self._text, before.start, before.end)[-2]
+        return run.start
+
+    @cached_property
+    def _anchors(self) -> Counter[str]:
+        short = (ref for ref in self._layout.refs if ref.end - ref.start <= _MAX_GENERIC_ANCHOR)
+        return Counter(map(self._layout.text_of, short))
+
+    def _starts_of(self, run: TextRun) -> list[int]:
+        if run is not self._run:
+            self._run, self._starts = run, sentence_starts(self._text, run.start, run.end)
+        return self._starts
+
+    def _has_words_between_links(self, run: TextRun, at: int, end: int) -> bool:
+        refs = self._layout.refs
+        first = max(run.first_ref - 1, 0)  # a link that holds a block may end in this run
+        for index in range(bisect_right(refs, at, first, run.stop_ref, key=_end_of), run.stop_ref):
+            ref = refs[index]
+            if ref.start >= end:
+                break
+            if _has_words(self._text, at, ref.start):
+                return True
+            at = max(at, ref.end)
+        return bool(_has_words(self._text, at, end))

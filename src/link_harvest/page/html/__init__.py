@@ -1,0 +1,1 @@
+"""Reads HTML: its tree, references, base URL and page facts."""

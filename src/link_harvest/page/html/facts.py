@@ -1,0 +1,55 @@
+"""What is known of an HTML page besides its links."""
+
+import zlib
+from typing import NamedTuple
+
+from turbohtml import Document, Namespace
+
+from link_harvest.page.layout.boxes import Layout
+from link_harvest.page.text import collapse
+
+_SCRIPT_TYPES = ("javascript", "ecmascript", "jscript", "livescript")
+
+
+class Scripts(NamedTuple):
+    """Those that a browser would run."""
+
+    sources: list[str]
+    texts: list[str]
+
+
+def title_of(tree: Document) -> str | None:
+    for element in tree.iter_elements("title"):
+        if element.namespace is Namespace.HTML:
+            return collapse(element.text) or None
+    return None
+
+
+def scripts_of(tree: Document) -> Scripts:
+    sources, texts = [], []
+    for script in tree.iter_elements("script"):
+        kind = (script.attr("type") or "").strip().lower()
+        runs = kind in ("", "module") or kind.partition(";")[0].rstrip("0123456789. ").endswith(_SCRIPT_TYPES)
+        if not runs or script.attr("nomodule") is not None or script.closest("noscript"):
+            continue
+        if (source := script.attr("src")) is not None:
+            if source.strip():
+                sources.append(source)
+        elif text := script.text.strip():
+            texts.append(text)
+    return Scripts(sources, texts)
+
+
+def fragment_ids(tree: Document) -> list[str]:
+    names = (
+        name
+        for element in tree.select("[id], a[name]")
+        for name in (element.attr("id"), element.attr("name") if element.tag == "a" else None)
+    )
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def block_hashes(layout: Layout) -> list[tuple[int, int]]:
+    text = layout.text
+    blocks = [block for run in layout.runs if (block := text[run.start : run.end])]
+    return list(zip(map(zlib.crc32, map(str.encode, blocks)), map(len, blocks), strict=True))

@@ -1,0 +1,105 @@
+"""HTML in any encoding to the tree that a browser would show."""
+
+import codecs
+import re
+from contextlib import suppress
+
+import turbohtml
+from turbohtml import Element
+
+from link_harvest.errors import PageTooLargeError
+from link_harvest.limits import MAX_PAGE_LINKS
+from link_harvest.model.documents import ParseOptions
+from link_harvest.page.text import well_formed
+
+_ELEMENTS_PER_LINK = 4
+# Guessing a legacy encoding from fewer non-ASCII bytes than this is wrong more often than the default is.
+_BYTES_TO_GUESS_FROM = 200
+_ASCII = bytes(range(128))
+_XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)"""
+# XHTML may close these with a slash. Read as HTML, the rest of the page would be their text.
+_SELF_CLOSED = r"(<(script|style|title|textarea|iframe)\b[^<>]*)/>"
+
+
+def parse_html(body: bytes | str, reading: ParseOptions) -> turbohtml.Document:
+    """The page's tree, without inert templates and with open shadow roots in place."""
+    _refuse_too_many_elements(body, reading.max_links)
+    if isinstance(body, str):
+        text = well_formed(body)
+        tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", text) if text.startswith("<?xml") else text, reading)
+    else:
+        is_xml = body.startswith((b"<?xml", codecs.BOM_UTF8 + b"<?xml"))
+        tree = _parse_bytes(re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body) if is_xml else body, reading)
+    if tree.select_one("template"):
+        tree.remove("template:not([shadowrootmode=open i])")
+        for template in reversed(list(tree.iter_elements("template"))):
+            _compose_shadow_root(template)
+    return tree
+
+
+def _parse_bytes(body: bytes, reading: ParseOptions) -> turbohtml.Document:
+    try:
+        tree = _parse(body, reading, charset=reading.charset)
+    except (LookupError, ValueError):
+        tree = _parse(body, reading)
+    if tree.encoding_confidence == "certain":
+        return tree
+    declared = re.match(_XML_ENCODING, body[:200])
+    if declared and not declared[1].lower().startswith(b"utf-16"):  # it was readable as ASCII, so that is false
+        with suppress(LookupError):
+            return _parse(body, reading, charset=declared[1].decode())
+    if tree.encoding == "windows-1252" and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
+        return _parse(body, reading, guess=True)
+    return tree
+
+
+def _parse(
+    body: bytes | str, reading: ParseOptions, charset: str | None = None, guess: bool = False
+) -> turbohtml.Document:
+    return turbohtml.parse(
+        body,
+        encoding=charset,
+        detect_encoding=guess,
+        positions=not reading.rendered,
+        scripting=reading.rendered,
+        allow_declarative_shadow_roots=False,
+    )
+
+
+def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
+    """A tree takes up to forty times the bytes of its source, so this is judged before there is one."""
+    limit = _ELEMENTS_PER_LINK * max(max_links, MAX_PAGE_LINKS)
+    if len(body) <= limit:
+        return
+    start_tags = body.count("<") - body.count("</") if isinstance(body, str) else body.count(b"<") - body.count(b"</")
+    if start_tags > limit:
+        raise PageTooLargeError(
+            f"The page has more than {limit:,} elements, too many for a limit of {max_links:,} links. "
+            "Raise --max-page-links to read it."
+        )
+
+
+def _compose_shadow_root(template: Element) -> None:
+    """Put a shadow root's content into its host, and the host's own children into the slots that show them."""
+    host = template.parent
+    if host is None:
+        return
+    slots: dict[str, Element] = {}
+    for slot in template.iter_elements("slot"):
+        slots.setdefault(slot.attr("name") or "", slot)
+    filled = set()
+    for child in list(host.children) if slots else ():
+        name = child.attr("slot") or "" if isinstance(child, Element) else ""
+        if child != template and name in slots:
+            if name not in filled:
+                slots[name].clear()
+                filled.add(name)
+            slots[name].append(child)
+    for slot in slots.values():
+        slot.tag = "span"  # so that an outer shadow root does not take it for one of its own
+    for content in list(template.children):
+        if isinstance(content, turbohtml.DocumentFragment):
+            template.insert_before(*content.children)
+        else:
+            template.insert_before(content)
+    template.decompose()

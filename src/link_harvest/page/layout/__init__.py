@@ -1,0 +1,1 @@
+"""Lays a page out as visible text with blocks and links as spans over it."""

@@ -1,0 +1,55 @@
+"""Taking out of a tree the text that a visitor does not read."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Document, Element, Text
+
+from link_harvest.page.layout.boxes import HEADINGS
+
+SVG_TITLE = "data-title"  # where the text of a `title` element is kept, since it may be all that names an icon's link
+
+_NEVER_SHOWN = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes")
+_FALLBACKS = ("select", "datalist", "noscript", "video", "audio", "canvas", "rp", "desc", "metadata", "annotation")
+_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+
+
+def drop_unseen_text(tree: Document) -> None:
+    """Elements stay where they are, since they may have records of their own.
+
+    A hidden element with links keeps its text: a closed menu or tab is there to be opened.
+    """
+    for element in tree.iter_elements(_NEVER_SHOWN):
+        if element.tag == "title":
+            element.attrs[SVG_TITLE] = element.text
+        _blank(element)
+    hidden = filter(_is_hidden, tree.select("[hidden], [style*=display i], [style*=visibility i]"))
+    blanked: set[Element] = set()
+    for element in [*tree.iter_elements(_FALLBACKS), *hidden, *_buttons_beside_titles(tree)]:
+        if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):
+            blanked.update(element.iter_elements())
+            _blank(element)
+
+
+def _buttons_beside_titles(tree: Document) -> Iterator[Element]:
+    """A "Copy" after a heading's words is not one of them. An accordion's button is all of its heading, and stays."""
+    for holder in dict.fromkeys(button.parent for button in tree.iter_elements("button")):
+        if isinstance(holder, Element) and holder.tag in HEADINGS:
+            worded = False
+            for child in holder:
+                if worded and isinstance(child, Element) and child.tag == "button":
+                    yield child
+                elif isinstance(child, Text):
+                    worded = worded or any(map(str.isalpha, child.data))
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.attr("hidden") not in (None, "until-found") or bool(
+        _HIDING_STYLE.search(element.attr("style") or "")
+    )
+
+
+def _blank(element: Element) -> None:
+    for node in element.descendants:
+        if isinstance(node, Text):
+            node.data = ""

@@ -1,0 +1,1 @@
+"""Converts Markdown to HTML that keeps the source lines."""

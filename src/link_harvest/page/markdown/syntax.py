@@ -1,0 +1,104 @@
+"""markdown-it, set up to read what GitHub reads, to keep destinations as written and to lose no link."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+from mdit_py_plugins.gfm_autolink._match import match_http
+
+# The parser recurses, and drops what is nested deeper than its limit. Just short of that we flatten instead.
+_BLOCK_NESTING = 120
+_INLINE_NESTING = 20
+_SCHEME_BEFORE = re.compile(r"(?<![A-Za-z])https?\Z")
+_FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]+)\]")
+
+
+class MarkdownTokens:
+    """One file's tokens. Inline text is parsed when it is asked for, so a long file's is never all in memory."""
+
+    def __init__(self, text: str) -> None:
+        self._definitions: dict[str, Any] = {}
+        self.blocks: list[Token] = []
+        parser = _parser(_BLOCK_NESTING)
+        parser.block.parse(text, parser, self._definitions, self.blocks)
+
+    def spans(self, block: Token) -> Iterator[tuple[Token, int]]:
+        """The tokens of an inline block, each with its line from 0. That is exact for links, images and tags."""
+        parser = _parser(_INLINE_NESTING)
+        state = _PlacingState(block.content, parser, self._definitions, [])
+        parser.inline.tokenize(state)
+        for rule in parser.inline.ruler2.getRules(""):
+            rule(state)
+        line, counted = block.map[0] if block.map else 0, 0
+        for token in state.tokens:
+            if (offset := token.meta.get("offset", 0)) > counted:
+                line, counted = line + block.content.count("\n", counted, offset), offset
+            yield token, line
+
+
+class _PlacingState(StateInline):
+    def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
+        token = super().push(ttype, tag, nesting)
+        if ttype in ("link_open", "image", "html_inline"):
+            token.meta["offset"] = self.pos
+        return token
+
+
+class _MarkdownParser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return True
+
+    def normalizeLink(self, url: str) -> str:
+        """The URL parser escapes the rest as a renderer would, but it would take a backslash for a slash."""
+        return url.replace("\\", "%5C")
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+
+@cache
+def _parser(nesting: int) -> MarkdownIt:
+    parser = _MarkdownParser("commonmark", {"maxNesting": nesting}).enable(["table", "strikethrough"])
+    stops = parser.inline.terminator_re.pattern
+    parser.use(footnote_plugin, inline=False, move_to_end=False).use(gfm_autolink_plugin)
+    parser.inline.terminator_re = re.compile(rf"{stops}|www\.")  # the plugin would stop at every "w"
+    parser.inline.ruler.push("bare_url_after_punctuation", _bare_url_after_punctuation)
+    parser.inline.ruler.at("footnote_ref", _skip_footnote_mark)
+    parser.block.ruler.before("table", "flatten", _flatten)
+    return parser
+
+
+def _flatten(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return state.level >= _BLOCK_NESTING - 4 and paragraph(state, start, end, silent)
+
+
+def _skip_footnote_mark(state: StateInline, silent: bool) -> bool:
+    """A mark is no part of its sentence. The plugin's own rule takes quadratic time on marks that never close."""
+    mark = _FOOTNOTE_MARK.match(state.src, state.pos, state.posMax)
+    if not mark or f":{mark[1]}" not in state.env.get("footnotes", {}).get("refs", ()):
+        return False
+    state.pos = mark.end()
+    return True
+
+
+def _bare_url_after_punctuation(state: StateInline, silent: bool) -> bool:
+    """GitHub also links a URL that follows a quote, a colon, a tag or CJK text. The plugin wants a space before it."""
+    if silent or state.linkLevel > 0 or not state.src.startswith("://", state.pos):
+        return False
+    scheme = _SCHEME_BEFORE.search(state.pending[-6:])
+    found = scheme and match_http(state.src, state.pos - len(scheme[0]), state.posMax)
+    if not scheme or not found:
+        return False
+    state.pending = state.pending[: -len(scheme[0])]
+    state.push("link_open", "a", 1).attrs = {"href": state.md.normalizeLink(found[0])}
+    state.push("text", "", 0).content = found[0]
+    state.push("link_close", "a", -1)
+    state.pos += found[1] - len(scheme[0])
+    return True

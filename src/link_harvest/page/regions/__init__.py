@@ -1,0 +1,1 @@
+"""Divides a page into regions, and finds its main text."""

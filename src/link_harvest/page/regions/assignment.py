@@ -1,0 +1,148 @@
+"""For each run of text, its region and whether it is the page's own content."""
+
+from collections.abc import Callable
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from link_harvest.model.records import Region
+from link_harvest.page.layout import traits
+from link_harvest.page.layout.boxes import Box, Layout
+from link_harvest.page.regions.content import find_core, prose_lengths, widen
+from link_harvest.page.regions.margins import content_span, margin_regions
+from link_harvest.page.regions.reference_lists import opens_with_sources, sources_after
+from link_harvest.page.regions.teasers import asides_of_article, under_aside_headings
+
+
+class TextRegion(NamedTuple):
+    region: Region
+    in_content: bool = False
+    fence: int = 0  # headings before this run belong to another part of the page
+    settled: bool = False  # only a landmark further in can change the region
+
+
+_REGIONS: dict[int, Region] = {
+    traits.FOOTER: "footer",
+    traits.NAV: "nav",
+    traits.ASIDE: "aside",
+    traits.HEADER: "header",
+}
+_OWNS_ITS_HEADER = frozenset({"article", "aside", "nav", "li", "blockquote", "figure", "dialog", "details"})
+_MAX_LEVELS = 30
+_MIN_WRAPPER = 500  # characters
+
+
+def assign_regions(layout: Layout, leaves_site: Callable[[str], bool], published: bool) -> list[TextRegion]:
+    """This corrects the boxes' traits as it learns.
+
+    In a `published` article the content is the block of prose and no more. On any other page, such as a manual's or an
+    index, it is all of the main region that is not furniture.
+    """
+    named = layout.named
+    mains = [box for box in named if box.traits & traits.MAIN and box.runs]
+    main = max(mains, key=lambda box: box.size, default=None)
+    _demote_local_headers(layout, named, main)
+    _clear_quotations(layout, named)
+    prose = prose_lengths(layout) if published or not main else []
+    core = _believable(find_core(layout, prose), main) if prose else None
+    _clear_wrappers(named, core, main or layout.boxes[0])
+    furniture = [box for box in named if box.traits & traits.BOILERPLATE]
+    furnished = _coverage(furniture, len(layout.runs)) if prose else []
+    root = widen(layout, core, prose, furnished) if core else None
+    span = main.runs if main else content_span(layout, root, prose, furnished, published)
+    own = root.runs if root and published else span
+
+    beside_content = TextRegion("main", settled=bool(main))
+    places = [TextRegion("other")] * span.start + [beside_content] * len(span)
+    places += [TextRegion("other", fence=span.stop)] * (len(layout.runs) - span.stop)
+    for index, region in () if main else margin_regions(layout, span, root):
+        places[index] = TextRegion(region, fence=places[index].fence)
+    _paint(places, own, beside_content._replace(in_content=True))
+    asides = asides_of_article(layout, own, leaves_site) if root and published else under_aside_headings(layout, own)
+    for index in asides:
+        places[index] = beside_content
+    for index in sources_after(layout, root) if root and published else ():
+        places[index] = beside_content._replace(in_content=True)
+    for box in furniture:
+        if box.stop_run > box.first_run:
+            around = places[box.first_run]
+            if box.traits & traits.LANDMARK or around.region == "main" or not around.settled:
+                _paint(places, box.runs, _place_of(box, around))
+    return places
+
+
+def _place_of(box: Box, around: TextRegion) -> TextRegion:
+    named = box.traits & traits.REGIONS
+    region = next(region for trait, region in _REGIONS.items() if named & trait) if named else None
+    if region and box.traits & traits.LANDMARK:
+        return TextRegion(region, fence=box.first_run, settled=True)
+    if region and not around.settled:
+        # A menu in a footer or a sidebar is part of it, while one in a header is the site's navigation.
+        return TextRegion(region, fence=box.first_run, settled=region != "header")
+    return TextRegion(around.region, fence=around.fence, settled=around.settled)
+
+
+def _believable(core: Box | None, main: Box | None) -> Box | None:
+    """On a page of links, the only prose may be the footer's small print. That is not the content."""
+    if core is None:
+        return None
+    if main and not (main in core.lineage() or core in main.lineage()):
+        return core if core.size > main.size else None
+    for box in core.lineage():
+        if box is main:
+            break
+        is_footer = box.traits & traits.FOOTER and box.size < 4 * _MIN_WRAPPER
+        if is_footer or (box.traits & traits.BOILERPLATE and box.size < _MIN_WRAPPER):
+            return None
+    return core
+
+
+def _clear_wrappers(named: list[Box], core: Box | None, main: Box) -> None:
+    """What holds the content is not furniture, whatever its name."""
+    wrappers = [*main.lineage(), *(core.lineage() if core else ())]
+    if core is None:
+        most = max(0.8 * main.size, _MIN_WRAPPER)
+        inner = (box for box in named if main.index < box.index < main.stop)
+        wrappers += [box for box in inner if box.size > most and not box.traits & (traits.LANDMARK | traits.COMMENTS)]
+    for box in wrappers:
+        box.traits &= ~traits.BOILERPLATE
+
+
+def _clear_quotations(layout: Layout, named: list[Box]) -> None:
+    """A post that an article embeds is quoted by it, though its wrapper may be called `social`."""
+    for box in named:
+        if box.traits & traits.CLUTTER:
+            inner = layout.boxes[box.index : min(box.stop, box.index + 4)]
+            if any(other.tag == "blockquote" and other.size > 0.8 * box.size for other in inner):
+                box.traits &= ~traits.CLUTTER
+
+
+def _demote_local_headers(layout: Layout, named: list[Box], main: Box | None) -> None:
+    """The header or footer of an article, a card or a quotation is not the page's."""
+    for box in named:
+        if box.traits & (traits.HEADER | traits.FOOTER) and box.parent and not box.element.attr("role"):
+            near = islice(box.parent.lineage(), _MAX_LEVELS)
+            owner = next((outer for outer in near if outer is main or _owns_header(outer)), None)
+            is_title = box.traits & traits.HEADER and (
+                (box.parent.tag == "section" and box.parent.first_run) or (box.stop_ref == box.first_ref and not main)
+            )
+            if owner or is_title:
+                box.traits &= ~(traits.HEADER | traits.FOOTER | traits.LANDMARK)
+                is_own = (owner and owner.tag == "blockquote") or opens_with_sources(layout, box)
+                box.traits |= 0 if is_own else traits.CLUTTER
+
+
+def _owns_header(box: Box) -> bool:
+    return box.tag in _OWNS_ITS_HEADER or bool(box.traits & traits.CARD and box.first_run)
+
+
+def _coverage(boxes: list[Box], run_count: int) -> list[int]:
+    """For each run, how many of the boxes hold it."""
+    steps = [0] * (run_count + 1)
+    for box in boxes:
+        steps[box.first_run] += 1
+        steps[box.stop_run] -= 1
+    return list(accumulate(steps))
+
+
+def _paint(places: list[TextRegion], runs: range, place: TextRegion) -> None:
+    places[runs.start : runs.stop] = [place] * len(runs)

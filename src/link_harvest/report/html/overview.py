@@ -1,0 +1,16 @@
+"""What the HTML report shows of a run besides its findings."""
+
+from typing import Self
+
+import msgspec
+
+from link_harvest.store.reader import RunReader
+
+
+class SiteOverview(msgspec.Struct, frozen=True):
+    time: str
+    pages: list[str]
+
+    @classmethod
+    def of(cls, run: RunReader) -> Self:
+        return cls(run.header.started, [url for (url,) in run.rows("SELECT url FROM documents WHERE kind = 'page'")])

@@ -1,0 +1,166 @@
+"""A folder, answering as a static host would."""
+
+import errno
+import mimetypes
+import os
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from link_harvest import formats, urls
+from link_harvest.retrieve.decompression import too_large
+from link_harvest.retrieve.response import Request, Response
+
+PLACEHOLDER_SITE = "https://site.invalid/"
+UNKNOWN_TYPE = "application/octet-stream"
+INDEX_FILES = ("index.html", "index.htm")
+# Starts the `detail` of a 404 for which the folder has a file that was probably meant. A stored format.
+NEAR_MISS = "the folder has "
+
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
+_PATH_SAFE = "/!$&'()*+,:;=@[]"
+_HTML = "text/html"
+_TYPES = {
+    **dict.fromkeys(formats.HTML, _HTML),
+    ".xhtml": "application/xhtml+xml",
+    **dict.fromkeys(formats.MARKDOWN, "text/markdown"),
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".webp": "image/webp",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+    ".xml": "application/xml",
+}
+
+
+class Folder:
+    def __init__(self, root: Path, site_url: str, max_bytes: int) -> None:
+        self.root = root
+        self.site_url = site_url  # ends in a slash
+        self._origin = urls.origin(site_url)
+        self._prefix = unquote(urls.path(site_url), errors="surrogateescape")
+        self.max_bytes = max_bytes
+        self._names_in = lru_cache(maxsize=4096)(_names_in)
+        self._by_lower_case = lru_cache(maxsize=256)(_by_lower_case)
+
+    @property
+    def repository(self) -> "Folder | None":
+        """The part that answers as a repository does, if there is one."""
+        return None
+
+    def serves(self, url: str) -> bool:
+        """Whether the URL is on the site's host and port, by either scheme. Outside the site's path it gets a 404."""
+        return urls.split(url)[1] == urls.split(self._origin)[1]
+
+    def url_of(self, file: Path) -> str:
+        return self.site_url + quoted(file.relative_to(self.root).as_posix())
+
+    def page_url(self, file: Path) -> str:
+        """The address that a site would give the page: `dir/` for `dir/index.html`."""
+        url = self.url_of(file)
+        return url.removesuffix(file.name) if file.name == INDEX_FILES[0] else url
+
+    def locate(self, url: str) -> Path | None:
+        """The file, or the directory named without its slash, that answers the URL."""
+        names = self._segments(url)
+        if names is None:
+            return None
+        *directories, last = names
+        directory = self.root
+        for name in directories:
+            if name not in self._names_in(directory):
+                return None
+            directory /= name
+        # Listings are compared, not paths, so that letter case counts on every file system.
+        present = [
+            directory / name
+            for name in ((last, f"{last}.html") if last else INDEX_FILES)
+            if name in self._names_in(directory)
+        ]
+        file = next((path for path in present if path.is_file()), None)
+        folder = next((path for path in present[:1] if last and path.is_dir()), None)
+        return folder if folder and (not file or self._names_in(folder) & set(INDEX_FILES)) else file
+
+    def _segments(self, url: str) -> list[str] | None:
+        """The decoded names below the root; the last is empty for a directory. None if they lead anywhere else."""
+        names = [unquote(segment, errors="surrogateescape") for segment in urls.path(url).split("/")]
+        if any(name in (".", "..") or "/" in name or "\\" in name or "\0" in name for name in names):
+            return None
+        path = "/".join(names)
+        if not path.startswith(self._prefix):
+            return None
+        *directories, last = path.removeprefix(self._prefix).split("/")
+        return [*filter(None, directories), last]
+
+    def answer(self, request: Request) -> Response:
+        url = request.url
+        path = self.locate(url)
+        is_bare_root = unquote(urls.path(url)) + "/" == self._prefix
+        if is_bare_root or (path and path.is_dir()):
+            address, question, query = url.partition("?")
+            return Response(url, 301, location=f"{address}/{question}{query}")
+        if path is None:
+            return self._not_found(url)
+        return self._read(request, path)
+
+    def _not_found(self, url: str) -> Response:
+        """Names the file that the URL misses only by letter case, or by lacking the site's own path."""
+        names = self._segments(url) or self._segments(self.site_url + urls.path(url)[1:])
+        path = self.root
+        for name in filter(None, names or ()):
+            path /= self._by_lower_case(path).get(name.lower(), name) if name not in self._names_in(path) else name
+        meant = self.site_url if path == self.root else self.url_of(path) + "/" * os.path.isdir(path)  # noqa: PTH112
+        return Response(url, 404, detail=NEAR_MISS + meant if names and self.locate(meant) else None)
+
+    def _read(self, request: Request, path: Path) -> Response:
+        try:
+            return self._contents(request, path)
+        except OSError as error:
+            return Response(request.url, 403 if error.errno == errno.EACCES else 500, detail=error.strerror)
+
+    def _contents(self, request: Request, path: Path) -> Response:
+        content_type = media_type_of(path)
+        if not request.wants_body(content_type or ""):
+            return Response(request.url, 200, content_type)
+        with path.open("rb") as file:
+            if request.head_bytes is None and os.fstat(file.fileno()).st_size > self.max_bytes:
+                return Response(
+                    request.url, 200, content_type, error="too-large", detail=str(too_large(self.max_bytes))
+                )
+            return Response(request.url, 200, content_type, body=file.read(request.head_bytes))
+
+
+def quoted(path: str) -> str:
+    return quote(path, _PATH_SAFE, errors="surrogateescape")
+
+
+def media_type_of(path: Path) -> str | None:
+    """By the file's ending; None if it has none, so that the content decides."""
+    suffix = path.suffix.lower()
+    return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
+
+
+def starts_as_html(file: Path) -> bool:
+    try:
+        with file.open("rb") as content:
+            return _HTML_START.match(content.read(256)) is not None
+    except OSError:
+        return False
+
+
+@cache
+def _standard_types() -> dict[str, str]:
+    # Python's own table, without the machine's mime.types or registry, which would make output differ by machine.
+    return mimetypes.MimeTypes().types_map[True]
+
+
+def _names_in(directory: Path) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(directory))  # noqa: PTH208 (no Path objects for a directory of 100,000 files)
+    except OSError:
+        return frozenset()
+
+
+def _by_lower_case(directory: Path) -> dict[str, str]:
+    return {name.lower(): name for name in sorted(_names_in(directory), reverse=True)}

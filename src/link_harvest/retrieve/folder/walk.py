@@ -1,0 +1,152 @@
+"""The files of a folder that its owner means: not .git, not node_modules, and not what .gitignore ignores."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from link_harvest.errors import InputError, UsageError
+from link_harvest.text.files import read_text
+
+# ruff: noqa: PTH112 (Path objects would cost more than the listing itself)
+
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# The patterns of each .gitignore, outermost first, with its directory as a prefix that ends in a slash.
+_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+_NEVER_WALKED = frozenset({".git", "node_modules"})
+
+
+def git_top(directory: Path) -> Path | None:
+    """The top level of the repository that an absolute directory is in."""
+    return next((each for each in (directory, *directory.parents) if os.path.lexists(each / ".git")), None)
+
+
+def is_ignored(folder: Path) -> bool:
+    """Whether git would keep nothing of an absolute folder, as with a build folder."""
+    return _ignores_above(folder) is None
+
+
+def exclusion(globs: Sequence[str]) -> Callable[[Path, Path], bool]:
+    """Tells whether a path in a folder is named by a glob: from that folder, from the working directory, or in full."""
+    if not globs:
+        return lambda path, folder: False
+    spec, here = _spec(glob.removeprefix("./") for glob in globs), Path.cwd()
+    if len(spec) < len(globs):
+        raise UsageError("--exclude-path has a glob that cannot be read. Write it as in .gitignore: drafts/, *.tmp.md.")
+    in_full = _spec(glob for glob in globs if Path(glob).is_absolute())
+
+    def is_excluded(path: Path, folder: Path) -> bool:
+        slash = "/" * path.is_dir()
+        names = [path.relative_to(base).as_posix() + slash for base in (folder, here) if path.is_relative_to(base)]
+        return any(map(spec.match_file, names)) or in_full.match_file(path.as_posix() + slash)
+
+    return is_excluded
+
+
+def walk(folder: Path, endings: tuple[str, ...], *, excluded: Sequence[str] = ()) -> Iterator[Path]:
+    """The files with one of the lower-case `endings` ("" for none), by name, as absolute paths.
+
+    In a folder that is itself ignored, no .gitignore applies.
+    """
+    folder = Path(os.path.abspath(folder))  # noqa: PTH100 (a symlinked folder keeps its place)
+    is_excluded, above = exclusion(excluded), _ignores_above(folder)
+
+    @cache
+    def ignores_for(directory: Path) -> _Ignores:
+        inherited = above if directory == folder else ignores_for(directory.parent)
+        return () if above is None or inherited is None else inherited + _ignores_in(directory)
+
+    def wanted(name: str, is_directory: bool) -> bool:
+        path = Path(name)
+        if not is_directory and not (_has_ending(path.name, endings) and os.path.isfile(name)):  # noqa: PTH113
+            return False
+        return not (_ignored(ignores_for(path.parent), path, is_directory) or is_excluded(path, folder))
+
+    for name, error in list_tree(os.fspath(folder), wanted):
+        if error:
+            raise InputError(f"Cannot list {name}: {error.strerror}. Mend its permissions, or leave it out.")
+        yield Path(name)
+
+
+def _has_ending(name: str, endings: tuple[str, ...]) -> bool:
+    return any(name.lower().endswith(ending) if ending else "." not in name for ending in endings)
+
+
+def _ignores_above(folder: Path) -> _Ignores | None:
+    """The rules that the folder inherits; None if they, or its own, ignore all of it."""
+    top = git_top(folder)
+    if top == folder:
+        return ()
+    ignores: _Ignores = ()
+    for directory in reversed((folder, *folder.parents)):
+        if top and directory != top and directory.is_relative_to(top):
+            ignores += _ignores_in(directory.parent)
+            if _ignored(ignores, directory, True):
+                return None
+    # `public/*` ignores a folder's files and not the folder; so does a .gitignore of its own with just `*`.
+    own = ignores + _ignores_in(folder)
+    return None if all(_ignored(own, folder / name, False) for name in ("any.html", "any.md")) else ignores
+
+
+def _ignores_in(directory: Path) -> _Ignores:
+    file = directory / ".gitignore"
+    if not os.path.isfile(file):  # noqa: PTH113 (this never raises)
+        return ()
+    return ((directory.as_posix().rstrip("/") + "/", _spec(read_text(file, "the list").split("\n"))),)
+
+
+def _ignored(ignores: _Ignores, path: Path, is_directory: bool) -> bool:
+    for prefix, spec in reversed(ignores):
+        verdict = spec.check_file(path.as_posix().removeprefix(prefix) + "/" * is_directory).include
+        if verdict is not None:
+            return verdict
+    return False
+
+
+def _spec(lines: Iterable[str]) -> "GitIgnoreSpec":
+    """As git does, it passes over a line that is no pattern."""
+    from pathspec import GitIgnoreSpec
+
+    patterns: list[Any] = []
+    for line in lines:
+        with suppress(ValueError, re.error):
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
+
+
+def list_tree(root: str, wanted: Callable[[str, bool], bool]) -> Iterator[tuple[str, OSError | None]]:
+    """The path of each wanted file, and of each directory that cannot be listed with the cause, in order of name.
+
+    `wanted` gets a path and whether it is a directory. Of several links to one directory, only one is followed.
+    """
+    followed: set[Path] = set()
+    waiting = [(root, True)]
+    while waiting:
+        path, is_directory = waiting.pop()
+        if not is_directory:
+            yield path, None
+            continue
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+        except OSError as error:
+            yield path, error
+            continue
+        for entry in entries:
+            is_directory = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+            if (is_directory and entry.name in _NEVER_WALKED) or not wanted(entry.path, is_directory):
+                continue
+            if is_directory and entry.is_symlink():
+                real = Path(entry).resolve()
+                if real in followed or Path(path).resolve().is_relative_to(real):
+                    continue
+                followed.add(real)
+            waiting.append((entry.path, is_directory))

@@ -1,0 +1,1 @@
+"""Sends single HTTP requests over aiohttp."""

@@ -1,0 +1,194 @@
+"""One attempt at one URL over HTTP: no retry, no redirect."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from http import HTTPStatus
+from urllib.parse import quote
+
+import aiohttp
+import yarl
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.errors import PageTooLargeError
+from link_harvest.options.shared import ClientOptions
+from link_harvest.page.html.microsyntax import refresh_url
+from link_harvest.retrieve.credentials import Credentials
+from link_harvest.retrieve.deadline import deadline
+from link_harvest.retrieve.decompression import ACCEPTED_CODINGS, decompress, too_large
+from link_harvest.retrieve.guard import AddressGuard, addresses_of, require_public
+from link_harvest.retrieve.http.connections import Connections, tls_context
+from link_harvest.retrieve.http.errors import FAILURES, failure
+from link_harvest.retrieve.http.proxies import proxy_for
+from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES, Request, Response
+
+# A short body that nobody asked for is read all the same: that keeps the connection, and shows a challenge page.
+_SHORT_BODY_BYTES = 128 * 1024
+_SHORT_BODY_SECONDS = 0.5
+_SNIFF_BYTES = 1024
+_FOR_EVER_SECONDS = 1e9
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
+_ASCII = "".join(map(chr, range(0x20, 0x7F)))
+
+
+class HttpTransport:
+    def __init__(
+        self, connections: Connections, options: ClientOptions, credentials: Credentials, guard: AddressGuard
+    ) -> None:
+        self._connections = connections
+        self._options = options
+        self._credentials = credentials
+        self._guard = guard
+        self._proxy_for = lru_cache(maxsize=1024)(proxy_for)
+        self._headers = {
+            "User-Agent": options["user_agent"],
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "Accept-Encoding": ACCEPTED_CODINGS,
+        }
+
+    async def send(self, request: Request) -> Response:
+        head = None
+        needs_body = True
+        try:
+            async with deadline(self._options["timeout_ms"] / 1000):
+                answer = await self._open(request)
+                try:
+                    head = _head(request, answer)
+                    needs_body = (head.ok or request.keep_headers) and request.wants_body(head.media_type)
+                    if needs_body:
+                        return replace(head, body=await self._whole_body(request, head, answer))
+                    return replace(head, body=await _short_body(answer))
+                finally:
+                    answer.release()  # also closes the connection if the body was not read to its end
+        except PageTooLargeError as error:
+            return replace(head or Response(request.url), error="too-large", detail=str(error))
+        except TimeoutError:
+            if head and not needs_body:
+                return head
+            detail = f"no whole answer in {self._options['timeout_ms']} ms"
+            return Response(request.url, error="timeout", detail=detail, temporary=True)
+        except FAILURES as error:
+            return failure(request.url, error)
+
+    async def _open(self, request: Request) -> aiohttp.ClientResponse:
+        url = request.url
+        guarded = await self._guard.applies_to(url)
+        proxy = self._proxy_for(urls.origin(url))
+        if guarded and proxy:
+            await self._judge_name(url)
+        uses_tls = url.startswith("https:") or (proxy or "").startswith("https:")
+        own = {name.title(): value for name, value in request.headers}
+        cookie = request.cookie or own.get("Cookie", "")
+        return await self._connections.session(guarded=guarded and not proxy).request(
+            request.method,
+            _as_written(url),
+            headers=self._headers | own | self._credentials.headers_for(url, cookie),
+            data=request.data,
+            allow_redirects=False,
+            proxy=proxy,
+            ssl=tls_context() if uses_tls and not self._options["insecure"] else False,
+        )
+
+    async def _judge_name(self, url: str) -> None:
+        """A proxy dials for us, so the name is all that we can judge."""
+        try:
+            addresses = await addresses_of(urls.hostname(url))
+        except OSError:
+            if self._guard.confined:
+                raise
+            return  # on many company networks only the proxy can look names up
+        for address in addresses:
+            require_public(address)
+
+    async def _whole_body(self, request: Request, head: Response, answer: aiohttp.ClientResponse) -> bytes | None:
+        limit = request.head_bytes or self._options["max_page_bytes"]
+        coding = ",".join(answer.headers.getall("Content-Encoding", ()))
+        start = b""
+        if not head.media_type and not coding and not request.wants_body("application/octet-stream"):
+            start = await _read(answer, _SNIFF_BYTES)
+            if b"\0" in start[:_SNIFF_BYTES] and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+                return None  # a download with no type
+        if not request.head_bytes and (answer.content_length or 0) > limit:
+            raise too_large(limit)
+        data = start + await _read(answer, limit - len(start))
+        if len(data) > limit and not request.head_bytes:
+            raise too_large(limit)
+        return decompress(data, coding, limit, head_only=bool(request.head_bytes))
+
+
+def _as_written(url: str) -> yarl.URL:
+    scheme, host, rest = urls.split(url)
+    if rest.endswith("?"):
+        # yarl has no notion of an empty query, but sends a path as it is.
+        return yarl.URL.build(scheme=scheme, authority=host, path=rest, encoded=True)
+    return yarl.URL(f"{scheme}://{host}{rest}", encoded=True)
+
+
+async def _read(answer: aiohttp.ClientResponse, limit: int) -> bytes:
+    """The body to its end, or until it is longer than `limit`."""
+    chunks, size = [], 0
+    while size <= limit and (chunk := await answer.content.readany()):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+async def _short_body(answer: aiohttp.ClientResponse) -> bytes | None:
+    if (answer.content_length or 0) <= _SHORT_BODY_BYTES:
+        with suppress(PageTooLargeError, *FAILURES):
+            async with asyncio.timeout(_SHORT_BODY_SECONDS):
+                data = await _read(answer, _SHORT_BODY_BYTES)
+            if answer.status >= 400 and len(data) <= _SHORT_BODY_BYTES:
+                return decompress(data, answer.headers.get("Content-Encoding", ""), _SHORT_BODY_BYTES * 8)
+    return None
+
+
+def _head(request: Request, answer: aiohttp.ClientResponse) -> Response:
+    headers = answer.headers
+    return Response(
+        request.url,
+        answer.status,
+        content_type=_escaped(headers.get("Content-Type")),
+        location=_escaped(_location(request, answer)),
+        temporary=answer.status in TEMPORARY_STATUSES,
+        challenge=any(name in headers for name in _CHALLENGE_HEADERS),
+        retry_after=retry_after(headers.get("Retry-After"), headers.get("Date")),
+        set_cookies=tuple(headers.getall("Set-Cookie", ())),
+        headers=tuple(headers.items()) if request.keep_headers else (),
+    )
+
+
+def _location(request: Request, answer: aiohttp.ClientResponse) -> str | None:
+    """A Refresh header with no delay redirects too. A browser is given the headers, and sees to that itself."""
+    if answer.status in REDIRECT_STATUSES:
+        return answer.headers.get("Location")
+    refresh = answer.headers.get("Refresh", "")
+    if answer.status == HTTPStatus.OK and refresh.startswith("0") and not request.keep_headers:
+        return refresh_url(refresh) if "html" in answer.content_type else None
+    return None
+
+
+def _escaped(value: str | None) -> str | None:
+    """A header's bytes outside ASCII as percent escapes, which is how a browser reads a Location."""
+    return value if value is None or value.isascii() else quote(value, _ASCII, errors="surrogateescape")
+
+
+def retry_after(header: str | None, server_date: str | None = None) -> float | None:
+    """Seconds to wait. A date is measured against the server's own clock, which may be off."""
+    if header is None:
+        return None
+    if header.isascii() and header.strip().isdigit():
+        return min(float(header), _FOR_EVER_SECONDS)
+    until = _http_date(header)
+    return max(0, (until - (_http_date(server_date) or datetime.now(UTC))).total_seconds()) if until else None
+
+
+def _http_date(text: str | None) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text or "")
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

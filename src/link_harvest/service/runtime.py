@@ -1,0 +1,43 @@
+"""What both doors stand on: a temporary folder, the workers, their lanes and the jobs."""
+
+import asyncio
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from link_harvest.errors import OutputError
+from link_harvest.options.serving import SESSION_OPTIONS
+from link_harvest.service.jobs import Jobs
+from link_harvest.service.workers.pool import WorkerPool
+from link_harvest.service.workers.queue import JobQueue
+
+_PAGES_AT_ONCE = 8
+_PRINTS_AT_ONCE = 4
+_MOST_WAITING_REQUESTS = 1000  # n8n sends a request for each of its items, all at once
+
+
+class ServiceRuntime:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        try:
+            self._temporary = tempfile.TemporaryDirectory(prefix="link-harvest-", ignore_cleanup_errors=True)
+        except OSError as error:
+            raise OutputError(f"Cannot make a folder for results: {error.strerror}. Set TMPDIR.") from None
+        self.folder = Path(self._temporary.name)
+        self.is_closing = False
+        self.max_pages: int = options["max_pages"]
+        self.jobs = Jobs(self.folder, options["keep_results"])
+        self._pool = pool = WorkerPool(self.folder, {name: options[name] for name in SESSION_OPTIONS})
+        long: dict[str, Any] = {"seconds": options["job_timeout"], "flag": "--job-timeout"}
+        short: dict[str, Any] = {"seconds": options["page_timeout"], "flag": "--page-timeout"}
+        # Apart, so that neither a page nor a finished result ever waits behind crawls.
+        self.sites = JobQueue(pool, running=options["max_jobs"], waiting=options["max_waiting"], **long)
+        self.pages = JobQueue(pool, running=_PAGES_AT_ONCE, waiting=_MOST_WAITING_REQUESTS, **short)
+        self.prints = JobQueue(pool, running=_PRINTS_AT_ONCE, waiting=_MOST_WAITING_REQUESTS, **long)
+
+    async def close(self) -> None:
+        """Cancels all work, and leaves no process and no file. May be called twice."""
+        self.is_closing = True
+        await asyncio.gather(self.sites.close(), self.pages.close(), self.prints.close())
+        await self._pool.close()
+        await asyncio.to_thread(self._temporary.cleanup)

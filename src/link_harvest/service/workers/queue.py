@@ -1,0 +1,63 @@
+"""A queue of orders: so many run at once, so many wait, and each has so long."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from link_harvest.model.outcomes import Progress
+from link_harvest.service.errors import ServiceError
+from link_harvest.service.workers.pool import WorkerPool
+from link_harvest.service.workers.task import WorkerTask
+
+
+def shutting_down() -> ServiceError:
+    return ServiceError("shutting-down", "The service is shutting down. Ask again when it is back.")
+
+
+class JobQueue:
+    def __init__(self, pool: WorkerPool, *, running: int, waiting: int, seconds: float, flag: str) -> None:
+        """`flag` is the one that sets `seconds`."""
+        self._pool = pool
+        self._running, self._waiting, self._seconds, self._flag = running, waiting, seconds, flag
+        self._turns = asyncio.Semaphore(running)
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._closed = False
+
+    def require_room(self) -> None:
+        if self._closed:
+            raise shutting_down()
+        if len(self._tasks) >= self._running + self._waiting:
+            limit = f"{self._running} may run and {self._waiting} may wait"
+            raise ServiceError("busy", f"There is no room for more work: {limit}. Ask again shortly.")
+
+    def start(self, order: WorkerTask, progress: Callable[[Progress], None] = lambda _: None) -> "asyncio.Task[Any]":
+        """`progress` is first called when the order's turn has come."""
+        self.require_room()
+        task = asyncio.create_task(self._run(order, progress))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def run(self, order: WorkerTask) -> Any:
+        task = self.start(order)
+        try:
+            return await task
+        except asyncio.CancelledError:
+            if self._closed:
+                raise shutting_down() from None
+            raise
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _run(self, order: WorkerTask, progress: Callable[[Progress], None]) -> Any:
+        async with self._turns:
+            progress(Progress())
+            try:
+                return await self._pool.run(order, self._seconds, progress)
+            except TimeoutError:
+                fix = f"Ask for less, or have the operator raise {self._flag}."
+                raise ServiceError("timeout", f"Not done within {self._seconds:g} s. {fix}") from None

@@ -1,0 +1,54 @@
+"""What the service and a worker say to each other."""
+
+import logging
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from typing import Any
+
+import msgspec
+
+from link_harvest.client.session import Session
+from link_harvest.model.outcomes import Progress
+from link_harvest.service.errors import Failure
+
+
+class WorkerTask(msgspec.Struct, frozen=True):
+    """A call of `function(bench, *arguments)`. It is at the top of a module, and its result is small."""
+
+    function: Callable[..., Awaitable[Any]]
+    arguments: tuple[object, ...]
+    files: tuple[str, ...] = ()  # the service's own run files, which are the only ones that the order may open
+
+
+class TaskResult(msgspec.Struct, frozen=True):
+    value: Any
+    failure: Failure | None
+    worn: bool  # the worker should make way for a new one
+
+
+class WorkerContext(Session):
+    """A confined session that may open the run files of the order at hand, and no other file."""
+
+    def __init__(self, options: Mapping[str, object], progress: Callable[[Progress], None]) -> None:
+        super().__init__(options, confined=True)
+        self.progress = progress
+        self.files: Collection[str] = ()
+        self.warnings: list[str] = []  # what the command would have said on stderr
+
+    def require_files(self, name: object) -> None:
+        if str(name) not in self.files:
+            super().require_files(name)
+
+    async def clear(self) -> None:
+        """Between orders. Were every worker to keep its own parsing processes, there would be dozens."""
+        for choice in [(workers, cluster) for workers, cluster in self._parsers if cluster is None]:
+            await self._parsers.pop(choice).close()
+        self.files, self.warnings = (), []
+
+
+class KeepWarnings(logging.Handler):
+    def __init__(self, context: WorkerContext) -> None:
+        super().__init__(logging.WARNING)
+        self._context = context
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._context.warnings.append(record.getMessage())

@@ -1,0 +1,1 @@
+"""Reads users' text files and tables, and holds the word lists that several layers share."""

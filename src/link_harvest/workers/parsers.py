@@ -1,0 +1,103 @@
+"""What a job asks of a place to parse."""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Protocol, TypeVar, TypeVarTuple, cast
+
+from link_harvest.workers.processes import JOBS_PER_WORKER, ProcessPool
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+_WORTHWHILE_SECONDS = 0.1  # about what a worker takes to start, on a core that would otherwise idle
+_WORTHWHILE_BYTES = 1_500_000  # of HTML, which take about as long
+_FIRST_GUESS_SECONDS = 0.002  # for a page, before any was timed
+_MOST_AUTOMATIC_WORKERS = 8  # one coordinator feeds no more
+# One such document would hold up Ctrl-C and the sockets for too long, and may take the memory that ends a process.
+_HEAVY_BYTES = 4 << 20
+
+
+class ParserCrashedError(Exception):
+    """The job killed its worker, and again when it was tried on another."""
+
+
+class Parsers(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many jobs to keep under way so that no worker idles."""
+
+    def expect(self, jobs: int) -> None:
+        """Says about how many jobs are still to come, which decides whether workers repay their start."""
+
+    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """`function` is at the top of a module and holds no state; its arguments and result can be pickled."""
+
+    async def close(self) -> None: ...
+
+
+class LocalParsers:
+    def __init__(self, workers: int | None) -> None:
+        self._automatic = workers is None
+        self._size = min(_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers
+        self._pool: ProcessPool | None = None
+        self._turn = asyncio.Lock()
+        self._bytes_waiting = 0
+        self._jobs_done = 0
+        self._seconds_spent = 0.0
+
+    @property
+    def capacity(self) -> int:
+        return max(1, self._size) * JOBS_PER_WORKER * 2
+
+    def expect(self, jobs: int) -> None:
+        each = self._seconds_spent / self._jobs_done if self._jobs_done else _FIRST_GUESS_SECONDS
+        if self._size > 1 and jobs > 1 and jobs * each > _WORTHWHILE_SECONDS:
+            self._started()
+
+    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        size = sum([len(argument) for argument in arguments if isinstance(argument, bytes | str)])
+        if self._size <= 1 or (self._automatic and size <= _HEAVY_BYTES and not self._pool_is_ready()):
+            async with self._own_turn(size):
+                if not self._pool_is_ready():
+                    return self._run_here(function, *arguments)
+        return cast(Result, await self._started().run(function, arguments))
+
+    async def close(self) -> None:
+        if self._pool:
+            await self._pool.close()
+
+    @asynccontextmanager
+    async def _own_turn(self, size: int) -> AsyncIterator[None]:
+        """One document a turn of the loop, so that sockets and signals are served in between."""
+        if self._size > 1 and self._bytes_waiting and self._bytes_waiting + size > _WORTHWHILE_BYTES:
+            self._started()
+        self._bytes_waiting += size
+        try:
+            async with self._turn:
+                await asyncio.sleep(0)
+                yield
+        finally:
+            self._bytes_waiting -= size
+
+    def _pool_is_ready(self) -> bool:
+        return self._pool is not None and self._pool.ready
+
+    def _started(self) -> ProcessPool:
+        self._pool = self._pool or ProcessPool(self._size)
+        return self._pool
+
+    def _run_here(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        started = time.thread_time()
+        result = function(*arguments)
+        # The first job also pays for imports, which says nothing of the rest.
+        self._seconds_spent += time.thread_time() - started if self._jobs_done else _FIRST_GUESS_SECONDS
+        self._jobs_done += 1
+        return result
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

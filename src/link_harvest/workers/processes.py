@@ -1,0 +1,156 @@
+"""A pool of worker processes in which a death is charged to the one job that was running."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from link_harvest.errors import LinkHarvestError
+from link_harvest.workers import worker
+from link_harvest.workers.parsers import ParserCrashedError
+from link_harvest.workers.pipes import command_for, framed, receive
+
+log = logging.getLogger(__name__)
+
+# One job waits in the pipe while another runs, so that a worker does not idle while the coordinator is busy.
+JOBS_PER_WORKER = 2
+# Small ones go by so quickly that more must wait.
+_SMALL_JOBS_PER_WORKER = 8
+_SMALL_JOBS_BYTES = 200_000
+_DEATHS_PER_JOB = 2
+_FAILED_STARTS = 3
+_END_SECONDS = 2
+
+
+class _Job(msgspec.Struct):
+    message: tuple[bytes, bytes]
+    result: "asyncio.Future[Any]"
+    deaths: int = 0
+
+
+class _WorkerProcess(msgspec.Struct):
+    process: asyncio.subprocess.Process
+    jobs: deque[_Job]  # sent and not yet answered; the first is running
+
+    def load(self) -> int:
+        return sum([len(job.message[1]) for job in self.jobs])
+
+    def is_full(self) -> bool:
+        return len(self.jobs) >= (JOBS_PER_WORKER if self.load() > _SMALL_JOBS_BYTES else _SMALL_JOBS_PER_WORKER)
+
+
+class ProcessPool:
+    def __init__(self, size: int) -> None:
+        self._queue: deque[_Job] = deque()
+        self._ready: list[_WorkerProcess] = []
+        self._keepers = [asyncio.create_task(self._keep_one_worker()) for _ in range(size)]
+        self._alive = size
+
+    @property
+    def ready(self) -> bool:
+        return bool(self._ready)
+
+    async def run(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        job = _job(function, arguments)
+        self._queue.append(job)
+        self._dispatch()
+        return await job.result
+
+    async def close(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    def _dispatch(self) -> None:
+        while self._queue and not self._alive:
+            _settle(self._queue.popleft(), False, LinkHarvestError("No worker process starts. Try --workers 1."))
+        while self._queue and self._ready:
+            idlest = min(self._ready, key=_WorkerProcess.load)
+            if idlest.is_full():
+                return
+            job = self._queue.popleft()
+            if not job.result.done():
+                _send(idlest, job)
+
+    async def _keep_one_worker(self) -> None:
+        failed_starts = 0
+        while failed_starts < _FAILED_STARTS:
+            try:
+                failed_starts = 0 if await self._live_one_life() else failed_starts + 1
+            except (OSError, NotImplementedError):
+                failed_starts += 1
+        self._alive -= 1
+        self._dispatch()
+
+    async def _live_one_life(self) -> bool:
+        """Runs a worker until it dies. Returns whether it got as far as taking jobs."""
+        process = await asyncio.create_subprocess_exec(
+            *command_for(worker.__name__),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            limit=1 << 22,
+            start_new_session=True,  # Ctrl-C is for the coordinator, which ends its workers itself
+        )
+        assert process.stdout
+        own = _WorkerProcess(process, deque())
+        try:
+            _send(own, _job(worker.warm_up, ()))
+            if not (await receive(process.stdout))[0]:
+                return False
+            own.jobs.clear()
+            self._ready.append(own)
+            while True:
+                self._dispatch()
+                succeeded, value = await receive(process.stdout)
+                _settle(own.jobs.popleft(), succeeded, value)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            return self._bury(own)
+        finally:
+            await _end(process)
+
+    def _bury(self, dead: _WorkerProcess) -> bool:
+        if not any(each is dead for each in self._ready):
+            return False
+        log.info("A worker process died; its work is tried again.")
+        self._ready = [each for each in self._ready if each is not dead]
+        if dead.jobs:
+            dead.jobs[0].deaths += 1
+            if dead.jobs[0].deaths >= _DEATHS_PER_JOB:
+                _settle(dead.jobs.popleft(), False, ParserCrashedError("reading it ended a worker process twice"))
+        self._queue.extendleft(reversed(dead.jobs))
+        self._dispatch()
+        return True
+
+
+async def _end(process: asyncio.subprocess.Process) -> None:
+    """Raises nothing, which would hide a cancellation. Under a debugger, word of a child's end may never come."""
+    with suppress(OSError):
+        process.kill()
+    with suppress(OSError):
+        await asyncio.wait_for(process.communicate(), _END_SECONDS)
+
+
+def _job(function: Callable[..., Any], arguments: tuple[object, ...]) -> _Job:
+    return _Job(framed((function, arguments)), asyncio.get_running_loop().create_future())
+
+
+def _send(to: _WorkerProcess, job: _Job) -> None:
+    assert to.process.stdin
+    to.jobs.append(job)
+    # A closed pipe means a dead worker, which its reader is about to find.
+    if not to.process.stdin.is_closing():
+        to.process.stdin.writelines(job.message)
+
+
+def _settle(job: _Job, succeeded: bool, value: Any) -> None:
+    if job.result.done():
+        return
+    if succeeded:
+        job.result.set_result(value)
+    else:
+        job.result.set_exception(value)

@@ -1,0 +1,27 @@
+"""A worker process: runs the jobs that arrive on stdin, in order, and ends when stdin does.
+
+So it cannot outlive its coordinator, however that ends.
+"""
+
+import gc
+import pickle
+
+from link_harvest.workers.pipes import Parent
+
+
+def serve() -> None:
+    parent = Parent()
+    # Parsing makes millions of short-lived objects and no cycles to speak of.
+    gc.set_threshold(200_000)
+    for job in parent.pickles():
+        try:
+            function, arguments = pickle.loads(job)
+            outcome = True, function(*arguments)
+        except Exception as error:
+            outcome = False, error
+        parent.send(outcome)
+
+
+def warm_up() -> None:
+    """Loads the extractor, so that a worker is ready when it says so."""
+    import link_harvest.page.reader  # noqa: F401
