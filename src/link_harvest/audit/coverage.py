@@ -9,8 +9,9 @@ from msgspec.structs import asdict
 
 from link_harvest import urls
 from link_harvest.model.findings import CheckCoverage
-from link_harvest.store.facts import SeedSource
+from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
+from link_harvest.store.views import count_observations
 
 _GREEDY_SHARE = 0.25
 _GREEDY_LEAST = 3
@@ -44,7 +45,7 @@ def coverage_gaps(run: RunReader) -> list[CoverageGap]:
             else "With --run FILE a run can be resumed."
         )
         found.append(CoverageGap("interrupted", f"Interrupted before the end. {fix}"))
-    if count := run.count_targets("skipped = 'max-pages'"):
+    if count := queries.skip_reasons(run)["max-pages"]:
         fix = "Raise it to go further."
         if name := _greedy_parameter(run):
             fix = f"Many differ only in the query parameter {name!r}: "
@@ -59,8 +60,9 @@ def coverage_gaps(run: RunReader) -> list[CoverageGap]:
         "throttled": "went unread because the server kept asking us to slow down. Lower --concurrency or --rate.",
         "shell": f"stayed empty because scripts did not build the content. {_shell_cure(run)}",
     }
+    unread = queries.unread_reasons(run)
     for cause, words in causes.items():
-        if count := run.count_targets(f"unread = '{cause}'"):
+        if count := unread[cause]:
             found.append(CoverageGap(cause, f"{counted(count, 'page')} {words}"))
     return found
 
@@ -81,9 +83,7 @@ def _greedy_parameter(run: RunReader) -> str | None:
     """The parameter on most of the URLs that repeat another's path, if those are a good part of the crawl."""
     repeats: Counter[str] = Counter()
     total, previous = 0, None
-    for (key,) in run.rows(
-        "SELECT key FROM targets WHERE in_scope AND (seq IS NOT NULL OR skipped = 'max-pages') ORDER BY key"
-    ):
+    for key in queries.keys_competing_for_cap(run):
         address = key.partition("?")[0]
         pairs = set(key.partition("?")[2].split("&"))
         if previous and previous[0] == address:
@@ -95,20 +95,12 @@ def _greedy_parameter(run: RunReader) -> str | None:
 
 def reasons_incomplete(run: RunReader) -> list[str]:
     reasons = [shortfall.message for shortfall in coverage_gaps(run)]
-    walled = (
-        "challenge OR document_id IN (SELECT id FROM documents WHERE json_extract(facts, '$.obstacle') = 'consent')"
-    )
-    if run.count_targets(f"sources & {SeedSource.START:d} AND ({walled})") and not run.header.folder:
+    if queries.start_is_obstructed(run) and not run.header.folder:
         reasons.append("A bot check or a consent wall stands in for the start page. Pass it with --storage-state.")
-    no_text = f"sources & {SeedSource.FILE:d} AND state = 'done' AND document_id IS NULL AND error IS NULL"
-    odd_files = f"{no_text} AND (status = 200 OR skipped = 'trap')"
-    if count := run.count_targets(odd_files):
-        first = next(run.targets(f"WHERE {odd_files} ORDER BY id")).url
+    if files := queries.unreadable_files(run):
+        count, first = len(files), files[0].url
         reasons.append(f"{counted(count, 'file')} could not be read as a page ({first}). Use --exclude-path.")
-    has_content = (
-        "SELECT 1 FROM documents WHERE kind = 'page' AND (record_count OR json_extract(facts, '$.text_length'))"
-    )
-    if not reasons and not any(run.rows(f"{has_content} LIMIT 1")):
+    if not reasons and not queries.has_content(run):
         reasons.append("No page had any text or link. Check the address, or build the site first.")
     return reasons
 
@@ -119,11 +111,7 @@ def left_unjudged(run: RunReader, pages: int) -> str:
 
 
 def unchecked_by_reason(run: RunReader) -> dict[str, int]:
-    query = (
-        "SELECT CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, count(*) FROM targets "
-        "WHERE skipped IS NOT NULL OR state != 'done' GROUP BY 1"
-    )
-    counts = dict(run.rows(query))
+    counts = queries.skip_reasons(run)
     return {reason: counts[reason] for reason in _WHY_UNCHECKED if reason in counts}
 
 
@@ -133,7 +121,7 @@ def check_coverage(run: RunReader, unchecked: dict[str, int], *, complete: bool)
 
 
 def notes(run: RunReader, coverage: CheckCoverage, unchecked: dict[str, int], passed_over: int) -> Iterator[str]:
-    records = run.number("SELECT sum(record_count) FROM documents")
+    records = count_observations(run)
     yield (
         f"Read {counted(coverage.pages_read, 'page')} with {counted(records, 'link')}; "
         f"checked {counted(coverage.requested, 'URL')}."

@@ -9,6 +9,7 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.folder.site import NEAR_MISS
+from link_harvest.store import queries
 from link_harvest.store.facts import Target
 from link_harvest.store.reader import RunReader
 
@@ -30,10 +31,10 @@ class ResponseClassifier:
     def __init__(self, run: RunReader) -> None:
         self._run = run
         self._site = run.site
-        self._soft = {row[0] for row in run.rows("SELECT id FROM documents WHERE kind = 'soft-404'")}
+        self._soft = queries.soft_404_ids(run)
         self._sink = self._where_unknown_paths_go()
         self._sink_is_linked = bool(self._sink) and any(
-            run.targets("WHERE key = ? AND NOT sources", run.probe and run.probe.final_url)
+            not target.sources for target in queries.targets_with_key(run, (run.probe and run.probe.final_url) or "")
         )
 
     def _where_unknown_paths_go(self) -> str | None:

@@ -111,8 +111,8 @@ class RunReader:
         with explained_errors(self.database.path):
             return decoder.decode(packed)
 
-    def count_targets(self, condition: str) -> int:
-        return self.number(f"SELECT count(*) FROM targets WHERE {condition}")
+    def count_targets(self) -> int:
+        return self.number("SELECT count(*) FROM targets")
 
     def coverage(self) -> Coverage:
         tallies = (

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.retrieve.folder.site import INDEX_FILES, quoted
+from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.reader import RunReader
 
@@ -41,7 +42,7 @@ class FileLocator:
             return None
         twin = self.seeded(url)
         if not self._roots and url.endswith(INDEX_FILES):
-            twin = next(self._run.targets("WHERE key = ?", url.rpartition("/")[0] + "/"), None)
+            twin = next(queries.targets_with_key(self._run, url.rpartition("/")[0] + "/"), None)
         return (twin and twin.outcome.document_id) or document_id
 
     def seeded(self, url: str) -> Target | None:
@@ -54,8 +55,9 @@ class FileLocator:
                     [directory + "/"] if name == INDEX_FILES[0] else [address + (".html" if name else INDEX_FILES[1])]
                 )
                 for key in (address, *others):
-                    for target in self._run.targets("WHERE key = ? AND sources & ?", key, int(SeedSource.FILE)):
-                        return target
+                    for target in queries.targets_with_key(self._run, key):
+                        if target.sources & SeedSource.FILE:
+                            return target
         return None
 
 

@@ -10,6 +10,7 @@ from link_harvest import formats, urls
 from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.suggestions import Suggester, letters_of
 from link_harvest.model.findings import SiteFinding
+from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
@@ -106,7 +107,7 @@ class FragmentChecker:
             onward = forwards_to(self._run, document)
             if onward is None:
                 break
-            arrival = next(self._run.targets("WHERE key = ?", onward), None)
+            arrival = next(queries.targets_with_key(self._run, onward), None)
             if arrival is None or arrival.outcome.document_id is None:
                 return None
             document = self._as_read(self._run.document(arrival.outcome.document_id))

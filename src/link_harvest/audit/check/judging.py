@@ -17,6 +17,7 @@ from link_harvest.crawl.scope import site_contains
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
+from link_harvest.store import queries
 from link_harvest.store.database import explained_errors
 from link_harvest.store.reader import RunReader
 
@@ -58,9 +59,9 @@ async def judge(
         passed_over = unjudged = 0
         if site:
             links = LinkChecker(run, rules, findings, files)
-            for document in run.documents("WHERE record_count ORDER BY id"):
+            for document in queries.documents_with_records(run):
                 if deadline.time_is_up():
-                    unjudged = run.number("SELECT count(*) FROM documents WHERE record_count AND id >= ?", document.id)
+                    unjudged = queries.count_documents_with_records(run, document.id)
                     reasons.append(left_unjudged(run, unjudged))
                     break
                 links.judge(document)
@@ -99,4 +100,4 @@ def _reads_all_pages(run: RunReader) -> bool:
 def _went_unchecked(run: RunReader, root: str, place: str) -> bool:
     """A problem that was not looked for today is not fixed."""
     url = urls.resolve_web(place, root)
-    return url is not None and any(run.targets("WHERE key = ? AND skipped IS NOT NULL", urls.without_fragment(url)))
+    return any(target.outcome.skipped for target in queries.targets_with_key(run, urls.without_fragment(url or "")))

@@ -14,13 +14,13 @@ from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore, SourcePage
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.records import Occurrence
+from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 
 _MOST_REMEMBERED = 250_000
 _LEADING_TYPES = frozenset({"link", "frame", "redirect"})
 _GONE = (404, 410)
-_SPELLED = "WHERE id = (SELECT target_id FROM spellings WHERE url = ? AND NOT outside)"
 
 
 class _Destination(msgspec.Struct, frozen=True, gc=False):
@@ -90,7 +90,7 @@ class LinkChecker:
             forbidden=bool(forbid) and urls.host_matches(url, forbid),
             old=bool(old) and urls.host_matches(url, old),
         )
-        for target in self._run.targets(_SPELLED, url):
+        if target := queries.target_for_link(self._run, url):
             answer, finding = target.outcome, self._answers.finding(target)
             final = answer.final_url if answer.redirects else None
             arrives = finding is None or finding.kind in ("permanent-redirect", "redirect-chain")
@@ -111,8 +111,8 @@ class LinkChecker:
         if self._is_neighbour(url, link) or self._passes_over(url, page, link):
             return
         if self._findings.lacks(kind, key):
-            target = next(self._run.targets(_SPELLED, url))
-            if finding := self._answers.finding(target):
+            target = queries.target_for_link(self._run, url)
+            if target and (finding := self._answers.finding(target)):
                 is_gone = target.in_scope and (kind == "soft-404" or finding.status in _GONE)
                 if is_gone and not finding.suggestion:
                     finding = replace(finding, suggestion=self._suggestions.for_url(key, link.raw_href))
@@ -128,7 +128,7 @@ class LinkChecker:
         """Written in full, a URL outside a folder's path is another site's; written as a path, it is a mistake."""
         if self._run.header.folder is None or not names_host(link.raw_href):
             return False
-        return any(self._run.rows("SELECT 1 FROM spellings WHERE url = ? AND outside", url))
+        return queries.is_outside_folder(self._run, url)
 
     def _fragment(
         self, to: _Destination, document_id: int, url: str, written: str, page: SourcePage, link: Occurrence
@@ -138,8 +138,8 @@ class LinkChecker:
         if not self._fragments.is_missing(document_id, fragment) or self._passes_over(url, page, link):
             return
         key = f"{to.key}#{written}"
-        if self._findings.lacks("missing-fragment", key):
-            self._findings.add(self._fragments.finding(key, next(self._run.targets(_SPELLED, url)), fragment))
+        if self._findings.lacks("missing-fragment", key) and (target := queries.target_for_link(self._run, url)):
+            self._findings.add(self._fragments.finding(key, target, fragment))
         self._findings.place("missing-fragment", key, page, link)
 
     def _host(self, to: _Destination, url: str, page: SourcePage, link: Occurrence) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from link_harvest import urls
+from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 
 _LEAST_LIKENESS = 0.84
@@ -22,11 +23,6 @@ _BARE_HOST = re.compile(
     re.IGNORECASE,
 )
 _MAIL_ADDRESS = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|example|[a-z]{2})", re.IGNORECASE)
-_WORKING = """
-SELECT DISTINCT final_url FROM targets WHERE in_scope AND status BETWEEN 200 AND 299 AND error IS NULL
-AND NOT challenge AND instr(final_url, '?') = 0 AND instr(final_url, '#') = 0
-AND coalesce(document_id, 0) NOT IN (SELECT id FROM documents WHERE kind = 'soft-404') ORDER BY length(final_url), 1
-"""
 
 
 class Suggester:
@@ -77,7 +73,7 @@ class Suggester:
         by_stem: dict[str, str] = {}
         by_name: dict[str, str | None] = {}
         by_directory: dict[str, list[str]] = {}
-        for (url,) in self._run.rows(_WORKING):
+        for url in queries.working_urls(self._run):
             stem = _stem(url)
             if by_stem.setdefault(stem, url) is url:
                 directory, name = posixpath.split(stem)

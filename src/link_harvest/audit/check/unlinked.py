@@ -12,6 +12,7 @@ from link_harvest.audit.destinations import ResponseClassifier
 from link_harvest.crawl.scope import is_home
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import SiteFinding
+from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, Site
 from link_harvest.store.reader import RunReader
 
@@ -21,7 +22,7 @@ _ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?htm
 
 def failures(run: RunReader, files: FileLocator) -> Iterator[SiteFinding]:
     answers = ResponseClassifier(run)
-    for target in run.targets("WHERE sources & ? ORDER BY id", int(_LISTED | SeedSource.START)):
+    for target in queries.seeds(run, _LISTED | SeedSource.START):
         finding = answers.finding(target)
         if finding and (finding.severity == "error" or finding.kind == "blocked"):
             if target.sources & SeedSource.FILE:
@@ -32,9 +33,7 @@ def failures(run: RunReader, files: FileLocator) -> Iterator[SiteFinding]:
 
 
 def orphans(run: RunReader, site: Site, files: FileLocator, linked: Collection[int | None]) -> Iterator[SiteFinding]:
-    listed = "SELECT document_id FROM targets WHERE sources & ? AND redirects = '[]'"
-    clause = f"WHERE kind = 'page' AND id IN ({listed}) ORDER BY id"
-    for page in run.documents(clause, int(_LISTED)):
+    for page in queries.seeded_pages(run, _LISTED):
         if page.id in linked or files.page_id(page.url, page.id) in linked or files.in_repository(page.url):
             continue
         is_entrance = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)

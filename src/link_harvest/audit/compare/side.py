@@ -12,6 +12,7 @@ from link_harvest.audit.destinations import ResponseClassifier
 from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.limits import MAX_REDIRECTS
 from link_harvest.model.outcomes import Redirect
+from link_harvest.store import queries
 from link_harvest.store.facts import Outcome, Site, Target
 from link_harvest.store.reader import RunReader
 
@@ -42,9 +43,9 @@ class ComparedSite:
                 each.facts.text_length < _STUB_CHARACTERS,
                 each.kind == "page",
             )
-            for each in run.documents("WHERE kind IN ('page', 'glimpse') ORDER BY id")
+            for each in queries.pages_and_glimpses(run)
         }
-        self._targets = {target.key: target for target in run.targets("WHERE NOT outside ORDER BY id")}
+        self._targets = {target.key: target for target in queries.own_targets(run)}
         # Where a redirect ends is an address too, whether or not a link names it.
         for target in list(self._targets.values()):
             end = target.outcome.final_url
@@ -112,11 +113,7 @@ class ComparedSite:
 
     @cached_property
     def _inbound(self) -> Counter[str]:
-        query = (
-            "SELECT t.key, sum(e.links) FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id "
-            "CROSS JOIN targets t ON t.id = s.target_id WHERE t.in_scope GROUP BY t.id"
-        )
-        return Counter(dict(self.run.rows(query)))
+        return queries.inbound_links(self.run)
 
 
 def answered(outcome: Outcome) -> bool:

@@ -87,7 +87,7 @@ def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
 
 def _require_a_page(run: RunReader) -> None:
     """A start that answered can still fail later, in the browser."""
-    if run.number("SELECT count(*) FROM documents") or run.coverage().stopped_by == "interrupted":
+    if any(run.documents()) or run.coverage().stopped_by == "interrupted":
         return
     with closing(run):
         start = next(run.targets())
@@ -98,5 +98,5 @@ def _require_a_page(run: RunReader) -> None:
 def _warn_of_gaps(run: RunReader) -> None:
     for shortfall in coverage_gaps(run):
         log.warning("The crawl is incomplete. %s", shortfall.message)
-    if failed := run.count_targets("error IS NOT NULL"):
+    if failed := run.coverage().failed:
         log.warning("%s gave no usable answer; --view destinations says why.", counted(failed, "URL"))

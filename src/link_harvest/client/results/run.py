@@ -74,7 +74,7 @@ class Run(AbstractContextManager["Run"]):
     @cached_property
     def destinations(self) -> Sequence[CrawledDestination]:
         reader = self._reader
-        return Rows(lambda: views.destinations(reader), lambda: reader.count_targets("TRUE"))
+        return Rows(lambda: views.destinations(reader), reader.count_targets)
 
     @cached_property
     def pages(self) -> Sequence[CrawledPage]:

@@ -4,6 +4,7 @@ from typing import Self
 
 import msgspec
 
+from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 
 
@@ -13,4 +14,4 @@ class SiteOverview(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, run: RunReader) -> Self:
-        return cls(run.header.started, [url for (url,) in run.rows("SELECT url FROM documents WHERE kind = 'page'")])
+        return cls(run.header.started, queries.page_urls(run))

@@ -1,0 +1,105 @@
+"""Holds the queries that the jobs and the audits make on a run."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from link_harvest.store.facts import SeedSource, StoredDocument, Target
+from link_harvest.store.reader import RunReader
+
+
+def targets_with_key(run: RunReader, key: str) -> Iterator[Target]:
+    """There are two if a folder's pages name the URL both as the folder's and as a neighbouring site's."""
+    return run.targets("WHERE key = ?", key)
+
+
+def target_for_link(run: RunReader, url: str) -> Target | None:
+    """The destination of a link's resolved URL, less its fragment."""
+    return next(run.targets("WHERE id = (SELECT target_id FROM spellings WHERE url = ? AND NOT outside)", url), None)
+
+
+def is_outside_folder(run: RunReader, url: str) -> bool:
+    return any(run.rows("SELECT 1 FROM spellings WHERE url = ? AND outside", url))
+
+
+def own_targets(run: RunReader) -> Iterator[Target]:
+    return run.targets("WHERE NOT outside ORDER BY id")
+
+
+def seeds(run: RunReader, sources: SeedSource) -> Iterator[Target]:
+    return run.targets("WHERE sources & ? ORDER BY id", int(sources))
+
+
+def seeded_pages(run: RunReader, sources: SeedSource) -> Iterator[StoredDocument]:
+    seeded = "SELECT document_id FROM targets WHERE sources & ? AND redirects = '[]'"
+    return run.documents(f"WHERE kind = 'page' AND id IN ({seeded}) ORDER BY id", int(sources))
+
+
+def documents_with_records(run: RunReader) -> Iterator[StoredDocument]:
+    return run.documents("WHERE record_count ORDER BY id")
+
+
+def count_documents_with_records(run: RunReader, first_id: int) -> int:
+    return run.number("SELECT count(*) FROM documents WHERE record_count AND id >= ?", first_id)
+
+
+def pages_and_glimpses(run: RunReader) -> Iterator[StoredDocument]:
+    return run.documents("WHERE kind IN ('page', 'glimpse') ORDER BY id")
+
+
+def page_urls(run: RunReader) -> list[str]:
+    return [url for (url,) in run.rows("SELECT url FROM documents WHERE kind = 'page'")]
+
+
+def soft_404_ids(run: RunReader) -> set[int]:
+    return {row[0] for row in run.rows("SELECT id FROM documents WHERE kind = 'soft-404'")}
+
+
+def working_urls(run: RunReader) -> Iterator[str]:
+    """The site's URLs without a query or a route that gave a real response, shortest first."""
+    query = """
+    SELECT DISTINCT final_url FROM targets WHERE in_scope AND status BETWEEN 200 AND 299 AND error IS NULL
+    AND NOT challenge AND instr(final_url, '?') = 0 AND instr(final_url, '#') = 0
+    AND coalesce(document_id, 0) NOT IN (SELECT id FROM documents WHERE kind = 'soft-404') ORDER BY length(final_url), 1
+    """
+    return (url for (url,) in run.rows(query))
+
+
+def inbound_links(run: RunReader) -> Counter[str]:
+    """The number of links to each of the site's fetch keys."""
+    query = (
+        "SELECT t.key, sum(e.links) FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id "
+        "CROSS JOIN targets t ON t.id = s.target_id WHERE t.in_scope GROUP BY t.id"
+    )
+    return Counter(dict(run.rows(query)))
+
+
+def keys_competing_for_cap(run: RunReader) -> Iterator[str]:
+    query = "SELECT key FROM targets WHERE in_scope AND (seq IS NOT NULL OR skipped = 'max-pages') ORDER BY key"
+    return (key for (key,) in run.rows(query))
+
+
+def skip_reasons(run: RunReader) -> Counter[str]:
+    query = (
+        "SELECT CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, count(*) FROM targets "
+        "WHERE skipped IS NOT NULL OR state != 'done' GROUP BY 1"
+    )
+    return Counter(dict(run.rows(query)))
+
+
+def unread_reasons(run: RunReader) -> Counter[str]:
+    return Counter(dict(run.rows("SELECT unread, count(*) FROM targets WHERE unread IS NOT NULL GROUP BY 1")))
+
+
+def start_is_obstructed(run: RunReader) -> bool:
+    consent = "SELECT id FROM documents WHERE json_extract(facts, '$.obstacle') = 'consent'"
+    return any(run.targets(f"WHERE sources & ? AND (challenge OR document_id IN ({consent}))", int(SeedSource.START)))
+
+
+def unreadable_files(run: RunReader) -> list[Target]:
+    unread = "state = 'done' AND document_id IS NULL AND error IS NULL AND (status = 200 OR skipped = 'trap')"
+    return list(run.targets(f"WHERE sources & ? AND {unread} ORDER BY id", int(SeedSource.FILE)))
+
+
+def has_content(run: RunReader) -> bool:
+    filled = "kind = 'page' AND (record_count OR json_extract(facts, '$.text_length'))"
+    return any(run.rows(f"SELECT 1 FROM documents WHERE {filled} LIMIT 1"))
