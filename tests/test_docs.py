@@ -104,7 +104,7 @@ def test_every_command_flag_and_public_name_is_documented():
     text = "\n".join(page.read_text() for page in PAGES)
     wanted = {f"link-harvest {name}" for name in SUMMARIES} | set(link_harvest.__all__)
     for name in SUMMARIES:
-        for field in command_spec(name).command.fields().values():
+        for field in command_spec(name).command.flags().values():
             wanted.add(f"--no-{field.key}" if field.option.default is True else field.flag)
     assert sorted(name for name in wanted if not re.search(rf"{re.escape(name)}(?![\w-])", text)) == []
 

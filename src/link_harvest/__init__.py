@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
+    from link_harvest.model.coverage import Coverage
     from link_harvest.model.findings import CheckCoverage, CheckSummary, Place, SiteFinding
     from link_harvest.model.outcomes import Progress, Redirect
     from link_harvest.model.pages import (
@@ -52,13 +53,14 @@ if TYPE_CHECKING:
     )
     from link_harvest.model.records import LinkRecord, Rejection
     from link_harvest.model.resources import Resource, ResourceConfig, group_links_by_type
-    from link_harvest.model.views import AnchorText, Coverage, CrawledDestination, CrawledLink, CrawledPage
+    from link_harvest.model.views import AnchorText, CrawledDestination, CrawledLink, CrawledPage
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
     _HOMES = (
         "errors",
         "model.outcomes",
         "model.records",
+        "model.coverage",
         "model.views",
         "model.pages",
         "model.resources",

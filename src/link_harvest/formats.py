@@ -1,16 +1,50 @@
-"""The endings of the files that are pages, in lower case."""
+"""Lists the input formats, and tells a document's format by its media type, its extension or its content."""
 
-import codecs
 import re
-from typing import Literal
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
 
-InputFormat = Literal["html", "markdown"]
+from link_harvest.text.files import decode
 
-HTML = (".html", ".htm", ".xhtml", ".shtml")
+
+class InputFormat(NamedTuple):
+    name: str
+    extensions: tuple[str, ...]  # in lower case
+    media_types: tuple[str, ...]  # a folder serves the format as the first
+    reader: (
+        str  # `module:function`, imported on first use. It takes a body and `ParseOptions`, and returns a `Document`.
+    )
+    is_page: bool = True  # as opposed to a resource that a page loads
+    is_source: bool = False  # what authors edit in a repository, as opposed to what a site serves
+
+
 MDX = ".mdx"  # Markdown with components, which only a site's generator can finish
-MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", MDX)
+INPUT_FORMATS = {
+    row.name: row
+    for row in (
+        InputFormat(
+            "html",
+            (".html", ".htm", ".xhtml", ".shtml"),
+            ("text/html", "application/xhtml+xml"),
+            "link_harvest.page.html.reader:read_html",
+        ),
+        InputFormat(
+            "markdown",
+            (".md", ".markdown", ".mdown", ".mkd", MDX),
+            ("text/markdown", "text/x-markdown"),
+            "link_harvest.page.markdown.reader:read_markdown",
+            is_source=True,
+        ),
+        InputFormat("css", (".css",), ("text/css",), "link_harvest.page.css:read_stylesheet", is_page=False),
+    )
+}
+PAGE_FORMATS = {name: row for name, row in INPUT_FORMATS.items() if row.is_page}
+PAGE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() for extension in row.extensions)
+SOURCE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() if row.is_source for extension in row.extensions)
+FORMAT_BY_MEDIA_TYPE = {media_type: row for row in INPUT_FORMATS.values() for media_type in row.media_types}
 
-
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
 _SAMPLE = 1 << 16
 _WHOLE_HTML = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.IGNORECASE)
@@ -18,24 +52,30 @@ _MARKDOWN_LINK = re.compile(r"\]\(|^ {0,3}\[[^\]\n]{1,200}\]:", re.MULTILINE)
 _MARKDOWN_BLOCK = re.compile(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
 
 
-def ending(name: str) -> str:
-    """In lower case, without the dot and without a last `.gz`."""
-    _, dot, last = name.lower().removesuffix(".gz").rpartition(".")
-    return last if dot else ""
+def format_by_extension(name: str) -> str | None:
+    """The page format of a file name or a URL's path. A last `.gz` does not count."""
+    name = name.lower().removesuffix(".gz")
+    return next((row.name for row in PAGE_FORMATS.values() if name.endswith(row.extensions)), None)
 
 
-def format_by_extension(name: str) -> InputFormat | None:
-    last = f".{ending(name)}"
-    return "html" if last in HTML else "markdown" if last in MARKDOWN else None
+def format_of_file(file: str | PathLike[str]) -> str | None:
+    """The page format of a file in a folder. One with no extension is a page if it begins as HTML."""
+    path = Path(file)
+    if "." in path.name:
+        return format_by_extension(path.name)
+    try:
+        if not path.is_file():  # opening a named pipe would block
+            return None
+        with path.open("rb") as content:
+            return "html" if _HTML_START.match(content.read(256)) else None
+    except OSError:
+        return None
 
 
-def format_by_content(body: bytes | str) -> InputFormat:
-    text = body[:_SAMPLE]
-    if isinstance(text, bytes):
-        text = text.decode(
-            "utf-16" if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8", "ignore"
-        )
-    text = text.lstrip("\ufeff \t\r\n")
+def format_by_content(body: bytes | str) -> str:
+    """HTML or Markdown, for a page with neither a media type nor an extension."""
+    text = body if isinstance(body, str) else decode(body[:_SAMPLE])[0]
+    text = text[:_SAMPLE].lstrip("\ufeff \t\r\n")
     if text.startswith(("# ", "---", "+++", "<http:", "<https:")):
         return "markdown"
     if _WHOLE_HTML.search(text):

@@ -8,9 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import link_harvest
 from link_harvest import CheckSummary, Place, SiteFinding
-from link_harvest.model.findings import ReportData
+from link_harvest.report.data import ReportData, SiteOverview
 from link_harvest.report.html.document import html_report
-from link_harvest.report.html.overview import SiteOverview
 from link_harvest.report.html.sections import Sections
 from support.command import ROOT, write_tree
 
@@ -54,9 +53,9 @@ def place(page, anchor, context):
 def report(findings, pages=()):
     sheet = ReportData(
         command="check", subject=SITE, root=SITE, ok=not findings, fail_on="error", summary=CheckSummary(),
-        findings=findings,
+        findings=findings, overview=SiteOverview(TIME, [SITE + page for page in pages]),
     )  # fmt: skip
-    return html_report(sheet, SiteOverview(TIME, [SITE + page for page in pages]))
+    return html_report(sheet)
 
 
 def broken(url, places, **facts):

@@ -37,7 +37,7 @@ def _parameters(function):
 
 def _flags():
     for name in SUMMARIES:
-        for field in command_spec(name).command.fields().values():
+        for field in command_spec(name).command.flags().values():
             default = "" if field.name == "user_agent" else f" default={json.dumps(field.option.default)}"
             yield f"flag {name} {field.flag}{default}"
             yield from (f"flag {name} {field.flag} {choice}" for choice in field.choices)

@@ -9,7 +9,8 @@ import threading
 import psutil
 import pytest
 
-from link_harvest.workers.parsers import LocalParsers, ParserCrashedError
+from link_harvest.workers import ParserCrashedError
+from link_harvest.workers.parsers import LocalParsers
 from support import jobs
 from support.command import COMMAND
 from support.crawling import crawl, printed
@@ -24,7 +25,7 @@ def site(serve):
 
 
 def workers_of(process):
-    return [child for child in process.children() if "crawl.parsers.worker" in " ".join(child.cmdline())]
+    return [child for child in process.children() if "workers.worker" in " ".join(child.cmdline())]
 
 
 def test_workers_give_the_same_bytes_also_when_one_is_killed(site):

@@ -12,6 +12,7 @@ from link_harvest.model.findings import CheckCoverage
 from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 from link_harvest.store.views import count_observations
+from link_harvest.text.words import counted
 
 _GREEDY_SHARE = 0.25
 _GREEDY_LEAST = 3
@@ -73,10 +74,6 @@ def _shell_cure(run: RunReader) -> str:
     if run.render_log.browser_missing:
         return "Install Chromium, Chrome or Edge."
     return "Try a longer --timeout-ms, or --wait-for; crawl's --view pages and --view destinations have the cause."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _greedy_parameter(run: RunReader) -> str | None:

@@ -37,7 +37,7 @@ def build_parser(door: CommandSpec, summary: str) -> argparse.ArgumentParser:
         parser.add_argument(operand.name, metavar=operand.metavar, help=operand.help, **count)
     printing = parser.add_argument_group("output")
     shared = parser.add_argument_group("requests, rendering and parsing")
-    for field in door.command.fields().values():
+    for field in door.command.flags().values():
         if field.name in fields_of(PrintOptions) or field.name == "log_level":
             _add(printing, field)
         else:
@@ -68,7 +68,7 @@ def _add(group: "argparse._ActionsContainer", field: Field) -> None:
 
 def parse(parser: argparse.ArgumentParser, door: CommandSpec, arguments: Sequence[str]) -> dict[str, Any]:
     """The operands, `config` and the options that were given, each valid."""
-    fields = door.command.fields()
+    fields = door.command.flags()
     # The npm tool's parser also takes --maxDepth for --max-depth.
     spellings = {f"--{field.camel}": field.flag for field in fields.values()}
     respelled = [

@@ -7,7 +7,7 @@ from link_harvest.cli.messages import LOGGER
 from link_harvest.errors import UsageError
 
 if TYPE_CHECKING:
-    from link_harvest.extract.inputs.opening import Input
+    from link_harvest.extraction.inputs.opening import Input
     from link_harvest.model.pages import PageFinding
 
 INPUTS = Operand("inputs", "INPUT", "A URL, an HTML, Markdown or WARC file, a folder of them, or - for stdin.", "*")
@@ -15,8 +15,8 @@ INPUTS = Operand("inputs", "INPUT", "A URL, an HTML, Markdown or WARC file, a fo
 
 def opened_inputs(call: Invocation) -> "list[Input]":
     """Pipes are read here, before the event loop takes over Ctrl-C."""
-    from link_harvest.extract.inputs.opening import open_input
-    from link_harvest.extract.inputs.sources import is_web
+    from link_harvest.extraction.inputs.opening import open_input
+    from link_harvest.extraction.inputs.sources import is_web
 
     names = call.operands["inputs"]
     if not call.value("input_list"):
@@ -32,7 +32,7 @@ def opened_inputs(call: Invocation) -> "list[Input]":
 
 
 def needs_network(call: Invocation) -> bool:
-    from link_harvest.extract.inputs.sources import is_web
+    from link_harvest.extraction.inputs.sources import is_web
 
     return bool(call.value("input_list")) or any(map(is_web, call.operands["inputs"]))
 

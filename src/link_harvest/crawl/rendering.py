@@ -19,7 +19,7 @@ from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.outcomes import Redirect, RenderReason
 from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.response import Response
+from link_harvest.retrieve.response import Response, may_be_html
 from link_harvest.store.facts import Edge, PackedPage, RenderLog, Unread
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class Renderer:
     def decide(self, hop: Hop, route: str = "") -> FinalPage | Coroutine[Any, Any, FinalPage]:
         """Called in crawl order, once for each page. It never waits, so its choices do not depend on timing."""
         facts = hop.page.facts if hop.page else None
-        if hop.kind != "page" or hop.response.media_type == "text/markdown":
+        if hop.kind != "page" or not may_be_html(hop.response.media_type):
             return FinalPage(hop)
         if self._mode == "never":
             return _unrendered(hop)

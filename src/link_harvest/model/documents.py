@@ -7,7 +7,6 @@ import msgspec
 from link_harvest.limits import MAX_PAGE_LINKS
 from link_harvest.model.records import LinkType, Occurrence
 
-DocumentFormat = Literal["html", "markdown", "css"]
 BaseSource = Literal["option", "base-element", "url", "og-url", "canonical", "first-absolute-url"]
 Obstacle = Literal["shell", "consent", "challenge"]
 
@@ -16,7 +15,7 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     """How to read one document. Plain data, so it can travel to a worker."""
 
     url: str | None = None  # the document's web address, already resolved; None for bare HTML and files
-    format: DocumentFormat = "html"
+    format: str = "html"  # a name in formats.py
     charset: str | None = None  # the label in the Content-Type header, valid or not
     base_url: str | None = None
     guess_base: bool = False  # with no other base, take the origin of the first absolute URL

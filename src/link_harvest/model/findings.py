@@ -1,14 +1,13 @@
 """What `check` and `compare` find wrong with a site. docs/check.md defines each field and kind."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
 from link_harvest.model.base import Value
+from link_harvest.model.coverage import Coverage
 from link_harvest.model.outcomes import ErrorKind, Redirect
 from link_harvest.model.records import LinkRecord
-from link_harvest.model.views import Coverage
 
 Severity = Literal["error", "warning", "notice"]
 FailOn = Literal["error", "warning", "never"]
@@ -72,16 +71,3 @@ class CheckSummary(Value, frozen=True):
 class CheckCoverage(Coverage, frozen=True):
     unchecked: int  # URLs that the site names and that were not requested, for whatever reason
     unchecked_external: int  # those of them that are on other hosts
-
-
-class ReportData(msgspec.Struct, frozen=True, kw_only=True):
-    """What every report format is written from."""
-
-    command: str
-    subject: str  # what was judged, as typed
-    root: str  # the site's address; text and Markdown leave its origin out of URLs
-    ok: bool
-    fail_on: FailOn
-    summary: CheckSummary
-    findings: Sequence[SiteFinding]  # new before known, then worst first; may be read from disk at each pass
-    notes: Sequence[str] = ()  # sentences on what was read and what was not

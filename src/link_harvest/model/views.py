@@ -5,21 +5,6 @@ from typing import Literal
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 
-StopReason = Literal["max-depth", "max-pages", "interrupted"]
-
-
-class Coverage(Value, frozen=True):
-    complete: bool
-    stopped_by: StopReason | None
-    pages_read: int
-    pages_rendered: int
-    requested: int
-    scripted_not_rendered: int
-    not_requested: int
-    blocked_by_robots: int
-    failed: int
-    browser_missing: bool
-
 
 class AnchorText(Value, frozen=True, gc=False):
     text: str | None

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated, TypedDict, get_args
 
 from link_harvest.model.findings import CheckKind, FailOn
-from link_harvest.options.command import Command
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option
-
-REPORT_OUTPUTS = ("text", "json", "csv", "junit", "sarif", "markdown", "html")
 
 
 def _kind(text: str) -> None:
@@ -66,11 +63,3 @@ class CheckOptions(AuditOptions, total=False):
     write_baseline: Annotated[
         FilePath | None, Option(None, "Store today's problems in this file.", "FILE", tuning=True, local=True)
     ]
-
-
-CHECK = Command(
-    "check",
-    CheckOptions,
-    REPORT_OUTPUTS,
-    leading=("baseline", "write_baseline", "fail_on", "ignore", "external", "also_host", "alias", "forbid_host"),
-)

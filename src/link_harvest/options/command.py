@@ -36,3 +36,7 @@ class Command(msgspec.Struct, frozen=True):
         for name, default in defaults.items():
             fields[name] = replace(fields[name], option=replace(fields[name].option, default=default))
         return {name: fields[name] for name in self.leading} | fields
+
+    def flags(self) -> dict[str, Field]:
+        """The fields that have a flag. A table is given only in a settings file or from Python."""
+        return {name: field for name, field in self.fields().items() if field.kind != "table"}

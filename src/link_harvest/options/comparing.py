@@ -5,8 +5,7 @@ from typing import Annotated
 
 from link_harvest.model.comparison import RuleStyle
 from link_harvest.options import checks
-from link_harvest.options.checking import REPORT_OUTPUTS, AuditOptions
-from link_harvest.options.command import Command
+from link_harvest.options.checking import AuditOptions
 from link_harvest.options.declaration import FilePath, Option
 
 
@@ -42,11 +41,3 @@ class CompareOptions(AuditOptions, total=False):
             None, "The address that OLD stands for, if it is a folder.", "URL", check=checks.web_url, gets_keys=True
         ),
     ]
-
-
-COMPARE = Command(
-    "compare",
-    CompareOptions,
-    REPORT_OUTPUTS,
-    leading=("redirect_map", "suggest_redirects", "via_old", "assets", "old_auth", "old_header", "fail_on", "alias"),
-)

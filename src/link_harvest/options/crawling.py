@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from link_harvest.limits import WHOLE_SITE_PAGES
 from link_harvest.options import checks
-from link_harvest.options.command import Command
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.shared import ClientOptions, PolicyOptions
 
@@ -73,12 +72,3 @@ class CrawlOptions(SiteOptions, ViewOptions, total=False):
 
 CRAWL_DEFAULTS = {"timeout_ms": 5000, "max_pages": 1000}
 WHOLE_SITE_DEFAULTS = {"max_depth": None, "max_pages": WHOLE_SITE_PAGES, "sitemap": True}
-
-CRAWL = Command(
-    "crawl",
-    CrawlOptions,
-    ("json", "csv", "jsonl"),
-    CRAWL_DEFAULTS,
-    ("start", "domain", "max_depth", "max_pages", "all", "view", "dedupe"),
-)
-EXPORT = Command("export", ViewOptions, CRAWL.outputs)

@@ -1,6 +1,6 @@
 """What an option is, and how a group's annotations turn into a list of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from os import PathLike
 from types import NoneType, UnionType
@@ -9,7 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import msgspec
 
 FilePath = str | PathLike[str]
-Kind = Literal["switch", "integer", "number", "text", "path", "list", "switch-or-text"]
+Kind = Literal["switch", "integer", "number", "text", "path", "list", "switch-or-text", "table"]
 
 
 class Option(msgspec.Struct, frozen=True):
@@ -18,6 +18,9 @@ class Option(msgspec.Struct, frozen=True):
     metavar: str | None = None
     minimum: float | None = None
     check: Callable[[str], object] | None = None  # raises ValueError, with the cure, for a bad text or list item
+    parse: Callable[[Any], Any] | None = None  # checks a table and returns its normal form; raises ValueError
+    choices: tuple[str, ...] = ()  # where they come from a table, and so cannot be a Literal
+    flag_only: bool = False  # changes the user's files, so no settings file may set it
     several: bool = False  # one flag takes several values; every list option may also be repeated
     tuning: bool = False  # cannot change what a site gives, so it may differ when a run is resumed
     secret: bool = False  # never printed, logged or stored
@@ -57,7 +60,7 @@ def fields_of(group: type) -> dict[str, Field]:
         declared, option = get_args(annotation)
         members = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
         choices = tuple(choice for member in members if get_origin(member) is Literal for choice in get_args(member))
-        fields[name] = Field(name, option, _kind(members), NoneType in members, choices)
+        fields[name] = Field(name, option, _kind(members), NoneType in members, option.choices or choices)
     return fields
 
 
@@ -65,5 +68,5 @@ def _kind(members: tuple[Any, ...]) -> Kind:
     origins = {get_origin(member) or member for member in members}
     if bool in origins:
         return "switch-or-text" if str in origins else "switch"
-    kinds: tuple[tuple[Any, Kind], ...] = ((Sequence, "list"), (PathLike, "path"), (int, "integer"), (float, "number"))
-    return next((kind for origin, kind in kinds if origin in origins), "text")
+    kinds: dict[Any, Kind] = {Sequence: "list", Mapping: "table", PathLike: "path", int: "integer", float: "number"}
+    return next((kind for origin, kind in kinds.items() if origin in origins), "text")

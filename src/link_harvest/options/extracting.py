@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Annotated, Literal, TypedDict, get_args
 
-from link_harvest.formats import InputFormat
+from link_harvest.formats import PAGE_FORMATS
 from link_harvest.model.records import LINK_TYPES, Region
 from link_harvest.options import checks
-from link_harvest.options.command import Command
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.shared import ClientOptions, PolicyOptions
 
@@ -46,7 +45,8 @@ class ReadingOptions(ClientOptions, total=False):
         ),
     ]
     input_format: Annotated[
-        InputFormat | None, Option(None, "Read inputs as this (default: by type, file ending and content).")
+        str | None,
+        Option(None, "Read inputs as this (default: by type, extension and content).", choices=tuple(PAGE_FORMATS)),
     ]
 
 
@@ -125,9 +125,3 @@ class ResourceOptions(ResourceUrlOptions, AddressOptions, total=False):
 
 class ResourceCommandOptions(ResourceOptions, ListOptions, total=False):
     group: Annotated[bool, Option(False, "Group the entries by type.")]
-
-
-EXTRACT = Command("extract", ExtractManyOptions, ("json", "jsonl", "csv", "table"), leading=("url", "policy", "within"))
-RESOURCES = Command(
-    "resources", ResourceCommandOptions, ("json", "jsonl", "csv", "table", "urls"), leading=("url", "group")
-)

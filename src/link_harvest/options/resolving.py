@@ -67,6 +67,11 @@ def nearest(name: str, known: Iterable[str]) -> str:
 def validate(field: Field, given: object) -> object:
     if given is None and field.nullable:
         return None
+    if field.option.parse:
+        try:
+            return field.option.parse(given)
+        except ValueError as error:
+            raise UsageError(f"{field.key}: {error}.") from None
     value = _plain(field, given)
     types, expected = _EXPECTED[field.kind]
     items = value if isinstance(value, list) else [value]

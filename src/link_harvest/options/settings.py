@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from link_harvest.errors import InputError, UsageError
+from link_harvest.errors import UsageError
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, fields_of
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.options.shared import ClientOptions
-from link_harvest.text.files import read_text
+from link_harvest.text.files import read_toml
 
 _TOOL = "link-harvest"
 _KEYS = ("auth", "header", "storage_state", "old_auth", "old_header")
@@ -70,14 +70,7 @@ def _find() -> Path | None:
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        document = tomllib.loads(read_text(path, "the settings file"))
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    document = read_toml(path, "the settings file")
     if path.name != "pyproject.toml" and "tool" not in document:
         return document
     tools = document.get("tool", {})

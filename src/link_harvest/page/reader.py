@@ -1,21 +1,24 @@
 """The one extractor: a document's bytes in, its records and facts out. It holds no state, so it runs anywhere."""
 
 import gc
+from collections.abc import Callable
+from functools import cache
+from pkgutil import resolve_name
 
-import msgspec
 import turbohtml
 
 from link_harvest.errors import UsageError
+from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.documents import Document, ParseOptions
-from link_harvest.page.css import read_stylesheet
-from link_harvest.page.html.reader import read_html
+
+_imported = cache(resolve_name)
 
 
 def read_document(body: bytes | str, reading: ParseOptions) -> Document:
     """Raises `PageTooLargeError` past `reading.max_links`, and `UsageError` for a bad `reading.within`."""
     if reading.within is not None:
         check_selector(reading.within)
-    read = {"html": read_html, "css": read_stylesheet, "markdown": _read_markdown}[reading.format]
+    read: Callable[[bytes | str, ParseOptions], Document] = _imported(INPUT_FORMATS[reading.format].reader)
     # Reading makes many objects and no cycles, so collecting meanwhile costs a tenth of the time and frees nothing.
     collecting = gc.isenabled()
     gc.disable()
@@ -33,14 +36,3 @@ def check_selector(selector: str) -> None:
         raise UsageError(
             f"--within {selector[:80]!r} is not a CSS selector: {error}. Write one such as 'main' or 'div.post'."
         ) from None
-
-
-def _read_markdown(body: bytes | str, reading: ParseOptions) -> Document:
-    from link_harvest.page.markdown.reader import markdown_to_html
-
-    page = markdown_to_html(body, reading.charset, reading.max_links)
-    document = read_html(page.html, reading)
-    facts = msgspec.structs.replace(
-        document.facts, encoding=page.encoding, title=page.title, awaits_content=page.awaits_content
-    )
-    return msgspec.structs.replace(document, facts=facts)

@@ -5,12 +5,12 @@ from heapq import merge
 from itertools import chain
 from typing import cast, get_args
 
-from link_harvest.audit.coverage import counted
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.findings import FindingKind, Severity, SiteFinding
 from link_harvest.model.outcomes import Redirect
 from link_harvest.report.rows import csv_lines
+from link_harvest.text.words import counted
 
 _COLUMNS = (
     "oldUrl", "newUrl", "verdict", "status", "finalUrl", "redirects", "inboundLinks", "suggestion", "score",

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from link_harvest.model.findings import ReportData, SiteFinding
+from link_harvest.model.findings import SiteFinding
+from link_harvest.report.data import ReportData
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import label, more_places, sentence, verdict, where
 

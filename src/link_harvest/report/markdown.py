@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from link_harvest.audit.coverage import counted
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.findings import ReportData, SiteFinding
+from link_harvest.model.findings import SiteFinding
+from link_harvest.report.data import ReportData
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import clipped, label, more_places, new_findings, short, verdict, where
+from link_harvest.text.words import counted
 
 _MOST_BYTES = 55_000  # GitHub takes 65,536 characters
 _MOST_OF_A_KIND = 25

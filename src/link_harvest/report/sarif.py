@@ -8,7 +8,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.findings import Place, ReportData, SiteFinding
+from link_harvest.model.findings import Place, SiteFinding
+from link_harvest.report.data import ReportData
 from link_harvest.report.rows import json_array, json_text
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import label, more_places, new_findings, short

@@ -6,11 +6,12 @@ import msgspec
 
 from link_harvest.model.base import Value, schema_name
 from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
+from link_harvest.model.coverage import Coverage
 from link_harvest.model.findings import CheckCoverage, CheckSummary, SiteFinding
 from link_harvest.model.pages import ExtractResult, ProviderPage, RenderedPage, VerifiedDestination
 from link_harvest.model.records import LinkRecord
 from link_harvest.model.resources import Resource
-from link_harvest.model.views import Coverage, CrawledDestination, CrawledLink, CrawledPage
+from link_harvest.model.views import CrawledDestination, CrawledLink, CrawledPage
 from link_harvest.options.crawling import Dedupe
 from link_harvest.options.shared import LogLevel
 

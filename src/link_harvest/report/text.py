@@ -6,7 +6,8 @@ from itertools import groupby
 from operator import attrgetter
 
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.findings import FindingKind, ReportData, SiteFinding
+from link_harvest.model.findings import FindingKind, SiteFinding
+from link_harvest.report.data import ReportData
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import clipped, label, more_places, new_findings, sentence, short, verdict, where
@@ -22,15 +23,14 @@ _LONGEST_PART = 1000
 _STYLES = {"error": "1;31", "warning": "1;33", "notice": "1;36", "good": "1;32", "bold": "1", "faint": "2"}
 
 
-def text_report(report: ReportData, *, colour: bool = False) -> Iterator[bytes]:
-    for lines in batches(_Text(report, colour).lines()):
+def text_report(report: ReportData) -> Iterator[bytes]:
+    for lines in batches(_Text(report).lines()):
         yield "".join(f"{line}\n" for line in lines).encode()
 
 
 class _Text:
-    def __init__(self, report: ReportData, colour: bool) -> None:
+    def __init__(self, report: ReportData) -> None:
         self._report = report
-        self._colour = colour
         self._kinds: Counter[FindingKind] = Counter()
         self._errors_by_page: Counter[str] = Counter()
 
@@ -104,4 +104,4 @@ class _Text:
     def _say(self, text: str, style: str | None = None) -> str:
         """All text from a page passes through here."""
         plain = clipped(one_line(text), _LONGEST_PART)
-        return f"\x1b[{_STYLES[style]}m{plain}\x1b[0m" if style and self._colour else plain
+        return f"\x1b[{_STYLES[style]}m{plain}\x1b[0m" if style and self._report.colour else plain

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from link_harvest import urls
-from link_harvest.audit.coverage import counted
-from link_harvest.model.findings import Place, ReportData, SiteFinding
+from link_harvest.model.findings import Place, SiteFinding
+from link_harvest.report.data import ReportData
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
+from link_harvest.text.words import counted
 
 
 def new_findings(report: ReportData) -> Iterator[SiteFinding]:

@@ -6,12 +6,13 @@ from functools import lru_cache
 
 import msgspec
 
+from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.outcomes import ErrorKind, SkipReason
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 
-_HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+_HTML_TYPES = INPUT_FORMATS["html"].media_types
 _UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*"})
 
 # Given a successful answer's media type, whether its body is needed.

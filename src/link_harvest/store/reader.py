@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from link_harvest.errors import RunFileError
+from link_harvest.model.coverage import Coverage, StopReason
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect
 from link_harvest.model.records import Occurrence
-from link_harvest.model.views import Coverage, StopReason
 from link_harvest.store.database import Database, explained, explained_errors
 from link_harvest.store.facts import Outcome, RenderLog, RunEnd, RunHeader, Site, Soft404Probe, StoredDocument, Target
 

@@ -1,32 +1,30 @@
 """Text files: read in any editor's encoding and line ends, written whole or not at all."""
 
-import codecs
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from link_harvest.errors import InputError, OutputError
+from link_harvest.errors import InputError, OutputError, UsageError
 from link_harvest.limits import MAX_PAGE_BYTES
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+
+def decode(data: bytes, charset: str | None = None) -> tuple[str, str]:
+    """Returns the text of any file but HTML and CSS, whose standards have their own rules, and its encoding."""
+    from bs4 import UnicodeDammit
+    from webencodings import lookup
+
+    declared = [label.name] if (label := lookup(charset or "")) else []
+    decoded = UnicodeDammit(data, user_encodings=[*declared, "utf-8", "windows-1252"])
+    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 
 def decode_text(data: bytes, name: str) -> str:
     """Text with LF line ends and no byte-order mark. `name` says in an error what was being read."""
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text, _ = decode(data)
     if "\0" in text:
         raise InputError(f"{name} is not a text file. Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -86,3 +84,15 @@ def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
             file.close()
         if not in_place:
             draft.unlink(missing_ok=True)
+
+
+def read_toml(path: str | PathLike[str], what: str) -> dict[str, Any]:
+    """Reads a settings file or a policy. A fault in either is wrong usage."""
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(path, what))
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Fix that line; quotes must be straight.") from None

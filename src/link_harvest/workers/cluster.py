@@ -7,7 +7,8 @@ from typing import Any, cast
 
 from link_harvest.errors import LinkHarvestError, MissingExtraError
 from link_harvest.version import VERSION
-from link_harvest.workers.parsers import Arguments, ParserCrashedError, Result
+from link_harvest.workers import ParserCrashedError
+from link_harvest.workers.parsers import Arguments, Result
 
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60

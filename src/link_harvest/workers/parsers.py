@@ -21,10 +21,6 @@ _MOST_AUTOMATIC_WORKERS = 8  # one coordinator feeds no more
 _HEAVY_BYTES = 4 << 20
 
 
-class ParserCrashedError(Exception):
-    """The job killed its worker, and again when it was tried on another."""
-
-
 class Parsers(Protocol):
     @property
     def capacity(self) -> int:

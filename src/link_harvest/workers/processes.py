@@ -10,8 +10,7 @@ from typing import Any
 import msgspec
 
 from link_harvest.errors import LinkHarvestError
-from link_harvest.workers import worker
-from link_harvest.workers.parsers import ParserCrashedError
+from link_harvest.workers import ParserCrashedError, worker
 from link_harvest.workers.pipes import command_for, framed, receive
 
 log = logging.getLogger(__name__)

@@ -24,4 +24,5 @@ def serve() -> None:
 
 def warm_up() -> None:
     """Loads the extractor, so that a worker is ready when it says so."""
+    import link_harvest.page.html.reader
     import link_harvest.page.reader  # noqa: F401

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from link_harvest.options.checking import REPORT_OUTPUTS
+from link_harvest.report.formats import REPORT_OUTPUTS
 from support.command import ROOT, cli
 from support.moving import compare, new_page, old_routes
 from support.server import redirect

@@ -1,6 +1,6 @@
 import pytest
 
-from link_harvest.page.html.microsyntax import refresh_url, srcset_urls
+from link_harvest.page.html.microsyntax import parse_refresh, srcset_urls
 from support.reading import EVERY_TYPE, only, read, records
 
 
@@ -114,4 +114,12 @@ def test_srcset(value, expected):
     ],
 )
 def test_refresh(content, expected):
-    assert refresh_url(content) == expected
+    refresh = parse_refresh(content)
+    assert (refresh and refresh.url) == expected
+
+
+@pytest.mark.parametrize(
+    ("delay", "expected"), [("0", True), ("00", True), ("0.9", True), ("05", False), ("10", False)]
+)
+def test_only_a_refresh_without_a_delay_is_immediate(delay, expected):
+    assert parse_refresh(f"{delay}; url=/x").is_immediate is expected

@@ -38,7 +38,7 @@ def means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -
     if _PLACEHOLDER.search(raw) or _FORGE_PAGE.match(raw):
         return True
     path = urls.path(source_url).lower()
-    if raw.startswith("/") and path.count("/") > 1 and not path.endswith(formats.MARKDOWN):
+    if raw.startswith("/") and path.count("/") > 1 and not path.endswith(formats.SOURCE_EXTENSIONS):
         return True  # an HTML file deep in a repository is served from some root that we do not know
     home = next((folder for folder in generated if source_url.startswith(folder)), None)
     if url is None or raw.startswith("#") or not (home or path.endswith(formats.MDX)):

@@ -8,6 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from link_harvest import urls
+from link_harvest.formats import PAGE_EXTENSIONS
 from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 
@@ -15,7 +16,8 @@ _LEAST_LIKENESS = 0.84
 _MOST_COMPARED = 2000  # names for one link; past that a near miss is as likely chance as a slip
 _MOST_COMPARISONS = 3_000_000  # for one judgement, so that a site with everything broken is not judged for hours
 _LONGEST_NAME = 200
-_PAGE_ENDING = re.compile(r"(?:/(?:index|readme))?(?:\.(?:html?|md|markdown|php|aspx?)|/)$|/index$")
+_EXTENSIONS = "|".join(map(re.escape, (*PAGE_EXTENSIONS, ".php", ".asp", ".aspx")))
+_PAGE_ENDING = re.compile(rf"(?:/(?:index|readme))?(?:{_EXTENSIONS}|/)$|/index$")
 _DIGITS = re.compile(r"\d+")
 # Endings that name a host far more often than a file.
 _BARE_HOST = re.compile(

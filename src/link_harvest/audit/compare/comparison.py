@@ -16,7 +16,6 @@ from link_harvest.audit.compare.old_urls import OldUrls
 from link_harvest.audit.compare.pages import judge_pages, unasked_pages
 from link_harvest.audit.compare.redirect_map import RedirectMap
 from link_harvest.audit.compare.side import ComparedSite
-from link_harvest.audit.coverage import counted
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.scope import site_contains
 from link_harvest.findings.settings import FindingSettings
@@ -25,6 +24,7 @@ from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, Si
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.store.facts import Site
 from link_harvest.store.reader import RunReader
+from link_harvest.text.words import counted
 
 _NOT_BEGUN = CheckCoverage(False, "interrupted", 0, 0, 0, 0, 0, 0, 0, False, 0, 0)
 _PASSING_FAULTS = ("timeout", "connection", "dns", "tls")

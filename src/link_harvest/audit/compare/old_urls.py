@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.audit.compare.redirect_map import RedirectMap, RedirectRow
 from link_harvest.audit.compare.side import ComparedSite
-from link_harvest.audit.coverage import counted
 from link_harvest.errors import InputError
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.store.facts import Outcome
+from link_harvest.text.words import counted
 
 _LINES_NAMED = 5
 

@@ -10,6 +10,7 @@ from link_harvest.audit.compare.old_urls import OldUrl
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite, answered
 from link_harvest.retrieve.response import may_be_html, parse_content_type
 from link_harvest.store.facts import Outcome
+from link_harvest.text.words import NOT_FOUND_TITLES, SAYS_NOT_FOUND
 
 # These two hold even if a script would have added to the page.
 NO_FILE, NOT_FOUND = "a web page, where the old site had a file", "a page that says it was not found"
@@ -17,19 +18,14 @@ NO_FILE, NOT_FOUND = "a web page, where the old site had a file", "a page that s
 _LOST_SHARE = 0.8
 _STUB_CHARACTERS = 120
 _MESSAGE_CHARACTERS = 600
-_HINT = re.compile(r"\b404\b|not (be )?found|(not|n['’]t) (find|exist)|no longer (exists|available)", re.IGNORECASE)
-_PHRASES = (
-    "not found", "page not found", "file not found", "no such page", "this page could not be found",
-    "seite nicht gefunden", "page introuvable", "page non trouvée", "página no encontrada", "página não encontrada",
-    "pagina non trovata", "pagina niet gevonden", "страница не найдена", "ページが見つかりません", "页面未找到",
-)  # fmt: skip
+
 _NOT_FOUND = re.compile(
-    rf"(oops|sorry)?\W*((error )?404( error)?|((error )?404\W*)?({'|'.join(_PHRASES)})(\W*404)?)\W*"
+    rf"(oops|sorry)?\W*((error )?404( error)?|((error )?404\W*)?({'|'.join(NOT_FOUND_TITLES)})(\W*404)?)\W*"
 )
 # A run keeps a block's hash and not its text, so the usual headings are hashed to be recognised.
 _NOT_FOUND_BLOCKS = frozenset(
     zlib.crc32(f"{before}{spell(phrase)}{after}".encode())
-    for phrase in _PHRASES
+    for phrase in NOT_FOUND_TITLES
     for spell in (str.capitalize, str.title, str.upper)
     for before in ("", "404 ", "404: ", "404 - ", "404 – ")
     for after in ("", ".", "!")
@@ -86,6 +82,6 @@ def _length(blocks: Blocks) -> int:
 
 
 def _says_not_found(page: ComparedPage, blocks: Blocks, *, loosely: bool = False) -> bool:
-    if loosely and _length(blocks) < _MESSAGE_CHARACTERS and _HINT.search(page.title or ""):
+    if loosely and _length(blocks) < _MESSAGE_CHARACTERS and SAYS_NOT_FOUND.search(page.title or ""):
         return True
     return any(map(_NOT_FOUND.fullmatch, title_parts(page.title))) or not _NOT_FOUND_BLOCKS.isdisjoint(blocks)

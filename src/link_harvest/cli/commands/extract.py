@@ -6,12 +6,12 @@ from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
 from link_harvest.client.session import Session
-from link_harvest.options.extracting import EXTRACT
+from link_harvest.commands import EXTRACT
 
 
 def extract(call: Invocation) -> Exit:
     from link_harvest.client.jobs.extract import extract_options, extract_stream
-    from link_harvest.extract.inputs.opening import holds_many
+    from link_harvest.extraction.inputs.opening import holds_many
     from link_harvest.report.pages import PagePrinter
 
     inputs = opened_inputs(call)

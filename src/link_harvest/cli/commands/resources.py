@@ -7,12 +7,12 @@ from link_harvest.cli.messages import LOGGER
 from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
 from link_harvest.client.session import Session
-from link_harvest.options.extracting import RESOURCES
+from link_harvest.commands import RESOURCES
 
 
 def resources(call: Invocation) -> Exit:
     from link_harvest.client.jobs.resources import resource_options, resource_stream
-    from link_harvest.extract.resources import Titles, add_titles, resources_of
+    from link_harvest.extraction.resources import Titles, add_titles, resources_of
     from link_harvest.report.resources import resources_report
 
     inputs = opened_inputs(call)

@@ -23,7 +23,7 @@ from link_harvest.model.findings import Problem
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.checking import AuditOptions, CheckOptions
 from link_harvest.options.declaration import FilePath, fields_of
-from link_harvest.report.html.overview import SiteOverview
+from link_harvest.report.data import SiteOverview
 from link_harvest.store.database import Database, is_sqlite_file
 from link_harvest.store.reader import RunReader
 from link_harvest.text.files import read_text, replacing
@@ -97,7 +97,7 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         probe=True,
         under_start=tree is None,
         glimpse=True,
-        markdown=starts.folder is not None and starts.folder.repository is not None,
+        sources=starts.folder is not None and starts.folder.repository is not None,
         also_hosts=["*"] if options["external"] else options["also_host"],
         aliases=options["alias"],
         files=tree.files if tree else (),

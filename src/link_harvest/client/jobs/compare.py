@@ -17,7 +17,7 @@ from link_harvest.errors import UsageError
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.declaration import FilePath
-from link_harvest.report.html.overview import SiteOverview
+from link_harvest.report.data import SiteOverview
 from link_harvest.store.reader import RunReader
 from link_harvest.text.files import decode_text, read_text
 

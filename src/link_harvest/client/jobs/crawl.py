@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Unpack, cast
 
-from link_harvest.audit.coverage import counted, coverage_gaps
+from link_harvest.audit.coverage import coverage_gaps
 from link_harvest.client.jobs.runs import asked_of, execute, header_for
 from link_harvest.client.results.run import Run
 from link_harvest.client.session import Session, within_total_timeout
@@ -19,6 +19,7 @@ from link_harvest.options.declaration import FilePath
 from link_harvest.page.policies import load_policies
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
+from link_harvest.text.words import counted
 
 log = logging.getLogger(__name__)
 

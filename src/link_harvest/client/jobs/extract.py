@@ -10,10 +10,10 @@ from msgspec.structs import asdict
 from link_harvest.client.jobs.streams import only_result, reader_for, until_timeout
 from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
-from link_harvest.extract.batch import Batch
-from link_harvest.extract.inputs.opening import Input, given_page, one_file, one_url, with_listed
-from link_harvest.extract.links import LinkExtraction
-from link_harvest.extract.tasks import ParseScheduler, ParseTask
+from link_harvest.extraction.batch import Batch
+from link_harvest.extraction.inputs.opening import Input, given_page, one_file, one_url, with_listed
+from link_harvest.extraction.links import LinkExtraction
+from link_harvest.extraction.tasks import ParseScheduler, ParseTask
 from link_harvest.model.pages import Contract, ExtractResult
 from link_harvest.model.records import LINK_TYPES, LinkType
 from link_harvest.options.declaration import FilePath
@@ -108,7 +108,7 @@ async def extract_stream(
     parsers = await session.parsers(options)
     verifier = None
     if options["verify"] or options["verify_host"]:
-        from link_harvest.extract.verify import Verifier
+        from link_harvest.extraction.verify import Verifier
 
         verifier = Verifier(parsers, options["verify_host"])
     parsing = ParseScheduler(parsers, ParseTask(extraction, None if verifier else pack, options["max_page_bytes"]))

@@ -9,11 +9,11 @@ from msgspec.structs import asdict
 from link_harvest.client.jobs.streams import only_result, reader_for
 from link_harvest.client.session import Session
 from link_harvest.errors import InputError, PageTooLargeError, StartError, UsageError
-from link_harvest.extract.batch import Batch
-from link_harvest.extract.inputs.opening import Input, given_page, one_file, one_url, with_listed
-from link_harvest.extract.resources import PageResources, ResourceListing, resources_of
-from link_harvest.extract.retrieved import is_too_large
-from link_harvest.extract.tasks import ParseScheduler, ParseTask
+from link_harvest.extraction.batch import Batch
+from link_harvest.extraction.inputs.opening import Input, given_page, one_file, one_url, with_listed
+from link_harvest.extraction.resources import PageResources, ResourceListing, resources_of
+from link_harvest.extraction.retrieved import is_too_large
+from link_harvest.extraction.tasks import ParseScheduler, ParseTask
 from link_harvest.model.records import LinkType
 from link_harvest.model.resources import Resource, ResourceConfig
 from link_harvest.options.declaration import FilePath

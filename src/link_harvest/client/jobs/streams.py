@@ -8,7 +8,7 @@ from typing import TypeVar
 from link_harvest import urls
 from link_harvest.client.session import within_total_timeout
 from link_harvest.errors import TotalTimeoutError
-from link_harvest.extract.reading import PageReader
+from link_harvest.extraction.reading import PageReader
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LinkType
 from link_harvest.options.extracting import ReadingOptions

@@ -7,9 +7,9 @@ import msgspec
 
 from link_harvest.audit.baseline import baseline_text
 from link_harvest.audit.check.judging import Judgement
-from link_harvest.model.findings import FailOn, ReportData
-from link_harvest.report.findings import findings_report
-from link_harvest.report.html.overview import SiteOverview
+from link_harvest.model.findings import FailOn
+from link_harvest.report.data import ReportData, SiteOverview
+from link_harvest.report.formats import findings_report
 from link_harvest.report.rows import json_document
 
 
@@ -44,12 +44,10 @@ class CheckResult:
             summary=self.summary,
             findings=findings,
             notes=self._judgement.notes,
+            overview=self._overview,
+            colour=colour,
         )
-        if output == "html":
-            from link_harvest.report.html.document import html_report
-
-            return html_report(report, self._overview)
-        return findings_report(report, output, colour=colour)
+        return findings_report(report, output)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON output. Unlike `findings`, it holds everything in memory."""

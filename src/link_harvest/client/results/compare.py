@@ -1,6 +1,7 @@
 """A finished or interrupted comparison, as Python sees it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -8,11 +9,11 @@ import msgspec
 
 from link_harvest.audit.compare.comparison import Comparison
 from link_harvest.client.results.rows import Rows
-from link_harvest.model.comparison import RuleStyle
-from link_harvest.model.findings import FailOn, ReportData, SiteFinding
+from link_harvest.model.comparison import PageVerdict, RuleStyle
+from link_harvest.model.findings import FailOn, SiteFinding
 from link_harvest.report.comparison import comparison_csv, with_faulty_pages
-from link_harvest.report.findings import findings_report
-from link_harvest.report.html.overview import SiteOverview
+from link_harvest.report.data import Move, ReportData, SiteOverview
+from link_harvest.report.formats import findings_report
 from link_harvest.report.redirects import redirect_rules
 from link_harvest.report.rows import json_document
 
@@ -56,13 +57,10 @@ class CompareResult:
             return json_document(self._head() | {"findings": iter(findings), "pages": iter(pages)})
         if output == "csv":
             return comparison_csv(pages, findings)
-        if output == "html":
-            from link_harvest.report.html.document import Move, html_report
-
-            return html_report(self._report(findings), self._overview, Move(self._comparison.old_root, pages))
-        count = len(findings) + sum(page.severity is not None for page in pages)
-        problems = Rows(lambda: with_faulty_pages(findings, pages), lambda: count)
-        return findings_report(self._report(problems), output, colour=colour)
+        if output != "html":  # the other formats have no place for pages
+            count = len(findings) + sum(page.severity is not None for page in pages)
+            findings = Rows(partial(with_faulty_pages, findings, pages), lambda: count)
+        return findings_report(self._report(findings, pages, colour), output)
 
     def redirect_rules(self, style: RuleStyle) -> str:
         """The suggestions, as --suggest-redirects prints them."""
@@ -76,7 +74,7 @@ class CompareResult:
     def _head(self) -> dict[str, object]:
         return {"ok": self.ok, "summary": self.summary, "coverage": self.coverage}
 
-    def _report(self, findings: Sequence[SiteFinding]) -> ReportData:
+    def _report(self, findings: Sequence[SiteFinding], pages: list[PageVerdict], colour: bool) -> ReportData:
         return ReportData(
             command="compare",
             subject=self._subject,
@@ -86,6 +84,9 @@ class CompareResult:
             summary=self.summary,
             findings=findings,
             notes=self._comparison.notes,
+            overview=self._overview,
+            move=Move(self._comparison.old_root, pages),
+            colour=colour,
         )
 
     def __repr__(self) -> str:

@@ -10,8 +10,9 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.client.results.rows import Rows
+from link_harvest.model.coverage import Coverage
 from link_harvest.model.records import LinkRecord
-from link_harvest.model.views import Coverage, CrawledDestination, CrawledLink, CrawledPage
+from link_harvest.model.views import CrawledDestination, CrawledLink, CrawledPage
 from link_harvest.options.crawling import Dedupe, View
 from link_harvest.page.policies import Policies
 from link_harvest.report.crawl import crawl_report

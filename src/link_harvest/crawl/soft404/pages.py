@@ -4,7 +4,6 @@ Likeness to the made-up path's page is not enough, since a real page with a larg
 counts is the message: the blocks that the made-up path has and the start page lacks.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import unquote
@@ -17,6 +16,7 @@ from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import is_home
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import PackedPage, Site, Soft404Probe
+from link_harvest.text.words import SAYS_NOT_FOUND
 
 # Fixed, so that runs are repeatable and a site's owner can tell what it is.
 PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
@@ -24,11 +24,6 @@ PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
 Block = tuple[int, int]  # a hash, and a length
 
 MOST_CHANGING_TEXT = 120  # characters
-SAYS_NOT_FOUND = re.compile(
-    r"\b404\b|not (?:be )?found|n.t (?:be )?found|no such|missing|nicht gefunden|introuvable|non trouv|no encontrad"
-    r"|não encontrad|non trovat|niet gevonden|не найден|見つかりません|未找到|不存在",
-    re.IGNORECASE,
-)
 _decode_blocks = msgspec.json.Decoder(list[Block]).decode
 
 

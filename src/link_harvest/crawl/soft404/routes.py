@@ -15,7 +15,6 @@ from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.soft404.pages import (
     MOST_CHANGING_TEXT,
     PROBE_NAME,
-    SAYS_NOT_FOUND,
     Block,
     blocks_of,
     echoes_of,
@@ -24,6 +23,7 @@ from link_harvest.crawl.soft404.pages import (
 )
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import PackedPage
+from link_harvest.text.words import SAYS_NOT_FOUND
 
 Render = Callable[[str], Awaitable[Response]]
 

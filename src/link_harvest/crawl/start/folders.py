@@ -12,7 +12,7 @@ from link_harvest.crawl.start.targets import Starts, has_home, open_folder, root
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE, Repository, SiteWithRepository
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder, starts_as_html
+from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.folder.walk import exclusion, git_top, is_ignored, walk
 
 # A generator's settings file, and where its pages lie from there.
@@ -45,7 +45,7 @@ class FileTree(msgspec.Struct, frozen=True):
 
 def html_pages(folder: Folder) -> list[str]:
     """The URL of every HTML file in a site's folder."""
-    return [folder.page_url(file) for file in walk(folder.root, (*formats.HTML, "")) if _is_html(file)]
+    return [folder.page_url(file) for file in walk(folder.root, (*formats.PAGE_EXTENSIONS, "")) if _is_html(file)]
 
 
 def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str]) -> FileTree:
@@ -53,13 +53,13 @@ def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excl
     top = _given_root(root, typed) if root else None
     found = {path: list(_pages_in(path, excluded)) for path in map(_absolute, typed)}
     files = list(dict.fromkeys(file for pages in found.values() for file in pages))
-    html = [file for file in files if not _is_markdown(file)]
+    html = [file for file in files if not _is_source(file)]
     site, pages, generated = None, [], []
     if html:
-        site_root = top or root_of_site([path for path, pages in found.items() if not all(map(_is_markdown, pages))])
+        site_root = top or root_of_site([path for path, pages in found.items() if not all(map(_is_source, pages))])
         if len(html) == len(files) or options["site_url"] or has_home(site_root):
             site = open_folder(site_root, options)
-            pages, files = list(map(site.page_url, html)), list(filter(_is_markdown, files))
+            pages, files = list(map(site.page_url, html)), list(filter(_is_source, files))
     folder = site
     if files:
         address = REPOSITORY_SITE if site else PLACEHOLDER_SITE
@@ -97,24 +97,24 @@ def _absolute(text: str) -> Path:
 
 def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
     if not path.is_dir():
-        if not (path.is_file() and (_is_markdown(path) or _is_html(path))):
+        if not (path.is_file() and (_is_source(path) or _is_html(path))):
             raise InputError(f"{path} is not HTML, Markdown or a run file. Name one of those, a folder or a URL.")
         if not exclusion(excluded)(path, path.parent):
             yield path
         return
     real = path.resolve()
-    for file in walk(path, (*formats.HTML, *formats.MARKDOWN, ""), excluded=excluded):
+    for file in walk(path, (*formats.PAGE_EXTENSIONS, ""), excluded=excluded):
         # A repository shows a symlink as a link: the Markdown's relative links are right where it really is.
-        if _is_html(file) or (_is_markdown(file) and file.resolve() == real / file.relative_to(path)):
+        if _is_html(file) or (_is_source(file) and file.resolve() == real / file.relative_to(path)):
             yield file
 
 
-def _is_markdown(file: Path) -> bool:
-    return file.name.lower().endswith(formats.MARKDOWN)
+def _is_source(file: Path) -> bool:
+    return file.name.lower().endswith(formats.SOURCE_EXTENSIONS)
 
 
 def _is_html(file: Path) -> bool:
-    return file.name.lower().endswith(formats.HTML) if "." in file.name else starts_as_html(file)
+    return formats.format_of_file(file) == "html" and file.suffix.lower() != ".gz"
 
 
 def _repository_root(paths: list[Path]) -> Path:

@@ -17,7 +17,7 @@ from link_harvest.retrieve.sitemaps import parse_sitemap
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
-_FILE_ENDINGS = (*formats.HTML, *formats.MARKDOWN, ".db", ".sqlite", ".run")
+_FILE_ENDINGS = (*formats.PAGE_EXTENSIONS, ".db", ".sqlite", ".run")
 _BUILD_FOLDERS = ("dist", "build", "out", "public", "_site")
 _SITEMAP_SAMPLE = 50
 
@@ -160,7 +160,7 @@ def _own_addresses(folder: Folder, limit: int) -> list[str]:
         return [canonical]
     for name in ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap-index.xml", "sitemap.txt"):
         url = folder.site_url + name
-        sitemap = parse_sitemap(folder.answer(Request(url, any_body)).body or b"", url, limit)
-        if sitemap.pages or sitemap.sitemaps:
+        body = folder.answer(Request(url, any_body)).body
+        if body and ((sitemap := parse_sitemap(body, url, limit)).pages or sitemap.sitemaps):
             return (sitemap.pages or sitemap.sitemaps)[:_SITEMAP_SAMPLE]
     return []

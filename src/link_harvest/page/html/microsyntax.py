@@ -1,12 +1,18 @@
 """The two attribute values that hold URLs among other things, read as the HTML standard reads them."""
 
 import re
+from typing import NamedTuple
 
 _SPACE = "\t\n\f\r "
 _CANDIDATE_URL = re.compile(f"[{_SPACE},]*([^{_SPACE}]*)")
 _DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*+")
-_DELAY = re.compile(f"[{_SPACE}]*[0-9.]+(?=[;,{_SPACE}])[{_SPACE}]*[;,]?[{_SPACE}]*")
+_DELAY = re.compile(f"[{_SPACE}]*(?=[0-9.])([0-9]*)[0-9.]*(?=[;,{_SPACE}])[{_SPACE}]*[;,]?[{_SPACE}]*")
 _URL_PREFIX = re.compile(f"url[{_SPACE}]*=[{_SPACE}]*", re.IGNORECASE)
+
+
+class Refresh(NamedTuple):
+    url: str
+    is_immediate: bool  # the delay is under a second
 
 
 def srcset_urls(value: str) -> list[str]:
@@ -21,8 +27,8 @@ def srcset_urls(value: str) -> list[str]:
     return found
 
 
-def refresh_url(content: str) -> str | None:
-    """Where a `<meta http-equiv=refresh>` leads; None if it only reloads the page, or is invalid."""
+def parse_refresh(content: str) -> Refresh | None:
+    """Parses a `Refresh` header or `<meta>` element. Returns None if it only reloads the page, or is invalid."""
     delay = _DELAY.match(content)
     if not delay:
         return None
@@ -30,4 +36,5 @@ def refresh_url(content: str) -> str | None:
     url = content[(prefix or delay).end() :]
     if url.startswith(("'", '"')):
         url = url[1:].partition(url[0])[0]
-    return url.strip(_SPACE) or None
+    url = url.strip(_SPACE)
+    return Refresh(url, is_immediate=not delay[1].strip("0")) if url else None

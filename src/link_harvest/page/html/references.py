@@ -11,7 +11,7 @@ from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LinkType
 from link_harvest.page.css import css_urls
 from link_harvest.page.html.media import embedded_type, source_type
-from link_harvest.page.html.microsyntax import refresh_url, srcset_urls
+from link_harvest.page.html.microsyntax import parse_refresh, srcset_urls
 from link_harvest.page.resolver import is_inline
 
 # The element, the type, the attribute, the URL as written, and the line.
@@ -152,8 +152,8 @@ def _meta(element: Element) -> Iterator[_Found]:
     if not content:
         return
     if (element.attr("http-equiv") or "").strip().lower() == "refresh":
-        if url := refresh_url(content):
-            yield "redirect", "content", url, 0
+        if refresh := parse_refresh(content):
+            yield "redirect", "content", refresh.url, 0
     elif (element.attr("property") or element.attr("name") or "").lower() in _IMAGE_PROPERTIES:
         yield "image", "content", content, 0
 

@@ -1,16 +1,17 @@
 """Markdown, read as GitHub reads it, to HTML in which every element stands on the line that it has in the file."""
 
-import codecs
 import re
 from collections import Counter
 from itertools import islice
 
 import msgspec
-import webencodings
 
 from link_harvest.errors import too_many_links
 from link_harvest.limits import MAX_PAGE_LINKS
+from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.page.html.reader import read_html
 from link_harvest.page.markdown.writer import HtmlWriter
+from link_harvest.text.files import decode
 
 # YAML between dashes or TOML between plus signs. Without a first key, dashes are a rule and what follows is text.
 _FRONT_MATTER = re.compile(
@@ -30,8 +31,17 @@ class MarkdownPage(msgspec.Struct, frozen=True):
     awaits_content: bool
 
 
+def read_markdown(body: bytes | str, reading: ParseOptions) -> Document:
+    page = markdown_to_html(body, reading.charset, reading.max_links)
+    document = read_html(page.html, reading)
+    facts = msgspec.structs.replace(
+        document.facts, encoding=page.encoding, title=page.title, awaits_content=page.awaits_content
+    )
+    return msgspec.structs.replace(document, facts=facts)
+
+
 def markdown_to_html(body: bytes | str, charset: str | None, max_links: int = MAX_PAGE_LINKS) -> MarkdownPage:
-    text, encoding = _decode(body, charset) if isinstance(body, bytes) else (body.removeprefix("\ufeff"), None)
+    text, encoding = decode(body, charset) if isinstance(body, bytes) else (body.removeprefix("\ufeff"), None)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     # Parsing that many takes a long time, only to be refused afterwards.
     if _seems_to_have_more_links(text, max(max_links, MAX_PAGE_LINKS)):
@@ -58,16 +68,3 @@ def _seems_to_have_more_links(text: str, limit: int) -> bool:
             uses[label[1].lower()] += 1
     # A definition's own URL is no link.
     return inline - len(defined) + sum(uses[name] for name in defined) > limit
-
-
-def _decode(body: bytes, charset: str | None) -> tuple[str, str]:
-    """A byte-order mark wins, then the declared charset, then UTF-8 unless most of its sequences are broken."""
-    encoding = webencodings.lookup(charset or "")
-    if encoding is None:
-        guess = body.decode("utf-8", "replace")
-        broken = guess.count("\ufffd") - body.count("\ufffd".encode())
-        beyond_ascii = len(guess) - len(guess.encode("ascii", "ignore"))
-        is_utf8 = broken * 2 <= beyond_ascii or body.startswith(codecs.BOM_UTF8)
-        encoding = webencodings.lookup("utf-8" if is_utf8 else "windows-1252")
-    text, used = webencodings.decode(body, encoding)
-    return text, used.name

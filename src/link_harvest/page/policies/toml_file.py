@@ -1,19 +1,18 @@
 """A user's own policy, read from a TOML file."""
 
 import re
-import tomllib
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 from link_harvest import urls
-from link_harvest.errors import InputError, UsageError
+from link_harvest.errors import UsageError
 from link_harvest.model.records import LINK_TYPES, Occurrence, Region
 from link_harvest.options import checks
 from link_harvest.options.resolving import nearest
 from link_harvest.page.policies.rules import Policy, Test
-from link_harvest.text.files import read_text
+from link_harvest.text.files import read_toml
 
 _TOP_KEYS = ("name", "drop-params", "keep", "reject")
 _CRITERIA = ("region", "type", "rel", "host", "url")
@@ -21,12 +20,7 @@ _CHOICES: dict[str, Collection[str]] = {"region": get_args(Region), "type": LINK
 
 
 def read_policy(path: str, taken_names: Collection[str]) -> Policy:
-    try:
-        document = tomllib.loads(read_text(path, "the policy"))
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}. Mend that line; quotes must be straight.") from None
+    document = read_toml(path, "the policy")
     try:
         return _policy({key.replace("_", "-"): value for key, value in document.items()}, Path(path).stem, taken_names)
     except ValueError as error:

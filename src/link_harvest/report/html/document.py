@@ -3,22 +3,20 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from heapq import nsmallest
 from importlib.resources import files
 from itertools import chain, islice
 
 import jinja2
-import msgspec
 from markupsafe import Markup
 
 from link_harvest import urls
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.comparison import PageVerdict
-from link_harvest.model.findings import ReportData, SiteFinding
+from link_harvest.model.findings import SiteFinding
+from link_harvest.report.data import ReportData
 from link_harvest.report.html.entries import GROUPS, Entries, script_json
-from link_harvest.report.html.overview import SiteOverview
 from link_harvest.report.html.sections import STATES, Sections, square_side
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import short
@@ -29,14 +27,8 @@ _BUSIEST_PAGES = 5
 _DATA = "<!--data-->"  # escaping keeps any text from spelling this
 
 
-class Move(msgspec.Struct, frozen=True):
-    """What a comparison adds to the report."""
-
-    old_root: str
-    pages: Sequence[PageVerdict]
-
-
-def html_report(report: ReportData, overview: SiteOverview, move: Move | None = None) -> Iterator[bytes]:
+def html_report(report: ReportData) -> Iterator[bytes]:
+    overview, move = report.overview, report.move
     verdicts = move.pages if move else ()
     # A move's picture shows what became of the old addresses; a check's, the pages on which problems stand.
     root = move.old_root if move else report.root

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from link_harvest import formats
-from link_harvest.retrieve.folder.site import Folder, media_type_of, starts_as_html
+from link_harvest.retrieve.folder.site import Folder, media_type_of
 from link_harvest.retrieve.response import Request, Response
 
 # Where Markdown stands when the same folder is also a site, whose pages have other rules and another root.
 REPOSITORY_SITE = "https://repository.invalid/"
 
-_READMES = tuple(f"readme{ending}" for ending in formats.MARKDOWN)
+_READMES = tuple(f"readme{extension}" for extension in formats.SOURCE_EXTENSIONS)
 
 
 class Repository(Folder):
@@ -36,7 +36,7 @@ class Repository(Folder):
             return self._not_found(request.url)
         readme = min((name for name in self._names_in(path) if name.lower() in _READMES), default=None)
         file = path / readme if readme else path
-        if file.is_file() and (media_type_of(file) or starts_as_html(file)):
+        if file.is_file() and (media_type_of(file) or formats.format_of_file(file)):
             return self._read(request, file)
         return Response(request.url, 200, "text/plain")
 

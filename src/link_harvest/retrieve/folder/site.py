@@ -3,7 +3,6 @@
 import errno
 import mimetypes
 import os
-import re
 from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -18,13 +17,10 @@ INDEX_FILES = ("index.html", "index.htm")
 # Starts the `detail` of a 404 for which the folder has a file that was probably meant. A stored format.
 NEAR_MISS = "the folder has "
 
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
 _PATH_SAFE = "/!$&'()*+,:;=@[]"
-_HTML = "text/html"
 _TYPES = {
-    **dict.fromkeys(formats.HTML, _HTML),
+    **{extension: row.media_types[0] for row in formats.INPUT_FORMATS.values() for extension in row.extensions},
     ".xhtml": "application/xhtml+xml",
-    **dict.fromkeys(formats.MARKDOWN, "text/markdown"),
     ".js": "text/javascript",
     ".mjs": "text/javascript",
     ".webp": "image/webp",
@@ -139,14 +135,6 @@ def media_type_of(path: Path) -> str | None:
     """By the file's ending; None if it has none, so that the content decides."""
     suffix = path.suffix.lower()
     return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
-
-
-def starts_as_html(file: Path) -> bool:
-    try:
-        with file.open("rb") as content:
-            return _HTML_START.match(content.read(256)) is not None
-    except OSError:
-        return False
 
 
 @cache

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.errors import PageTooLargeError
 from link_harvest.options.shared import ClientOptions
-from link_harvest.page.html.microsyntax import refresh_url
+from link_harvest.page.html.microsyntax import parse_refresh
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.deadline import deadline
 from link_harvest.retrieve.decompression import ACCEPTED_CODINGS, decompress, too_large
@@ -165,10 +165,10 @@ def _location(request: Request, answer: aiohttp.ClientResponse) -> str | None:
     """A Refresh header with no delay redirects too. A browser is given the headers, and sees to that itself."""
     if answer.status in REDIRECT_STATUSES:
         return answer.headers.get("Location")
-    refresh = answer.headers.get("Refresh", "")
-    if answer.status == HTTPStatus.OK and refresh.startswith("0") and not request.keep_headers:
-        return refresh_url(refresh) if "html" in answer.content_type else None
-    return None
+    if answer.status != HTTPStatus.OK or request.keep_headers or "html" not in answer.content_type:
+        return None
+    refresh = parse_refresh(answer.headers.get("Refresh", ""))
+    return refresh.url if refresh and refresh.is_immediate else None
 
 
 def _escaped(value: str | None) -> str | None:

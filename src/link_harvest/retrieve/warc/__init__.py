@@ -12,3 +12,7 @@ def starts_an_archive(head: bytes) -> bool:
         except decompression.BrokenCompressionError:
             return False
     return head.startswith((b"WARC/1.", b"WARC/0."))
+
+
+def has_archive_extension(name: str) -> bool:
+    return name.lower().endswith((".warc", ".warc.gz"))

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 from link_harvest.errors import LinkHarvestError
 from link_harvest.model.comparison import RuleStyle
 from link_harvest.options.crawling import Dedupe, View
+from link_harvest.report.formats import OUTPUT_FORMATS
 from link_harvest.service.errors import Failure, ServiceError, failure_of
 from link_harvest.service.forms import Form
 from link_harvest.service.http import openapi
@@ -27,7 +28,7 @@ from link_harvest.service.workers.queue import shutting_down
 
 Result = TypeVar("Result")
 JobId = Annotated[str, Path(alias="id")]
-Output = Literal["json", "jsonl", "csv", "text", "junit", "sarif", "markdown", "html", "baseline"]
+Output = Literal[(*OUTPUT_FORMATS, "baseline")]  # type: ignore[valid-type]
 
 
 class _Query(BaseModel):

@@ -5,13 +5,10 @@ from typing import Annotated, TypedDict
 
 from msgspec.structs import replace
 
+from link_harvest.commands import CHECK, COMPARE, CRAWL, EXTRACT, RESOURCES
 from link_harvest.options import checks
-from link_harvest.options.checking import CHECK
 from link_harvest.options.command import Command
-from link_harvest.options.comparing import COMPARE
-from link_harvest.options.crawling import CRAWL
 from link_harvest.options.declaration import Field, Option, fields_of
-from link_harvest.options.extracting import EXTRACT, RESOURCES
 from link_harvest.service.forms import Form, is_for_callers, reworded
 
 

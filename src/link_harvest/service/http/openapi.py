@@ -9,11 +9,12 @@ from fastapi.openapi.utils import get_openapi
 
 from link_harvest.model.base import Value
 from link_harvest.model.pages import ExtractResult
+from link_harvest.report.formats import media_type
 from link_harvest.report.schemas import OUTPUT_TYPES, Schema, schema_of
 from link_harvest.service.forms import Form
 from link_harvest.service.http.bodies import OUTPUTS
 from link_harvest.service.http.guard import OPEN_PATHS
-from link_harvest.service.http.responses import ErrorBody, media_type
+from link_harvest.service.http.responses import ErrorBody
 from link_harvest.service.jobs import JobStatus
 from link_harvest.version import VERSION
 

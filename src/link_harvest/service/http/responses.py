@@ -8,6 +8,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from link_harvest.model.base import Value, schema_name
+from link_harvest.report.formats import media_type
 from link_harvest.report.rows import json_text
 from link_harvest.service.errors import Code, Failure
 
@@ -33,15 +34,6 @@ _ERROR_HEADERS: dict[Code, dict[str, str]] = {
     "not-ready": {"Retry-After": "1"},
     "busy": {"Retry-After": "5"},
 }
-_MEDIA_TYPES = {
-    "json": "application/json",
-    "jsonl": "application/x-ndjson",
-    "csv": "text/csv",
-    "junit": "application/xml",
-    "sarif": "application/sarif+json",
-    "markdown": "text/markdown",
-    "html": "text/html",
-}
 # A result quotes other people's pages. Opened in a browser, it must not act as a page of the service.
 _INERT = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox allow-scripts allow-popups"}
 _CHUNK_BYTES = 64 * 1024
@@ -50,10 +42,6 @@ _CHUNK_BYTES = 64 * 1024
 @schema_name("ErrorAnswer")
 class ErrorBody(Value, frozen=True):
     error: Failure
-
-
-def media_type(output: str) -> str:
-    return _MEDIA_TYPES.get(output, "text/plain")
 
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -5,12 +5,12 @@ from typing import Literal
 from msgspec import field
 
 from link_harvest.model.base import Value
+from link_harvest.model.coverage import Coverage
 from link_harvest.model.findings import CheckCoverage, CheckSummary, FindingKind, Severity
 from link_harvest.model.outcomes import ErrorKind, Progress, SkipReason
 from link_harvest.model.pages import Method, PageFinding
 from link_harvest.model.records import LinkType, Region
 from link_harvest.model.resources import Resource
-from link_harvest.model.views import Coverage
 
 
 class PageRead(Value, frozen=True, kw_only=True, omit_defaults=True):

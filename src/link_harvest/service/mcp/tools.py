@@ -6,12 +6,10 @@ from typing import Annotated, Any, TypedDict
 import msgspec
 from msgspec.structs import replace
 
+from link_harvest.commands import CHECK, CRAWL, EXTRACT, RESOURCES
 from link_harvest.options import checks
-from link_harvest.options.checking import CHECK
 from link_harvest.options.command import Command
-from link_harvest.options.crawling import CRAWL
 from link_harvest.options.declaration import Field, Option, fields_of
-from link_harvest.options.extracting import EXTRACT, RESOURCES
 from link_harvest.service.forms import reworded
 from link_harvest.service.mcp import results, tasks
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from link_harvest.model.pages import Contract, PageFinding
 from link_harvest.model.records import LinkRecord
+from link_harvest.text.words import counted
 
 NO_BASE_ACTION = "Say which address the page stands for with --url."
 
@@ -47,10 +48,6 @@ def nothing_kept(links: list[LinkRecord]) -> list[PageFinding]:
     if not usable:
         return []
     return [_task_invalid(f"The page has {counted(len(usable), 'usable link')}, but none is kept", usable, len(usable))]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def tally(reasons: Counter[str]) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import astuple, replace
 from link_harvest import urls
 from link_harvest.crawl.actions import is_action
 from link_harvest.errors import PageTooLargeError
-from link_harvest.extract.contracts import counted, tally
+from link_harvest.extraction.contracts import tally
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.outcomes import ErrorKind, Redirect, SkipReason
 from link_harvest.model.pages import Destination, ExtractResult, PageFinding, VerifiedDestination
@@ -18,7 +18,9 @@ from link_harvest.page.reader import read_document
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import follow, is_trap
 from link_harvest.retrieve.response import Request, Response, may_be_html
-from link_harvest.workers.parsers import ParserCrashedError, Parsers
+from link_harvest.text.words import counted
+from link_harvest.workers import ParserCrashedError
+from link_harvest.workers.parsers import Parsers
 
 _UNDER_WAY = 64
 _HEAD_BYTES = 1 << 20  # enough for the head of a page, where its canonical URL stands

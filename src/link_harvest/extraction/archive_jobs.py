@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import IO
 
 from link_harvest.clock import now
-from link_harvest.extract import tasks
-from link_harvest.extract.archives import Archive
-from link_harvest.extract.inputs.files import unreadable
-from link_harvest.extract.inputs.sources import FileSource
-from link_harvest.extract.retrieved import Retrieved
-from link_harvest.extract.tasks import Job, PageOutcomes, ParseScheduler
+from link_harvest.extraction import tasks
+from link_harvest.extraction.archives import Archive
+from link_harvest.extraction.inputs.files import unreadable
+from link_harvest.extraction.inputs.sources import FileSource
+from link_harvest.extraction.retrieved import Retrieved
+from link_harvest.extraction.tasks import Job, PageOutcomes, ParseScheduler
 from link_harvest.model.pages import Page, PageFinding
-from link_harvest.workers.parsers import ParserCrashedError
+from link_harvest.workers import ParserCrashedError
 
 SLICE_BYTES = 1 << 19
 

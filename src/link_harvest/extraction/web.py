@@ -11,12 +11,12 @@ from msgspec.structs import asdict, replace
 from link_harvest import urls
 from link_harvest.clock import now
 from link_harvest.errors import BrowserError
-from link_harvest.extract.environment import Environment
-from link_harvest.extract.inputs.files import read_file
-from link_harvest.extract.inputs.sources import FileSource, url_path
-from link_harvest.extract.reading import PageOutcome
-from link_harvest.extract.retrieved import Retrieved, format_of_response, from_response
-from link_harvest.extract.tasks import ParseScheduler
+from link_harvest.extraction.environment import Environment
+from link_harvest.extraction.inputs.files import read_file
+from link_harvest.extraction.inputs.sources import FileSource, url_path
+from link_harvest.extraction.reading import PageOutcome
+from link_harvest.extraction.retrieved import Retrieved, format_of_response, from_response
+from link_harvest.extraction.tasks import ParseScheduler
 from link_harvest.formats import format_by_content, format_by_extension
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, RenderedPage

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import msgspec
 
 from link_harvest import urls
-from link_harvest.extract.contracts import NO_BASE_ACTION, contract_findings, counted, nothing_kept, tally
-from link_harvest.extract.reading import PageOutcome, PageReader, obstacle_finding
-from link_harvest.extract.retrieved import Retrieved
+from link_harvest.extraction.contracts import NO_BASE_ACTION, contract_findings, nothing_kept, tally
+from link_harvest.extraction.reading import PageOutcome, PageReader, obstacle_finding
+from link_harvest.extraction.retrieved import Retrieved
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import FAILING_KINDS, Contract, Destination, ExtractResult, Page, PageFinding
 from link_harvest.model.records import LinkRecord
 from link_harvest.page.policies import Policies
+from link_harvest.text.words import counted
 
 
 class LinkExtraction(msgspec.Struct, frozen=True):

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 
 from link_harvest.errors import InputError
-from link_harvest.extract.inputs.sources import is_web
-from link_harvest.formats import ending, format_by_extension
+from link_harvest.extraction.inputs.sources import is_web
+from link_harvest.formats import format_by_extension
 from link_harvest.options.declaration import FilePath
+from link_harvest.retrieve.warc import has_archive_extension
 from link_harvest.text.files import content_lines, read_text
 
 log = logging.getLogger(__name__)
@@ -78,7 +79,7 @@ def _value(cell: str) -> str:
 
 
 def _looks_like_an_input(text: str) -> bool:
-    if is_web(text) or format_by_extension(text) or ending(text) == "warc":
+    if is_web(text) or format_by_extension(text) or has_archive_extension(text):
         return True
     if _COLUMN_NAME.fullmatch(text):
         return os.path.exists(text)  # noqa: PTH110 (this one never raises)

@@ -11,8 +11,9 @@ from urllib.parse import quote, urlsplit
 import msgspec
 
 from link_harvest import urls
-from link_harvest.formats import ending, format_by_extension
+from link_harvest.formats import format_of_file
 from link_harvest.retrieve.folder.walk import list_tree
+from link_harvest.retrieve.warc import has_archive_extension
 
 STANDARD_INPUT = "-"
 
@@ -123,6 +124,4 @@ def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
 def _is_wanted(path: str, is_folder: bool) -> bool:
     name = os.path.basename(path)
     # macOS leaves a binary "._page.html" beside each file that it copies to another system.
-    return is_folder or (
-        (format_by_extension(name) is not None or ending(name) == "warc") and not name.startswith("._")
-    )
+    return is_folder or (not name.startswith("._") and bool(format_of_file(path) or has_archive_extension(name)))

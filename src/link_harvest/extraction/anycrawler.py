@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.clock import now
 from link_harvest.errors import UsageError
-from link_harvest.extract.environment import Environment
-from link_harvest.extract.reading import PageOutcome
-from link_harvest.extract.retrieved import Retrieved, failed
-from link_harvest.extract.tasks import ParseScheduler
+from link_harvest.extraction.environment import Environment
+from link_harvest.extraction.reading import PageOutcome
+from link_harvest.extraction.retrieved import Retrieved, failed
+from link_harvest.extraction.tasks import ParseScheduler
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.model.pages import ProviderPage
 from link_harvest.options.shared import ClientOptions

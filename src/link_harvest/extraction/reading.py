@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest.errors import PageTooLargeError
-from link_harvest.extract.retrieved import CHALLENGE_ACTION, Retrieved, not_html, too_large
-from link_harvest.formats import InputFormat, format_by_content
+from link_harvest.extraction.retrieved import CHALLENGE_ACTION, Retrieved, not_html, too_large
+from link_harvest.formats import format_by_content
 from link_harvest.model.documents import Document, Obstacle, ParseOptions
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, PageFinding
@@ -44,7 +44,7 @@ class PageProcessor(Protocol[Result_co]):
 
 class PageReader(msgspec.Struct, frozen=True):
     reading: ParseOptions
-    input_format: InputFormat | None
+    input_format: str | None
 
     def read(self, retrieved: Retrieved) -> tuple[Page, Document | PageFinding]:
         if retrieved.finding:

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from link_harvest.clock import now
 from link_harvest.errors import LinkHarvestError
-from link_harvest.extract.inputs.files import file_page, read_file
-from link_harvest.extract.inputs.sources import FileSource
-from link_harvest.extract.reading import PageOutcome, PageProcessor
-from link_harvest.extract.retrieved import Retrieved, failed
-from link_harvest.workers.parsers import Arguments, ParserCrashedError, Parsers, Result
+from link_harvest.extraction.inputs.files import file_page, read_file
+from link_harvest.extraction.inputs.sources import FileSource
+from link_harvest.extraction.reading import PageOutcome, PageProcessor
+from link_harvest.extraction.retrieved import Retrieved, failed
+from link_harvest.workers import ParserCrashedError
+from link_harvest.workers.parsers import Arguments, Parsers, Result
 
 PageOutcomes = list[PageOutcome[Any]]
 Job = Callable[[], Coroutine[Any, Any, PageOutcomes]]
@@ -62,7 +63,7 @@ def judge_files(task: ParseTask, files: list[FileSource], observed_at: str) -> l
 
 def judge_slice(task: ParseTask, source: FileSource, start: int, end: int, exact: bool, read_at: str) -> ArchiveSlice:
     """Unless `start` is known to be `exact`, the first record is searched for."""
-    from link_harvest.extract.archives import Archive
+    from link_harvest.extraction.archives import Archive
 
     with Path(source.path).open("rb") as file:
         archive = Archive(file, source.name, task.max_bytes, read_at)

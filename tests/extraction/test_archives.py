@@ -7,7 +7,7 @@ import brotli
 import pytest
 
 from link_harvest import extract_many
-from link_harvest.extract import archive_jobs
+from link_harvest.extraction import archive_jobs
 from support.command import cli
 from support.pages import PACKINGS, hrefs, kinds, warc_page, warc_record, with_poisonous_workers
 

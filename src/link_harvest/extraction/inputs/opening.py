@@ -7,9 +7,9 @@ from itertools import chain
 from link_harvest import urls
 from link_harvest.clock import now
 from link_harvest.errors import InputError, UsageError
-from link_harvest.extract.environment import Environment
-from link_harvest.extract.inputs.files import PipedArchive, drain, from_bytes, is_archive
-from link_harvest.extract.inputs.sources import (
+from link_harvest.extraction.environment import Environment
+from link_harvest.extraction.inputs.files import PipedArchive, drain, from_bytes, is_archive
+from link_harvest.extraction.inputs.sources import (
     FileSource,
     FolderSource,
     PipeSource,
@@ -19,7 +19,7 @@ from link_harvest.extract.inputs.sources import (
     local_source,
     web_source,
 )
-from link_harvest.extract.retrieved import Retrieved
+from link_harvest.extraction.retrieved import Retrieved
 from link_harvest.formats import format_by_extension
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
@@ -50,7 +50,7 @@ def open_inputs(session: Environment, inputs: Iterable[Input], address: str | No
 def with_listed(session: Environment, inputs: Iterable[Input], input_list: FilePath | None) -> Iterable[Input]:
     if input_list is None:
         return inputs
-    from link_harvest.extract.inputs.input_list import read_input_list
+    from link_harvest.extraction.inputs.input_list import read_input_list
 
     session.require_files(input_list)
     return chain(inputs, read_input_list(input_list))

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from link_harvest import InputError, TotalTimeoutError, extract_many
-from link_harvest.extract.inputs.input_list import read_input_list
+from link_harvest.extraction.inputs.input_list import read_input_list
 from support.command import cli, write_tree
 from support.pages import hrefs, kinds, warc_page, with_poisonous_workers
 from support.server import links

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from link_harvest import UsageError, extract_url
-from link_harvest.extract import anycrawler
+from link_harvest.extraction import anycrawler
 from support.pages import hrefs, kinds
 from support.server import Reply
 

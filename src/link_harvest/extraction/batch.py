@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 from link_harvest import urls
 from link_harvest.clock import now
-from link_harvest.extract.environment import Environment
-from link_harvest.extract.inputs.files import PipedArchive, is_archive
-from link_harvest.extract.inputs.opening import Input, Opened, open_inputs
-from link_harvest.extract.inputs.sources import FileSource, WebSource
-from link_harvest.extract.retrieved import Retrieved, failed
-from link_harvest.extract.tasks import Job, PageOutcomes, ParseScheduler
+from link_harvest.extraction.environment import Environment
+from link_harvest.extraction.inputs.files import PipedArchive, is_archive
+from link_harvest.extraction.inputs.opening import Input, Opened, open_inputs
+from link_harvest.extraction.inputs.sources import FileSource, WebSource
+from link_harvest.extraction.retrieved import Retrieved, failed
+from link_harvest.extraction.tasks import Job, PageOutcomes, ParseScheduler
 from link_harvest.model.pages import Page
 from link_harvest.options.extracting import ReadingOptions
 from link_harvest.options.shared import ClientOptions
 
 if TYPE_CHECKING:
-    from link_harvest.extract.anycrawler import ProviderReader
-    from link_harvest.extract.web import WebReader
+    from link_harvest.extraction.anycrawler import ProviderReader
+    from link_harvest.extraction.web import WebReader
     from link_harvest.retrieve.fetcher import Fetcher
     from link_harvest.retrieve.throttle import Throttle
 
@@ -91,7 +91,7 @@ class Batch:
         if isinstance(source, Retrieved):
             yield partial(self._page, source)
             return
-        from link_harvest.extract.archive_jobs import ArchiveJobs
+        from link_harvest.extraction.archive_jobs import ArchiveJobs
 
         jobs = ArchiveJobs(self._parsing, source.name)
         if isinstance(source, FileSource):
@@ -129,13 +129,13 @@ class Batch:
 
     @cached_property
     def _web(self) -> "WebReader":
-        from link_harvest.extract.web import WebReader
+        from link_harvest.extraction.web import WebReader
 
         return WebReader(self._session, self._options, self._parsing)
 
     @cached_property
     def _provider(self) -> "ProviderReader":
-        from link_harvest.extract.anycrawler import ProviderReader
+        from link_harvest.extraction.anycrawler import ProviderReader
 
         return ProviderReader(self._session, self._options, self._parsing, self._via or "")
 

@@ -9,12 +9,12 @@ import msgspec
 
 from link_harvest.clock import now
 from link_harvest.errors import PageTooLargeError
-from link_harvest.extract.inputs.sources import FileSource, PipeSource
-from link_harvest.extract.retrieved import Retrieved, failed, too_large
-from link_harvest.formats import ending, format_by_extension
+from link_harvest.extraction.inputs.sources import FileSource, PipeSource
+from link_harvest.extraction.retrieved import Retrieved, failed, too_large
+from link_harvest.formats import format_by_extension
 from link_harvest.model.pages import Page
 from link_harvest.retrieve import decompression
-from link_harvest.retrieve.warc import HEAD_BYTES, starts_an_archive
+from link_harvest.retrieve.warc import HEAD_BYTES, has_archive_extension, starts_an_archive
 
 _CHUNK = 1 << 20
 
@@ -67,7 +67,7 @@ def is_archive(source: FileSource) -> bool:
     """By its ending if that is a known one, so that a large folder's files are opened only once."""
     if source.fault or format_by_extension(source.path):
         return False
-    if ending(source.path) == "warc":
+    if has_archive_extension(source.path):
         return True
     try:
         with Path(source.path).open("rb") as file:

@@ -6,11 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.formats import InputFormat, format_by_extension
+from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, PAGE_FORMATS, format_by_extension
 from link_harvest.model.pages import Page, PageFinding
 from link_harvest.retrieve.response import Response, may_be_html
-
-MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 
 _TOO_LARGE = "No page: too-large"
 _ACTIONS_BY_CAUSE: dict[object, str] = {
@@ -32,7 +30,7 @@ class Retrieved(msgspec.Struct, frozen=True):
     page: Page
     source_url: str | None = None
     body: bytes | str = b""
-    format: InputFormat | None = None  # None leaves it to the content
+    format: str | None = None  # None leaves it to the content
     charset: str | None = None
     finding: PageFinding | None = None  # set when there is nothing to parse
 
@@ -70,15 +68,17 @@ def not_html(page: Page, what: str) -> Retrieved:
     return Retrieved(page, finding=PageFinding("content-invalid", f"It is {what}, not a page to read.", action, 1))
 
 
-def format_of_response(media_type: str, url: str) -> InputFormat | None:
+def format_of_response(media_type: str, url: str) -> str | None:
     """What an answer is read as, or None if it is no page. Code hosts serve Markdown as plain text."""
     if may_be_html(media_type):
         return "html"
-    is_plain_markdown = media_type == "text/plain" and format_by_extension(urls.path(url)) == "markdown"
-    return "markdown" if is_plain_markdown or media_type in MARKDOWN_TYPES else None
+    row = FORMAT_BY_MEDIA_TYPE.get(media_type)
+    if media_type == "text/plain" and (name := format_by_extension(urls.path(url))) and PAGE_FORMATS[name].is_source:
+        return name
+    return row.name if row and row.is_page else None
 
 
-def from_response(page: Page, response: Response, forced: InputFormat | None = None, route: str = "") -> Retrieved:
+def from_response(page: Page, response: Response, forced: str | None = None, route: str = "") -> Retrieved:
     """`response` ends the chain of redirects. `route` is an app's `#/path`."""
     url = response.url + route
     page = replace(page, final_url=url if response.status else None, status=response.status)

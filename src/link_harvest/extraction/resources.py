@@ -7,8 +7,8 @@ from urllib.parse import unquote
 import msgspec
 
 from link_harvest import urls
-from link_harvest.extract.reading import PageOutcome, PageReader, obstacle_finding
-from link_harvest.extract.retrieved import Retrieved
+from link_harvest.extraction.reading import PageOutcome, PageReader, obstacle_finding
+from link_harvest.extraction.retrieved import Retrieved
 from link_harvest.model.pages import Page, PageFinding
 from link_harvest.model.records import Occurrence, ResourceType
 from link_harvest.model.resources import Resource

@@ -14,7 +14,7 @@ from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
 from link_harvest import urls
 from link_harvest.clock import timestamp
 from link_harvest.errors import PageTooLargeError
-from link_harvest.extract.retrieved import Retrieved, failed, format_of_response, from_response, too_large
+from link_harvest.extraction.retrieved import Retrieved, failed, format_of_response, from_response, too_large
 from link_harvest.model.pages import Page
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve import decompression

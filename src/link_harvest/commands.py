@@ -1,0 +1,33 @@
+"""Declares each job's command: its options and its output formats. The command line and the service share these."""
+
+from link_harvest.options.checking import CheckOptions
+from link_harvest.options.command import Command
+from link_harvest.options.comparing import CompareOptions
+from link_harvest.options.crawling import CRAWL_DEFAULTS, CrawlOptions, ViewOptions
+from link_harvest.options.extracting import ExtractManyOptions, ResourceCommandOptions
+from link_harvest.report.formats import REPORT_OUTPUTS
+
+CRAWL = Command(
+    "crawl",
+    CrawlOptions,
+    ("json", "csv", "jsonl"),
+    CRAWL_DEFAULTS,
+    ("start", "domain", "max_depth", "max_pages", "all", "view", "dedupe"),
+)
+EXPORT = Command("export", ViewOptions, CRAWL.outputs)
+EXTRACT = Command("extract", ExtractManyOptions, ("json", "jsonl", "csv", "table"), leading=("url", "policy", "within"))
+RESOURCES = Command(
+    "resources", ResourceCommandOptions, ("json", "jsonl", "csv", "table", "urls"), leading=("url", "group")
+)
+CHECK = Command(
+    "check",
+    CheckOptions,
+    REPORT_OUTPUTS,
+    leading=("baseline", "write_baseline", "fail_on", "ignore", "external", "also_host", "alias", "forbid_host"),
+)
+COMPARE = Command(
+    "compare",
+    CompareOptions,
+    REPORT_OUTPUTS,
+    leading=("redirect_map", "suggest_redirects", "via_old", "assets", "old_auth", "old_header", "fail_on", "alias"),
+)
