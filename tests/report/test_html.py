@@ -113,7 +113,7 @@ def test_text_from_a_site_stays_text(show, tmp_path):
     assert page.evaluate("[window.hacked, document.images.length, document.scripts.length]") == [None, 0, 2]
 
 
-def test_only_web_addresses_become_links(show):
+def test_only_web_urls_become_links(show):
     findings = [broken("javascript:alert(1)", [place("a", "x", "x")], suggestion=" data:text/html,x"), broken(SITE, [])]
     page = show(report(findings))
     page.get_by_role("button", name="Expand all").click()

@@ -36,7 +36,7 @@ def test_text(site):
     assert (
         printed(site, "text")
         == (
-            "error: broken  The destination gives an error, or no answer.\n"
+            "error: broken  The destination gives an error, or no response.\n"
             "  /Terms.html  No such file.\n"
             "      try /terms.html\n"
             '      site/p0.html:2  "the terms"  in: Read the terms first.\n'

@@ -1,1 +1,1 @@
-"""Judgements on what was read: contracts, checks, comparisons, baselines."""
+"""Judges runs: one by itself for `check`, and two for `compare`."""

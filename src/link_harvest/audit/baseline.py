@@ -1,4 +1,4 @@
-"""Baselines: the problems that a site is known to have, one a line."""
+"""Reads and writes baselines, which list the problems that a site is known to have."""
 
 import csv
 import re
@@ -21,14 +21,14 @@ _UNSAFE = re.compile(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[
 
 
 def problem(kind: str, destination: str) -> Problem:
-    """A malformed link may hold anything, and must still be one word on one line."""
+    """Names a problem. A malformed link may hold anything, and must still be one word on one line."""
     return kind, _UNSAFE.sub(lambda found: quote(found[0]), destination)
 
 
 def moved(problems: Iterable[Problem], old_root: str, new_root: str) -> set[Problem]:
-    """The problems as they would be named if the site stood under another path."""
+    """Renames the problems for a site that has moved to another path."""
     old, new = urls.path(old_root), urls.path(new_root)
-    return {(kind, new + place.removeprefix(old) if place.startswith(old) else place) for kind, place in problems}
+    return {(kind, new + url.removeprefix(old) if url.startswith(old) else url) for kind, url in problems}
 
 
 def baseline_text(problems: Iterable[Problem]) -> str:
@@ -80,5 +80,5 @@ def _cells(line: str) -> tuple[str, str]:
 def _not_a_problem(name: str, number: int) -> InputError:
     return InputError(
         f"{name}, line {number}: not a kind and a destination, such as `broken /gone`. "
-        "Mend the line, start it with #, or make the file with --write-baseline."
+        "Fix the line, start it with #, or make the file with --write-baseline."
     )

@@ -1,4 +1,4 @@
-"""How long judging may go on once the user has asked us to stop."""
+"""Limits how long judging goes on after an interruption."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ class StopDeadline:
         self._end: float | None = None
 
     def time_is_up(self) -> bool:
-        """Ask before each piece of work, and leave it undone if the answer is yes."""
+        """Tells whether to leave the next piece of work undone."""
         if self._interrupted():
             self._end = self._end or time.monotonic() + GRACE_SECONDS
             self.cut_short = time.monotonic() >= self._end

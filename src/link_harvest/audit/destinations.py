@@ -1,7 +1,7 @@
-"""What is wrong with a destination's answer, whoever links to it."""
+"""Classifies responses as good, bad or unknown, for `check`, `compare` and `--verify` alike."""
 
-from http import HTTPStatus
 from itertools import takewhile
+from typing import Literal, NamedTuple, Protocol
 
 from link_harvest import urls
 from link_harvest.crawl.scope import is_home, may_mean_home, site_contains
@@ -10,121 +10,190 @@ from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.folder.site import NEAR_MISS
 from link_harvest.store import queries
-from link_harvest.store.facts import Target
+from link_harvest.store.facts import Outcome, Site, Target
 from link_harvest.store.reader import RunReader
 
-_PERMANENT = (301, 308)
-_TURNED_AWAY = (401, 429)
-_TURNED_AWAY_ELSEWHERE = (403, 999)
-_FAILURES = {
-    "timeout": "No answer in time",
+PERMANENT_STATUSES = (301, 308)
+GONE_STATUSES = (404, 410)
+
+_ERROR_MESSAGES = {
+    "timeout": "No response in time",
     "dns": "The host name is unknown",
     "connection": "The connection failed",
     "tls": "The secure connection failed",
     "too-large": "Too large to read",
     "redirect-loop": "The redirects never end",
-    "bad-response": "The answer cannot be read",
+    "bad-response": "The response cannot be read",
 }
 
 
+class Classifiable(Protocol):
+    """A `Response` or a stored `Outcome`."""
+
+    @property
+    def status(self) -> int | None: ...
+    @property
+    def error(self) -> str | None: ...
+    @property
+    def skipped(self) -> str | None: ...
+    @property
+    def challenge(self) -> bool: ...
+
+
+class Classification(NamedTuple):
+    state: Literal["good", "bad", "unknown"]
+    cause: Literal[
+        "ok", "skipped", "challenge", "unauthorized", "throttled",
+        "no-response", "unavailable", "redirect-loop", "http-error",
+    ]  # fmt: skip
+
+    @property
+    def may_be_temporary(self) -> bool:
+        return self.cause in ("no-response", "unavailable")
+
+
+class Fault(NamedTuple):
+    """What a link to the URL should be reported as."""
+
+    kind: FindingKind
+    message: str
+    suggestion: str | None = None
+
+
+def classify(response: Classifiable, *, other_host: bool = False) -> Classification:
+    """Classifies the last response of a redirect chain. Other hosts often refuse programs with 403 or 999."""
+    status = response.status or 0
+    if response.skipped:
+        return Classification("unknown", "skipped")
+    if response.error:
+        return Classification("bad", "redirect-loop" if response.error == "redirect-loop" else "no-response")
+    if response.challenge:
+        return Classification("unknown", "challenge")
+    if status in (401, 407) or (other_host and status in (403, 999)):
+        return Classification("unknown", "unauthorized")
+    if status == 429:
+        return Classification("unknown", "throttled")
+    if status >= 400:
+        return Classification("bad", "unavailable" if status in (408, 503) else "http-error")
+    return Classification("good", "ok")
+
+
+def judge_response(url: str, outcome: Outcome, site: Site | None = None, *, other_host: bool = True) -> Fault | None:
+    """Returns what is wrong with a URL, as far as its own responses show. A skipped URL has no fault."""
+    return _failure(outcome, classify(outcome, other_host=other_host)) or _redirect(url, outcome, site)
+
+
+def _failure(outcome: Outcome, result: Classification) -> Fault | None:
+    after = _after_redirect(outcome)
+    if outcome.skipped == "robots":
+        return Fault("blocked", f"Not verified: {outcome.detail or 'robots.txt disallows it'}.")
+    if result.cause in ("ok", "skipped"):
+        return None
+    if result.state == "unknown":
+        cause = "a bot challenge" if result.cause == "challenge" else f"HTTP {outcome.status}"
+        return Fault("blocked", f"Not verified: {cause}{after}.")
+    if outcome.error is None:
+        return Fault("broken", f"HTTP {outcome.status}{after}.")
+    detail = f": {outcome.detail}".rstrip(".") if outcome.detail and outcome.error != "dns" else ""
+    kind: FindingKind = "redirect-loop" if result.cause == "redirect-loop" else "broken"
+    return Fault(kind, f"{_ERROR_MESSAGES[outcome.error]}{after}{detail}.")
+
+
+def _redirect(url: str, outcome: Outcome, site: Site | None) -> Fault | None:
+    final = outcome.final_url
+    # No link could avoid a hop that comes back with a cookie, or one that a script makes.
+    hops = [hop for hop in outcome.redirects if hop.url != final and hop.status != 200]
+    if not hops or final is None:
+        return None
+    if _leads_home(url, final, site or Site(domain="", host="", ports=[], root=urls.origin(url) + "/")):
+        return Fault("redirect-to-home", f"Redirects to the home page, {final}.")
+    permanent = len(list(takewhile(lambda hop: hop.status in PERMANENT_STATUSES, hops)))
+    end = f"{final}#{outcome.fragment}" if outcome.fragment else final
+    better = [*(hop.url for hop in hops), end][permanent] if permanent else None
+    if len(hops) > 1:
+        return Fault("redirect-chain", f"{len(hops)} redirects lead to {final}.", better)
+    return Fault("permanent-redirect", f"Moved permanently ({hops[0].status}).", better) if better else None
+
+
+def _leads_home(url: str, final: str, site: Site) -> bool:
+    """A short link that leads to another site's home page does what it was made for."""
+    if may_mean_home(url, site) or "?" in final or not is_home(final, site):
+        return False
+    return urls.hostname(url).removeprefix("www.") == urls.hostname(final).removeprefix("www.")
+
+
+def _after_redirect(outcome: Outcome) -> str:
+    return f" after a redirect to {outcome.final_url}" if outcome.redirects and outcome.final_url else ""
+
+
 class ResponseClassifier:
+    """Judges the destinations of a run, which also knows the site's soft 404s and whether it is a folder."""
+
     def __init__(self, run: RunReader) -> None:
         self._run = run
         self._site = run.site
-        self._soft = queries.soft_404_ids(run)
-        self._sink = self._where_unknown_paths_go()
-        self._sink_is_linked = bool(self._sink) and any(
+        self._soft_404_ids = queries.soft_404_ids(run)
+        self._catch_all = self._catch_all_page()
+        self._catch_all_is_linked = bool(self._catch_all) and any(
             not target.sources for target in queries.targets_with_key(run, (run.probe and run.probe.final_url) or "")
         )
 
-    def _where_unknown_paths_go(self) -> str | None:
-        """The page that the made-up path was sent to, unless that is the home page or a sign-in form."""
-        probe, site = self._run.probe, self._site
-        if not (site and probe and probe.final_url and probe.status == HTTPStatus.OK):
-            return None
-        final = probe.final_url
-        stayed = probe.url.rpartition("/")[2] in urls.path(final)
-        return None if stayed or is_home(final, site) or is_account_route(final) else _address(final)
+    def classify(self, target: Target) -> Classification:
+        return classify(target.outcome, other_host=self.ends_on_other_host(target))
 
-    def is_soft_404(self, target: Target) -> bool:
-        return target.outcome.document_id in self._soft or (self._sank(target) and not self._sink_is_linked)
-
-    def finding(self, target: Target) -> SiteFinding | None:
-        """Still without its places."""
-        verdict = self._failure(target) or self._detour(target)
-        if verdict is None:
-            return None
-        (kind, message, suggestion), answer = verdict, target.outcome
-        return SiteFinding(
-            kind=kind,
-            severity=KINDS[kind].severity,
-            url=target.key,
-            status=answer.status,
-            error=answer.error,
-            message=message,
-            redirects=list(answer.redirects),
-            suggestion=suggestion,
-        )
-
-    def _failure(self, target: Target) -> tuple[FindingKind, str, str | None] | None:
-        answer = target.outcome
-        after = f" after a redirect to {answer.final_url}" if answer.redirects and answer.final_url else ""
-        if answer.skipped == "robots":
-            return "blocked", f"Not verified: {answer.detail or 'robots.txt disallows it'}.", None
-        if answer.error:
-            says_more = answer.detail and answer.error != "dns"
-            words = _FAILURES[answer.error] + after + (f": {answer.detail}".rstrip(".") if says_more else "") + "."
-            return "redirect-loop" if answer.error == "redirect-loop" else "broken", words, None
-        if answer.challenge:
-            return "blocked", f"Not verified: a bot check stands in the way{after}.", None
-        if answer.status in _TURNED_AWAY or (answer.status in _TURNED_AWAY_ELSEWHERE and self._is_elsewhere(target)):
-            return "blocked", f"Not verified: HTTP {answer.status}{after}.", None
-        if answer.failing:
-            meant = answer.detail.removeprefix(NEAR_MISS) if answer.detail and NEAR_MISS in answer.detail else None
-            is_file = self._run.header.folder and target.in_scope and answer.status == HTTPStatus.NOT_FOUND
-            return "broken", "No such file." if is_file else f"HTTP {answer.status}{after}.", meant
-        if self.is_soft_404(target):
-            like = "view that any made-up route" if urls.hash_route(target.key) else "page that any made-up path"
-            return "soft-404", f"HTTP {answer.status}{after}, but with the {like} gets.", None
-        return None
-
-    def _detour(self, target: Target) -> tuple[FindingKind, str, str | None] | None:
-        answer = target.outcome
-        final = answer.final_url
-        # A hop that comes back with a cookie, or that a script makes, is nothing that a link could avoid.
-        hops = [hop for hop in answer.redirects if hop.url != final and hop.status != HTTPStatus.OK]
-        if not hops or final is None:
-            return None
-        if self._sank(target):
-            return "redirect-to-home", f"Redirects to {final}, as any made-up path does.", None
-        if self._leads_home(target.url, final):
-            return "redirect-to-home", f"Redirects to the home page, {final}.", None
-        lasting = len(list(takewhile(lambda hop: hop.status in _PERMANENT, hops)))
-        arrival = f"{final}#{answer.fragment}" if answer.fragment else final
-        better = [*(hop.url for hop in hops), arrival][lasting] if lasting else None
-        if len(hops) > 1:
-            return "redirect-chain", f"{len(hops)} redirects lead to {final}.", better
-        return ("permanent-redirect", f"Moved for good ({hops[0].status}).", better) if better else None
-
-    def _sank(self, target: Target) -> bool:
-        final = target.outcome.final_url
-        if not (self._sink and final and target.outcome.redirects):
-            return False
-        return _address(final) == self._sink and urls.path(target.url).rstrip("/") != urls.path(final).rstrip("/")
-
-    def _leads_home(self, url: str, final: str) -> bool:
-        """A short link that leads to another site's home page does what it was made for."""
-        site = self._site
-        if site is None or may_mean_home(url, site) or "?" in final or not is_home(final, site):
-            return False
-        return urls.hostname(url).removeprefix("www.") == urls.hostname(final).removeprefix("www.")
-
-    def _is_elsewhere(self, target: Target) -> bool:
+    def ends_on_other_host(self, target: Target) -> bool:
         final = target.outcome.final_url
         if final and target.outcome.redirects and self._site:
             return not site_contains(self._site, final)
         return not target.in_scope
 
+    def is_soft_404(self, target: Target) -> bool:
+        is_caught = self._reaches_catch_all(target) and not self._catch_all_is_linked
+        return is_caught or target.outcome.document_id in self._soft_404_ids
 
-def _address(url: str) -> str:
+    def finding(self, target: Target) -> SiteFinding | None:
+        """Returns the destination's finding, without places."""
+        fault, outcome = self._fault(target), target.outcome
+        return fault and SiteFinding(
+            kind=fault.kind,
+            severity=KINDS[fault.kind].severity,
+            url=target.key,
+            status=outcome.status,
+            error=outcome.error,
+            message=fault.message,
+            redirects=list(outcome.redirects),
+            suggestion=fault.suggestion,
+        )
+
+    def _fault(self, target: Target) -> Fault | None:
+        outcome = target.outcome
+        if self._run.header.folder and target.in_scope and outcome.status == 404:
+            meant = outcome.detail.removeprefix(NEAR_MISS) if outcome.detail and NEAR_MISS in outcome.detail else None
+            return Fault("broken", "No such file.", meant)
+        if failure := _failure(outcome, self.classify(target)):
+            return failure
+        if self.is_soft_404(target):
+            like = "view that any made-up route" if urls.hash_route(target.key) else "page that any made-up path"
+            return Fault("soft-404", f"HTTP {outcome.status}{_after_redirect(outcome)}, but with the {like} gets.")
+        if self._reaches_catch_all(target):
+            return Fault("redirect-to-home", f"Redirects to {outcome.final_url}, as any made-up path does.")
+        return _redirect(target.url, outcome, self._site)
+
+    def _catch_all_page(self) -> str | None:
+        """Returns the page that the probe was redirected to, unless that is the home page or a sign-in form."""
+        probe, site = self._run.probe, self._site
+        if not (site and probe and probe.final_url and probe.status == 200):
+            return None
+        final = probe.final_url
+        stayed = probe.url.rpartition("/")[2] in urls.path(final)
+        return None if stayed or is_home(final, site) or is_account_route(final) else _without_query(final)
+
+    def _reaches_catch_all(self, target: Target) -> bool:
+        final = target.outcome.final_url
+        if not (final and target.outcome.redirects and _without_query(final) == self._catch_all):
+            return False
+        return urls.path(target.url).rstrip("/") != urls.path(final).rstrip("/")
+
+
+def _without_query(url: str) -> str:
     return urls.origin(url) + urls.path(url)

@@ -1,4 +1,4 @@
-"""What the user decided about a judgement."""
+"""Holds the user's settings for findings."""
 
 from collections.abc import Sequence
 from typing import Self

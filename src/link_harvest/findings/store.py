@@ -1,4 +1,4 @@
-"""Findings and their places, gathered in a temporary file: a large site may have more than memory holds."""
+"""Stores findings and their places in a temporary file, since a large site may have more than memory holds."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from operator import eq
@@ -18,7 +18,7 @@ CREATE TABLE findings (id INTEGER PRIMARY KEY, finding BLOB);
 CREATE TABLE places (finding_id INTEGER, place BLOB);
 """
 _RANKS: dict[str, int] = {kind: rank for rank, kind in enumerate(KINDS)}
-_SEVERITIES: dict[str, str] = {kind: facts.severity for kind, facts in KINDS.items()}
+_SEVERITIES: dict[str, str] = {kind: info.severity for kind, info in KINDS.items()}
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_finding = msgspec.msgpack.Decoder(SiteFinding).decode
@@ -33,7 +33,7 @@ class SourcePage(msgspec.Struct, frozen=True):
     file: str | None
 
 
-class _Tally(msgspec.Struct, gc=False):
+class _Entry(msgspec.Struct, gc=False):
     id: int
     places: int = 0
     pages: int = 0
@@ -42,54 +42,54 @@ class _Tally(msgspec.Struct, gc=False):
 
 
 class FindingStore(Sequence[SiteFinding]):
-    """Filled by `add` and `place`; after `settle` it reads as the findings, new before known and worst first."""
+    """Filled by `add` and `add_place`. After `finish` it reads as the findings, new before known and worst first."""
 
-    def __init__(self, rules: FindingSettings) -> None:
-        self._ignored = frozenset(rules.ignore)
-        self._most_places = rules.max_occurrences or float("inf")
+    def __init__(self, settings: FindingSettings) -> None:
+        self._ignored = frozenset(settings.ignore)
+        self._max_places = settings.max_occurrences or float("inf")
         self._sql = temporary_connection()
         self._sql.executescript(_SCHEMA)
-        self._tallies: dict[tuple[str, str], _Tally] = {}
-        self._order: list[_Tally] = []
+        self._entries: dict[tuple[str, str], _Entry] = {}
+        self._order: list[_Entry] = []
 
     def lacks(self, kind: str, url: str) -> bool:
-        """Whether a finding is wanted and not yet added."""
-        return (kind, url) not in self._tallies and kind not in self._ignored
+        """Tells whether a finding is wanted and not yet added."""
+        return (kind, url) not in self._entries and kind not in self._ignored
 
     def add(self, finding: SiteFinding) -> None:
         if self.lacks(finding.kind, finding.url):
-            tally = self._tallies[finding.kind, finding.url] = _Tally(len(self._tallies))
-            self._sql.execute("INSERT INTO findings VALUES (?, ?)", (tally.id, _encode(finding)))
+            entry = self._entries[finding.kind, finding.url] = _Entry(len(self._entries))
+            self._sql.execute("INSERT INTO findings VALUES (?, ?)", (entry.id, _encode(finding)))
 
-    def place(self, kind: str, url: str, page: SourcePage, occurrence: Occurrence) -> None:
-        tally = self._tallies.get((kind, url))
-        if tally is None:
+    def add_place(self, kind: str, url: str, page: SourcePage, occurrence: Occurrence) -> None:
+        entry = self._entries.get((kind, url))
+        if entry is None:
             return
-        tally.places += 1
-        if tally.last_page != page.url:
-            tally.last_page = page.url
-            tally.pages += 1
-        if tally.places <= self._most_places:
+        entry.places += 1
+        if entry.last_page != page.url:
+            entry.last_page = page.url
+            entry.pages += 1
+        if entry.places <= self._max_places:
             place = Place(**asdict(occurrence.record(page.url, page.observed_at)), file=page.file)
-            self._sql.execute("INSERT INTO places VALUES (?, ?)", (tally.id, _encode(place)))
+            self._sql.execute("INSERT INTO places VALUES (?, ?)", (entry.id, _encode(place)))
 
-    def settle(
+    def finish(
         self, name: Callable[[str, str], Problem], known: Collection[Problem]
     ) -> tuple[CheckSummary, set[Problem]]:
-        """The counts, and every problem that a baseline could hold."""
+        """Sorts the findings. Returns their counts, and every problem that a baseline could hold."""
         self._sql.execute("CREATE INDEX by_finding ON places (finding_id)")
         problems = set()
         counts = dict.fromkeys(("error", "warning", "notice", "known"), 0)
         ranked = []
-        for (kind, url), tally in self._tallies.items():
+        for (kind, url), entry in self._entries.items():
             if kind != "incomplete":
                 problem = name(kind, url)
                 problems.add(problem)
-                tally.known = problem in known
-            counts["known" if tally.known else _SEVERITIES[kind]] += 1
-            ranked.append((tally.known, _RANKS[kind], -tally.places, url, tally))
-        self._order = [entry[-1] for entry in sorted(ranked)]
-        self._tallies = {}
+                entry.known = problem in known
+            counts["known" if entry.known else _SEVERITIES[kind]] += 1
+            ranked.append((entry.known, _RANKS[kind], -entry.places, url, entry))
+        self._order = [rank[-1] for rank in sorted(ranked)]
+        self._entries = {}
         return CheckSummary(*counts.values()), problems
 
     def __len__(self) -> int:
@@ -106,15 +106,15 @@ class FindingStore(Sequence[SiteFinding]):
         chosen = self._order[index]
         return list(map(self._read, chosen)) if isinstance(chosen, list) else self._read(chosen)
 
-    def _read(self, tally: _Tally) -> SiteFinding:
+    def _read(self, entry: _Entry) -> SiteFinding:
         with explained_errors(None):
-            (packed,) = self._sql.execute("SELECT finding FROM findings WHERE id = ?", (tally.id,)).fetchone()
-            places = self._sql.execute("SELECT place FROM places WHERE finding_id = ? ORDER BY rowid", (tally.id,))
+            (packed,) = self._sql.execute("SELECT finding FROM findings WHERE id = ?", (entry.id,)).fetchone()
+            places = self._sql.execute("SELECT place FROM places WHERE finding_id = ? ORDER BY rowid", (entry.id,))
             return replace(
                 _decode_finding(packed),
-                known=tally.known,
-                occurrence_count=tally.places,
-                page_count=tally.pages,
+                known=entry.known,
+                occurrence_count=entry.places,
+                page_count=entry.pages,
                 occurrences=[_decode_place(place) for (place,) in places],
             )
 

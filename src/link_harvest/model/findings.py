@@ -1,4 +1,4 @@
-"""What `check` and `compare` find wrong with a site. docs/check.md defines each field and kind."""
+"""Defines the findings of `check` and `compare`. docs/check.md defines each field and kind."""
 
 from typing import Literal
 
@@ -55,7 +55,7 @@ class SiteFinding(Value, frozen=True, kw_only=True):
 
 
 class CheckSummary(Value, frozen=True):
-    """The first three count new findings only."""
+    """The counts of findings. The first three count new ones only."""
 
     errors: int = 0
     warnings: int = 0
@@ -69,5 +69,7 @@ class CheckSummary(Value, frozen=True):
 
 
 class CheckCoverage(Coverage, frozen=True):
+    """How much of the site was read, and how much of it went unchecked."""
+
     unchecked: int  # URLs that the site names and that were not requested, for whatever reason
     unchecked_external: int  # those of them that are on other hosts

@@ -1,4 +1,4 @@
-"""The options of `check`, and those that `compare` shares."""
+"""Declares the options of `check`, and those that `compare` shares."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypedDict, get_args
@@ -20,7 +20,7 @@ def _host_glob(text: str) -> None:
 
 
 class JudgeOptions(TypedDict, total=False):
-    """These shape the judgement and not the run, so they also apply to a run file."""
+    """The options that shape the judgement and not the run, and so also apply to a run file."""
 
     fail_on: Annotated[FailOn, Option("error", "The least severity of a new finding that fails the gate.", tuning=True)]
     ignore: Annotated[Sequence[str], Option((), "Turn a kind of finding off.", "KIND", check=_kind, tuning=True)]
@@ -34,7 +34,7 @@ class JudgeOptions(TypedDict, total=False):
 
 
 class AuditOptions(SiteOptions, JudgeOptions, total=False):
-    """Shared by check and compare."""
+    """The options that `check` and `compare` share."""
 
     external: Annotated[bool, Option(False, "Also request the URLs on every other host.")]
     also_host: Annotated[
@@ -50,6 +50,8 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
 
 
 class CheckOptions(AuditOptions, total=False):
+    """The keywords of `check`."""
+
     root: Annotated[
         FilePath | None,
         Option(

@@ -1,1 +1,1 @@
-"""Rows and findings as bytes. Text from a page stays text in every format."""
+"""Writes rows and findings as bytes. Text from a page stays text in every format."""

@@ -34,7 +34,7 @@ class ReportData(msgspec.Struct, frozen=True, kw_only=True):
 
     command: str
     subject: str  # what was judged, as typed
-    root: str  # the site's address; text and Markdown leave its origin out of URLs
+    root: str  # the site's URL; text and Markdown leave its origin out of URLs
     ok: bool
     fail_on: FailOn
     summary: CheckSummary

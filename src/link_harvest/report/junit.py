@@ -1,4 +1,4 @@
-"""Findings as JUnit XML, which CI servers show as tests: one for each finding."""
+"""Writes findings as JUnit XML, which CI servers show as tests: one for each finding."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import label, more_places, sentence, verdict, where
 
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
-_SENTENCE = 200
+_SENTENCE_CHARS = 200
 
 
 def junit_report(report: ReportData) -> Iterator[bytes]:
@@ -53,7 +53,7 @@ def _details(finding: SiteFinding) -> Iterator[str]:
     if finding.file:
         yield finding.file
     for place in finding.occurrences:
-        yield f"{where(place)}  {label(place)}  {sentence(place, _SENTENCE)}".rstrip()
+        yield f"{where(place)}  {label(place)}  {sentence(place, _SENTENCE_CHARS)}".rstrip()
     if rest := more_places(finding, len(finding.occurrences)):
         yield rest
 

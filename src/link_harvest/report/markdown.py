@@ -1,4 +1,4 @@
-"""New findings as Markdown that fits in a comment on a pull request."""
+"""Writes new findings as Markdown that fits in a comment on a pull request."""
 
 import re
 from collections.abc import Iterator
@@ -11,10 +11,10 @@ from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import clipped, label, more_places, new_findings, short, verdict, where
 from link_harvest.text.words import counted
 
-_MOST_BYTES = 55_000  # GitHub takes 65,536 characters
-_MOST_OF_A_KIND = 25
+_MAX_BYTES = 55_000  # GitHub takes 65,536 characters
+_MAX_OF_A_KIND = 25
 _PLACES = 3
-_LONGEST_PART = 400
+_MAX_PART_CHARS = 400
 # What could start markup, a bare link or an emoji in the middle of a line.
 _SPECIAL = re.compile(r"[\\`*_\[\]|~$!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 _MENTION = re.compile(r"\S*(?:@|#\d)\S*")
@@ -30,7 +30,7 @@ def markdown_report(report: ReportData) -> Iterator[bytes]:
             section, of_kind = (finding.severity, finding.kind), 0
             heading = f"\n### {finding.severity.title()}: {finding.kind}\n\n{KINDS[finding.kind].meaning}\n\n"
         of_kind += 1
-        if of_kind > _MOST_OF_A_KIND or size > _MOST_BYTES:
+        if of_kind > _MAX_OF_A_KIND or size > _MAX_BYTES:
             left_out += 1
             continue
         item = (heading + "".join(_item(finding, report))).encode()
@@ -56,11 +56,11 @@ def _escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", escape(text, quote=False))
 
 
-def _text(text: str, width: int = _LONGEST_PART) -> str:
+def _text(text: str, width: int = _MAX_PART_CHARS) -> str:
     """No escape keeps a code host from reading `@name` or `#12` as a mention; only code does."""
     return _MENTION.sub(r"<code>\g<0></code>", _escaped(clipped(one_line(text), width)))
 
 
 def _code(text: str) -> str:
-    plain = clipped(one_line(text), _LONGEST_PART)
+    plain = clipped(one_line(text), _MAX_PART_CHARS)
     return f"`{plain}`" if _PLAIN_CODE.fullmatch(plain) else f"<code>{_escaped(plain)}</code>"

@@ -1,4 +1,4 @@
-"""Streams of rows as JSON, JSON Lines and CSV."""
+"""Writes streams of rows as JSON, JSON Lines and CSV."""
 
 import csv
 import re
@@ -34,7 +34,7 @@ def _escape_controls(encoded: bytes) -> bytes:
 
 
 def json_text(value: object, level: int = 0) -> bytes:
-    """Indented JSON for a value that stands `level` deep, with no final line end."""
+    """Returns indented JSON for a value that stands `level` deep, with no final line end."""
     text = _escape_controls(msgspec.json.format(_encoder.encode(value), indent=2))
     return text.replace(b"\n", b"\n" + b"  " * level) if level else text
 
@@ -49,7 +49,7 @@ def json_array(rows: Iterable[object], level: int = 0, at_once: int = BATCH_ROWS
 
 
 def json_document(members: Mapping[str, object], at_once: int = BATCH_ROWS) -> Iterator[bytes]:
-    """An object. Members that are iterators are streamed as arrays."""
+    """Writes an object. Members that are iterators are streamed as arrays."""
     for number, (key, value) in enumerate(members.items()):
         yield (b",\n  " if number else b"{\n  ") + json_text(key) + b": "
         yield from json_array(value, 1, at_once) if isinstance(value, Iterator) else (json_text(value, 1),)
@@ -62,7 +62,7 @@ def json_lines(rows: Iterable[object], at_once: int = BATCH_ROWS) -> Iterator[by
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """Rows of cells, the header first. None is an empty cell, and no cell can start a formula."""
+    """Writes rows of cells, the header first. None is an empty cell, and no cell can start a formula."""
     lines: list[str] = []
     # The writer quotes a cell with CR or LF only if its line end has both, so that end is swapped afterwards.
     writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n")

@@ -1,4 +1,4 @@
-"""New findings as SARIF 2.1.0, with a result for each place, so that a code host marks each line."""
+"""Writes new findings as SARIF 2.1.0, with a result for each place, so that a code host marks each line."""
 
 import hashlib
 import re
@@ -80,6 +80,6 @@ def _file_uri(file: str) -> str:
 def _web_uri(url: str) -> str:
     """A browser leaves characters in a URL that RFC 3986 forbids. Only an IPv6 host may have brackets."""
     parts = _LONE_PERCENT.sub("%25", url).split("/", 3)
-    address, mark, fragment = parts[-1].partition("#")
+    resource, mark, fragment = parts[-1].partition("#")
     safe = "%/:?@!$&'()*+,;="
-    return "/".join([*parts[:-1], quote(address, safe) + mark + quote(fragment, safe)])
+    return "/".join([*parts[:-1], quote(resource, safe) + mark + quote(fragment, safe)])

@@ -1,4 +1,4 @@
-"""Text that is safe to show in a terminal."""
+"""Makes text safe to show in a terminal, and aligns tables."""
 
 import re
 from collections.abc import Sequence
@@ -8,13 +8,11 @@ from unicodedata import combining, east_asian_width
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _LINE_BREAK = re.compile("[\t\n\u2028\u2029]")
-
-
-_WIDEST = 40
+_MAX_CELL_CHARS = 40
 
 
 def printable(text: str) -> str:
-    """The text without control characters. Tabs and line feeds stay."""
+    """Returns the text without control characters. Tabs and line feeds stay."""
     return _CONTROL.sub("", text)
 
 
@@ -23,7 +21,7 @@ def one_line(text: str) -> str:
 
 
 def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """Long cells are cut, except in the last column: that holds a URL, which is of use only whole."""
+    """Aligns the rows. Long cells are cut, except in the last column: that holds a URL, which is of use only whole."""
     cut = [[*(_cut(one_line(cell)) for cell in row[:-1]), one_line(row[-1])] for row in (header, *rows)]
     widths = [max(_width(row[column]) for row in cut) for column in range(len(header) - 1)]
     return [
@@ -35,7 +33,7 @@ def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[st
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _WIDEST else text[: _WIDEST - 1] + "…"
+    return text if len(text) <= _MAX_CELL_CHARS else text[: _MAX_CELL_CHARS - 1] + "…"
 
 
 def _width(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Findings for a terminal: worst first, long lists folded, and the verdict last, where the eye is."""
+"""Writes findings for a terminal: worst first, long lists folded, and the verdict last."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,17 +18,17 @@ _LISTED = {"error": 50, "warning": 25, "notice": 10}
 _FEW = 10
 _PLACES = 3
 _BUSIEST_PAGES = 3
-_SENTENCE = 90
-_LONGEST_PART = 1000
+_SENTENCE_CHARS = 90
+_MAX_PART_CHARS = 1000
 _STYLES = {"error": "1;31", "warning": "1;33", "notice": "1;36", "good": "1;32", "bold": "1", "faint": "2"}
 
 
 def text_report(report: ReportData) -> Iterator[bytes]:
-    for lines in batches(_Text(report).lines()):
+    for lines in batches(_TextReport(report).lines()):
         yield "".join(f"{line}\n" for line in lines).encode()
 
 
-class _Text:
+class _TextReport:
     def __init__(self, report: ReportData) -> None:
         self._report = report
         self._kinds: Counter[FindingKind] = Counter()
@@ -37,7 +37,7 @@ class _Text:
     def lines(self) -> Iterator[str]:
         for (severity, kind), findings in groupby(new_findings(self._report), attrgetter("severity", "kind")):
             meaning = KINDS[kind].meaning
-            yield f"{self._say(f'{severity}: {kind}', severity)}  {self._say(meaning, 'faint')}"
+            yield f"{self._styled(f'{severity}: {kind}', severity)}  {self._styled(meaning, 'faint')}"
             yield from self._section(findings)
             yield ""
         yield from self._summary()
@@ -53,7 +53,7 @@ class _Text:
             else:
                 folded += 1
         if folded:
-            yield self._say(f"  and {folded:,} more; --output csv or html lists all", "faint")
+            yield self._styled(f"  and {folded:,} more; --output csv or html lists all", "faint")
 
     def _count(self, finding: SiteFinding) -> None:
         self._kinds[finding.kind] += 1
@@ -62,46 +62,48 @@ class _Text:
             self._errors_by_page[place.file or short(place.source_url or "", self._report)] += 1
 
     def _in_full(self, finding: SiteFinding) -> Iterator[str]:
-        is_said = finding.message == KINDS[finding.kind].meaning
-        yield f"  {self._subject(finding)}" + ("" if is_said else f"  {self._say(finding.message)}")
+        repeats_heading = finding.message == KINDS[finding.kind].meaning
+        yield f"  {self._subject(finding)}" + ("" if repeats_heading else f"  {self._styled(finding.message)}")
         if finding.suggestion:
-            yield f"      try {self._say(short(finding.suggestion, self._report), 'good')}"
+            yield f"      try {self._styled(short(finding.suggestion, self._report), 'good')}"
         places = finding.occurrences[:_PLACES]
         for place in places:
-            context = sentence(place, _SENTENCE)
-            line = f"      {self._say(where(place, self._report))}  {self._say(label(place))}"
-            yield f"{line}  {self._say('in: ' + context, 'faint')}" if context else line
+            context = sentence(place, _SENTENCE_CHARS)
+            line = f"      {self._styled(where(place, self._report))}  {self._styled(label(place))}"
+            yield f"{line}  {self._styled('in: ' + context, 'faint')}" if context else line
         if rest := more_places(finding, len(places)):
-            yield self._say(f"      {rest}", "faint")
+            yield self._styled(f"      {rest}", "faint")
 
     def _in_brief(self, finding: SiteFinding) -> str:
         parts = [self._subject(finding)]
         if finding.occurrences:
             rest = finding.occurrence_count - 1
             parts += [str(finding.error or finding.status)] if finding.error or (finding.status or 0) >= 400 else []
-            parts.append(self._say(where(finding.occurrences[0], self._report) + (f" +{rest:,}" if rest else "")))
+            parts.append(self._styled(where(finding.occurrences[0], self._report) + (f" +{rest:,}" if rest else "")))
         elif finding.message != KINDS[finding.kind].meaning:
-            parts.append(self._say(finding.message))
+            parts.append(self._styled(finding.message))
         if finding.suggestion:
-            parts.append(f"try {self._say(short(finding.suggestion, self._report), 'good')}")
+            parts.append(f"try {self._styled(short(finding.suggestion, self._report), 'good')}")
         return "  " + "  ".join(parts)
 
     def _subject(self, finding: SiteFinding) -> str:
         is_whole_file = finding.file and not finding.occurrences
-        return self._say(finding.file if finding.file and is_whole_file else short(finding.url, self._report), "bold")
+        return self._styled(
+            finding.file if finding.file and is_whole_file else short(finding.url, self._report), "bold"
+        )
 
     def _summary(self) -> Iterator[str]:
         report = self._report
-        yield from (self._say(note, "faint") for note in report.notes)
+        yield from (self._styled(note, "faint") for note in report.notes)
         if sum(self._kinds.values()) > _FEW:
             yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
             ranked = sorted(self._errors_by_page.items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
             busiest = [f"{page} ({count:,})" for page, count in ranked if count >= _PLACES]
             if busiest:
-                yield self._say(f"Most errors are in: {', '.join(busiest)}.")
-        yield self._say(f"{verdict(report)}.", "good" if report.ok else "error")
+                yield self._styled(f"Most errors are in: {', '.join(busiest)}.")
+        yield self._styled(f"{verdict(report)}.", "good" if report.ok else "error")
 
-    def _say(self, text: str, style: str | None = None) -> str:
+    def _styled(self, text: str, style: str | None = None) -> str:
         """All text from a page passes through here."""
-        plain = clipped(one_line(text), _LONGEST_PART)
+        plain = clipped(one_line(text), _MAX_PART_CHARS)
         return f"\x1b[{_STYLES[style]}m{plain}\x1b[0m" if style and self._report.colour else plain

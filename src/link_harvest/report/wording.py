@@ -1,4 +1,4 @@
-"""The words that the reports for people have in common. Nothing here is escaped yet."""
+"""Words what the reports for people have in common. Nothing here is escaped yet."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -15,7 +15,7 @@ def new_findings(report: ReportData) -> Iterator[SiteFinding]:
 
 
 def verdict(report: ReportData) -> str:
-    """Such as `Failed: 2 errors, 1 warning (40 known, 3 fixed)`."""
+    """Returns a line such as `Failed: 2 errors, 1 warning (40 known, 3 fixed)`."""
     summary = report.summary
     counts = {"error": summary.errors, "warning": summary.warnings, "notice": summary.notices}
     new = "new " if summary.known else ""
@@ -27,7 +27,7 @@ def verdict(report: ReportData) -> str:
 
 
 def short(url: str, report: ReportData) -> str:
-    """Without the origin, if that is the site's or only stands in for one."""
+    """Leaves out the origin, if that is the site's or only stands in for one."""
     for home in (urls.origin(report.root) + "/", REPOSITORY_SITE):
         if url.startswith(home):
             return url[len(home) - 1 :]
@@ -35,7 +35,7 @@ def short(url: str, report: ReportData) -> str:
 
 
 def where(place: Place, report: ReportData | None = None) -> str:
-    """`file:line`, which an editor opens, or the page and line."""
+    """Returns `file:line`, which an editor opens, or the page and line."""
     page = place.source_url or ""
     if place.file:
         return f"{place.file}:{place.line}" if place.line else place.file + urls.hash_route(page)
@@ -44,7 +44,7 @@ def where(place: Place, report: ReportData | None = None) -> str:
 
 
 def label(place: Place) -> str:
-    """What a person would look for on the page."""
+    """Returns what a person would look for on the page."""
     if place.type == "link" and place.anchor:
         return f'"{clipped(place.anchor, 60)}"'
     if place.element == "style":
@@ -53,7 +53,7 @@ def label(place: Place) -> str:
 
 
 def sentence(place: Place, width: int) -> str:
-    """The context around the anchor; empty if it adds nothing."""
+    """Returns the context around the anchor; empty if it adds nothing."""
     context = place.context
     if place.type != "link" or not place.anchor or context == place.anchor:
         return ""

@@ -104,7 +104,7 @@ def test_other_hosts_are_counted_unless_asked_for(serve):
     assert found(check(site.url, also_host=[other.url.removeprefix("http://")])) == expected
 
 
-def test_what_turns_us_away_is_a_warning(serve):
+def test_a_refused_request_is_a_warning(serve):
     site = serve({
         "/": links("/members", "/private/x", "/guarded", "/logout"),
         "/robots.txt": Reply("User-agent: *\nDisallow: /private", type="text/plain"),
@@ -217,7 +217,7 @@ def test_a_rendered_app_is_checked_route_by_route(serve):
     assert result.findings[0].occurrences[0].source_url.endswith("/#/about")
 
 
-def test_bad_targets_name_the_cure(serve):
+def test_bad_targets_name_the_fix(serve):
     with pytest.raises(StartError, match="404"):
         check(serve().url)
     with pytest.raises(UsageError, match="Say what to check"):

@@ -40,7 +40,7 @@ REAL = {
 
 
 @pytest.mark.parametrize("style", NOT_FOUND)
-def test_only_the_dead_links_of_a_site_that_always_answers_200(serve, style):
+def test_only_the_dead_links_of_a_site_that_always_returns_200(serve, style):
     site = serve({"/": page("Shop", "<h1>Welcome</h1>" + links(*DEAD, *REAL)), **REAL}, fallback=NOT_FOUND[style])
     assert found(check(site.url)) == sorted(f"soft-404 {path}" for path in DEAD)
     assert not any("deeper" in path for path in site.hits)

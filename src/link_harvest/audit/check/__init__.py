@@ -1,1 +1,1 @@
-"""`check`: a judgement on a run, with no network and no site held in memory."""
+"""Judges one run for `check`, without the network and without holding the site in memory."""

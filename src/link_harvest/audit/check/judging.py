@@ -1,4 +1,4 @@
-"""A run in, its findings out."""
+"""Turns a run into its findings."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -26,19 +26,19 @@ _NAMED_IN_FULL = ("malformed-link", "old-host")
 
 
 class Judgement(msgspec.Struct, frozen=True, kw_only=True):
-    """It needs the run no longer."""
+    """The result of judging a run. It stays valid when the run is closed."""
 
     root: str
     summary: CheckSummary
     coverage: CheckCoverage
     findings: Sequence[SiteFinding]
     notes: list[str]
-    shortfalls: list[str]  # why the site was not read whole, also if `incomplete` is ignored
+    gaps: list[str]  # why the site was not read whole, also if `incomplete` is ignored
     problems: set[Problem]  # all of today's, known or not
 
 
 async def judge(
-    run: RunReader, rules: FindingSettings, deadline: StopDeadline, known: Collection[Problem] = ()
+    run: RunReader, settings: FindingSettings, deadline: StopDeadline, known: Collection[Problem] = ()
 ) -> Judgement:
     site, files = run.site, FileLocator(run)
     root = site.root if site else run.header.start[0]
@@ -51,22 +51,21 @@ async def judge(
 
     # A line that someone added by hand may have the host.
     known = {
-        name(kind, urls.resolve_web(place) or place) if kind not in _NAMED_IN_FULL else (kind, place)
-        for kind, place in known
+        name(kind, urls.resolve_web(url) or url) if kind not in _NAMED_IN_FULL else (kind, url) for kind, url in known
     }
     with explained_errors(None):
-        findings = FindingStore(rules)
-        passed_over = unjudged = 0
+        findings = FindingStore(settings)
+        unjudged_links = unjudged_pages = 0
         if site:
-            links = LinkChecker(run, rules, findings, files)
+            links = LinkChecker(run, settings, findings, files)
             for document in queries.documents_with_records(run):
                 if deadline.time_is_up():
-                    unjudged = queries.count_documents_with_records(run, document.id)
-                    reasons.append(left_unjudged(run, unjudged))
+                    unjudged_pages = queries.count_documents_with_records(run, document.id)
+                    reasons.append(left_unjudged(run, unjudged_pages))
                     break
                 links.judge(document)
                 await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
-            passed_over = links.passed_over
+            unjudged_links = links.unjudged
             for finding in unlinked.failures(run, files):
                 findings.add(finding)
             if not reasons and _reads_all_pages(run):
@@ -74,30 +73,30 @@ async def judge(
                     findings.add(finding)
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
-        summary, problems = findings.settle(name, known)
+        summary, problems = findings.finish(name, known)
     unchecked = unchecked_by_reason(run)
     coverage = check_coverage(run, unchecked, complete=not reasons)
-    if unjudged:
+    if unjudged_pages:
         coverage = replace(coverage, stopped_by="interrupted")
-    gone = () if reasons else (each for each in known - problems if each[0] not in rules.ignore)
+    gone = () if reasons else (each for each in known - problems if each[0] not in settings.ignore)
     return Judgement(
         root=root,
-        summary=replace(summary, fixed=sum(not _went_unchecked(run, root, place) for _, place in gone)),
+        summary=replace(summary, fixed=sum(not _went_unchecked(run, root, url) for _, url in gone)),
         coverage=coverage,
         findings=findings,
-        notes=list(notes(run, coverage, unchecked, passed_over)),
-        shortfalls=reasons,
+        notes=list(notes(run, coverage, unchecked, unjudged_links)),
+        gaps=reasons,
         problems=problems,
     )
 
 
 def _reads_all_pages(run: RunReader) -> bool:
-    """If some were left out, a page that seems to have no link may have it there."""
+    """Tells whether orphans can be found: a page that was left out may hold the only link to another."""
     header = run.header
     return not (header.partial or header.options.get("include"))
 
 
-def _went_unchecked(run: RunReader, root: str, place: str) -> bool:
+def _went_unchecked(run: RunReader, root: str, url: str) -> bool:
     """A problem that was not looked for today is not fixed."""
-    url = urls.resolve_web(place, root)
-    return any(target.outcome.skipped for target in queries.targets_with_key(run, urls.without_fragment(url or "")))
+    url = urls.resolve_web(url, root) or ""
+    return any(target.outcome.skipped for target in queries.targets_with_key(run, urls.without_fragment(url)))

@@ -1,4 +1,4 @@
-"""What a broken link probably meant. No suggestion is better than a wrong one, so each must be the only candidate."""
+"""Suggests what a broken link meant. A wrong suggestion is worse than none, so each is the only candidate."""
 
 import posixpath
 import re
@@ -12,14 +12,14 @@ from link_harvest.formats import PAGE_EXTENSIONS
 from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 
-_LEAST_LIKENESS = 0.84
-_MOST_COMPARED = 2000  # names for one link; past that a near miss is as likely chance as a slip
-_MOST_COMPARISONS = 3_000_000  # for one judgement, so that a site with everything broken is not judged for hours
-_LONGEST_NAME = 200
+_MIN_SIMILARITY = 0.84
+_MAX_CANDIDATES = 2000  # names for one link; past that a near miss is as likely chance as a typo
+_MAX_COMPARISONS = 3_000_000  # for one judgement, so that a site with everything broken is not judged for hours
+_MAX_NAME_CHARS = 200
 _EXTENSIONS = "|".join(map(re.escape, (*PAGE_EXTENSIONS, ".php", ".asp", ".aspx")))
-_PAGE_ENDING = re.compile(rf"(?:/(?:index|readme))?(?:{_EXTENSIONS}|/)$|/index$")
+_PAGE_SUFFIX = re.compile(rf"(?:/(?:index|readme))?(?:{_EXTENSIONS}|/)$|/index$")
 _DIGITS = re.compile(r"\d+")
-# Endings that name a host far more often than a file.
+# Suffixes that name a host far more often than a file.
 _BARE_HOST = re.compile(
     r"(?:www\.(?:[\w-]+\.)+[a-z]{2,}|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|co\.uk|de|fr|eu|info))(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
@@ -33,7 +33,7 @@ class Suggester:
         self._comparisons = 0
 
     def for_url(self, url: str, raw_href: str) -> str | None:
-        """For a URL of the site that does not exist."""
+        """Suggests a URL for one of the site that does not exist."""
         written = raw_href.strip()
         if _MAIL_ADDRESS.fullmatch(written) and not written.lower().endswith((".js", ".md")):
             return f"mailto:{written}"
@@ -45,7 +45,7 @@ class Suggester:
     def for_fragment(self, fragment: str, ids: Collection[str]) -> str | None:
         wanted = letters_of(fragment)
         self._comparisons += len(ids)
-        if self._comparisons > _MOST_COMPARISONS:
+        if self._comparisons > _MAX_COMPARISONS:
             return None
         alike = [name for name in ids if letters_of(name) == wanted]
         if len(alike) == 1:
@@ -57,7 +57,7 @@ class Suggester:
         return lengthened[0] if len(lengthened) == 1 else None
 
     def _working_like(self, stem: str) -> str | None:
-        """The same but for case and ending; the same under the site's path; the same name elsewhere; a slip."""
+        """Tries another case or extension, the site's own path, the same name elsewhere, and then a typo."""
         by_stem, by_name, by_directory = self._working
         host, _, path = stem.partition("/")
         prefixed = _stem(self._run.site.root + path) if self._run.site else stem
@@ -71,7 +71,7 @@ class Suggester:
 
     @cached_property
     def _working(self) -> tuple[dict[str, str], dict[str, str | None], dict[str, list[str]]]:
-        """At most --max-pages URLs: by stem, by host and name (None if several share it), and names by directory."""
+        """Indexes the working URLs by stem, by host and name (None if several share it), and names by directory."""
         by_stem: dict[str, str] = {}
         by_name: dict[str, str | None] = {}
         by_directory: dict[str, list[str]] = {}
@@ -85,8 +85,8 @@ class Suggester:
         return by_stem, by_name, by_directory
 
     def _nearest(self, wanted: str, names: Collection[str]) -> str | None:
-        """Names that differ in a number are neighbours in a series, and not slips."""
-        if len(names) > _MOST_COMPARED or len(wanted) > _LONGEST_NAME or self._comparisons > _MOST_COMPARISONS:
+        """Names that differ in a number are neighbours in a series, and not typos."""
+        if len(names) > _MAX_CANDIDATES or len(wanted) > _MAX_NAME_CHARS or self._comparisons > _MAX_COMPARISONS:
             return None
         self._comparisons += len(names)
         numbers = _DIGITS.findall(wanted)
@@ -95,20 +95,20 @@ class Suggester:
         for name in names:
             if abs(len(name) - len(wanted)) <= 2 and _DIGITS.findall(name) == numbers:
                 matcher.set_seq1(name.lower())
-                if matcher.quick_ratio() >= _LEAST_LIKENESS and _is_slip(matcher):
+                if matcher.quick_ratio() >= _MIN_SIMILARITY and _is_typo(matcher):
                     close.append(name)
         return close[0] if len(close) == 1 else None
 
 
-def _is_slip(matcher: "SequenceMatcher[str]") -> bool:
-    """Alike, with at most two characters wrong."""
+def _is_typo(matcher: "SequenceMatcher[str]") -> bool:
+    """Tells whether two names are alike, with at most two characters wrong."""
     wrong = sum(max(a2 - a1, b2 - b1) for tag, a1, a2, b1, b2 in matcher.get_opcodes() if tag != "equal")
-    return wrong <= 2 and matcher.ratio() >= _LEAST_LIKENESS
+    return wrong <= 2 and matcher.ratio() >= _MIN_SIMILARITY
 
 
 def _stem(url: str) -> str:
-    """Host and path, in lower case, without what static hosts add to a page's name or leave out."""
-    return urls.split(url)[1] + _PAGE_ENDING.sub("", unquote(urls.path(url)).lower())
+    """Returns the host and path, in lower case, without what static hosts add to a page's name or leave out."""
+    return urls.split(url)[1] + _PAGE_SUFFIX.sub("", unquote(urls.path(url)).lower())
 
 
 def letters_of(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Findings about URLs that came into the run by no link: starts, a folder's files and a sitemap's entries."""
+"""Judges the URLs that no link brought into the run: start URLs, a folder's files and a sitemap's entries."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -21,14 +21,14 @@ _ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?htm
 
 
 def failures(run: RunReader, files: FileLocator) -> Iterator[SiteFinding]:
-    answers = ResponseClassifier(run)
+    classifier = ResponseClassifier(run)
     for target in queries.seeds(run, _LISTED | SeedSource.START):
-        finding = answers.finding(target)
+        finding = classifier.finding(target)
         if finding and (finding.severity == "error" or finding.kind == "blocked"):
             if target.sources & SeedSource.FILE:
                 yield replace(finding, file=files.of(target.url))
             else:
-                origin = "It is a start." if target.sources & SeedSource.START else "The sitemap lists it."
+                origin = "It is a start URL." if target.sources & SeedSource.START else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")
 
 
@@ -36,8 +36,8 @@ def orphans(run: RunReader, site: Site, files: FileLocator, linked: Collection[i
     for page in queries.seeded_pages(run, _LISTED):
         if page.id in linked or files.page_id(page.url, page.id) in linked or files.in_repository(page.url):
             continue
-        is_entrance = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)
-        if not (is_entrance or _ERROR_PAGE.search(urls.path(page.url)) or forwards_to(run, page)):
+        is_entry_page = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)
+        if not (is_entry_page or _ERROR_PAGE.search(urls.path(page.url)) or forwards_to(run, page)):
             yield SiteFinding(
                 kind="orphan-page",
                 severity="notice",

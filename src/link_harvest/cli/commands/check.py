@@ -1,4 +1,4 @@
-"""link-harvest check"""
+"""Defines `link-harvest check`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
@@ -13,7 +13,7 @@ def check(call: Invocation) -> Exit:
     from link_harvest.client.results.check import CheckResult
 
     with Output(call.value("write_baseline")):
-        pass  # a baseline that cannot be written is told before any request
+        pass  # a baseline that cannot be written is reported before any request
 
     async def job(session: Session) -> tuple[CheckResult, bool]:
         result = await check_job.check(session, call.operands["targets"], progress=progress, **call.keywords)

@@ -1,4 +1,4 @@
-"""The `check` job: a crawl, or a stored run, and a judgement on it."""
+"""Runs `check`: crawls the target or opens a stored run, and judges it."""
 
 import logging
 import os
@@ -44,7 +44,7 @@ async def check(
     progress: ProgressCallback | None = None,
     **options: Unpack[CheckOptions],
 ) -> CheckResult:
-    """Checks addresses, folders and files, or a run. The keywords are the flags of `link-harvest check`."""
+    """Checks URLs, folders and files, or a run. The keywords are the flags of `link-harvest check`."""
     chosen = session.options(CheckOptions, options)
     known = _known(session, chosen["baseline"], baseline_text)
     for path in filter(None, (chosen["write_baseline"], chosen["root"])):
@@ -56,15 +56,15 @@ async def check(
                 _require_judging_only(run, chosen)
             judgement = await judge(run, FindingSettings.of(chosen), StopDeadline(session.interrupted.is_set), known)
             result = CheckResult(judgement, " ".join(run.header.start), chosen["fail_on"], SiteOverview.of(run))
-    for shortfall in judgement.shortfalls:
-        log.warning("The check is incomplete. %s", shortfall)
+    for gap in judgement.gaps:
+        log.warning("The check is incomplete. %s", gap)
     if chosen["write_baseline"]:
         _store_baseline(chosen["write_baseline"], result)
     return result
 
 
 def stored_run(session: Session, target: object) -> AbstractContextManager[RunReader] | None:
-    """None if the target is a site to read. A run that the caller opened stays open."""
+    """Opens the target if it is a run, and else returns None. A run that the caller opened stays open."""
     if isinstance(target, Run | RunReader):
         return nullcontext(reader_of(target) if isinstance(target, Run) else target)
     texts = _texts(target)
@@ -127,7 +127,7 @@ def _texts(target: object) -> list[str]:
 
 def _require_judging_only(run: RunReader, options: CheckOptions) -> None:
     if options["run"] or options["resume"]:
-        raise UsageError("A stored run is only judged. To go on with one, leave out the target: --run FILE --resume.")
+        raise UsageError("A stored run is only judged. To resume one, leave out the target: --run FILE --resume.")
     values: Mapping[str, Any] = options
     for name in _SHAPE_THE_RUN:
         if values[name] and values[name] != run.header.options.get(name):

@@ -1,4 +1,4 @@
-"""A finished or interrupted check, as Python sees it."""
+"""Defines the result of `check`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ from link_harvest.report.rows import json_document
 
 
 class CheckResult:
-    """`ok` says whether the gate passed. `findings` is a lazy sequence: new before known, then worst first."""
+    """The result of a check. `ok` says whether it passed, and `findings` is a lazy sequence, new and worst first."""
 
     def __init__(self, judgement: Judgement, subject: str, fail_on: FailOn, overview: SiteOverview) -> None:
         self.summary = judgement.summary
@@ -29,7 +29,7 @@ class CheckResult:
     def report(
         self, output: str = "json", *, offset: int = 0, limit: int | None = None, colour: bool = False
     ) -> Iterator[bytes]:
-        """What the command prints, in pieces: all findings, or `limit` of them from `offset` on."""
+        """Yields what the command prints, in chunks: all findings, or `limit` of them from `offset` on."""
         stop = None if limit is None else offset + limit
         findings = self.findings[offset:stop] if offset or stop is not None else self.findings
         if output == "json":
@@ -50,11 +50,11 @@ class CheckResult:
         return findings_report(report, output)
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON output. Unlike `findings`, it holds everything in memory."""
+        """Returns the JSON output. Unlike `findings`, it holds everything in memory."""
         return msgspec.json.decode(b"".join(self.report()), type=dict[str, Any])
 
     def baseline(self) -> str:
-        """Today's problems, as --write-baseline stores them and `baseline_text` takes them."""
+        """Returns today's problems, as --write-baseline stores them and `baseline_text` takes them."""
         return baseline_text(self._judgement.problems)
 
     def __repr__(self) -> str:
