@@ -126,11 +126,11 @@ def test_a_policy_file_from_windows_drops_parameters_from_the_key_alone(policy_f
         ('[keep]\ndrop-params = "a"', "top of the file"),
         ('[reject]\nurl = "("', "not a regular expression"),
         ('[reject]\nhost = "https://a.example/"', "not a host"),
-        ("[reject]\nrel = 1", "list of texts"),
+        ("[reject]\nrel = 1", "list of strings"),
         ('name = "syntax"\ndrop-params = "a"', "cannot name"),
     ],
 )
-def test_a_wrong_policy_file_is_told_its_fault(policy_file, text, message):
+def test_an_invalid_policy_file_gets_a_specific_error(policy_file, text, message):
     with pytest.raises(UsageError, match=message):
         extract(HTML, policy=policy_file(text))
 

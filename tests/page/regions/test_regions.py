@@ -98,9 +98,9 @@ def test_sources_and_quotations_are_content(part):
     assert content(f"{ARTICLE}<article><h1>Title</h1><div>{BODY}{part}</div></article>") == ["cited", "yes"]
 
 
-@pytest.mark.parametrize("address", ["//archive.test/find?url=https://other.test/", "//other.test/author/lee/"])
-def test_another_sites_addresses_are_no_share_button_or_byline(address):
-    assert content(f"{ARTICLE}<div>{BODY}<p>From <a href='{address}'>Lee</a></div>") == ["cited", address]
+@pytest.mark.parametrize("url", ["//archive.test/find?url=https://other.test/", "//other.test/author/lee/"])
+def test_another_sites_urls_are_no_share_button_or_byline(url):
+    assert content(f"{ARTICLE}<div>{BODY}<p>From <a href='{url}'>Lee</a></div>") == ["cited", url]
 
 
 @pytest.mark.parametrize("kind", ["", ARTICLE])

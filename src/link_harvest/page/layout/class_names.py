@@ -1,4 +1,4 @@
-"""What the words in a `class` or an `id` suggest. They are words that many sites use, never one site's own."""
+"""Maps the words of a `class` or an `id` to traits. They are words that many sites use, never one site's own."""
 
 import re
 from functools import lru_cache
@@ -92,29 +92,29 @@ _MAX_NAME = 100
 _MAX_NAMES = 1000
 
 
-def of_names(names: str) -> int:
-    """The traits of a `class` or an `id`."""
-    return _of_names(names[:_MAX_NAMES])
+def traits_of_names(names: str) -> int:
+    """Returns the traits of a `class` or an `id`."""
+    return _traits_of_names(names[:_MAX_NAMES])
 
 
 @lru_cache(maxsize=4096)
-def _of_names(names: str) -> int:
+def _traits_of_names(names: str) -> int:
     traits = 0
     for name in names.split():
         if len(name) <= _MAX_NAME and ":" not in name and "[" not in name:  # those mark utility classes
-            traits |= _of_name(name)
+            traits |= _traits_of_name(name)
     return traits
 
 
 @lru_cache(maxsize=4096)
-def _of_name(name: str) -> int:
+def _traits_of_name(name: str) -> int:
     words = _WORD.findall(name) if name.islower() else [word.lower() for word in _WORD.findall(name)]
     if not words or (words[0] in _MODIFIERS and len(words) > 1 and words[0] + words[1] not in _WORDS):
         return 0
     whole = "".join(words)
     traits = _WHOLE_NAMES.get(whole, 0) | _LAST_WORDS.get(words[-1], 0)
     for word in words:
-        traits |= _of_word(word)
+        traits |= _traits_of_word(word)
     for first, second in pairwise(words):
         traits |= _WORDS.get(first + second, 0)
     if "footer" in whole:
@@ -123,7 +123,7 @@ def _of_name(name: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _of_word(word: str) -> int:
+def _traits_of_word(word: str) -> int:
     traits = _WORDS.get(word, 0)
     if word.startswith(_PREFIXES) and word != "shared":
         traits |= next(found for start, found in _STARTS.items() if word.startswith(start))

@@ -1,7 +1,7 @@
-"""What a block's tag, role, classes and id say that it is."""
+"""Derives each block's traits from its tag, role, classes and id."""
 
 from link_harvest.page.layout.boxes import HEADINGS, Box, Layout
-from link_harvest.page.layout.class_names import of_names
+from link_harvest.page.layout.class_names import traits_of_names
 from link_harvest.page.layout.traits import (
     ASIDE,
     BODY,
@@ -54,11 +54,11 @@ _ROLES = {
 }
 _TAGS_NAMED_BY_ID = frozenset({"div", "section", "aside", "ul", "ol", "table", "td", "center"})
 _SMALL_BLOCKS = frozenset({"p", "li", "dt", "dd", "tr", "th", "pre"})
-_CLAIMS = BOILERPLATE | MAIN | BODY
+_NAMED = BOILERPLATE | MAIN | BODY
 
 
 def assign_traits(layout: Layout) -> None:
-    """Set `traits` on the boxes. Reading names is slow, so it is left out where they can change no record."""
+    """Sets `traits` on the boxes. Reading names is slow, so it is skipped where they can change no record."""
     menu_stop = 0
     for box in layout.boxes:
         tag = box.tag
@@ -69,27 +69,27 @@ def assign_traits(layout: Layout) -> None:
                 traits = _ROLES.get(box.element.attr("role") or "", 0)
         elif tag in _SMALL_BLOCKS:
             if has_links and (classes := box.element.attr("class")):
-                traits |= of_names(classes)
+                traits |= traits_of_names(classes)
         elif has_links or box.stop_run > box.first_run + (tag != "div"):
-            traits = _declared(layout, box, traits)
+            traits = _declared_traits(layout, box, traits)
         if traits:
             box.traits = traits
             if traits & HEADING:
                 layout.headings.append(box)
-            if traits & _CLAIMS:
+            if traits & _NAMED:
                 layout.named.append(box)
                 if traits & LANDMARK and traits & (NAV | FOOTER) and 2 * box.size < len(layout.text):
                     menu_stop = max(menu_stop, box.stop)
 
 
-def _declared(layout: Layout, box: Box, traits: int) -> int:
+def _declared_traits(layout: Layout, box: Box, traits: int) -> int:
     if box.tag in ("html", "body"):
         return traits
     attribute = box.element.attr
-    named = of_names(classes) if (classes := attribute("class")) else 0
+    named = traits_of_names(classes) if (classes := attribute("class")) else 0
     if (name := attribute("id")) and box.tag in _TAGS_NAMED_BY_ID:
-        by_id = of_names(name)
-        named |= by_id if by_id and _names_a_part(layout, box, name) else 0
+        by_id = traits_of_names(name)
+        named |= by_id if by_id and _is_structural_id(layout, box, name) else 0
     role = _ROLES.get(words.strip().lower(), 0) if (words := attribute("role")) else 0
     if attribute("itemprop") == "articleBody":
         named |= BODY
@@ -98,7 +98,7 @@ def _declared(layout: Layout, box: Box, traits: int) -> int:
     return traits | role | (named & ~REGIONS if traits & LANDMARK else named)
 
 
-def _names_a_part(layout: Layout, box: Box, name: str) -> bool:
+def _is_structural_id(layout: Layout, box: Box, name: str) -> bool:
     """Whether an id names a part of the page, and not a subject as in a manual's `<section id="comments">`."""
     if box.stop_run == box.first_run or name.isupper():
         return False

@@ -1,4 +1,4 @@
-"""The policies that have a name. What only makes sense of a hyperlink is not held against a resource."""
+"""Defines the built-in policies. Rules about anchors and self-links apply to hyperlinks, not to resources."""
 
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
@@ -12,37 +12,37 @@ TRACKING_PARAMETERS = (
 )  # fmt: skip
 
 
-def _empty_anchor(link: Occurrence, address: str | None) -> bool:
+def _empty_anchor(link: Occurrence, page_url: str | None) -> bool:
     return not link.anchor and link.type == "link"
 
 
-def _same_page(link: Occurrence, address: str | None) -> bool:
+def _same_page(link: Occurrence, page_url: str | None) -> bool:
     url = link.resolved_url
     if link.type != "link" or url is None:
         return False
     route = urls.hash_route(url)
-    if address is None:
+    if page_url is None:
         return not route and link.raw_href.lstrip().startswith("#")
-    return urls.without_fragment(url) == urls.without_fragment(address) and route in ("", urls.hash_route(address))
+    return urls.without_fragment(url) == urls.without_fragment(page_url) and route in ("", urls.hash_route(page_url))
 
 
-def _outside_main(link: Occurrence, address: str | None) -> bool:
+def _outside_main(link: Occurrence, page_url: str | None) -> bool:
     return not link.in_content
 
 
-def _outside_navigation(link: Occurrence, address: str | None) -> bool:
+def _outside_navigation(link: Occurrence, page_url: str | None) -> bool:
     return link.region not in ("nav", "header", "footer")
 
 
-def _outside_selector(link: Occurrence, address: str | None) -> bool:
+def _outside_selector(link: Occurrence, page_url: str | None) -> bool:
     return not link.in_selector
 
 
-def _external(link: Occurrence, address: str | None) -> bool:
+def _external(link: Occurrence, page_url: str | None) -> bool:
     return link.internal is False
 
 
-def _account_route(link: Occurrence, address: str | None) -> bool:
+def _account_route(link: Occurrence, page_url: str | None) -> bool:
     return link.type in ("link", "frame", "redirect") and is_account_route(link.resolved_url or "")
 
 

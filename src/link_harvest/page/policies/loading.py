@@ -1,4 +1,4 @@
-"""From the values of --policy to the policies that they name."""
+"""Loads the policies that the values of --policy name."""
 
 import os
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from link_harvest.page.policies.rules import Policies, Policy
 
 
 def load_policies(names: Sequence[str], *, within: bool = False, files: bool = True) -> Policies:
-    """No names means `default`. `within` puts the selector's policy first; `files=False` refuses TOML files."""
+    """Loads `names`, or `default`. `within` puts the selector's policy first; `files=False` refuses TOML files."""
     chosen = [_load(name, files) for name in names or ("default",)]
     return Policies([WITHIN, *chosen] if within else chosen)
 

@@ -1,4 +1,4 @@
-"""A user's own policy, read from a TOML file."""
+"""Reads a user's policy from a TOML file."""
 
 import re
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from link_harvest.errors import UsageError
 from link_harvest.model.records import LINK_TYPES, Occurrence, Region
 from link_harvest.options import checks
 from link_harvest.options.resolving import nearest
-from link_harvest.page.policies.rules import Policy, Test
+from link_harvest.page.policies.rules import Policy, Predicate
 from link_harvest.text.files import read_toml
 
 _TOP_KEYS = ("name", "drop-params", "keep", "reject")
@@ -35,18 +35,18 @@ def _policy(document: dict[str, Any], stem: str, taken_names: Collection[str]) -
     if not isinstance(name, str) or not name.strip() or name in taken_names:
         raise ValueError(f'{name!r} cannot name a policy of your own. Write name = "my-policy" at the top.')
     rules = (*_rules(document, "keep"), *_rules(document, "reject"))
-    drop_params = _texts("drop-params", document.get("drop-params", []))
+    drop_params = _strings("drop-params", document.get("drop-params", []))
     if not rules and not drop_params:
         raise ValueError("the policy has no rule. Add a [keep] or [reject] table, or drop-params.")
     return Policy(name, rules, drop_params)
 
 
-def _rules(document: dict[str, Any], side: str) -> list[tuple[str, Test]]:
+def _rules(document: dict[str, Any], side: str) -> list[tuple[str, Predicate]]:
     table = document.get(side, {})
     if not isinstance(table, dict):
         raise ValueError(f"{side!r} must be one table. Write [{side}] above its rules.")
     for key in sorted(table.keys() & _TOP_KEYS):
-        raise ValueError(f"{key!r} stands under [{side}]. Move it to the top of the file.")
+        raise ValueError(f"{key!r} is under [{side}]. Move it to the top of the file.")
     _refuse_unknown(table, _CRITERIA, f"key under [{side}]")
     prefix = "unlisted" if side == "keep" else "excluded"
     return [
@@ -57,7 +57,7 @@ def _rules(document: dict[str, Any], side: str) -> list[tuple[str, Test]]:
 
 
 def _values(criterion: str, given: object) -> tuple[str, ...]:
-    values = _texts(criterion, given)
+    values = _strings(criterion, given)
     if criterion != "url":
         values = tuple(value.strip().lower() for value in values)
     if criterion in _CHOICES:
@@ -73,10 +73,10 @@ def _values(criterion: str, given: object) -> tuple[str, ...]:
     return values
 
 
-def _texts(key: str, given: object) -> tuple[str, ...]:
+def _strings(key: str, given: object) -> tuple[str, ...]:
     values: list[Any] = given if isinstance(given, list) else [given]
     if not all(isinstance(value, str) for value in values):
-        raise ValueError(f"{key!r} must be a text or a list of texts. Put each value in quotes.")
+        raise ValueError(f"{key!r} must be a string or a list of strings. Put each value in quotes.")
     return tuple(values)
 
 
@@ -86,7 +86,7 @@ def _refuse_unknown(names: Collection[str], known: Collection[str], what: str) -
             raise ValueError(f"unknown {what} {name!r}. {nearest(name, known)} Known: {', '.join(known)}.")
 
 
-def _rejects(criterion: str, values: tuple[str, ...], on_match: bool, link: Occurrence, address: str | None) -> bool:
+def _rejects(criterion: str, values: tuple[str, ...], on_match: bool, link: Occurrence, page_url: str | None) -> bool:
     return _matches(criterion, values, link) == on_match
 
 

@@ -1,4 +1,4 @@
-"""Whether a page is a published article, and not a manual, an index or a shop's shelf."""
+"""Detects articles (as opposed to manuals, indexes and product lists), and their inline boilerplate."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,44 +6,42 @@ from collections.abc import Callable, Iterator
 from turbohtml import Document, Element
 
 from link_harvest.page.layout.boxes import Layout
-from link_harvest.page.layout.class_names import of_names
+from link_harvest.page.layout.class_names import traits_of_names
 from link_harvest.page.layout.traits import CLUTTER, COMMENTS, FOOTER, NAV, PUBLISHED
 from link_harvest.page.resolver import Resolver
 
 # Types of schema.org. Its plain `Article` is also what encyclopedias and manuals call their pages.
-_STORIES = ("NewsArticle", "BlogPosting")
+_ARTICLE_TYPES = ("NewsArticle", "BlogPosting")
 _MAX_MENU = 5000  # characters
-
-
 _MIN_PROSE = 60  # characters outside links
 _INDEX_OF_STORIES = re.compile(r"/(?:authors?|autor|auteur|profile|staff|tags?|categor(?:y|ies|ia|ie)|topics?)/")
 
 
 def says_it_is_an_article(tree: Document) -> bool:
-    """By Open Graph, JSON-LD or microdata. Ask while the scripts still have their text."""
+    """Reads Open Graph, JSON-LD and microdata. Call it while the scripts still have their text."""
     for meta in tree.iter_elements("meta"):
         name = (meta.attr("property") or meta.attr("name") or "").lower()
         if name.startswith("article:") or (name == "og:type" and "article" in (meta.attr("content") or "").lower()):
             return True
     in_markup = [item.attr("itemtype") or "" for item in tree.select("[itemtype]")]
-    # Several stories make a list of them.
-    return any(sum(name.endswith(_STORIES) for name in types) == 1 for types in (in_markup, _json_ld_types(tree)))
+    # A page with several is a list of articles.
+    return any(sum(name.endswith(_ARTICLE_TYPES) for name in types) == 1 for types in (in_markup, _json_ld_types(tree)))
 
 
 def _json_ld_types(tree: Document) -> Iterator[str]:
-    waiting = list(tree.json_ld())
-    while waiting:
-        item = waiting.pop()
+    pending = list(tree.json_ld())
+    while pending:
+        item = pending.pop()
         if isinstance(item, list):
-            waiting += item
+            pending += item
         elif isinstance(item, dict):
             names = item.get("@type")
             yield from (name for name in (names if isinstance(names, list) else [names]) if isinstance(name, str))
-            waiting.append(item.get("@graph"))
+            pending.append(item.get("@graph"))
 
 
 def looks_like_an_article(layout: Layout, has_share_link: bool) -> bool:
-    """Whether it has two of a byline, a share bar, a tag list, comments..."""
+    """Whether the page has two of a byline, a share bar, a tag list, comments..."""
     kinds: set[str | None] = set()
     menu_stop = 0
     for box in layout.named:
@@ -67,24 +65,24 @@ def wrapped_clutter(tree: Document) -> dict[Element, bool]:
 
 
 def share_buttons(tree: Document, resolver: Resolver) -> dict[Element, bool]:
-    """Known by their addresses alone, in the form that `wrapped_clutter` gives."""
+    """Finds share buttons by their URLs, in the form that `wrapped_clutter` gives."""
     links = tree.select("a[href*='=http']")
     return {link: False for link in links if resolver.passes_site_on(link.attr("href") or "")}
 
 
 def mark_inline_clutter(
-    layout: Layout, wrapped: dict[Element, bool], published: bool, leaves_site: Callable[[str], bool]
+    layout: Layout, wrapped: dict[Element, bool], is_article: bool, leaves_site: Callable[[str], bool]
 ) -> None:
     """In a sentence of the text, a link belongs to the text whatever its name."""
-    for ref in layout.refs if wrapped or published else ():
+    for ref in layout.refs if wrapped or is_article else ():
         link = ref.element
-        if link in wrapped or (published and (_is_clutter(link) or _names_author_or_tag(link, leaves_site))):
+        if link in wrapped or (is_article and (_is_clutter(link) or _names_author_or_tag(link, leaves_site))):
             run = layout.runs[ref.run]
             ref.is_clutter = wrapped.get(link) or run.end - run.start - run.linked < _MIN_PROSE
 
 
 def _is_clutter(element: Element) -> bool:
-    return bool(of_names(element.attr("class") or "") & (CLUTTER | COMMENTS))
+    return bool(traits_of_names(element.attr("class") or "") & (CLUTTER | COMMENTS))
 
 
 def _names_author_or_tag(link: Element, leaves_site: Callable[[str], bool]) -> bool:

@@ -1,4 +1,4 @@
-"""For each run of text, its region and whether it is the page's own content."""
+"""Gives each run of text its region, and says whether it is main text."""
 
 from collections.abc import Callable
 from itertools import accumulate, islice
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from link_harvest.model.records import Region
 from link_harvest.page.layout import traits
 from link_harvest.page.layout.boxes import Box, Layout
-from link_harvest.page.regions.content import find_core, prose_lengths, widen
+from link_harvest.page.regions.content import find_core, prose_lengths, widen_core
 from link_harvest.page.regions.margins import content_span, margin_regions
 from link_harvest.page.regions.reference_lists import opens_with_sources, sources_after
 from link_harvest.page.regions.teasers import asides_of_article, under_aside_headings
@@ -31,46 +31,46 @@ _MAX_LEVELS = 30
 _MIN_WRAPPER = 500  # characters
 
 
-def assign_regions(layout: Layout, leaves_site: Callable[[str], bool], published: bool) -> list[TextRegion]:
-    """This corrects the boxes' traits as it learns.
+def assign_regions(layout: Layout, leaves_site: Callable[[str], bool], is_article: bool) -> list[TextRegion]:
+    """Returns one region for each run, and corrects the traits of boxes whose names mislead.
 
-    In a `published` article the content is the block of prose and no more. On any other page, such as a manual's or an
-    index, it is all of the main region that is not furniture.
+    In an article the content is the block of prose and no more. On any other page, such as a manual's or an
+    index, it is all of the main region that is not boilerplate.
     """
     named = layout.named
     mains = [box for box in named if box.traits & traits.MAIN and box.runs]
     main = max(mains, key=lambda box: box.size, default=None)
     _demote_local_headers(layout, named, main)
-    _clear_quotations(layout, named)
-    prose = prose_lengths(layout) if published or not main else []
-    core = _believable(find_core(layout, prose), main) if prose else None
-    _clear_wrappers(named, core, main or layout.boxes[0])
-    furniture = [box for box in named if box.traits & traits.BOILERPLATE]
-    furnished = _coverage(furniture, len(layout.runs)) if prose else []
-    root = widen(layout, core, prose, furnished) if core else None
-    span = main.runs if main else content_span(layout, root, prose, furnished, published)
-    own = root.runs if root and published else span
+    _unmark_quotations(layout, named)
+    prose = prose_lengths(layout) if is_article or not main else []
+    core = _plausible_core(find_core(layout, prose), main) if prose else None
+    _unmark_wrappers(named, core, main or layout.boxes[0])
+    boilerplate = [box for box in named if box.traits & traits.BOILERPLATE]
+    excluded = nesting_counts(boilerplate, len(layout.runs)) if prose else []
+    root = widen_core(layout, core, prose, excluded) if core else None
+    span = main.runs if main else content_span(layout, root, prose, excluded, is_article)
+    own = root.runs if root and is_article else span
 
     beside_content = TextRegion("main", settled=bool(main))
-    places = [TextRegion("other")] * span.start + [beside_content] * len(span)
-    places += [TextRegion("other", fence=span.stop)] * (len(layout.runs) - span.stop)
+    regions = [TextRegion("other")] * span.start + [beside_content] * len(span)
+    regions += [TextRegion("other", fence=span.stop)] * (len(layout.runs) - span.stop)
     for index, region in () if main else margin_regions(layout, span, root):
-        places[index] = TextRegion(region, fence=places[index].fence)
-    _paint(places, own, beside_content._replace(in_content=True))
-    asides = asides_of_article(layout, own, leaves_site) if root and published else under_aside_headings(layout, own)
+        regions[index] = TextRegion(region, fence=regions[index].fence)
+    _fill(regions, own, beside_content._replace(in_content=True))
+    asides = asides_of_article(layout, own, leaves_site) if root and is_article else under_aside_headings(layout, own)
     for index in asides:
-        places[index] = beside_content
-    for index in sources_after(layout, root) if root and published else ():
-        places[index] = beside_content._replace(in_content=True)
-    for box in furniture:
+        regions[index] = beside_content
+    for index in sources_after(layout, root) if root and is_article else ():
+        regions[index] = beside_content._replace(in_content=True)
+    for box in boilerplate:
         if box.stop_run > box.first_run:
-            around = places[box.first_run]
+            around = regions[box.first_run]
             if box.traits & traits.LANDMARK or around.region == "main" or not around.settled:
-                _paint(places, box.runs, _place_of(box, around))
-    return places
+                _fill(regions, box.runs, _region_of(box, around))
+    return regions
 
 
-def _place_of(box: Box, around: TextRegion) -> TextRegion:
+def _region_of(box: Box, around: TextRegion) -> TextRegion:
     named = box.traits & traits.REGIONS
     region = next(region for trait, region in _REGIONS.items() if named & trait) if named else None
     if region and box.traits & traits.LANDMARK:
@@ -81,7 +81,7 @@ def _place_of(box: Box, around: TextRegion) -> TextRegion:
     return TextRegion(around.region, fence=around.fence, settled=around.settled)
 
 
-def _believable(core: Box | None, main: Box | None) -> Box | None:
+def _plausible_core(core: Box | None, main: Box | None) -> Box | None:
     """On a page of links, the only prose may be the footer's small print. That is not the content."""
     if core is None:
         return None
@@ -96,8 +96,8 @@ def _believable(core: Box | None, main: Box | None) -> Box | None:
     return core
 
 
-def _clear_wrappers(named: list[Box], core: Box | None, main: Box) -> None:
-    """What holds the content is not furniture, whatever its name."""
+def _unmark_wrappers(named: list[Box], core: Box | None, main: Box) -> None:
+    """What holds the content is not boilerplate, whatever its name."""
     wrappers = [*main.lineage(), *(core.lineage() if core else ())]
     if core is None:
         most = max(0.8 * main.size, _MIN_WRAPPER)
@@ -107,7 +107,7 @@ def _clear_wrappers(named: list[Box], core: Box | None, main: Box) -> None:
         box.traits &= ~traits.BOILERPLATE
 
 
-def _clear_quotations(layout: Layout, named: list[Box]) -> None:
+def _unmark_quotations(layout: Layout, named: list[Box]) -> None:
     """A post that an article embeds is quoted by it, though its wrapper may be called `social`."""
     for box in named:
         if box.traits & traits.CLUTTER:
@@ -135,8 +135,8 @@ def _owns_header(box: Box) -> bool:
     return box.tag in _OWNS_ITS_HEADER or bool(box.traits & traits.CARD and box.first_run)
 
 
-def _coverage(boxes: list[Box], run_count: int) -> list[int]:
-    """For each run, how many of the boxes hold it."""
+def nesting_counts(boxes: list[Box], run_count: int) -> list[int]:
+    """Counts, for each run, the boxes that hold it."""
     steps = [0] * (run_count + 1)
     for box in boxes:
         steps[box.first_run] += 1
@@ -144,5 +144,5 @@ def _coverage(boxes: list[Box], run_count: int) -> list[int]:
     return list(accumulate(steps))
 
 
-def _paint(places: list[TextRegion], runs: range, place: TextRegion) -> None:
-    places[runs.start : runs.stop] = [place] * len(runs)
+def _fill(regions: list[TextRegion], runs: range, region: TextRegion) -> None:
+    regions[runs.start : runs.stop] = [region] * len(runs)

@@ -1,4 +1,4 @@
-"""Finding the page's own text: the block with the most prose and the least of anything else."""
+"""Finds the block with the most prose and the least of anything else."""
 
 from collections import defaultdict
 from itertools import accumulate, compress
@@ -13,7 +13,7 @@ _NEAR = 100  # boxes
 
 
 def prose_lengths(layout: Layout) -> list[int]:
-    """For each run, its length if it reads as prose, else 0."""
+    """Returns each run's length if it reads as prose, else 0."""
     return [
         length if (length := run.end - run.start) - run.linked >= _MIN_PROSE and run.linked < 0.7 * length else 0
         for run in layout.runs
@@ -21,7 +21,7 @@ def prose_lengths(layout: Layout) -> list[int]:
 
 
 def find_core(layout: Layout, prose: list[int]) -> Box | None:
-    """The block that most directly holds the most prose. Names only weigh: `with-sidebar` may wrap the article."""
+    """Finds the block that most directly holds the most prose. Names are only weights, since they can mislead."""
     weights = _weights(layout)
     direct: defaultdict[Box, float] = defaultdict(float)
     for run, length, weight in compress(zip(layout.runs, prose, weights, strict=False), prose):
@@ -38,7 +38,7 @@ def find_core(layout: Layout, prose: list[int]) -> Box | None:
 
 
 def _weights(layout: Layout) -> list[int]:
-    """For each run, as a power of two, how much the names of the blocks around it speak for it."""
+    """Returns each run's weight, as a power of two, from the names of the blocks around it."""
     steps = [0] * (len(layout.runs) + 1)
     for box in layout.named:
         traits = box.traits
@@ -52,26 +52,30 @@ def _weights(layout: Layout) -> list[int]:
     return list(accumulate(steps))
 
 
-def widen(layout: Layout, core: Box, prose: list[int], furnished: list[int]) -> Box:
-    """The core, or the ancestor that adds more prose than other text: an article may come in parts."""
+def widen_core(layout: Layout, core: Box, prose: list[int], excluded: list[int]) -> Box:
+    """Returns the core, or the ancestor that adds more prose than other text: an article may come in parts."""
     gains = [
-        0 if furniture else length or -(run.linked + _BLOCK_COST) * (not run.box.traits & HEADING)
-        for run, length, furniture in zip(layout.runs, prose, furnished, strict=False)
+        0 if boilerplate else length or -(run.linked + _BLOCK_COST) * (not run.box.traits & HEADING)
+        for run, length, boilerplate in zip(layout.runs, prose, excluded, strict=False)
     ]
     totals = [0, *accumulate(gains)]
     best, best_total = core, totals[core.stop_run] - totals[core.first_run]
     for box in core.lineage():
         total = totals[box.stop_run] - totals[box.first_run]
         gains_much = total > 1.2 * best_total
-        if gains_much or (total > best_total and _has_twin(layout, core, best, box)) or _is_chapter(layout, best, box):
+        if (
+            gains_much
+            or (total > best_total and _has_similar(layout, core, best, box))
+            or _is_section(layout, best, box)
+        ):
             best, best_total = box, total
         if box.traits & MAIN:
             break
     return best
 
 
-def _has_twin(layout: Layout, core: Box, inner: Box, outer: Box) -> bool:
-    """Whether the core has its like in `outer`, near `inner`."""
+def _has_similar(layout: Layout, core: Box, inner: Box, outer: Box) -> bool:
+    """Whether `outer` has another block with the core's tag and classes near `inner`."""
     classes = core.element.attr("class")
     before = layout.boxes[max(outer.index + 1, inner.index - _NEAR) : inner.index]
     after = layout.boxes[inner.stop : min(outer.stop, inner.stop + _NEAR)]
@@ -79,7 +83,7 @@ def _has_twin(layout: Layout, core: Box, inner: Box, outer: Box) -> bool:
     return bool(classes) and any(box.element.attr("class") == classes for box in others)
 
 
-def _is_chapter(layout: Layout, inner: Box, outer: Box) -> bool:
+def _is_section(layout: Layout, inner: Box, outer: Box) -> bool:
     """Whether `inner` is a section of `outer`, as in a manual."""
     if inner.parent is not outer:
         return False

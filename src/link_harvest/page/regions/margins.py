@@ -1,4 +1,4 @@
-"""Where the content begins and ends on a page that does not say, and what lies before and after it."""
+"""Infers the main region, and the regions before and after it, on a page with no `main` landmark."""
 
 import re
 from collections.abc import Iterator
@@ -15,25 +15,25 @@ _MAX_FOOTER = 400  # characters
 _MAX_FOOTER_RUNS = 12
 
 
-def content_span(layout: Layout, root: Box | None, prose: list[int], furnished: list[int], published: bool) -> range:
-    """The runs of the main region: from the title to the end of the block that holds both it and the prose."""
-    title = _title(layout, root, furnished)
-    if root and published:
+def content_span(layout: Layout, root: Box | None, prose: list[int], excluded: list[int], is_article: bool) -> range:
+    """Returns the main region's runs: from the title to the end of the block that holds both it and the prose."""
+    title = _title(layout, root, excluded)
+    if root and is_article:
         return range(min((title or root).first_run, root.first_run), root.stop_run)
-    worded = [index for index, length in enumerate(prose) if length and not furnished[index]]
-    last = next((index for index in reversed(worded) if not _is_small_print(layout, layout.runs[index])), 0)
-    frame = _frame(layout, root, title, last)
-    start = frame.first_run
-    if frame.tag in ("html", "body") or not start:
+    prose_runs = [index for index, length in enumerate(prose) if length and not excluded[index]]
+    last = next((index for index in reversed(prose_runs) if not _is_small_print(layout, layout.runs[index])), 0)
+    column = _content_column(layout, root, title, last)
+    start = column.first_run
+    if column.tag in ("html", "body") or not start:
         if title:
-            start = min([title.first_run, *worded[:1]])
-        while worded and start < worded[0] and not title and (furnished[start] or _is_bar(layout.runs[start])):
+            start = min([title.first_run, *prose_runs[:1]])
+        while prose_runs and start < prose_runs[0] and not title and (excluded[start] or _is_bar(layout.runs[start])):
             start += 1
-    return range(start, _footer_start(layout, range(start, frame.stop_run), prose, bool(title or root)))
+    return range(start, _footer_start(layout, range(start, column.stop_run), prose, bool(title or root)))
 
 
 def margin_regions(layout: Layout, span: range, root: Box | None) -> Iterator[tuple[int, Region]]:
-    """The likely region of each run before and after the content."""
+    """Yields the likely region of each run before and after the content."""
     runs = layout.runs
     for index, run in enumerate(runs[: span.start]):
         yield index, "nav" if _is_in_menu(run) else "header"
@@ -46,16 +46,16 @@ def margin_regions(layout: Layout, span: range, root: Box | None) -> Iterator[tu
             yield index, "footer"
 
 
-def _title(layout: Layout, root: Box | None, furnished: list[int]) -> Box | None:
-    """The last `h1` before the prose, else the first heading."""
+def _title(layout: Layout, root: Box | None, excluded: list[int]) -> Box | None:
+    """Returns the last `h1` before the prose, else the first heading."""
     limit = root.stop_run if root else len(layout.runs)
-    headings = [box for box in layout.headings if box.size and box.first_run < limit and not furnished[box.first_run]]
+    headings = [box for box in layout.headings if box.size and box.first_run < limit and not excluded[box.first_run]]
     leading = [box for box in headings if root and box.tag == "h1" and box.first_run <= root.first_run]
     return leading[-1] if leading else next(iter(headings), None)
 
 
-def _frame(layout: Layout, root: Box | None, title: Box | None, last_prose: int) -> Box:
-    """The content's column: the smallest block with the title and the prose that leaves little after it."""
+def _content_column(layout: Layout, root: Box | None, title: Box | None, last_prose: int) -> Box:
+    """Returns the smallest block with the title and the prose that leaves little after it."""
     page = layout.boxes[0]
     for box in (root or title or page).lineage():
         if title and not box.index < title.index < box.stop:
@@ -90,7 +90,7 @@ def _is_small_print(layout: Layout, run: TextRun) -> bool:
 
 
 def _is_bar(run: TextRun) -> bool:
-    """Links side by side with little else: `Home | News | Contact`."""
+    """Whether the run is links with little between them: `Home | News | Contact`."""
     return run.stop_ref - run.first_ref > 1 and run.linked > 0.6 * (run.end - run.start)
 
 

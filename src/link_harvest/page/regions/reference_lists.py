@@ -1,4 +1,4 @@
-"""A text's lists of sources, which are its own though they are nearly all links."""
+"""Finds lists of references, which are main text though they are nearly all links."""
 
 import re
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ _CITED = (
 )
 # Within the text these lead to sources too. Outside it they as often head a sidebar or a footer's column.
 _SUGGESTED = r"further information|see also|(?:external |useful )?links|resources|next steps|via"
-_ENDING = r"(?: (?:and|&) [\w ]{1,20})?(?: ?\[\w+\])?\W{0,2}(?::|$)"
-SOURCES_LABEL = re.compile(rf"\W*(?:{_CITED}|{_SUGGESTED}){_ENDING}", re.IGNORECASE)
-_CITED_LABEL = re.compile(rf"\W*(?:{_CITED}){_ENDING}", re.IGNORECASE)
+_LABEL_END = r"(?: (?:and|&) [\w ]{1,20})?(?: ?\[\w+\])?\W{0,2}(?::|$)"
+SOURCES_LABEL = re.compile(rf"\W*(?:{_CITED}|{_SUGGESTED}){_LABEL_END}", re.IGNORECASE)
+_CITED_LABEL = re.compile(rf"\W*(?:{_CITED}){_LABEL_END}", re.IGNORECASE)
 _MAX_LABEL = 60  # characters
 _MAX_WRAPPERS = 4  # between the text and the block that also holds its sources
 
@@ -33,7 +33,7 @@ def opens_with_sources(layout: Layout, box: Box) -> bool:
 
 
 def sources_after(layout: Layout, text: Box) -> Iterator[int]:
-    """The runs that list an article's sources below the block of its prose."""
+    """Yields the runs that list an article's sources below the block of its prose."""
     around = list(islice(text.lineage(), _MAX_WRAPPERS))
     whole = next((box for box in around if box.tag == "article" or box.traits & MAIN), around[-1])
     named = runs_named_as_sources(layout) if whole.stop_run > text.stop_run else set()
@@ -53,7 +53,7 @@ def _heads_sources(layout: Layout, run: TextRun) -> bool:
 
 
 def _end_of_list(layout: Layout, label: int) -> int:
-    """That of the list which follows the label; with none, of the block that holds the label and what follows."""
+    """Returns the end of the list after the label; with no list, that of the block that holds the label."""
     if label + 1 == len(layout.runs):
         return label
     for box in layout.runs[label + 1].box.lineage():

@@ -1,4 +1,4 @@
-"""What stands inside the content with no name to give it away: other stories, picture credits, calls to subscribe."""
+"""Finds unnamed boilerplate inside the content: related stories, picture credits, calls to subscribe."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ _ASIDE_LABEL = re.compile(
     r"|previous(?:ly)?|(?:photo|image)s?(?: credits?| source)?)(?= ?[:|>»–—-]|$))(?!\w)",
     re.IGNORECASE,
 )
-_APPEAL = re.compile(
+_PROMOTION = re.compile(
     r"^\W*(?:click here to )?(?:subscribe|sign up:|donate|support us|©|copyright \W{0,3}\d{4})"
     r"|\b(?:subscribe|sign up)\b.{0,60}\b(?:newsletter|inbox|channel|podcast)|\bour (?:\w+ ){0,3}newsletters?\b"
     r"|(?:^\W*|[.!?:] |\bcan |\band |\bor )(?:follow|like us|join us|find us)\b"
@@ -30,7 +30,7 @@ _APPEAL = re.compile(
     re.IGNORECASE,
 )
 _MAX_LABEL = 60  # characters
-_MAX_APPEAL = 400
+_MAX_PROMOTION = 400
 _MAX_ACRONYM = 20
 
 
@@ -76,15 +76,15 @@ def _is_aside(layout: Layout, run: TextRun, leaves_site: Callable[[str], bool]) 
         return bool(_ASIDE_LABEL.match(_opening(layout, run)))
     if not length or _in_figure(run.box) or _ASIDE_LABEL.match(_opening(layout, run)):
         return True
-    if length <= _MAX_APPEAL and _APPEAL.search(layout.text_of(run)):
+    if length <= _MAX_PROMOTION and _PROMOTION.search(layout.text_of(run)):
         return True
     # A link that stands alone is a source if it leaves the site, and else the headline of another story.
     is_sentence = run.box.tag == "p" and run.linked < length and layout.text[run.end - 1] == "."
     refs = layout.refs[run.first_ref : run.stop_ref]
     if run.linked < 0.8 * length or is_sentence:
         return False
-    shouts = length > _MAX_ACRONYM and layout.text_of(run).isupper()
-    return shouts or not any(leaves_site(ref.element.attr("href") or "") for ref in refs)
+    is_upper_case = length > _MAX_ACRONYM and layout.text_of(run).isupper()
+    return is_upper_case or not any(leaves_site(ref.element.attr("href") or "") for ref in refs)
 
 
 def _opening(layout: Layout, span: TextRun | Box) -> str:
