@@ -1,4 +1,4 @@
-"""What goes into the extractor and what comes out of it."""
+"""The extractor's input options and its output."""
 
 from typing import Literal
 
@@ -12,9 +12,9 @@ Obstacle = Literal["shell", "consent", "challenge"]
 
 
 class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
-    """How to read one document. Plain data, so it can travel to a worker."""
+    """Options for parsing one document. They are plain data, so that a worker can receive them."""
 
-    url: str | None = None  # the document's web address, already resolved; None for bare HTML and files
+    url: str | None = None  # the document's URL, already resolved; None for bare HTML and files
     format: str = "html"  # a name in formats.py
     charset: str | None = None  # the label in the Content-Type header, valid or not
     base_url: str | None = None
@@ -27,7 +27,7 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
-    """What is known of a document besides its links. Stored in run files: only add fields, with a default."""
+    """Facts about a document besides its links. Run files store them: only add fields, with a default."""
 
     encoding: str | None = None
     title: str | None = None

@@ -1,4 +1,4 @@
-"""Observations: a link as it stood on a page."""
+"""Link records: each occurrence of a link on a page."""
 
 from typing import Literal, get_args
 
@@ -43,7 +43,7 @@ class LinkRecord(Value, frozen=True, gc=False):
 
 
 class Occurrence(msgspec.Struct, array_like=True, gc=False):
-    """A link record less what the whole page shares, plus the evidence that policies judge.
+    """A link record without the fields that its whole page shares, plus the evidence that policies judge.
 
     Run files hold these as JSON arrays, so the order is a stored format: only add fields, last and with a default.
     """
@@ -68,7 +68,7 @@ class Occurrence(msgspec.Struct, array_like=True, gc=False):
     title: str = ""  # the title attribute, whitespace collapsed
 
     def record(self, source_url: str | None, observed_at: str, rejection: Rejection | None = None) -> LinkRecord:
-        """The public record. A fault of syntax comes before any policy's `rejection`."""
+        """Builds the public record. A syntax error takes precedence over a policy's `rejection`."""
         return LinkRecord(
             source_url,
             self.raw_href,

@@ -1,4 +1,4 @@
-"""The URLs that CSS loads: in a stylesheet, a `<style>` element or a `style` attribute."""
+"""Finds the URLs that CSS loads: in a stylesheet, a `<style>` element or a `style` attribute."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ class CssUrl(NamedTuple):
 
 
 def css_urls(css: str) -> Iterator[CssUrl]:
-    """In source order. `url(#id)` names a part of the page, not a file, and is left out."""
+    """Yields the URLs in source order. `url(#id)` names a part of the page, not a file, and is left out."""
     if not _MAY_HOLD_URL.search(css):
         return
     # A stack, since blocks may nest deeper than Python recurses.
@@ -51,7 +51,7 @@ def _tokenize(css: str) -> list[Any]:
 
 
 def _read_tokens(tokens: list[Any], kind: LinkType, strings_are_urls: bool) -> Iterator[Any]:
-    """The URLs among these tokens and, for each nested block, an iterator like this one."""
+    """Yields the URLs among these tokens and, for each nested block, an iterator like this one."""
     rule = None
     for token in tokens:
         if token.type == "at-keyword":
@@ -77,17 +77,17 @@ def _url_of(token: Any, strings_are_urls: bool) -> str | None:
     return None
 
 
-def read_stylesheet(body: bytes | str, reading: ParseOptions) -> Document:
-    css, encoding = (body, None) if isinstance(body, str) else _decode(body, reading.charset)
-    base, base_source = given_base(reading)
-    resolver = Resolver(base, reading.url, encoding)
+def read_stylesheet(body: bytes | str, options: ParseOptions) -> Document:
+    css, encoding = (body, None) if isinstance(body, str) else _decode(body, options.charset)
+    base, base_source = given_base(options)
+    resolver = Resolver(base, options.url, encoding)
     positions: Counter[str] = Counter()
     occurrences: list[Occurrence] = []
     for raw, kind, line in css_urls(well_formed(css)):
-        if kind not in reading.types or is_inline(raw):
+        if kind not in options.types or is_inline(raw):
             continue
-        if len(occurrences) == reading.max_links:
-            raise too_many_links(reading.max_links)
+        if len(occurrences) == options.max_links:
+            raise too_many_links(options.max_links)
         url, internal, syntax = resolver.resolve(raw)
         occurrences.append(
             Occurrence(
@@ -107,7 +107,7 @@ def read_stylesheet(body: bytes | str, reading: ParseOptions) -> Document:
                 line=line,
                 syntax=syntax,
                 in_content=False,
-                in_selector=reading.within is None,
+                in_selector=options.within is None,
             )
         )
         positions[kind] += 1

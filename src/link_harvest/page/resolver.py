@@ -1,4 +1,4 @@
-"""The references of one document to URLs, each distinct one worked out once."""
+"""Resolves a document's references to URLs, each distinct one once."""
 
 import codecs
 import re
@@ -9,15 +9,15 @@ from link_harvest import urls
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.records import SyntaxReason
 
-Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, internal, fault
+Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, internal, syntax error
 
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
 _INLINE = re.compile(r"[\0- ]*(?:data|about):", re.IGNORECASE)
 _is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
 _UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")
-_SHARED_ADDRESS = ("u", "url", "link", "text")  # names of query parameters
-_MAX_REMEMBERED = 300  # characters
+_SHARED_URL_PARAMETERS = ("u", "url", "link", "text")  # names of query parameters
+_MAX_CACHED_CHARS = 300  # characters
 _NO_BASE: Resolution = (None, None, "no-base")
 _MALFORMED: Resolution = (None, None, "malformed")
 _UNSUPPORTED: Resolution = (None, None, "unsupported-scheme")
@@ -26,48 +26,48 @@ _UNSUPPORTED: Resolution = (None, None, "unsupported-scheme")
 class Resolver:
     def __init__(self, base: str | None, page_url: str | None, encoding: str | None) -> None:
         self._base = base
-        self._directory = urls.resolve(".", base) if base and len(base) < _MAX_REMEMBERED else None
+        self._directory = urls.resolve(".", base) if base and len(base) < _MAX_CACHED_CHARS else None
         home = page_url or base
         self._origin = urls.origin(home) if home else None
         self._own_prefix = f"{self._origin}/"
         self._encoding = None if encoding in _UTF8_QUERIES else encoding
-        self._addresses: dict[str, Resolution] = {}
+        self._cache: dict[str, Resolution] = {}
 
     def resolve(self, reference: str) -> Resolution:
-        address, mark, fragment = reference.partition("#")
+        target, mark, fragment = reference.partition("#")
         if fragment and not _is_verbatim_fragment(fragment):
             return self._resolve(reference)
         # The mark stays in the key: white space before it is part of the URL, at the end it is not.
-        key = address + mark
-        found = self._addresses.get(key)
+        key = target + mark
+        found = self._cache.get(key)
         if found is None:
-            found = self._addresses[key] = self._resolve(key)
+            found = self._cache[key] = self._resolve(key)
         if fragment and found[0]:
             return found[0] + fragment, found[1], None
         return found
 
     def leaves_site(self, reference: str) -> bool:
-        """Whether it leads off the page's site, of which its subdomains are a part."""
+        """Tells whether the reference leads off the page's site, which includes its subdomains."""
         url = self.resolve(reference)[0]
         if url is None or self._origin is None:
             return url is not None
         return not f".{urls.hostname(url)}".endswith("." + urls.hostname(self._origin).removeprefix("www."))
 
     def passes_site_on(self, reference: str) -> bool:
-        """Whether it hands an address of this site to another, as a share button does."""
+        """Tells whether the reference passes a URL of this site to another, as a share button does."""
         url = self.resolve(reference)[0]
         if url is None or len(url) > MAX_URL_CHARS or not self.leaves_site(reference):
             return False
         pairs = parse_qsl(urls.without_fragment(url).partition("?")[2])
-        shared = (urls.resolve_web(value) for name, value in pairs if name in _SHARED_ADDRESS)
-        return any(address and not self.leaves_site(address) for address in shared)
+        shared = (urls.resolve_web(value) for name, value in pairs if name in _SHARED_URL_PARAMETERS)
+        return any(each and not self.leaves_site(each) for each in shared)
 
     def _resolve(self, reference: str) -> Resolution:
         reference = reference.strip(_CONTROLS_AND_SPACE)
         if self._encoding and "?" in reference and not reference.isascii():
             reference = _encode_query(reference, self._encoding)
         if self._directory and _is_plain(reference):
-            url = _resolve_again(reference, self._directory)
+            url = _resolve_cached(reference, self._directory)
         else:
             url = urls.resolve(reference, self._base)
         if url is None:
@@ -84,32 +84,32 @@ class Resolver:
 
 
 # A site's pages repeat one another's links, and parsing a URL takes twenty times as long as finding it here.
-_resolve_again = lru_cache(maxsize=16384)(urls.resolve)
+_resolve_cached = lru_cache(maxsize=16384)(urls.resolve)
 
 
 def _is_plain(reference: str) -> bool:
-    """Whether a reference is short, and resolves alike on every page of a directory."""
-    if not 0 < len(reference) < _MAX_REMEMBERED or reference[0] in "?#":
+    """Tells whether a reference is short, and resolves alike on every page of a directory."""
+    if not 0 < len(reference) < _MAX_CACHED_CHARS or reference[0] in "?#":
         return False
     return ":" not in reference or reference.startswith(urls.WEB_SCHEMES)
 
 
 def _encode_query(reference: str, encoding: str) -> str:
-    """A browser sends a query in the page's own encoding, though a path always in UTF-8."""
+    """Encodes the query in the page's own encoding, as a browser does. A path is always UTF-8."""
     import webencodings
 
     before_fragment, mark, fragment = reference.partition("#")
-    address, question, query = before_fragment.partition("?")
+    path, question, query = before_fragment.partition("?")
     known = webencodings.lookup("gb18030" if encoding == "gbk" else encoding)
     if not question or known is None:
         return reference
     data = known.codec_info.encode(query, "link-harvest-query")[0]
     escaped = "".join(chr(byte) if byte < 0x7F and byte != ord("#") else f"%{byte:02X}" for byte in data)
-    return f"{address}?{escaped}{mark}{fragment}"
+    return f"{path}?{escaped}{mark}{fragment}"
 
 
 def _as_character_references(error: UnicodeError) -> tuple[str, int]:
-    """What the URL standard sends for a character that the encoding lacks."""
+    """Gives what the URL standard sends for a character that the encoding lacks."""
     if not isinstance(error, UnicodeEncodeError):
         raise error
     return "".join(f"%26%23{ord(char)}%3B" for char in error.object[error.start : error.end]), error.end
@@ -119,5 +119,5 @@ codecs.register_error("link-harvest-query", _as_character_references)
 
 
 def is_inline(reference: str) -> bool:
-    """Whether the reference holds the resource itself, so that there is nothing to list or request."""
+    """Tells whether the reference holds the resource itself, so that there is nothing to list or request."""
     return bool(_INLINE.match(reference))

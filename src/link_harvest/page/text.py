@@ -1,4 +1,4 @@
-"""Tidying text, and cutting it to size."""
+"""Normalises text, and cuts it to size."""
 
 import re
 
@@ -8,7 +8,7 @@ _SLICE = 1 << 20
 
 
 def collapse(text: str) -> str:
-    """One space for each stretch of white space, none at the ends, and no invisible hints for line breaking."""
+    """Collapses white space, trims the ends, and removes invisible hints for line breaking."""
     if not text.isascii():
         text = text.replace("\u200b", "").replace("\xad", "").replace("\ufeff", "")
     if len(text) <= _SLICE:
@@ -24,7 +24,7 @@ def collapse(text: str) -> str:
 
 
 def well_formed(text: str) -> str:
-    """Text as a decoder would have given it: no byte-order mark and no lone surrogates."""
+    """Returns text as a decoder would: with no byte-order mark and no lone surrogates."""
     if text.isascii():
         return text
     try:
@@ -35,7 +35,7 @@ def well_formed(text: str) -> str:
 
 
 def excerpt(text: str, low: int, high: int, start: int, end: int) -> str:
-    """`text[low:high]`; if that is too long for a context, the whole words of it around `text[start:end]`."""
+    """Returns `text[low:high]` or, if that is too long for a context, its whole words around `text[start:end]`."""
     if high - low <= MAX_CONTEXT_CHARS:
         return text[low:high].strip()
     spare = max(MAX_CONTEXT_CHARS - (end - start), 0)

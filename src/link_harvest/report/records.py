@@ -1,4 +1,4 @@
-"""Link records as flat rows, for CSV."""
+"""Flattens link records into CSV rows."""
 
 from link_harvest.model.records import LinkRecord
 

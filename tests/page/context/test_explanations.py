@@ -137,7 +137,7 @@ def test_an_item_comes_without_its_submenu():
     assert contexts("<ul><li><a href=1>Guide</a><nav>Contents<ul><li>Start</ul></nav></ul>") == [("list-item", "Guide")]
 
 
-def test_an_item_that_holds_chapters_is_only_layout():
+def test_an_item_that_holds_sections_is_only_layout():
     page = f"<ul><li><h2>Own</h2><p>{'Word. ' * 100}</p><h2>Inherited</h2><div>{LINK}</div></ul>"
     assert contexts(page) == [("block", "the paper")]
 

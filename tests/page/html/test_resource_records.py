@@ -84,7 +84,7 @@ def test_stylesheets(css, expected):
     assert typed(css, format="css") == expected
 
 
-def test_a_stylesheet_resolves_against_its_own_address():
+def test_a_stylesheet_resolves_against_its_own_url():
     body = '@charset "latin1";\r\na{\r\nb:url(../é.png)}'.encode("cp1252")
     document = read(body, url="https://example.com/css/a.css", format="css", types=EVERY_TYPE, charset="no\0")
     (record,) = document.occurrences

@@ -1,4 +1,4 @@
-"""The words that name a link or a resource."""
+"""Finds the anchor text of a link or a resource."""
 
 from itertools import islice
 
@@ -36,7 +36,7 @@ def _label(element: Element) -> str:
 
 
 def _flattened_text(element: Element) -> str:
-    """Past the nesting limit the parser leaves a link empty and puts its text after it."""
+    """Recovers the text that the parser puts after a link when it is past the nesting limit."""
     following = element.next_sibling
     if element.tag != "a" or len(element) or not isinstance(following, Text):
         return ""

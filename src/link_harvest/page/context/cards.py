@@ -1,4 +1,4 @@
-"""Cards: small blocks, often repeated, whose parts explain one another."""
+"""Finds cards: small blocks, often repeated, whose parts explain one another."""
 
 from collections import Counter
 
@@ -20,7 +20,7 @@ class CardFinder:
         self._siblings: dict[Box, Counter[tuple[str, str]]] = {}
 
     def around(self, box: Box) -> Box | None:
-        """The smallest card that is or holds this box."""
+        """Returns the smallest card that is or holds this box."""
         if box in self._around:
             return self._around[box]
         path = []
@@ -46,7 +46,7 @@ class CardFinder:
         return small and box.tag not in _NEVER_IN_A_CARD and not box.traits & (MAIN | REGIONS)
 
     def holds_several(self, box: Box) -> bool:
-        """Whether this is a list of things rather than one thing."""
+        """Tells whether the box is a list of things rather than one thing."""
         if box.stop - box.index > _MAX_CARD_BOXES or box.stop_ref - box.first_ref > 4 * _MAX_DESTINATIONS:
             return True
         layout = self._layout
@@ -54,7 +54,7 @@ class CardFinder:
         ranks = [other.tag for other in inner if other.traits & HEADING]
         if len(ranks) > len(set(ranks)):
             return True
-        if ranks and box.tag == "article" and self._has_twin(box) and all(other.tag != "article" for other in inner):
+        if ranks and box.tag == "article" and self._repeats(box) and all(other.tag != "article" for other in inner):
             return False  # one post of a list, however many authors and tags it has
         things = (other for other in inner if other.traits & (CARD | ITEM) and other.stop_ref > other.first_ref)
         if sum(1 for other in things if other.size > _MAX_LABEL and other.stop_run - other.first_run > 1) > 1:
@@ -67,21 +67,21 @@ class CardFinder:
 
     def _is_card(self, box: Box) -> bool:
         runs = self._layout.runs[box.first_run : box.stop_run]
-        worded = [run for run in runs if run.end > run.start]
-        if not worded:
+        with_text = [run for run in runs if run.end > run.start]
+        if not with_text:
             return False
-        titled = any(run.box.traits & HEADING for run in worded)
-        pictured = len(worded) < len(runs)
-        if len(worded) < 2 and not pictured:
+        titled = any(run.box.traits & HEADING for run in with_text)
+        pictured = len(with_text) < len(runs)
+        if len(with_text) < 2 and not pictured:
             return False
         if box.traits & ITEM:
-            return titled or (pictured and len(worded) > 1)
+            return titled or (pictured and len(with_text) > 1)
         if box.traits & CARD:
-            return self._has_twin(box) or not any(run.box.tag == "h1" for run in worded)  # else it is the page itself
-        lists = any(run.box.traits & ITEM for run in worded)
-        return not lists and (titled or box.tag != "td") and self._has_twin(box)
+            return self._repeats(box) or not any(run.box.tag == "h1" for run in with_text)  # else it is the page
+        lists = any(run.box.traits & ITEM for run in with_text)
+        return not lists and (titled or box.tag != "td") and self._repeats(box)
 
-    def _has_twin(self, box: Box) -> bool:
+    def _repeats(self, box: Box) -> bool:
         parent = box.parent
         if parent is None:
             return False
@@ -91,5 +91,5 @@ class CardFinder:
 
 
 def _shape(box: Box) -> tuple[str, str]:
-    """Later classes often tell one card from the next, so only the first counts."""
+    """Returns the tag and the first class. Later classes often differ from one card to the next."""
     return box.tag, (box.element.attr("class") or "").strip().partition(" ")[0]

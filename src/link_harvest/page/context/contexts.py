@@ -1,4 +1,4 @@
-"""The smallest unit of text that explains a link."""
+"""Finds a link's context: the smallest unit of text that explains it."""
 
 from bisect import bisect_left, bisect_right
 from itertools import islice
@@ -45,7 +45,7 @@ class ContextFinder:
         return self._in_text(ref, run)
 
     def _is_whole_item(self, ref: ReferenceSpan, item: Box) -> bool:
-        """Whether the spot's run is all of an item but for a sublist."""
+        """Tells whether the reference's run is all of a list item, apart from a sublist."""
         if item.stop_run - item.first_run == 1:
             return True
         if ref.run != item.first_run or ref.last_run != ref.run or item.stop == item.index + 1:
@@ -54,14 +54,14 @@ class ContextFinder:
         return sublist.first_run == ref.run + 1 and sublist.tag in _LISTS
 
     def _of_block_link(self, ref: ReferenceSpan) -> Context | None:
-        """A link around several blocks is a card by itself."""
+        """Treats a link around several blocks as a card."""
         runs = self._layout.runs
         inside = (runs[index] for index in range(ref.run, min(ref.last_run + 1, len(runs))))
-        worded = list(islice((run for run in inside if run.start < min(run.end, ref.end)), 2))
-        if len(worded) > 1:
+        with_text = list(islice((run for run in inside if run.start < min(run.end, ref.end)), 2))
+        if len(with_text) > 1:
             return self._cut(ref.start, ref.end, ref), "card"
-        if worded and worded[0].box.traits & HEADING:
-            return self._in_heading(ref, worded[0].box)
+        if with_text and with_text[0].box.traits & HEADING:
+            return self._in_heading(ref, with_text[0].box)
         return None
 
     def _in_unit(self, ref: ReferenceSpan, run: TextRun, unit: Box) -> Context | None:
@@ -91,7 +91,7 @@ class ContextFinder:
     def _in_item(self, ref: ReferenceSpan, run: TextRun, item: Box) -> Context | None:
         if item.tag == "dd" and run.box is not item and item.stop_run - item.first_run > 1:
             return None  # a definition in several paragraphs is running text
-        if item.size > MAX_CONTEXT_CHARS and self._holds_chapters(item):
+        if item.size > MAX_CONTEXT_CHARS and self._holds_sections(item):
             return None
         low, high = self._without_sublists(item, ref)
         if (low, high) == (item.start, item.end) and item.stop_run - item.first_run > 1:
@@ -104,14 +104,14 @@ class ContextFinder:
             low, high = self._with_other_half(item)
         return self._whole_or_sentence(low, high, ref, run, "list-item")
 
-    def _holds_chapters(self, item: Box) -> bool:
-        """Some generators lay out a whole page as a list."""
+    def _holds_sections(self, item: Box) -> bool:
+        """Tells whether the item has several headings. Some generators lay out a whole page as a list."""
         headings = self._layout.headings
         second = bisect_right(headings, item.index, key=_index_of) + 1
         return second < len(headings) and headings[second].index < item.stop
 
     def _without_sublists(self, item: Box, ref: ReferenceSpan) -> tuple[int, int]:
-        """The stretch of an item's own text that holds the spot."""
+        """Returns the range of the item's own text that holds the reference."""
         if item.stop == item.index + 1:
             return item.start, item.end
         edges = self._own_text.get(item)
@@ -132,7 +132,7 @@ class ContextFinder:
         return edges[index], edges[index + 1]
 
     def _with_other_half(self, item: Box) -> tuple[int, int]:
-        """A term that is only a link is explained by its definition, and such a definition by its term."""
+        """Joins a term that is only a link to its definition, and such a definition to its term."""
         if item.tag == "dt":
             other = self._layout.next_sibling(item)
             if other and other.tag == "dd" and other.stop_run > other.first_run:
@@ -189,7 +189,7 @@ def _is_menu(table: Box) -> bool:
 
 
 def _unit_of(box: Box) -> Box | None:
-    """The heading, item, caption, figure or cell that a box is, or is a plain part of."""
+    """Returns the heading, item, caption, figure or cell that a box is, or is a plain part of."""
     outer: Box | None = box
     for _ in range(_MAX_WRAPPERS):
         if outer is None or outer.traits & _UNITS or outer.tag in ("td", "th", "figure"):

@@ -1,4 +1,4 @@
-"""The heading that each run of text stands under."""
+"""Finds the heading above each text run."""
 
 from link_harvest.page.layout.boxes import Box, Layout
 from link_harvest.page.layout.traits import CARD, ITEM, MAIN, REGIONS, TITLE
@@ -13,7 +13,7 @@ _MAX_CARD = 1000
 
 
 class HeadingFinder:
-    """Answers in one sweep, so ask about runs in their order."""
+    """Finds headings in a single pass, so runs must be looked up in document order."""
 
     def __init__(self, layout: Layout) -> None:
         self._upcoming: list[tuple[int, int, str]] = []  # first run, stop run, text; the next one last
@@ -27,7 +27,7 @@ class HeadingFinder:
         self._upcoming.reverse()
 
     def above(self, run: int, fence: int) -> str | None:
-        """Headings before the run `fence` do not count."""
+        """Returns the run's heading. Headings before the run `fence` do not count."""
         upcoming, opened = self._upcoming, self._open
         while upcoming and upcoming[-1][0] <= run:
             opened.append(upcoming.pop())
@@ -37,7 +37,7 @@ class HeadingFinder:
 
 
 def _runs_of_link(layout: Layout, heading: Box) -> range | None:
-    """A heading inside a link, as in a card that is one link, governs that link."""
+    """Returns the runs of the link that holds the heading, as in a card that is one link."""
     link = layout.refs[heading.first_ref - 1] if heading.first_ref else None
     if link is None or link.last_run < heading.stop_run:
         return None
@@ -46,7 +46,7 @@ def _runs_of_link(layout: Layout, heading: Box) -> range | None:
 
 
 def _runs_under(heading: Box, previous: int) -> range:
-    """From the heading to the end of its scope, with the picture or label that opens its card."""
+    """Returns the runs from the heading to the end of its scope, with the picture or label that opens its card."""
     scope = _scope(heading)
     start = heading.first_run
     for box in scope.lineage():
@@ -61,7 +61,7 @@ def _runs_under(heading: Box, previous: int) -> range:
 
 
 def _scope(heading: Box) -> Box:
-    """The box whose rest the heading governs: the nearest one that is more than a wrapper around the heading."""
+    """Returns the box in which the heading applies: the nearest that is more than a wrapper around it."""
     box = heading
     while box.parent:
         box = box.parent
@@ -77,7 +77,7 @@ def _scope(heading: Box) -> Box:
 
 
 def _text(layout: Layout, heading: Box) -> str:
-    """Without the sign that links to the heading itself."""
+    """Returns the heading's text without its permalink sign."""
     start, end = heading.start, heading.end
     if heading.stop_ref > heading.first_ref:
         first, last = layout.refs[heading.first_ref], layout.refs[heading.stop_ref - 1]

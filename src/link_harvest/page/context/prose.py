@@ -1,4 +1,4 @@
-"""The stretch of running text that goes with a link."""
+"""Finds the running text around a link."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -20,7 +20,7 @@ _MAX_GENERIC_ANCHOR = 30
 
 
 class SentenceFinder:
-    """It remembers the last run and sentence, so that asking in document order takes linear time."""
+    """Finds a link's sentence. It caches the last run, so lookups in document order take linear time."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -28,22 +28,22 @@ class SentenceFinder:
         self._run: TextRun | None = None
         self._starts: list[int] = []
         self._span: Span = (-1, -1)
-        self._is_worded = False
+        self._has_words = False
         self._menus: dict[TextRun, bool] = {}
 
     def sentence(self, ref: ReferenceSpan, run: TextRun) -> Span | None:
-        """The sentences that the spot touches; None if they say nothing beyond their links."""
+        """Returns the sentences that the reference touches, or None if they hold nothing but links."""
         if run.end - run.start <= run.linked:
             return None
         starts = self._starts_of(run)
         first = bisect_right(starts, ref.start, 1, len(starts) - 1)
         span = starts[first - 1], starts[bisect_left(starts, ref.end, first, len(starts) - 1)]
         if span != self._span:
-            self._span, self._is_worded = span, self._has_words_between_links(run, *span)
-        return span if self._is_worded else None
+            self._span, self._has_words = span, self._has_words_between_links(run, *span)
+        return span if self._has_words else None
 
     def around_bare_link(self, ref: ReferenceSpan, run: TextRun) -> Span:
-        """For a link that is no part of a sentence: its run, and what introduces it."""
+        """Returns the run of a link that is in no sentence, with the text that introduces it."""
         if run.stop_ref - run.first_ref > 1 and self._is_menu(run):
             return ref.start, ref.end
         end = max(run.end, ref.end)
@@ -56,13 +56,13 @@ class SentenceFinder:
         return run.start, end
 
     def _is_menu(self, run: TextRun) -> bool:
-        """Links with no words between them are neighbouring items, and none explains another."""
+        """Tells whether the run's links have no words between them, so that none explains another."""
         if run not in self._menus:
             self._menus[run] = not self._has_words_between_links(run, run.start, run.end)
         return self._menus[run]
 
     def _introduction(self, ref: ReferenceSpan, run: TextRun) -> int:
-        """A line that ends in a colon; or, for one "Read more" of several, the heading and text before it."""
+        """Finds a line that ends in a colon or, for one "Read more" of several, the heading and text before it."""
         earlier = self._layout.runs[max(ref.run - _MAX_RUNS_UNDER_HEADING, 0) : ref.run]
         for before in reversed(earlier):
             if not {before.box, before.box.parent} & {run.box, run.box.parent}:

@@ -1,4 +1,4 @@
-"""Where sentences begin, in text whose white space is collapsed."""
+"""Splits text into sentences. Its white space must be collapsed."""
 
 import re
 
@@ -28,7 +28,7 @@ _LONGEST_ABBREVIATION = 12
 
 
 def sentence_starts(text: str, start: int, end: int) -> list[int]:
-    """Offsets in `text` at which the sentences of `text[start:end]` begin, with `start` first and `end` last."""
+    """Returns the offsets at which the sentences of `text[start:end]` begin, with `start` first and `end` last."""
     starts = [start]
     for stop in _STOP.finditer(text, start, end):
         following = stop.end()

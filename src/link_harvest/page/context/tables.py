@@ -1,4 +1,4 @@
-"""A table's row as one line, each cell after its column's label."""
+"""Writes a table row as one line, each cell after its column's label."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Table:
         self.has_headers = not self._is_layout and self._assign_labels()
 
     def row(self, row: Box) -> TableRow | None:
-        """None if the row is no unit of meaning."""
+        """Returns the row's text, or None if the row is only layout."""
         if row not in self._rows:
             self._rows[row] = self._join(row)
         found = self._rows[row]
@@ -70,7 +70,7 @@ class Table:
         return cells[-1].tag == "th" and all(cell.tag == "th" or cell.end == cell.start for cell in cells)
 
     def _assign_labels(self) -> bool:
-        """Give each cell the label of the last header cell above it."""
+        """Gives each cell the label of the last header cell above it."""
         columns: dict[int, str] = {}
         held_until: dict[int, int] = {}  # columns taken by a `rowspan`, and the row at which they are free again
         has_row_headers = False
@@ -95,7 +95,7 @@ class Table:
         return bool(columns) or has_row_headers
 
     def _is_bare_record(self, row: Box, cells: list[Box]) -> bool:
-        """A short row of a table without headers, in which some plain text goes with the link."""
+        """Tells whether a row of a table without headers is short, and has plain text beside its link."""
         if len(self._cells) < 2 or row.size > MAX_CONTEXT_CHARS:
             return False
         if any(box.traits & REGIONS for box in islice(row.lineage(), 4)):

@@ -1,4 +1,4 @@
-"""The URL that a page's relative links start from."""
+"""Finds the base URL of a page's relative links."""
 
 from collections.abc import Iterable
 
@@ -12,23 +12,23 @@ Base = tuple[str | None, BaseSource | None]
 _OG_URL = "meta[property='og:url' i][content], meta[name='og:url' i][content]"
 
 
-def given_base(reading: ParseOptions) -> Base:
-    if reading.base_url:
-        return reading.base_url, "option"
-    return (reading.url, "url") if reading.url else (None, None)
+def given_base(options: ParseOptions) -> Base:
+    if options.base_url:
+        return options.base_url, "option"
+    return (options.url, "url") if options.url else (None, None)
 
 
-def find_base(tree: Document, reading: ParseOptions, references: Iterable[str]) -> Base:
-    if not reading.base_url and (url := _base_element(tree, reading.url)):
+def find_base(tree: Document, options: ParseOptions, references: Iterable[str]) -> Base:
+    if not options.base_url and (url := _base_element(tree, options.url)):
         return url, "base-element"
-    if reading.base_url or reading.url:
-        return given_base(reading)
-    if reading.format == "html":
+    if options.base_url or options.url:
+        return given_base(options)
+    if options.format == "html":
         if url := _first_absolute(element.attr("content") or "" for element in tree.select(_OG_URL)):
             return url, "og-url"
         if url := urls.resolve_web(canonical_href(tree) or ""):
             return url, "canonical"
-    if reading.guess_base and (url := _first_absolute(references)):
+    if options.guess_base and (url := _first_absolute(references)):
         return urls.origin(url) + "/", "first-absolute-url"
     return None, None
 

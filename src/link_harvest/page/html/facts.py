@@ -1,4 +1,4 @@
-"""What is known of an HTML page besides its links."""
+"""Reads an HTML page's title, scripts, ids and block hashes."""
 
 import zlib
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _SCRIPT_TYPES = ("javascript", "ecmascript", "jscript", "livescript")
 
 
 class Scripts(NamedTuple):
-    """Those that a browser would run."""
+    """The scripts that a browser would run."""
 
     sources: list[str]
     texts: list[str]

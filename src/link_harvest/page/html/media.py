@@ -1,4 +1,4 @@
-"""The type of what a `source`, `iframe`, `embed` or `object` loads."""
+"""Tells the type of what a `source`, `iframe`, `embed` or `object` loads."""
 
 from turbohtml import Element
 
@@ -6,7 +6,7 @@ from link_harvest import urls
 from link_harvest.model.records import LinkType
 
 _KINDS: dict[str, LinkType] = {"video": "video", "audio": "audio", "image": "image", "picture": "image"}
-# `.ogg` is missing because it may hold either sound or film.
+# `.ogg` is missing because it may hold either audio or video.
 _EXTENSIONS: dict[LinkType, tuple[str, ...]] = {
     "video": (
         ".mp4",

@@ -1,4 +1,4 @@
-"""The two attribute values that hold URLs among other things, read as the HTML standard reads them."""
+"""Parses `srcset` and `Refresh` values as the HTML standard does."""
 
 import re
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Refresh(NamedTuple):
 
 
 def srcset_urls(value: str) -> list[str]:
-    """The URL of each candidate. A URL ends at white space, so it may hold commas, as a `data:` URL does."""
+    """Returns each candidate's URL. A URL ends at white space, so it may hold commas, as a `data:` URL does."""
     found = []
     at = 0
     while (candidate := _CANDIDATE_URL.match(value, at)) and (url := candidate[1]):

@@ -1,4 +1,4 @@
-"""Telling a page of content from one that only stands in for it: an app's shell, a consent wall, a bot challenge."""
+"""Detects a page that stands in for the content: an app shell, a consent wall or a bot challenge."""
 
 import re
 from collections.abc import Iterable
@@ -50,22 +50,22 @@ _BUILDS_PAGE = (
     r"innerhtml|outerhtml|insertadjacent|insertbefore|append|prepend|replacechildren|document\.write|attachshadow"
     r"|textcontent|innertext|\.html\(|render|hydrate|mount|import\b|location"
 )
-_COUNTS_VISITS = (
+_ANALYTICS = (
     r"analytics|googletagmanager|gtag|gtm\.|plausible|matomo|piwik|_paq|hotjar|fbevents|clarity\.ms|umami|usefathom"
     r"|statcounter|cloudflareinsights|goatcounter"
 )
 
 
 def _may_build_content(scripts: Scripts, is_blank: bool) -> bool:
-    """Whether a script, known by its address or its text, could be what fills the page. On a blank page, any may."""
-    return any(not _says(_COUNTS_VISITS, source) for source in scripts.sources) or any(
-        len(text) > _MAX_SNIPPET or ((is_blank or _says(_BUILDS_PAGE, text)) and not _says(_COUNTS_VISITS, text))
+    """Tells by its URL or its text whether a script could fill the page. On a blank page, any could."""
+    return any(not _matches(_ANALYTICS, source) for source in scripts.sources) or any(
+        len(text) > _MAX_SNIPPET or ((is_blank or _matches(_BUILDS_PAGE, text)) and not _matches(_ANALYTICS, text))
         for text in scripts.texts
     )
 
 
 def find_obstacle(
-    tree: Document, layout: Layout, places: list[TextRegion], title: str, scripts: Scripts
+    tree: Document, layout: Layout, regions: list[TextRegion], title: str, scripts: Scripts
 ) -> Obstacle | None:
     if len(layout.text) > _MAX_TEXT:
         return None
@@ -74,30 +74,30 @@ def find_obstacle(
     if _is_consent_wall(tree, layout):
         return "consent"
     is_blank = not layout.text.strip() and not layout.refs
-    is_shell = any(scripts) and _is_shell(tree, layout, places) and _may_build_content(scripts, is_blank)
+    is_shell = any(scripts) and _is_shell(tree, layout, regions) and _may_build_content(scripts, is_blank)
     return "shell" if is_shell else None
 
 
 def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:
     if len(layout.text) > _MAX_CHALLENGE_TEXT or len(layout.refs) > _MAX_CHALLENGE_LINKS:
         return False
-    if _says(_CHALLENGE_TITLE, title) or tree.select_one(_CHALLENGE_MARKUP):
+    if _matches(_CHALLENGE_TITLE, title) or tree.select_one(_CHALLENGE_MARKUP):
         return True
-    # A contact form may ask the same of its sender.
-    return _says(_CHALLENGE_TEXT, layout.text) and not tree.select_one("textarea:not([name*=captcha]), [type=email]")
+    # A contact form may have a captcha too.
+    return _matches(_CHALLENGE_TEXT, layout.text) and not tree.select_one("textarea:not([name*=captcha]), [type=email]")
 
 
 def _is_consent_wall(tree: Document, layout: Layout) -> bool:
-    """A choice to make, and nearly nothing to read that is not about it. A banner over a page is not a wall."""
-    if len(layout.refs) > _MAX_WALL_LINKS or not _says(_CONSENT_TOPIC, layout.text):
+    """Looks for a consent choice with nearly no other text. A banner over a page is not a wall."""
+    if len(layout.refs) > _MAX_WALL_LINKS or not _matches(_CONSENT_TOPIC, layout.text):
         return False
     controls = tree.select("button, input[type=submit i], input[type=button i], a")
-    choice = next((c for c in controls if _says(_CONSENT_CHOICE, collapse(c.attr("value") or c.text))), None)
+    choice = next((c for c in controls if _matches(_CONSENT_CHOICE, collapse(c.attr("value") or c.text))), None)
     if choice is None:
         return False
     around = set(choice.ancestors)
     holders = (box for box in reversed(layout.boxes) if box.element in around)
-    notice = next((box for box in holders if _says(_CONSENT_TOPIC, layout.text_of(box))), layout.boxes[0])
+    notice = next((box for box in holders if _matches(_CONSENT_TOPIC, layout.text_of(box))), layout.boxes[0])
     inside = _off_topic(layout, layout.runs[notice.first_run : notice.stop_run])
     outside = _off_topic(layout, layout.runs[: notice.first_run] + layout.runs[notice.stop_run :])
     if _length(outside) > _MAX_TEXT_BESIDE_WALL or _link_count(outside) > 1:
@@ -105,34 +105,34 @@ def _is_consent_wall(tree: Document, layout: Layout) -> bool:
     return _length(inside) <= 0.6 * len(layout.text)
 
 
-def _is_shell(tree: Document, layout: Layout, places: list[TextRegion]) -> bool:
-    """Menus and a footer may be there already; what counts is the place of the content."""
-    content = [run for run, place in zip(layout.runs, places, strict=True) if place.region in ("main", "other")]
+def _is_shell(tree: Document, layout: Layout, regions: list[TextRegion]) -> bool:
+    """Looks for an empty content area. Menus and a footer may be there already."""
+    content = [run for run, region in zip(layout.runs, regions, strict=True) if region.region in ("main", "other")]
     if _length(content) > _MAX_CHALLENGE_TEXT:
         return False
-    real = [run for run in content if not _says(_WAITING, layout.text_of(run))]
+    real = [run for run in content if not _matches(_WAITING, layout.text_of(run))]
     length = _length(real)
     if length > _MAX_TEXT_BESIDE_MOUNT or _link_count(real):
         return False
     if tree.select_one("frameset, meta[http-equiv=refresh i]:not(noscript *)"):
         return False
-    if len(real) < len(content) or any(map(_is_vacant, tree.select(_MOUNT_POINTS))):
+    if len(real) < len(content) or any(map(_is_empty, tree.select(_MOUNT_POINTS))):
         return True
     if length:
-        return length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK and any(map(_is_vacant, tree.select(":is(div, ul, section)[id]")))
-    return not len(layout.refs) and _is_vacant(layout.boxes[0].element)
+        return length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK and any(map(_is_empty, tree.select(":is(div, ul, section)[id]")))
+    return not len(layout.refs) and _is_empty(layout.boxes[0].element)
 
 
-def _is_vacant(element: Element) -> bool:
+def _is_empty(element: Element) -> bool:
     shown = "a[href], :is(img, iframe, video, input, canvas, embed, object):not(noscript *)"
     return not element.text.strip() and not element.select_one(shown)
 
 
 def _off_topic(layout: Layout, runs: list[TextRun]) -> list[TextRun]:
-    return [run for run in runs if not _says(f"{_CONSENT_TOPIC}|terms|accept|reject|agree", layout.text_of(run))]
+    return [run for run in runs if not _matches(f"{_CONSENT_TOPIC}|terms|accept|reject|agree", layout.text_of(run))]
 
 
-def _says(pattern: str, text: str) -> bool:
+def _matches(pattern: str, text: str) -> bool:
     return bool(re.search(pattern, text.lower()))
 
 

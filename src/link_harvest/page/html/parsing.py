@@ -1,4 +1,4 @@
-"""HTML in any encoding to the tree that a browser would show."""
+"""Parses HTML in any encoding to the tree that a browser would show."""
 
 import codecs
 import re
@@ -21,15 +21,15 @@ _XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)"""
 _SELF_CLOSED = r"(<(script|style|title|textarea|iframe)\b[^<>]*)/>"
 
 
-def parse_html(body: bytes | str, reading: ParseOptions) -> turbohtml.Document:
-    """The page's tree, without inert templates and with open shadow roots in place."""
-    _refuse_too_many_elements(body, reading.max_links)
+def parse_html(body: bytes | str, options: ParseOptions) -> turbohtml.Document:
+    """Returns the page's tree, without inert templates and with open shadow roots in region."""
+    _refuse_too_many_elements(body, options.max_links)
     if isinstance(body, str):
         text = well_formed(body)
-        tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", text) if text.startswith("<?xml") else text, reading)
+        tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", text) if text.startswith("<?xml") else text, options)
     else:
         is_xml = body.startswith((b"<?xml", codecs.BOM_UTF8 + b"<?xml"))
-        tree = _parse_bytes(re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body) if is_xml else body, reading)
+        tree = _parse_bytes(re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body) if is_xml else body, options)
     if tree.select_one("template"):
         tree.remove("template:not([shadowrootmode=open i])")
         for template in reversed(list(tree.iter_elements("template"))):
@@ -37,37 +37,37 @@ def parse_html(body: bytes | str, reading: ParseOptions) -> turbohtml.Document:
     return tree
 
 
-def _parse_bytes(body: bytes, reading: ParseOptions) -> turbohtml.Document:
+def _parse_bytes(body: bytes, options: ParseOptions) -> turbohtml.Document:
     try:
-        tree = _parse(body, reading, charset=reading.charset)
+        tree = _parse(body, options, charset=options.charset)
     except (LookupError, ValueError):
-        tree = _parse(body, reading)
+        tree = _parse(body, options)
     if tree.encoding_confidence == "certain":
         return tree
     declared = re.match(_XML_ENCODING, body[:200])
     if declared and not declared[1].lower().startswith(b"utf-16"):  # it was readable as ASCII, so that is false
         with suppress(LookupError):
-            return _parse(body, reading, charset=declared[1].decode())
+            return _parse(body, options, charset=declared[1].decode())
     if tree.encoding == "windows-1252" and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
-        return _parse(body, reading, guess=True)
+        return _parse(body, options, guess=True)
     return tree
 
 
 def _parse(
-    body: bytes | str, reading: ParseOptions, charset: str | None = None, guess: bool = False
+    body: bytes | str, options: ParseOptions, charset: str | None = None, guess: bool = False
 ) -> turbohtml.Document:
     return turbohtml.parse(
         body,
         encoding=charset,
         detect_encoding=guess,
-        positions=not reading.rendered,
-        scripting=reading.rendered,
+        positions=not options.rendered,
+        scripting=options.rendered,
         allow_declarative_shadow_roots=False,
     )
 
 
 def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
-    """A tree takes up to forty times the bytes of its source, so this is judged before there is one."""
+    """Counts start tags before parsing, since a tree takes up to forty times the bytes of its source."""
     limit = _ELEMENTS_PER_LINK * max(max_links, MAX_PAGE_LINKS)
     if len(body) <= limit:
         return
@@ -80,7 +80,7 @@ def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
 
 
 def _compose_shadow_root(template: Element) -> None:
-    """Put a shadow root's content into its host, and the host's own children into the slots that show them."""
+    """Puts a shadow root's content into its host, and the host's own children into the slots that show them."""
     host = template.parent
     if host is None:
         return

@@ -1,4 +1,4 @@
-"""An HTML page to its records and facts.
+"""Reads an HTML page into its records and facts.
 
 The order matters. What needs the page as its author wrote it comes first, since laying it out changes the tree.
 """
@@ -12,7 +12,7 @@ from link_harvest.page.html import facts
 from link_harvest.page.html.base_url import canonical_href, find_base
 from link_harvest.page.html.obstacles import find_obstacle
 from link_harvest.page.html.parsing import parse_html
-from link_harvest.page.html.records import describe
+from link_harvest.page.html.records import build_records
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
 from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.semantics import assign_traits
@@ -28,19 +28,19 @@ from link_harvest.page.regions.assignment import TextRegion, assign_regions
 from link_harvest.page.resolver import Resolver
 
 
-def read_html(body: bytes | str, reading: ParseOptions) -> Document:
-    tree = parse_html(body, reading)
+def read_html(body: bytes | str, options: ParseOptions) -> Document:
+    tree = parse_html(body, options)
     encoding = tree.encoding.lower() if tree.encoding else None
-    references = find_references(tree, reading)
-    base, base_source = find_base(tree, reading, (reference[3] for reference in references))
+    references = find_references(tree, options)
+    base, base_source = find_base(tree, options, (reference[3] for reference in references))
     if len(base or "") * len(references) > MAX_URL_TEXT:
         raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
-    resolver = Resolver(base, reading.url, encoding)
+    resolver = Resolver(base, options.url, encoding)
     resolve = resolver.resolve
     resolutions = [resolve(reference[3]) for reference in references]
-    selected = _selected(tree, reading.within)
+    selected = _selected(tree, options.within)
     title, canonical = facts.title_of(tree), canonical_href(tree)
-    fragment_ids = facts.fragment_ids(tree) if reading.for_run else []
+    fragment_ids = facts.fragment_ids(tree) if options.for_run else []
     scripts = facts.scripts_of(tree)
     wrapped, published = wrapped_clutter(tree), says_it_is_an_article(tree)
 
@@ -48,13 +48,13 @@ def read_html(body: bytes | str, reading: ParseOptions) -> Document:
     layout = lay_out(tree, list(dict.fromkeys([found[0] for found in references if found[1] != "link"])))
     assign_traits(layout)
     obstacle = None
-    if reading.format == "markdown":
-        places = [TextRegion("main", in_content=True)] * len(layout.runs)
+    if options.format == "markdown":
+        regions = [TextRegion("main", in_content=True)] * len(layout.runs)
     else:
         sharing = share_buttons(tree, resolver)
         published = published or looks_like_an_article(layout, bool(sharing))
-        places = assign_regions(layout, resolver.leaves_site, published)
-        obstacle = find_obstacle(tree, layout, places, title or "", scripts)
+        regions = assign_regions(layout, resolver.leaves_site, published)
+        obstacle = find_obstacle(tree, layout, regions, title or "", scripts)
         mark_inline_clutter(layout, sharing | wrapped, published, resolver.leaves_site)
 
     page = PageFacts(
@@ -68,8 +68,8 @@ def read_html(body: bytes | str, reading: ParseOptions) -> Document:
         obstacle=obstacle,
         text_length=len(layout.text.rstrip()),
     )
-    occurrences = describe(layout, places, references, resolutions, selected)
-    return Document(page, occurrences, fragment_ids, facts.block_hashes(layout) if reading.for_run else [])
+    occurrences = build_records(layout, regions, references, resolutions, selected)
+    return Document(page, occurrences, fragment_ids, facts.block_hashes(layout) if options.for_run else [])
 
 
 def _selected(tree: Tree, selector: str | None) -> set[Element] | None:

@@ -1,4 +1,4 @@
-"""The records of a page that has been laid out."""
+"""Builds the records of a page that has been laid out."""
 
 from turbohtml import Element
 
@@ -17,9 +17,9 @@ _HEAD = TextRegion("other")
 _NO_CONTEXT: Context = ("", "block")
 
 
-def describe(
+def build_records(
     layout: Layout,
-    places: list[TextRegion],
+    regions: list[TextRegion],
     references: list[Reference],
     resolutions: list[Resolution],
     selected: set[Element] | None,
@@ -35,11 +35,11 @@ def describe(
             previous = element
             ref = next(refs) if kind == "link" else layout.resources[element]
             anchor = anchor_of(layout, ref) if ref else ""
-            context, context_kind = context_of(ref) if ref and not ref.is_adrift else _NO_CONTEXT
+            context, context_kind = context_of(ref) if ref and not ref.is_outside_run else _NO_CONTEXT
             context = context or excerpt(anchor, 0, len(anchor), 0, 0)
-            place = places[ref.run] if ref else _HEAD
-            heading = heading_above(ref.run, place.fence) if ref else None
-            in_content = place.in_content and not (ref and ref.is_clutter)
+            region = regions[ref.run] if ref else _HEAD
+            heading = heading_above(ref.run, region.fence) if ref else None
+            in_content = region.in_content and not (ref and ref.is_clutter)
             rel = tuple(tokens[:_MAX_REL_CHARS].lower().split()) if (tokens := element.attr("rel")) else ()
             title = collapse(words[:MAX_LABEL_CHARS]) if (words := element.attr("title")) else ""
         position = positions[kind]
@@ -52,7 +52,7 @@ def describe(
                 context,
                 context_kind,
                 heading,
-                place.region,
+                region.region,
                 internal,
                 kind,
                 element.tag,

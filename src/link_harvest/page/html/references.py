@@ -1,4 +1,4 @@
-"""Which elements of a page name a URL, and as what type."""
+"""Finds the elements of a page that name a URL, and the type of each reference."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -28,9 +28,9 @@ _META_RELS = {"canonical", "alternate", "manifest", "preload"}
 _IMAGE_PROPERTIES = {"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"}
 
 
-def find_references(tree: Document, reading: ParseOptions) -> list[Reference]:
-    """Those of the wanted types, in document order."""
-    wanted, limit = reading.types, reading.max_links
+def find_references(tree: Document, options: ParseOptions) -> list[Reference]:
+    """Returns the references of the wanted types, in document order."""
+    wanted, limit = options.types, options.max_links
     links, styled = "link" in wanted, "image" in wanted
     tags = [tag for tag, (_, types) in _READERS.items() if not wanted.isdisjoint(types)]
     elements = tree.select(",".join([*tags, "[style]", "[background]"])) if styled else tree.iter_elements(tags)
@@ -38,7 +38,7 @@ def find_references(tree: Document, reading: ParseOptions) -> list[Reference]:
     size = 0
     for element in elements:
         tag, line, known = element.tag, element.source_line, len(references)
-        if tag == "a" and links and not (styled and element.attr("style")):  # nearly every record: a short way
+        if tag == "a" and links and not (styled and element.attr("style")):  # nearly every record: the fast path
             if (href := element.attr("href")) is not None:
                 references.append((element, "link", "href", href, line))
         else:
@@ -76,7 +76,7 @@ def _attributes(element: Element, kind: LinkType, *names: str) -> Iterator[_Foun
 
 def _sources(element: Element, kind: LinkType) -> Iterator[_Found]:
     lazy = [reference for reference in _attributes(element, kind, *_LAZY_SOURCES) if reference[2].strip()]
-    if not lazy or element.attr("src"):  # an empty `src` that a script will fill is no fault
+    if not lazy or element.attr("src"):  # an empty `src` that a script will fill is no error
         yield from _attributes(element, kind, "src")
     yield from lazy
 

@@ -12,7 +12,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
 class Box(msgspec.Struct, gc=False, eq=False):
-    """A block element. Each pair of numbers is a half-open range: of the text, boxes, runs and spots."""
+    """A block element. Each pair of numbers is a half-open range: of the text, boxes, runs and references."""
 
     element: Element
     tag: str
@@ -36,7 +36,7 @@ class Box(msgspec.Struct, gc=False, eq=False):
         return range(self.first_run, self.stop_run)
 
     def lineage(self) -> Iterator["Box"]:
-        """This box and those around it, from the inside out."""
+        """Yields this box and those around it, from the inside out."""
         box: Box | None = self
         while box:
             yield box
@@ -55,7 +55,7 @@ class TextRun(msgspec.Struct, gc=False, eq=False):
 
 
 class ReferenceSpan(msgspec.Struct, gc=False, eq=False):
-    """Where a link or a resource stands. Only a link has a length."""
+    """The position of a link or a resource in the text. Only a link has a length."""
 
     element: Element
     start: int
@@ -63,8 +63,8 @@ class ReferenceSpan(msgspec.Struct, gc=False, eq=False):
     run: int
     last_run: int
     holds_links: bool = False
-    is_adrift: bool = False  # a resource that is only near its run
-    is_clutter: bool = False  # see inline.py
+    is_outside_run: bool = False  # a resource that is only near its run
+    is_clutter: bool = False  # see regions/articles.py
 
 
 class Layout(msgspec.Struct):

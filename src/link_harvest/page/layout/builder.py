@@ -1,4 +1,4 @@
-"""The one walk over a page's tree, which gives its layout."""
+"""Builds a page's layout in one walk over its tree."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
 def lay_out(tree: Document, resources: list[Element]) -> Layout:
-    """Lay out a tree whose unseen text is gone. `resources` are elements to locate, in document order.
+    """Lays out a tree whose unseen text is gone. `resources` are elements to locate, in document order.
 
     They change nothing else, so that a link's record is the same whichever types are asked for.
     """
@@ -46,7 +46,7 @@ def lay_out(tree: Document, resources: list[Element]) -> Layout:
 
 
 def _walk(root: Element, resources: Iterator[Element]) -> Layout:  # noqa: C901
-    """A third of the extractor's time is spent in this loop, and calls would double it: hence one long function.
+    """Walks the tree. It is one long function because calls would double the time of this, the hottest loop.
 
     A node's parent tells which elements have ended before it. One more node, from outside the tree, ends them all.
     """
@@ -98,7 +98,7 @@ def _walk(root: Element, resources: Iterator[Element]) -> Layout:  # noqa: C901
 
         if is_text:
             if "  " in data or not data.isprintable():
-                data = " " if data.isspace() else _tidy(data)
+                data = " " if data.isspace() else _collapse_inner(data)
             if spaced:
                 data = data.removeprefix(" ")
             if data and box:
@@ -141,24 +141,24 @@ def _walk(root: Element, resources: Iterator[Element]) -> Layout:  # noqa: C901
                 resource = next(resources, None)
             stack.append((current, begun))
             current = node
-    located = {ref.element: _settled(ref, box, runs) for ref, box in points}
+    located = {ref.element: _in_nearest_run(ref, box, runs) for ref, box in points}
     return Layout("".join(chunks), boxes, runs, refs, located)
 
 
-def _settled(ref: ReferenceSpan, box: Box, runs: list[TextRun]) -> ReferenceSpan | None:
-    """A script or a background may stand in no run. It goes with the nearest one; in the page's head, with none."""
+def _in_nearest_run(ref: ReferenceSpan, box: Box, runs: list[TextRun]) -> ReferenceSpan | None:
+    """Attaches a script or background that is in no run to the nearest one. Returns None in the page's head."""
     if ref.run < len(runs) and runs[ref.run].box is box:
         return ref
     holder = next((outer for outer in box.lineage() if outer.runs and outer.parent), None)
     if holder is None:
         return None
     ref.run = ref.last_run = min(ref.run, holder.stop_run - 1)
-    ref.is_adrift = True
+    ref.is_outside_run = True
     return ref
 
 
-def _tidy(text: str) -> str:
-    """Collapsed, but with a space at each end that had one."""
+def _collapse_inner(text: str) -> str:
+    """Collapses white space, but keeps a space at each end that had one."""
     words = " ".join(text.split()) if text.isascii() and len(text) < _SHORT else collapse(text)
     if words and text[-1].isspace():
         words += " "
@@ -166,14 +166,14 @@ def _tidy(text: str) -> str:
 
 
 def _acts_as_block(element: Element, tag: str) -> bool:
-    """An element with a block's role, or a custom element that holds blocks."""
+    """Tells whether the element has a block's role, or is a custom element that holds blocks."""
     if element.attr("role") in _BLOCK_ROLES:
         return True
     return "-" in tag and any(isinstance(child, Element) and child.tag in _BLOCKS for child in element)
 
 
 def _break_at_blank_lines(block: Element) -> None:
-    """Plain text in a `pre` has paragraphs too."""
+    """Splits the plain text of a `pre` into paragraphs."""
     for node in list(block):
         if isinstance(node, Text) and len(paragraphs := _BLANK_LINE.split(node.data)) > 1:
             node.data = paragraphs.pop()

@@ -1,4 +1,4 @@
-"""What a block can say that it is. `Box.traits` holds these; semantics.py and names.py set them."""
+"""The bit flags of `Box.traits`, which semantics.py and class_names.py set."""
 
 # Plain bits, because `enum.Flag` is thirty times slower.
 MAIN = 1

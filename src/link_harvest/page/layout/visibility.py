@@ -1,4 +1,4 @@
-"""Taking out of a tree the text that a visitor does not read."""
+"""Removes from a tree the text that a visitor does not see."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hi
 
 
 def drop_unseen_text(tree: Document) -> None:
-    """Elements stay where they are, since they may have records of their own.
+    """Blanks the text. Elements stay where they are, since they may have records of their own.
 
     A hidden element with links keeps its text: a closed menu or tab is there to be opened.
     """
@@ -32,15 +32,15 @@ def drop_unseen_text(tree: Document) -> None:
 
 
 def _buttons_beside_titles(tree: Document) -> Iterator[Element]:
-    """A "Copy" after a heading's words is not one of them. An accordion's button is all of its heading, and stays."""
+    """Yields a "Copy" button after a heading's words. An accordion's button is all of its heading, and stays."""
     for holder in dict.fromkeys(button.parent for button in tree.iter_elements("button")):
         if isinstance(holder, Element) and holder.tag in HEADINGS:
-            worded = False
+            with_text = False
             for child in holder:
-                if worded and isinstance(child, Element) and child.tag == "button":
+                if with_text and isinstance(child, Element) and child.tag == "button":
                     yield child
                 elif isinstance(child, Text):
-                    worded = worded or any(map(str.isalpha, child.data))
+                    with_text = with_text or any(map(str.isalpha, child.data))
 
 
 def _is_hidden(element: Element) -> bool:
