@@ -12,9 +12,7 @@ class InputFormat(NamedTuple):
     name: str
     extensions: tuple[str, ...]  # in lower case
     media_types: tuple[str, ...]  # a folder serves the format as the first
-    reader: (
-        str  # `module:function`, imported on first use. It takes a body and `ParseOptions`, and returns a `Document`.
-    )
+    reader: str  # `module:function`, imported on first use: (body, ParseOptions) -> Document
     is_page: bool = True  # as opposed to a resource that a page loads
     is_source: bool = False  # what authors edit in a repository, as opposed to what a site serves
 
@@ -53,13 +51,13 @@ _MARKDOWN_BLOCK = re.compile(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
 
 
 def format_by_extension(name: str) -> str | None:
-    """The page format of a file name or a URL's path. A last `.gz` does not count."""
+    """Returns the page format of a file name or a URL's path. A last `.gz` does not count."""
     name = name.lower().removesuffix(".gz")
     return next((row.name for row in PAGE_FORMATS.values() if name.endswith(row.extensions)), None)
 
 
 def format_of_file(file: str | PathLike[str]) -> str | None:
-    """The page format of a file in a folder. One with no extension is a page if it begins as HTML."""
+    """Returns the page format of a file in a folder. One with no extension is a page if it begins as HTML."""
     path = Path(file)
     if "." in path.name:
         return format_by_extension(path.name)
@@ -73,7 +71,7 @@ def format_of_file(file: str | PathLike[str]) -> str | None:
 
 
 def format_by_content(body: bytes | str) -> str:
-    """HTML or Markdown, for a page with neither a media type nor an extension."""
+    """Chooses HTML or Markdown for a page with neither a media type nor an extension."""
     text = body if isinstance(body, str) else decode(body[:_SAMPLE])[0]
     text = text[:_SAMPLE].lstrip("\ufeff \t\r\n")
     if text.startswith(("# ", "---", "+++", "<http:", "<https:")):

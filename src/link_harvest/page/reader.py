@@ -1,4 +1,4 @@
-"""The one extractor: a document's bytes in, its records and facts out. It holds no state, so it runs anywhere."""
+"""Extracts the records and facts of a document in any format. It holds no state, so it runs in any process."""
 
 import gc
 from collections.abc import Callable
@@ -14,16 +14,16 @@ from link_harvest.model.documents import Document, ParseOptions
 _imported = cache(resolve_name)
 
 
-def read_document(body: bytes | str, reading: ParseOptions) -> Document:
-    """Raises `PageTooLargeError` past `reading.max_links`, and `UsageError` for a bad `reading.within`."""
-    if reading.within is not None:
-        check_selector(reading.within)
-    read: Callable[[bytes | str, ParseOptions], Document] = _imported(INPUT_FORMATS[reading.format].reader)
+def read_document(body: bytes | str, options: ParseOptions) -> Document:
+    """Parses a document. Raises `PageTooLargeError` past `max_links`, and `UsageError` for a bad `within`."""
+    if options.within is not None:
+        check_selector(options.within)
+    read: Callable[[bytes | str, ParseOptions], Document] = _imported(INPUT_FORMATS[options.format].reader)
     # Reading makes many objects and no cycles, so collecting meanwhile costs a tenth of the time and frees nothing.
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return read(body, reading)
+        return read(body, options)
     finally:
         if collecting:
             gc.enable()

@@ -22,7 +22,7 @@ def repository(folder, files):
     return write_tree(folder, {".git/HEAD": "", ".git/notes.md": "[x](gone)", **files})
 
 
-def test_each_file_is_read_once_whatever_its_addresses(tmp_path):
+def test_each_file_is_read_once_whatever_its_urls(tmp_path):
     write_tree(tmp_path / "public", {
         "index.html": links("index.html", "a", "a.html?q", "d/", "d/index.html#no", "old/", "café.html", "bare"),
         "a.html": "\n" + links("/gone"),
@@ -158,9 +158,9 @@ def test_what_a_repository_does_not_mean_as_its_own_files(tmp_path):
     assert "7 links not judged" in printed(result, "text")
 
 
-@pytest.mark.parametrize("ending", ["md", "markdown", "mdown", "mkd", "MDX", "html", "htm", "xhtml", "shtml"])
-def test_check_reads_every_file_that_extract_reads(tmp_path, ending):
-    write_tree(tmp_path, {f"a.{ending}": links("gone.png")})
+@pytest.mark.parametrize("extension", ["md", "markdown", "mdown", "mkd", "MDX", "html", "htm", "xhtml", "shtml"])
+def test_check_reads_every_file_that_extract_reads(tmp_path, extension):
+    write_tree(tmp_path, {f"a.{extension}": links("gone.png")})
     assert [len(result.links) for result in link_harvest.extract_many([tmp_path])] == [1]
     assert found(check("."), "error") == ["broken /gone.png"]
 
@@ -273,7 +273,7 @@ def test_no_url_reaches_or_names_what_is_outside_the_folder(tmp_path, kind):
             + "p/" * choice.randrange(2)
             + "".join(choice.choices(pieces, k=choice.randrange(6)))
         )
-        answer = folder.answer(Request(url, any_body))
-        assert answer.status in (200, 301, 404)
-        assert answer.body in (None, b"a", b"d")
-        assert "secret" not in (answer.detail or "")
+        response = folder.respond(Request(url, any_body))
+        assert response.status in (200, 301, 404)
+        assert response.body in (None, b"a", b"d")
+        assert "secret" not in (response.detail or "")

@@ -1,4 +1,4 @@
-"""Which file a URL of a checked folder stands for. The run alone says so, since the folder may be gone."""
+"""Finds the file behind a URL of a checked folder. It uses only the run, since the folder may be gone."""
 
 import posixpath
 from urllib.parse import unquote
@@ -22,7 +22,7 @@ class FileLocator:
         return self._repository_url is not None and url.startswith(self._repository_url)
 
     def of(self, page_url: str) -> str | None:
-        """The path, from where the command ran; None if the site is no folder."""
+        """Returns the path from where the command ran; None if the site is no folder."""
         if not self._roots:
             return None
         seeded = self.seeded(page_url)
@@ -37,24 +37,24 @@ class FileLocator:
         return None
 
     def page_id(self, url: str, document_id: int | None) -> int | None:
-        """The one document that stands for a page with several addresses, such as `/a/` and `/a/index.html`."""
+        """Returns the one document that stands for a page with several URLs, such as `/a/` and `/a/index.html`."""
         if document_id is None:
             return None
-        twin = self.seeded(url)
+        original = self.seeded(url)
         if not self._roots and url.endswith(INDEX_FILES):
-            twin = next(queries.targets_with_key(self._run, url.rpartition("/")[0] + "/"), None)
-        return (twin and twin.outcome.document_id) or document_id
+            original = next(queries.targets_with_key(self._run, url.rpartition("/")[0] + "/"), None)
+        return (original and original.outcome.document_id) or document_id
 
     def seeded(self, url: str) -> Target | None:
-        """The URL under which the file was read, of the many that a static host answers with it."""
+        """Returns the target under which the file was read, of the many URLs at which a static host serves it."""
         for host, prefix, root, _ in self._roots:
             if host == urls.split(url)[1]:
-                address = root + quoted(_path(url, "surrogateescape").removeprefix(prefix))
-                directory, _, name = address.rpartition("/")
+                file_url = root + quoted(_path(url, "surrogateescape").removeprefix(prefix))
+                directory, _, name = file_url.rpartition("/")
                 others = (
-                    [directory + "/"] if name == INDEX_FILES[0] else [address + (".html" if name else INDEX_FILES[1])]
+                    [directory + "/"] if name == INDEX_FILES[0] else [file_url + (".html" if name else INDEX_FILES[1])]
                 )
-                for key in (address, *others):
+                for key in (file_url, *others):
                     for target in queries.targets_with_key(self._run, key):
                         if target.sources & SeedSource.FILE:
                             return target

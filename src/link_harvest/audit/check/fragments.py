@@ -1,4 +1,4 @@
-"""Whether a page has the place that a fragment names."""
+"""Checks that a page has the id that a fragment names."""
 
 import re
 from functools import lru_cache
@@ -14,17 +14,17 @@ from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
-_MOST_REMEMBERED_IDS = 400_000
+_MAX_CACHED_IDS = 400_000
 _FEW_IDS = 64
-_MOST_JOINED_CHARS = 30_000_000
-_MOST_REFRESHES = 5
-_MOST_FORWARDING_TEXT = 1000
+_MAX_JOINED_CHARS = 30_000_000
+_MAX_REFRESHES = 5
+_MAX_REDIRECT_PAGE_TEXT = 1000
 _LINES = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|readme|(?:user-content-)?fn(?:ref)?-.+")
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"
 
 
 class _FragmentPage(msgspec.Struct, frozen=True):
-    """One that may lack an id."""
+    """A page whose ids are all known."""
 
     id: int
     scripted: bool
@@ -38,17 +38,17 @@ class FragmentChecker:
         self._files = files
         self._suggestions = suggestions
         self._ids: dict[int, frozenset[str]] = {}
-        self._remembered = 0
+        self._cached_ids = 0
         self._joined: dict[int, str] = {}
         self._joined_chars = 0
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
         self._letters_of_ids = lru_cache(maxsize=100)(lambda page_id: frozenset(map(letters_of, self.ids(page_id))))
 
     def has(self, document_id: int, name: str) -> bool:
-        """Asked for every link. A few ids are kept as one string, far smaller than a set, so a site's fit."""
+        """Whether the page has exactly that id. A few ids are cached as one string, far smaller than a set."""
         joined = self._joined.get(document_id)
         if joined is None:
-            if self._joined_chars > _MOST_JOINED_CHARS:
+            if self._joined_chars > _MAX_JOINED_CHARS:
                 self._joined.clear()
                 self._joined_chars = 0
             ids = self._run.fragment_ids(document_id)
@@ -59,11 +59,11 @@ class FragmentChecker:
     def ids(self, document_id: int) -> frozenset[str]:
         known = self._ids.get(document_id)
         if known is None:
-            if self._remembered > _MOST_REMEMBERED_IDS:
+            if self._cached_ids > _MAX_CACHED_IDS:
                 self._ids.clear()
-                self._remembered = 0
+                self._cached_ids = 0
             known = self._ids[document_id] = frozenset(self._run.fragment_ids(document_id))
-            self._remembered += len(known) + 3
+            self._cached_ids += len(known) + 3
         return known
 
     def is_missing(self, document_id: int, fragment: str) -> bool:
@@ -85,25 +85,25 @@ class FragmentChecker:
         return not (page.by_generator and letters_of(name) in self._letters_of_ids(page.id))
 
     def finding(self, url: str, target: Target, fragment: str) -> SiteFinding:
-        answer = target.outcome
-        page = self._page(answer.document_id or 0)
+        outcome = target.outcome
+        page = self._page(outcome.document_id or 0)
         meant = self._suggestions.for_fragment(unquote(fragment), self.ids(page.id)) if page else None
-        holder = answer.final_url if answer.redirects else "The page"
+        holder = outcome.final_url if outcome.redirects else "The page"
         return SiteFinding(
             kind="missing-fragment",
             severity="error",
             url=url,
-            status=answer.status,
+            status=outcome.status,
             message=f'{holder} has no {"heading or " if page and page.by_github else ""}id "{unquote(fragment)}".',
-            redirects=list(answer.redirects),
+            redirects=list(outcome.redirects),
             suggestion=meant
-            and f"{answer.final_url if answer.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
+            and f"{outcome.final_url if outcome.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
         )
 
     def _page_to_judge(self, document_id: int) -> _FragmentPage | None:
-        """None if its ids are not known. A page that only forwards its visitors is judged by where they arrive."""
+        """Returns the page at which any meta refreshes end, or None if its ids are not known."""
         document = self._as_read(self._run.document(document_id))
-        for _ in range(_MOST_REFRESHES):
+        for _ in range(_MAX_REFRESHES):
             onward = forwards_to(self._run, document)
             if onward is None:
                 break
@@ -122,14 +122,14 @@ class FragmentChecker:
         )
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:
-        """A file's other addresses are only glimpsed, and never rendered."""
+        """Returns the file's own document. At its other URLs it is read for ids only, and never rendered."""
         seeded = self._files.seeded(document.url) if document.kind == "glimpse" else None
         return self._run.document(seeded.outcome.document_id) if seeded and seeded.outcome.document_id else document
 
 
 def forwards_to(run: RunReader, document: StoredDocument) -> str | None:
-    """Where a page with little but a meta refresh sends its visitors."""
-    if document.facts.text_length > _MOST_FORWARDING_TEXT:
+    """Returns the URL to which a page with little but a meta refresh redirects."""
+    if document.facts.text_length > _MAX_REDIRECT_PAGE_TEXT:
         return None
     found = (each.resolved_url for each in run.occurrences(document.id) if each.type == "redirect")
     return next((url for url in map(urls.without_fragment, filter(None, found)) if url != document.url), None)

@@ -1,4 +1,4 @@
-"""From the folders and files that `check` was given to the pages to read, and the site or repository they stand in."""
+"""Finds the pages in the folders and files that `check` was given, and the site or repository that they are in."""
 
 import os
 import re
@@ -44,12 +44,12 @@ class FileTree(msgspec.Struct, frozen=True):
 
 
 def html_pages(folder: Folder) -> list[str]:
-    """The URL of every HTML file in a site's folder."""
+    """Returns the URL of every HTML file in a site's folder."""
     return [folder.page_url(file) for file in walk(folder.root, (*formats.PAGE_EXTENSIONS, "")) if _is_html(file)]
 
 
 def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str]) -> FileTree:
-    """HTML is a site, unless it lies among Markdown with no home page: then all is the source of a repository."""
+    """Lists the pages. HTML files are a site, unless they lie among source files with no home page."""
     top = _given_root(root, typed) if root else None
     found = {path: list(_pages_in(path, excluded)) for path in map(_absolute, typed)}
     files = list(dict.fromkeys(file for pages in found.values() for file in pages))
@@ -62,11 +62,11 @@ def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excl
             pages, files = list(map(site.page_url, html)), list(filter(_is_source, files))
     folder = site
     if files:
-        address = REPOSITORY_SITE if site else PLACEHOLDER_SITE
-        repository = Repository(top or _repository_root(list(found)), address, options["max_page_bytes"])
+        root_url = REPOSITORY_SITE if site else PLACEHOLDER_SITE
+        repository = Repository(top or _repository_root(list(found)), root_url, options["max_page_bytes"])
         pages += map(repository.url_of, files)
         generated = [
-            address if path == repository.root else repository.url_of(path) + "/"
+            root_url if path == repository.root else repository.url_of(path) + "/"
             for path in generator_sources(repository.root, files)
         ]
         folder = SiteWithRepository(site, repository) if site else repository
@@ -131,7 +131,7 @@ def _is_chosen(url: str, options: SiteOptions) -> bool:
 
 
 def generator_sources(root: Path, files: Iterable[Path]) -> list[Path]:
-    """Those that hold any of the files."""
+    """Returns the content directories of generators that hold any of the files."""
     above = {parent for directory in {file.parent for file in files} for parent in (directory, *directory.parents)}
     found = {
         directory / pages

@@ -1,4 +1,4 @@
-"""From what the user typed to the URLs to start from, and the folder that stands for them if there is one."""
+"""Turns what the user typed into start URLs, and opens the folder that serves them if there is one."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from link_harvest.retrieve.sitemaps import parse_sitemap
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
-_FILE_ENDINGS = (*formats.PAGE_EXTENSIONS, ".db", ".sqlite", ".run")
+_FILE_EXTENSIONS = (*formats.PAGE_EXTENSIONS, ".db", ".sqlite", ".run")
 _BUILD_FOLDERS = ("dist", "build", "out", "public", "_site")
 _SITEMAP_SAMPLE = 50
 
@@ -30,7 +30,7 @@ class Starts(msgspec.Struct, frozen=True):
     generated: list[str] = []  # the URLs of a repository's folders that a documentation generator builds from
 
     def path_of(self, folder: Folder | None) -> str | None:
-        """A folder's path in the manner of what was typed: absolute, or from the working directory."""
+        """Returns a folder's path in the form that was typed: absolute, or from the working directory."""
         if folder is None:
             return None
         path = folder.root if Path(self.shown[0]).is_absolute() else Path(os.path.relpath(folder.root))
@@ -38,26 +38,24 @@ class Starts(msgspec.Struct, frozen=True):
 
 
 def read_starts(inputs: Sequence[str], options: SiteOptions, require_files: Callable[[object], None]) -> Starts:
-    """Addresses, or paths in one folder. `require_files` raises where no local file may be looked at."""
+    """Reads URLs, or paths in one folder. `require_files` raises where no local file may be looked at."""
     return web_starts(inputs, require_files) or _in_folder(inputs, options)
 
 
 def web_starts(inputs: Sequence[str], require_files: Callable[[object], None]) -> Starts | None:
-    """None if all the inputs are paths that exist."""
-    addresses = [_address(text, require_files) for text in inputs]
-    typed = [resolved for address in addresses if address and (resolved := _resolved(address))]
+    """Reads start URLs. Returns None if all the inputs are paths that exist."""
+    written = [url for text in inputs if (url := _as_url(text, require_files))]
+    typed = list(map(_resolved, written))
     if not typed:
         return None
     if len(typed) < len(inputs):
-        raise UsageError(
-            "The starts mix addresses and a folder. Give either; --site-url says what a folder stands for."
-        )
-    shown = [_without_credentials(address) for address in addresses if address]
+        raise UsageError("The starts mix URLs and a folder. Give either; --site-url says what a folder stands for.")
+    shown = list(map(_without_credentials, written))
     return Starts(shown, [urls.without_credentials(url) for url in typed], typed)
 
 
-def _address(text: str, require_files: Callable[[object], None]) -> str | None:
-    """The web address that `text` means, or None if it is a path that exists."""
+def _as_url(text: str, require_files: Callable[[object], None]) -> str | None:
+    """Returns the URL that `text` means, or None if it is a path that exists."""
     if _SCHEME.match(text.strip()):
         return text.strip()
     host = re.split(r"[/?#]", _without_credentials(text))[0]
@@ -66,7 +64,7 @@ def _address(text: str, require_files: Callable[[object], None]) -> str | None:
         and "\\" not in text
         and not text.startswith((".", "~"))
     )
-    is_host = is_host and not host.lower().endswith(_FILE_ENDINGS) and not re.fullmatch(r"[A-Za-z]:", host)
+    is_host = is_host and not host.lower().endswith(_FILE_EXTENSIONS) and not re.fullmatch(r"[A-Za-z]:", host)
     try:
         require_files(_without_credentials(text))
     except UsageError:
@@ -76,17 +74,17 @@ def _address(text: str, require_files: Callable[[object], None]) -> str | None:
         if os.path.exists(text):  # noqa: PTH110 (this never raises)
             return None
     if not is_host:
-        raise InputError(f"There is no file or folder {text!r}. Check the path, or give an address with https://.")
+        raise InputError(f"There is no file or folder {text!r}. Check the path, or give a URL with https://.")
     return f"https://{text}"
 
 
-def _resolved(address: str) -> str:
-    url = urls.resolve_web(address)
+def _resolved(written: str) -> str:
+    url = urls.resolve_web(written)
     if url is None:
         # Unparsable, so everything up to the last @ may be a password.
-        shown = address.rpartition("@")[2]
+        shown = written.rpartition("@")[2]
         raise UsageError(
-            f"{shown!r} is not an http or https address. Write it as https://example.com/, or give a folder's path."
+            f"{shown!r} is not an http or https URL. Write it as https://example.com/, or give a folder's path."
         )
     return url
 
@@ -104,7 +102,7 @@ def _in_folder(inputs: Sequence[str], options: SiteOptions) -> Starts:
 
 
 def root_of_site(paths: list[Path]) -> Path:
-    """A folder is a site's root. A page's site reaches up as far as each directory has an index page."""
+    """Returns the site's root: a folder itself, or above a page as far as each directory has an index page."""
     roots = []
     for path in paths:
         root = path if path.is_dir() else path.parent
@@ -119,7 +117,7 @@ def has_home(directory: Path) -> bool:
 
 
 def _is_build(directory: Path) -> bool:
-    """The index page above a build folder is the site's source, as in a Vite or Jekyll project."""
+    """Whether this is a build folder, so that an index page above it is a source, as with Vite or Jekyll."""
     return directory.name in _BUILD_FOLDERS and has_home(directory)
 
 
@@ -132,8 +130,8 @@ def open_folder(root: Path, options: SiteOptions) -> Folder:
     given = urls.resolve_web(options["site_url"] or "")
     if given:
         return Folder(root, urls.origin(given) + urls.path(given).removesuffix("/") + "/", limit)
-    named = _own_addresses(Folder(root, PLACEHOLDER_SITE, limit), limit)
-    # Of the directories above an address that the site gives itself, the one under which most of them are files here.
+    named = _own_urls(Folder(root, PLACEHOLDER_SITE, limit), limit)
+    # Of the directories above a URL that the site gives itself, the one under which most of them are files here.
     parts = urls.path(named[0]).split("/")[:-1] if named else []
     candidates = [
         Folder(root, f"{urls.origin(named[0])}{'/'.join(parts[:n])}/", limit) for n in range(1, len(parts) + 1)
@@ -144,14 +142,14 @@ def open_folder(root: Path, options: SiteOptions) -> Folder:
     return best if best and _hits(best, named) else Folder(root, PLACEHOLDER_SITE, limit)
 
 
-def _hits(folder: Folder, addresses: list[str]) -> int:
-    return sum(folder.locate(url) is not None or url + "/" == folder.site_url for url in addresses)
+def _hits(folder: Folder, own_urls: list[str]) -> int:
+    return sum(folder.locate(url) is not None or url + "/" == folder.site_url for url in own_urls)
 
 
-def _own_addresses(folder: Folder, limit: int) -> list[str]:
+def _own_urls(folder: Folder, limit: int) -> list[str]:
     from link_harvest.page.reader import read_document
 
-    home = folder.answer(Request(folder.site_url, any_body)).body
+    home = folder.respond(Request(folder.site_url, any_body)).body
     try:
         canonical = read_document(home, ParseOptions(types=frozenset())).facts.canonical_url if home else None
     except PageTooLargeError:
@@ -160,7 +158,7 @@ def _own_addresses(folder: Folder, limit: int) -> list[str]:
         return [canonical]
     for name in ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap-index.xml", "sitemap.txt"):
         url = folder.site_url + name
-        body = folder.answer(Request(url, any_body)).body
+        body = folder.respond(Request(url, any_body)).body
         if body and ((sitemap := parse_sitemap(body, url, limit)).pages or sitemap.sitemaps):
             return (sitemap.pages or sitemap.sitemaps)[:_SITEMAP_SAMPLE]
     return []

@@ -1,4 +1,4 @@
-"""What documentation generators add to Markdown, as far as it decides which ids a page will have."""
+"""Finds the generators' syntax that decides which ids a page will have."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Markdown, read as GitHub reads it, to HTML in which every element stands on the line that it has in the file."""
+"""Reads Markdown as GitHub does, through HTML in which every element stands on its line of the file."""
 
 import re
 from collections import Counter
@@ -31,9 +31,9 @@ class MarkdownPage(msgspec.Struct, frozen=True):
     awaits_content: bool
 
 
-def read_markdown(body: bytes | str, reading: ParseOptions) -> Document:
-    page = markdown_to_html(body, reading.charset, reading.max_links)
-    document = read_html(page.html, reading)
+def read_markdown(body: bytes | str, options: ParseOptions) -> Document:
+    page = markdown_to_html(body, options.charset, options.max_links)
+    document = read_html(page.html, options)
     facts = msgspec.structs.replace(
         document.facts, encoding=page.encoding, title=page.title, awaits_content=page.awaits_content
     )

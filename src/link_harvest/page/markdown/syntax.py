@@ -1,4 +1,4 @@
-"""markdown-it, set up to read what GitHub reads, to keep destinations as written and to lose no link."""
+"""Sets markdown-it up to read what GitHub reads, to keep destinations as written and to lose no link."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]+)\]")
 
 
 class MarkdownTokens:
-    """One file's tokens. Inline text is parsed when it is asked for, so a long file's is never all in memory."""
+    """One file's tokens. Inline text is parsed when it is needed, so a long file's is never all in memory."""
 
     def __init__(self, text: str) -> None:
         self._definitions: dict[str, Any] = {}
@@ -32,7 +32,7 @@ class MarkdownTokens:
     def spans(self, block: Token) -> Iterator[tuple[Token, int]]:
         """The tokens of an inline block, each with its line from 0. That is exact for links, images and tags."""
         parser = _parser(_INLINE_NESTING)
-        state = _PlacingState(block.content, parser, self._definitions, [])
+        state = _OffsetState(block.content, parser, self._definitions, [])
         parser.inline.tokenize(state)
         for rule in parser.inline.ruler2.getRules(""):
             rule(state)
@@ -43,7 +43,7 @@ class MarkdownTokens:
             yield token, line
 
 
-class _PlacingState(StateInline):
+class _OffsetState(StateInline):
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         token = super().push(ttype, tag, nesting)
         if ttype in ("link_open", "image", "html_inline"):

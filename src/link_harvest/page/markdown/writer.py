@@ -1,4 +1,4 @@
-"""Markdown's tokens as HTML. It never has more lines than the source so far, and catches up before each element."""
+"""Writes Markdown's tokens as HTML, adding line ends so that each element starts on its line of the source."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ from link_harvest.page.markdown.syntax import MarkdownTokens
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _HEADING_TAG = re.compile(r"<h[1-6]", re.IGNORECASE)
 # Left open in prose, one of these would swallow the rest of the file. GitHub shows it as text.
-_SWALLOWING_TAG = re.compile(
+_RAW_TEXT_TAG = re.compile(
     r"<(title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template)[\s/>]", re.IGNORECASE
 )
 _END_TAG = re.compile(r"</([a-z]+)", re.IGNORECASE)
@@ -64,12 +64,12 @@ class HtmlWriter:
             self._write(f"<{'/' if token.nesting < 0 else ''}{token.tag or 'div'}>")
 
     def _raw_block(self, html: str) -> None:
-        self._write(self._tamed(html))
+        self._write(self._escape_unclosed(html))
         for heading in turbohtml.parse(html).iter_elements(_HEADINGS) if _HEADING_TAG.search(html) else ():
             self._further_ids.append(self._name_heading(heading.tag, heading.text))
 
-    def _tamed(self, html: str) -> str:
-        return _SWALLOWING_TAG.sub(lambda tag: tag[0] if tag[1].lower() in self._closed_tags else escape(tag[0]), html)
+    def _escape_unclosed(self, html: str) -> str:
+        return _RAW_TEXT_TAG.sub(lambda tag: tag[0] if tag[1].lower() in self._closed_tags else escape(tag[0]), html)
 
     def _inline(self, spans: Iterable[tuple[Token, int]], heading: str | None) -> None:
         if heading:
@@ -79,10 +79,10 @@ class HtmlWriter:
         for token, line in spans:
             if line > self._line:  # line ends within code or a link's title are not in the HTML
                 self._write("<!--" + "\n" * (line - self._line) + "-->")
-            self._write(self._tamed(token.content) if token.type == "html_inline" else _span(token))
+            self._write(self._escape_unclosed(token.content) if token.type == "html_inline" else _span(token))
 
     def _name_heading(self, tag: str, text: str) -> str:
-        """The id that GitHub gives the heading."""
+        """Returns the id that GitHub gives the heading."""
         if tag == "h1" and self.title is None:
             self.title = " ".join(text.split()) or None
         stem = slug = "".join(filter(_stays_in_slug, text.lower())).replace(" ", "-")

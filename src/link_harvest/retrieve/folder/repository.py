@@ -1,4 +1,4 @@
-"""A folder, answering as a repository's web pages would."""
+"""Serves a folder as a code host shows a repository."""
 
 from pathlib import Path
 
@@ -6,14 +6,14 @@ from link_harvest import formats
 from link_harvest.retrieve.folder.site import Folder, media_type_of
 from link_harvest.retrieve.response import Request, Response
 
-# Where Markdown stands when the same folder is also a site, whose pages have other rules and another root.
+# The URL of source files when the same folder is also a site, whose pages have other rules and another root.
 REPOSITORY_SITE = "https://repository.invalid/"
 
 _READMES = tuple(f"readme{extension}" for extension in formats.SOURCE_EXTENSIONS)
 
 
 class Repository(Folder):
-    """Any file or directory that exists is good, under its own name only. A directory shows its README."""
+    """Serves each file and directory under its own name only. A directory shows its README."""
 
     @property
     def repository(self) -> Folder:
@@ -30,7 +30,7 @@ class Repository(Folder):
             path /= name
         return path
 
-    def answer(self, request: Request) -> Response:
+    def respond(self, request: Request) -> Response:
         path = self.locate(request.url)
         if path is None:
             return self._not_found(request.url)
@@ -42,7 +42,7 @@ class Repository(Folder):
 
 
 class SiteWithRepository(Folder):
-    """A site, and on a host of its own the repository that shows the Markdown in the site's folder."""
+    """Serves a site and, on a host of its own, the source files in the site's folder."""
 
     def __init__(self, site: Folder, repository: Folder) -> None:
         super().__init__(site.root, site.site_url, site.max_bytes)
@@ -55,5 +55,5 @@ class SiteWithRepository(Folder):
     def serves(self, url: str) -> bool:
         return super().serves(url) or self._repository.serves(url)
 
-    def answer(self, request: Request) -> Response:
-        return self._repository.answer(request) if self._repository.serves(request.url) else super().answer(request)
+    def respond(self, request: Request) -> Response:
+        return self._repository.respond(request) if self._repository.serves(request.url) else super().respond(request)

@@ -1,4 +1,4 @@
-"""A folder, answering as a static host would."""
+"""Serves a folder as a static host would."""
 
 import errno
 import mimetypes
@@ -31,6 +31,8 @@ _TYPES = {
 
 
 class Folder:
+    """A build folder that stands for the site at `site_url`."""
+
     def __init__(self, root: Path, site_url: str, max_bytes: int) -> None:
         self.root = root
         self.site_url = site_url  # ends in a slash
@@ -42,7 +44,7 @@ class Folder:
 
     @property
     def repository(self) -> "Folder | None":
-        """The part that answers as a repository does, if there is one."""
+        """The part that is served as a repository, if there is one."""
         return None
 
     def serves(self, url: str) -> bool:
@@ -53,12 +55,12 @@ class Folder:
         return self.site_url + quoted(file.relative_to(self.root).as_posix())
 
     def page_url(self, file: Path) -> str:
-        """The address that a site would give the page: `dir/` for `dir/index.html`."""
+        """Returns the URL that a host would give the page: `dir/` for `dir/index.html`."""
         url = self.url_of(file)
         return url.removesuffix(file.name) if file.name == INDEX_FILES[0] else url
 
     def locate(self, url: str) -> Path | None:
-        """The file, or the directory named without its slash, that answers the URL."""
+        """Returns the file that the URL names, or the directory that it names without a last slash."""
         names = self._segments(url)
         if names is None:
             return None
@@ -79,7 +81,7 @@ class Folder:
         return folder if folder and (not file or self._names_in(folder) & set(INDEX_FILES)) else file
 
     def _segments(self, url: str) -> list[str] | None:
-        """The decoded names below the root; the last is empty for a directory. None if they lead anywhere else."""
+        """Returns the decoded names below the root, the last empty for a directory; None if they leave the root."""
         names = [unquote(segment, errors="surrogateescape") for segment in urls.path(url).split("/")]
         if any(name in (".", "..") or "/" in name or "\\" in name or "\0" in name for name in names):
             return None
@@ -89,16 +91,19 @@ class Folder:
         *directories, last = path.removeprefix(self._prefix).split("/")
         return [*filter(None, directories), last]
 
-    def answer(self, request: Request) -> Response:
+    def respond(self, request: Request) -> Response:
         url = request.url
         path = self.locate(url)
         is_bare_root = unquote(urls.path(url)) + "/" == self._prefix
         if is_bare_root or (path and path.is_dir()):
-            address, question, query = url.partition("?")
-            return Response(url, 301, location=f"{address}/{question}{query}")
+            location, question, query = url.partition("?")
+            return Response(url, 301, location=f"{location}/{question}{query}")
         if path is None:
             return self._not_found(url)
         return self._read(request, path)
+
+    def answer(self, request: Request) -> Response:
+        return self.respond(request)
 
     def _not_found(self, url: str) -> Response:
         """Names the file that the URL misses only by letter case, or by lacking the site's own path."""
@@ -132,7 +137,7 @@ def quoted(path: str) -> str:
 
 
 def media_type_of(path: Path) -> str | None:
-    """By the file's ending; None if it has none, so that the content decides."""
+    """Returns the media type for the file's extension; None if it has none, so that the content decides."""
     suffix = path.suffix.lower()
     return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
 

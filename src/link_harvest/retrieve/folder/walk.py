@@ -1,4 +1,5 @@
-"""The files of a folder that its owner means: not .git, not node_modules, and not what .gitignore ignores."""
+"""Lists the files in a folder, leaving out .git, node_modules and what git ignores."""
+# ruff: noqa: PTH112 (Path objects would cost more than the listing itself)
 
 import os
 import re
@@ -11,21 +12,17 @@ from typing import TYPE_CHECKING, Any
 from link_harvest.errors import InputError, UsageError
 from link_harvest.text.files import read_text
 
-# ruff: noqa: PTH112 (Path objects would cost more than the listing itself)
-
-
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # The patterns of each .gitignore, outermost first, with its directory as a prefix that ends in a slash.
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
-
 _NEVER_WALKED = frozenset({".git", "node_modules"})
 
 
 def git_top(directory: Path) -> Path | None:
-    """The top level of the repository that an absolute directory is in."""
+    """Returns the top level of the repository that an absolute directory is in."""
     return next((each for each in (directory, *directory.parents) if os.path.lexists(each / ".git")), None)
 
 
@@ -51,8 +48,8 @@ def exclusion(globs: Sequence[str]) -> Callable[[Path, Path], bool]:
     return is_excluded
 
 
-def walk(folder: Path, endings: tuple[str, ...], *, excluded: Sequence[str] = ()) -> Iterator[Path]:
-    """The files with one of the lower-case `endings` ("" for none), by name, as absolute paths.
+def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] = ()) -> Iterator[Path]:
+    """Yields the files with one of the lower-case `extensions` ("" for none), by name, as absolute paths.
 
     In a folder that is itself ignored, no .gitignore applies.
     """
@@ -66,22 +63,22 @@ def walk(folder: Path, endings: tuple[str, ...], *, excluded: Sequence[str] = ()
 
     def wanted(name: str, is_directory: bool) -> bool:
         path = Path(name)
-        if not is_directory and not (_has_ending(path.name, endings) and os.path.isfile(name)):  # noqa: PTH113
+        if not is_directory and not (_has_extension(path.name, extensions) and os.path.isfile(name)):  # noqa: PTH113
             return False
         return not (_ignored(ignores_for(path.parent), path, is_directory) or is_excluded(path, folder))
 
     for name, error in list_tree(os.fspath(folder), wanted):
         if error:
-            raise InputError(f"Cannot list {name}: {error.strerror}. Mend its permissions, or leave it out.")
+            raise InputError(f"Cannot list {name}: {error.strerror}. Fix its permissions, or leave it out.")
         yield Path(name)
 
 
-def _has_ending(name: str, endings: tuple[str, ...]) -> bool:
-    return any(name.lower().endswith(ending) if ending else "." not in name for ending in endings)
+def _has_extension(name: str, extensions: tuple[str, ...]) -> bool:
+    return any(name.lower().endswith(extension) if extension else "." not in name for extension in extensions)
 
 
 def _ignores_above(folder: Path) -> _Ignores | None:
-    """The rules that the folder inherits; None if they, or its own, ignore all of it."""
+    """Returns the rules that the folder inherits; None if they, or its own, ignore all of it."""
     top = git_top(folder)
     if top == folder:
         return ()
@@ -105,14 +102,14 @@ def _ignores_in(directory: Path) -> _Ignores:
 
 def _ignored(ignores: _Ignores, path: Path, is_directory: bool) -> bool:
     for prefix, spec in reversed(ignores):
-        verdict = spec.check_file(path.as_posix().removeprefix(prefix) + "/" * is_directory).include
-        if verdict is not None:
-            return verdict
+        is_match = spec.check_file(path.as_posix().removeprefix(prefix) + "/" * is_directory).include
+        if is_match is not None:
+            return is_match
     return False
 
 
 def _spec(lines: Iterable[str]) -> "GitIgnoreSpec":
-    """As git does, it passes over a line that is no pattern."""
+    """Compiles .gitignore patterns. As git does, it skips a line that is no pattern."""
     from pathspec import GitIgnoreSpec
 
     patterns: list[Any] = []
@@ -123,7 +120,7 @@ def _spec(lines: Iterable[str]) -> "GitIgnoreSpec":
 
 
 def list_tree(root: str, wanted: Callable[[str, bool], bool]) -> Iterator[tuple[str, OSError | None]]:
-    """The path of each wanted file, and of each directory that cannot be listed with the cause, in order of name.
+    """Yields, by name, the path of each wanted file, and of each directory that cannot be listed with the cause.
 
     `wanted` gets a path and whether it is a directory. Of several links to one directory, only one is followed.
     """
