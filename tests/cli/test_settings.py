@@ -58,7 +58,7 @@ def test_a_switch_in_a_file_can_be_overruled(project):
         ("retries = ", "not valid TOML"),
     ],
 )
-def test_a_mistake_names_the_file_and_the_cure(project, content, words):
+def test_a_mistake_names_the_file_and_the_fix(project, content, words):
     write_tree(project, {"link-harvest.toml": content})
     result = crawl_in(project)
     assert (result.status, words in result.stderr, "link-harvest.toml" in result.stderr) == (2, True, True), (
@@ -73,13 +73,13 @@ def test_a_found_file_may_not_run_programs_or_lift_the_guard(project, line):
     assert (result.status, "--config" in result.stderr) == (2, True)
 
 
-def test_a_found_file_may_name_the_start_only_when_there_are_no_keys_to_send(project, serve):
+def test_a_found_file_may_name_the_start_only_when_there_are_no_credentials_to_send(project, serve):
     site = serve({"/": "home"})
     write_tree(project, {"link-harvest.toml": f"[crawl]\nstart = '{site.url}'"})
-    keys = {"LINK_HARVEST_AUTH": "user:secret"}
-    assert (cli("crawl", cwd=project, env=keys).status, site.seen) == (2, [])
+    credentials = {"LINK_HARVEST_AUTH": "user:secret"}
+    assert (cli("crawl", cwd=project, env=credentials).status, site.seen) == (2, [])
     assert (
         cli("crawl", cwd=project).status
-        == cli("crawl", "--config", "link-harvest.toml", cwd=project, env=keys).status
+        == cli("crawl", "--config", "link-harvest.toml", cwd=project, env=credentials).status
         == 0
     )

@@ -1,4 +1,4 @@
-"""What the user gave to get in reaches the typed origin, and nothing else."""
+"""The user's credentials reach the typed origin, and nothing else."""
 
 import base64
 import json
@@ -37,8 +37,8 @@ def test_secrets_get_in_and_never_get_out(serve, tmp_path, way):
         env={"LINK_HARVEST_AUTH": "me:pass-w0rd"} if way == "environment" else {},
     )
     assert [link["status"] for link in result.json["links"]] == [200, 502, 404, 200]
-    heard = "".join(str(request.headers) for request in other.seen + neighbour.seen)
-    everything = result.raw + result.stderr.encode() + (tmp_path / "run.db").read_bytes() + heard.encode()
+    leaked = "".join(str(request.headers) for request in other.seen + neighbour.seen)
+    everything = result.raw + result.stderr.encode() + (tmp_path / "run.db").read_bytes() + leaked.encode()
     assert [secret for secret in SECRETS if secret.encode() in everything] == []
 
 
@@ -65,7 +65,7 @@ def test_errors_do_not_echo_secrets(serve, flags):
 
 
 @pytest.mark.parametrize(
-    ("typed", "asked", "sent"),
+    ("typed", "requested", "sent"),
     [
         ("http://example.com/", "http://example.com/a", True),
         ("http://example.com/", "https://example.com/a", True),
@@ -76,8 +76,8 @@ def test_errors_do_not_echo_secrets(serve, flags):
         ("https://example.com/", "https://example.com@evil.example/", False),
     ],
 )
-def test_which_origins_get_credentials(typed, asked, sent):
-    assert bool(Credentials([typed], auth="a:b", headers=["X: y"]).headers_for(asked)) is sent
+def test_which_origins_get_credentials(typed, requested, sent):
+    assert bool(Credentials([typed], auth="a:b", headers=["X: y"]).headers_for(requested)) is sent
 
 
 def test_stored_cookies_keep_to_their_path_scheme_and_life(tmp_path):

@@ -1,4 +1,4 @@
-"""Where a result goes: stdout, or a file that is written whole or not at all."""
+"""Writes a result to stdout, or to a file that is written whole or not at all."""
 
 import codecs
 import os
@@ -14,7 +14,7 @@ from link_harvest.text.files import cannot_write, replacing
 
 
 class Output(AbstractContextManager["Output"]):
-    """Entered before the work starts, so that a file which cannot be written costs no request."""
+    """The destination of a result. It is opened before the work starts, so that a bad path costs no request."""
 
     def __init__(self, path: str | None, *, byte_order_mark: bool = False) -> None:
         self.path = path
@@ -36,7 +36,7 @@ class Output(AbstractContextManager["Output"]):
             self._exits.__exit__(GeneratorExit, GeneratorExit(), None)  # no result: what was at the path stays
 
     def write(self, chunks: Iterable[bytes], *, styled: bool = False) -> None:
-        """May be called again and again. `styled` text has colours of ours, and has already been made printable."""
+        """Appends `chunks`. `styled` text has colours of ours, and has already been made printable."""
         self._written = True
         for chunk in chunks:
             data = printable(self._decoder.decode(chunk)).encode() if self.is_terminal and not styled else chunk
@@ -62,7 +62,7 @@ class Output(AbstractContextManager["Output"]):
 
 
 def _write_whole(stream: BinaryIO, data: bytes) -> None:
-    """A pipe may take a part or be non-blocking, and with PYTHONUNBUFFERED `write` would lose the rest in silence."""
+    """Writes all of `data`. With PYTHONUNBUFFERED, `stream.write` silently loses what a full pipe does not take."""
     rest = memoryview(data)
     while rest:
         try:

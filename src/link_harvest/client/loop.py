@@ -1,4 +1,4 @@
-"""Event loops for blocking calls. One on a thread of its own also works where another is already running."""
+"""Runs event loops for blocking calls. One on a thread of its own also works where another is already running."""
 
 import asyncio
 import threading
@@ -21,7 +21,7 @@ def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
 
 
 def run_alone(work: Coroutine[Any, Any, Result]) -> Result:
-    """On a loop of its own, and on this thread if that is free: a new one adds a fifth to the time of a page."""
+    """Runs `work` on a new loop, on this thread if that is free: another adds a fifth to the time of a page."""
     if _is_in_a_loop():
         with closing(LoopThread()) as thread:
             return thread.run(work)

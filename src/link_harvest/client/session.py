@@ -1,4 +1,4 @@
-"""What the calls of one client share: options, connections, the browser and the parsing workers."""
+"""Holds what the calls of one client share: options, connections, the browser and the parsing workers."""
 
 import asyncio
 import os
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """Each part is made when a job first needs it.
+    """Makes each shared part when a job first needs it.
 
     A `confined` session works for callers whom we do not trust: it reads no local file, takes no secret from the
     environment, and connects only to public addresses and to the hosts in `allow_host`.
@@ -37,7 +37,7 @@ class Session:
         self._choosing_parsers = asyncio.Lock()
 
     def options(self, group: type[Group], given: Mapping[str, object], *defaults: Mapping[str, object]) -> Group:
-        """A call's options: its own, over the client's, over the environment's, over the command's `defaults`."""
+        """Resolves a call's options: its own, over the client's, the environment's and the command's `defaults`."""
         auth = None if self.confined else os.environ.get("LINK_HARVEST_AUTH")
         layers = (*defaults, only(group, {"auth": auth} if auth else {}), only(group, self._given), given)
         options = resolve(group, *layers)
@@ -47,7 +47,7 @@ class Session:
         return options
 
     def require_files(self, name: object) -> None:
-        """Call this before touching a file or folder that a caller named."""
+        """Raises in a confined session. Call it before touching a file or folder that a caller named."""
         if self.confined:
             raise UsageError(f"{name} is not an http or https URL, and local files are not read here. Give a URL.")
 
@@ -59,7 +59,7 @@ class Session:
         *,
         throttles: "dict[str, Throttle] | None" = None,
     ) -> "Fetcher":
-        """A fetcher for one job. `typed_urls` are the user's own, resolved: only their origins get credentials."""
+        """Returns a fetcher for one job. Only the origins of `typed_urls`, which are resolved, get credentials."""
         from link_harvest.retrieve.credentials import Credentials
         from link_harvest.retrieve.fetcher import Fetcher
         from link_harvest.retrieve.guard import AddressGuard
@@ -78,7 +78,7 @@ class Session:
         return self._connections
 
     def browser(self, options: ClientOptions) -> "Browser":
-        """Chromium itself starts with the first render."""
+        """Returns the shared browser. Chromium itself starts with the first render."""
         from link_harvest.retrieve.browser.browser import Browser
 
         path = os.fspath(options["browser_path"]) if options["browser_path"] else None
@@ -119,7 +119,9 @@ async def within_total_timeout(seconds: float | None) -> AsyncIterator[None]:
     except TimeoutError:
         if not timeout.expired():
             raise
-    # Parsing on this thread cannot be cut short, so lateness is also judged afterwards.
+    # Parsing on this thread cannot be cut short, so lateness is also checked afterwards.
     end = timeout.when()
     if timeout.expired() or (end is not None and loop.time() > end):
-        raise TotalTimeoutError(f"Not done within total_timeout ({seconds:g} s). Allow more time, or ask for less.")
+        raise TotalTimeoutError(
+            f"Not done within total_timeout ({seconds:g} s). Allow more time, or make the job smaller."
+        )

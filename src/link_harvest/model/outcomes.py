@@ -1,4 +1,4 @@
-"""The words for how a request ended."""
+"""How a request ended, and how far a job has come."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -19,7 +19,7 @@ class Redirect(Value, frozen=True):
 
 class Progress(Value, frozen=True):
     done: int = 0  # URLs with a result
-    total: int = 0  # URLs given a place so far; it grows with each level
+    total: int = 0  # URLs admitted so far; it grows with each level
     pages_read: int = 0
     depth: int = 0
 

@@ -1,4 +1,4 @@
-"""Settings files: shared options at the top, the rest in a table per command."""
+"""Reads settings files: shared options at the top, the rest in a table per command."""
 
 import os
 from collections.abc import Callable, Collection
@@ -13,7 +13,7 @@ from link_harvest.options.shared import ClientOptions
 from link_harvest.text.files import read_toml
 
 _TOOL = "link-harvest"
-_KEYS = ("auth", "header", "storage_state", "old_auth", "old_header")
+_CREDENTIALS = ("auth", "header", "storage_state", "old_auth", "old_header")
 
 
 def load_settings(
@@ -23,7 +23,7 @@ def load_settings(
     names: Collection[str],
     command_named: Callable[[str], Command],
 ) -> dict[str, Any]:
-    """`flags`, over the command's settings in the file `named` or else in one in the working directory.
+    """Returns `flags`, over the command's settings in the file `named` or else in one in the working directory.
 
     Every table is checked, so that a typo shows on the first run and not only when its command is used.
     """
@@ -34,9 +34,9 @@ def load_settings(
     tables = {key: value for key, value in document.items() if key in names and isinstance(value, dict)}
     top = {key: value for key, value in document.items() if key not in tables}
     for key in top:
-        homes = _misplaced(key, names, command_named)
-        if homes:
-            raise UsageError(f"{path}: {key!r} belongs in a command's table. Move it under [{homes[0]}].")
+        commands = _misplaced(key, names, command_named)
+        if commands:
+            raise UsageError(f"{path}: {key!r} belongs in a command's table. Move it under [{commands[0]}].")
     fields = command.fields()
     settings = {
         name: value for name, value in _read(path, top, fields_of(ClientOptions), names).items() if name in fields
@@ -51,12 +51,12 @@ def load_settings(
 
 
 def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any]) -> None:
-    """A file that came with a cloned repository must not run a program, or choose who gets the user's keys."""
-    has_keys = os.environ.get("LINK_HARVEST_AUTH") or any(given.get(name) for name in _KEYS)
+    """Keeps a file that came with a cloned repository from running a program or choosing who gets credentials."""
+    has_credentials = os.environ.get("LINK_HARVEST_AUTH") or any(given.get(name) for name in _CREDENTIALS)
     for field in found:
-        if field.option.explicit or (field.option.gets_keys and has_keys):
+        if field.option.explicit or (field.option.gets_keys and has_credentials):
             raise UsageError(
-                f"{path} was found by itself, so it may not set {field.key!r}. "
+                f"{path} was found automatically, so it may not set {field.key!r}. "
                 f"If you trust it, name it with --config {path}; else give {field.flag} yourself."
             )
 

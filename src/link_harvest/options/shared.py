@@ -98,7 +98,7 @@ class ClientOptions(TypedDict, total=False):
             None, "Parse on the Dask cluster with this scheduler.", "ADDRESS", tuning=True, local=True, explicit=True
         ),
     ]
-    log_level: Annotated[LogLevel, Option("warn", "How much to say on stderr.", tuning=True, local=True)]
+    log_level: Annotated[LogLevel, Option("warn", "How much to log on stderr.", tuning=True, local=True)]
 
 
 class PolicyOptions(TypedDict, total=False):

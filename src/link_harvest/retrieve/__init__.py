@@ -1,1 +1,1 @@
-"""Getting bytes: over HTTP, from a folder, through a browser. Nothing here looks for links."""
+"""Gets bytes: over HTTP, from a folder, through a browser. Nothing here looks for links."""

@@ -1,4 +1,4 @@
-"""What the user gave to get in, and the few origins that may see it."""
+"""Holds the user's credentials, and decides which origins get them."""
 
 import base64
 import time
@@ -35,7 +35,7 @@ class StoredCookie(msgspec.Struct, frozen=True):
 
 
 class OriginCredentials:
-    """Secrets and the URLs whose origins may see them. Like Credentials, it has no repr of its own."""
+    """Holds secrets and the URLs whose origins get them. Like Credentials, it has no repr of its own."""
 
     def __init__(self, typed_urls: Iterable[str], auth: str | None, headers: Iterable[str]) -> None:
         self.typed_urls, self.auth, self.headers = typed_urls, auth, headers
@@ -57,28 +57,29 @@ class Credentials:
         self.add(OriginCredentials(typed_urls, auth, headers))
         self.storage_state, self._cookies = _read_storage_state(storage_state) if storage_state else ({}, [])
 
-    def add(self, grant: OriginCredentials) -> None:
-        """An origin that already has credentials keeps them."""
+    def add(self, credentials: OriginCredentials) -> None:
+        """Adds credentials. An origin that already has some keeps those."""
         shared = {
-            name.strip().title(): text.strip() for name, _, text in (line.partition(":") for line in grant.headers)
+            name.strip().title(): text.strip()
+            for name, _, text in (line.partition(":") for line in credentials.headers)
         }
-        if grant.auth:
-            shared.setdefault("Authorization", _basic(grant.auth.encode("utf-8", "surrogateescape")))
-        granted: dict[str, dict[str, str]] = {}
-        for url in grant.typed_urls:
+        if credentials.auth:
+            shared.setdefault("Authorization", _basic(credentials.auth.encode("utf-8", "surrogateescape")))
+        by_origin: dict[str, dict[str, str]] = {}
+        for url in credentials.typed_urls:
             parsed = ada_url.URL(url)
             for origin in {urls.origin(url), _upgraded(parsed)}:
-                own = granted.setdefault(origin, dict(shared))
+                own = by_origin.setdefault(origin, dict(shared))
                 if parsed.username or parsed.password:
                     own["Authorization"] = _basic(unquote_to_bytes(f"{parsed.username}:{parsed.password}"))
-        self._headers = granted | self._headers
+        self._headers = by_origin | self._headers
 
     def reach(self, url: str) -> bool:
-        """Whether the URL's origin is one that the user typed, or its https upgrade."""
+        """Returns whether the URL's origin is one that the user typed, or its https upgrade."""
         return urls.origin(url) in self._headers
 
     def headers_for(self, url: str, site_cookie: str = "") -> dict[str, str]:
-        """The user's headers and cookies if the origin may have them, with the cookies that the site just set."""
+        """Returns the user's headers and cookies if the origin gets them, and the cookies that the site just set."""
         headers = dict(self._headers.get(urls.origin(url), ()))
         if site_cookie or self._cookies:
             stored = [f"{c.name}={c.value}" for c in self._cookies if c.belongs_to(url)] if self.reach(url) else []

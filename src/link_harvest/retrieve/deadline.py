@@ -1,4 +1,4 @@
-"""A timeout that is not charged for the time in which our own event loop was busy."""
+"""A timeout that does not count the time in which our own event loop was busy."""
 
 import asyncio
 import math

@@ -1,4 +1,4 @@
-"""Content codings, undone within a size limit. A stream that stops early is an error, never a short page."""
+"""Decodes content codings within a size limit. A stream that stops early is an error, never a short page."""
 
 import zlib
 
@@ -12,7 +12,7 @@ _CHUNK = 1 << 16
 
 
 class BrokenCompressionError(Exception):
-    pass
+    """A body cannot be decompressed."""
 
 
 def too_large(limit: int) -> PageTooLargeError:
@@ -20,7 +20,7 @@ def too_large(limit: int) -> PageTooLargeError:
 
 
 def decompress(data: bytes, content_encoding: str, limit: int, *, head_only: bool = False) -> bytes:
-    """`data` with the codings of a Content-Encoding header undone. `head_only` cuts at the limit instead of failing."""
+    """Decodes the codings of a Content-Encoding header. `head_only` cuts at the limit instead of failing."""
     for coding in reversed([name.strip().lower() for name in content_encoding.split(",")]):
         if not data:
             break
@@ -33,9 +33,9 @@ def decompress(data: bytes, content_encoding: str, limit: int, *, head_only: boo
         elif coding == "br":
             data, ended = _unbrotli(data, limit)
         elif coding in ("zstd", "compress", "x-compress"):
-            raise BrokenCompressionError(f"{coding} compression was not asked for")
+            raise BrokenCompressionError(f"{coding} compression was not requested")
         else:
-            continue  # browsers pass over "identity", "none" and a charset sent here by mistake
+            continue  # browsers ignore "identity", "none" and a charset sent here by mistake
         if not ended and len(data) <= limit and not head_only:
             raise BrokenCompressionError(f"the {coding} stream stops early")
         if len(data) > limit:

@@ -1,4 +1,4 @@
-"""The one way to request a URL: from the folder if it stands for that host, else politely and with retries."""
+"""Requests a URL: from the folder that serves its host, else over HTTP with throttling and retries."""
 
 import asyncio
 import logging
@@ -71,15 +71,15 @@ class Fetcher:
     async def fetch(
         self, request: Request, *, retries: int | None = None, permit: Callable[[Throttle], Permit] = Permit
     ) -> Response:
-        """One URL's answer; a redirect is not followed. A failure is a Response too."""
+        """Returns one URL's response, without following a redirect. A failure is a Response too."""
         if self.folder and self.folder.serves(request.url):
             return self.folder.answer(request)
         retries = self.options["retries"] if retries is None else retries
         backoff = _FIRST_BACKOFF_SECONDS
         while True:
             response = await self._attempt(request, permit(self.throttle(request.url)), backoff)
-            patience_spent = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
-            if not response.temporary or response.challenge or patience_spent or retries <= 0:
+            wait_too_long = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
+            if not response.temporary or response.challenge or wait_too_long or retries <= 0:
                 return response
             log.info("Trying %s again after %s", urls.without_credentials(request.url), response.describe())
             await asyncio.sleep(backoff)
@@ -96,11 +96,11 @@ class Fetcher:
             response = await http.send(request)
             if response.throttled:
                 pause = backoff if response.retry_after is None else response.retry_after
-                throttle.refused(response, pause if pause <= MAX_RETRY_AFTER_SECONDS else 0)
+                throttle.pause(response, pause if pause <= MAX_RETRY_AFTER_SECONDS else 0)
             elif response.error == "timeout" or response.status == 503:
                 permit.struggled()
             elif response.status:
-                throttle.answered(time.monotonic() - sent)
+                throttle.responded(time.monotonic() - sent)
         finally:
             permit.release()
         if log.isEnabledFor(logging.DEBUG):

@@ -10,7 +10,7 @@ from link_harvest import urls
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
 # Older Pythons call parts of the first global; the second is Azure's platform endpoint, public in name only.
-_INWARD = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
+_NOT_PUBLIC = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
 
 
 class RefusedAddressError(OSError):
@@ -18,7 +18,7 @@ class RefusedAddressError(OSError):
 
 
 def is_public(address: str) -> bool:
-    """Whether an IP address belongs to the public internet, also when it is wrapped in an IPv6 one."""
+    """Returns whether an IP address belongs to the public internet, also when it is wrapped in an IPv6 one."""
     try:
         parsed = ip_address(address.strip("[]").partition("%")[0])
     except ValueError:
@@ -28,7 +28,7 @@ def is_public(address: str) -> bool:
         if wrapped is None:
             return parsed in _GLOBAL_UNICAST and parsed.is_global
         parsed = wrapped
-    return parsed.is_global and not parsed.is_multicast and not any(parsed in network for network in _INWARD)
+    return parsed.is_global and not parsed.is_multicast and not any(parsed in network for network in _NOT_PUBLIC)
 
 
 def require_public(address: str) -> None:
@@ -42,10 +42,10 @@ async def addresses_of(host: str) -> list[str]:
 
 
 class AddressGuard:
-    """Says for which URLs the address that we connect to has to be public.
+    """Decides for which URLs the address that we connect to has to be public.
 
     A confined guard serves callers whom we do not trust, and holds for every host but the allowed ones. Otherwise
-    the user's own hosts are free, and other hosts are judged unless the site is itself on a private network.
+    the user's own hosts are exempt, and other hosts are checked unless the site is itself on a private network.
     """
 
     def __init__(self, typed_urls: Iterable[str] = (), allowed: Iterable[str] = (), *, confined: bool = False) -> None:
@@ -62,10 +62,10 @@ class AddressGuard:
         if urls.hostname(url) in self._typed_hosts:
             return False
         if self._site_is_private is None:
-            self._site_is_private = asyncio.ensure_future(self._judge_site())
+            self._site_is_private = asyncio.ensure_future(self._resolve_site())
         return not await asyncio.shield(self._site_is_private)
 
-    async def _judge_site(self) -> bool:
+    async def _resolve_site(self) -> bool:
         try:
             sites = [await addresses_of(host) for host in sorted(self._typed_hosts)]
         except (OSError, UnicodeError):

@@ -1,4 +1,4 @@
-"""Following redirects by hand, so that each hop is a request like any other."""
+"""Follows redirects by hand, so that each hop is a request like any other."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -11,7 +11,7 @@ from link_harvest.model.outcomes import Redirect
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import BodyRule, Request, Response
 
-# Requests one URL, with the Cookie header that the chain has earned so far.
+# Requests one URL, with the Cookie header that the chain has collected so far.
 FetchHop = Callable[[str, str], Awaitable[Response]]
 
 
@@ -29,7 +29,7 @@ async def fetch_page(
     head_bytes: int | None = None,
     is_excluded: Callable[[str], bool] | None = None,
 ) -> RedirectChain:
-    """A URL as a browser would get it: redirects followed, robots.txt not asked."""
+    """Requests a URL as a browser would: it follows redirects and ignores robots.txt."""
 
     async def hop(url: str, cookie: str) -> Response:
         if is_trap(url):
@@ -52,15 +52,17 @@ def is_trap(url: str) -> bool:
 async def follow(url: str, hop: FetchHop) -> RedirectChain:
     url = urls.without_credentials(urls.without_fragment(url))
     redirects: list[Redirect] = []
-    asked: set[tuple[str, str]] = set()
+    requested: set[tuple[str, str]] = set()
     cookies = _ChainCookies()
     fragment = None
     while True:
         cookie = cookies.header_for(url)
-        if (url, cookie) in asked or len(redirects) > MAX_REDIRECTS:
-            detail = "it comes back to the same URL" if (url, cookie) in asked else f"over {MAX_REDIRECTS} redirects"
+        if (url, cookie) in requested or len(redirects) > MAX_REDIRECTS:
+            detail = (
+                "it comes back to the same URL" if (url, cookie) in requested else f"over {MAX_REDIRECTS} redirects"
+            )
             return RedirectChain(Response(url, error="redirect-loop", detail=detail), tuple(redirects))
-        asked.add((url, cookie))
+        requested.add((url, cookie))
         response = await hop(url, cookie)
         if not response.location or response.status is None:
             return RedirectChain(response, tuple(redirects), fragment)
@@ -72,18 +74,18 @@ async def follow(url: str, hop: FetchHop) -> RedirectChain:
         if not target.startswith(urls.WEB_SCHEMES):
             return RedirectChain(response, tuple(redirects), fragment)
         redirects.append(Redirect(url, response.status))
-        cookies.keep(response)
+        cookies.store(response)
         url, mark, new_fragment = urls.without_credentials(target).partition("#")
         fragment = new_fragment if mark else fragment
 
 
 class _ChainCookies:
-    """The cookies that a site sets on the way. They end with the chain."""
+    """Holds the cookies that are set during one chain of redirects."""
 
     def __init__(self) -> None:
         self._setters: list[Response] = []
 
-    def keep(self, response: Response) -> None:
+    def store(self, response: Response) -> None:
         if response.set_cookies:
             self._setters.append(response)
 

@@ -1,4 +1,4 @@
-"""What one request gave, before any redirect is followed."""
+"""A request and its response, before any redirect is followed."""
 
 from collections.abc import Callable
 from email.message import Message
@@ -15,7 +15,7 @@ TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 _HTML_TYPES = INPUT_FORMATS["html"].media_types
 _UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*"})
 
-# Given a successful answer's media type, whether its body is needed.
+# Given a successful response's media type, whether its body is needed.
 BodyRule = Callable[[str], bool]
 
 
@@ -29,10 +29,10 @@ class Response(msgspec.Struct, frozen=True):
     detail: str | None = None  # for people: more about `error` or `skipped`
     temporary: bool = False  # another attempt may end otherwise
     unreachable: bool = False  # no connection was made, so the fault is the host's and not this URL's
-    challenge: bool = False  # a bot check stands in front of the page
+    challenge: bool = False  # the response is a bot challenge
     retry_after: float | None = None
     set_cookies: tuple[str, ...] = ()
-    headers: tuple[tuple[str, str], ...] = ()  # only if the request asked to keep them
+    headers: tuple[tuple[str, str], ...] = ()  # only with the request's `keep_headers`
     body: bytes | None = None  # whole and decompressed, or None: never a part
 
     @property
@@ -52,7 +52,7 @@ class Response(msgspec.Struct, frozen=True):
         return parse_content_type(self.content_type)[1]
 
     def describe(self) -> str:
-        """Why there is no page, in a few words."""
+        """Says in a few words why there is no page."""
         cause = self.error or self.skipped
         if cause is None:
             return f"HTTP {self.status}"
@@ -67,12 +67,12 @@ class Request(msgspec.Struct, frozen=True):
     method: str = "GET"
     data: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
-    keep_headers: bool = False  # also keeps the whole body of an answer that is no success
+    keep_headers: bool = False  # also keeps the whole body of a response that is no success
 
 
 @lru_cache(maxsize=256)
 def parse_content_type(header: str | None) -> tuple[str, str | None]:
-    """The lower-case media type ("" if unknown) and the charset label."""
+    """Returns the lower-case media type ("" if unknown) and the charset label."""
     message = Message()
     message["content-type"] = header or ""
     media_type = (header or "").partition(";")[0].partition(",")[0].strip().lower()

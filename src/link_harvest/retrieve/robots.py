@@ -1,4 +1,4 @@
-"""robots.txt, by RFC 9309, asked once for each origin."""
+"""Applies robots.txt by RFC 9309, and requests it once for each origin."""
 
 import asyncio
 import logging
@@ -25,7 +25,7 @@ _GROUP_NAME = re.compile(r"(user-agent[ \t]*:[ \t]*)([\w-]+)", re.IGNORECASE)
 
 class _Rules(msgspec.Struct, frozen=True):
     parsed: "Protego | None" = None
-    refusal: Response | None = None  # the answer for every URL of the origin
+    refusal: Response | None = None  # the response for every URL of the origin
 
 
 class Robots:
@@ -36,7 +36,7 @@ class Robots:
         self._rules: dict[str, asyncio.Task[_Rules]] = {}
 
     async def refusal(self, url: str) -> Response | None:
-        """What stands in for the URL's answer if it must not, or cannot, be requested."""
+        """Returns what stands in for the URL's response if it must not, or cannot, be requested."""
         if not self._obey or self._fetcher.is_local(url):
             return None
         rules = await self._rules_for(url)
@@ -56,14 +56,14 @@ class Robots:
         await asyncio.gather(*self._rules.values(), return_exceptions=True)
 
     async def _rules_for(self, url: str) -> _Rules:
-        address = (
+        root = (
             self._fetcher.folder.site_url
             if self._fetcher.folder and self._fetcher.is_local(url)
             else urls.origin(url) + "/"
         )
-        if address not in self._rules:
-            self._rules[address] = asyncio.create_task(self._load(address + "robots.txt"))
-        return await asyncio.shield(self._rules[address])
+        if root not in self._rules:
+            self._rules[root] = asyncio.create_task(self._load(root + "robots.txt"))
+        return await asyncio.shield(self._rules[root])
 
     async def _load(self, url: str) -> _Rules:
         chain = await fetch_page(self._fetcher, url, any_body, head_bytes=MAX_ROBOTS_BYTES)
@@ -71,7 +71,7 @@ class Robots:
         if response.ok:
             return _Rules() if _is_web_page(response) else _Rules(parsed=self._parse(url, response.body or b""))
         if response.unreachable and not chain.redirects:
-            return _Rules(refusal=response)  # a dead host is a fault to report, not a wish to respect
+            return _Rules(refusal=response)  # a dead host is reported as such, and not as disallowed
         absent = response.status is not None and response.status < 500 and response.status != 429
         if absent or response.skipped or response.error == "redirect-loop":
             return _Rules()
@@ -89,7 +89,7 @@ class Robots:
             throttle = self._fetcher.throttle(url)
             throttle.interval = max(throttle.interval, delay)
             level = logging.WARNING if delay >= _NOTABLE_DELAY_SECONDS else logging.INFO
-            log.log(level, "%s asks for %g s between requests; --ignore-robots goes faster.", url, delay)
+            log.log(level, "%s sets a Crawl-delay of %g s; --ignore-robots goes faster.", url, delay)
         return parsed
 
 
@@ -100,6 +100,6 @@ def _whole_tokens_only(text: str, user_agent: str) -> str:
 
 
 def _is_web_page(response: Response) -> bool:
-    """A site that answers every path with a page has no rules, whatever that page happens to quote."""
+    """Detects a site that serves a page for every path. It has no rules, whatever that page happens to quote."""
     start = (response.body or b"")[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     return may_be_html(response.media_type) and start.startswith((b"<!doctype html", b"<html"))

@@ -1,4 +1,4 @@
-"""Politeness to one host: few connections at first, more while it stays quick, fewer when it struggles."""
+"""Limits the requests to a host: few connections at first, more while it stays quick, fewer when it is overloaded."""
 
 import asyncio
 import math
@@ -30,7 +30,7 @@ class Throttle:
 
     @property
     def standing_refusal(self) -> Response | None:
-        """The host's last "later", if it still holds and we have waited long enough for any other answer."""
+        """The host's last 429 or 503, if it still holds and we have waited long enough for any other response."""
         now = time.monotonic()
         return self._refusal if self._refusing_since + PATIENCE_SECONDS < now < self._paused_until else None
 
@@ -72,8 +72,8 @@ class Throttle:
                 self._active += 1
                 turn.set_result(None)
 
-    def answered(self, seconds: float) -> None:
-        """Doubles the connections each round trip until the host first struggles; from then on adds one."""
+    def responded(self, seconds: float) -> None:
+        """Doubles the connections each round trip until the host is first overloaded; from then on adds one."""
         self._refusing_since = math.inf
         self._fastest = min(self._fastest, seconds)
         if seconds <= max(_ALWAYS_QUICK_SECONDS, self._fastest * _SLOWDOWN_FACTOR):
@@ -83,8 +83,8 @@ class Throttle:
         self._struggled = True
         self._allowed = max(1, self._allowed / 2)
 
-    def refused(self, refusal: Response, pause: float) -> None:
-        """The host asked us to slow down, so no request goes to it for `pause` seconds."""
+    def pause(self, refusal: Response, pause: float) -> None:
+        """Sends the host nothing for `pause` seconds, since it said to wait."""
         self.struggled()
         now = time.monotonic()
         self._refusal = refusal
@@ -93,7 +93,7 @@ class Throttle:
 
 
 class Permit:
-    """One attempt's hold on a throttle. A browser's requests hold theirs on other terms."""
+    """One attempt's place in a throttle. The browser's requests use a subclass."""
 
     def __init__(self, throttle: Throttle) -> None:
         self.throttle = throttle

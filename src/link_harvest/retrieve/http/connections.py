@@ -1,4 +1,4 @@
-"""Connection pools, kept for as long as a client lives."""
+"""Connection pools, which last as long as a client."""
 
 import os
 import socket
@@ -16,7 +16,7 @@ _LONGEST_HEADER = 64 * 1024
 
 
 class Connections:
-    """Two pools, so that a connection made for a free host is never lent to a guarded one."""
+    """Has two pools, so that a connection made without the address guard is never reused under it."""
 
     def __init__(self) -> None:
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
@@ -46,14 +46,14 @@ class Connections:
 
 
 def _guarded_socket(address_info: tuple[Any, ...]) -> socket.socket:
-    """Judges the very address that is about to be dialled, so no spelling or change of a name gets past."""
+    """Checks the very address that is about to be connected to, so no spelling or change of a name gets past."""
     family, kind, protocol, _, address = address_info
     require_public(address[0])
     return socket.socket(family, kind, protocol)
 
 
 def tls_context() -> ssl.SSLContext:
-    """The system's certificates, and those that the usual environment variables name."""
+    """Returns a context that trusts the system's certificates and those that the usual environment variables name."""
     return _context(tuple((name, os.environ[name]) for name in _CA_VARIABLES if os.environ.get(name)))
 
 
@@ -64,5 +64,5 @@ def _context(bundles: tuple[tuple[str, str], ...]) -> ssl.SSLContext:
         try:
             context.load_verify_locations(path)
         except OSError:
-            raise UsageError(f"{name} names {path}, which is no file of PEM certificates. Mend or unset it.") from None
+            raise UsageError(f"{name} names {path}, which is no file of PEM certificates. Fix or unset it.") from None
     return context

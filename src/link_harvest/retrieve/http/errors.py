@@ -1,4 +1,4 @@
-"""From the many exceptions of an HTTP request to our few kinds of error.
+"""Maps the exceptions of an HTTP request to our kinds of error.
 
 The library's messages are not passed on: they can quote a proxy's password, and they vary from run to run.
 """
@@ -42,7 +42,7 @@ def failure(url: str, error: BaseException) -> Response:
     if isinstance(error, BrokenCompressionError):
         return Response(url, error="bad-response", detail=str(error), temporary=True)
     if isinstance(error, ValueError):
-        return Response(url, error="connection", detail="the address or a header cannot be sent over HTTP")
+        return Response(url, error="connection", detail="the URL or a header cannot be sent over HTTP")
     cut_short = isinstance(error, aiohttp.ClientPayloadError)
-    detail = "the body is cut short or badly framed" if cut_short else "the answer is not valid HTTP"
+    detail = "the body is cut short or badly framed" if cut_short else "the response is not valid HTTP"
     return Response(url, error="bad-response", detail=detail, temporary=True)

@@ -1,10 +1,10 @@
-"""The proxy that the environment names for a URL."""
+"""Chooses the proxy that the environment names for a URL."""
 
 from link_harvest import urls
 
 
 def proxy_for(url: str) -> str | None:
-    """From HTTP_PROXY, HTTPS_PROXY and ALL_PROXY, unless NO_PROXY names the host."""
+    """Reads HTTP_PROXY, HTTPS_PROXY and ALL_PROXY, unless NO_PROXY names the host."""
     import urllib.request
 
     proxies = urllib.request.getproxies_environment()

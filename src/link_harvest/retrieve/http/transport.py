@@ -1,4 +1,4 @@
-"""One attempt at one URL over HTTP: no retry, no redirect."""
+"""Makes one attempt at one URL over HTTP, with no retry and no redirect."""
 
 import asyncio
 from contextlib import suppress
@@ -25,7 +25,7 @@ from link_harvest.retrieve.http.errors import FAILURES, failure
 from link_harvest.retrieve.http.proxies import proxy_for
 from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES, Request, Response
 
-# A short body that nobody asked for is read all the same: that keeps the connection, and shows a challenge page.
+# A short body that nobody needs is read all the same: that keeps the connection, and shows a bot challenge.
 _SHORT_BODY_BYTES = 128 * 1024
 _SHORT_BODY_SECONDS = 0.5
 _SNIFF_BYTES = 1024
@@ -54,21 +54,21 @@ class HttpTransport:
         needs_body = True
         try:
             async with deadline(self._options["timeout_ms"] / 1000):
-                answer = await self._open(request)
+                raw = await self._open(request)
                 try:
-                    head = _head(request, answer)
+                    head = _head(request, raw)
                     needs_body = (head.ok or request.keep_headers) and request.wants_body(head.media_type)
                     if needs_body:
-                        return replace(head, body=await self._whole_body(request, head, answer))
-                    return replace(head, body=await _short_body(answer))
+                        return replace(head, body=await self._whole_body(request, head, raw))
+                    return replace(head, body=await _short_body(raw))
                 finally:
-                    answer.release()  # also closes the connection if the body was not read to its end
+                    raw.release()  # also closes the connection if the body was not read to its end
         except PageTooLargeError as error:
             return replace(head or Response(request.url), error="too-large", detail=str(error))
         except TimeoutError:
             if head and not needs_body:
                 return head
-            detail = f"no whole answer in {self._options['timeout_ms']} ms"
+            detail = f"no whole response in {self._options['timeout_ms']} ms"
             return Response(request.url, error="timeout", detail=detail, temporary=True)
         except FAILURES as error:
             return failure(request.url, error)
@@ -78,7 +78,7 @@ class HttpTransport:
         guarded = await self._guard.applies_to(url)
         proxy = self._proxy_for(urls.origin(url))
         if guarded and proxy:
-            await self._judge_name(url)
+            await self._require_public_name(url)
         uses_tls = url.startswith("https:") or (proxy or "").startswith("https:")
         own = {name.title(): value for name, value in request.headers}
         cookie = request.cookie or own.get("Cookie", "")
@@ -92,8 +92,8 @@ class HttpTransport:
             ssl=tls_context() if uses_tls and not self._options["insecure"] else False,
         )
 
-    async def _judge_name(self, url: str) -> None:
-        """A proxy dials for us, so the name is all that we can judge."""
+    async def _require_public_name(self, url: str) -> None:
+        """Checks the host's addresses by a lookup of our own, since it is the proxy that connects."""
         try:
             addresses = await addresses_of(urls.hostname(url))
         except OSError:
@@ -103,17 +103,17 @@ class HttpTransport:
         for address in addresses:
             require_public(address)
 
-    async def _whole_body(self, request: Request, head: Response, answer: aiohttp.ClientResponse) -> bytes | None:
+    async def _whole_body(self, request: Request, head: Response, raw: aiohttp.ClientResponse) -> bytes | None:
         limit = request.head_bytes or self._options["max_page_bytes"]
-        coding = ",".join(answer.headers.getall("Content-Encoding", ()))
+        coding = ",".join(raw.headers.getall("Content-Encoding", ()))
         start = b""
         if not head.media_type and not coding and not request.wants_body("application/octet-stream"):
-            start = await _read(answer, _SNIFF_BYTES)
+            start = await _read(raw, _SNIFF_BYTES)
             if b"\0" in start[:_SNIFF_BYTES] and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
                 return None  # a download with no type
-        if not request.head_bytes and (answer.content_length or 0) > limit:
+        if not request.head_bytes and (raw.content_length or 0) > limit:
             raise too_large(limit)
-        data = start + await _read(answer, limit - len(start))
+        data = start + await _read(raw, limit - len(start))
         if len(data) > limit and not request.head_bytes:
             raise too_large(limit)
         return decompress(data, coding, limit, head_only=bool(request.head_bytes))
@@ -127,33 +127,33 @@ def _as_written(url: str) -> yarl.URL:
     return yarl.URL(f"{scheme}://{host}{rest}", encoded=True)
 
 
-async def _read(answer: aiohttp.ClientResponse, limit: int) -> bytes:
-    """The body to its end, or until it is longer than `limit`."""
+async def _read(raw: aiohttp.ClientResponse, limit: int) -> bytes:
+    """Reads the body to its end, or until it is longer than `limit`."""
     chunks, size = [], 0
-    while size <= limit and (chunk := await answer.content.readany()):
+    while size <= limit and (chunk := await raw.content.readany()):
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)
 
 
-async def _short_body(answer: aiohttp.ClientResponse) -> bytes | None:
-    if (answer.content_length or 0) <= _SHORT_BODY_BYTES:
+async def _short_body(raw: aiohttp.ClientResponse) -> bytes | None:
+    if (raw.content_length or 0) <= _SHORT_BODY_BYTES:
         with suppress(PageTooLargeError, *FAILURES):
             async with asyncio.timeout(_SHORT_BODY_SECONDS):
-                data = await _read(answer, _SHORT_BODY_BYTES)
-            if answer.status >= 400 and len(data) <= _SHORT_BODY_BYTES:
-                return decompress(data, answer.headers.get("Content-Encoding", ""), _SHORT_BODY_BYTES * 8)
+                data = await _read(raw, _SHORT_BODY_BYTES)
+            if raw.status >= 400 and len(data) <= _SHORT_BODY_BYTES:
+                return decompress(data, raw.headers.get("Content-Encoding", ""), _SHORT_BODY_BYTES * 8)
     return None
 
 
-def _head(request: Request, answer: aiohttp.ClientResponse) -> Response:
-    headers = answer.headers
+def _head(request: Request, raw: aiohttp.ClientResponse) -> Response:
+    headers = raw.headers
     return Response(
         request.url,
-        answer.status,
+        raw.status,
         content_type=_escaped(headers.get("Content-Type")),
-        location=_escaped(_location(request, answer)),
-        temporary=answer.status in TEMPORARY_STATUSES,
+        location=_escaped(_location(request, raw)),
+        temporary=raw.status in TEMPORARY_STATUSES,
         challenge=any(name in headers for name in _CHALLENGE_HEADERS),
         retry_after=retry_after(headers.get("Retry-After"), headers.get("Date")),
         set_cookies=tuple(headers.getall("Set-Cookie", ())),
@@ -161,23 +161,23 @@ def _head(request: Request, answer: aiohttp.ClientResponse) -> Response:
     )
 
 
-def _location(request: Request, answer: aiohttp.ClientResponse) -> str | None:
-    """A Refresh header with no delay redirects too. A browser is given the headers, and sees to that itself."""
-    if answer.status in REDIRECT_STATUSES:
-        return answer.headers.get("Location")
-    if answer.status != HTTPStatus.OK or request.keep_headers or "html" not in answer.content_type:
+def _location(request: Request, raw: aiohttp.ClientResponse) -> str | None:
+    """Returns a redirect's target. An immediate Refresh header counts, except for the browser, which follows it."""
+    if raw.status in REDIRECT_STATUSES:
+        return raw.headers.get("Location")
+    if raw.status != HTTPStatus.OK or request.keep_headers or "html" not in raw.content_type:
         return None
-    refresh = parse_refresh(answer.headers.get("Refresh", ""))
+    refresh = parse_refresh(raw.headers.get("Refresh", ""))
     return refresh.url if refresh and refresh.is_immediate else None
 
 
 def _escaped(value: str | None) -> str | None:
-    """A header's bytes outside ASCII as percent escapes, which is how a browser reads a Location."""
+    """Percent-encodes a header's bytes outside ASCII, which is how a browser reads a Location."""
     return value if value is None or value.isascii() else quote(value, _ASCII, errors="surrogateescape")
 
 
 def retry_after(header: str | None, server_date: str | None = None) -> float | None:
-    """Seconds to wait. A date is measured against the server's own clock, which may be off."""
+    """Returns the seconds to wait. A date is measured against the server's own clock, which may be off."""
     if header is None:
         return None
     if header.isascii() and header.strip().isdigit():
