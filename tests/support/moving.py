@@ -64,7 +64,7 @@ def suggested(result):
 
 @contextmanager
 def nginx(folder, root, rules):
-    """The address of a real nginx that serves `root` with `rules` in its server block."""
+    """The URL of a real nginx that serves `root` with `rules` in its server block."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     scratch = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))

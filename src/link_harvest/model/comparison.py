@@ -1,4 +1,4 @@
-"""What `compare` says of each address. docs/compare.md defines each field and verdict."""
+"""What `compare` says of each URL. docs/compare.md defines each field and verdict."""
 
 from typing import Literal
 
@@ -33,15 +33,17 @@ VERDICTS: dict[Verdict, Severity | None] = {
 
 
 class Suggestion(Value, frozen=True, gc=False):
+    """The URL on NEW that best replaces an old one, with a score from 0.5 to 1."""
+
     url: str
     score: float
 
 
 class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
-    """One address of the old site or the redirect map, or a page that only the new site has."""
+    """One URL of the old site or the redirect map, or a page that only the new site has."""
 
     old_url: str | None
-    new_url: str  # what was asked for
+    new_url: str  # what was requested
     verdict: Verdict
     status: int | None = None
     final_url: str | None = None
@@ -58,11 +60,13 @@ class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
 
 
 class CompareSummary(CheckSummary, frozen=True):
-    """Errors and warnings count both faulty pages and new findings."""
+    """The counts of a comparison. Errors and warnings count both faulty pages and new findings."""
 
     verdicts: dict[Verdict, int] = msgspec.field(default_factory=dict)
 
 
 class CompareCoverage(Value, frozen=True):
+    """How much of each side was read."""
+
     old: CheckCoverage
     new: CheckCoverage

@@ -12,12 +12,12 @@ from link_harvest.options.declaration import FilePath, Option
 class CompareOptions(AuditOptions, total=False):
     redirect_map: Annotated[
         FilePath | None,
-        Option(None, "Where each old address should lead: CSV, or Netlify's format.", "FILE", tuning=True, local=True),
+        Option(None, "Where each old URL should lead: CSV, or Netlify's format.", "FILE", tuning=True, local=True),
     ]
     suggest_redirects: Annotated[
         RuleStyle | None, Option(None, "Print the suggestions as rules, instead of the report.", tuning=True)
     ]
-    via_old: Annotated[bool, Option(False, "After the cut-over: ask for the old URLs themselves.")]
+    via_old: Annotated[bool, Option(False, "After the cut-over: request the old URLs themselves.")]
     assets: Annotated[
         bool, Option(True, "Leave out OLD's images, styles, scripts and fonts, unless a link leads to them.")
     ]
@@ -37,7 +37,5 @@ class CompareOptions(AuditOptions, total=False):
     ]
     old_site_url: Annotated[
         str | None,
-        Option(
-            None, "The address that OLD stands for, if it is a folder.", "URL", check=checks.web_url, gets_keys=True
-        ),
+        Option(None, "The URL that OLD stands for, if it is a folder.", "URL", check=checks.web_url, gets_keys=True),
     ]

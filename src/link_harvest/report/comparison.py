@@ -1,4 +1,4 @@
-"""A comparison's pages, as rows of CSV and as findings for the formats that have no place for pages."""
+"""Writes a comparison's pages as rows of CSV and as findings for the formats that have no place for pages."""
 
 from collections.abc import Iterable, Iterator
 from heapq import merge
@@ -20,7 +20,7 @@ _KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 
 
 def comparison_csv(pages: Iterable[PageVerdict], findings: Iterable[SiteFinding]) -> Iterator[bytes]:
-    """A row for each page, then one for each finding, so that the sheet holds all that can fail the gate."""
+    """Yields a row for each page, then one for each finding, so that the file holds all that can fail the gate."""
     return csv_lines(chain([_COLUMNS], map(_page_row, pages), map(_finding_row, findings)))
 
 
@@ -44,7 +44,7 @@ def _hops(redirects: list[Redirect]) -> str:
 
 
 def with_faulty_pages(findings: Iterable[SiteFinding], pages: Iterable[PageVerdict]) -> Iterator[SiteFinding]:
-    """In the order of every report: new before known, then worst first."""
+    """Merges them in the order of every report: new before known, then worst first."""
     faults = sorted((_as_finding(page, page.severity) for page in pages if page.severity), key=_rank)
     return merge(faults, findings, key=_rank)
 

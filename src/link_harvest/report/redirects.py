@@ -1,4 +1,4 @@
-"""Suggested redirects as a server's rules. No character of an address can become syntax."""
+"""Writes suggested redirects as a server's rules. No character of a URL can become syntax."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -19,26 +19,26 @@ _NETLIFY_PAIR = re.compile(r"[^\s=&#%+/\ufffd][^\s=&#%+\ufffd]*=[^\s=&#%+:\ufffd
 class _Rule:
     """Paths and queries are percent-encoded, as in a request. With a `query` of None, any query matches."""
 
-    def __init__(self, page: PageVerdict, suggestion: Suggestion, answer_by_query: Collection[str]) -> None:
+    def __init__(self, page: PageVerdict, suggestion: Suggestion, varies_by_query: Collection[str]) -> None:
         asked, goal = page.new_url, suggestion.url
         self.path, _, query = urls.split(asked)[2].partition("?")
-        self.query = query if query or asked in answer_by_query else None
+        self.query = query if query or asked in varies_by_query else None
         self.target = _local(goal) if urls.origin(asked) == urls.origin(goal) else goal
         self.score = suggestion.score
         self.old_url = page.old_url or asked
-        self.is_vacant = page.status == 404 and not page.redirects  # no rule or file stands at the address today
+        self.is_vacant = page.status == 404 and not page.redirects  # no rule or file stands at the URL today
 
 
 def redirect_rules(pages: Sequence[PageVerdict], style: str) -> Iterator[bytes]:
-    """A permanent redirect for each page that has a suggestion."""
+    """Yields a permanent redirect for each page that has a suggestion."""
     # Where /item is lost and /item?id=7 works, the rule for the first must leave the second alone.
     working = (
         page.suggestion.url if page.suggestion else page.final_url if page.status == 200 else "" for page in pages
     )
-    answer_by_query = {url.partition("?")[0] for url in working if url and "?" in url}
+    varies_by_query = {url.partition("?")[0] for url in working if url and "?" in url}
     # A server never sees an app's #/route.
     rules = [
-        _Rule(page, page.suggestion, answer_by_query) for page in pages if page.suggestion and "#" not in page.new_url
+        _Rule(page, page.suggestion, varies_by_query) for page in pages if page.suggestion and "#" not in page.new_url
     ]
     rules.sort(key=lambda rule: (rule.path, not rule.query, rule.query or ""))
     if style == "csv":
@@ -51,7 +51,7 @@ def redirect_rules(pages: Sequence[PageVerdict], style: str) -> Iterator[bytes]:
 
 
 def _local(url: str) -> str:
-    """From the path on, unless that starts with two slashes and so would name a host."""
+    """Returns the URL from its path on, unless that starts with two slashes and so would name a host."""
     local = urls.split(url)[2]
     return url if local.startswith("//") else local
 
@@ -61,7 +61,7 @@ def _encoded(text: str, characters: str) -> str:
 
 
 def _pattern(text: bytes) -> str:
-    """A regular expression for just these bytes, with nothing in it that a configuration file reads as its own."""
+    """Returns a regular expression for just these bytes, with nothing that a configuration file would interpret."""
     return _NOT_PLAIN.sub(lambda match: b"\\." if match[0] == b"." else b"\\x%02x" % match[0][0], text).decode()
 
 
@@ -77,9 +77,9 @@ def _nginx(rules: list[_Rule]) -> Iterator[str]:
                 quoted = location.replace('"', '\\"')
                 yield f'location = "{quoted}" {{ {action} }}'
         else:
-            # A location cannot see the query, and nginx refuses a second one for an address that has one already.
-            ending = f"\\?{_pattern(rule.query.encode())}$" if rule.query else "(\\?|$)" if rule.query is None else "$"
-            yield f'if ($request_uri ~ "^{_pattern(rule.path.encode())}{ending}") {{ {action} }}'
+            # A location cannot see the query, and nginx refuses a second one for a URL that has one already.
+            suffix = f"\\?{_pattern(rule.query.encode())}$" if rule.query else "(\\?|$)" if rule.query is None else "$"
+            yield f'if ($request_uri ~ "^{_pattern(rule.path.encode())}{suffix}") {{ {action} }}'
 
 
 def _apache(rules: list[_Rule]) -> Iterator[str]:
@@ -99,7 +99,7 @@ def _netlify(rules: list[_Rule]) -> Iterator[str]:
         is_ambiguous = rule.query == "" or (not pairs and rule.path.rstrip("/") == rule.target.rstrip("/"))
         is_plain = all(pair.isprintable() and _NETLIFY_PAIR.fullmatch(pair) for pair in pairs)
         if is_ambiguous or not is_plain or _NETLIFY_PATTERN.search(rule.path):
-            yield f"# Netlify cannot match just this address: {_local(rule.old_url)} should lead to {rule.target}"
+            yield f"# Netlify cannot match just this URL: {_local(rule.old_url)} should lead to {rule.target}"
         else:
             # Without the "!", a file at the path would win.
             status = "301" if rule.is_vacant and not pairs else "301!"

@@ -34,7 +34,7 @@ def test_every_form_reads_as_the_clean_one(text):
     assert rows(text) == [("/a", "/b", 301), ("/c", "https://x.example/d", 302)]
 
 
-def test_addresses_keep_their_commas_and_spaces():
+def test_urls_keep_their_commas_and_spaces():
     assert rows("/a,b /c;d\n/e id=7 x=y /f") == [("/a,b", "/c;d", None), ("/e?id=7&x=y", "/f", None)]
     assert rows('/a b,"/c,d"\n/e,,410\n/f,410') == [("/a b", "/c,d", None), ("/e", None, 410), ("/f", None, 410)]
 
@@ -44,10 +44,10 @@ def test_addresses_keep_their_commas_and_spaces():
     [
         ("", "holds no redirects"),
         ("from,to\n", "holds no redirects"),
-        ("/a,/b\n/c\n", "line 2: there is no new address"),
-        ("old.html,new.html\n/a,/b", "line 1: 'old.html' is not an address"),
-        ("/a,/b\n/c,d", "line 2: 'd' is not an address"),
-        ("/a,/b\n/c,http://[", "line 2: 'http://\\[' is not an address"),
+        ("/a,/b\n/c\n", "line 2: there is no new URL"),
+        ("old.html,new.html\n/a,/b", "line 1: 'old.html' is not a URL"),
+        ("/a,/b\n/c,d", "line 2: 'd' is not a URL"),
+        ("/a,/b\n/c,http://[", "line 2: 'http://\\[' is not a URL"),
         ("from,to,status\n/a,/b,soon", "line 2: 'soon' is not a status"),
         ("from,to\n/a,/b,c", "line 2: it has more cells"),
         ('/a,/b,"note\n/c,/d\n', "line 1: a quote is never closed"),
@@ -59,7 +59,7 @@ def test_a_faulty_row_is_named(text, words):
         rows(text)
 
 
-def test_any_table_of_addresses_is_read_back():
+def test_any_table_of_urls_is_read_back():
     rng = random.Random(5)
     for _ in range(300):
         table = [["/" + "".join(rng.choices("ab ,;|\"'#?=&$é", k=5)) + "z" for _ in "12"] for _ in range(4)]

@@ -22,7 +22,7 @@ AWKWARD = [
 
 
 def moves(status=404):
-    """Each awkward address is lost, and has an awkward successor."""
+    """Each awkward URL is lost, and has an awkward successor."""
     pairs = [(urls.resolve(SITE + path), urls.resolve(f"{SITE}/new{path}")) for path in AWKWARD]
     return [
         PageVerdict(old_url=old, new_url=old, verdict="lost", status=status, suggestion=Suggestion(new, 1), message="")
@@ -37,9 +37,9 @@ def rules(pages, style):
 def location(server, path):
     connection = http.client.HTTPConnection(server.removeprefix("http://"))
     connection.request("GET", path)
-    answer = connection.getresponse()
+    response = connection.getresponse()
     connection.close()
-    return answer.headers["Location"].removeprefix(server) if answer.status == 301 else None
+    return response.headers["Location"].removeprefix(server) if response.status == 301 else None
 
 
 def decoded(url):
@@ -56,7 +56,7 @@ def assert_literal(server, pages):
 
 
 @pytest.mark.parametrize("status", [404, 200], ids=["locations", "conditions"])
-def test_nginx_takes_every_address_literally(tmp_path, status):
+def test_nginx_takes_every_url_literally(tmp_path, status):
     with nginx(tmp_path, tmp_path, rules(moves(status), "nginx")) as server:
         assert_literal(server, moves())
 
@@ -78,7 +78,7 @@ def test_rules_read_back_as_a_map(style):
     read = parse_redirect_map(written, "rules")
     expected = {(decoded(each.old_url), decoded(each.suggestion.url)) for each in moves()}
     if style == "netlify":
-        beyond = re.findall(r"^# Netlify cannot match just this address: (\S+) should", written, re.MULTILINE)
+        beyond = re.findall(r"^# Netlify cannot match just this URL: (\S+) should", written, re.MULTILINE)
         assert beyond == ["/:name", "/a//b", "/p?flag", "/p?q=a+b", "/star*"]
         assert "/p q=café /new/p?q=caf%C3%A9 301!\n" in written
         expected = {pair for pair in expected if pair[0] not in beyond}
@@ -116,7 +116,7 @@ FAULTS = {
 }
 
 
-def test_a_rehearsal_finds_every_planted_fault_and_its_rules_mend_the_losses(tmp_path):
+def test_a_rehearsal_finds_every_planted_fault_and_its_rules_fix_the_losses(tmp_path):
     rng = random.Random(1)
     paths = [f"/page-{number}.html" for number in range(80)]
     chosen = rng.sample(paths[1:], 41)

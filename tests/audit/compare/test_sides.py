@@ -25,7 +25,7 @@ def secrets_seen(site):
     return {(seen.headers["Authorization"], seen.headers["X-Key"]) for seen in site.seen}
 
 
-def test_a_snapshot_is_enough_when_the_same_address_has_a_new_site(serve, tmp_path):
+def test_a_snapshot_is_enough_when_the_same_url_has_a_new_site(serve, tmp_path):
     site = serve(old_routes("/a", "/b"))
     before = snapshot(site, tmp_path / "old.db")
     stored = before.read_bytes()
@@ -46,7 +46,7 @@ def test_judging_that_is_interrupted_passes_nothing(serve, tmp_path, monkeypatch
     assert [each.verdict for each in result.pages] == ["unknown", "unknown"]
 
 
-def test_a_stored_new_knows_only_what_it_asked_for(serve, tmp_path):
+def test_a_stored_new_knows_only_what_it_requested(serve, tmp_path):
     old = snapshot(serve(old_routes("/a", "/b")), tmp_path / "old.db")
     new = serve({"/": new_page("Home", "/a"), "/a": new_page("/a"), "/b": new_page("/b")})
     assert verdicts(compare(old, snapshot(new, tmp_path / "new.db"))) == {"/": "kept", "/a": "kept", "/b": "unknown"}
@@ -78,7 +78,7 @@ def test_an_old_that_was_not_read_whole_never_passes(serve, tmp_path, options):
     assert (result.ok, result.coverage.old.complete, result.coverage.new.complete) == (False, False, True)
 
 
-def test_an_error_names_the_side_and_leaves_the_address_as_it_is(serve):
+def test_an_error_names_the_side_and_leaves_the_url_as_it_is(serve):
     good, gone = serve(old_routes()), serve({}).url + "/a--start--auth"
     for name, sides in (("OLD", (gone, good)), ("NEW", (good, gone))):
         with pytest.raises(link_harvest.StartError, match=f"^{name}: Cannot read {gone}"):
@@ -172,7 +172,7 @@ def test_resume_gives_what_an_unbroken_comparison_gives(serve, tmp_path, side, p
     sites = {"old": serve(old_routes(*paths)), "new": serve(moved)}
     unbroken = b"".join(compare(*sites.values()).report())
     site, reached = sites[side], threading.Event()
-    answer, site.routes[path] = site.routes[path], lambda request: reached.set() or (site.closing.wait() and None)
+    response, site.routes[path] = site.routes[path], lambda request: reached.set() or (site.closing.wait() and None)
     run = tmp_path / "move.db"
     arguments = ["compare", sites["old"].url, sites["new"].url, "--output", "json", "--run", str(run)]
     arguments += ["--render", "never"]
@@ -184,7 +184,7 @@ def test_resume_gives_what_an_unbroken_comparison_gives(serve, tmp_path, side, p
         assert process.returncode == 130
         assert b'"stoppedBy": "interrupted"' in printed
         assert f"--run {run} --resume".encode() in printed
-    site.routes[path] = answer
+    site.routes[path] = response
     sites["old"].seen.clear()
     assert b"".join(compare(*sites.values(), run=run, resume=True).report()) == unbroken
     assert bool(sites["old"].seen) == (side == "old")

@@ -14,7 +14,7 @@ def refresh(target):
 
 
 @pytest.mark.parametrize(
-    ("answer", "verdict"),
+    ("response", "verdict"),
     [
         (new_page("/a"), "kept"),
         (new_page("Rewritten from top to bottom"), "kept"),
@@ -47,10 +47,10 @@ def refresh(target):
     ],
     ids=lambda value: value if isinstance(value, str) and "<" not in value else "",
 )
-def test_an_answer_gives_its_verdict(serve, answer, verdict):
+def test_a_response_gives_its_verdict(serve, response, verdict):
     home = new_page("Home", "/b")
     others = {"/b": new_page("/a"), "/hop": redirect("/b"), "/login?next=/a": new_page("Sign in")}
-    result = compare(serve(old_routes("/a")), serve({"/": home, "/index.html": home, "/a": answer} | others))
+    result = compare(serve(old_routes("/a")), serve({"/": home, "/index.html": home, "/a": response} | others))
     assert verdicts(result) == {"/": "kept", "/a": verdict}
     assert result.ok == (verdict in ("kept", "redirected", "temporary-redirect", "redirect-chain"))
 
@@ -81,7 +81,7 @@ def test_a_page_has_its_facts(serve):
     [(NOT_FOUND, "soft-404"), (redirect("/oops"), "soft-404"), (redirect("/"), "redirect-to-home")],
     ids=["page", "sent-to-page", "sent-home"],
 )
-def test_a_site_that_answers_every_path(serve, fallback, verdict):
+def test_a_site_that_serves_every_path(serve, fallback, verdict):
     routes = {"/": new_page("Home", "/c"), "/b": new_page("/b"), "/c": new_page("/a"), "/oops": NOT_FOUND}
     result = compare(serve(old_routes("/a", "/b")), serve(routes, fallback=fallback))
     assert verdicts(result) == {"/": "kept", "/a": verdict, "/b": "kept"}
@@ -128,13 +128,13 @@ def test_a_copy_of_a_site_has_nothing_new_whatever_its_quirks(serve):
     assert {(each.kind, each.known) for each in result.findings} >= {("broken", True), ("missing-fragment", True)}
 
 
-def test_an_old_redirect_and_its_unlinked_end_are_both_addresses(serve):
+def test_an_old_redirect_and_its_unlinked_end_are_both_urls(serve):
     old = serve(old_routes("/legacy") | {"/legacy": redirect("/a"), "/a": page("/a")})
     result = compare(old, serve({"/": new_page("Home", "/b"), "/b": new_page("/a")}))
     assert suggested(result) == {"/legacy": "/b", "/a": "/b"}
 
 
-def test_a_link_that_was_dead_on_a_site_that_answers_every_path_is_no_address(serve):
+def test_a_link_that_was_dead_on_a_site_that_serves_every_path_is_no_url(serve):
     for fallback in (page("Nothing here"), redirect("/")):
         old = serve({"/": page("Home", "/dead")}, fallback=fallback)
         assert verdicts(compare(old, serve({"/": new_page("Home")}))) == {"/": "kept"}
@@ -150,7 +150,7 @@ def test_files_are_compared_and_matched_by_name(serve):
     assert set(verdicts(compare(old, new, assets=False))) == {"/", "/a.pdf", "/b.pdf"}
 
 
-def test_the_same_path_is_asked_for_below_the_new_root(serve, caplog):
+def test_the_same_path_is_requested_below_the_new_root(serve, caplog):
     old = {"/v1/": page("Home", "a?x=1", "/shop", "gone"), "/v1/a?x=1": page("A"), "/shop": page("Shop")}
     new = serve({"/v2": redirect("/v2/"), "/v2/": new_page("Home", "gone"), "/v2/a?x=1": new_page("A")})
     result = compare(serve(old).url + "/v1/", new.url + "/v2", log_level="warn")
@@ -171,7 +171,7 @@ def test_a_root_that_redirects_to_another_directory_does_not_hide_the_loss(serve
     assert suggested(result) == {"/docs/a": "/manual/a"}
 
 
-def test_addresses_are_asked_for_where_the_new_start_lands(serve):
+def test_urls_are_requested_where_the_new_start_lands(serve):
     new = serve({"/": new_page("Home"), "/a": new_page("/a")})
     door = serve({"/": redirect(new.url + "/")})
     assert verdicts(compare(serve(old_routes("/a")), door)) == {"/": "kept", "/a": "kept"}

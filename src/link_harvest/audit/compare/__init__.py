@@ -1,1 +1,1 @@
-"""What became of each address when a site moved."""
+"""What became of each URL when a site moved."""

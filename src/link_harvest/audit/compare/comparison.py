@@ -1,4 +1,4 @@
-"""Two runs in; the verdicts, and what is newly wrong with the new site, out."""
+"""Compares two runs: a verdict on each old URL, and what is newly wrong with the new site."""
 
 import asyncio
 import re
@@ -13,7 +13,7 @@ from link_harvest import urls
 from link_harvest.audit.baseline import moved
 from link_harvest.audit.check.judging import Judgement, judge
 from link_harvest.audit.compare.old_urls import OldUrls
-from link_harvest.audit.compare.pages import judge_pages, unasked_pages
+from link_harvest.audit.compare.pages import judge_pages, unrequested_pages
 from link_harvest.audit.compare.redirect_map import RedirectMap
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.deadline import StopDeadline
@@ -27,11 +27,11 @@ from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
 _NOT_BEGUN = CheckCoverage(False, "interrupted", 0, 0, 0, 0, 0, 0, 0, False, 0, 0)
-_PASSING_FAULTS = ("timeout", "connection", "dns", "tls")
+_TEMPORARY_ERRORS = ("timeout", "connection", "dns", "tls")
 
 
 class Comparison(msgspec.Struct, frozen=True, kw_only=True):
-    """It needs the runs no longer."""
+    """The result of a comparison. It outlives the runs."""
 
     old_root: str
     new_root: str
@@ -45,7 +45,7 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def new_root(site: Site) -> str:
-    """If the directory that was typed redirects to another, the old paths are still asked for below the typed one."""
+    """Returns NEW's root. If the directory that was typed redirects to another, the typed one is still the root."""
     typed = urls.path(site.start_hops[0]) if site.start_hops else ""
     is_elsewhere = typed.endswith("/") and not typed.startswith(urls.path(site.root))
     return urls.origin(site.root) + typed if is_elsewhere else site.root
@@ -58,22 +58,22 @@ async def compare_runs(
     options: CompareOptions,
     deadline: StopDeadline,
 ) -> Comparison:
-    """`new_run` is None if the job was interrupted before NEW was begun."""
+    """Compares the runs. `new_run` is None if the job was interrupted before NEW was begun."""
     before = await judge(old_run, replace(FindingSettings.of(options), ignore=(), max_occurrences=1), deadline)
     old = ComparedSite(old_run, old_run.site, old_run.site.root) if old_run.site else None
     new = ComparedSite(new_run, new_run.site, new_root(new_run.site)) if new_run and new_run.site else None
     root = new.root if new else before.root
-    addresses = OldUrls(old, root, redirect_map if new else None, options) if old else None
+    entries = OldUrls(old, root, redirect_map if new else None, options) if old else None
     pages = []
-    if old and addresses:
-        pages = await _aside(judge_pages, old, new, addresses, deadline) if new else unasked_pages(old, addresses)
+    if old and entries:
+        pages = await _in_thread(judge_pages, old, new, entries, deadline) if new else unrequested_pages(old, entries)
     rules = FindingSettings.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
     after = await judge(new_run, rules, deadline, _known(before, root, pages)) if new_run else None
     gaps = list(_old_gaps(before, old, options["exclude"]))
     coverage = CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN)
     gaps = [] if "incomplete" in options["ignore"] else gaps
     summary = _summary(pages, after.summary if after else CheckSummary(), len(gaps))
-    omissions = [*_blind_spots(old_run, new_run, redirect_map), *(addresses.omissions if addresses else ())]
+    omissions = [*_limitations(old_run, new_run, redirect_map), *(entries.omissions if entries else ())]
     return Comparison(
         old_root=before.root,
         new_root=root,
@@ -83,8 +83,8 @@ async def compare_runs(
         old_gaps=gaps,
         new_findings=after.findings if after else [],
         notes=[
-            _tally(summary),
-            *(addresses.notes if addresses else ()),
+            _verdict_counts(summary),
+            *(entries.notes if entries else ()),
             *omissions,
             f"OLD: read {counted(before.coverage.pages_read, 'page')} on {old_run.header.started[:10]}.",
             *(f"NEW: {note[0].lower()}{note[1:]}" for note in (after.notes if after else ())),
@@ -93,8 +93,8 @@ async def compare_runs(
     )
 
 
-async def _aside(work: Callable[..., list[PageVerdict]], *arguments: object) -> list[PageVerdict]:
-    """On a thread, so that a service goes on answering. Even if cancelled it is waited for, as it reads the runs."""
+async def _in_thread(work: Callable[..., list[PageVerdict]], *arguments: object) -> list[PageVerdict]:
+    """Runs work on a thread, so that a service stays responsive. It reads the runs, so it is always waited for."""
     task = asyncio.ensure_future(asyncio.to_thread(work, *arguments))
     try:
         return await asyncio.shield(task)
@@ -102,7 +102,7 @@ async def _aside(work: Callable[..., list[PageVerdict]], *arguments: object) -> 
         await asyncio.wait([task])
 
 
-def _blind_spots(old: RunReader, new: RunReader | None, redirect_map: RedirectMap | None) -> Iterator[str]:
+def _limitations(old: RunReader, new: RunReader | None, redirect_map: RedirectMap | None) -> Iterator[str]:
     if not old.header.resources:
         yield "OLD was crawled without --all, so its files and unlinked pages may be missing."
     if redirect_map and new and new.header.folder and not new.header.options.get("via_old"):
@@ -110,7 +110,7 @@ def _blind_spots(old: RunReader, new: RunReader | None, redirect_map: RedirectMa
 
 
 def _old_hosts(old: ComparedSite, new: ComparedSite, aliases: Sequence[str]) -> list[str]:
-    """None if the site keeps its host, or if the user says that it will."""
+    """Returns globs for OLD's host: none if the site keeps its host, or if the user says that it will."""
     if site_contains(new.site, old.root) or urls.host_matches(old.root, aliases):
         return []
     ports = {*old.site.ports, *((80, 443) if {80, 443} & set(old.site.ports) else ())}
@@ -120,7 +120,7 @@ def _old_hosts(old: ComparedSite, new: ComparedSite, aliases: Sequence[str]) -> 
 
 
 def _known(before: Judgement, root: str, pages: list[PageVerdict]) -> set[Problem]:
-    """A fragment that was missing from a page is still the old problem when the page has another name."""
+    """Returns OLD's problems as NEW would name them, also on a page that was renamed."""
     successors = {}
     for page in pages:
         successor = page.final_url if page.verdict == "redirected" else page.suggestion and page.suggestion.url
@@ -141,13 +141,13 @@ def _old_gaps(before: Judgement, old: ComparedSite | None, exclude: Sequence[str
     silent = [
         target.url
         for target in (old.targets() if old else ())
-        if target.outcome.error in _PASSING_FAULTS
+        if target.outcome.error in _TEMPORARY_ERRORS
         and not target.outcome.redirects
         and not any(re.search(pattern, target.url) for pattern in exclude)
     ]
     if silent:
         reasons.append(
-            f"{counted(len(silent), 'URL')} gave no answer, such as {min(silent)}. Crawl again, or --exclude them."
+            f"{counted(len(silent), 'URL')} gave no response, such as {min(silent)}. Crawl again, or --exclude them."
         )
     if reasons:
         message = "OLD was not read whole, so losses may be missed. " + " ".join(reasons)
@@ -166,7 +166,7 @@ def _summary(pages: list[PageVerdict], findings: CheckSummary, gaps: int) -> Com
     )
 
 
-def _tally(summary: CompareSummary) -> str:
+def _verdict_counts(summary: CompareSummary) -> str:
     old = {verdict: count for verdict, count in summary.verdicts.items() if count and verdict != "added"}
     parts = ", ".join(f"{count:,} {verdict}" for verdict, count in old.items())
     added = counted(summary.verdicts["added"], "page")

@@ -1,4 +1,4 @@
-"""Finding where a lost page went, by its blocks of text. Only pages that share a rare block are ever compared."""
+"""Finds where a lost page went, by its blocks of text. Only pages that share a rare block are ever compared."""
 
 import math
 import re
@@ -8,12 +8,12 @@ from heapq import nsmallest
 
 import msgspec
 
-LEAST_SCORE = 0.5
+MIN_SCORE = 0.5
 
 _SHORTLIST = 5
 _MOST_HOLDERS = 50  # a block on more pages than this says nothing about any of them
 _LONGEST_BLOCK = 300  # so that one edited paragraph cannot outweigh the rest of a page
-_TITLE_SHARE = 0.4  # of what the text leaves in doubt; a title alone stays under LEAST_SCORE
+_TITLE_SHARE = 0.4  # of what the text leaves in doubt; a title alone stays under MIN_SCORE
 _TWIN_SCORE = 0.9
 _TITLE_PARTS = re.compile(r"\s+[-–—|·•:»]+\s+")
 
@@ -73,28 +73,28 @@ class _BlockWeights:
 
 
 def best_matches(old: Corpus, new: Corpus, lost: Collection[int]) -> dict[int, tuple[int, float]]:
-    """For each `lost` page of `old` that has one, the closest page of `new` and a score from LEAST_SCORE to 1."""
+    """For each `lost` page of `old` that has one, the closest page of `new` and a score from MIN_SCORE to 1."""
     if not lost:
         return {}
     wanted = {block for page in lost for block in old.blocks(page)}
-    scales = _BlockWeights(old, new, wanted)
-    shortlists = {page: scales.new.sharing(scales.weigh(old.blocks(page))) for page in lost}
+    block_weights = _BlockWeights(old, new, wanted)
+    shortlists = {page: block_weights.new.sharing(block_weights.weigh(old.blocks(page))) for page in lost}
     # What else the candidates hold is known only now, and needs weights too.
     wanted.update(block for page in set().union(*shortlists.values()) for block in new.blocks(page))
-    del scales
-    judge = _Matcher(old, new, _BlockWeights(old, new, wanted))
-    return {page: match for page in lost if (match := judge.best(page, shortlists[page]))}
+    del block_weights
+    matcher = _Matcher(old, new, _BlockWeights(old, new, wanted))
+    return {page: match for page in lost if (match := matcher.best(page, shortlists[page]))}
 
 
 class _Matcher:
-    def __init__(self, old: Corpus, new: Corpus, scales: _BlockWeights) -> None:
-        self._old, self._new, self._scales = old, new, scales
-        self._old_names, self._new_names = _names(old, scales.old), _names(new, scales.new)
+    def __init__(self, old: Corpus, new: Corpus, block_weights: _BlockWeights) -> None:
+        self._old, self._new, self._block_weights = old, new, block_weights
+        self._old_names, self._new_names = _names(old, block_weights.old), _names(new, block_weights.new)
         self._totals: dict[int, float] = {}
 
     def best(self, page: int, candidates: list[int]) -> tuple[int, float] | None:
-        weights = self._scales.weigh(self._old.blocks(page))
-        names = self._old_names.get(self._scales.old.original[page], set())
+        weights = self._block_weights.weigh(self._old.blocks(page))
+        names = self._old_names.get(self._block_weights.old.original[page], set())
         scored = []
         for candidate in candidates:
             score = self._closeness(weights, candidate)
@@ -102,23 +102,23 @@ class _Matcher:
                 score += (1 - score) * _TITLE_SHARE
             scored.append((score, candidate))
         for score, candidate in sorted(scored, key=lambda pair: -pair[0]):
-            if score >= _TWIN_SCORE or (score >= LEAST_SCORE and not self._is_anothers(weights, candidate)):
+            if score >= _TWIN_SCORE or (score >= MIN_SCORE and not self._is_anothers(weights, candidate)):
                 return candidate, round(score, 2)
         return None
 
     def _closeness(self, weights: dict[int, float], candidate: int) -> float:
         """The geometric mean of how much of each page is in the other."""
-        holders = self._scales.new.holders
+        holders = self._block_weights.new.holders
         shared = sum(weight for block, weight in weights.items() if candidate in holders.get(block, ()))
         if candidate not in self._totals:
-            self._totals[candidate] = sum(self._scales.weigh(self._new.blocks(candidate)).values())
+            self._totals[candidate] = sum(self._block_weights.weigh(self._new.blocks(candidate)).values())
         return shared / math.sqrt(sum(weights.values()) * self._totals[candidate]) if shared else 0
 
     def _is_anothers(self, weights: dict[int, float], candidate: int) -> bool:
         """Whether the candidate is a sibling of the lost page, and has only what the two always had in common."""
-        theirs = self._scales.weigh(self._new.blocks(candidate))
-        holders = self._scales.old.holders
-        for sibling in self._scales.old.sharing(theirs)[:1]:
+        theirs = self._block_weights.weigh(self._new.blocks(candidate))
+        holders = self._block_weights.old.holders
+        for sibling in self._block_weights.old.sharing(theirs)[:1]:
             explained = {block for block in theirs if sibling in holders.get(block, ())}
             own = _total(theirs, theirs.keys() & weights.keys() - explained)
             only_siblings = _total(theirs, explained - weights.keys())

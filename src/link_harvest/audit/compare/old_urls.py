@@ -1,4 +1,4 @@
-"""Which addresses the new site is asked for: those that worked on the old one, and those in the redirect map."""
+"""Lists the URLs to request from the new site: those that worked on the old one, and those in the redirect map."""
 
 import re
 from collections.abc import Iterator
@@ -20,14 +20,14 @@ _LINES_NAMED = 5
 
 class OldUrl(msgspec.Struct, frozen=True):
     old_url: str
-    new_url: str  # what to ask for
+    new_url: str  # what to request
     before: Outcome | None = None  # None if only the map knows it
     row: RedirectRow | None = None
     expected_url: str | None = None
 
 
-def spelling_free(url: str) -> str:
-    """A form in which `/a%20b`, `/a b` and the same address under https are equal."""
+def normalised(url: str) -> str:
+    """Returns a form in which `/a%20b`, `/a b` and the same URL under https are equal."""
     _, host, rest = urls.split(url)
     return host + unquote(urls.without_fragment(rest), errors="surrogateescape") + urls.hash_route(url)
 
@@ -48,9 +48,9 @@ class OldUrls:
             listed = self._with_rows(listed, redirect_map)
         patterns = [re.compile(pattern) for pattern in options["exclude"]]
         self._listed = [
-            address
-            for address in listed
-            if not any(pattern.search(address.old_url) or pattern.search(address.new_url) for pattern in patterns)
+            entry
+            for entry in listed
+            if not any(pattern.search(entry.old_url) or pattern.search(entry.new_url) for pattern in patterns)
         ]
         if excluded := len(listed) - len(self._listed):
             self.notes.append(f"--exclude left out {counted(excluded, 'old URL')}.")
@@ -67,7 +67,7 @@ class OldUrls:
             if not old.holds(target.url):
                 outside += 1
             elif assets or is_page or target.sources or old.inbound_links(target.url):
-                yield OldUrl(target.url, self._to_ask(target.url), target.outcome)
+                yield OldUrl(target.url, self._to_request(target.url), target.outcome)
             else:
                 left_out += 1
         if outside:
@@ -75,11 +75,11 @@ class OldUrls:
         if left_out:
             self.notes.append(f"--no-assets left out {counted(left_out, 'old URL')}.")
 
-    def _to_ask(self, old_url: str) -> str:
+    def _to_request(self, old_url: str) -> str:
         return old_url if self._via_old else self.counterpart(old_url)
 
     def counterpart(self, old_url: str) -> str:
-        """The same path below NEW's root. One outside OLD's root keeps its whole path."""
+        """Returns the same path below NEW's root. One outside OLD's root keeps its whole path."""
         local, root = urls.split(old_url)[2], urls.path(self._old.root)
         if local.startswith(root):
             return self._new_root + local.removeprefix(root)
@@ -90,28 +90,28 @@ class OldUrls:
         overruled = []
         for row in redirect_map.rows:
             source = self._source(row, redirect_map.name)
-            first = rows.setdefault(spelling_free(source), (source, row))[1]
+            first = rows.setdefault(normalised(source), (source, row))[1]
             if first.target != row.target:
                 overruled.append(row.line)
         self.notes.append(f"The redirect map gave {counted(len(rows), 'row')} to check.")
         reasons = (
-            (redirect_map.patterns, "a wildcard, placeholder or condition names no one address"),
-            (overruled, "an earlier row has the same old address"),
+            (redirect_map.patterns, "a wildcard, placeholder or condition names no one URL"),
+            (overruled, "an earlier row has the same old URL"),
         )
         self.omissions += [f"Not checked in the map: {_lines(lines)}, since {why}." for lines, why in reasons if lines]
-        known = {spelling_free(address.old_url) for address in working}
-        listed = working + [OldUrl(url, self._to_ask(url)) for key, (url, _) in rows.items() if key not in known]
+        known = {normalised(entry.old_url) for entry in working}
+        listed = working + [OldUrl(url, self._to_request(url)) for key, (url, _) in rows.items() if key not in known]
         return [
-            replace(address, row=found[1], expected_url=self._expected(found[1]))
-            if (found := rows.get(spelling_free(address.old_url)))
-            else address
-            for address in listed
+            replace(entry, row=found[1], expected_url=self._expected(found[1]))
+            if (found := rows.get(normalised(entry.old_url)))
+            else entry
+            for entry in listed
         ]
 
     def _source(self, row: RedirectRow, map_name: str) -> str:
         url = _resolved(row.source, self._old.root)
-        is_news = urls.split(url)[1] == urls.split(self._new_root)[1]
-        if not (is_news or self._names_old(url)):
+        is_new_host = urls.split(url)[1] == urls.split(self._new_root)[1]
+        if not (is_new_host or self._names_old(url)):
             host = urls.split(url)[1]
             raise InputError(
                 f"{map_name}, line {row.line}: {host} is neither OLD nor NEW. "
@@ -124,7 +124,7 @@ class OldUrls:
         return urls.origin(self._old.root) + local + urls.hash_route(url)
 
     def _expected(self, row: RedirectRow) -> str | None:
-        """A map is written for production, which is OLD's host if the site keeps its domain."""
+        """Returns the row's target. A map is written for production, which may be OLD's host."""
         if row.target is None:
             return None
         url = _resolved(row.target, self._new_root)

@@ -1,4 +1,4 @@
-"""One side of a comparison: a run, by address."""
+"""Looks up one side of a comparison by URL."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class ComparedPage(msgspec.Struct, frozen=True, gc=False):
     title: str | None
     is_canonical: bool
     is_short: bool
-    is_read: bool  # not just glimpsed
+    is_read: bool  # for its links too, not only for its ids
 
 
 class ComparedSite:
@@ -33,7 +33,7 @@ class ComparedSite:
         self.run = run
         self.site = site
         self.root = root
-        self.answers = ResponseClassifier(run)
+        self.responses = ResponseClassifier(run)
         self.pages = {
             each.id: ComparedPage(
                 each.id,
@@ -46,7 +46,7 @@ class ComparedSite:
             for each in queries.pages_and_glimpses(run)
         }
         self._targets = {target.key: target for target in queries.own_targets(run)}
-        # Where a redirect ends is an address too, whether or not a link names it.
+        # Where a redirect ends is a URL too, whether or not a link names it.
         for target in list(self._targets.values()):
             end = target.outcome.final_url
             if end and target.outcome.redirects and self._key(end) not in self._targets:
@@ -59,16 +59,16 @@ class ComparedSite:
         return urls.fetch_key(url, self.run.header.options.get("drop_param", ()))[0] + urls.hash_route(url)
 
     def targets(self) -> Iterator[Target]:
-        """The site's own."""
+        """Yields the site's own URLs."""
         return (self._followed(target) for target in self._targets.values() if target.in_scope)
 
     def target(self, url: str) -> Target | None:
-        """None if the run never met the URL."""
+        """Returns None if the run never met the URL."""
         target = self._targets.get(self._key(url))
         return self._followed(target) if target else None
 
     def _followed(self, target: Target) -> Target:
-        """A page that only forwards by meta refresh counts as a redirect."""
+        """Follows pages that only forward by meta refresh, as redirects."""
         while (page := self.page(target.outcome)) and (onward := self._forwarded(page)):
             hops = (*target.outcome.redirects, Redirect(page.url, target.outcome.status or 200))
             if len(hops) > MAX_REDIRECTS or hops[-1] in hops[:-1]:
@@ -96,11 +96,11 @@ class ComparedSite:
         return url is not None and site_contains(self.site, url) and is_home(url, self.site)
 
     def works(self, target: Target) -> bool:
-        is_dead = self.answers.is_soft_404(target) or self.is_catch_all_redirect(target)
-        return answered(target.outcome) and not target.outcome.challenge and not is_dead
+        is_dead = self.responses.is_soft_404(target) or self.is_catch_all_redirect(target)
+        return succeeded(target.outcome) and not target.outcome.challenge and not is_dead
 
     def is_catch_all_redirect(self, target: Target) -> bool:
-        """Whether the address is sent to where any unknown path is: home, as a rule, or a sign-in form."""
+        """Tells whether the URL redirects to where any unknown path is: home, as a rule, or a sign-in form."""
         end, probe = target.outcome.final_url, self.run.probe
         if not (target.outcome.redirects and end and probe and probe.final_url) or self.is_home(target.url):
             return False
@@ -116,6 +116,6 @@ class ComparedSite:
         return queries.inbound_links(self.run)
 
 
-def answered(outcome: Outcome) -> bool:
-    """A page that is too large for us to read is still there."""
+def succeeded(outcome: Outcome) -> bool:
+    """Tells whether the response is a 2xx. A page that is too large for us to read is still there."""
     return 200 <= (outcome.status or 0) < 300 and outcome.error in (None, "too-large")

@@ -1,4 +1,4 @@
-"""Soft 404s that only a comparison can see: the address answers, but a stand-in has replaced what it held."""
+"""Finds the soft 404s that only a comparison can see: the URL returns 200, but its content is gone."""
 
 import re
 import zlib
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from link_harvest.audit.compare.matching import Blocks, title_parts
 from link_harvest.audit.compare.old_urls import OldUrl
-from link_harvest.audit.compare.side import ComparedPage, ComparedSite, answered
+from link_harvest.audit.compare.side import ComparedPage, ComparedSite, succeeded
 from link_harvest.retrieve.response import may_be_html, parse_content_type
 from link_harvest.store.facts import Outcome
 from link_harvest.text.words import NOT_FOUND_TITLES, SAYS_NOT_FOUND
@@ -32,32 +32,32 @@ _NOT_FOUND_BLOCKS = frozenset(
 )
 
 
-def emptied(old: ComparedSite, new: ComparedSite, addresses: Iterable[OldUrl]) -> dict[str, str]:
-    """For each such old URL, what it gives now."""
+def find_soft_404s(old: ComparedSite, new: ComparedSite, entries: Iterable[OldUrl]) -> dict[str, str]:
+    """Returns what each such old URL gives now."""
     found = {}
     alike: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
     old_home, new_home = _home_blocks(old), _home_blocks(new)
-    for address in addresses:
-        target = new.target(address.new_url)
-        page = new.page(target.outcome) if target and answered(target.outcome) else None
+    for entry in entries:
+        target = new.target(entry.new_url)
+        page = new.page(target.outcome) if target and succeeded(target.outcome) else None
         if target is None or page is None or new.is_home(page.url):
             continue
-        was = old.page(address.before) if address.before else None
+        was = old.page(entry.before) if entry.before else None
         before, after = old.blocks(was.id) if was else {}, new.blocks(page.id)
         own_before, own_after = _without(before, old_home), _without(after, new_home | before)
         stayed = not target.outcome.redirects
-        if stayed and _was_a_file(address.before):
-            found[address.old_url] = NO_FILE
+        if stayed and _was_a_file(entry.before):
+            found[entry.old_url] = NO_FILE
         elif before == after or _length(_without(own_before, after)) < _length(own_before) * _LOST_SHARE:
             continue
         elif _says_not_found(page, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
-            found[address.old_url] = NOT_FOUND
+            found[entry.old_url] = NOT_FOUND
         elif was and after == new_home and not old.is_home(was.url):
-            found[address.old_url] = "the home page's text in place of its own"
+            found[entry.old_url] = "the home page's text in place of its own"
         elif stayed and _length(own_after) < _STUB_CHARACTERS <= _length(own_before) // 4:
-            found[address.old_url] = "hardly any text, and none of what it had"
+            found[entry.old_url] = "hardly any text, and none of what it had"
         elif was:
-            alike[hash(frozenset(after))].append((address.old_url, hash(frozenset(before)), page.id))
+            alike[hash(frozenset(after))].append((entry.old_url, hash(frozenset(before)), page.id))
     for group in alike.values():
         old_urls, old_texts, new_pages = map(set, zip(*group, strict=True))
         if len(old_texts) > 1 and len(new_pages) > 1:

@@ -1,11 +1,11 @@
-"""The best replacement for each address that no longer gives its content."""
+"""Suggests a replacement for each URL that no longer gives its content."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote
 
 from link_harvest import urls
-from link_harvest.audit.compare.matching import LEAST_SCORE, Corpus, best_matches
+from link_harvest.audit.compare.matching import MIN_SCORE, Corpus, best_matches
 from link_harvest.audit.compare.old_urls import OldUrl
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.audit.deadline import StopDeadline
@@ -19,10 +19,10 @@ class _NoTimeError(Exception):
 def suggestions(
     old: ComparedSite, new: ComparedSite, lost: Sequence[OldUrl], deadline: StopDeadline
 ) -> dict[str, Suggestion]:
-    """By old URL. A page is matched by its text; a file, whose content a run does not keep, by its name."""
+    """Returns them by old URL. A page is matched by its text; a file, which a run does not keep, by its name."""
     pages = {each.old_url: page.id for each in lost if each.before and (page := old.page(each.before))}
-    # What a lost address gives today is no replacement for anything.
-    barred = {urls.without_fragment(address.new_url) for address in lost}
+    # What a lost URL gives today is no replacement for anything.
+    barred = {urls.without_fragment(entry.new_url) for entry in lost}
     candidates = [page for page in new.pages.values() if page.url not in barred]
     before, after = _corpus(old, list(old.pages.values()), deadline), _corpus(new, candidates, deadline)
     try:
@@ -34,13 +34,13 @@ def suggestions(
         for url, page in pages.items()
         if page in matches
     }
-    files = [address for address in lost if address.before and address.old_url not in pages]
+    files = [entry for entry in lost if entry.before and entry.old_url not in pages]
     old_files, new_files = (_files_by_name(old), _files_by_name(new)) if files else ({}, {})
-    for address in files:
-        name = _name(address.before.final_url or "") if address.before else ""
+    for entry in files:
+        name = _name(entry.before.final_url or "") if entry.before else ""
         namesakes = new_files.get(name, [])
         if len(namesakes) == len(old_files.get(name, ())) == 1 and namesakes[0] not in barred:
-            found[address.old_url] = Suggestion(namesakes[0], LEAST_SCORE)
+            found[entry.old_url] = Suggestion(namesakes[0], MIN_SCORE)
     return found
 
 

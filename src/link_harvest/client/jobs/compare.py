@@ -1,4 +1,4 @@
-"""The `compare` job: two sites or stored runs, and a verdict on each old address."""
+"""The `compare` job: two sites or stored runs, and a verdict on each old URL."""
 
 import logging
 import os
@@ -52,7 +52,7 @@ async def compare(
             if old_run is None:
                 first = old_plan(session, _text(old), chosen, plan)
                 old_is_live = first.starts.folder is None
-                old_run = runs.enter_context(closing(await read_old(session, first, progress, make_way=bool(plan))))
+                old_run = runs.enter_context(closing(await read_old(session, first, progress, set_aside=bool(plan))))
             if plan and not session.interrupted.is_set():
                 reading = read_new(session, plan, old_run, redirect_map, progress, old_is_live=old_is_live)
                 new_run = runs.enter_context(closing(await reading))

@@ -1,4 +1,4 @@
-"""Reading the two sides of a comparison, so that a kill at any moment loses neither.
+"""Reads the two sides of a comparison, so that a kill at any moment loses neither.
 
 A run file holds one site. OLD is read into --run's file; when it is whole it is renamed, and NEW takes its place.
 So the second file's being there says that OLD is done.
@@ -43,7 +43,7 @@ def old_plan(session: Session, target: str, options: CompareOptions, new: Plan |
         own = {"auth": options["old_auth"], "header": options["old_header"], "site_url": site_url}
         return check_plan(session, [target], cast(AuditOptions, {**options, **own}))
 
-    # --site-url is NEW's if that is a folder, and then also serves an OLD that names no address of its own.
+    # --site-url is NEW's if that is a folder, and then also serves an OLD that names no URL of its own.
     new_is_folder = new is not None and new.starts.folder is not None
     chosen = plan(options["old_site_url"] or (None if new_is_folder else options["site_url"]))
     folder = chosen.starts.folder
@@ -67,10 +67,10 @@ def _require_two_sites(old: Site, new_url: str) -> None:
         raise UsageError(_ONE_SITE.format(old.root))
 
 
-async def read_old(session: Session, plan: Plan, progress: ProgressCallback | None, *, make_way: bool) -> RunReader:
-    """With `make_way`, a run that is whole leaves --run's file to NEW."""
+async def read_old(session: Session, plan: Plan, progress: ProgressCallback | None, *, set_aside: bool) -> RunReader:
+    """Reads OLD. With `set_aside`, a run that is whole leaves --run's file to NEW."""
     header = header_for("compare", AuditOptions, plan)
-    if not (plan.options["run"] and make_way):
+    if not (plan.options["run"] and set_aside):
         return await _explained(session, plan, header, progress, _for_old)
     session.require_files(plan.options["run"])
     file = Path(plan.options["run"])
@@ -107,15 +107,15 @@ async def read_new(
         if old_is_live and not plan.starts.folder:
             _require_two_sites(old.site, site.root)
         side = ComparedSite(old, old.site, old.site.root)
-        return [address.new_url for address in OldUrls(side, new_root(site), redirect_map, options)]
+        return [entry.new_url for entry in OldUrls(side, new_root(site), redirect_map, options)]
 
     plan = replace(plan, asked=asked)
     if options["via_old"] and old.site:
         if old.site.root == PLACEHOLDER_SITE:
-            raise UsageError("--via-old needs OLD's address, and the folder names none. Add --old-site-url URL.")
+            raise UsageError("--via-old needs OLD's URL, and the folder names none. Add --old-site-url URL.")
         plan = replace(plan, grant=OriginCredentials([old.site.root], options["old_auth"], options["old_header"]))
     header = header_for("compare", CompareOptions, plan)
-    # What is asked for is settled when the run begins, so a resumed one needs the same OLD and the same rows.
+    # What is requested is settled when the run begins, so a resumed one needs the same OLD and the same rows.
     settled = {"old": [*old.header.start, old.header.started], "redirect_map": redirect_map and redirect_map.digest}
     if options["run"] and not os.path.lexists(options["run"]):
         plan = _with(plan, resume=False)
@@ -129,7 +129,7 @@ def _with(plan: Plan, **options: object) -> Plan:
 async def _explained(
     session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None, reword: Callable[[str], str]
 ) -> RunReader:
-    """The crawler's errors name crawl's flags, and no side."""
+    """Crawls one side, and rewords errors, which name crawl's flags and no side."""
     try:
         return await execute(session, plan, header, progress)
     except StartError as error:

@@ -19,7 +19,7 @@ from link_harvest.report.rows import json_document
 
 
 class CompareResult:
-    """`ok` says whether the gate passed. `pages` and `findings` are each worst first."""
+    """The result of `compare`. `ok` says whether the gate passed. `pages` and `findings` are each worst first."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class CompareResult:
     def report(
         self, output: str = "json", *, offset: int = 0, limit: int | None = None, colour: bool = False
     ) -> Iterator[bytes]:
-        """What the command prints, in pieces. `offset` and `limit` choose among the pages and among the findings."""
+        """Yields what the command prints. `offset` and `limit` choose among the pages and among the findings."""
         stop = None if limit is None else offset + limit
         pages = self.pages[offset:stop]
         if self._rule_style:
@@ -63,11 +63,11 @@ class CompareResult:
         return findings_report(self._report(findings, pages, colour), output)
 
     def redirect_rules(self, style: RuleStyle) -> str:
-        """The suggestions, as --suggest-redirects prints them."""
+        """Returns the suggestions, as --suggest-redirects prints them."""
         return b"".join(redirect_rules(self.pages, style)).decode()
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON output."""
+        """Returns the JSON output."""
         whole = self._head() | {"findings": list(self.findings), "pages": self.pages}
         return msgspec.json.decode(msgspec.json.encode(whole), type=dict[str, Any])
 
