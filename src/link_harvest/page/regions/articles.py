@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from turbohtml import Document, Element
 
-from link_harvest.page.layout.boxes import Layout
+from link_harvest.page.layout.boxes import Layout, ReferenceSpan
 from link_harvest.page.layout.class_names import traits_of_names
 from link_harvest.page.layout.traits import CLUTTER, COMMENTS, FOOTER, NAV, PUBLISHED
 from link_harvest.page.resolver import Resolver
@@ -15,6 +16,25 @@ _ARTICLE_TYPES = ("NewsArticle", "BlogPosting")
 _MAX_MENU = 5000  # characters
 _MIN_PROSE = 60  # characters outside links
 _INDEX_OF_STORIES = re.compile(r"/(?:authors?|autor|auteur|profile|staff|tags?|categor(?:y|ies|ia|ie)|topics?)/")
+
+
+class PageHints(NamedTuple):
+    """The evidence that laying a page out removes from its tree."""
+
+    declares_article: bool
+    has_share_link: bool
+    clutter: dict[Element, bool]
+    leaves_site: Callable[[str], bool]
+
+
+def read_hints(tree: Document, resolver: Resolver, *, main_text: bool) -> PageHints:
+    sharing = share_buttons(tree, resolver)
+    clutter = sharing | wrapped_clutter(tree) if main_text else {}
+    return PageHints(says_it_is_an_article(tree), bool(sharing), clutter, resolver.leaves_site)
+
+
+def is_article(layout: Layout, hints: PageHints) -> bool:
+    return hints.declares_article or looks_like_an_article(layout, hints.has_share_link)
 
 
 def says_it_is_an_article(tree: Document) -> bool:
@@ -73,12 +93,22 @@ def share_buttons(tree: Document, resolver: Resolver) -> dict[Element, bool]:
 def mark_inline_clutter(
     layout: Layout, wrapped: dict[Element, bool], is_article: bool, leaves_site: Callable[[str], bool]
 ) -> None:
+    for ref in inline_clutter(layout, wrapped, is_article, leaves_site):
+        setattr(ref, "is_clutter", True)  # noqa: B010
+
+
+def inline_clutter(
+    layout: Layout, wrapped: dict[Element, bool], is_article: bool, leaves_site: Callable[[str], bool]
+) -> set[ReferenceSpan]:
     """In a sentence of the text, a link belongs to the text whatever its name."""
+    found = set()
     for ref in layout.refs if wrapped or is_article else ():
         link = ref.element
         if link in wrapped or (is_article and (_is_clutter(link) or _names_author_or_tag(link, leaves_site))):
             run = layout.runs[ref.run]
-            ref.is_clutter = wrapped.get(link) or run.end - run.start - run.linked < _MIN_PROSE
+            if wrapped.get(link) or run.end - run.start - run.linked < _MIN_PROSE:
+                found.add(ref)
+    return found
 
 
 def _is_clutter(element: Element) -> bool:

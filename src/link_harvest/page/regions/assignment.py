@@ -7,6 +7,7 @@ from typing import NamedTuple
 from link_harvest.model.records import Region
 from link_harvest.page.layout import traits
 from link_harvest.page.layout.boxes import Box, Layout
+from link_harvest.page.regions.articles import PageHints, is_article
 from link_harvest.page.regions.content import find_core, prose_lengths, widen_core
 from link_harvest.page.regions.margins import content_span, margin_regions
 from link_harvest.page.regions.reference_lists import opens_with_sources, sources_after
@@ -29,6 +30,10 @@ _REGIONS: dict[int, Region] = {
 _OWNS_ITS_HEADER = frozenset({"article", "aside", "nav", "li", "blockquote", "figure", "dialog", "details"})
 _MAX_LEVELS = 30
 _MIN_WRAPPER = 500  # characters
+
+
+def find_regions(layout: Layout, hints: PageHints) -> list[TextRegion]:
+    return assign_regions(layout, hints.leaves_site, is_article(layout, hints))
 
 
 def assign_regions(layout: Layout, leaves_site: Callable[[str], bool], is_article: bool) -> list[TextRegion]:

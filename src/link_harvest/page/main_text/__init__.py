@@ -1,0 +1,1 @@
+"""Decides which links belong to a page's main text."""
