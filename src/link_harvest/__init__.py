@@ -8,8 +8,9 @@ from link_harvest.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from link_harvest.client.clients import AsyncClient, Client
-    from link_harvest.client.functions import (
+    from link_harvest.client.api import (
+        AsyncClient,
+        Client,
         check,
         compare,
         extract,
@@ -54,6 +55,17 @@ if TYPE_CHECKING:
     from link_harvest.model.records import LinkRecord, Rejection
     from link_harvest.model.resources import Resource, ResourceConfig, group_links_by_type
     from link_harvest.model.views import AnchorText, CrawledDestination, CrawledLink, CrawledPage
+    from link_harvest.options.checking import CheckOptions
+    from link_harvest.options.comparing import CompareOptions
+    from link_harvest.options.crawling import CrawlOptions, ViewOptions
+    from link_harvest.options.extracting import (
+        ExtractManyOptions,
+        ExtractOptions,
+        ExtractUrlOptions,
+        ResourceOptions,
+        ResourceUrlOptions,
+    )
+    from link_harvest.options.shared import ClientOptions
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
     _HOMES = (
@@ -66,7 +78,11 @@ else:
         "model.resources",
         "model.findings",
         "model.comparison",
-        "client.functions",
+        "options.checking",
+        "options.comparing",
+        "options.crawling",
+        "options.shared",
+        "options.extracting",
         "client.results.run",
         "client.clients",
         "client.results.check",
@@ -89,19 +105,26 @@ __all__ = [
     "AsyncClient",
     "BrowserError",
     "CheckCoverage",
+    "CheckOptions",
     "CheckResult",
     "CheckSummary",
     "Client",
+    "ClientOptions",
     "CompareCoverage",
+    "CompareOptions",
     "CompareResult",
     "CompareSummary",
     "Contract",
     "Coverage",
+    "CrawlOptions",
     "CrawledDestination",
     "CrawledLink",
     "CrawledPage",
     "Destination",
+    "ExtractManyOptions",
+    "ExtractOptions",
     "ExtractResult",
+    "ExtractUrlOptions",
     "InputError",
     "LinkHarvestError",
     "LinkRecord",
@@ -119,6 +142,8 @@ __all__ = [
     "RenderedPage",
     "Resource",
     "ResourceConfig",
+    "ResourceOptions",
+    "ResourceUrlOptions",
     "Run",
     "RunFileError",
     "SiteFinding",
@@ -127,6 +152,7 @@ __all__ = [
     "TotalTimeoutError",
     "UsageError",
     "VerifiedDestination",
+    "ViewOptions",
     "__version__",
     "check",
     "compare",

@@ -1,4 +1,4 @@
-"""The only source of timestamps, so that SOURCE_DATE_EPOCH fixes all of them."""
+"""Provides every timestamp, so that SOURCE_DATE_EPOCH fixes all of them."""
 
 import os
 from datetime import UTC, datetime

@@ -1,8 +1,8 @@
-"""The exceptions that a caller can meet. A page that fails is a value, not one of these."""
+"""Defines the public exceptions. A page that fails is a result, not one of these."""
 
 
 class LinkHarvestError(Exception):
-    """The job could not be done. The message names the cause and the cure."""
+    """The job could not be done. The message names the cause and the fix."""
 
 
 class UsageError(LinkHarvestError, ValueError):
@@ -47,3 +47,14 @@ class PageTooLargeError(LinkHarvestError):
 
 def too_many_links(limit: int) -> PageTooLargeError:
     return PageTooLargeError(f"The page has more than {limit:,} links. Raise --max-page-links to read it.")
+
+
+class UnreadableDocumentError(LinkHarvestError):
+    """A document cannot be read, as when a PDF is encrypted or damaged. The jobs turn this into a finding."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.cause, self.fix = cause, fix
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}"

@@ -1,4 +1,4 @@
-"""URLs as a browser has them. Apart from `resolve`, everything here takes a URL that `resolve` gave.
+"""Resolves and splits URLs as a browser does. Apart from `resolve`, each function takes a resolved URL.
 
 Such a URL is in the WHATWG serialisation: ASCII, lower-case scheme and host, no default port, no dot
 segments, always a path. Its delimiters are unambiguous, so cutting at them is exact and far cheaper than parsing again.

@@ -1,5 +1,4 @@
 import asyncio
-import inspect
 import signal
 import subprocess
 import sys
@@ -123,11 +122,6 @@ def test_a_pages_name_is_not_taken_for_its_text(function, name):
 
 def test_markdown_may_be_one_bare_url():
     assert link_harvest.extract("https://example.com/", input_format="markdown").links[0].anchor.endswith(".com/")
-
-
-def test_functions_show_their_own_help():
-    assert next(iter(inspect.signature(link_harvest.open_run).parameters)) == "path"
-    assert link_harvest.harvest.__doc__.startswith("Crawls")
 
 
 def test_every_exception_is_one_of_ours():

@@ -3,12 +3,10 @@
 import inspect
 import json
 import sqlite3
-import typing
 from contextlib import closing
 
 import link_harvest
 from link_harvest.cli.commands import SUMMARIES, command_spec
-from link_harvest.options.declaration import fields_of
 from link_harvest.report.schemas import OUTPUT_TYPES, published_schema
 from link_harvest.store.schema import SCHEMA
 
@@ -23,16 +21,13 @@ def _python():
         yield f"python {name}"
         if inspect.isfunction(value):
             yield from (f"python {name}({parameter})" for parameter in _parameters(value))
-        elif inspect.isclass(value) and not issubclass(value, Exception):
+        elif inspect.isclass(value) and not issubclass(value, Exception | dict):
             yield from (f"python {name}.{member}" for member in dir(value) if not member.startswith("_"))
 
 
 def _parameters(function):
     for position, parameter in enumerate(inspect.signature(function).parameters.values()):
-        if parameter.kind is parameter.VAR_KEYWORD:
-            yield from (f"{name}=" for name in fields_of(typing.get_args(parameter.annotation)[0]))
-        else:
-            yield f"{parameter.name}=" if parameter.kind is parameter.KEYWORD_ONLY else f"{position}:{parameter.name}"
+        yield f"{parameter.name}=" if parameter.kind is parameter.KEYWORD_ONLY else f"{position}:{parameter.name}"
 
 
 def _flags():

@@ -1,4 +1,4 @@
-"""The command line: parse the request, call the client, print."""
+"""Implements the command: parses the arguments, calls the client and prints."""
 
 import atexit
 import gc

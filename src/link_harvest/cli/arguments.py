@@ -1,4 +1,4 @@
-"""Flags, derived from the declared options."""
+"""Builds and parses a command's flags from the declared options."""
 
 import argparse
 from collections.abc import Sequence
@@ -20,24 +20,24 @@ class _ArgumentParser(argparse.ArgumentParser):
         raise UsageError(f"{message.removeprefix('argument ')}. See {self.prog} --help.")
 
 
-def build_parser(door: CommandSpec, summary: str) -> argparse.ArgumentParser:
-    name = f"{PROGRAM} {door.command.name}"
-    operands = "".join(f" {operand.metavar}{'...' if operand.count in ('+', '*') else ''}" for operand in door.operands)
+def build_parser(spec: CommandSpec, summary: str) -> argparse.ArgumentParser:
+    name = f"{PROGRAM} {spec.command.name}"
+    operands = "".join(f" {operand.metavar}{'...' if operand.count in ('+', '*') else ''}" for operand in spec.operands)
     parser = _ArgumentParser(
         prog=name,
         usage=f"{name}{operands} [options]",
         description=summary,
-        epilog="".join(["examples:", *(f"\n  {PROGRAM} {example}" for example in door.examples)]),
+        epilog="".join(["examples:", *(f"\n  {PROGRAM} {example}" for example in spec.examples)]),
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=32),
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    for operand in door.operands:
+    for operand in spec.operands:
         count: dict[str, Any] = {"nargs": operand.count} if operand.count else {}
         parser.add_argument(operand.name, metavar=operand.metavar, help=operand.help, **count)
     printing = parser.add_argument_group("output")
     shared = parser.add_argument_group("requests, rendering and parsing")
-    for field in door.command.flags().values():
+    for field in spec.command.flags().values():
         if field.name in fields_of(PrintOptions) or field.name == "log_level":
             _add(printing, field)
         else:
@@ -66,9 +66,9 @@ def _add(group: "argparse._ActionsContainer", field: Field) -> None:
     group.add_argument(field.flag, **settings)
 
 
-def parse(parser: argparse.ArgumentParser, door: CommandSpec, arguments: Sequence[str]) -> dict[str, Any]:
+def parse(parser: argparse.ArgumentParser, spec: CommandSpec, arguments: Sequence[str]) -> dict[str, Any]:
     """The operands, `config` and the options that were given, each valid."""
-    fields = door.command.flags()
+    fields = spec.command.flags()
     # The npm tool's parser also takes --maxDepth for --max-depth.
     spellings = {f"--{field.camel}": field.flag for field in fields.values()}
     respelled = [

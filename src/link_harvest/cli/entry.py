@@ -1,4 +1,4 @@
-"""From a command line to an exit status."""
+"""Runs a command line, and returns its exit status."""
 
 import signal
 import sys
@@ -67,9 +67,9 @@ def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
 
 def _warn_of_other_format(given: Mapping[str, Any], formats: Sequence[str]) -> None:
     """A file's name does not choose the format, though `report.html` looks as if it did."""
-    ending = str(given.get("out_file") or "").rpartition(".")[2].lower()
-    if ending in formats[1:] and not (given.get("output") or given.get("suggest_redirects")):
-        LOGGER.warning("%s will hold %s, not %s. Add --output %s.", given["out_file"], formats[0], ending, ending)
+    extension = str(given.get("out_file") or "").rpartition(".")[2].lower()
+    if extension in formats[1:] and not (given.get("output") or given.get("suggest_redirects")):
+        LOGGER.warning("%s will hold %s, not %s. Add --output %s.", given["out_file"], formats[0], extension, extension)
 
 
 def _overview() -> str:

@@ -1,4 +1,4 @@
-"""What a command declares, and what it is given to work with."""
+"""Defines what a command declares, and what it is called with."""
 
 from collections.abc import Callable
 from enum import IntEnum

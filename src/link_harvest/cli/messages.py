@@ -1,4 +1,4 @@
-"""Logs and the progress bar. Both go to stderr, and the bar only to a terminal."""
+"""Writes logs and the progress bar. Both go to stderr, and the bar only to a terminal."""
 
 import logging
 import sys

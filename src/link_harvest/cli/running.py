@@ -1,4 +1,4 @@
-"""Running a job on the main thread, where Ctrl-C and SIGTERM can end it in good order."""
+"""Runs a job on the main thread, where Ctrl-C and SIGTERM can stop it cleanly, and prints a gate's report."""
 
 import asyncio
 import os

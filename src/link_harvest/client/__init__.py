@@ -1,1 +1,1 @@
-"""The Python interface. AsyncClient does the work; Client and the plain functions wrap it."""
+"""Implements the Python interface: the jobs, their results and the clients."""

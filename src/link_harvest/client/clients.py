@@ -1,56 +1,42 @@
-"""The clients. Each job is one async function of a Session; here it becomes a method, awaitable or blocking."""
+"""Turns each job into a method of both clients and into a plain function.
 
-from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
+Type checkers and editors see them through api.pyi, which scripts/signatures writes.
+"""
 
-from link_harvest.client.jobs import check as check_job
-from link_harvest.client.jobs import compare as compare_job
-from link_harvest.client.jobs import crawl as crawl_job
-from link_harvest.client.jobs import extract as extract_job
-from link_harvest.client.jobs import resources as resources_job
-from link_harvest.client.loop import LoopThread
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import aclosing
+from typing import Any, Self, Unpack
+
+from link_harvest.client.jobs import check, compare, crawl, extract, resources
+from link_harvest.client.keywords import document, errors_naming_keywords
+from link_harvest.client.loop import LoopThread, run_alone
 from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
 from link_harvest.options.shared import ClientOptions
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
+Job = Callable[..., Any]  # an async function, or an async generator, whose first argument is a Session
 
-Job = Callable[Concatenate[Session, Parameters], Coroutine[Any, Any, Result]]
-Stream = Callable[Concatenate[Session, Parameters], AsyncGenerator[Result, None]]
-
-
-def _awaitable(
-    job: Callable[Concatenate[Session, Parameters], Result],
-) -> Callable[Concatenate["AsyncClient", Parameters], Result]:
-    @wraps(job)
-    def method(self: "AsyncClient", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        return job(self._open_session(), *arguments, **keywords)
-
-    return method
-
-
-def _blocking(job: Job[Parameters, Result]) -> Callable[Concatenate["Client", Parameters], Result]:
-    @wraps(job)
-    def method(self: "Client", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        session = self._open_session()
-        return self._loop.run(job(session, *arguments, **keywords))
-
-    return method
+JOBS: tuple[Job, ...] = (
+    crawl.harvest,
+    crawl.open_run,
+    check.check,
+    compare.compare,
+    extract.extract,
+    extract.extract_file,
+    extract.extract_url,
+    extract.extract_many,
+    resources.extract_all_links,
+    resources.extract_all_links_from_file,
+    resources.extract_all_links_from_url,
+)
 
 
-def _iterating(stream: Stream[Parameters, Result]) -> Callable[Concatenate["Client", Parameters], Iterator[Result]]:
-    @wraps(stream)
-    def method(self: "Client", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Iterator[Result]:
-        return self._loop.iterate(stream(self._open_session(), *arguments, **keywords))
-
-    return method
-
-
-class _HasSession:
-    def __init__(self, options: ClientOptions) -> None:
-        self._session: Session | None = Session(options)
+class _BaseClient:
+    def __init__(self, **options: Unpack[ClientOptions]) -> None:
+        """Takes the defaults for the client's calls."""
+        with errors_naming_keywords(_BaseClient.__init__):
+            self._session: Session | None = Session(options)
 
     def _open_session(self) -> Session:
         if self._session is None:
@@ -58,25 +44,11 @@ class _HasSession:
         return self._session
 
 
-class AsyncClient(_HasSession):
-    """The jobs, awaitable, sharing connections, workers and a browser. Its options are the defaults of each call."""
-
-    def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        super().__init__(options)
-
-    harvest = _awaitable(crawl_job.harvest)
-    open_run = _awaitable(crawl_job.open_run)
-    check = _awaitable(check_job.check)
-    compare = _awaitable(compare_job.compare)
-    extract = _awaitable(extract_job.extract)
-    extract_file = _awaitable(extract_job.extract_file)
-    extract_url = _awaitable(extract_job.extract_url)
-    extract_many = _awaitable(extract_job.extract_many)
-    extract_all_links = _awaitable(resources_job.extract_all_links)
-    extract_all_links_from_file = _awaitable(resources_job.extract_all_links_from_file)
-    extract_all_links_from_url = _awaitable(resources_job.extract_all_links_from_url)
+class AsyncClient(_BaseClient):
+    """Runs the jobs as coroutines that share connections, workers and a browser."""
 
     async def aclose(self) -> None:
+        """Closes the connections, and ends the workers and the browser."""
         session, self._session = self._session, None
         if session:
             await session.close()
@@ -88,26 +60,15 @@ class AsyncClient(_HasSession):
         await self.aclose()
 
 
-class Client(_HasSession):
-    """The jobs, blocking, sharing connections, workers and a browser. Its options are the defaults of each call."""
+class Client(_BaseClient):
+    """Runs the jobs as blocking calls that share connections, workers and a browser."""
 
     def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        super().__init__(options)
+        super().__init__(**options)
         self._loop = LoopThread()
 
-    harvest = _blocking(crawl_job.harvest)
-    open_run = _blocking(crawl_job.open_run)
-    check = _blocking(check_job.check)
-    compare = _blocking(compare_job.compare)
-    extract = _blocking(extract_job.extract)
-    extract_file = _blocking(extract_job.extract_file)
-    extract_url = _blocking(extract_job.extract_url)
-    extract_many = _iterating(extract_job.extract_many)
-    extract_all_links = _blocking(resources_job.extract_all_links)
-    extract_all_links_from_file = _blocking(resources_job.extract_all_links_from_file)
-    extract_all_links_from_url = _blocking(resources_job.extract_all_links_from_url)
-
     def close(self) -> None:
+        """Closes the connections, and ends the workers and the browser."""
         session, self._session = self._session, None
         if session:
             try:
@@ -120,3 +81,57 @@ class Client(_HasSession):
 
     def __exit__(self, *raised: object) -> None:
         self.close()
+
+
+def _variants(job: Job) -> tuple[Job, Job, Job]:
+    """Returns the job as AsyncClient's method, as Client's, and as a plain function."""
+
+    async def awaitable(self: _BaseClient, /, *arguments: Any, **keywords: Any) -> Any:
+        with errors_naming_keywords(job):
+            return await job(self._open_session(), *arguments, **keywords)
+
+    def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Any:
+        self._open_session()
+        return self._loop.run(awaitable(self, *arguments, **keywords))
+
+    def plain(*arguments: Any, **keywords: Any) -> Any:
+        async def call() -> Any:
+            async with AsyncClient() as client:
+                return await awaitable(client, *arguments, **keywords)
+
+        return run_alone(call())
+
+    return awaitable, blocking, plain
+
+
+def _streaming_variants(job: Job) -> tuple[Job, Job, Job]:
+    """As `_variants`, for a job that yields its results."""
+
+    async def iterated(self: _BaseClient, /, *arguments: Any, **keywords: Any) -> Any:
+        with errors_naming_keywords(job):
+            async with aclosing(job(self._open_session(), *arguments, **keywords)) as results:
+                async for result in results:
+                    yield result
+
+    def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Iterator[Any]:
+        self._open_session()
+        return self._loop.iterate(iterated(self, *arguments, **keywords))
+
+    def plain(*arguments: Any, **keywords: Any) -> Iterator[Any]:
+        with Client() as client:
+            yield from blocking(client, *arguments, **keywords)
+
+    return iterated, blocking, plain
+
+
+def _publish(job: Job) -> None:
+    awaitable, blocking, plain = (_streaming_variants if inspect.isasyncgenfunction(job) else _variants)(job)
+    setattr(AsyncClient, job.__name__, document(awaitable, job, "AsyncClient"))
+    setattr(Client, job.__name__, document(blocking, job, "Client"))
+    globals()[job.__name__] = document(plain, job)
+
+
+for _job in JOBS:
+    _publish(_job)
+document(Client.__init__, _BaseClient.__init__, "Client")
+document(_BaseClient.__init__, _BaseClient.__init__, "AsyncClient")

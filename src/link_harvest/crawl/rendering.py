@@ -1,4 +1,4 @@
-"""Deciding, in crawl order, which pages to render, and rendering them."""
+"""Chooses which pages to render, in crawl order, and renders them."""
 
 import asyncio
 import logging
@@ -47,7 +47,7 @@ class Renderer:
         scope: Scope,
         reader: DocumentReader,
         screen: Callable[[str], Awaitable[Response | None]],
-        learnt: RenderLog,
+        render_log: RenderLog,
         dead_routes: DeadRouteDetector | None,
     ) -> None:
         self._browser = browser
@@ -58,9 +58,9 @@ class Renderer:
         self._dead_routes = dead_routes
         self._mode = fetcher.options["render"]
         self._warned: set[str] = set()
-        self._verdicts: dict[tuple[str, str], asyncio.Future[bool]] = {}
-        for scripts, directory, revealed in learnt.samples:
-            self._new_verdict((scripts, directory)).set_result(revealed)
+        self._samples: dict[tuple[str, str], asyncio.Future[bool]] = {}
+        for scripts, directory, revealed in render_log.samples:
+            self._new_sample((scripts, directory)).set_result(revealed)
 
     def decide(self, hop: Hop, route: str = "") -> FinalPage | Coroutine[Any, Any, FinalPage]:
         """Called in crawl order, once for each page. It never waits, so its choices do not depend on timing."""
@@ -76,34 +76,35 @@ class Renderer:
         if not facts or not facts.scripted or self._fetcher.folder:
             return _unrendered(hop)
         group = "\n".join(facts.scripts), _first_directory(hop.response.url)
-        if group not in self._verdicts and len(self._verdicts) < MAX_RENDER_SAMPLES:
-            return self._sample(hop, group, self._new_verdict(group))
-        kin = [group] if group in self._verdicts else [other for other in self._verdicts if other[0] == group[0]]
-        return self._follow_samples(hop, [self._verdicts[each] for each in kin])
+        if group not in self._samples and len(self._samples) < MAX_RENDER_SAMPLES:
+            return self._sample(hop, group, self._new_sample(group))
+        related = [group] if group in self._samples else [other for other in self._samples if other[0] == group[0]]
+        return self._follow_samples(hop, [self._samples[each] for each in related])
 
-    def _new_verdict(self, group: tuple[str, str]) -> asyncio.Future[bool]:
-        self._verdicts[group] = asyncio.get_running_loop().create_future()
-        return self._verdicts[group]
+    def _new_sample(self, group: tuple[str, str]) -> asyncio.Future[bool]:
+        self._samples[group] = asyncio.get_running_loop().create_future()
+        return self._samples[group]
 
-    async def _sample(self, hop: Hop, group: tuple[str, str], verdict: asyncio.Future[bool]) -> FinalPage:
+    async def _sample(self, hop: Hop, group: tuple[str, str], sample: asyncio.Future[bool]) -> FinalPage:
         final = await self._render(hop, "", "sample")
         fetched, rendered = self._destinations(hop), self._destinations(final.hop)
         revealed = not rendered <= fetched
-        verdict.set_result(revealed)
-        if sum(each.done() and not each.result() for each in self._verdicts.values()) == MAX_RENDER_SAMPLES:
-            self._browser().rest()  # it takes more memory than all the rest of a crawl, which may go on for hours
+        sample.set_result(revealed)
+        if sum(each.done() and not each.result() for each in self._samples.values()) == MAX_RENDER_SAMPLES:
+            # It takes more memory than all the rest of a crawl, which may go on for hours.
+            self._browser().stop_if_idle()
         if final.reason and rendered < fetched and not final.redirects:
             final = FinalPage(hop)  # scripts only took links away, as they do those in <noscript>
         return replace(final, sample=(*group, revealed))
 
-    async def _follow_samples(self, hop: Hop, verdicts: list[asyncio.Future[bool]]) -> FinalPage:
-        for verdict in verdicts:
-            if await asyncio.shield(verdict):
+    async def _follow_samples(self, hop: Hop, samples: list[asyncio.Future[bool]]) -> FinalPage:
+        for sample in samples:
+            if await asyncio.shield(sample):
                 return await self._render(hop, "", "sample")
         return _unrendered(hop)
 
     def _destinations(self, hop: Hop) -> set[str]:
-        """With the page's own address, so that a link to itself is nothing new, and a redirect to another is."""
+        """With the page's own URL, so that a link to itself is nothing new, and a redirect to another is."""
         linked = [edge.url for edge in hop.page.edges if edge.links] if hop.page else []
         return {self._scope.key(url) for url in (hop.response.url, *linked) if self._scope.contains(url)}
 

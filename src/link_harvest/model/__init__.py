@@ -1,1 +1,1 @@
-"""The facts that every layer passes around."""
+"""Defines the values that every layer passes around."""

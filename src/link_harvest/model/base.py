@@ -1,4 +1,4 @@
-"""The base of every public value."""
+"""Defines the base class of every public value."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -1,4 +1,4 @@
-"""The rows of a run's views. docs/crawl.md defines each field."""
+"""Defines the rows of a run's views. docs/crawl.md describes each field."""
 
 from typing import Literal
 
@@ -7,13 +7,15 @@ from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipR
 
 
 class AnchorText(Value, frozen=True, gc=False):
+    """One anchor text of a merged link, with how often and where it is used."""
+
     text: str | None
     count: int
     discovered_on: list[str]
 
 
 class CrawledLink(Value, frozen=True, omit_defaults=True, gc=False):
-    """An in-scope link, or several merged, with its destination's answer. JSON leaves out what is not known."""
+    """An in-scope link, or several merged, with its destination's response. JSON leaves out what is not known."""
 
     url: str
     discovered_on: list[str]
@@ -29,6 +31,8 @@ class CrawledLink(Value, frozen=True, omit_defaults=True, gc=False):
 
 
 class CrawledDestination(Value, frozen=True):
+    """One URL that the crawl met, with its response or the reason why it was not requested."""
+
     fetch_key: str
     url: str
     in_scope: bool
@@ -43,6 +47,8 @@ class CrawledDestination(Value, frozen=True):
 
 
 class CrawledPage(Value, frozen=True):
+    """One page that the crawl read."""
+
     url: str
     depth: int
     status: int

@@ -1,4 +1,4 @@
-"""Checks of single option values. Each raises ValueError with what to write instead."""
+"""Checks single option values. Each function raises ValueError with what to write instead."""
 
 import re
 
@@ -17,7 +17,7 @@ def regular_expression(text: str) -> None:
 
 def web_url(text: str) -> None:
     if resolve_web(text) is None:
-        raise ValueError("not a web address. Write it whole, as in https://example.com/")
+        raise ValueError("not a web URL. Write it whole, as in https://example.com/")
 
 
 def host(text: str) -> None:

@@ -1,4 +1,4 @@
-"""A command as a set of options: its job's, plus those that say where and how to print."""
+"""Defines a command as a set of options: its job's, plus those that say where and how to print."""
 
 from collections.abc import Mapping
 from typing import Annotated, TypedDict

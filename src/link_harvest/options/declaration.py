@@ -1,4 +1,4 @@
-"""What an option is, and how a group's annotations turn into a list of them."""
+"""Defines an option, and reads a group's annotations as a list of them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -17,9 +17,10 @@ class Option(msgspec.Struct, frozen=True):
     help: str
     metavar: str | None = None
     minimum: float | None = None
-    check: Callable[[str], object] | None = None  # raises ValueError, with the cure, for a bad text or list item
+    check: Callable[[str], object] | None = None  # raises ValueError, with the fix, for a bad text or list item
     parse: Callable[[Any], Any] | None = None  # checks a table and returns its normal form; raises ValueError
     choices: tuple[str, ...] = ()  # where they come from a table, and so cannot be a Literal
+    implies: tuple[str, str, str] | None = None  # another option, the value that this gives it, and one that it refuses
     flag_only: bool = False  # changes the user's files, so no settings file may set it
     several: bool = False  # one flag takes several values; every list option may also be repeated
     tuning: bool = False  # cannot change what a site gives, so it may differ when a run is resumed
@@ -46,6 +47,12 @@ class Field(msgspec.Struct, frozen=True):
     @property
     def flag(self) -> str:
         return f"--{self.key}"
+
+    @property
+    def meaning(self) -> str:
+        """The help for a keyword or a JSON key. That of a switch which is on by default describes its --no- flag."""
+        text = self.option.help
+        return f"If false: {text[0].lower()}{text[1:]}" if self.option.default is True else text
 
     @property
     def camel(self) -> str:

@@ -1,4 +1,4 @@
-"""From what a caller gave to a full, valid set of options."""
+"""Validates the options that a caller gave, and fills in the defaults."""
 
 import logging
 import math
@@ -48,6 +48,12 @@ def resolve(group: type[Group], *layers: Mapping[str, object]) -> Group:
             if name not in fields:
                 raise UsageError(f"Unknown option {name!r}. {nearest(name, fields)}")
             values[name] = validate(fields[name], value)
+    for name, field in fields.items():
+        if field.option.implies and values[name]:
+            other, implied, refused = field.option.implies
+            if values[other] == refused:
+                raise UsageError(f"{field.flag} does not work with {fields[other].flag} {refused}. Leave out one.")
+            values[other] = implied
     return cast(Group, values)
 
 

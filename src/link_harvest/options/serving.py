@@ -1,4 +1,4 @@
-"""The options of `serve` and `mcp`. They are the operator's, and hold for every caller."""
+"""Declares the options of `serve` and `mcp`. They are the operator's, and hold for every caller."""
 
 from typing import Annotated, TypedDict
 

@@ -1,1 +1,1 @@
-"""Bytes to records, with no network and no state."""
+"""Turns a document's bytes into link records, with no network and no state."""

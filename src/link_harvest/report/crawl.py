@@ -1,4 +1,4 @@
-"""A run's views as JSON, JSON Lines and CSV."""
+"""Writes a run's views as JSON, JSON Lines and CSV."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice

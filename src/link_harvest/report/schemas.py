@@ -1,4 +1,4 @@
-"""JSON Schemas of the outputs, from the models that are printed. The docs publish them and OpenAPI embeds them."""
+"""Builds the outputs' JSON Schemas from the models. The docs publish them and OpenAPI embeds them."""
 
 from typing import Any
 

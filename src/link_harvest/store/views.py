@@ -1,4 +1,4 @@
-"""The `observations`, `destinations` and `pages` views."""
+"""Reads the `observations`, `destinations` and `pages` views."""
 
 from collections.abc import Iterator
 
@@ -21,19 +21,19 @@ def observations(run: RunReader, policies: Policies) -> Iterator[LinkRecord]:
 
 def destinations(run: RunReader) -> Iterator[CrawledDestination]:
     for target in run.targets("ORDER BY depth, key, outside"):
-        answer = target.outcome
+        response = target.outcome
         yield CrawledDestination(
             fetch_key=target.key,
             url=target.url,
             in_scope=target.in_scope,
             depth=target.depth,
-            status=answer.status,
-            final_url=answer.final_url,
-            content_type=answer.content_type,
-            redirects=list(answer.redirects),
-            skipped=answer.skipped,
-            error=answer.error,
-            detail=answer.detail,
+            status=response.status,
+            final_url=response.final_url,
+            content_type=response.content_type,
+            redirects=list(response.redirects),
+            skipped=response.skipped,
+            error=response.error,
+            detail=response.detail,
         )
 
 

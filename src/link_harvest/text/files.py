@@ -1,4 +1,4 @@
-"""Text files: read in any editor's encoding and line ends, written whole or not at all."""
+"""Reads text files in any editor's encoding and line ends, and writes files atomically."""
 
 import os
 import stat

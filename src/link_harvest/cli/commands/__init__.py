@@ -1,4 +1,4 @@
-"""One module a command, loaded when it is used. Each has a `DOOR`."""
+"""Lists the commands. Each is a module with a `SPEC`, imported when it is used."""
 
 from importlib import import_module
 
@@ -9,7 +9,7 @@ SUMMARIES = {
     "extract": "Which links are on this page, and why is each there?",
     "resources": "Which images, media, styles, scripts and icons does this page use?",
     "check": "What is broken, where, and what is new since the baseline?",
-    "compare": "What did a migration lose, and which redirects would mend it?",
+    "compare": "What did a migration lose, and which redirects would fix it?",
     "export": "Print a stored run again, with no network.",
     "serve": "Offer the same jobs over HTTP, for n8n and other programs.",
     "mcp": "Offer the same jobs to agents, over MCP on stdio.",

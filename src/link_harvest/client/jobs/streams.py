@@ -1,4 +1,4 @@
-"""What the jobs share in turning a stream of results into a call."""
+"""Turns a stream of page results into a call's result, within its `total_timeout`."""
 
 import asyncio
 from collections.abc import AsyncGenerator

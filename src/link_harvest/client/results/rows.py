@@ -1,4 +1,4 @@
-"""A sequence that reads its rows from the run as they are asked for."""
+"""Provides a sequence that reads its rows from the run on demand."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache

@@ -1,1 +1,1 @@
-"""The report of `check` and `compare` as one HTML file that needs nothing else."""
+"""Writes the report of `check` and `compare` as one self-contained HTML file."""

@@ -1,1 +1,1 @@
-"""Rendering pages in Chromium. The browser has no network of its own: what it asks for, our fetcher gets."""
+"""Renders pages in Chromium. The browser has no network of its own: our fetcher makes its requests."""

@@ -1,9 +1,9 @@
-"""What a page may ask for, but does not need in order to show its links."""
+"""Tells the resources that a page may request but does not need in order to show its links."""
 
 from link_harvest import urls
 from link_harvest.retrieve.browser.devtools import Message
 
-_NEEDLESS_KINDS = frozenset(
+_BLOCKED_TYPES = frozenset(
     {"Image", "Media", "Font", "TextTrack", "Manifest", "Ping", "Prefetch", "CSPViolationReport"}
 )
 
@@ -42,14 +42,14 @@ _ANALYTICS = (
     "nr-data.net",
     "stats.wp.com",
 )
-_ANALYTICS_ENDINGS = tuple(f".{host}" for host in _ANALYTICS)
+_ANALYTICS_SUFFIXES = tuple(f".{host}" for host in _ANALYTICS)
 
 
 def is_blocked_resource(paused: Message) -> bool:
     kind = paused["resourceType"]
     is_tab_icon = kind == "Other" and paused["request"]["headers"].get("Accept", "").startswith("image/")
-    return is_tab_icon or kind in _NEEDLESS_KINDS
+    return is_tab_icon or kind in _BLOCKED_TYPES
 
 
 def is_analytics(url: str) -> bool:
-    return f".{urls.hostname(url)}".endswith(_ANALYTICS_ENDINGS)
+    return f".{urls.hostname(url)}".endswith(_ANALYTICS_SUFFIXES)

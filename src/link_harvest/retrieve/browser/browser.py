@@ -1,4 +1,4 @@
-"""The one way to render a page. Playwright is loaded, and Chromium started, by the first render."""
+"""Renders a page. Playwright is loaded, and Chromium started, on first use."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ __all__ = ["Browser", "NavigationFilter", "Rendering"]
 
 
 class Browser:
-    """Serves any number of jobs at once. Each brings its options, credentials, guard and folder in its fetcher."""
+    """Renders for any number of jobs at once. Each brings its options, credentials, guard and folder in its fetcher."""
 
     def __init__(self, path: str | None) -> None:
         self._path = path
@@ -31,10 +31,10 @@ class Browser:
         forbidden: Callable[[str], bool] | None = None,
         followers: int = 0,
     ) -> Rendering:
-        """The page after its scripts have run. A page that fails is a Rendering too; no browser is a BrowserError.
+        """Returns the page after its scripts have run, also if it fails. Raises BrowserError with no browser.
 
-        `document` is the URL's answer, if it has been fetched. What is `forbidden`, the page may not load.
-        `followers` is a guess at how many pages the job will ask for next, so that tabs can be ready for them.
+        `document` is the URL's response, if it has been fetched. What is `forbidden`, the page may not load.
+        `followers` is a guess at how many pages the job will request next, so that tabs can be ready for them.
         """
         from link_harvest.retrieve.browser.pool import TabPool
 
@@ -43,10 +43,10 @@ class Browser:
             RenderRequest(fetcher, urls.without_credentials(url), document, screen, forbidden, followers)
         )
 
-    def rest(self) -> None:
+    def stop_if_idle(self) -> None:
         """Ends Chromium in the background, unless a page is open. A later render starts it again."""
         if self._pool:
-            self._pool.rest()
+            self._pool.stop_if_idle()
 
     async def close(self) -> None:
         pool, self._pool = self._pool, None

@@ -1,4 +1,4 @@
-"""Finding, starting and ending Chromium."""
+"""Finds, starts and stops Chromium."""
 
 import asyncio
 import logging
@@ -24,16 +24,16 @@ _PROGRAMS = (
     "microsoft-edge",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )
-_CURE = (
+_FIX = (
     "Run: python -m playwright install --with-deps chromium. "
     "Or install Chrome, Chromium or Edge, or name one with --browser-path or LINK_HARVEST_BROWSER."
 )
 _LAUNCH_MS = 30_000
-_POLITE_EXIT_SECONDS = 1
+_CLEAN_EXIT_SECONDS = 1
 
 
-# The tabs have proxies of their own. This one, which cannot be looked up, is for Chromium's calls home.
-DEAD_END_PROXY = "http://nowhere.invalid:1"
+# The tabs have proxies of their own. This one, which cannot be looked up, is for Chromium's own requests.
+UNREACHABLE_PROXY = "http://nowhere.invalid:1"
 
 # Without it, a page that nobody has clicked on cannot open a window.
 UNWANTED_DEFAULTS = ["--disable-popup-blocking"]
@@ -45,7 +45,7 @@ _FEATURES_OFF = (
     "AvoidUnnecessaryBeforeUnloadCheckSync",
     "HttpsFirstBalancedModeAutoEnable",
     "HttpsUpgrades",
-    "LocalNetworkAccessChecks",  # the guard decides that; to Chromium all our answers come from nowhere
+    "LocalNetworkAccessChecks",  # the guard decides that; to Chromium all our responses come from nowhere
     "Prerender2",
     # They use the local network, which no proxy sees.
     "DialMediaRouteProvider",
@@ -73,7 +73,7 @@ _FEATURES_OFF = (
 
 SWITCHES = [
     f"--disable-features={','.join(_FEATURES_OFF)}",
-    # No name is looked up and no address dialled, but for the tabs' proxies.
+    # No name is looked up and no address connected to, but for the tabs' proxies.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
     # Chrome reads the first, its headless shell the second.
@@ -86,13 +86,13 @@ SWITCHES = [
     "--force-prefers-reduced-motion",
     "--animation-duration-scale=0",
     "--wm-window-animations-disabled",
-    # A refused image would run its onerror handler, which often puts another address in its place.
+    # A refused image would run its onerror handler, which often puts another URL in its place.
     "--blink-settings=imagesEnabled=false",
 ]
 
 
 class Chromium:
-    """One life of the browser, and of the Playwright driver that is its parent.
+    """Runs one browser process, and the Playwright driver that is its parent.
 
     Each ends when the pipe from its parent closes, so neither outlives this process, however that ends.
     """
@@ -130,7 +130,7 @@ class Chromium:
             return
         # The driver closes the browser and removes its profile before it goes.
         stopping = asyncio.ensure_future(driver.stop())
-        await asyncio.wait([stopping], timeout=_POLITE_EXIT_SECONDS)
+        await asyncio.wait([stopping], timeout=_CLEAN_EXIT_SECONDS)
         if not stopping.done() and self._pid:
             with suppress(OSError):
                 os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
@@ -142,7 +142,7 @@ def _named_program(path: str | None) -> str | None:
     program = shutil.which(named) if named else None
     if named and program is None:
         source = "--browser-path" if path else "LINK_HARVEST_BROWSER"
-        raise BrowserError(f"No browser: {source} names {named}, which is not a program. {_CURE}")
+        raise BrowserError(f"No browser: {source} names {named}, which is not a program. {_FIX}")
     return program
 
 
@@ -170,7 +170,7 @@ async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
                     **choice,
                     args=SWITCHES,
                     ignore_default_args=UNWANTED_DEFAULTS,
-                    proxy={"server": DEAD_END_PROXY},
+                    proxy={"server": UNREACHABLE_PROXY},
                     chromium_sandbox=sandbox,
                     handle_sigint=False,
                     timeout=_LAUNCH_MS,
@@ -183,4 +183,4 @@ async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
             return browser
     tried = next((choice["executable_path"] for choice in choices if "executable_path" in choice), None)
     cause = f"{tried} did not start (--log-level debug says why)" if tried else "none was found"
-    raise BrowserError(f"No browser: {cause}. {_CURE}")
+    raise BrowserError(f"No browser: {cause}. {_FIX}")

@@ -1,4 +1,4 @@
-"""Between the DevTools protocol's requests and answers and ours."""
+"""Converts between the DevTools protocol's requests and responses and ours."""
 
 import base64
 from contextlib import suppress
@@ -18,12 +18,12 @@ _TRANSPORT_HEADERS = frozenset(
 _CHARSET_PRESCAN_BYTES = 1024
 
 
-def request_of(url: str, asked: Message, headers: dict[str, str], wants_body: BodyRule) -> Request:
-    parts = [base64.b64decode(entry.get("bytes", "")) for entry in asked.get("postDataEntries", ())]
+def request_of(url: str, requested: Message, headers: dict[str, str], wants_body: BodyRule) -> Request:
+    parts = [base64.b64decode(entry.get("bytes", "")) for entry in requested.get("postDataEntries", ())]
     return Request(
         url,
         wants_body,
-        method=asked["method"],
+        method=requested["method"],
         data=b"".join(parts) if parts else None,
         headers=tuple(pair for pair in headers.items() if pair[0].lower() not in _TRANSPORT_HEADERS),
         keep_headers=True,
@@ -31,7 +31,7 @@ def request_of(url: str, asked: Message, headers: dict[str, str], wants_body: Bo
 
 
 def fulfilment(response: Response, content_type: str | None = None) -> Message:
-    """The arguments of Fetch.fulfillRequest. A folder's answer, or one fetched earlier, has few headers."""
+    """The arguments of Fetch.fulfillRequest. A folder's response, or one fetched earlier, has few headers."""
     own = {"content-type": content_type or response.content_type, "location": response.location}
     headers = [
         (name, value)

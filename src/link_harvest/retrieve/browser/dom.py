@@ -1,4 +1,4 @@
-"""The JavaScript with which we look at a page."""
+"""Holds the JavaScript that inspects a page."""
 
 # "loading", "interactive" or "complete", and whether any script could still change the page.
 STATE = """[
@@ -8,7 +8,7 @@ STATE = """[
 ]"""
 
 # Reading the cookies waits for those still being written, so that none arrives after the jar is emptied.
-FORGET = "sessionStorage.clear(); localStorage.clear(); window.name = ''; document.cookie; true"
+CLEAR_STORAGE = "sessionStorage.clear(); localStorage.clear(); window.name = ''; document.cookie; true"
 
 _SNAPSHOT = """(limit => {
   const root = document.documentElement;
@@ -28,5 +28,5 @@ _SNAPSHOT = """(limit => {
 
 
 def snapshot(limit: int) -> str:
-    """Gives the page's address and its DOM as HTML, which is null if it has over `limit` characters."""
+    """Gives the page's URL and its DOM as HTML, which is null if it has over `limit` characters."""
     return _SNAPSHOT % limit

@@ -1,4 +1,4 @@
-"""Where the tab's main frame has been: redirects by HTTP and by script, as one chain."""
+"""Tracks the main frame's navigations: HTTP redirects and scripted ones, as one chain."""
 
 from msgspec.structs import replace
 
@@ -15,10 +15,10 @@ _SHOWN_APPLICATION_TYPES = ("/pdf", "json", "xml")
 
 class NavigationHistory:
     def __init__(self, url: str) -> None:
-        self.shown: Response | None = None  # the answer whose document is in the tab
-        self.heading_for: str | None = urls.without_fragment(url)  # None while no navigation is under way
-        self.departures = 0
-        self._route = urls.hash_route(url)  # the one asked for, until a script leaves that document
+        self.shown: Response | None = None  # the response whose document is in the tab
+        self.pending_url: str | None = urls.without_fragment(url)  # None while no navigation is under way
+        self.navigations = 0
+        self._route = urls.hash_route(url)  # the one requested, until a script leaves that document
         self._hops: list[Redirect] = []  # that led to what is shown
         self._further_hops: list[Redirect] = []  # from there on; they count only if the page does leave
 
@@ -26,32 +26,32 @@ class NavigationHistory:
     def too_long(self) -> bool:
         return len(self._hops) + len(self._further_hops) > MAX_REDIRECTS
 
-    def depart(self, url: str, *, redirected: bool) -> None:
+    def begin(self, url: str, *, redirected: bool) -> None:
         if not redirected:
             self._further_hops = (
                 [Redirect(self.shown.url + self._route, self.shown.status or 200)] if self.shown else []
             )
-        self.heading_for = url
-        self.departures += 1
+        self.pending_url = url
+        self.navigations += 1
 
     def redirect(self, response: Response, status: int) -> None:
         self._further_hops.append(Redirect(response.url, status))
 
-    def arrive(self, response: Response) -> None:
+    def commit(self, response: Response) -> None:
         self._hops += self._further_hops
         self._route = "" if self.shown else self._route
         self.shown = response
-        self.stay()
+        self.cancel()
 
-    def stay(self) -> None:
-        self._further_hops, self.heading_for = [], None
+    def cancel(self) -> None:
+        self._further_hops, self.pending_url = [], None
 
     def ending_in(self, response: Response) -> Rendering:
-        """For an answer that is no page to render."""
+        """For a response that is no page to render."""
         return Rendering(RedirectChain(replace(response, headers=(), body=None), (*self._hops, *self._further_hops)))
 
     def failing(self, error: ErrorKind, detail: str) -> Rendering:
-        url = self.heading_for or (self.shown.url if self.shown else "")
+        url = self.pending_url or (self.shown.url if self.shown else "")
         return self.ending_in(Response(url, error=error, detail=detail))
 
     def looping(self) -> Rendering:
@@ -76,7 +76,7 @@ def is_renderable(response: Response) -> bool:
 
 
 def leaves_page_in_place(response: Response) -> bool:
-    """Whether a browser stays where it is on this answer: it has no content, or is a download."""
+    """Whether a browser stays where it is on this response: it has no content, or is a download."""
     media_type = response.media_type
     return response.ok and (
         response.status in _NO_CONTENT

@@ -1,4 +1,4 @@
-"""Answering each request of one visit, redirects hop by hop, and knowing when there are none."""
+"""Fulfils each request of one page load, redirects hop by hop, and tracks when the network is idle."""
 
 import asyncio
 import logging
@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class RequestInterceptor:
-    def __init__(self, tab: Tab, order: RenderRequest, clock: PageClock) -> None:
-        self.history = NavigationHistory(order.url)
+    def __init__(self, tab: Tab, render_request: RenderRequest, clock: PageClock) -> None:
+        self.history = NavigationHistory(render_request.url)
         # Set when the main frame's way ends in something other than a page.
         self.outcome: asyncio.Future[Rendering] = asyncio.get_running_loop().create_future()
         self.idle = asyncio.Event()
@@ -30,39 +30,39 @@ class RequestInterceptor:
         self.unloaded: set[str] = set()
         self._idle_since = 0.0
         self._tab = tab
-        self._order = order
+        self._render_request = render_request
         self._clock = clock
-        self._loader = ResourceLoader(order.fetcher, clock)
-        self._under_way: dict[asyncio.Task[None], str | None] = {}
+        self._loader = ResourceLoader(render_request.fetcher, clock)
+        self._in_flight: dict[asyncio.Task[None], str | None] = {}
         self._navigation_id: str | None = None
 
     @property
     def quiet_seconds(self) -> float:
         return time.monotonic() - self._idle_since if self.idle.is_set() else 0
 
-    def hear(self, event: str, message: Message) -> None:
+    def on_event(self, event: str, message: Message) -> None:
         if event == "Fetch.requestPaused":
             self._begin(message)
         elif event == "Network.webSocketCreated":
             self._open_tunnel("http" + message["url"].removeprefix("ws"))
         else:
-            self._given_up(message)
+            self._on_loading_failed(message)
 
-    def _given_up(self, failed: Message) -> None:
-        for task, network_id in self._under_way.items():
+    def _on_loading_failed(self, failed: Message) -> None:
+        for task, network_id in self._in_flight.items():
             if network_id == failed["requestId"]:
                 task.cancel()
-        if failed["requestId"] != self._navigation_id or not self.history.heading_for:
+        if failed["requestId"] != self._navigation_id or not self.history.pending_url:
             return
         if failed["errorText"] == "net::ERR_TOO_MANY_REDIRECTS":
             self._finish(self.history.looping())
         elif failed.get("canceled") and self.history.shown:
-            self.history.stay()
+            self.history.cancel()
         else:
             self._finish(self.history.failing("bad-response", f"the browser gave up ({failed['errorText']})"))
 
     def stop(self) -> None:
-        for task in self._under_way:
+        for task in self._in_flight:
             if task is not asyncio.current_task():
                 task.cancel()
 
@@ -70,54 +70,60 @@ class RequestInterceptor:
         url = urls.without_credentials(paused["request"]["url"])
         if paused["resourceType"] == "Document" and paused["frameId"] == self._tab.frame_id:
             self._navigation_id = paused.get("networkId")
-            self.history.depart(url, redirected="redirectedRequestId" in paused)
+            self.history.begin(url, redirected="redirectedRequestId" in paused)
             task = asyncio.ensure_future(self._navigate(url, paused))
-        elif is_blocked_resource(paused) or self._is_barred(url):
+        elif is_blocked_resource(paused) or self._is_blocked(url):
             self._tab.refuse(paused)
             return
         else:
             task = asyncio.ensure_future(self._load(url, paused))
         self.count += 1
         self.idle.clear()
-        self._under_way[task] = paused.get("networkId")
+        self._in_flight[task] = paused.get("networkId")
         task.add_done_callback(self._end)
 
     def _end(self, task: "asyncio.Task[None]") -> None:
-        del self._under_way[task]
-        if not self._under_way:
+        del self._in_flight[task]
+        if not self._in_flight:
             self.idle.set()
             self._idle_since = time.monotonic()
         if not task.cancelled() and (error := task.exception()) and not self.outcome.done():
             self.outcome.set_exception(error)
 
-    def _is_barred(self, url: str) -> bool:
-        if not url.startswith(urls.WEB_SCHEMES) or (self._order.forbidden and self._order.forbidden(url)):
+    def _is_blocked(self, url: str) -> bool:
+        if not url.startswith(urls.WEB_SCHEMES) or (
+            self._render_request.forbidden and self._render_request.forbidden(url)
+        ):
             return True
-        return is_analytics(url) and not self._order.fetcher.credentials.reach(url)
+        return is_analytics(url) and not self._render_request.fetcher.credentials.reach(url)
 
     def _open_tunnel(self, url: str) -> bool:
         # We cannot see into a tunnel to take cookies out, and a folder has no server to connect to.
-        if self._is_barred(url) or self._tab.sign_in.exposed_to(url) or self._order.fetcher.is_local(url):
+        if (
+            self._is_blocked(url)
+            or self._tab.storage_state.exposed_to(url)
+            or self._render_request.fetcher.is_local(url)
+        ):
             return False
         self.count += 1
         self._tab.tunnels.expect(url)
         return True
 
     async def _get(self, url: str, paused: Message, wants_body: BodyRule) -> Response:
-        headers = self._tab.sign_in.cleaned(url, paused["request"]["headers"])
+        headers = self._tab.storage_state.cleaned(url, paused["request"]["headers"])
         return await self._loader.get(request_of(url, paused["request"], headers, wants_body), paused["resourceType"])
 
     async def _load(self, url: str, paused: Message) -> None:
-        asked, is_frame = paused["request"], paused["resourceType"] == "Document"
+        requested, is_frame = paused["request"], paused["resourceType"] == "Document"
         if (
-            asked["method"] == "GET"
-            and asked["headers"].get("Accept") == "text/event-stream"
+            requested["method"] == "GET"
+            and requested["headers"].get("Accept") == "text/event-stream"
             and self._open_tunnel(url)
         ):
             # It has no end to wait for, so the browser reads it itself. Headers given here do not follow a redirect.
-            own = self._order.fetcher.credentials.headers_for(url, asked["headers"].get("Cookie", ""))
-            headers = [{"name": name, "value": value} for name, value in (asked["headers"] | own).items()]
-            await self._tab.tell("Fetch.continueRequest", requestId=paused["requestId"], headers=headers)
+            own = self._render_request.fetcher.credentials.headers_for(url, requested["headers"].get("Cookie", ""))
+            headers = [{"name": name, "value": value} for name, value in (requested["headers"] | own).items()]
+            await self._tab.try_send("Fetch.continueRequest", requestId=paused["requestId"], headers=headers)
             return
         response = await self._get(url, paused, may_be_html if is_frame else any_body)
         failed = response.error or response.skipped or len(response.body or b"") > LARGEST_BODY
@@ -125,34 +131,34 @@ class RequestInterceptor:
             address = url.partition("?")[0]  # a script may have put a token in the query
             if paused["resourceType"] in ("Script", "XHR", "Fetch"):
                 self.unloaded.add(address)
-            log.info("%s could not load %s: %s", self._order.url, address, response.describe())
+            log.info("%s could not load %s: %s", self._render_request.url, address, response.describe())
         if failed or not await self._fulfil(paused, response):
             self._tab.refuse(paused)
 
     async def _fulfil(self, paused: Message, response: Response, content_type: str | None = None) -> bool:
         if paused["resourceType"] == "Document" and not response.location:
             self._tab.origins.add(urls.origin(response.url))
-            for cookie in self._tab.sign_in.exposed_to(response.url):  # its scripts could read them
+            for cookie in self._tab.storage_state.exposed_to(response.url):  # its scripts could read them
                 await self._tab.send(
                     "Network.deleteCookies", **{key: cookie[key] for key in ("name", "domain", "path")}
                 )
-        answer = fulfilment(response, content_type)
-        return await self._tab.tell("Fetch.fulfillRequest", requestId=paused["requestId"], **answer)
+        message = fulfilment(response, content_type)
+        return await self._tab.try_send("Fetch.fulfillRequest", requestId=paused["requestId"], **message)
 
     async def _navigate(self, url: str, paused: Message) -> None:
         history = self.history
         if history.too_long:
             self._finish(history.looping())
             return
-        departures = history.departures
+        navigations = history.navigations
         response = await self._destination(url, paused)
-        if departures != history.departures:
+        if navigations != history.navigations:
             return  # the page has set out for somewhere else meanwhile
         if response.location and response.status and urls.resolve_web(response.location, url):
             history.redirect(response, response.status)
             await self._fulfil(paused, response)
         elif history.shown and leaves_page_in_place(response):
-            history.stay()
+            history.cancel()
             self._tab.refuse(paused)
         elif not is_renderable(response):
             self._finish(history.ending_in(response))
@@ -160,19 +166,19 @@ class RequestInterceptor:
             self._finish(history.failing("too-large", f"a browser takes no more than {LARGEST_BODY:,} bytes"))
         else:
             self.stop()  # what the page before still waited for
-            history.arrive(response)
+            history.commit(response)
             self._clock.started = True
             shown = tuple(pair for pair in response.headers if pair[0].lower() != "content-disposition")
             await self._fulfil(paused, replace(response, headers=shown), page_type(response))
 
     async def _destination(self, url: str, paused: Message) -> Response:
-        order = self._order
-        if self.history.departures == 1:
-            if order.document and order.document.body is not None:
-                return replace(order.document, url=url)
+        render_request = self._render_request
+        if self.history.navigations == 1:
+            if render_request.document and render_request.document.body is not None:
+                return replace(render_request.document, url=url)
         elif is_trap(url):
             return Response(url, skipped="trap", detail="the URL is too long, or repeats a path segment")
-        elif order.screen and (verdict := await order.screen(url)):
+        elif render_request.screen and (verdict := await render_request.screen(url)):
             return verdict
         return await self._get(url, paused, may_be_html)
 

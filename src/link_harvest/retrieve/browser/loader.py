@@ -1,4 +1,4 @@
-"""Getting what a page asks for, through its job's fetcher."""
+"""Loads a page's resources through its job's fetcher."""
 
 import asyncio
 from weakref import WeakKeyDictionary
@@ -9,7 +9,7 @@ from link_harvest.retrieve.response import Request, Response
 from link_harvest.retrieve.throttle import Permit, Throttle
 
 _REQUESTS_AT_ONCE = 24
-# A script's request that has gone unanswered for this long may be a long poll, and stops counting against the host.
+# A script's request that is open for this long may be a long poll, and stops counting against the host.
 _LONG_POLL_SECONDS = 1.0
 _CACHE_BYTES = 64 * 1024 * 1024
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -19,14 +19,14 @@ _HARMLESS_VARIATIONS = {"", "accept", "accept-encoding", "accept-language", "ori
 
 
 class ResourceLoader:
-    """Lives for one visit."""
+    """Lives for one page load."""
 
     def __init__(self, fetcher: Fetcher, clock: PageClock) -> None:
         self._fetcher = fetcher
         self._clock = clock
         self._cache = _CACHES.setdefault(fetcher, _Cache())
         self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
-        self._asked: set[str] = set()
+        self._requested: set[str] = set()
 
     async def get(self, request: Request, kind: str) -> Response:
         """`kind` is Chromium's name for the type of resource."""
@@ -35,14 +35,14 @@ class ResourceLoader:
             return known
         address = request.url.partition("?")[0]
         # A page that polls a throttled host always has a request in the queue, and its clock must still run.
-        excused = kind in _MARKUP_KINDS or address not in self._asked
-        self._asked.add(address)
+        pauses_clock = kind in _MARKUP_KINDS or address not in self._requested
+        self._requested.add(address)
         longest = None if kind in _MARKUP_KINDS else _LONG_POLL_SECONDS
         async with self._slots:
             response = await self._fetcher.fetch(
                 request,
                 retries=None if request.method in _SAFE_METHODS else 0,
-                permit=lambda throttle: _PagePermit(throttle, self._clock, excused, longest),
+                permit=lambda throttle: _PagePermit(throttle, self._clock, pauses_clock, longest),
             )
         if is_static:
             self._cache.keep(request, response)
@@ -52,29 +52,29 @@ class ResourceLoader:
 class _PagePermit(Permit):
     """Stops the page's clock while it waits, and is given back early by what may be a long poll."""
 
-    def __init__(self, throttle: Throttle, clock: PageClock, excused: bool, longest: float | None) -> None:
+    def __init__(self, throttle: Throttle, clock: PageClock, pauses_clock: bool, longest: float | None) -> None:
         super().__init__(throttle)
         self._clock = clock
-        self._excused = excused
+        self._pauses_clock = pauses_clock
         self._longest = longest
-        self._turn = Lease(throttle.release)
+        self._lease = Lease(throttle.release)
 
     async def acquire(self) -> None:
-        self._clock.queued += self._excused
+        self._clock.queued += self._pauses_clock
         try:
             await super().acquire()
         finally:
-            self._clock.queued -= self._excused
-        self._clock.under_way += 1
+            self._clock.queued -= self._pauses_clock
+        self._clock.in_flight += 1
         if self._longest:
-            self._turn.end_in(self._longest)
+            self._lease.end_in(self._longest)
 
     def release(self) -> None:
-        self._clock.under_way -= 1
-        self._turn.end()
+        self._clock.in_flight -= 1
+        self._lease.end()
 
     def struggled(self) -> None:
-        if not self._turn.over:  # a long poll that times out says nothing about the host
+        if not self._lease.over:  # a long poll that times out says nothing about the host
             super().struggled()
 
 

@@ -1,4 +1,4 @@
-"""One page in one tab: load it, wait until it is done or its time is, and read it."""
+"""Loads one page in a tab, waits until it is ready or times out, and reads its DOM."""
 
 import asyncio
 import codecs
@@ -24,24 +24,24 @@ NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood a
 
 _QUIET_SECONDS = 0.5
 _POLL_SECONDS = 0.05
-# A page that does not answer within this is taken to be in a loop. Writing out a large DOM may take longer.
-_ANSWER_SECONDS = 1
+# A page that does not respond within this is taken to be in a loop. Writing out a large DOM may take longer.
+_RESPONSE_SECONDS = 1
 _SNAPSHOT_SECONDS = 10
 
 
 class PageLoad:
-    def __init__(self, tab: Tab, order: RenderRequest, on_loaded: Callable[[], None]) -> None:
+    def __init__(self, tab: Tab, render_request: RenderRequest, on_loaded: Callable[[], None]) -> None:
         self._tab = tab
-        self._url = order.url
-        self._options = order.fetcher.options
+        self._url = render_request.url
+        self._options = render_request.fetcher.options
         self._on_loaded = on_loaded
         self._clock = PageClock()
-        self._interceptor = RequestInterceptor(tab, order, self._clock)
+        self._interceptor = RequestInterceptor(tab, render_request, self._clock)
         self._history = self._interceptor.history
         self._appeared_in: Response | None = None  # the document in which --wait-for was met
 
     async def run(self) -> Rendering:
-        self._tab.listener = self._interceptor.hear
+        self._tab.listener = self._interceptor.on_event
         work = asyncio.ensure_future(self._load_and_read())
         try:
             await _any_of(work, self._interceptor.outcome, self._tab.ended)
@@ -64,12 +64,12 @@ class PageLoad:
         try:
             await _before(time_up, self._tab.send("Page.navigate", url=self._url))
             self._clock.started = True
-            if not history.departures:
-                return history.failing("bad-response", "the browser refuses this address")
+            if not history.navigations:
+                return history.failing("bad-response", "the browser refuses this URL")
             while await _before(time_up, self._ready()):
-                departures = history.departures
+                navigations = history.navigations
                 await self._settle(time_up)
-                if departures == history.departures and not time_up.done() and (rendering := await self._read(None)):
+                if navigations == history.navigations and not time_up.done() and (rendering := await self._read(None)):
                     return rendering
             rendering = await self._read(self._why_unfinished())
             return rendering or history.failing(
@@ -112,7 +112,7 @@ class PageLoad:
                 loaded = self._history.shown
                 await asyncio.sleep(max(0, _QUIET_SECONDS - passed))
                 await self._state()  # a script that is still at work may end in a request
-            if count == self._interceptor.count and self._interceptor.idle.is_set() and not self._history.heading_for:
+            if count == self._interceptor.count and self._interceptor.idle.is_set() and not self._history.pending_url:
                 return
 
     async def _element(self, selector: str) -> None:
@@ -126,13 +126,13 @@ class PageLoad:
         self._on_loaded()
 
     async def _state(self) -> tuple[str, bool]:
-        state, scripted = await self._look(dom.STATE) or ("loading", True)
+        state, scripted = await self._evaluate(dom.STATE) or ("loading", True)
         source = self._history.shown.body if self._history.shown else None
         # A script may have taken itself out of the DOM.
         scripted = scripted or b"<script" in (source or b"").lower()
-        return "loading" if self._history.heading_for else state, scripted
+        return "loading" if self._history.pending_url else state, scripted
 
-    async def _look(self, expression: str) -> Any:
+    async def _evaluate(self, expression: str) -> Any:
         """None if the document went away meanwhile."""
         try:
             return await self._tab.evaluate(expression)
@@ -143,22 +143,22 @@ class PageLoad:
 
     async def _read(self, note: str | None) -> Rendering | None:
         """None while there is no whole document: a part is never read as if it were one."""
-        history, departures = self._history, self._history.departures
+        history, navigations = self._history, self._history.navigations
         limit = min(self._options["max_page_bytes"], LARGEST_BODY)
-        if history.heading_for:
+        if history.pending_url:
             return None
         try:
-            state, _ = await self._within(_ANSWER_SECONDS, self._state())
+            state, _ = await self._within(_RESPONSE_SECONDS, self._state())
             if state == "loading":
                 return None
-            snapshot = await self._within(_SNAPSHOT_SECONDS, self._look(dom.snapshot(limit)))
+            snapshot = await self._within(_SNAPSHOT_SECONDS, self._evaluate(dom.snapshot(limit)))
         except TimeoutError:
             return history.failing("timeout", f"a script was still running after {self._options['timeout_ms']} ms")
-        if snapshot is None or departures != history.departures:
+        if snapshot is None or navigations != history.navigations:
             return None
         location, html = snapshot
         if not location.startswith(urls.WEB_SCHEMES):
-            return history.failing("bad-response", "the page left for an address that the browser does not load")
+            return history.failing("bad-response", "the page left for a URL that the browser does not load")
         if html is None or len(body := html.encode()) > limit:
             return history.failing("too-large", str(too_large(limit)))
         # The mark outranks the charset that the page or its Content-Type still names.

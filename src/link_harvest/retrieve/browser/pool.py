@@ -1,4 +1,4 @@
-"""A bounded number of tabs in one Chromium, which is started again if it dies."""
+"""Keeps a bounded number of tabs in one Chromium, and restarts it if it dies."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 # A page needs a core while it loads, and then hardly any while we wait to see whether it is done.
 _TABS_PER_CORE = 4
 _MOST_TABS = 16
-_LONGEST_LOADING_TURN_SECONDS = 1.5
+_LONGEST_LOADING_SECONDS = 1.5
 _RETRY_START_SECONDS = 60
 
 
@@ -31,7 +31,7 @@ class TabPool:
     def __init__(self, path: str | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._path = path
-        self._places = asyncio.Semaphore(min(_TABS_PER_CORE * cores, _MOST_TABS))
+        self._tab_slots = asyncio.Semaphore(min(_TABS_PER_CORE * cores, _MOST_TABS))
         self._cores = asyncio.Semaphore(cores + 1)
         self._most_spares = min(cores + 1, _MOST_TABS - 1)
         self._busy = 0
@@ -41,41 +41,43 @@ class TabPool:
         self._idle: list[Tab] = []
         self._closing: dict[asyncio.Future[None], Tab | Chromium] = {}
 
-    async def render(self, order: RenderRequest) -> Rendering:
-        async with self._places:
-            rendering = await self._attempt(order)
+    async def render(self, render_request: RenderRequest) -> Rendering:
+        async with self._tab_slots:
+            rendering = await self._attempt(render_request)
             if rendering is None:
                 # One at a time, so that a page that kills the browser does not take the same others along again.
                 async with self._alone:
-                    rendering = await self._attempt(order)
-        lost = Response(urls.without_fragment(order.url), error="bad-response", detail="the browser died on this page")
+                    rendering = await self._attempt(render_request)
+        lost = Response(
+            urls.without_fragment(render_request.url), error="bad-response", detail="the browser died on this page"
+        )
         return rendering or Rendering(RedirectChain(lost))
 
-    async def _attempt(self, order: RenderRequest) -> Rendering | None:
+    async def _attempt(self, render_request: RenderRequest) -> Rendering | None:
         """None if the browser was lost on the way."""
         await self._cores.acquire()
-        turn = Lease(self._cores.release)
+        lease = Lease(self._cores.release)
         tab = chromium = None
 
         def loaded() -> None:
-            if not turn.over and chromium is self._chromium:
-                self._open_spares(browser, order)
-            turn.end()
+            if not lease.over and chromium is self._chromium:
+                self._open_spares(browser, render_request)
+            lease.end()
 
         self._busy += 1
         try:
             chromium = await self._running()
             browser = await chromium.started()
-            tab = self._take_idle(order)
+            tab = self._take_idle(render_request)
             if tab and not await tab.ready():
                 self._close_later(tab)
                 tab = None
-            tab = tab or Tab(browser, order)
+            tab = tab or Tab(browser, render_request)
             if not await tab.ready():
                 raise BrowserLostError
-            turn.end_in(_LONGEST_LOADING_TURN_SECONDS / share_of_a_core())
-            rendering = await PageLoad(tab, order, loaded).run()
-            if rendering.chain.response.body and not rendering.note and tab.wipe() and chromium is self._chromium:
+            lease.end_in(_LONGEST_LOADING_SECONDS / share_of_a_core())
+            rendering = await PageLoad(tab, render_request, loaded).run()
+            if rendering.chain.response.body and not rendering.note and tab.reset() and chromium is self._chromium:
                 self._idle.append(tab)
                 tab = None
             return rendering
@@ -85,7 +87,7 @@ class TabPool:
             return None
         finally:
             self._busy -= 1
-            turn.end()
+            lease.end()
             if tab:
                 self._close_later(tab)
 
@@ -101,22 +103,24 @@ class TabPool:
             raise
         return chromium
 
-    def _take_idle(self, order: RenderRequest) -> Tab | None:
-        """An unused or wiped tab of the same job. If there is none, another job's makes room for a new one."""
+    def _take_idle(self, render_request: RenderRequest) -> Tab | None:
+        """An unused or reset tab of the same job. If there is none, another job's makes room for a new one."""
         for tab in self._idle:
-            if tab.fetcher is order.fetcher:
+            if tab.fetcher is render_request.fetcher:
                 self._idle.remove(tab)
                 return tab
         if self._idle:
             self._close_later(self._idle.pop(0))
         return None
 
-    def _open_spares(self, browser: Browser, order: RenderRequest) -> None:
+    def _open_spares(self, browser: Browser, render_request: RenderRequest) -> None:
         """While a crawl's first page is waited for, all else waits too, and the cores are free to open tabs."""
-        if self._busy == 1 and not self._idle and not order.fetcher.credentials.storage_state:
-            self._idle = [Tab(browser, order) for _ in range(min(order.followers - 1, self._most_spares))]
+        if self._busy == 1 and not self._idle and not render_request.fetcher.credentials.storage_state:
+            self._idle = [
+                Tab(browser, render_request) for _ in range(min(render_request.followers - 1, self._most_spares))
+            ]
 
-    def rest(self) -> None:
+    def stop_if_idle(self) -> None:
         if not self._busy:
             self._retire(self._chromium)
 

@@ -1,4 +1,4 @@
-"""One page to render, and the rules for it."""
+"""Defines a request to render one page, and its result."""
 
 from collections.abc import Awaitable, Callable
 
@@ -8,7 +8,7 @@ from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import RedirectChain
 from link_harvest.retrieve.response import Response
 
-# Judges a URL that the page is about to leave for. A Response stands in for its answer, and no request is made.
+# Judges a URL that the page is about to leave for. If it returns a Response, no request is made.
 NavigationFilter = Callable[[str], Awaitable[Response | None]]
 
 
@@ -22,11 +22,7 @@ class RenderRequest(msgspec.Struct, frozen=True):
 
 
 class Rendering(msgspec.Struct, frozen=True):
-    chain: (
-        RedirectChain  # its response has the document's own status and type, and as body the DOM in UTF-8, with a BOM
-    )
+    chain: RedirectChain  # the document's own status and type; the body is the DOM in UTF-8, with a BOM
     route: str = ""  # the `#/path` or `#!/path` at which the page ended
     note: str | None = None  # why the page was read as it stood
-    unloaded: str | None = (
-        None  # of the scripts and data that the page asked for in vain, the least URL, less its query
-    )
+    unloaded: str | None = None  # the first in sort order of the scripts and data that failed to load, less its query

@@ -1,4 +1,4 @@
-"""The storage state in the browser, kept from every origin that the user did not type.
+"""Gives the browser the storage state, and keeps it from every origin that the user did not type.
 
 The fetcher adds credentials to requests. The browser has the stored ones only so that scripts can read them and
 WebSockets carry them, and it would hand a cookie to other ports and to subdomains too.

@@ -1,4 +1,4 @@
-"""A tab with a browser profile of its own, and how to make it as good as new."""
+"""Opens a tab with a browser profile of its own, and resets it between pages."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ from link_harvest.retrieve.response import Response
 _EVENTS = ("Fetch.requestPaused", "Network.loadingFailed", "Network.webSocketCreated")
 _BLANK_PATH = "/.link-harvest/blank"
 _OPEN_SECONDS = 30
-_WIPE_SECONDS = 5
+_RESET_SECONDS = 5
 
 
 class BrowserLostError(Exception):
@@ -31,20 +31,20 @@ class Tab:
     frame_id: str
     _session: CDPSession
 
-    def __init__(self, browser: Browser, order: RenderRequest) -> None:
-        self.fetcher = order.fetcher
-        self.tunnels = Tunnels(order.fetcher)
-        self.sign_in = StorageState(order.fetcher.credentials, order.url)
-        self.origins: set[str] = set()  # of the documents loaded since the last wipe, frames too
+    def __init__(self, browser: Browser, render_request: RenderRequest) -> None:
+        self.fetcher = render_request.fetcher
+        self.tunnels = Tunnels(render_request.fetcher)
+        self.storage_state = StorageState(render_request.fetcher.credentials, render_request.url)
+        self.origins: set[str] = set()  # of the documents loaded since the last reset, frames too
         self.listener: Callable[[str, Message], None] | None = None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()  # crashed or closed
         self._browser = browser
         self._context: BrowserContext | None = None
-        self._answers: set[asyncio.Future[bool]] = set()
+        self._tasks: set[asyncio.Future[bool]] = set()
         self._preparing = asyncio.ensure_future(self._open())
 
     async def ready(self) -> bool:
-        """Waits until the tab is open or wiped. False if it is of no more use."""
+        """Waits until the tab is open or reset. False if it is of no more use."""
         try:
             async with deadline(_OPEN_SECONDS):
                 # Playwright goes on with a call that is cancelled, so we must too, or a context would stay open.
@@ -64,7 +64,9 @@ class Tab:
                 accept_downloads=False,
                 service_workers="block",
                 proxy={"server": await self.tunnels.open(), "bypass": "<-loopback>"},
-                storage_state={"cookies": [], "origins": self.sign_in.origins} if self.sign_in.origins else None,
+                storage_state={"cookies": [], "origins": self.storage_state.origins}
+                if self.storage_state.origins
+                else None,
             )
         except Error as error:
             if "storageState" not in error.message:
@@ -78,7 +80,7 @@ class Tab:
         # Playwright's own routing would let the requests that follow a redirect pass unseen.
         self._session = await self._context.new_cdp_session(self.page)
         for event in _EVENTS:
-            self._session.on(event, lambda message, event=event: (self.listener or self._rest)(event, message))
+            self._session.on(event, lambda message, event=event: (self.listener or self._on_idle_event)(event, message))
         frames, *_ = await asyncio.gather(
             self.send("Page.getFrameTree"),
             self.send("Fetch.enable"),
@@ -86,7 +88,7 @@ class Tab:
             self.send("Network.setCacheDisabled", cacheDisabled=True),
         )
         self.frame_id = frames["frameTree"]["frame"]["id"]
-        await asyncio.gather(*(self.tell("Network.setCookie", **cookie) for cookie in self.sign_in.cookies))
+        await asyncio.gather(*(self.try_send("Network.setCookie", **cookie) for cookie in self.storage_state.cookies))
         return True
 
     def _end(self, _: Page) -> None:
@@ -96,7 +98,7 @@ class Tab:
     async def send(self, method: str, **arguments: Any) -> Message:
         return await self._session.send(method, arguments)
 
-    async def tell(self, method: str, **arguments: Any) -> bool:
+    async def try_send(self, method: str, **arguments: Any) -> bool:
         """For a message whose subject may be gone by now. False if it was refused."""
         try:
             await self.send(method, **arguments)
@@ -107,10 +109,10 @@ class Tab:
     async def evaluate(self, expression: str) -> Any:
         """In a world of our own, where the page's scripts cannot have redefined anything."""
         world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id, worldName="link-harvest")
-        answer = await self.send(
+        response = await self.send(
             "Runtime.evaluate", expression=expression, contextId=world["executionContextId"], returnByValue=True
         )
-        return answer["result"].get("value")
+        return response["result"].get("value")
 
     async def require_browser(self) -> None:
         """Tells a tab's own trouble from the browser's."""
@@ -120,20 +122,20 @@ class Tab:
         except (Error, TimeoutError):
             raise BrowserLostError from None
 
-    def wipe(self) -> bool:
+    def reset(self) -> bool:
         """Starts to remove all that a page left, which is cheaper than a new tab. False if some of it might stay."""
         if len(self.origins) != 1 or self.fetcher.credentials.storage_state:
             return False
         self.tunnels.cut()
-        self._preparing = asyncio.ensure_future(self._wipe(self.origins.pop()))
+        self._preparing = asyncio.ensure_future(self._reset(self.origins.pop()))
         return True
 
-    async def _wipe(self, origin: str) -> bool:
+    async def _reset(self, origin: str) -> bool:
         try:
-            async with deadline(_WIPE_SECONDS):
+            async with deadline(_RESET_SECONDS):
                 # First away from the page, which may write as it goes; session storage is reached only from its origin.
                 await self.page.goto(origin + _BLANK_PATH, wait_until="commit")
-                cleared = await self.evaluate(dom.FORGET)
+                cleared = await self.evaluate(dom.CLEAR_STORAGE)
                 await asyncio.gather(
                     self.send("Storage.clearDataForOrigin", origin=origin, storageTypes="all"),
                     self.send("Network.clearBrowserCookies"),
@@ -143,24 +145,24 @@ class Tab:
             return False
         return cleared is True
 
-    def _rest(self, event: str, message: Message) -> None:
-        """Between visits, only the blank page loads."""
+    def _on_idle_event(self, event: str, message: Message) -> None:
+        """Between pages, only the blank page loads."""
         if event == "Fetch.requestPaused":
             url, key = message["request"]["url"], message["requestId"]
             if url.endswith(_BLANK_PATH):
                 blank = fulfilment(Response(url, 200, "text/html", body=b"<!doctype html>"))
-                self._in_background(self.tell("Fetch.fulfillRequest", requestId=key, **blank))
+                self._in_background(self.try_send("Fetch.fulfillRequest", requestId=key, **blank))
             else:
                 self.refuse(message)
 
     def refuse(self, paused: Message) -> None:
         # Any other reason would put an error page in place of the one that tried to leave.
-        self._in_background(self.tell("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"))
+        self._in_background(self.try_send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"))
 
     def _in_background(self, work: Awaitable[bool]) -> None:
         task = asyncio.ensure_future(work)
-        self._answers.add(task)
-        task.add_done_callback(self._answers.discard)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def close(self) -> None:
         self.tunnels.cut()

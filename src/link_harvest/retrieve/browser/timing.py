@@ -1,4 +1,4 @@
-"""Sharing what is scarce with pages that may never give it back, and not charging them for the wait."""
+"""Limits how long a page may hold a shared permit, and keeps waiting time off its timeout."""
 
 import asyncio
 import os
@@ -40,10 +40,10 @@ class PageClock:
     def __init__(self) -> None:
         self.started = False
         self.queued = 0
-        self.under_way = 0
+        self.in_flight = 0
 
     async def run_out(self, seconds: float) -> None:
-        excusable = float(MAX_RETRY_AFTER_SECONDS)
+        pausable = float(MAX_RETRY_AFTER_SECONDS)
         while seconds > 0:
             before = time.monotonic()
             await asyncio.sleep(_TICK_SECONDS)
@@ -51,8 +51,8 @@ class PageClock:
             passed = min(time.monotonic() - before, 2 * _TICK_SECONDS)
             if not self.started:
                 continue
-            if self.queued and not self.under_way and excusable > 0:
-                excusable -= passed
+            if self.queued and not self.in_flight and pausable > 0:
+                pausable -= passed
             else:
                 seconds -= passed * share_of_a_core()
 

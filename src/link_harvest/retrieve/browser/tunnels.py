@@ -1,4 +1,4 @@
-"""A tab's proxy: the way out for whatever is not intercepted.
+"""Runs a tab's proxy, which carries whatever is not intercepted.
 
 It connects only what the page was seen to open and the fetcher cannot carry, WebSockets and event streams, and only
 where the guard agrees. The rest ends here: preconnects, speculative loads, WebRTC relays, Chromium's own requests.
@@ -18,7 +18,7 @@ from link_harvest.retrieve.http.proxies import proxy_for
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
-# Word of a WebSocket comes by way of Playwright, and so may come after its connection.
+# The event for a WebSocket comes by way of Playwright, and so may come after its connection.
 _ANNOUNCEMENT_SECONDS = 2
 _CHUNK_BYTES = 64 * 1024
 _END_OF_HEAD = b"\r\n\r\n"
@@ -62,26 +62,26 @@ class Tunnels:
             head = await reader.readuntil(_END_OF_HEAD)
             line, _, fields = head.partition(b"\r\n")
             method, target, _ = line.decode("ascii").split(" ")
-            asked = urls.resolve_web(f"https://{target}" if method == "CONNECT" else target)
-            if asked is None or method not in ("CONNECT", "GET"):
+            requested = urls.resolve_web(f"https://{target}" if method == "CONNECT" else target)
+            if requested is None or method not in ("CONNECT", "GET"):
                 return
-            far_reader, far_writer = await self._connect(await self._announcement(asked))
+            far_reader, far_writer = await self._connect(await self._announcement(requested))
             with closing(far_writer):
                 if method == "CONNECT":
                     writer.write(b"HTTP/1.1 200 OK" + _END_OF_HEAD)
                     await asyncio.gather(_pump(reader, far_writer), _pump(far_reader, writer))
                 else:
                     # Nothing more is passed on: a second request on this connection could be meant for another host.
-                    start = f"GET {urls.split(asked)[2]} HTTP/1.1\r\nConnection: close\r\n"
+                    start = f"GET {urls.split(requested)[2]} HTTP/1.1\r\nConnection: close\r\n"
                     far_writer.write(start.encode() + fields)
                     await _pump(far_reader, writer)
 
-    async def _announcement(self, asked: str) -> str:
+    async def _announcement(self, requested: str) -> str:
         async with asyncio.timeout(_ANNOUNCEMENT_SECONDS):
-            while urls.host_and_port(asked) not in self._expected:
+            while urls.host_and_port(requested) not in self._expected:
                 self._announced.clear()
                 await self._announced.wait()
-        return self._expected[urls.host_and_port(asked)]
+        return self._expected[urls.host_and_port(requested)]
 
     async def _connect(self, url: str) -> Streams:
         host, port = urls.host_and_port(url)
@@ -97,7 +97,7 @@ class Tunnels:
                 require_public(address)
         if proxy:
             return await _through(proxy, f"{host}:{port}")
-        # The addresses that were judged are the ones dialled; the name is not looked up again.
+        # The addresses that were judged are the ones connected to; the name is not looked up again.
         for address in addresses[:-1]:
             with suppress(OSError):
                 return await asyncio.open_connection(address, port)

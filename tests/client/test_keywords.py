@@ -1,0 +1,80 @@
+"""The Python API explains itself: to help(), to editors, to type checkers and in its errors."""
+
+import inspect
+import pydoc
+import subprocess
+import sys
+
+import pytest
+
+import link_harvest
+from link_harvest.client.clients import JOBS
+from support.command import ROOT
+
+NAMES = [job.__name__ for job in JOBS]
+
+
+@pytest.mark.parametrize("owner", [link_harvest, link_harvest.Client, link_harvest.AsyncClient])
+def test_every_keyword_has_a_type_a_default_and_a_meaning(owner):
+    for function in [getattr(owner, name) for name in NAMES] + [owner.__init__] * inspect.isclass(owner):
+        parameters = inspect.signature(function).parameters.values()
+        assert not any(each.kind is each.VAR_KEYWORD for each in parameters)
+        for each in (each for each in parameters if each.kind is each.KEYWORD_ONLY):
+            assert each.empty not in (each.annotation, each.default)
+            assert f"\n    {each.name}: " in function.__doc__
+
+
+def test_help_has_the_defaults_of_the_call():
+    assert "timeout_ms: int = 5000" in pydoc.plaintext.document(link_harvest.harvest)
+    assert "timeout_ms: int = 20000" in pydoc.plaintext.document(link_harvest.check)
+
+
+def test_the_async_methods_are_coroutine_functions_or_async_generators():
+    methods = {name: getattr(link_harvest.AsyncClient, name) for name in NAMES}
+    others = [name for name, method in methods.items() if not inspect.iscoroutinefunction(method)]
+    assert "extract_many" in others
+    assert all(name.endswith("_many") and inspect.isasyncgenfunction(methods[name]) for name in others)
+
+
+def test_every_public_class_has_a_docstring_of_its_own():
+    classes = filter(inspect.isclass, (getattr(link_harvest, name) for name in link_harvest.__all__))
+    assert [kind.__name__ for kind in classes if not vars(kind).get("__doc__")] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_depth": -1}, "max_depth=-1: must be 0 or more."),
+        ({"render": "often"}, "render='often': must be one of"),
+        ({"all": 1}, "all=1: must be true or false."),
+        ({"resume": True}, "resume needs the run"),
+    ],
+)
+def test_errors_name_keywords(options, message):
+    with pytest.raises(link_harvest.UsageError) as raised:
+        link_harvest.harvest(start=ROOT / "examples/site", **options)
+    assert str(raised.value).startswith(message)
+    assert "--" not in str(raised.value)
+
+
+def test_the_stub_is_current():
+    assert subprocess.run([sys.executable, ROOT / "scripts/signatures", "--check"], check=False).returncode == 0
+
+
+def test_a_users_mypy_accepts_right_calls_and_refuses_wrong_ones(tmp_path):
+    (tmp_path / "user.py").write_text("""
+import link_harvest
+
+async def main(options: link_harvest.CheckOptions) -> list[int | None]:
+    async with link_harvest.AsyncClient(concurrency=2) as client:
+        assert (await client.check("site", **options)).ok
+        return [each.status async for result in client.extract_many(["a"], verify=True) for each in result.destinations]
+
+with link_harvest.Client() as blocking:
+    pages: int = blocking.harvest(start="site", max_depth=None).coverage.pages_read
+    blocking.check("site", fail_on="sometimes")
+link_harvest.extract("<p>", no_such_keyword=1)
+""")
+    mypy = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", tmp_path / "user.py"]
+    printed = subprocess.run(mypy, cwd=ROOT, capture_output=True, text=True, check=False).stdout
+    assert [line.split(":")[1] for line in printed.splitlines() if ": error:" in line] == ["11", "12"], printed
