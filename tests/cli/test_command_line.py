@@ -63,7 +63,7 @@ def test_a_bare_host_means_https(site):
         (["--domain", "https://example.com"], 2, "no scheme"),
         (["--header", "no colon"], 2, "'Name: value'"),
         (["--resume"], 2, "--run FILE"),
-        (["--start", "ftp://example.com"], 2, "not an http or https address"),
+        (["--start", "ftp://example.com"], 2, "not an http or https URL"),
         (["--out-file", "missing/out.json"], 1, "Cannot write missing/out.json"),
         (["--out-file", "."], 1, "Cannot write ."),
         (["--run", "missing/run.db"], 1, "Cannot create missing/run.db"),
