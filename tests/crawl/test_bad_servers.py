@@ -37,12 +37,12 @@ def stall(request):
 
 
 def stream(head, piece, pause):
-    def answer(request):
+    def respond(request):
         request.wfile.write(head + b"\r\n")
         while not request.server.closing.wait(pause):
             request.wfile.write(piece)
 
-    return answer
+    return respond
 
 
 FAULTS = {
@@ -144,16 +144,16 @@ def test_failed_first_attempts_leave_no_trace(serve):
     ]
     failing = {path: chance.choice(faults) for path in ["/robots.txt", *chance.sample(paths, 15)]}
 
-    def answer(request):
+    def respond(request):
         reply = failing.pop(request.path, None) or pages.get(request.path, Reply(status=404))
         return reply(request) if callable(reply) else reply
 
-    site.routes, site.fallback = {}, answer
+    site.routes, site.fallback = {}, respond
     assert printed(crawl(site, retries=2)) == clean
     assert len(failing) < 3
 
 
-def test_lasting_answers_are_not_retried(serve):
+def test_permanent_failures_are_not_retried(serve):
     site = serve({"/": links("/gone", "/shut"), "/shut": Reply(status=403)})
     crawl(site, retries=2)
     assert set(site.hits.values()) == {1}
@@ -163,11 +163,11 @@ def test_lasting_answers_are_not_retried(serve):
 def test_retry_after_holds_the_whole_host(serve, status):
     times = []
 
-    def answer(request):
+    def respond(request):
         times.append((request.path, time.monotonic()))
         return Reply(status=status, headers={"Retry-After": 1}) if len(times) == 1 else "page"
 
-    site = serve({"/": links("/a", "/b"), "/a": answer, "/b": answer})
+    site = serve({"/": links("/a", "/b"), "/a": respond, "/b": respond})
     assert set(answers(crawl(site, retries=1, concurrency=1), site).values()) == {200}
     assert sorted(path for path, _ in times) == ["/a", "/a", "/b"]
     assert times[1][1] - times[0][1] >= 1
@@ -176,14 +176,14 @@ def test_retry_after_holds_the_whole_host(serve, status):
 def test_a_storm_of_429s_is_waited_out_with_fewer_connections(serve):
     active = threading.Semaphore(2)
 
-    def answer(request):
+    def respond(request):
         if not active.acquire(blocking=False):
             return Reply(status=429, headers={"Retry-After": 0})
         time.sleep(0.02)
         active.release()
         return "page"
 
-    site = serve({"/": links(*(f"/{number}" for number in range(60)))}, fallback=answer)
+    site = serve({"/": links(*(f"/{number}" for number in range(60)))}, fallback=respond)
     assert crawl(site, retries=2).coverage.pages_read == 61
 
 
@@ -216,16 +216,20 @@ def test_forms_of_retry_after(header, date, seconds):
 
 @pytest.mark.parametrize(("concurrency", "least", "most"), [(2, 2, 2), (None, 5, 16)])
 def test_connections_grow_from_four_to_the_ceiling(serve, concurrency, least, most):
-    active, peaks = [], []
+    active, peaks, reached = [], [], threading.Event()
 
-    def answer(request):
-        active.append(1)
-        peaks.append(len(active))
-        time.sleep(0.03)
-        active.pop()
-        return "page"
+    def respond(request):
+        if request.path[1:].isdigit():
+            active.append(1)
+            peaks.append(len(active))
+            if len(active) >= least:
+                reached.set()
+            reached.wait(30)
+            time.sleep(0.01)  # lets any request beyond the ceiling overlap
+            active.pop()
+        return request.path
 
-    crawl(serve({"/": links(*(f"/{number}" for number in range(60)))}, fallback=answer), concurrency=concurrency)
+    crawl(serve({"/": links(*(f"/{number}" for number in range(60)))}, fallback=respond), concurrency=concurrency)
     assert least <= max(peaks) <= most
 
 

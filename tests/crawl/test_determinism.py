@@ -27,29 +27,29 @@ def random_site(chance):
 
 def sequential_search(graph, max_depth, max_pages):
     """The links view as (depth, url, source, final path, status or reason), and every path requested."""
-    answers, requested, read, found = {}, set(), set(), []
+    results, requested, read, found = {}, set(), set(), []
     level, depth, admitted = ["/"], 0, 0
     while level:
         following = set()
         for path in sorted(level):
             admitted += 1
             if admitted > max_pages:
-                answers[path] = None, "max-pages"
+                results[path] = None, "max-pages"
                 continue
             chain = [path]
             while isinstance(graph[chain[-1]], str) and chain.count(chain[-1]) == 1:
                 chain.append(graph[chain[-1]])
             requested.update(chain)
             final, node = chain[-1], graph[chain[-1]]
-            answers[path] = (
+            results[path] = (
                 (None, "redirect-loop") if isinstance(node, str) else (final, 200 if isinstance(node, list) else node)
             )
             if isinstance(node, list) and depth <= max_depth and final not in read:
                 read.add(final)
                 found += [(depth + 1, target, final) for target in node]
                 following.update(node)
-        level, depth = following - answers.keys(), depth + 1
-    shown = [(depth, _shown(target), _shown(source), *answers[target]) for depth, target, source in found]
+        level, depth = following - results.keys(), depth + 1
+    shown = [(depth, _shown(target), _shown(source), *results[target]) for depth, target, source in found]
     return sorted(shown, key=lambda row: row[:3]), requested
 
 
@@ -63,14 +63,14 @@ def test_timing_never_shows(serve, seed):
     graph = random_site(chance)
     limits = {"max_depth": chance.choice([1, 2, 99, 99]), "max_pages": chance.choice([1000, chance.randint(3, 20)])}
 
-    def answer(request):
+    def respond(request):
         time.sleep(chance.random() ** 3 * 0.02)
         node = graph[request.path]
         return (
             links(*node) if isinstance(node, list) else redirect(node) if isinstance(node, str) else Reply(status=node)
         )
 
-    site = serve(fallback=answer)
+    site = serve(fallback=respond)
     expected, requested = sequential_search(graph, **limits)
     outputs = []
     for concurrency in (1, 64):

@@ -82,7 +82,7 @@ def test_a_folders_robots_txt_does_not_apply(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "address"),
+    ("files", "url"),
     [
         ({}, "https://site.invalid/"),
         ({"index.html": '<link rel=canonical href="https://org.example/project/">'}, "https://org.example/project/"),
@@ -97,9 +97,9 @@ def test_a_folders_robots_txt_does_not_apply(tmp_path):
         ),
     ],
 )
-def test_the_address_comes_from_the_site_itself(tmp_path, files, address):
+def test_the_url_comes_from_the_site_itself(tmp_path, files, url):
     write_tree(tmp_path, {"index.html": "home"} | files)
-    assert link_harvest.harvest(start=tmp_path).pages[0].url == address
+    assert link_harvest.harvest(start=tmp_path).pages[0].url == url
 
 
 def test_under_a_path_an_absolute_link_outside_is_external_and_a_bare_path_is_broken(tmp_path):

@@ -42,7 +42,7 @@ def test_a_page_that_many_redirects_reach_is_requested_and_read_once(serve):
 
 
 @pytest.mark.parametrize(
-    ("location", "final", "answer"),
+    ("location", "final", "result"),
     [
         ("next", "/dir/next", 200),
         ("/café".encode().decode("latin-1"), "/caf%C3%A9", 200),
@@ -54,10 +54,10 @@ def test_a_page_that_many_redirects_reach_is_requested_and_read_once(serve):
         ("http://[bad", None, "bad-response"),
     ],
 )
-def test_locations(serve, location, final, answer):
+def test_locations(serve, location, final, result):
     site = serve({"/": links("/dir/from"), "/dir/from": redirect(location, 302)}, fallback="here")
     row = destination(crawl(site), site, "/dir/from")
-    assert (row.final_url, row.error or row.status) == (final and site.url + final, answer)
+    assert (row.final_url, row.error or row.status) == (final and site.url + final, result)
 
 
 def test_twenty_redirects_are_followed_and_no_more(serve):

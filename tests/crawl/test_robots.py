@@ -60,11 +60,11 @@ def test_which_rules_apply(serve, text, blocked):
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "reply",
     [Reply(status=404), Reply(status=403), "<html><pre>\nUser-agent: *\nDisallow: /\n", redirect("/robots.txt")],
 )
-def test_no_rules_allow_everything(serve, answer):
-    site = site_with(serve, answer)
+def test_no_rules_allow_everything(serve, reply):
+    site = site_with(serve, reply)
     assert set(answers(crawl(site), site).values()) == {200}
 
 
@@ -74,10 +74,10 @@ def test_a_redirected_robots_txt_counts(serve):
 
 
 @pytest.mark.parametrize(
-    ("answer", "reason"), [(Reply(status=500), "HTTP 500"), (rules("User-agent: *\nDisallow: /"), "disallows")]
+    ("reply", "reason"), [(Reply(status=500), "HTTP 500"), (rules("User-agent: *\nDisallow: /"), "disallows")]
 )
-def test_a_blocked_start_names_the_reason_and_the_flag(serve, answer, reason):
-    site = site_with(serve, answer)
+def test_a_blocked_start_names_the_reason_and_the_flag(serve, reply, reason):
+    site = site_with(serve, reply)
     with pytest.raises(link_harvest.StartError, match=f"{reason}.*--ignore-robots"):
         crawl(site)
     assert set(site.hits) == {"/robots.txt"}

@@ -94,7 +94,7 @@ def test_a_named_sitemap_must_exist(serve, caplog):
     assert "Found no sitemap" in caplog.text
 
 
-def test_a_sitemap_of_another_host_names_it_and_the_cure(serve, caplog):
+def test_a_sitemap_of_another_host_names_it_and_the_fix(serve, caplog):
     site = serve({"/": "<p>Home", "/sitemap.xml": Reply(URLSET.encode(), type="application/xml")})
     crawl(site, sitemap=True)
     assert caplog.messages == ["Left out 2 of the sitemap's 2 URLs, which are elsewhere, as on example.com."]

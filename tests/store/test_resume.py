@@ -1,4 +1,4 @@
-"""A run that is stopped in any way goes on to the same bytes."""
+"""A run that is stopped in any way resumes to the same bytes."""
 
 import random
 import resource
@@ -26,13 +26,13 @@ def site(serve):
     pages = {path: links(*chance.sample(paths, 8)) for path in ["/", *paths]}
     pages |= {path: redirect(chance.choice(paths)) for path in chance.sample(paths, 30)}
 
-    def answer(request):
+    def respond(request):
         if len(site.seen) >= site.alarm:
             site.reached.set()
             site.go_on.wait()
         return pages.get(request.path, "")
 
-    site = serve(fallback=answer)
+    site = serve(fallback=respond)
     site.alarm, site.reached, site.go_on = 10**9, threading.Event(), threading.Event()
     site.go_on.set()
     yield site

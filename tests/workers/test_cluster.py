@@ -25,4 +25,4 @@ def test_a_dask_cluster_gives_the_same_bytes_also_when_a_worker_is_killed(tmp_pa
     assert json.loads(here)["count"] > 1000
     assert facts["busy"] == [True, True]
     assert facts["deadly"] == "ParserCrashedError"
-    assert "No Dask scheduler answers" in facts["absent"]
+    assert "No Dask scheduler responds" in facts["absent"]

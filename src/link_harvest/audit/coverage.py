@@ -1,4 +1,4 @@
-"""What a run did not read, and what would read it."""
+"""Works out what a run did not read, and how to read it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,10 +14,8 @@ from link_harvest.store.reader import RunReader
 from link_harvest.store.views import count_observations
 from link_harvest.text.words import counted
 
-_GREEDY_SHARE = 0.25
-_GREEDY_LEAST = 3
-
-
+_MIN_REPEAT_SHARE = 0.25
+_MIN_REPEATS = 3
 _WHY_UNCHECKED = {
     "external": "on other hosts (--external requests them)",
     "excluded": "matched by --exclude",
@@ -41,14 +39,14 @@ def coverage_gaps(run: RunReader) -> list[CoverageGap]:
     if run.ending is None or run.ending.interrupted:
         path = run.database.path
         fix = (
-            f"To go on, repeat the command with --run {path} --resume."
+            f"To continue, repeat the command with --run {path} --resume."
             if path
             else "With --run FILE a run can be resumed."
         )
         found.append(CoverageGap("interrupted", f"Interrupted before the end. {fix}"))
     if count := queries.skip_reasons(run)["max-pages"]:
         fix = "Raise it to go further."
-        if name := _greedy_parameter(run):
+        if name := _repeating_parameter(run):
             fix = f"Many differ only in the query parameter {name!r}: "
             fix += f"try --drop-param {name} or --exclude, or raise the cap."
         found.append(
@@ -59,7 +57,7 @@ def coverage_gaps(run: RunReader) -> list[CoverageGap]:
     causes = {
         "max-depth": f"beyond --max-depth {options.get('max_depth')} went unread. Raise it, or use --all.",
         "throttled": "went unread because the server kept asking us to slow down. Lower --concurrency or --rate.",
-        "shell": f"stayed empty because scripts did not build the content. {_shell_cure(run)}",
+        "shell": f"stayed empty because scripts did not build the content. {_shell_fix(run)}",
     }
     unread = queries.unread_reasons(run)
     for cause, words in causes.items():
@@ -68,7 +66,7 @@ def coverage_gaps(run: RunReader) -> list[CoverageGap]:
     return found
 
 
-def _shell_cure(run: RunReader) -> str:
+def _shell_fix(run: RunReader) -> str:
     if run.header.options.get("render") == "never":
         return "Leave out --render never."
     if run.render_log.browser_missing:
@@ -76,29 +74,29 @@ def _shell_cure(run: RunReader) -> str:
     return "Try a longer --timeout-ms, or --wait-for; crawl's --view pages and --view destinations have the cause."
 
 
-def _greedy_parameter(run: RunReader) -> str | None:
+def _repeating_parameter(run: RunReader) -> str | None:
     """The parameter on most of the URLs that repeat another's path, if those are a good part of the crawl."""
     repeats: Counter[str] = Counter()
     total, previous = 0, None
     for key in queries.keys_competing_for_cap(run):
-        address = key.partition("?")[0]
+        path = key.partition("?")[0]
         pairs = set(key.partition("?")[2].split("&"))
-        if previous and previous[0] == address:
+        if previous and previous[0] == path:
             repeats.update(set(urls.parameter_names("?" + "&".join(pairs - previous[1]))))
-        total, previous = total + 1, (address, pairs)
+        total, previous = total + 1, (path, pairs)
     name, count = min(repeats.items(), key=lambda item: (-item[1], item[0]), default=(None, 0))
-    return name if count >= max(_GREEDY_LEAST, total * _GREEDY_SHARE) else None
+    return name if count >= max(_MIN_REPEATS, total * _MIN_REPEAT_SHARE) else None
 
 
 def reasons_incomplete(run: RunReader) -> list[str]:
-    reasons = [shortfall.message for shortfall in coverage_gaps(run)]
+    reasons = [gap.message for gap in coverage_gaps(run)]
     if queries.start_is_obstructed(run) and not run.header.folder:
-        reasons.append("A bot check or a consent wall stands in for the start page. Pass it with --storage-state.")
+        reasons.append("The start page is a bot challenge or a consent wall. Pass it with --storage-state.")
     if files := queries.unreadable_files(run):
         count, first = len(files), files[0].url
         reasons.append(f"{counted(count, 'file')} could not be read as a page ({first}). Use --exclude-path.")
     if not reasons and not queries.has_content(run):
-        reasons.append("No page had any text or link. Check the address, or build the site first.")
+        reasons.append("No page had any text or link. Check the URL, or build the site first.")
     return reasons
 
 

@@ -1,4 +1,4 @@
-"""Links that do something when requested, so that a crawler with a session must leave them alone."""
+"""Recognises links that change something when requested, such as sign-out links."""
 
 import re
 from urllib.parse import parse_qsl, unquote

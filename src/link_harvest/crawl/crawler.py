@@ -1,4 +1,4 @@
-"""The one crawler: breadth first, each level in URL order."""
+"""Crawls a site breadth first, each level in URL order."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME, blocks_of, echoes_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
-from link_harvest.crawl.start.site import settle_site
+from link_harvest.crawl.start.site import determine_site
 from link_harvest.crawl.start.sitemaps import seed_from_sitemaps
 from link_harvest.crawl.visitor import Hop, Visitor
 from link_harvest.model.outcomes import Progress, ProgressCallback
@@ -24,17 +24,17 @@ from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RenderLog, SeedSource, Site, Soft404Probe, Target
 from link_harvest.store.frontier import Frontier
-from link_harvest.store.journal import RunWriter
+from link_harvest.store.writer import RunWriter
 from link_harvest.workers.parsers import Parsers
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
 
-_ADMISSIONS_PER_BREATH = 2000
+_ADMISSIONS_PER_YIELD = 2000
 
 
 class Crawler:
-    """All that it knows is in the database, so a new Crawler goes on where an earlier one was stopped."""
+    """Runs one plan. All its state is in the database, so a new Crawler resumes where another stopped."""
 
     def __init__(
         self,
@@ -55,10 +55,10 @@ class Crawler:
         self._reader = DocumentReader(plan, self._scope, parsers)
         self._frontier = Frontier(database, self._scope.place)
         self._visitor = Visitor(fetcher, self._robots, self._scope, self._reader, RunWriter(database))
-        learnt = database.fact(RenderLog) or RenderLog()
+        render_log = database.fact(RenderLog) or RenderLog()
         dead_routes = DeadRouteDetector(self._reader) if plan.probe else None
         self._renderer = Renderer(
-            browser, fetcher, self._scope, self._reader, self._visitor.screen, learnt, dead_routes
+            browser, fetcher, self._scope, self._reader, self._visitor.screen, render_log, dead_routes
         )
         self._pending = 0
 
@@ -75,7 +75,7 @@ class Crawler:
         starts = plan.starts.urls[: plan.options["max_pages"]]
         async with task_group() as tasks:
             visits = [tasks.create_task(self._visitor.visit(url, 0)) for url in starts]
-        site = scope.site = settle_site(plan, [visit.result() for visit in visits])
+        site = scope.site = determine_site(plan, [visit.result() for visit in visits])
         for url, visit in zip(starts, visits, strict=True):
             # A folder without a home page is still a site, and nothing there links to the start.
             if not (plan.files and visit.result().chain.response.status == 404):
@@ -156,5 +156,5 @@ class Crawler:
                 self._frontier.admit(target.id)
             else:
                 self._frontier.skip(target.id, "max-pages")
-            if number % _ADMISSIONS_PER_BREATH == 0:
+            if number % _ADMISSIONS_PER_YIELD == 0:
                 await asyncio.sleep(0)

@@ -1,4 +1,4 @@
-"""Bytes to a page that is ready to store. It holds no state, so it runs the same here, in a worker or on a cluster."""
+"""Parses bytes into a page that is ready to store. It holds no state, so it can run in any process."""
 
 import hashlib
 import re
@@ -22,19 +22,19 @@ class Unreadable(msgspec.Struct, frozen=True):
     detail: str
 
 
-def pack(body: bytes, reading: ParseOptions, folder_url: str | None) -> bytes | Unreadable:
-    """A PackedPage as one string of bytes, which is far cheaper to send than its many parts."""
+def pack(body: bytes, options: ParseOptions, folder_url: str | None) -> bytes | Unreadable:
+    """Returns a PackedPage as one byte string, which is far cheaper to send than its many parts."""
     from link_harvest.page.reader import read_document
 
     try:
-        document = read_document(body, reading)
+        document = read_document(body, options)
     except PageTooLargeError as error:
         return Unreadable("too-large", str(error))
     except MemoryError:
         return Unreadable("too-large", "reading it takes more memory than there is")
     except Exception as error:
         return Unreadable("bad-response", f"the page could not be parsed ({type(error).__name__})")
-    edges = _edges(document.occurrences, reading.rendered, folder_url)
+    edges = _edges(document.occurrences, options.rendered, folder_url)
     page = PackedPage(
         facts=document.facts,
         sha256=hashlib.sha256(body).hexdigest(),
@@ -77,7 +77,7 @@ def _edges(occurrences: list[Occurrence], keep_routes: bool, folder_url: str | N
 
 
 def _leaves(folder_url: str, url: str, raw_href: str) -> bool:
-    """A link that names the folder's host and another path means a neighbouring site; a bare path is a mistake."""
+    """Says whether a link names the folder's host and another path, and so means a neighbouring site."""
     return (
         _NAMES_ITS_HOST.match(raw_href) is not None
         and urls.split(url)[1] == urls.split(folder_url)[1]

@@ -1,4 +1,4 @@
-"""Fetch and parse in any order; decide and commit in crawl order. That is why timing never shows in a result."""
+"""Fetches and parses in any order, but decides and commits in crawl order, so timing never shows in a result."""
 
 import asyncio
 from collections import Counter
@@ -13,7 +13,7 @@ from link_harvest.store.facts import Target
 # What may wait for an earlier, slower URL.
 _WINDOW_URLS = 1024
 _WINDOW_BYTES = 96 << 20
-# Other hosts give a status only, and each takes few connections, so many are asked side by side.
+# Other hosts give a status only, and each takes few connections, so many are requested side by side.
 _OTHER_VISITS = 128
 
 _Started = tuple[Target, asyncio.Task[Visit]]
@@ -22,7 +22,7 @@ _Decided = tuple[Target, Visit, FinalPage | asyncio.Task[FinalPage] | None]
 
 @asynccontextmanager
 async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
-    """One that raises the first failure itself, so that callers can catch it by its type."""
+    """Opens a task group that raises its first failure itself, so that callers can catch it by type."""
     try:
         async with asyncio.TaskGroup() as tasks:
             yield tasks

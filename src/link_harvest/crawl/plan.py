@@ -1,4 +1,4 @@
-"""What a crawl is to do. `crawl`, `check` and `compare` differ only in their plans."""
+"""Describes what a crawl is to do. `crawl`, `check` and `compare` differ only in their plans."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -16,9 +16,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     domain: str | None = None
     max_depth: int | None = None
     sitemap: bool | str = False
-    sitemap_expected: bool = False  # the user asked for it by name, so its absence is worth a warning
+    sitemap_expected: bool = False  # the user wrote --sitemap, so its absence is worth a warning
     resources: bool = False  # record and request images, styles and the like, and read stylesheets
-    probe: bool = False  # ask for a made-up path, to know the site's soft 404
+    probe: bool = False  # request a path that does not exist, to learn the site's soft 404
     under_start: bool = False  # read only the pages under the start's directory
     glimpse: bool = False  # of in-scope pages that are not read, still learn the fragment ids
     sources: bool = False  # source formats, such as Markdown, are pages

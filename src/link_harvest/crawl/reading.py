@@ -1,4 +1,4 @@
-"""Which answers are parsed, and as what."""
+"""Chooses which responses are parsed, and as what."""
 
 from msgspec.structs import replace
 
@@ -24,7 +24,7 @@ class DocumentReader:
         self._types = frozenset(LINK_TYPES) if plan.resources else _FOLLOWED_TYPES
 
     def kind_of(self, url: str, media_type: str) -> DocumentKind | None:
-        """What a successful answer would be read as, depth allowing; None if only its status matters."""
+        """Says what a successful response is read as, depth allowing; None if only its status matters."""
         row = _format_of(media_type)
         if row is None or (row.is_source and not self._plan.sources):
             return None
@@ -37,7 +37,7 @@ class DocumentReader:
 
     async def read(self, response: Response, kind: DocumentKind, *, rendered: bool = False) -> PackedPage | Unreadable:
         row = _format_of(response.media_type)
-        reading = ParseOptions(
+        options = ParseOptions(
             url=response.url,
             format=row.name if row and not rendered else "html",
             charset="utf-8" if rendered else response.charset,
@@ -48,7 +48,7 @@ class DocumentReader:
         )
         folder = self._plan.starts.folder
         try:
-            packed = await self._parsers.run(pack, response.body or b"", reading, folder.site_url if folder else None)
+            packed = await self._parsers.run(pack, response.body or b"", options, folder.site_url if folder else None)
         except ParserCrashedError as error:
             return Unreadable("bad-response", str(error))
         if isinstance(packed, Unreadable):

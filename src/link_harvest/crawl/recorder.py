@@ -1,4 +1,4 @@
-"""Committing a visit: the one place where results enter the run and new URLs enter the frontier."""
+"""Commits visits: the one place where results enter the run and new URLs enter the frontier."""
 
 import logging
 
@@ -14,7 +14,7 @@ from link_harvest.retrieve.response import Response
 from link_harvest.store.database import Database
 from link_harvest.store.facts import Outcome, RenderLog, Soft404Probe, Target, Unread
 from link_harvest.store.frontier import Frontier
-from link_harvest.store.journal import NewDocument, RunWriter
+from link_harvest.store.writer import NewDocument, RunWriter
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +27,16 @@ class Recorder:
         self._scope = scope
         self._reader = reader
         self._probe = database.fact(Soft404Probe)
-        self._learnt = database.fact(RenderLog) or RenderLog()
+        self._render_log = database.fact(RenderLog) or RenderLog()
         self._claimed: set[str] = set()  # landings whose owner is not yet committed
         self.pages_read = self._writer.pages_read()
 
     def route_of(self, target: Target) -> str:
-        """A route names a page of its own only if pages are still read at its depth."""
+        """Returns the URL's hash route, if pages are still read at its depth."""
         return urls.hash_route(target.url) if self._scope.within_depth(target.depth) else ""
 
     def claim(self, target: Target, visit: Visit) -> bool:
-        """Called in crawl order: of several URLs that land on one page, the first owns it."""
+        """Says whether a URL owns the page that it landed on: the first in crawl order does."""
         if visit.last.kind is None:
             return False
         key = self._landing_key(target, visit)
@@ -59,7 +59,7 @@ class Recorder:
         elif not landed.redirects and landed.final_url:
             landed = replace(landed, final_url=response.url + self.route_of(target))
         outcome = replace(landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment)
-        self._writer.settle(target.id, outcome)
+        self._writer.set_outcome(target.id, outcome)
         log.info("%s %s", outcome.error or outcome.skipped or outcome.status, target.url)
 
     def _landing_key(self, target: Target, visit: Visit) -> str:
@@ -80,10 +80,10 @@ class Recorder:
         return None
 
     def _land(self, final: FinalPage, depth: int) -> Outcome:
-        if final.sample or (final.browser_missing and not self._learnt.browser_missing):
-            self._learnt.samples += [final.sample] if final.sample else []
-            self._learnt.browser_missing |= final.browser_missing
-            self._database.keep(self._learnt)
+        if final.sample or (final.browser_missing and not self._render_log.browser_missing):
+            self._render_log.samples += [final.sample] if final.sample else []
+            self._render_log.browser_missing |= final.browser_missing
+            self._database.keep(self._render_log)
         document_id = self._store(final, depth)
         return replace(
             _outcome(final.hop.response, final.route),

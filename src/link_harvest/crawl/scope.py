@@ -1,4 +1,4 @@
-"""The rules that say, from a URL alone, whether it is ours, whether to request it and whether to read it."""
+"""Decides, from a URL alone, whether it is the site's, whether to request it and whether to read it."""
 
 import re
 
@@ -27,7 +27,7 @@ def _start_directories(site: Site) -> tuple[str, ...]:
 
 
 class Scope:
-    """Until `site` is set the starts are being followed, and whatever they lead to is wanted."""
+    """Applies a plan's rules to URLs. Until `site` is set, whatever the start URLs lead to is in scope."""
 
     def __init__(self, plan: Plan) -> None:
         self.site: Site | None = None
@@ -56,7 +56,7 @@ class Scope:
         return url
 
     def place(self, written: str, outside: bool = False, *, wanted: bool = False) -> Placement:
-        """`outside`: on a folder's host, but not the folder's. `wanted`: to be requested whatever its host."""
+        """Applies the rules. `outside`: on a folder's host but not in it. `wanted`: requested on any host."""
         url = urls.without_credentials(written if wanted else self.unaliased(written))
         in_scope = not outside and self.contains(url)
         reachable = in_scope or wanted or (not outside and urls.host_matches(url, self._plan.also_hosts))

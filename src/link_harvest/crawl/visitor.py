@@ -1,4 +1,4 @@
-"""Visiting a URL: its redirects, hop by hop, with each hop requested once in the whole crawl."""
+"""Visits a URL through its redirects, requesting each hop once in the whole crawl."""
 
 import asyncio
 
@@ -16,7 +16,7 @@ from link_harvest.retrieve.redirects import RedirectChain, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.facts import DocumentKind, PackedPage
-from link_harvest.store.journal import RunWriter
+from link_harvest.store.writer import RunWriter
 
 _CHALLENGE_STATUSES = (403, 429, 503)
 
@@ -35,13 +35,13 @@ class Hop(msgspec.Struct, frozen=True):
 class Visit(msgspec.Struct, frozen=True):
     chain: RedirectChain
     last: Hop
-    asked: list[tuple[str, str]]  # the URL and cookie of each hop
+    requests: list[tuple[str, str]]  # the URL and cookie of each hop
 
 
 class _StoredHop(msgspec.Struct, array_like=True):
     """A row of the run's `hops`: a stored format."""
 
-    answer: dict[str, object]
+    fields: dict[str, object]
     kind: DocumentKind | None
 
 
@@ -61,25 +61,25 @@ class Visitor:
         self._uncommitted: dict[tuple[str, str], asyncio.Future[Hop]] = {}
 
     async def screen(self, url: str) -> Response | None:
-        """What stands in for the answer of a URL that we must not request."""
+        """Returns the skipped response of a URL that must not be requested, or None."""
         refusal = self._scope.refusal(url)
         return Response(url, skipped=refusal) if refusal else await self._robots.refusal(url)
 
     async def visit(self, url: str, depth: int) -> Visit:
         hops: list[Hop] = []
-        asked: list[tuple[str, str]] = []
+        requests: list[tuple[str, str]] = []
 
-        async def ask(url: str, cookie: str) -> Response:
-            asked.append((url, cookie))
+        async def fetch_hop(url: str, cookie: str) -> Response:
+            requests.append((url, cookie))
             hops.append(await self._hop(url, cookie, depth))
             return hops[-1].response
 
-        chain = await follow(url, ask)
-        return Visit(chain, hops[-1] if hops[-1].response is chain.response else Hop(chain.response), asked)
+        chain = await follow(url, fetch_hop)
+        return Visit(chain, hops[-1] if hops[-1].response is chain.response else Hop(chain.response), requests)
 
     def commit(self, visit: Visit) -> None:
         """Moves the visit's hops from memory to the run."""
-        for url, cookie in visit.asked:
+        for url, cookie in visit.requests:
             future = self._uncommitted.get((url, cookie))
             if future and future.done():
                 hop = self._uncommitted.pop((url, cookie)).result()
@@ -89,15 +89,15 @@ class Visitor:
                     self.remember(hop.response, hop.kind)
 
     def remember(self, response: Response, kind: DocumentKind | None = None) -> None:
-        answer = {name: value for name in _STORED_FIELDS if (value := getattr(response, name)) is not None}
-        self._writer.add_hop(response.url, msgspec.json.encode(_StoredHop(answer, kind)))
+        fields = {name: value for name in _STORED_FIELDS if (value := getattr(response, name)) is not None}
+        self._writer.add_hop(response.url, msgspec.json.encode(_StoredHop(fields, kind)))
 
     async def _hop(self, url: str, cookie: str, depth: int) -> Hop:
         if (url, cookie) in self._uncommitted:
             return await asyncio.shield(self._uncommitted[url, cookie])
         if not cookie and (packed := self._writer.hop(url)):
             stored = msgspec.json.decode(packed, type=_StoredHop)
-            return Hop(msgspec.convert({"url": url, **stored.answer}, Response), stored.kind)
+            return Hop(msgspec.convert({"url": url, **stored.fields}, Response), stored.kind)
         # If this request raises, the crawl ends and those who wait for it are cancelled.
         future = self._uncommitted[url, cookie] = asyncio.get_running_loop().create_future()
         hop = await self._request(url, cookie, depth)

@@ -34,13 +34,13 @@ class SiteOptions(ClientOptions, total=False):
         str | None,
         Option(
             None,
-            "The address that a folder stands for (default: from its home page or sitemap).",
+            "The URL that a folder stands for (default: from its home page or sitemap).",
             "URL",
             check=checks.web_url,
         ),
     ]
     run: Annotated[FilePath | None, Option(None, "Keep the run in this SQLite file.", "FILE", tuning=True, local=True)]
-    resume: Annotated[bool, Option(False, "Go on with the interrupted run in --run.", tuning=True, local=True)]
+    resume: Annotated[bool, Option(False, "Continue the interrupted run in --run.", tuning=True, local=True)]
 
 
 class ViewOptions(PolicyOptions, total=False):
@@ -55,7 +55,7 @@ class ViewOptions(PolicyOptions, total=False):
 class CrawlOptions(SiteOptions, ViewOptions, total=False):
     start: Annotated[
         Sequence[FilePath] | FilePath,
-        Option((), "Where to start: one or more addresses, or a folder.", "URL|FOLDER", several=True, gets_keys=True),
+        Option((), "Where to start: one or more URLs, or a folder.", "URL|FOLDER", several=True, gets_keys=True),
     ]
     domain: Annotated[
         str | None,

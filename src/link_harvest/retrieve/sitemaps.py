@@ -1,4 +1,4 @@
-"""Sitemaps in the forms that sitemaps.org allows: XML, an index, RSS, Atom or plain text, each perhaps gzipped."""
+"""Reads sitemaps in the forms that sitemaps.org allows: XML, an index, RSS, Atom or text, each perhaps gzipped."""
 
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
@@ -27,12 +27,12 @@ class Sitemap(msgspec.Struct):
 async def walk(
     first: Iterable[str], get: Callable[[str], Awaitable[Response]], limit: int
 ) -> AsyncIterator[tuple[str, Response, Sitemap]]:
-    """Each sitemap, and those that it lists, once and in a fixed order: its URL, its answer and its content."""
+    """Yields each sitemap and those that it lists, once and in a fixed order: URL, response and content."""
     queue = deque(dict.fromkeys(first))
     seen = set(queue)
     while queue:
-        asked = queue.popleft()
-        response = await get(asked)
+        requested = queue.popleft()
+        response = await get(requested)
         sitemap = (
             parse_sitemap(response.body or b"", response.url, limit)
             if response.ok
@@ -42,7 +42,7 @@ async def walk(
             if url not in seen and len(seen) < _MAX_SITEMAPS:
                 seen.add(url)
                 queue.append(url)
-        yield asked, response, sitemap
+        yield requested, response, sitemap
 
 
 def parse_sitemap(body: bytes, url: str, limit: int) -> Sitemap:
@@ -60,7 +60,7 @@ def parse_sitemap(body: bytes, url: str, limit: int) -> Sitemap:
 
 
 class _XmlReader:
-    """Goes by element names alone, since real sitemaps name all sorts of namespaces."""
+    """Reads XML by element names alone, since real sitemaps use all sorts of namespaces."""
 
     def __init__(self, url: str) -> None:
         self._url = url

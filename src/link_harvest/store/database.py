@@ -1,4 +1,4 @@
-"""Creating, resuming and opening a run file, without ever damaging what is at its path."""
+"""Creates, resumes and opens run files, without ever damaging what is at the path."""
 
 import os
 import sqlite3
@@ -38,12 +38,12 @@ class _Connection(sqlite3.Connection):
             self.close()
 
 
-def _connect(address: str) -> sqlite3.Connection:
-    return sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True, check_same_thread=False, factory=_Connection)
+def _connect(uri: str) -> sqlite3.Connection:
+    return sqlite3.connect(uri, timeout=_LOCK_WAIT_SECONDS, uri=True, check_same_thread=False, factory=_Connection)
 
 
 def temporary_connection() -> sqlite3.Connection:
-    """SQLite's own kind of temporary file: in memory until it grows, and gone however the process ends."""
+    """Opens an SQLite temporary file: in memory until it grows, and gone however the process ends."""
     connection = _connect("")
     connection.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHE_KIB}")
     return connection
@@ -70,7 +70,7 @@ class Database:
             # An empty file is what `mktemp` leaves, or a run killed in its first moment.
             if not resume and not (file.is_file() and file.stat().st_size == 0):
                 raise RunFileError(
-                    f"{file} exists. Add --resume to go on with it, or remove it, or name another file."
+                    f"{file} exists. Add --resume to continue it, or remove it, or name another file."
                 ) from None
         except OSError as error:
             raise RunFileError(f"Cannot create {file}: {error.strerror}. Choose a writable folder.") from None
@@ -103,8 +103,8 @@ class Database:
     @contextmanager
     def _connecting(cls, file: Path, mode: str) -> Iterator[Self]:
         with explained_errors(file):
-            address = f"{file.absolute().as_uri()}?mode={mode}"
-            database = cls(_connect(address), file)
+            uri = f"{file.absolute().as_uri()}?mode={mode}"
+            database = cls(_connect(uri), file)
             try:
                 yield database
                 database.sql.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -181,7 +181,7 @@ def explained(error: Exception, path: Path | None) -> RunFileError:
     elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         message = f"{name} is in use by another process. Wait for that to end, or name another file."
     elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        fix = "go on with --resume" if path else "try again"
+        fix = "continue with --resume" if path else "try again"
         message = f"Cannot write {name}: the disk is full or failing. Make room, then {fix}."
     elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
         message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."

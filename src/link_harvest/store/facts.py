@@ -1,4 +1,4 @@
-"""The values that a run holds. Those stored as JSON only ever gain fields, each with a default."""
+"""Defines the values that a run holds. Those stored as JSON only ever gain fields, each with a default."""
 
 from enum import IntFlag
 from typing import Any, Literal
@@ -8,7 +8,7 @@ import msgspec
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 
-# A glimpse is a page read for its fragment ids alone; a soft 404 is the site's "not found" page sent with a 200.
+# A "glimpse" (a stored name) is a page read for its fragment ids alone.
 DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
 # Why a URL's links are missing from the run, or, for `scripted`, why some may be.
 Unread = Literal["max-depth", "throttled", "shell", "scripted"]
@@ -24,7 +24,7 @@ class SeedSource(IntFlag):
 
 
 class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
-    """What was asked for. It holds no secret."""
+    """The command and options of a run. It holds no secret."""
 
     command: str
     start: list[str]  # as typed
@@ -34,25 +34,25 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     folder: str | None = None  # its path, if the site is one
     resources: bool = False  # whether images, styles and the like were recorded and requested
     repository: str | None = None  # the folder that Markdown's links start from
-    repository_url: str | None = None  # the address that stands for it
+    repository_url: str | None = None  # the URL that stands for it
     generated: list[str] = []  # the URLs of its folders that a documentation generator builds from
     partial: bool = False  # only some of a folder's pages were read
 
 
 class Site(msgspec.Struct, frozen=True, kw_only=True):
-    """What the start pages settled."""
+    """The site, as its start pages determined it."""
 
     domain: str
     host: str
     ports: list[int]
-    root: str  # the URL of the first start's directory, or the address that the folder stands for
+    root: str  # the URL of the first start's directory, or the URL that the folder stands for
     landings: list[str] = []  # where the starts ended
     start_hops: list[str] = []  # every URL on the way there
     sitemap_problems: list[str] = []
 
 
 class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
-    """The site's answer to a path that does not exist."""
+    """The site's response to a path that does not exist."""
 
     url: str
     status: int | None
@@ -70,7 +70,7 @@ class RunEnd(msgspec.Struct, frozen=True):
 
 
 class RenderLog(msgspec.Struct, kw_only=True):
-    """What `--render auto` has learnt, so that a resumed run decides as an unbroken one would."""
+    """The samples of `--render auto`, kept so that a resumed run decides as an unbroken one would."""
 
     samples: list[tuple[str, str, bool]] = []  # scripts, first directory, and whether rendering revealed anything
     browser_missing: bool = False
@@ -87,7 +87,7 @@ META_KEYS: dict[type, str] = {
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What became of a URL. The fields are the columns of `targets` with the same names."""
+    """The result of a URL. The fields are the columns of `targets` with the same names."""
 
     skipped: SkipReason | None = None
     error: ErrorKind | None = None
@@ -137,7 +137,7 @@ class PackedPage(msgspec.Struct, frozen=True):
 
 
 class StoredDocument(msgspec.Struct, frozen=True):
-    """The fields are the columns of `documents` with the same names."""
+    """A parsed page or stylesheet. The fields are the columns of `documents` with the same names."""
 
     id: int
     url: str

@@ -1,4 +1,4 @@
-"""Which URLs are known, which have a place in crawl order, and which still wait."""
+"""Tracks which URLs are known, which have a place in crawl order, and which still wait."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,7 +14,7 @@ _COLUMNS = "id, key, url, in_scope, depth, sources"
 
 
 class Placement(msgspec.Struct, frozen=True):
-    """What the crawl's rules make of a URL that a page wrote."""
+    """A URL that a page wrote, after the crawl's rules are applied."""
 
     key: str
     url: str  # to request
@@ -68,7 +68,7 @@ class Frontier:
         return depth
 
     def waiting(self, depth: int) -> Iterator[Target]:
-        """In URL order. The caller admits or skips each."""
+        """Yields a level's URLs in URL order. The caller admits or skips each."""
         query = (
             f"SELECT {_COLUMNS} FROM targets WHERE state = 'found' AND depth = ? ORDER BY key, outside LIMIT {_BATCH}"
         )

@@ -1,4 +1,4 @@
-"""The `links` view: in-scope links, one by one or merged, each with its destination's answer."""
+"""Builds the `links` view: in-scope links, one by one or merged, each with its destination's result."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -29,14 +29,14 @@ class _Outcomes:
     def __init__(self, run: RunReader) -> None:
         self.of = lru_cache(maxsize=4096)(lambda target_id: run.target(target_id).outcome)
 
-    def telling(self, target_ids: Iterable[int]) -> Outcome:
-        """Of merged spellings, a failing one; else one that answered, without a detour if there is one."""
+    def most_relevant(self, target_ids: Iterable[int]) -> Outcome:
+        """Picks among merged spellings a failing one, else the response with the fewest redirects."""
         outcomes = map(self.of, sorted(target_ids))
         return min(outcomes, key=lambda each: (not each.failing, each.status is None, len(each.redirects)))
 
 
 def _link(
-    url: str, pages: list[str], count: int, depth: int, anchors: list[AnchorText], answer: Outcome
+    url: str, pages: list[str], count: int, depth: int, anchors: list[AnchorText], outcome: Outcome
 ) -> CrawledLink:
     first = anchors[0].text if anchors else None
     return CrawledLink(
@@ -46,11 +46,11 @@ def _link(
         depth,
         first,
         anchors,
-        answer.final_url,
-        answer.status,
-        answer.content_type,
-        answer.skipped,
-        answer.error,
+        outcome.final_url,
+        outcome.status,
+        outcome.content_type,
+        outcome.skipped,
+        outcome.error,
     )
 
 
@@ -99,7 +99,7 @@ def _merged(url: str, edges: list[Any], by_anchor: dict[str, list[Any]], outcome
     anchors = [AnchorText(text or None, len(own := by_anchor[text]), _pages(own)) for text in ranked]
     count = sum(map(len, by_anchor.values()))
     return _link(
-        url, _pages(edges), count, min(map(_DEPTH, edges)), anchors, outcomes.telling(set(map(_TARGET, edges)))
+        url, _pages(edges), count, min(map(_DEPTH, edges)), anchors, outcomes.most_relevant(set(map(_TARGET, edges)))
     )
 
 
@@ -108,7 +108,7 @@ def _pages(edges: list[Any]) -> list[str]:
 
 
 class MergedLinks:
-    """Links merge in URL order but are shown by depth, so they wait in a temporary table."""
+    """Holds merged links in a temporary table, since they merge in URL order but are shown by depth."""
 
     def __init__(self, run: RunReader, *, by_anchor: bool) -> None:
         self._spool = temporary_connection()

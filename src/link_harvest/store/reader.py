@@ -1,4 +1,4 @@
-"""Reading a run, a row at a time."""
+"""Reads a run, a row at a time."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class RunReader:
         self.database = database
         with explained_errors(database.path):
             header = database.fact(RunHeader)
-            self.site = database.fact(Site)  # None if the run was interrupted before a start page answered
+            self.site = database.fact(Site)  # None if the run was interrupted before a start page responded
             self.probe = database.fact(Soft404Probe)
             self.ending = database.fact(RunEnd)  # None if it was killed
             self.render_log = database.fact(RenderLog) or RenderLog()

@@ -78,7 +78,7 @@ CREATE TABLE edges (
     places BLOB NOT NULL     -- JSON: [index among the document's occurrences, anchor if it is a link]
 );
 
--- What each single request gave, so that no redirect asks again.
+-- What each single request gave, so that no redirect requests it again.
 CREATE TABLE hops (url TEXT PRIMARY KEY, answer BLOB NOT NULL) WITHOUT ROWID;
 
 -- What became of each page that a fetch landed on, for later URLs that land there too.

@@ -1,4 +1,4 @@
-"""Parsing on a Dask cluster. Workers get bytes or a path, never a credential, and make no request."""
+"""Parses on a Dask cluster. Workers get bytes or a path, never a credential, and make no request."""
 
 import asyncio
 import logging
@@ -33,7 +33,7 @@ class ClusterParsers:
             client = await connect(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
             raise LinkHarvestError(
-                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give its tcp:// address."
+                f"No Dask scheduler responds at {address}. Start one with `dask scheduler` and give its tcp:// address."
             ) from None
         parsers = cls(client, address)
         try:
@@ -51,11 +51,11 @@ class ClusterParsers:
                 f"The cluster has no worker. Start one with `dask worker {self._address}`."
             ) from None
         versions = await self._client.run(installed_version, on_error="return")
-        strangers = sorted(
+        mismatched = sorted(
             name for name, version in versions.items() if version != VERSION and not isinstance(version, OSError)
         )
-        if strangers:
-            raise LinkHarvestError(f"The Dask worker {strangers[0]} lacks link-harvest {VERSION}. Install it there.")
+        if mismatched:
+            raise LinkHarvestError(f"The Dask worker {mismatched[0]} lacks link-harvest {VERSION}. Install it there.")
         self.capacity = _JOBS_PER_THREAD * max(1, sum((await self._client.nthreads()).values()))
 
     def expect(self, jobs: int) -> None:

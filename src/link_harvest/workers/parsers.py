@@ -1,4 +1,4 @@
-"""What a job asks of a place to parse."""
+"""Defines the interface of parsers, and parses on this machine: in this process, or in a pool once that pays."""
 
 import asyncio
 import os

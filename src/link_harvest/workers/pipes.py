@@ -1,4 +1,4 @@
-"""Starting a Python process and talking to it: pickles on its stdin and stdout, each after its length."""
+"""Starts a Python process and talks to it: pickles on its stdin and stdout, each after its length."""
 
 import os
 import pickle
@@ -14,7 +14,7 @@ _LENGTH = struct.Struct("<Q")
 
 
 def command_for(module: str, prelude: str = "") -> tuple[str, ...]:
-    """It runs the module's `serve()` with our import path, and so never imports the user's script."""
+    """Returns a command that runs the module's `serve()` with our import path, never the user's script."""
     code = f"{prelude}import sys; sys.path[:] = sys.argv[1:]; from {module} import serve; serve()"
     return sys.executable, "-c", code, *map(str, sys.path)
 

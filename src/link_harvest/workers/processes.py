@@ -33,7 +33,7 @@ class _Job(msgspec.Struct):
 
 class _WorkerProcess(msgspec.Struct):
     process: asyncio.subprocess.Process
-    jobs: deque[_Job]  # sent and not yet answered; the first is running
+    jobs: deque[_Job]  # sent and not yet finished; the first is running
 
     def load(self) -> int:
         return sum([len(job.message[1]) for job in self.jobs])
@@ -46,7 +46,7 @@ class ProcessPool:
     def __init__(self, size: int) -> None:
         self._queue: deque[_Job] = deque()
         self._ready: list[_WorkerProcess] = []
-        self._keepers = [asyncio.create_task(self._keep_one_worker()) for _ in range(size)]
+        self._supervisors = [asyncio.create_task(self._supervise_worker()) for _ in range(size)]
         self._alive = size
 
     @property
@@ -60,32 +60,32 @@ class ProcessPool:
         return await job.result
 
     async def close(self) -> None:
-        for keeper in self._keepers:
-            keeper.cancel()
-        await asyncio.gather(*self._keepers, return_exceptions=True)
+        for supervisor in self._supervisors:
+            supervisor.cancel()
+        await asyncio.gather(*self._supervisors, return_exceptions=True)
 
     def _dispatch(self) -> None:
         while self._queue and not self._alive:
-            _settle(self._queue.popleft(), False, LinkHarvestError("No worker process starts. Try --workers 1."))
+            _finish(self._queue.popleft(), False, LinkHarvestError("No worker process starts. Try --workers 1."))
         while self._queue and self._ready:
-            idlest = min(self._ready, key=_WorkerProcess.load)
-            if idlest.is_full():
+            least_busy = min(self._ready, key=_WorkerProcess.load)
+            if least_busy.is_full():
                 return
             job = self._queue.popleft()
             if not job.result.done():
-                _send(idlest, job)
+                _send(least_busy, job)
 
-    async def _keep_one_worker(self) -> None:
+    async def _supervise_worker(self) -> None:
         failed_starts = 0
         while failed_starts < _FAILED_STARTS:
             try:
-                failed_starts = 0 if await self._live_one_life() else failed_starts + 1
+                failed_starts = 0 if await self._run_worker() else failed_starts + 1
             except (OSError, NotImplementedError):
                 failed_starts += 1
         self._alive -= 1
         self._dispatch()
 
-    async def _live_one_life(self) -> bool:
+    async def _run_worker(self) -> bool:
         """Runs a worker until it dies. Returns whether it got as far as taking jobs."""
         process = await asyncio.create_subprocess_exec(
             *command_for(worker.__name__),
@@ -106,13 +106,13 @@ class ProcessPool:
             while True:
                 self._dispatch()
                 succeeded, value = await receive(process.stdout)
-                _settle(own.jobs.popleft(), succeeded, value)
+                _finish(own.jobs.popleft(), succeeded, value)
         except (asyncio.IncompleteReadError, ConnectionError):
-            return self._bury(own)
+            return self._remove_dead(own)
         finally:
             await _end(process)
 
-    def _bury(self, dead: _WorkerProcess) -> bool:
+    def _remove_dead(self, dead: _WorkerProcess) -> bool:
         if not any(each is dead for each in self._ready):
             return False
         log.info("A worker process died; its work is tried again.")
@@ -120,7 +120,7 @@ class ProcessPool:
         if dead.jobs:
             dead.jobs[0].deaths += 1
             if dead.jobs[0].deaths >= _DEATHS_PER_JOB:
-                _settle(dead.jobs.popleft(), False, ParserCrashedError("reading it ended a worker process twice"))
+                _finish(dead.jobs.popleft(), False, ParserCrashedError("reading it ended a worker process twice"))
         self._queue.extendleft(reversed(dead.jobs))
         self._dispatch()
         return True
@@ -146,7 +146,7 @@ def _send(to: _WorkerProcess, job: _Job) -> None:
         to.process.stdin.writelines(job.message)
 
 
-def _settle(job: _Job, succeeded: bool, value: Any) -> None:
+def _finish(job: _Job, succeeded: bool, value: Any) -> None:
     if job.result.done():
         return
     if succeeded:

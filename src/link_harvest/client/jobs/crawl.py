@@ -87,7 +87,7 @@ def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
 
 
 def _require_a_page(run: RunReader) -> None:
-    """A start that answered can still fail later, in the browser."""
+    """Raises if no page was read: a start URL that responded can still fail in the browser."""
     if any(run.documents()) or run.coverage().stopped_by == "interrupted":
         return
     with closing(run):
@@ -97,7 +97,7 @@ def _require_a_page(run: RunReader) -> None:
 
 
 def _warn_of_gaps(run: RunReader) -> None:
-    for shortfall in coverage_gaps(run):
-        log.warning("The crawl is incomplete. %s", shortfall.message)
+    for gap in coverage_gaps(run):
+        log.warning("The crawl is incomplete. %s", gap.message)
     if failed := run.coverage().failed:
-        log.warning("%s gave no usable answer; --view destinations says why.", counted(failed, "URL"))
+        log.warning("%s gave no usable response; --view destinations says why.", counted(failed, "URL"))

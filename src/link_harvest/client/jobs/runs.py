@@ -1,4 +1,4 @@
-"""Carrying out a plan into a run: a new one or a resumed one, to its end or until it is interrupted."""
+"""Executes a plan into a new or resumed run, to its end or until it is interrupted."""
 
 import asyncio
 import logging
@@ -57,7 +57,7 @@ def _stored(field: Field, value: Any) -> Any:
 
 
 def asked_of(session: Session, group: type, path: FilePath) -> tuple[list[str], dict[str, Any]]:
-    """The starts and options that a run was made with, so that `--run FILE --resume` alone goes on."""
+    """Returns the start URLs and options of a run, so that `--run FILE --resume` needs no others."""
     session.require_files(path)
     with closing(RunReader(Database.for_reading(path))) as run:
         header = run.header
@@ -68,13 +68,13 @@ def asked_of(session: Session, group: type, path: FilePath) -> tuple[list[str], 
 async def execute(
     session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None = None
 ) -> RunReader:
-    """The run that the plan gives. The caller closes it."""
+    """Returns the run that the plan gives. The caller closes it."""
     database = _open(session, plan)
     try:
         with explained_errors(database.path):
             _begin(database, header)
-            ending = database.fact(RunEnd)
-            if ending is None or ending.interrupted:
+            end = database.fact(RunEnd)
+            if end is None or end.interrupted:
                 database.forget(RunEnd)
                 database.checkpoint()
                 await _crawl(session, plan, database, progress)
@@ -89,7 +89,7 @@ def _open(session: Session, plan: Plan) -> Database:
     path, resume = plan.options["run"], plan.options["resume"]
     if path is None:
         if resume:
-            raise UsageError("--resume needs the run to go on with. Add --run FILE.")
+            raise UsageError("--resume needs the run to continue. Add --run FILE.")
         return Database.temporary()
     session.require_files(path)
     if resume and not os.path.exists(path):  # noqa: PTH110 (this never raises)
@@ -133,7 +133,7 @@ async def _crawl(session: Session, plan: Plan, database: Database, progress: Pro
         interruption.cancel()
         await asyncio.wait((crawling, interruption))
     if crawling.cancelled():
-        # Half an admitted level, or half a sitemap, would change the order when the run goes on.
+        # Half an admitted level, or half a sitemap, would change the order when the run resumes.
         database.drop_unfinished_step()
     else:
         crawling.result()
@@ -141,7 +141,7 @@ async def _crawl(session: Session, plan: Plan, database: Database, progress: Pro
 
 
 def _abandon(database: Database, *, resumed: bool) -> None:
-    """A new file with no page in it would only be in the way of the next try."""
+    """Closes a failed run, and removes a new file with no page in it, which would block the next attempt."""
     try:
         database.drop_unfinished_step()
         is_empty = not resumed and database.fact(Site) is None

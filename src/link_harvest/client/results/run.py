@@ -1,4 +1,4 @@
-"""A finished or interrupted crawl, as Python sees it."""
+"""Presents a finished or interrupted crawl to Python."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -21,7 +21,7 @@ from link_harvest.store.reader import RunReader
 
 
 class Run(AbstractContextManager["Run"]):
-    """Its rows are read from its file as they are needed. Closing it removes a temporary file and keeps a named one."""
+    """A crawl's result, read from its run file as needed. Closing it removes a temporary file, not a named one."""
 
     def __init__(self, reader: RunReader, view: View, dedupe: Dedupe, policies: Policies) -> None:
         self.view = view
@@ -120,7 +120,7 @@ class Run(AbstractContextManager["Run"]):
 
 
 def reader_of(run: Run) -> RunReader:
-    """For the jobs that judge a run. It is no method, since all of those are public."""
+    """Returns a run's reader, for the jobs that judge it. A method would be public."""
     return run._reader
 
 

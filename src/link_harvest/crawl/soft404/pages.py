@@ -1,7 +1,7 @@
-"""Recognising a site's "not found" page when it comes with status 200.
+"""Recognises a site's "not found" page when it comes with status 200.
 
-Likeness to the made-up path's page is not enough, since a real page with a large template is like it too. What
-counts is the message: the blocks that the made-up path has and the start page lacks.
+Likeness to the probe's page is not enough, since a real page with a large template is like it too. What
+counts is the message: the blocks that the probe has and the start page lacks.
 """
 
 from collections import Counter
@@ -34,7 +34,7 @@ def blocks_of(page: PackedPage | None) -> list[Block]:
 async def echoes_of(
     response: Response, page: PackedPage | None, reader: DocumentReader, *, rendered: bool = False
 ) -> list[Block]:
-    """The blocks of the made-up path's page that quote it. If a browser built it, any that is long enough may."""
+    """The blocks of the probe's page that quote it. If a browser built it, any that is long enough may."""
     if page is None or response.body is None:
         return [block for block in blocks_of(page) if PROBE_NAME in response.url and block[1] >= len(PROBE_NAME)]
     renamed = response.body.replace(PROBE_NAME.encode(), b"x")
@@ -70,7 +70,7 @@ def is_soft_404(url: str, page: PackedPage, probe: Soft404Probe | None, site: Si
 
 
 def _is_real_anyway(url: str, probe: Soft404Probe, site: Site) -> bool:
-    """Where every unknown path gets the home page, or is sent to a page of its own, that page still exists."""
+    """Says whether the URL is the home page or the error page itself, which exist although they match the probe."""
     is_sink = probe.final_url is not None and urls.path(url) == urls.path(probe.final_url)
     return is_sink or is_home(url, site) or url.partition("?")[0] in site.landings
 
@@ -83,12 +83,12 @@ def _titles(url: str, probe: Soft404Probe) -> set[str | None]:
 
 
 def is_echo(block: Block, url: str, probes: Block, probe_url: str) -> bool:
-    """Whether one block is as much longer than another as the address that it would quote."""
+    """Whether one block is as much longer than another as the URL that it would quote."""
     return any(block[1] - probes[1] == len(ours) - len(theirs) for ours, theirs in _quotations(url, probe_url))
 
 
 def _quotations(url: str, probe_url: str) -> list[tuple[str, str]]:
-    """The ways in which a page may quote its address, each with the made-up path's: whole, path, or last segment."""
+    """The ways in which a page may quote its URL, each with the probe's: whole, path, or last segment."""
     path_of = urls.hash_route if urls.hash_route(probe_url) else urls.path
     path, probe_path = path_of(url), path_of(probe_url)
     forms = [
@@ -101,7 +101,7 @@ def _quotations(url: str, probe_url: str) -> list[tuple[str, str]]:
 
 
 def _differs_by_a_stamp(extra: list[Block], lacking: list[Block]) -> bool:
-    """A time or a request's id changes a short block and leaves its length."""
+    """Says whether only a time or a request id differs: a short block that keeps its length."""
     return sorted(n for _, n in extra) == sorted(n for _, n in lacking) and length_of(extra) <= MOST_CHANGING_TEXT
 
 

@@ -1,6 +1,6 @@
-"""Recognising an app's "not found" view at a `#/route`, of which the server knows nothing.
+"""Recognises an app's "not found" view at a `#/route`, of which the server knows nothing.
 
-Real routes may all have the same text, as tabs and slides do, so likeness to a made-up route's view proves nothing.
+Real routes may all have the same text, as tabs and slides do, so likeness to a probe route's view proves nothing.
 That view must say "not found" in words that the app's home lacks, and a dead route has those words and little else.
 """
 
@@ -39,15 +39,15 @@ class DeadRouteDetector:
     def __init__(self, reader: DocumentReader) -> None:
         self._reader = reader
         self._views: dict[str, _NotFoundView] = {}
-        self._asking = asyncio.Lock()
+        self._probing = asyncio.Lock()
 
     async def is_dead(self, url: str, rendered: Response, page: PackedPage, render: Render) -> bool:
-        """The made-up route is rendered only once a route's view could be its like."""
+        """Says whether a route shows the "not found" view. The probe is rendered only once one might."""
         if not SAYS_NOT_FOUND.search(_html(rendered)):
             return False
         app, mark, _ = url.partition("#")
         app += mark + ("!/" if urls.hash_route(url).startswith("#!") else "/")
-        async with self._asking:
+        async with self._probing:
             view = self._views[app] = self._views.get(app) or await self._view_of(app, render)
         blocks = blocks_of(page)
         own = [block for block in blocks if block not in view.familiar]
@@ -56,12 +56,12 @@ class DeadRouteDetector:
         return bool(view.message) and lacking == quoted and length_of(own) <= MOST_CHANGING_TEXT + length_of(quoted)
 
     async def _view_of(self, app: str, render: Render) -> _NotFoundView:
-        home, made_up = await render(app), await render(app + PROBE_NAME)
-        html = _html(made_up)
-        home_page, page = await self._read(home, _html(home)), await self._read(made_up, html)
+        home, probe = await render(app), await render(app + PROBE_NAME)
+        html = _html(probe)
+        home_page, page = await self._read(home, _html(home)), await self._read(probe, html)
         at_home, blocks = set(blocks_of(home_page)), set(blocks_of(page))
-        saying = blocks.difference(blocks_of(await self._read(made_up, SAYS_NOT_FOUND.sub("x", html))))
-        echoes = set(await echoes_of(made_up, page, self._reader, rendered=True))
+        saying = blocks.difference(blocks_of(await self._read(probe, SAYS_NOT_FOUND.sub("x", html))))
+        echoes = set(await echoes_of(probe, page, self._reader, rendered=True))
         return _NotFoundView(app + PROBE_NAME, saying - at_home if at_home else set(), echoes, blocks | at_home)
 
     async def _read(self, response: Response, html: str) -> PackedPage | None:

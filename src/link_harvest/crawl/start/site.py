@@ -1,4 +1,4 @@
-"""The first step of a crawl: the start pages say which site this is, or why there is none."""
+"""Determines from the start pages which site this is, or why there is none."""
 
 import logging
 
@@ -12,9 +12,9 @@ from link_harvest.store.facts import Site
 
 log = logging.getLogger(__name__)
 
-_CURES = {
+_FIXES = {
     "dns": "Check its spelling.",
-    "connection": "Check the address, the port and that the server runs.",
+    "connection": "Check the URL, the port and that the server runs.",
     "tls": "If you trust the server, add --insecure; if it speaks plain HTTP, write http://.",
     "timeout": "Raise --timeout-ms if the server is slow.",
     "redirect-loop": "Start from a page that a browser can open.",
@@ -25,8 +25,8 @@ _CURES = {
 }
 
 
-def settle_site(plan: Plan, visits: list[Visit]) -> Site:
-    """`visits` are those of the plan's starts, in order."""
+def determine_site(plan: Plan, visits: list[Visit]) -> Site:
+    """Returns the site, given the visits of the plan's start URLs in order."""
     starts = list(zip(plan.starts.urls, visits, strict=False))
     problems = {url: _problem(plan, url, visit) for url, visit in starts if visit.last.kind != "page"}
     blocked = [url for url, visit in starts if visit.chain.response.skipped == "robots"]
@@ -35,7 +35,7 @@ def settle_site(plan: Plan, visits: list[Visit]) -> Site:
         raise StartError(problems[(blocked or list(problems))[0]])
     for problem in problems.values():
         log.log(logging.INFO if plan.files else logging.WARNING, "%s", problem)
-    site = _site(plan, landings, [url for visit in visits for url, _ in visit.asked])
+    site = _site(plan, landings, [url for visit in visits for url, _ in visit.requests])
     for start, landing in landings.items():
         if not (plan.only_files or site_contains(site, landing)):
             host = urls.split(landing)[1]
@@ -80,9 +80,9 @@ def _problem(plan: Plan, url: str, visit: Visit) -> str:
     subject = url if response.url == urls.without_fragment(url) else f"{url} (redirected to {response.url})"
     if response.ok:
         return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page."
-    return f"Cannot read {subject}: {response.describe()}. {_cure(response)}".rstrip()
+    return f"Cannot read {subject}: {response.describe()}. {_fix(response)}".rstrip()
 
 
-def _cure(response: Response) -> str:
+def _fix(response: Response) -> str:
     cause = response.error or response.skipped or response.status
-    return "" if cause in ("too-large", "refused-address") else _CURES.get(cause, "Check the address.")
+    return "" if cause in ("too-large", "refused-address") else _FIXES.get(cause, "Check the URL.")

@@ -1,4 +1,4 @@
-"""Starting from a site's sitemaps."""
+"""Seeds a crawl from a site's sitemaps."""
 
 import logging
 from collections.abc import Callable
@@ -46,10 +46,10 @@ async def seed_from_sitemaps(
         return response
 
     problems, found, foreign, other_host = [], 0, 0, ""
-    async for asked, response, sitemap in sitemaps.walk(listed or guesses, get, plan.options["max_page_bytes"]):
-        if sitemap.problem and asked == named and not (sitemap.pages or sitemap.sitemaps):
+    async for requested, response, sitemap in sitemaps.walk(listed or guesses, get, plan.options["max_page_bytes"]):
+        if sitemap.problem and requested == named and not (sitemap.pages or sitemap.sitemaps):
             raise StartError(f"Cannot read the sitemap {named}: {sitemap.problem}. Check --sitemap.")
-        is_absent = not listed and asked in guesses and _is_absent(response, sitemap)
+        is_absent = not listed and requested in guesses and _is_absent(response, sitemap)
         if sitemap.problem and not is_absent and response.skipped != "excluded":
             problems.append(f"The sitemap {response.url} was not read whole: {sitemap.problem}.")
             log.warning("%s", problems[-1])
@@ -70,13 +70,13 @@ async def seed_from_sitemaps(
 
 
 async def _announced(root: str, scope: Scope, robots: Robots) -> list[str]:
-    """A staging copy's robots.txt often names the production sitemap, which is not ours to request."""
+    """Returns the site's own sitemaps in robots.txt. A staging copy often names the production one."""
     resolved = (urls.resolve_web(text, root) for text in await robots.sitemaps(root))
     return [url for url in resolved if url and scope.contains(scope.unaliased(url))]
 
 
 def _is_absent(response: Response, sitemap: sitemaps.Sitemap) -> bool:
-    """Whether an answer just says that there is no sitemap here: a 404, or the page that every path gets."""
+    """Whether a response just says that there is no sitemap here: a 404, or the page that every path gets."""
     if response.error or response.temporary or sitemap.pages:
         return False
     return not response.ok or may_be_html(response.media_type)

@@ -1,4 +1,4 @@
-"""Writing down what requests gave."""
+"""Writes the results of requests into a run."""
 
 from collections.abc import Iterable
 
@@ -38,8 +38,8 @@ class RunWriter:
         row = self._sql.execute("SELECT answer FROM hops WHERE url = ?", (url,)).fetchone()
         return row[0] if row else None
 
-    def add_hop(self, url: str, answer: bytes) -> None:
-        self._sql.execute("INSERT OR IGNORE INTO hops VALUES (?, ?)", (url, answer))
+    def add_hop(self, url: str, packed: bytes) -> None:
+        self._sql.execute("INSERT OR IGNORE INTO hops VALUES (?, ?)", (url, packed))
 
     def landing(self, key: str) -> Outcome | None:
         row = self._sql.execute("SELECT outcome FROM landings WHERE key = ?", (key,)).fetchone()
@@ -53,7 +53,7 @@ class RunWriter:
         return row[0] if row else None
 
     def add_document(self, new: NewDocument, page: PackedPage, observed_at: str, spelling_ids: Iterable[int]) -> int:
-        """`spelling_ids` go with the page's edges, in order."""
+        """Stores a document and returns its id. `spelling_ids` go with the page's edges, in order."""
         values = (
             *astuple(new),
             page.sha256,
@@ -73,7 +73,7 @@ class RunWriter:
         self._sql.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", edges)
         return document_id or 0
 
-    def settle(self, target_id: int, outcome: Outcome) -> None:
+    def set_outcome(self, target_id: int, outcome: Outcome) -> None:
         row = replace(outcome, redirects=_encode(outcome.redirects).decode())
         self._sql.execute(_SET_OUTCOME, (*astuple(row), target_id))
 
