@@ -19,3 +19,11 @@ ITEM = 1 << 14
 PUBLISHED = 1 << 15  # clutter of a kind that only articles have
 REGIONS = NAV | HEADER | FOOTER | ASIDE
 BOILERPLATE = REGIONS | CLUTTER | COMMENTS
+
+# Kinds of clutter. Each is set together with CLUTTER.
+RELATED = 1 << 16  # links to other stories
+SHARE = 1 << 17
+BYLINE = 1 << 18
+TAGS = 1 << 19
+ADVERT = 1 << 20
+PROMOTION = 1 << 21  # a call to subscribe, follow or donate
