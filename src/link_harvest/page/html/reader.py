@@ -17,14 +17,9 @@ from link_harvest.page.html.references import MAX_URL_TEXT, find_references
 from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.semantics import assign_traits
 from link_harvest.page.layout.visibility import drop_unseen_text
-from link_harvest.page.regions.articles import (
-    looks_like_an_article,
-    mark_inline_clutter,
-    says_it_is_an_article,
-    share_buttons,
-    wrapped_clutter,
-)
-from link_harvest.page.regions.assignment import TextRegion, assign_regions
+from link_harvest.page.main_text.classifier import find_boilerplate
+from link_harvest.page.regions.articles import read_hints
+from link_harvest.page.regions.assignment import TextRegion, find_regions
 from link_harvest.page.resolver import Resolver
 
 
@@ -42,20 +37,17 @@ def read_html(body: bytes | str, options: ParseOptions) -> Document:
     title, canonical = facts.title_of(tree), canonical_href(tree)
     fragment_ids = facts.fragment_ids(tree) if options.for_run else []
     scripts = facts.scripts_of(tree)
-    wrapped, published = wrapped_clutter(tree), says_it_is_an_article(tree)
+    hints = read_hints(tree, resolver, main_text=True)
 
     drop_unseen_text(tree)
     layout = lay_out(tree, list(dict.fromkeys([found[0] for found in references if found[1] != "link"])))
     assign_traits(layout)
-    obstacle = None
     if options.format == "markdown":
-        regions = [TextRegion("main", in_content=True)] * len(layout.runs)
+        regions, obstacle, outside = [TextRegion("main")] * len(layout.runs), None, {}
     else:
-        sharing = share_buttons(tree, resolver)
-        published = published or looks_like_an_article(layout, bool(sharing))
-        regions = assign_regions(layout, resolver.leaves_site, published)
+        regions = find_regions(layout, hints)
         obstacle = find_obstacle(tree, layout, regions, title or "", scripts)
-        mark_inline_clutter(layout, sharing | wrapped, published, resolver.leaves_site)
+        outside = find_boilerplate(layout, regions, hints, resolver)
 
     page = PageFacts(
         encoding=encoding,
@@ -68,7 +60,7 @@ def read_html(body: bytes | str, options: ParseOptions) -> Document:
         obstacle=obstacle,
         text_length=len(layout.text.rstrip()),
     )
-    occurrences = build_records(layout, regions, references, resolutions, selected)
+    occurrences = build_records(layout, regions, references, resolutions, selected, outside)
     return Document(page, occurrences, fragment_ids, facts.block_hashes(layout) if options.for_run else [])
 
 

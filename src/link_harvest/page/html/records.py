@@ -23,6 +23,7 @@ def build_records(
     references: list[Reference],
     resolutions: list[Resolution],
     selected: set[Element] | None,
+    outside: dict[ReferenceSpan, str | None],
 ) -> list[Occurrence]:
     context_of, heading_above = ContextFinder(layout).of, HeadingFinder(layout).above
     positions = dict.fromkeys(LINK_TYPES, 0)
@@ -39,7 +40,7 @@ def build_records(
             context = context or excerpt(anchor, 0, len(anchor), 0, 0)
             region = regions[ref.run] if ref else _HEAD
             heading = heading_above(ref.run, region.fence) if ref else None
-            in_content = region.in_content and not (ref and ref.is_clutter)
+            in_content = ref is not None and ref not in outside
             rel = tuple(tokens[:_MAX_REL_CHARS].lower().split()) if (tokens := element.attr("rel")) else ()
             title = collapse(words[:MAX_LABEL_CHARS]) if (words := element.attr("title")) else ""
         position = positions[kind]

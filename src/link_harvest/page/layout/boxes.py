@@ -64,7 +64,6 @@ class ReferenceSpan(msgspec.Struct, gc=False, eq=False):
     last_run: int
     holds_links: bool = False
     is_outside_run: bool = False  # a resource that is only near its run
-    is_clutter: bool = False  # see regions/articles.py
 
 
 class Layout(msgspec.Struct):
