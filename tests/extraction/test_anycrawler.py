@@ -13,7 +13,7 @@ from support.server import Reply
 URL = "https://example.com/a?b=1&c=2"
 
 
-def answer(status=200, headers=None, markdown="See [more](/more).", **members):
+def response(status=200, headers=None, markdown="See [more](/more).", **members):
     results = {"title": "Example", "markdown": markdown, **members.pop("results", {})}
     body = {"ok": True, "status_code": 200, "results": results} if status == 200 else {"ok": False}
     return Reply(json.dumps(body | members), status, "application/json", headers or {})
@@ -21,13 +21,13 @@ def answer(status=200, headers=None, markdown="See [more](/more).", **members):
 
 @pytest.fixture
 def service(serve, monkeypatch):
-    """Reads URL through a service that gives these answers in turn. Returns the result and the requests."""
+    """Reads URL through a service that gives these responses in turn. Returns the result and the requests."""
     monkeypatch.setattr(anycrawler, "_FIRST_BACKOFF_SECONDS", 0.01)
 
-    def read(*answers, key=None, **options):
+    def read(*responses, key=None, **options):
         if key:
             monkeypatch.setenv("ANYCRAWLER_API_KEY", key)
-        waiting = list(answers)
+        waiting = list(responses)
         site = serve(fallback=lambda request: waiting.pop(0))
         return extract_url(URL, via="anycrawler", via_url=site.url, **options), site.seen
 
@@ -35,7 +35,7 @@ def service(serve, monkeypatch):
 
 
 def test_the_free_endpoint_leaves_what_it_does_not_say_null(service):
-    result, (request,) = service(answer(), auth="me:secret", header="X-Token: secret")
+    result, (request,) = service(response(), auth="me:secret", header="X-Token: secret")
     assert (request.method, request.path) == ("GET", "/free/v1/crawl?url=https%3A%2F%2Fexample.com%2Fa%3Fb%3D1%26c%3D2")
     assert (request.headers["Authorization"], request.headers["X-Token"]) == (None, None)
     page = result.to_dict()["page"]
@@ -47,7 +47,7 @@ def test_the_free_endpoint_leaves_what_it_does_not_say_null(service):
 
 def test_the_page_api_gets_the_key_and_its_links_are_passed_on(service):
     theirs = [{"anything": [1, None]}]
-    reply = answer(headers={"x-credits-used": 2}, final_url="https://b.example/x/", results={"links": theirs})
+    reply = response(headers={"x-credits-used": 2}, final_url="https://b.example/x/", results={"links": theirs})
     result, (request,) = service(reply, key="k-1", expect_anchor="more")
     assert (request.method, request.path, request.headers["Authorization"]) == ("POST", "/v1/crawl/page", "Bearer k-1")
     assert json.loads(request.body) == {"url": URL, "method": "fetch", "include_links": True}
@@ -57,7 +57,7 @@ def test_the_page_api_gets_the_key_and_its_links_are_passed_on(service):
 
 @pytest.mark.parametrize("fetched", ["", "[other](o)"])
 def test_an_unmet_contract_buys_one_render(service, fetched):
-    result, seen = service(answer(markdown=fetched, credits_used=1), answer(credits_used=10), key="k", min_links=2)
+    result, seen = service(response(markdown=fetched, credits_used=1), response(credits_used=10), key="k", min_links=2)
     sent = {"url": URL, "method": "render", "include_links": True, "browser_wait_until": "networkidle2"}
     assert [json.loads(request.body) for request in seen[1:]] == [sent]
     assert (result.page.render_reason, result.page.credits_used, hrefs(result)) == ("contract", 11, ["/more"])
@@ -66,19 +66,19 @@ def test_an_unmet_contract_buys_one_render(service, fetched):
 
 @pytest.mark.parametrize("options", [{"key": "k"}, {"key": "k", "min_links": 1, "render": "never"}, {"min_links": 1}])
 def test_nothing_else_does(service, options):
-    result, seen = service(answer(markdown=""), **options)
+    result, seen = service(response(markdown=""), **options)
     assert (len(seen), kinds(result)) == (1, ["content-invalid"])
 
 
 def test_a_failed_render_does_not_cost_the_fetched_page(service):
-    result, _ = service(answer(credits_used=1), answer(402), key="k", min_links=2)
+    result, _ = service(response(credits_used=1), response(402), key="k", min_links=2)
     assert (hrefs(result), result.page.render_reason, result.page.credits_used) == (["/more"], None, 1)
 
 
 def test_render_always_needs_a_key(service):
     with pytest.raises(UsageError, match="ANYCRAWLER_API_KEY"):
         service(render="always")
-    result, (request,) = service(answer(), key="k", render="always")
+    result, (request,) = service(response(), key="k", render="always")
     assert (json.loads(request.body)["method"], result.page.render_reason) == ("render", "requested")
 
 
@@ -87,7 +87,7 @@ def test_render_always_needs_a_key(service):
     [*((status, True, 3) for status in (409, 429, 502, 504)), (502, False, 1), (400, True, 1), (403, True, 1)],
 )
 def test_only_what_the_service_calls_temporary_is_retried(service, status, retryable, attempts):
-    failure = answer(
+    failure = response(
         status, {"x-request-id": "req_7"}, error_code="E", error_message="bad k-secret", retryable=retryable
     )
     result, seen = service(failure, failure, failure, key="k-secret")
@@ -98,7 +98,7 @@ def test_only_what_the_service_calls_temporary_is_retried(service, status, retry
 
 
 @pytest.mark.parametrize(
-    "reply", [Reply("<p>Gateway"), answer(status_code=404), answer(markdown=None), answer(ok=False), Reply("[]")]
+    "reply", [Reply("<p>Gateway"), response(status_code=404), response(markdown=None), response(ok=False), Reply("[]")]
 )
 def test_an_answer_without_a_page_is_a_failure(service, reply):
     result, _ = service(reply)

@@ -47,7 +47,7 @@ def test_each_page_has_its_own_url_date_charset_and_encodings(read, packing):
         page("moved", status=301),
         warc_record("dns:example.com", b"20200203040506"),
     ]
-    results = read(PACKINGS[packing](records), "no-ending")
+    results = read(PACKINGS[packing](records), "no-extension")
     assert [[(link.source_url, link.anchor, link.observed_at) for link in each.links] for each in results] == [
         [(f"https://example.com/{number}", "привет", "2020-02-03T04:05:06.000Z")] for number in range(5)
     ]
@@ -67,7 +67,7 @@ def test_each_page_has_its_own_url_date_charset_and_encodings(read, packing):
         (page(1, gzip.compress(LINK)[:-9], Content_Encoding="gzip"), "stops early"),
         (page(1, gzip.compress(LINK * 1000), Content_Encoding="gzip"), "too-large"),
         (page(1, LINK * 30_000), "too-large"),
-        (warc_record("https://example.com/1", b"nonsense"), "no HTTP answer"),
+        (warc_record("https://example.com/1", b"nonsense"), "no HTTP response"),
         (page(1).replace(b"WARC/", b"WORK/"), "does not start"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

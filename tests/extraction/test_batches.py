@@ -16,7 +16,7 @@ from support.server import links
 A, B = "https://example.com/a,b;v=1", "https://example.com/c"
 
 
-def test_a_folder_gives_its_pages_in_order_each_at_its_own_address(tmp_path):
+def test_a_folder_gives_its_pages_in_order_each_at_its_own_url(tmp_path):
     files = {
         "b b.HTM": links("x"),
         "a/é.md.gz": gzip.compress(b"[a](x)"),
@@ -42,9 +42,12 @@ def test_a_linked_directory_is_read_and_a_loop_of_links_ends(tmp_path):
 
 
 def test_failures_are_results_in_their_place(serve, tmp_path):
-    second_asked = threading.Event()
+    second_requested = threading.Event()
     site = serve(
-        {"/slow": lambda _: second_asked.wait(30) and links("1"), "/quick": lambda _: second_asked.set() or links("2")}
+        {
+            "/slow": lambda _: second_requested.wait(30) and links("1"),
+            "/quick": lambda _: second_requested.set() or links("2"),
+        }
     )
     write_tree(tmp_path, {"a.html": links("3"), "empty/a.txt": "", "links/z.html": links("4")})
     (tmp_path / "links/gone.html").symlink_to("nowhere")

@@ -111,7 +111,7 @@ def test_a_contract_adds_to_the_keywords():
         (HTML.encode("utf-16-le"), "UTF-16 text without a byte-order mark"),
         (bytes(range(256)), "binary data"),
         (SHELL, "empty shell"),
-        ("<title>Just a moment...</title><p>Wait", "bot check"),
+        ("<title>Just a moment...</title><p>Wait", "bot challenge"),
     ],
 )
 def test_what_is_not_content_is_named(body, words):

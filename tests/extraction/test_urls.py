@@ -18,7 +18,7 @@ SCRIPTED = f'<p>{PROSE * 3}<a href="/guide">Guide</a></p><script src="/app.js"><
 APP = {"/shell": SHELL, "/page": SCRIPTED, "/plain": links("/a"), "/app.js": Reply(ADD_LINK, type="text/javascript")}
 
 
-def test_a_page_is_known_by_where_it_was_asked_for_and_where_it_was_found(serve):
+def test_a_page_is_known_by_where_it_was_requested_and_where_it_was_found(serve):
     body = '<link rel="canonical" href="/c"><a href="x">é</a>'.encode("cp1252")
     site = serve({"/old": redirect("/new/"), "/new/": Reply(body, type="text/html; charset=latin1")})
     result = extract_url(f"{site.url}/old")
@@ -66,7 +66,7 @@ def test_credentials_reach_the_typed_origin_alone_and_are_never_printed(serve):
     assert [bool(request.headers["Authorization"]) for request in site.seen + other.seen] == [True, True, False]
 
 
-def test_verify_adds_answers_to_destinations_and_changes_no_record(serve):
+def test_verify_adds_responses_to_destinations_and_changes_no_record(serve):
     routes = {
         "/ok?utm_id=1": '<link rel="canonical" href="/c">',
         "/moved": redirect("/file"),

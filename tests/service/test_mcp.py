@@ -108,7 +108,7 @@ def test_the_guard_holds(agent, serve):
         assert "refused-address" in agent.refusal(tool, url=there)
     for tool in ("extract_links", "list_resources", "crawl_site", "check_links"):
         for name in (str(ROOT / "README.md"), (ROOT / "README.md").as_uri()):
-            assert "not a web address" in agent.refusal(tool, url=name)
+            assert "not an http or https URL" in agent.refusal(tool, url=name)
         assert "allowHost" in agent.refusal(tool, url=there, allowHost="*")
         assert "url is missing" in agent.refusal(tool)
         assert "cursor" in agent.refusal(tool, cursor="../x")
@@ -124,24 +124,24 @@ def test_a_long_job_is_waited_for_in_several_calls(serve):
 
 def test_a_cancelled_call_ends_its_crawl(agent, serve):
     site = serve(fallback=lambda request: time.sleep(0.01) or links(f"/{len(request.server.seen)}"))
-    told = []
+    reported = []
 
     async def note(done, *_):
-        told.append(done)
+        reported.append(done)
 
     body = {"url": site.url, "maxDepth": 100_000, "maxPages": 100_000}
     call = agent.portal.start_task_soon(lambda: agent.client.call_tool("crawl_site", body, progress_callback=note))
-    eventually(lambda: told)
+    eventually(lambda: reported)
     call.cancel()
     eventually(lambda: len(site.seen) == (time.sleep(0.4) or len(site.seen)), 20)
 
 
-@pytest.mark.parametrize("ending", ["stdin", "signal"])
-def test_it_ends_cleanly(ending, tmp_path):
+@pytest.mark.parametrize("stop", ["stdin", "signal"])
+def test_it_ends_cleanly(stop, tmp_path):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "mcp"], env=plain_environment() | {"TMPDIR": str(tmp_path)}, **pipes) as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         server.stdin.flush()
         assert json.loads(server.stdout.readline())["id"] == 1
-        server.terminate() if ending == "signal" else server.stdin.close()
+        server.terminate() if stop == "signal" else server.stdin.close()
         assert (server.wait(30), server.stderr.read(), list(tmp_path.iterdir())) == (0, b"", [])

@@ -18,21 +18,21 @@ def by_name(site):
     return site.url.replace("127.0.0.1", "localhost")
 
 
-def body_for(command, address):
-    return {"old": address, "new": address + "new/"} if command == "compare" else {SITE_KEYS[command]: address}
+def body_for(command, url):
+    return {"old": url, "new": url + "new/"} if command == "compare" else {SITE_KEYS[command]: url}
 
 
-def ask(service, command, body):
+def post(service, command, body):
     return service.post(f"/v1/{command}" + "?wait=true" * (command not in ("extract", "resources")), json=body)
 
 
 def test_loopback_is_refused_without_allow_host(start_service, serve):
     site, service = serve({"/": links("/a")}), start_service()
     for command in (*SITE_KEYS, "compare"):
-        assert "refused-address" in ask(service, command, body_for(command, site.url + "/")).text
+        assert "refused-address" in post(service, command, body_for(command, site.url + "/")).text
     for spelling in ("localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"):
-        assert "refused-address" in ask(service, "extract", {"url": site.url.replace("127.0.0.1", spelling)}).text
-    checked = ask(service, "extract", {"html": links(site.url), "verify": True}).json()
+        assert "refused-address" in post(service, "extract", {"url": site.url.replace("127.0.0.1", spelling)}).text
+    checked = post(service, "extract", {"html": links(site.url), "verify": True}).json()
     assert checked["destinations"][0]["skipped"] == "refused-address"
     assert site.seen == []
 
@@ -46,10 +46,10 @@ def test_an_allowed_site_cannot_lead_to_a_refused_one(service, serve):
             .then(word => document.body.insertAdjacentHTML("beforeend", `<a id=end href=/x>${{word}}</a>`));
         </script>"""
     site = serve({"/": links("/away", there), "/away": redirect(there), "/app": script})
-    assert "refused-address" in ask(service, "extract", {"url": site.url + "/away"}).text
-    assert ask(service, "check", {"target": site.url, "external": True}).json()["coverage"]["unchecked"] > 0
-    assert error_of(ask(service, "crawl", {"start": site.url, "sitemap": there})) == (422, "failed")
-    rendered = ask(service, "extract", {"url": site.url + "/app", "render": "always", "waitFor": "#end"}).json()
+    assert "refused-address" in post(service, "extract", {"url": site.url + "/away"}).text
+    assert post(service, "check", {"target": site.url, "external": True}).json()["coverage"]["unchecked"] > 0
+    assert error_of(post(service, "crawl", {"start": site.url, "sitemap": there})) == (422, "failed")
+    rendered = post(service, "extract", {"url": site.url + "/app", "render": "always", "waitFor": "#end"}).json()
     assert [link["anchor"] for link in rendered["links"]] == ["refused"]
     assert secret.seen == []
 
@@ -58,7 +58,7 @@ def test_an_allowed_site_cannot_lead_to_a_refused_one(service, serve):
 def test_no_file_is_read(service, command):
     page = ROOT / "examples/site/index.html"
     for name in (page.as_uri(), str(page), str(page.parent), "examples/site", ".", "-", "README.md"):
-        assert error_of(ask(service, command, body_for(command, name))) == (400, "bad-request"), name
+        assert error_of(post(service, command, body_for(command, name))) == (400, "bad-request"), name
 
 
 @pytest.mark.parametrize(
@@ -79,18 +79,18 @@ def test_no_file_is_read(service, command):
 def test_no_key_names_a_local_thing_or_lifts_a_limit(service, serve, extra):
     site = serve()
     for command in (*SITE_KEYS, "compare"):
-        answer = ask(service, command, body_for(command, site.url + "/") | extra)
-        assert error_of(answer) == (400, "bad-request")
-        assert next(iter(extra)) in answer.json()["error"]["message"]
+        response = post(service, command, body_for(command, site.url + "/") | extra)
+        assert error_of(response) == (400, "bad-request")
+        assert next(iter(extra)) in response.json()["error"]["message"]
     assert site.seen == []
 
 
 def test_only_the_callers_own_credentials_are_sent(service, start_service, serve, tmp_path):
     site = serve(fallback=links("/a"))
-    ask(service, "extract", {"url": site.url, "auth": "ann:pw", "header": {"X-Key": "1"}})
-    ask(service, "extract", {"url": site.url})
+    post(service, "extract", {"url": site.url, "auth": "ann:pw", "header": {"X-Key": "1"}})
+    post(service, "extract", {"url": site.url})
     (tmp_path / "link-harvest.toml").write_text('auth = "operator:secret"\nheader = ["X-Key: operator"]\n')
-    ask(start_service("--allow-host", "127.0.0.1", cwd=tmp_path), "extract", {"url": site.url})
+    post(start_service("--allow-host", "127.0.0.1", cwd=tmp_path), "extract", {"url": site.url})
     sent = [(seen.headers["Authorization"], seen.headers["X-Key"]) for seen in site.seen]
     assert sent == [("Basic YW5uOnB3", "1"), (None, None), (None, None)]
 
@@ -99,8 +99,8 @@ def test_a_web_page_cannot_drive_it(service):
     for headers in ({"Origin": "https://page.example"}, {"Origin": "null"}, {"Host": "page.example"}):
         assert error_of(service.post("/v1/extract", json=HTML, headers=headers)) == (403, "forbidden")
     for kind in ("text/plain", "application/x-www-form-urlencoded", "text/plain; x=application/json"):
-        answer = service.post("/v1/extract", content='{"html": ""}', headers={"Content-Type": kind})
-        assert error_of(answer) == (415, "unsupported-media-type")
+        response = service.post("/v1/extract", content='{"html": ""}', headers={"Content-Type": kind})
+        assert error_of(response) == (415, "unsupported-media-type")
     assert service.post("/v1/extract", json=HTML, headers={"Host": "localhost:1"}).status_code == 200
 
 
@@ -131,8 +131,8 @@ def test_a_large_body_is_refused_whether_or_not_it_is_announced(service):
     assert connection.getresponse().status == 413
     connection.close()
     pieces = (b" " * 2**20 for _ in range(51))
-    answer = service.post("/v1/extract", content=pieces, headers={"Content-Type": "application/json"})
-    assert error_of(answer) == (413, "too-large")
+    response = service.post("/v1/extract", content=pieces, headers={"Content-Type": "application/json"})
+    assert error_of(response) == (413, "too-large")
 
 
 def test_mistakes_are_named_in_the_callers_words(service):
@@ -146,11 +146,11 @@ def test_mistakes_are_named_in_the_callers_words(service):
     assert "hunter2" not in message("/v1/extract", **HTML, auth="hunter2")
     assert message("/v1/crawl?wiat=true").startswith("?wiat")
     assert error_of(service.get("/v2")) == (404, "not-found")
-    answer = service.put("/v1/jobs/x")
-    assert (error_of(answer), answer.headers["allow"]) == ((405, "method-not-allowed"), "DELETE, GET")
+    response = service.put("/v1/jobs/x")
+    assert (error_of(response), response.headers["allow"]) == ((405, "method-not-allowed"), "DELETE, GET")
     for broken in (b"", b"{", b"[]", b'{"html": "\xff"}', b'{"html": "\\ud800"}', b'{"x": ' + b"[" * 100_000):
-        answer = service.post("/v1/extract", content=broken, headers={"Content-Type": "application/json"})
-        assert error_of(answer) == (400, "bad-request")
+        response = service.post("/v1/extract", content=broken, headers={"Content-Type": "application/json"})
+        assert error_of(response) == (400, "bad-request")
 
 
 def test_no_value_of_any_key_is_a_server_error(service, serve):
@@ -162,8 +162,8 @@ def test_no_value_of_any_key_is_a_server_error(service, serve):
         body = body_for(command, site.url + "/") | {"render": "never"}
         for key in schemas[f"{command.title()}Request"]["properties"].keys() - {*body, "rate"}:
             for value in random.Random(command + key).sample(values, 2):
-                answer = ask(service, command, body | {key: value})
-                assert answer.status_code < 500, (command, key, value, answer.text)
+                response = post(service, command, body | {key: value})
+                assert response.status_code < 500, (command, key, value, response.text)
 
 
 @pytest.mark.parametrize(("command", "package"), [("serve", "fastapi"), ("mcp", "mcp")])

@@ -1,4 +1,4 @@
-"""Each route answers with the bytes that its command prints."""
+"""Each route responds with the bytes that its command prints."""
 
 import json
 
@@ -13,54 +13,54 @@ from support.service import error_of
 def conforms(service):
     document = service.get("/openapi.json").json()
 
-    def check(answer, path):
-        responses = document["paths"][path][answer.request.method.lower()]["responses"]
-        content = responses.get(str(answer.status_code), responses["default"])["content"]
-        described = content[answer.headers["content-type"].partition(";")[0]]
+    def check(response, path):
+        responses = document["paths"][path][response.request.method.lower()]["responses"]
+        content = responses.get(str(response.status_code), responses["default"])["content"]
+        described = content[response.headers["content-type"].partition(";")[0]]
         if "schema" in described:
-            jsonschema.validate(answer.json(), described["schema"] | {"components": document["components"]})
-        return answer.content
+            jsonschema.validate(response.json(), described["schema"] | {"components": document["components"]})
+        return response.content
 
     return check
 
 
 def test_extract(service, sites, conforms):
     url = sites[0] + "docs/"
-    answer = service.post("/v1/extract", json={"url": url, "policy": "citations", "verifyHost": ["127.0.0.1"]})
-    assert conforms(answer, "/v1/extract") == cli("extract", url, "--policy=citations", "--verify-host=127.0.0.1").raw
-    answer = service.post("/v1/extract", json={"url": url, "output": "csv", "excel": True})
-    assert conforms(answer, "/v1/extract") == cli("extract", url, "--output", "csv", "--excel").raw
+    response = service.post("/v1/extract", json={"url": url, "policy": "citations", "verifyHost": ["127.0.0.1"]})
+    assert conforms(response, "/v1/extract") == cli("extract", url, "--policy=citations", "--verify-host=127.0.0.1").raw
+    response = service.post("/v1/extract", json={"url": url, "output": "csv", "excel": True})
+    assert conforms(response, "/v1/extract") == cli("extract", url, "--output", "csv", "--excel").raw
 
 
 def test_a_page_that_fails_is_a_result(service, sites):
-    answer = service.post("/v1/extract", json={"url": sites[0] + "gone"})
-    assert (answer.status_code, answer.json()["ok"]) == (200, False)
+    response = service.post("/v1/extract", json={"url": sites[0] + "gone"})
+    assert (response.status_code, response.json()["ok"]) == (200, False)
     assert error_of(service.post("/v1/resources", json={"url": sites[0] + "gone"})) == (422, "failed")
 
 
 def test_html_in_the_body_is_not_fetched(service, serve, conforms):
     site = serve()
-    answer = service.post("/v1/extract", json={"html": '<a href="é">Café</a>', "url": site.url + "/a/"})
-    (link,) = json.loads(conforms(answer, "/v1/extract"))["links"]
+    response = service.post("/v1/extract", json={"html": '<a href="é">Café</a>', "url": site.url + "/a/"})
+    (link,) = json.loads(conforms(response, "/v1/extract"))["links"]
     assert (link["anchor"], link["resolvedUrl"], site.seen) == ("Café", site.url + "/a/%C3%A9", [])
 
 
 def test_resources(service, sites, conforms):
-    answer = service.post("/v1/resources", json={"url": sites[0], "group": True, "css": False})
-    assert conforms(answer, "/v1/resources") == cli("resources", sites[0], "--group", "--no-css").raw
+    response = service.post("/v1/resources", json={"url": sites[0], "group": True, "css": False})
+    assert conforms(response, "/v1/resources") == cli("resources", sites[0], "--group", "--no-css").raw
     page = ROOT / "examples/site/index.html"
-    answer = service.post("/v1/resources", json={"html": page.read_text(), "url": sites[0]})
-    assert conforms(answer, "/v1/resources") == cli("resources", page, "--url", sites[0]).raw
+    response = service.post("/v1/resources", json={"html": page.read_text(), "url": sites[0]})
+    assert conforms(response, "/v1/resources") == cli("resources", page, "--url", sites[0]).raw
 
 
 def test_crawl_and_its_other_views(service, sites, conforms):
-    answer = service.result("crawl", start=sites[0], dedupe="url", maxDepth=1)
+    response = service.result("crawl", start=sites[0], dedupe="url", maxDepth=1)
     flags = ("--start", sites[0], "--max-depth", 1)
-    assert conforms(answer, "/v1/crawl") == cli(*flags, "--dedupe", "url").raw
-    result = answer.headers["location"] + "/result"
+    assert conforms(response, "/v1/crawl") == cli(*flags, "--dedupe", "url").raw
+    result = response.headers["location"] + "/result"
     pages = service.get(result, params={"view": "pages", "output": "csv"})
     assert conforms(pages, "/v1/jobs/{id}/result") == cli(*flags, "--view", "pages", "--output", "csv").raw
-    whole = answer.json()
+    whole = response.json()
     parts = [service.get(result, params={"offset": at, "limit": 7}).json() for at in range(0, whole["count"] + 7, 7)]
     assert [link for part in parts for link in part["links"]] == whole["links"]
     assert {part["count"] for part in parts} == {whole["count"]}
@@ -68,27 +68,29 @@ def test_crawl_and_its_other_views(service, sites, conforms):
 
 
 def test_check_with_a_baseline(service, sites, conforms, tmp_path):
-    answer = service.result("check", target=sites[0])
+    response = service.result("check", target=sites[0])
     baseline = tmp_path / "baseline"
-    assert conforms(answer, "/v1/check") == cli("check", sites[0], "--output", "json", "--write-baseline", baseline).raw
-    assert (answer.status_code, answer.json()["ok"]) == (200, False)
-    job = answer.headers["location"]
+    assert (
+        conforms(response, "/v1/check") == cli("check", sites[0], "--output", "json", "--write-baseline", baseline).raw
+    )
+    assert (response.status_code, response.json()["ok"]) == (200, False)
+    job = response.headers["location"]
     for output in ("text", "html"):
         printed = service.get(f"{job}/result", params={"output": output})
         assert conforms(printed, "/v1/jobs/{id}/result") == cli("check", sites[0], "--output", output).raw
     assert "sandbox" in printed.headers["content-security-policy"]
-    assert service.get(f"{job}/result?offset=1&limit=2").json()["findings"] == answer.json()["findings"][1:3]
+    assert service.get(f"{job}/result?offset=1&limit=2").json()["findings"] == response.json()["findings"][1:3]
     known = service.get(f"{job}/result?output=baseline").text
     assert known == baseline.read_text()
     again = service.result("check", target=job.rpartition("/")[2], baseline=known).json()
-    assert again["ok"] and again["summary"]["known"] == len(answer.json()["findings"])
+    assert again["ok"] and again["summary"]["known"] == len(response.json()["findings"])
 
 
 def test_compare(service, sites, conforms):
     old, new = sites
-    answer = service.result("compare", old=old, new=new)
-    assert conforms(answer, "/v1/compare") == cli("compare", old, new, "--output", "json").raw
-    result = answer.headers["location"] + "/result"
+    response = service.result("compare", old=old, new=new)
+    assert conforms(response, "/v1/compare") == cli("compare", old, new, "--output", "json").raw
+    result = response.headers["location"] + "/result"
     assert service.get(result + "?output=junit").content == cli("compare", old, new, "--output", "junit").raw
     rules = service.get(result + "?suggestRedirects=nginx").content
     assert b"return 301" in rules and rules == cli("compare", old, new, "--suggest-redirects", "nginx").raw
@@ -109,9 +111,9 @@ def test_a_jobs_id_stands_for_its_run(service, sites, tmp_path):
 
 
 def test_jobs_and_errors_are_as_described(service, sites, conforms):
-    answer = service.post("/v1/crawl", json={"start": sites[0] + "gone"})
-    assert list(json.loads(conforms(answer, "/v1/crawl"))) == ["id", "state", "progress", "error"]
-    job = answer.headers["location"]
+    response = service.post("/v1/crawl", json={"start": sites[0] + "gone"})
+    assert list(json.loads(conforms(response, "/v1/crawl"))) == ["id", "state", "progress", "error"]
+    job = response.headers["location"]
     assert service.ended(job)["state"] == "failed"
     assert "404" in json.loads(conforms(service.get(job), "/v1/jobs/{id}"))["error"]["message"]
     conforms(result := service.get(job + "/result"), "/v1/jobs/{id}/result")

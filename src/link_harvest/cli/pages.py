@@ -1,4 +1,4 @@
-"""What the commands that read just the pages given have in common."""
+"""Opens the inputs and finds the exit status, for the commands that read single pages."""
 
 from typing import TYPE_CHECKING
 
@@ -25,9 +25,7 @@ def opened_inputs(call: Invocation) -> "list[Input]":
                 f"Name a URL, a file, a folder or - for stdin. See link-harvest {call.command.name} --help."
             )
         if call.value("url") and all(map(is_web, names)):
-            raise UsageError(
-                "--url is the address that a file stands for. To resolve a URL's links elsewhere: --base-url."
-            )
+            raise UsageError("--url is the URL of a local file. To resolve a URL's links elsewhere: --base-url.")
     return [open_input(name, call.value("url"), call.value("max_page_bytes")) for name in names]
 
 

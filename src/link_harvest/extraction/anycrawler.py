@@ -1,4 +1,4 @@
-"""A page as Markdown from the AnyCrawler service: its free endpoint, or its page API when there is a key."""
+"""Reads URLs as Markdown through AnyCrawler: its free endpoint, or its page API when there is a key."""
 
 import asyncio
 import logging
@@ -69,69 +69,69 @@ class AnyCrawler:
         return self._key is not None
 
     async def read(self, page: ProviderPage, *, render: bool = False) -> Retrieved:
-        """The page at `page.requested_url`. Its credits are added to those that `page` has."""
+        """Reads the page at `page.requested_url`. Its credits are added to those that `page` has."""
         request = self._request(page.requested_url or "", render)
         retries, backoff = self._fetcher.options["retries"], _FIRST_BACKOFF_SECONDS
         while True:
             response = await self._fetcher.fetch(request, retries=0)
-            answer = _decode(response)
-            page = replace(page, credits_used=_sum(page.credits_used, _credits(response, answer)))
-            if retries <= 0 or not self._may_retry(response, answer):
+            reply = _decode(response)
+            page = replace(page, credits_used=_sum(page.credits_used, _credits(response, reply)))
+            if retries <= 0 or not self._may_retry(response, reply):
                 break
             await asyncio.sleep(max(backoff, response.retry_after or 0))
             retries, backoff = retries - 1, min(backoff * 2, MAX_RETRY_AFTER_SECONDS)
-        if answer and answer.ok and response.ok:
-            return _retrieved(page, answer, response)
+        if reply and reply.ok and response.ok:
+            return _retrieved(page, reply, response)
         return self._failure(
-            replace(page, status=answer.status_code if answer and response.ok else None), response, answer
+            replace(page, status=reply.status_code if reply and response.ok else None), response, reply
         )
 
     def _request(self, url: str, render: bool) -> Request:
         headers = [("Accept", "application/json")]
         if self._key is None:
-            address = f"{self._base_url}/free/v1/crawl?{urlencode({'url': url})}"
-            return Request(address, any_body, headers=tuple(headers), keep_headers=True)
+            endpoint = f"{self._base_url}/free/v1/crawl?{urlencode({'url': url})}"
+            return Request(endpoint, any_body, headers=tuple(headers), keep_headers=True)
         headers += [("Authorization", f"Bearer {self._key}"), ("Content-Type", "application/json")]
         body = {"url": url, "method": "render" if render else "fetch", "include_links": True}
         data = msgspec.json.encode(body | {"browser_wait_until": "networkidle2"} if render else body)
-        address = f"{self._base_url}/v1/crawl/page"
-        return Request(address, any_body, method="POST", data=data, headers=tuple(headers), keep_headers=True)
+        endpoint = f"{self._base_url}/v1/crawl/page"
+        return Request(endpoint, any_body, method="POST", data=data, headers=tuple(headers), keep_headers=True)
 
-    def _may_retry(self, response: Response, answer: _ApiResponse | None) -> bool:
+    def _may_retry(self, response: Response, reply: _ApiResponse | None) -> bool:
         if response.status is None:
-            # A paid request that went out may have been charged, although no answer came.
+            # A paid request that went out may have been charged, although no response came.
             return response.temporary and (response.unreachable or self._key is None)
-        patient = (response.retry_after or 0) <= MAX_RETRY_AFTER_SECONDS
-        return response.status in _RETRIED_STATUSES and bool(answer and answer.retryable) and patient
+        may_wait = (response.retry_after or 0) <= MAX_RETRY_AFTER_SECONDS
+        return response.status in _RETRIED_STATUSES and bool(reply and reply.retryable) and may_wait
 
-    def _failure(self, page: ProviderPage, response: Response, answer: _ApiResponse | None) -> Retrieved:
-        said = " ".join(str(part) for part in (answer.error_code, answer.error_message) if part) if answer else ""
-        cause = f"{response.describe()}, {said[:300].removesuffix('.')}" if said else response.describe()
-        if response.ok and answer is None:
-            cause = "its answer is not the JSON that it documents"
+    def _failure(self, page: ProviderPage, response: Response, reply: _ApiResponse | None) -> Retrieved:
+        reported = " ".join(str(part) for part in (reply.error_code, reply.error_message) if part) if reply else ""
+        cause = f"{response.describe()}, {reported[:300].removesuffix('.')}" if reported else response.describe()
+        if response.ok and reply is None:
+            cause = "its response is not the JSON that it documents"
         if self._key:
             cause = cause.replace(self._key, "(the key)")
-        retryable = response.temporary if answer is None else bool(answer.retryable) and response.status not in _ACTIONS
+        retryable = response.temporary if reply is None else bool(reply.retryable) and response.status not in _ACTIONS
         action = _ACTIONS.get(response.status or 0, "Try again later." if retryable else "Try without --via.")
         return failed(page, f"AnyCrawler gave no page: {cause}{_request_id(response)}.", action, retryable=retryable)
 
 
-def _retrieved(page: ProviderPage, answer: _ApiResponse, response: Response) -> Retrieved:
-    results, status = answer.results or _Results(), answer.status_code
+def _retrieved(page: ProviderPage, reply: _ApiResponse, response: Response) -> Retrieved:
+    results, status = reply.results or _Results(), reply.status_code
     page = replace(
         page,
-        requested_url=_web_url(answer.requested_url) or page.requested_url,
-        final_url=_web_url(answer.final_url),
-        canonical_url=_web_url(answer.canonical_url),
+        requested_url=_web_url(reply.requested_url) or page.requested_url,
+        final_url=_web_url(reply.final_url),
+        canonical_url=_web_url(reply.canonical_url),
         status=status,
         title=results.title,
         provider_links=results.links,
     )
     if status is not None and not 200 <= status < 300:
         message = f"No page: the site gave AnyCrawler HTTP {status}{_request_id(response)}."
-        return failed(page, message, "Check the address in a browser.", retryable=status in TEMPORARY_STATUSES)
+        return failed(page, message, "Check the URL in a browser.", retryable=status in TEMPORARY_STATUSES)
     if results.markdown is None:
-        return failed(page, f"AnyCrawler's answer has no Markdown{_request_id(response)}.", "Try without --via.")
+        return failed(page, f"AnyCrawler's response has no Markdown{_request_id(response)}.", "Try without --via.")
     return Retrieved(page, page.final_url or page.requested_url, results.markdown, "markdown")
 
 
@@ -155,9 +155,9 @@ def _request_id(response: Response) -> str:
     return f" (x-request-id {found[:100]})" if found else ""
 
 
-def _credits(response: Response, answer: _ApiResponse | None) -> float | None:
-    if answer and answer.credits_used is not None:
-        return answer.credits_used
+def _credits(response: Response, reply: _ApiResponse | None) -> float | None:
+    if reply and reply.credits_used is not None:
+        return reply.credits_used
     try:
         credits = float(_header(response, "x-credits-used") or "")
     except ValueError:
@@ -170,7 +170,9 @@ def _sum(first: float | None, second: float | None) -> float | None:
 
 
 class ProviderReader:
-    def __init__(self, session: Environment, options: ClientOptions, parsing: ParseScheduler, service_url: str) -> None:
+    def __init__(
+        self, session: Environment, options: ClientOptions, scheduler: ParseScheduler, service_url: str
+    ) -> None:
         key = None if session.confined else os.environ.get(KEY_VARIABLE, "").strip() or None
         if key and not (key.isascii() and key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
@@ -179,7 +181,7 @@ class ProviderReader:
         anonymous = options | ClientOptions(auth=None, header=[], storage_state=None)
         base = urls.resolve(service_url) or service_url
         self._service = AnyCrawler(session.fetcher(anonymous, [base]), urls.without_credentials(base), key)
-        self._parsing = parsing
+        self._scheduler = scheduler
         self._mode = options["render"]
 
     async def read(self, name: str, url: str) -> PageOutcome[Any]:
@@ -187,20 +189,20 @@ class ProviderReader:
             input=name, requested_url=urls.without_credentials(url), method="anycrawler", observed_at=now()
         )
         if self._mode == "always":
-            return await self._parsing.page(
+            return await self._scheduler.page(
                 await self._service.read(replace(page, render_reason="requested"), render=True)
             )
         fetched = await self._service.read(page)
-        verdict = await self._parsing.page(fetched)
-        if verdict.evidence != "contract" or self._mode == "never" or not self._service.can_render:
-            return verdict
+        outcome = await self._scheduler.page(fetched)
+        if outcome.render_reason != "contract" or self._mode == "never" or not self._service.can_render:
+            return outcome
         rendered = await self._service.read(
             replace(page, render_reason="contract", credits_used=_credits_used(fetched.page)), render=True
         )
         if rendered.finding is None:
-            return await self._parsing.page(rendered)
+            return await self._scheduler.page(rendered)
         log.warning("%s is read without its scripts. %s", name, rendered.finding.message)
-        return await self._parsing.page(
+        return await self._scheduler.page(
             replace(fetched, page=replace(fetched.page, credits_used=_credits_used(rendered.page)))
         )
 

@@ -1,4 +1,4 @@
-"""An archive as jobs: ranges of its bytes, which workers read themselves.
+"""Splits an archive into byte ranges, which workers read themselves.
 
 A worker has to guess where its range's first record begins, and a record may hold bytes that look like one. So each
 guess is checked against where the range before it ended, and a wrong one is read again.
@@ -32,8 +32,8 @@ _NO_PAGE = PageFinding(
 
 
 class ArchiveJobs:
-    def __init__(self, parsing: ParseScheduler, name: str) -> None:
-        self._parsing = parsing
+    def __init__(self, scheduler: ParseScheduler, name: str) -> None:
+        self._scheduler = scheduler
         self._name = name
         self._read_at = now()
         self._page = Page(input=name, method="warc", observed_at=self._read_at)
@@ -42,11 +42,11 @@ class ArchiveJobs:
     def of_file(self, source: FileSource) -> Iterator[Job]:
         try:
             with Path(source.path).open("rb") as file:
-                if not source.size or self._open(file).frames.is_one_stream():
+                if not source.size or self._open(file).records.is_one_stream():
                     yield from self.of_stream(file)
                     return
         except OSError as error:
-            yield partial(self._parsing.pages, [unreadable(self._page, error.strerror)])
+            yield partial(self._scheduler.pages, [unreadable(self._page, error.strerror)])
             return
         before = None
         for start in range(0, source.size, SLICE_BYTES):
@@ -55,20 +55,20 @@ class ArchiveJobs:
             before = after
 
     def of_stream(self, file: IO[bytes]) -> Iterator[Job]:
-        """For an archive that workers cannot read in parts: its pages are sent to them."""
+        """Sends the pages to the workers, for an archive that they cannot read in parts."""
         archive = self._open(file)
         group: list[Retrieved] = []
         size = 0
-        for page in archive.pages(0, archive.frames.size):
+        for page in archive.pages(0, archive.records.size):
             if size > SLICE_BYTES:
-                yield partial(self._parsing.pages, group)
+                yield partial(self._scheduler.pages, group)
                 group, size = [], 0
             group.append(page)
             size += len(page.body) + 1024
-        yield partial(self._parsing.pages, group or [Retrieved(self._page, finding=_NO_PAGE)])
+        yield partial(self._scheduler.pages, group or [Retrieved(self._page, finding=_NO_PAGE)])
 
     def _open(self, file: IO[bytes]) -> Archive:
-        return Archive(file, self._name, self._parsing.task.max_bytes, self._read_at)
+        return Archive(file, self._name, self._scheduler.task.max_bytes, self._read_at)
 
     async def _slice(
         self, source: FileSource, start: int, end: int, before: asyncio.Future[int] | None, after: asyncio.Future[int]
@@ -82,13 +82,13 @@ class ArchiveJobs:
             part = guess if guess and guess.first == start else await self._exact(source, start, end)
         except OSError as error:
             part = tasks.ArchiveSlice(
-                start, source.size, await self._parsing.pages([unreadable(self._page, error.strerror)])
+                start, source.size, await self._scheduler.pages([unreadable(self._page, error.strerror)])
             )
-        self._pages_seen += len(part.verdicts)
+        self._pages_seen += len(part.outcomes)
         after.set_result(part.following)
         if end == source.size and not self._pages_seen:
-            return await self._parsing.pages([Retrieved(self._page, finding=_NO_PAGE)])
-        return part.verdicts
+            return await self._scheduler.pages([Retrieved(self._page, finding=_NO_PAGE)])
+        return part.outcomes
 
     async def _exact(self, source: FileSource, start: int, end: int) -> tasks.ArchiveSlice:
         if start >= end:
@@ -97,8 +97,10 @@ class ArchiveJobs:
             return await self._run(source, start, end, True)
         with Path(source.path).open("rb") as file:
             archive = self._open(file)
-            verdicts = [await self._parsing.page(page) for page in archive.pages(start, end)]
-        return tasks.ArchiveSlice(start, archive.frames.position, verdicts)
+            outcomes = [await self._scheduler.page(page) for page in archive.pages(start, end)]
+        return tasks.ArchiveSlice(start, archive.records.position, outcomes)
 
     async def _run(self, source: FileSource, start: int, end: int, exact: bool) -> tasks.ArchiveSlice:
-        return await self._parsing.run(tasks.judge_slice, self._parsing.task, source, start, end, exact, self._read_at)
+        return await self._scheduler.run(
+            tasks.process_slice, self._scheduler.task, source, start, end, exact, self._read_at
+        )

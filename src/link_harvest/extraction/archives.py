@@ -1,4 +1,4 @@
-"""The pages in a WARC file, each with its own URL, date, charset and encodings."""
+"""Reads the pages in a WARC file, each with its own URL, date, charset and encodings."""
 
 import base64
 import hashlib
@@ -31,61 +31,61 @@ class _DamagedError(Exception):
 
 
 class Archive:
-    """Records that are not pages are passed over: requests, metadata, revisits, redirects, images, scripts."""
+    """Records that are not pages are skipped: requests, metadata, revisits, redirects, images, scripts."""
 
     def __init__(self, file: IO[bytes], name: str, limit: int, read_at: str) -> None:
-        self.frames = WarcRecordReader(file, self._wanted_bytes)
+        self.records = WarcRecordReader(file, self._wanted_bytes)
         self._name = name
         self._limit = limit
         self._read_at = read_at
 
     def pages(self, start: int, end: int) -> Iterator[Retrieved]:
-        return filter(None, map(self._page, self.frames.between(start, end)))
+        return filter(None, map(self._page, self.records.between(start, end)))
 
     def _wanted_bytes(self, headers: dict[str, str]) -> int:
         if headers.get("warc-type") not in _PAGE_RECORDS:
             return 0
         return self._limit + HEADER_BYTES if int(headers["content-length"]) <= self._limit + HEADER_BYTES else 1
 
-    def _page(self, frame: WarcRecord) -> Retrieved | None:
-        url = urls.resolve_web(frame.headers.get("warc-target-uri", "").strip("<>"))
+    def _page(self, record: WarcRecord) -> Retrieved | None:
+        url = urls.resolve_web(record.headers.get("warc-target-uri", "").strip("<>"))
         url = url and urls.without_credentials(urls.without_fragment(url))
-        observed_at = _date(frame.headers.get("warc-date", "")) or self._read_at
+        observed_at = _date(record.headers.get("warc-date", "")) or self._read_at
         page = Page(input=self._name, requested_url=url, method="warc", observed_at=observed_at)
         try:
-            if frame.damage:
-                raise _DamagedError(frame.damage)
-            if "warc-type" not in frame.headers:
+            if record.damage:
+                raise _DamagedError(record.damage)
+            if "warc-type" not in record.headers:
                 raise _DamagedError("it has no WARC-Type")
-            response = self._response(frame, url) if url and frame.headers["warc-type"] in _PAGE_RECORDS else None
+            response = self._response(record, url) if url and record.headers["warc-type"] in _PAGE_RECORDS else None
         except PageTooLargeError as error:
             return too_large(page, str(error))
         except (_DamagedError, decompression.BrokenCompressionError) as error:
-            message = f"The record at byte {frame.offset:,} cannot be read: {error}."
+            message = f"The record at byte {record.offset:,} cannot be read: {error}."
             return failed(page, message, "Get the archive again from its source, or fetch the page anew.")
         return from_response(page, response) if response else None
 
-    def _response(self, frame: WarcRecord, url: str) -> Response | None:
-        block = io.BytesIO(frame.block)
-        status, headers = 200, {"content-type": frame.headers.get("content-type", "")}
-        if frame.headers["warc-type"] == "response":
+    def _response(self, record: WarcRecord, url: str) -> Response | None:
+        block = io.BytesIO(record.block)
+        status, headers = 200, {"content-type": record.headers.get("content-type", "")}
+        if record.headers["warc-type"] == "response":
             status, headers = _http_head(block)
         response = Response(url, status, headers.get("content-type") or None, temporary=status in TEMPORARY_STATUSES)
         if 300 <= status < 400 or status in (204, 206) or not format_of_response(response.media_type, url):
             return None
         if not response.ok:
             return response
-        if not response.media_type and "content-encoding" not in headers and not_a_page(frame.block[block.tell() :]):
+        if not response.media_type and "content-encoding" not in headers and not_a_page(record.block[block.tell() :]):
             return None
-        if len(frame.block) < frame.length:
+        if len(record.block) < record.length:
             raise decompression.too_large(self._limit)
-        if "warc-truncated" in frame.headers or "warc-segment-number" in frame.headers:
+        if "warc-truncated" in record.headers or "warc-segment-number" in record.headers:
             raise _DamagedError("the archive holds only a part of the page")
-        _check_digest(frame)
+        _check_digest(record)
         return replace(response, body=self._decoded(block.read(), headers))
 
     def _decoded(self, body: bytes, headers: dict[str, str]) -> bytes:
-        """Some archivers store the body decoded and leave the headers as they were, so the bytes have a say."""
+        """Some archivers store the body decoded and leave the headers as they were, so the bytes decide."""
         declared = headers.get("content-length", "")
         if "chunked" in headers.get("transfer-encoding", "").lower():
             body = _dechunked(body) if _CHUNK_SIZE_LINE.match(body) else body
@@ -100,7 +100,7 @@ def _http_head(block: IO[bytes]) -> tuple[int, dict[str, str]]:
         line = block.readline(HEADER_BYTES)
         found = _STATUS_LINE.match(line)
         if not found:
-            raise _DamagedError("it holds no HTTP answer")
+            raise _DamagedError("it holds no HTTP response")
         headers = read_headers(block, line)
         if int(found[1]) >= 200:
             return int(found[1]), headers
@@ -114,11 +114,11 @@ def _dechunked(body: bytes) -> bytes:
     return whole
 
 
-def _check_digest(frame: WarcRecord) -> None:
-    algorithm, _, stated = frame.headers.get("warc-block-digest", "").partition(":")
+def _check_digest(record: WarcRecord) -> None:
+    algorithm, _, stated = record.headers.get("warc-block-digest", "").partition(":")
     if algorithm.lower() not in ("md5", "sha1", "sha256", "sha512"):
         return
-    digest = hashlib.new(algorithm.lower(), frame.block, usedforsecurity=False).digest()
+    digest = hashlib.new(algorithm.lower(), record.block, usedforsecurity=False).digest()
     encoders = (base64.b32encode, base64.b16encode, base64.b64encode, base64.urlsafe_b64encode)
     if stated.rstrip("=").upper() not in (encode(digest).decode().rstrip("=").upper() for encode in encoders):
         raise _DamagedError("its bytes do not match its WARC-Block-Digest")

@@ -1,4 +1,4 @@
-"""Inputs of every kind to results, in input order, with a bounded number under way."""
+"""Turns inputs of every kind into results, in input order and with bounded concurrency."""
 
 import asyncio
 import logging
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-_URLS_UNDER_WAY = 32
+_CONCURRENT_URLS = 32
 # Small files go to a worker together, since a trip there costs as much as reading one.
 _GROUP_FILES = 32
 _GROUP_BYTES = 1 << 19
@@ -39,45 +39,45 @@ class Batch:
         self,
         session: Environment,
         options: ReadingOptions,
-        parsing: ParseScheduler,
-        address: str | None,
+        scheduler: ParseScheduler,
+        local_url: str | None,
         via: str | None = None,
     ) -> None:
-        """`address` is what local inputs stand for; `via` is the address of AnyCrawler, if URLs go through it."""
+        """`local_url` is the URL of local inputs; `via` is the URL of AnyCrawler, if URLs go through it."""
         self._session = session
         self._options = options
-        self._parsing = parsing
-        self._address = address
+        self._scheduler = scheduler
+        self._local_url = local_url
         self._via = via
         self._warned_of_unrendered = False
-        given = (urls.resolve(text) for text in (address, options["base_url"]) if text)
+        given = (urls.resolve(text) for text in (local_url, options["base_url"]) if text)
         self.fetchers = Fetchers(session, options, [url for url in given if url])
 
     async def results(self, inputs: Iterable[Input]) -> AsyncGenerator[tuple[Any, str | None], None]:
-        """Each result, with the URL that the user typed for it, if any."""
-        under_way: deque[tuple[asyncio.Task[PageOutcomes], str | None]] = deque()
+        """Yields each result, with the URL that the user typed for it, if any."""
+        pending: deque[tuple[asyncio.Task[PageOutcomes], str | None]] = deque()
         jobs = self._jobs(inputs)
         window = 1
         try:
             while True:
-                while len(under_way) < window and (planned := next(jobs, None)):
+                while len(pending) < window and (planned := next(jobs, None)):
                     job, url = planned
-                    under_way.append((asyncio.create_task(job()), url))
-                    window = max(self._parsing.capacity, _URLS_UNDER_WAY if url else 1)
-                if not under_way:
+                    pending.append((asyncio.create_task(job()), url))
+                    window = max(self._scheduler.capacity, _CONCURRENT_URLS if url else 1)
+                if not pending:
                     return
-                task, url = under_way[0]
-                for verdict in await task:
-                    yield verdict.result, url
-                under_way.popleft()
+                task, url = pending[0]
+                for outcome in await task:
+                    yield outcome.result, url
+                pending.popleft()
         finally:
-            for task, _ in under_way:
+            for task, _ in pending:
                 task.cancel()
-            await asyncio.gather(*(task for task, _ in under_way), return_exceptions=True)
+            await asyncio.gather(*(task for task, _ in pending), return_exceptions=True)
             jobs.close()
 
     def _jobs(self, inputs: Iterable[Input]) -> Generator[tuple[Job, str | None], None, None]:
-        sources = open_inputs(self._session, inputs, self._address, self._options["max_page_bytes"])
+        sources = open_inputs(self._session, inputs, self._local_url, self._options["max_page_bytes"])
         for source in _grouped(sources, 1 if self._options["render"] == "always" else _GROUP_FILES):
             if isinstance(source, WebSource):
                 yield partial(self._url, source), source.url
@@ -93,7 +93,7 @@ class Batch:
             return
         from link_harvest.extraction.archive_jobs import ArchiveJobs
 
-        jobs = ArchiveJobs(self._parsing, source.name)
+        jobs = ArchiveJobs(self._scheduler, source.name)
         if isinstance(source, FileSource):
             yield from jobs.of_file(source)
         else:
@@ -106,7 +106,7 @@ class Batch:
             log.warning("Only URLs and files can be rendered. Archives, pipes and bare HTML are read as they are.")
 
     async def _page(self, retrieved: Retrieved) -> PageOutcomes:
-        return [await self._parsing.page(retrieved)]
+        return [await self._scheduler.page(retrieved)]
 
     async def _url(self, source: WebSource) -> PageOutcomes:
         if source.url is None:
@@ -120,24 +120,24 @@ class Batch:
         mode = self._options["render"]
         if mode == "always":
             return [await self._web.render_file(file) for file in files]
-        verdicts = await self._parsing.files(files)
-        for index, (file, verdict) in enumerate(zip(files, verdicts, strict=True)):
-            # A lone saved page is evidence as it is; only in a site's folder are its scripts at hand.
-            if mode == "auto" and file.site_root and verdict.evidence and verdict.scripted:
-                verdicts[index] = await self._web.render_file(file, verdict)
-        return verdicts
+        outcomes = await self._scheduler.files(files)
+        for index, (file, outcome) in enumerate(zip(files, outcomes, strict=True)):
+            # A lone saved page is read as it is; only in a site's folder are its scripts at hand.
+            if mode == "auto" and file.site_root and outcome.render_reason and outcome.scripted:
+                outcomes[index] = await self._web.render_file(file, outcome)
+        return outcomes
 
     @cached_property
     def _web(self) -> "WebReader":
         from link_harvest.extraction.web import WebReader
 
-        return WebReader(self._session, self._options, self._parsing)
+        return WebReader(self._session, self._options, self._scheduler)
 
     @cached_property
     def _provider(self) -> "ProviderReader":
         from link_harvest.extraction.anycrawler import ProviderReader
 
-        return ProviderReader(self._session, self._options, self._parsing, self._via or "")
+        return ProviderReader(self._session, self._options, self._scheduler, self._via or "")
 
 
 def _grouped(sources: Iterable[Opened], most: int) -> Iterator[Opened | list[FileSource]]:
@@ -159,11 +159,11 @@ def _grouped(sources: Iterable[Opened], most: int) -> Iterator[Opened | list[Fil
 
 
 class Fetchers:
-    def __init__(self, session: Environment, options: ClientOptions, addresses: list[str]) -> None:
-        """`addresses` are those that the user gave for local pages, resolved."""
+    def __init__(self, session: Environment, options: ClientOptions, local_urls: list[str]) -> None:
+        """`local_urls` are those that the user gave for local pages, resolved."""
         self._session = session
         self._options = options
-        self._addresses = tuple(addresses)
+        self._local_urls = tuple(local_urls)
         self._throttles: dict[str, Throttle] = {}
         self._for = lru_cache(maxsize=256)(self._make)
 
@@ -171,7 +171,7 @@ class Fetchers:
         return self._for((typed_url.removesuffix(urls.split(typed_url)[2]) + "/",))
 
     def for_local_pages(self) -> "Fetcher":
-        return self._for(self._addresses)
+        return self._for(self._local_urls)
 
     def _make(self, typed_urls: tuple[str, ...]) -> "Fetcher":
         return self._session.fetcher(self._options, typed_urls, throttles=self._throttles)

@@ -1,4 +1,4 @@
-"""A page's records against what the task expects of them."""
+"""Checks a page's records against a contract."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from link_harvest.model.pages import Contract, PageFinding
 from link_harvest.model.records import LinkRecord
 from link_harvest.text.words import counted
 
-NO_BASE_ACTION = "Say which address the page stands for with --url."
+NO_BASE_ACTION = "Give the page's own URL with --url."
 
 _LOOK_AGAIN = (
     "Check that this is the right page. If scripts build the links, read its URL with --render always "
@@ -17,9 +17,9 @@ _LOOK_AGAIN = (
 
 
 def contract_findings(contract: Contract, links: list[LinkRecord]) -> list[PageFinding]:
-    """One finding for what the page lacks, and one for what it has but the policies rejected."""
+    """Returns one finding for what the page lacks, and one for what it has but the policies rejected."""
     absent, rejected = [], []
-    evidence: list[LinkRecord] = []
+    rejected_links: list[LinkRecord] = []
     for wanted, least, matches in _expectations(contract, links):
         if sum(link.rejection is None for link in matches) >= least:
             continue
@@ -27,7 +27,7 @@ def contract_findings(contract: Contract, links: list[LinkRecord]) -> list[PageF
             absent.append(wanted)
         else:
             rejected.append(wanted)
-            evidence += matches
+            rejected_links += matches
     findings = []
     if absent:
         findings.append(
@@ -35,13 +35,13 @@ def contract_findings(contract: Contract, links: list[LinkRecord]) -> list[PageF
         )
     if rejected:
         findings.append(
-            _task_invalid(f"The page has {'; '.join(rejected)}, but not among the kept", evidence, len(rejected))
+            _task_invalid(f"The page has {'; '.join(rejected)}, but not among the kept", rejected_links, len(rejected))
         )
     return findings
 
 
 def nothing_kept(links: list[LinkRecord]) -> list[PageFinding]:
-    """A finding if the page has usable links and the policies rejected them all."""
+    """Returns a finding if the page has usable links and the policies rejected them all."""
     if any(link.rejection is None for link in links):
         return []
     usable = [link for link in links if link.rejection and link.rejection.policy != "syntax"]
@@ -63,7 +63,7 @@ def _task_invalid(problem: str, links: list[LinkRecord], count: int) -> PageFind
 
 
 def _expectations(contract: Contract, links: list[LinkRecord]) -> Iterator[tuple[str, int, list[LinkRecord]]]:
-    """Each in words, with how many records it needs and those that would meet it."""
+    """Yields each expectation in words, with how many records it needs and those that would meet it."""
     for text in contract.expect_anchor:
         part = " ".join(text.split()).casefold()
         matches = [link for link in links if part in " ".join(link.anchor.split()).casefold()]

@@ -1,4 +1,4 @@
-"""The judgement of `extract`: records, destinations and findings."""
+"""Builds the result of `extract` for one page: records, destinations and findings."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,16 +26,16 @@ class LinkExtraction(msgspec.Struct, frozen=True):
         page, document = self.reader.read(retrieved)
         if isinstance(document, PageFinding):
             # A provider's Markdown of a shell is empty, and that meets no contract.
-            unmet = self.contract and document.kind == "content-invalid"
-            return PageOutcome(ExtractResult(page, False, [document], [], []), "contract" if unmet else None)
+            may_need_render = self.contract and document.kind == "content-invalid"
+            return PageOutcome(ExtractResult(page, False, [document], [], []), "contract" if may_need_render else None)
         links = self.policies.records(document.occurrences, retrieved.source_url, page.observed_at, _own_url(page))
-        shortfalls = contract_findings(self.contract, links) if self.contract else []
+        unmet = contract_findings(self.contract, links) if self.contract else []
         obstacle = document.facts.obstacle
-        if obstacle == "shell" and self.contract and not shortfalls:
+        if obstacle == "shell" and self.contract and not unmet:
             obstacle = None  # it has all that the task came for
-        evidence: RenderReason | None = "contract" if shortfalls else "shell" if obstacle == "shell" else None
+        render_reason: RenderReason | None = "contract" if unmet else "shell" if obstacle == "shell" else None
         findings = [obstacle_finding(obstacle)] if obstacle else []
-        findings += shortfalls
+        findings += unmet
         if not any(finding.kind == "task-invalid" for finding in findings):
             findings += nothing_kept(links)
         findings += _record_findings(links)
@@ -44,7 +44,9 @@ class LinkExtraction(msgspec.Struct, frozen=True):
         destinations = _destinations(links, self.policies.drop_params)
         findings += _duplicates(destinations)
         ok = not any(finding.kind in FAILING_KINDS for finding in findings)
-        return PageOutcome(ExtractResult(page, ok, findings, links, destinations), evidence, document.facts.scripted)
+        return PageOutcome(
+            ExtractResult(page, ok, findings, links, destinations), render_reason, document.facts.scripted
+        )
 
 
 def _own_url(page: Page) -> str | None:
@@ -72,11 +74,11 @@ def _destinations(links: list[LinkRecord], drop_params: tuple[str, ...]) -> list
 
 
 def _record_findings(links: list[LinkRecord]) -> Iterator[PageFinding]:
-    faults = Counter(link.rejection.reason for link in links if link.rejection and link.rejection.policy == "syntax")
-    if faults:
-        message = f"No web destination for {counted(faults.total(), 'record')}: {tally(faults)}."
+    reasons = Counter(link.rejection.reason for link in links if link.rejection and link.rejection.policy == "syntax")
+    if reasons:
+        message = f"No web destination for {counted(reasons.total(), 'record')}: {tally(reasons)}."
         action = "Do not request these. Their rawHref and line show what the page wrote."
-        yield PageFinding("link-invalid", message, NO_BASE_ACTION if "no-base" in faults else action, faults.total())
+        yield PageFinding("link-invalid", message, NO_BASE_ACTION if "no-base" in reasons else action, reasons.total())
     # A stylesheet or a script has no words of its own, and nobody expects any.
     bare = sum(1 for link in links if not link.anchor and not link.context and link.type == "link")
     if bare:

@@ -1,4 +1,4 @@
-"""From a retrieved page to its document and its full identity."""
+"""Parses a retrieved page, and fills in the page's metadata."""
 
 import hashlib
 from typing import Generic, Protocol, TypeVar
@@ -19,31 +19,31 @@ Result_co = TypeVar("Result_co", covariant=True)
 
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "shell": (
-        "The page is an empty shell: its content is built by scripts.",
+        "The page is an empty app shell: its content is built by scripts.",
         "Read it from its URL with --render always; if it was rendered, name what to wait for with --wait-for.",
     ),
     "consent": (
-        "The page is a consent view, not the content.",
+        "The page is a consent page, not the content.",
         "Give or refuse consent in a browser, and pass its --storage-state.",
     ),
-    "challenge": ("The page is a bot check, not the content.", CHALLENGE_ACTION),
+    "challenge": ("The page is a bot challenge, not the content.", CHALLENGE_ACTION),
 }
 
 
 class PageOutcome(msgspec.Struct, Generic[Result_co], frozen=True):
     result: Result_co
-    evidence: RenderReason | None = None  # that a browser might show more
+    render_reason: RenderReason | None = None  # why a browser might show more
     scripted: bool = False
 
 
 class PageProcessor(Protocol[Result_co]):
-    """One job's judgement on a page. It travels to workers, so it holds no secret."""
+    """Turns a page into one job's result. It travels to workers, so it holds no secret."""
 
     def __call__(self, retrieved: Retrieved, /) -> PageOutcome[Result_co]: ...
 
 
 class PageReader(msgspec.Struct, frozen=True):
-    reading: ParseOptions
+    options: ParseOptions
     input_format: str | None
 
     def read(self, retrieved: Retrieved) -> tuple[Page, Document | PageFinding]:
@@ -55,14 +55,14 @@ class PageReader(msgspec.Struct, frozen=True):
         what = not_a_page(data)
         if what and not (what.startswith("UTF-16") and (retrieved.charset or "").lower().startswith("utf-16")):
             return self.read(not_html(page, what))
-        is_ours = page.method in ("render", "anycrawler")  # the user's word on the format is about what was fetched
-        kind = (None if is_ours else self.input_format) or retrieved.format or format_by_content(body)
+        is_converted = page.method in ("render", "anycrawler")  # --input-format is about what was fetched
+        kind = (None if is_converted else self.input_format) or retrieved.format or format_by_content(body)
         rendered = page.method == "render"
-        reading = replace(
-            self.reading, url=retrieved.address, format=kind, charset=retrieved.charset, rendered=rendered
+        options = replace(
+            self.options, url=retrieved.web_url, format=kind, charset=retrieved.charset, rendered=rendered
         )
         try:
-            document = read_document(body, reading)
+            document = read_document(body, options)
         except PageTooLargeError as error:
             return self.read(too_large(page, str(error)))
         facts = document.facts

@@ -1,4 +1,4 @@
-"""The judgement of `resources`: one entry for each type and URL."""
+"""Builds the result of `resources`: one entry for each type and URL."""
 
 from collections.abc import Iterable, Iterator
 from typing import cast
@@ -21,7 +21,7 @@ class PageResources(msgspec.Struct, frozen=True):
     page: Page
     titles: Titles
     failure: PageFinding | None = None  # there was no page to read
-    doubt: PageFinding | None = None  # there was one, but perhaps not the content
+    warning: PageFinding | None = None  # there was a page, but perhaps not the content
 
 
 class ResourceListing(msgspec.Struct, frozen=True):
@@ -38,7 +38,7 @@ class ResourceListing(msgspec.Struct, frozen=True):
         titles: Titles = {}
         add_titles(titles, self._entries(document.occurrences))
         obstacle = document.facts.obstacle
-        result = PageResources(page, titles, doubt=obstacle_finding(obstacle) if obstacle else None)
+        result = PageResources(page, titles, warning=obstacle_finding(obstacle) if obstacle else None)
         return PageOutcome(result, "shell" if obstacle == "shell" else None, document.facts.scripted)
 
     def _entries(self, occurrences: list[Occurrence]) -> Iterator[tuple[tuple[str, str], str]]:
@@ -67,5 +67,5 @@ def resources_of(titles: Titles) -> list[Resource]:
 
 def _last_segment(url: str) -> str:
     """For a site's root that is its host."""
-    address = urls.without_fragment(url).partition("?")[0].rstrip("/")
-    return unquote(address.rpartition("/")[2])
+    path = urls.without_fragment(url).partition("?")[0].rstrip("/")
+    return unquote(path.rpartition("/")[2])

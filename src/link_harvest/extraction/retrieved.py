@@ -1,4 +1,4 @@
-"""A page's bytes with what is known of it before it is parsed, or why there is none."""
+"""Holds a page's bytes before they are parsed, or the finding that says why there are none."""
 
 import re
 
@@ -23,7 +23,9 @@ _ACTIONS_BY_CAUSE: dict[object, str] = {
     403: "Pass credentials with --auth, --header or --storage-state, or ask the site to let you in.",
     429: "Try again later, with a lower --rate.",
 }
-CHALLENGE_ACTION = "Pass the check in a browser and give its --storage-state, or save the page and extract the file."
+CHALLENGE_ACTION = (
+    "Pass the challenge in a browser and give its --storage-state, or save the page and extract the file."
+)
 
 
 class Retrieved(msgspec.Struct, frozen=True):
@@ -35,8 +37,8 @@ class Retrieved(msgspec.Struct, frozen=True):
     finding: PageFinding | None = None  # set when there is nothing to parse
 
     @property
-    def address(self) -> str | None:
-        """The page's own web address, if it has one."""
+    def web_url(self) -> str | None:
+        """The page's own http or https URL, if it has one."""
         return self.source_url if self.source_url and self.source_url.startswith(urls.WEB_SCHEMES) else None
 
 
@@ -69,7 +71,7 @@ def not_html(page: Page, what: str) -> Retrieved:
 
 
 def format_of_response(media_type: str, url: str) -> str | None:
-    """What an answer is read as, or None if it is no page. Code hosts serve Markdown as plain text."""
+    """Returns the format of a response, or None if it is no page. Code hosts serve Markdown as plain text."""
     if may_be_html(media_type):
         return "html"
     row = FORMAT_BY_MEDIA_TYPE.get(media_type)
@@ -86,7 +88,7 @@ def from_response(page: Page, response: Response, forced: str | None = None, rou
     if not response.ok:
         return _failure(page, response)
     if response.challenge:
-        finding = PageFinding("content-invalid", "A bot check stands in front of the page.", CHALLENGE_ACTION, 1)
+        finding = PageFinding("content-invalid", "The page is behind a bot challenge.", CHALLENGE_ACTION, 1)
         return Retrieved(page, finding=finding)
     kind = forced or format_of_response(response.media_type, response.url)
     if kind is None or response.body is None:
@@ -98,7 +100,7 @@ def _failure(page: Page, response: Response) -> Retrieved:
     if response.error == "too-large":
         return too_large(page, response.detail or "")
     if response.challenge:
-        return failed(page, f"No page: {response.describe()}, from a bot check.", CHALLENGE_ACTION)
-    usual = "Try again later." if response.temporary else "Check the address in a browser."
+        return failed(page, f"No page: {response.describe()}, from a bot challenge.", CHALLENGE_ACTION)
+    usual = "Try again later." if response.temporary else "Check the URL in a browser."
     action = _ACTIONS_BY_CAUSE.get(response.error or response.skipped or response.status, usual)
     return failed(page, f"No page: {response.describe()}.", action, retryable=response.temporary)

@@ -1,4 +1,4 @@
-"""What runs where parsing runs. Workers read files themselves, and send back results that are ready to print."""
+"""Schedules parsing. Workers read files themselves, and send back results that are ready to print."""
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -21,23 +21,23 @@ Job = Callable[[], Coroutine[Any, Any, PageOutcomes]]
 
 
 class ParseTask(msgspec.Struct, frozen=True):
-    judge: PageProcessor[Any]
+    processor: PageProcessor[Any]
     pack: Callable[[Any], Any] | None  # turns a result into what is sent back
     max_bytes: int
 
     def run(self, retrieved: Retrieved) -> PageOutcome[Any]:
         try:
-            verdict = self.judge(retrieved)
+            outcome = self.processor(retrieved)
         except LinkHarvestError:
             raise
         except Exception as error:  # one page in a million must not cost the others
-            return self.give_up(retrieved, f"the parser failed with {type(error).__name__}")
-        return replace(verdict, result=self.pack(verdict.result)) if self.pack else verdict
+            return self.failure(retrieved, f"the parser failed with {type(error).__name__}")
+        return replace(outcome, result=self.pack(outcome.result)) if self.pack else outcome
 
-    def give_up(self, retrieved: Retrieved, cause: str) -> PageOutcome[Any]:
+    def failure(self, retrieved: Retrieved, cause: str) -> PageOutcome[Any]:
         action = "If memory is not short, this is a fault in link-harvest: please report it with the page."
-        verdict = self.judge(failed(retrieved.page, f"No page: {cause}.", action))
-        return PageOutcome(self.pack(verdict.result) if self.pack else verdict.result)
+        outcome = self.processor(failed(retrieved.page, f"No page: {cause}.", action))
+        return PageOutcome(self.pack(outcome.result) if self.pack else outcome.result)
 
 
 class ArchiveSlice(msgspec.Struct, frozen=True):
@@ -45,31 +45,31 @@ class ArchiveSlice(msgspec.Struct, frozen=True):
 
     first: int  # where its first record was taken to begin
     following: int  # where the record after its last begins
-    verdicts: list[PageOutcome[Any]]
+    outcomes: list[PageOutcome[Any]]
 
 
-def judge_page(task: ParseTask, bodiless: Retrieved, body: bytes | str) -> PageOutcome[Any]:
+def process_page(task: ParseTask, bodiless: Retrieved, body: bytes | str) -> PageOutcome[Any]:
     """The body is an argument of its own, because its size decides where this runs."""
     return task.run(replace(bodiless, body=body))
 
 
-def judge_pages(task: ParseTask, pages: list[Retrieved]) -> list[PageOutcome[Any]]:
+def process_pages(task: ParseTask, pages: list[Retrieved]) -> list[PageOutcome[Any]]:
     return [task.run(page) for page in pages]
 
 
-def judge_files(task: ParseTask, files: list[FileSource], observed_at: str) -> list[PageOutcome[Any]]:
+def process_files(task: ParseTask, files: list[FileSource], observed_at: str) -> list[PageOutcome[Any]]:
     return [task.run(read_file(file, task.max_bytes, observed_at)) for file in files]
 
 
-def judge_slice(task: ParseTask, source: FileSource, start: int, end: int, exact: bool, read_at: str) -> ArchiveSlice:
+def process_slice(task: ParseTask, source: FileSource, start: int, end: int, exact: bool, read_at: str) -> ArchiveSlice:
     """Unless `start` is known to be `exact`, the first record is searched for."""
     from link_harvest.extraction.archives import Archive
 
     with Path(source.path).open("rb") as file:
         archive = Archive(file, source.name, task.max_bytes, read_at)
-        first = start if exact else archive.frames.find(start, end)
-        verdicts = [task.run(page) for page in archive.pages(first, end)]
-        return ArchiveSlice(first, archive.frames.position, verdicts)
+        first = start if exact else archive.records.find(start, end)
+        outcomes = [task.run(page) for page in archive.pages(first, end)]
+        return ArchiveSlice(first, archive.records.position, outcomes)
 
 
 class ParseScheduler:
@@ -92,20 +92,20 @@ class ParseScheduler:
         if retrieved.finding:
             return self.task.run(retrieved)
         try:
-            return await self.run(judge_page, self.task, replace(retrieved, body=b""), retrieved.body)
+            return await self.run(process_page, self.task, replace(retrieved, body=b""), retrieved.body)
         except ParserCrashedError as error:
-            return self.task.give_up(retrieved, str(error))
+            return self.task.failure(retrieved, str(error))
 
     async def pages(self, pages: list[Retrieved]) -> PageOutcomes:
         try:
-            return await self.run(judge_pages, self.task, pages)
+            return await self.run(process_pages, self.task, pages)
         except ParserCrashedError:
             return [await self.page(page) for page in pages]
 
     async def files(self, files: list[FileSource]) -> PageOutcomes:
         try:
-            return await self.run(judge_files, self.task, files, now())
+            return await self.run(process_files, self.task, files, now())
         except ParserCrashedError as error:
             if len(files) == 1:
-                return [self.task.give_up(Retrieved(file_page(files[0], now())), str(error))]
-            return [verdict for file in files for verdict in await self.files([file])]
+                return [self.task.failure(Retrieved(file_page(files[0], now())), str(error))]
+            return [outcome for file in files for outcome in await self.files([file])]

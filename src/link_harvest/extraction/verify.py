@@ -1,4 +1,4 @@
-"""--verify: each destination is requested once for the whole batch, and no record is touched."""
+"""Requests destinations for `--verify`, each once for the whole batch."""
 
 import asyncio
 from collections import Counter
@@ -8,6 +8,8 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from link_harvest import urls
+from link_harvest.audit.destinations import classify
+from link_harvest.store.facts import Outcome
 from link_harvest.crawl.actions import is_action
 from link_harvest.errors import PageTooLargeError
 from link_harvest.extraction.contracts import tally
@@ -22,7 +24,7 @@ from link_harvest.text.words import counted
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
 
-_UNDER_WAY = 64
+_CONCURRENT_REQUESTS = 64
 _HEAD_BYTES = 1 << 20  # enough for the head of a page, where its canonical URL stands
 
 
@@ -42,35 +44,35 @@ class Verifier:
     def __init__(self, parsers: Parsers, hosts: Sequence[str]) -> None:
         self._parsers = parsers
         self._hosts = hosts
-        self._answers: dict[tuple[str, bool], asyncio.Future[_Verification]] = {}
-        self._room = asyncio.Semaphore(_UNDER_WAY)
+        self._requests: dict[tuple[str, bool], asyncio.Future[_Verification]] = {}
+        self._slots = asyncio.Semaphore(_CONCURRENT_REQUESTS)
 
     async def verify(self, result: ExtractResult, fetcher: Fetcher) -> ExtractResult:
         """Call this in input order: the first page to name a destination decides which spelling is requested."""
-        asked = [await self._ask(destination, result, fetcher) for destination in result.destinations]
+        requests = [await self._start(destination, result, fetcher) for destination in result.destinations]
         destinations = [
-            VerifiedDestination(*astuple(destination), *astuple(await answer)) if answer else destination
-            for destination, answer in zip(result.destinations, asked, strict=True)
+            VerifiedDestination(*astuple(destination), *astuple(await request)) if request else destination
+            for destination, request in zip(result.destinations, requests, strict=True)
         ]
         return replace(result, destinations=destinations, findings=result.findings + _findings(destinations))
 
     async def close(self) -> None:
-        for answer in self._answers.values():
-            answer.cancel()
-        await asyncio.gather(*self._answers.values(), return_exceptions=True)
+        for request in self._requests.values():
+            request.cancel()
+        await asyncio.gather(*self._requests.values(), return_exceptions=True)
 
-    async def _ask(
+    async def _start(
         self, destination: Destination, result: ExtractResult, fetcher: Fetcher
     ) -> asyncio.Future[_Verification] | None:
         url = result.links[destination.links[0]].resolved_url or destination.fetch_key
         if self._hosts and not urls.host_matches(url, self._hosts):
             return None
         key = destination.fetch_key, fetcher.credentials.reach(url) and bool(fetcher.credentials.headers_for(url))
-        if key not in self._answers:
-            await self._room.acquire()
-            self._answers[key] = asyncio.ensure_future(self._request(url, fetcher))
-            self._answers[key].add_done_callback(lambda _: self._room.release())
-        return self._answers[key]
+        if key not in self._requests:
+            await self._slots.acquire()
+            self._requests[key] = asyncio.ensure_future(self._request(url, fetcher))
+            self._requests[key].add_done_callback(lambda _: self._slots.release())
+        return self._requests[key]
 
     async def _request(self, url: str, fetcher: Fetcher) -> _Verification:
         async def hop(url: str, cookie: str) -> Response:
@@ -103,19 +105,17 @@ def canonical_url(body: bytes, url: str, charset: str | None) -> str | None:
 
 
 def _findings(destinations: list[Destination]) -> list[PageFinding]:
-    troubles = Counter(filter(None, (_trouble(each) for each in destinations if isinstance(each, VerifiedDestination))))
-    if not troubles:
+    problems = Counter(filter(None, (_problem(each) for each in destinations if isinstance(each, VerifiedDestination))))
+    if not problems:
         return []
-    message = f"No plain answer from {counted(troubles.total(), 'destination')}: {tally(troubles)}."
+    message = f"No direct success from {counted(problems.total(), 'destination')}: {tally(problems)}."
     action = "See status, error, skipped and redirects in those destinations. The records stay as the page wrote them."
-    return [PageFinding("follow-up-failure", message, action, troubles.total())]
+    return [PageFinding("follow-up-failure", message, action, problems.total())]
 
 
-def _trouble(destination: VerifiedDestination) -> str | None:
-    if destination.status in (401, 403, 407):
-        return "needing authorization"
-    if destination.skipped:
-        return "not requested"
-    if destination.error or not 200 <= (destination.status or 0) < 300:
-        return "failing"
-    return "redirected" if destination.redirects else None
+def _problem(destination: VerifiedDestination) -> str | None:
+    outcome = Outcome(destination.skipped, destination.error, status=destination.status)
+    result = classify(outcome, other_host=True)
+    if result.state == "good":
+        return "redirected" if destination.redirects else None
+    return "failing" if result.state == "bad" else "not requested" if result.cause == "skipped" else "blocked"

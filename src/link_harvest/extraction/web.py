@@ -1,4 +1,4 @@
-"""Fetching a page, and rendering it once if there is a reason to."""
+"""Fetches a page, and renders it once if there is a reason to."""
 
 import codecs
 import logging
@@ -30,15 +30,15 @@ log = logging.getLogger(__name__)
 
 
 class WebReader:
-    def __init__(self, session: Environment, options: ReadingOptions, parsing: ParseScheduler) -> None:
+    def __init__(self, session: Environment, options: ReadingOptions, scheduler: ParseScheduler) -> None:
         self._session = session
         self._options = options
-        self._parsing = parsing
+        self._scheduler = scheduler
         self._browser_missing = False
 
     async def read(self, name: str, url: str, fetcher: Fetcher) -> PageOutcome[Any]:
         forced = self._options["input_format"]
-        # Which URL will answer is not known yet, so plain text is read in case it is a Markdown file.
+        # Which URL will respond is not known yet, so plain text is read in case it is a Markdown file.
         chain = await fetch_page(fetcher, url, lambda kind: bool(forced or format_of_response(kind, "http://a/a.md")))
         page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
         fetched = from_response(page, chain.response, forced)
@@ -49,7 +49,7 @@ class WebReader:
         """The browser finds the file's neighbours as if its folder were served."""
         local = read_file(source, self._options["max_page_bytes"], now())
         if local.finding:
-            return await self._parsing.page(local)
+            return await self._scheduler.page(local)
         root = Path(source.site_root or Path(source.path).parent)
         relative = url_path(os.path.relpath(source.path, root))
         url = source.url or PLACEHOLDER_SITE + relative
@@ -61,27 +61,27 @@ class WebReader:
         return await self._escalate(replace(local, format=kind), unrendered, fetcher, document, urls.hash_route(url))
 
     async def _escalate(
-        self, fetched: Retrieved, verdict: PageOutcome[Any] | None, fetcher: Fetcher, document: Response, route: str
+        self, fetched: Retrieved, outcome: PageOutcome[Any] | None, fetcher: Fetcher, document: Response, route: str
     ) -> PageOutcome[Any]:
         mode = self._options["render"] if fetched.format == "html" else "never"
         if mode == "always":
-            return await self._parsing.page(await self._render(fetched, "requested", fetcher, document, route))
-        verdict = verdict or await self._parsing.page(fetched)
-        if mode == "never" or not verdict.evidence or not verdict.scripted or self._browser_missing:
-            return verdict
+            return await self._scheduler.page(await self._render(fetched, "requested", fetcher, document, route))
+        outcome = outcome or await self._scheduler.page(fetched)
+        if mode == "never" or not outcome.render_reason or not outcome.scripted or self._browser_missing:
+            return outcome
         try:
-            rendered = await self._render(fetched, verdict.evidence, fetcher, document, route)
+            rendered = await self._render(fetched, outcome.render_reason, fetcher, document, route)
         except BrowserError as error:
             if not self._browser_missing:
                 log.warning("Scripted pages are read without their scripts. %s", error)
             self._browser_missing = True
-            return verdict
+            return outcome
         if rendered.finding:
             log.warning(
                 "%s is read without its scripts. In the browser: %s", fetched.page.input, rendered.finding.message
             )
-            return verdict
-        return await self._parsing.page(rendered)
+            return outcome
+        return await self._scheduler.page(rendered)
 
     async def _render(
         self, fetched: Retrieved, reason: RenderReason, fetcher: Fetcher, document: Response, route: str
@@ -95,7 +95,7 @@ class WebReader:
         rendered = from_response(page, response, "html", rendering.route)
         if isinstance(rendered.body, bytes):
             rendered = replace(rendered, body=rendered.body.removeprefix(codecs.BOM_UTF8), charset="utf-8")
-        if fetched.address is None and response.url.startswith(PLACEHOLDER_SITE):
-            # The address that the file was served at is our invention, and no link may be resolved against it.
+        if fetched.web_url is None and response.url.startswith(PLACEHOLDER_SITE):
+            # The URL that the file was served at is a placeholder, and no link may be resolved against it.
             rendered = replace(rendered, source_url=fetched.source_url, page=replace(rendered.page, final_url=None))
         return rendered

@@ -1,4 +1,4 @@
-"""One page as evidence: who it is, what it links to, and how far that can be trusted. See docs/extract.md."""
+"""Defines the result of `extract`: the page, its links and its findings. See docs/extract.md."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -23,6 +23,8 @@ FAILING_KINDS: tuple[PageFindingKind, ...] = ("retrieval-failure", "content-inva
 
 
 class Page(Value, frozen=True, kw_only=True):
+    """The page that was read: where it came from, how and when."""
+
     input: str | None
     requested_url: str | None = None
     final_url: str | None = None
@@ -40,15 +42,21 @@ class Page(Value, frozen=True, kw_only=True):
 
 
 class RenderedPage(Page, frozen=True, kw_only=True):
+    """A page that was read in a browser."""
+
     render_note: str | None = None  # why the page was read before it was ready
 
 
 class ProviderPage(Page, frozen=True, kw_only=True):
+    """A page that was read through AnyCrawler."""
+
     credits_used: int | float | None = None
     provider_links: Any = None  # the provider's own list, untouched
 
 
 class PageFinding(Value, frozen=True, omit_defaults=True):
+    """Something to know before using a page's links, with what to do about it."""
+
     kind: PageFindingKind
     message: str
     next_action: str
@@ -57,6 +65,8 @@ class PageFinding(Value, frozen=True, omit_defaults=True):
 
 
 class Destination(Value, frozen=True, gc=False):
+    """A URL that one or more kept records lead to."""
+
     fetch_key: str
     transformations: list[str]
     internal: bool | None
@@ -64,6 +74,8 @@ class Destination(Value, frozen=True, gc=False):
 
 
 class VerifiedDestination(Destination, frozen=True, gc=False):
+    """A destination with the response that `verify` got from it."""
+
     status: int | None
     final_url: str | None
     content_type: str | None
@@ -74,6 +86,8 @@ class VerifiedDestination(Destination, frozen=True, gc=False):
 
 
 class ExtractResult(Value, frozen=True):
+    """One page's link records, destinations and findings. It is not `ok` if its links should not be relied on."""
+
     page: Page
     ok: bool
     findings: list[PageFinding]

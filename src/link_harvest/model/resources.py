@@ -1,4 +1,4 @@
-"""What a page uses, by type."""
+"""Defines the entries of `resources`."""
 
 from collections.abc import Iterable
 
@@ -7,12 +7,16 @@ from link_harvest.model.records import ResourceType
 
 
 class Resource(Value, frozen=True, gc=False):
+    """A URL that a page uses, with its title and type."""
+
     url: str
     title: str
     type: ResourceType
 
 
 class ResourceConfig(Value, frozen=True, kw_only=True):
+    """Chooses which resources to list, and how their URLs are resolved."""
+
     include_content_links: bool = True
     include_external_links: bool = True
     include_images: bool = True
@@ -26,7 +30,7 @@ class ResourceConfig(Value, frozen=True, kw_only=True):
 
 
 def group_links_by_type(resources: Iterable[Resource]) -> dict[str, list[Resource]]:
-    """The types in ascending order, each with its resources in ascending order of URL."""
+    """Returns the types in ascending order, each with its resources in ascending order of URL."""
     groups: dict[str, list[Resource]] = {}
     for resource in sorted(resources, key=lambda each: (each.type, each.url)):
         groups.setdefault(resource.type, []).append(resource)

@@ -1,4 +1,4 @@
-"""The options of the jobs that read just the pages given."""
+"""Declares the options of the jobs that read single pages."""
 
 from collections.abc import Collection, Sequence
 from typing import Annotated, Literal, TypedDict, get_args
@@ -53,7 +53,7 @@ class ReadingOptions(ClientOptions, total=False):
 class AddressOptions(TypedDict, total=False):
     url: Annotated[
         str | None,
-        Option(None, "The address that a file or folder stands for.", "URL", check=checks.web_url, gets_keys=True),
+        Option(None, "The URL of a file, or of a folder's root.", "URL", check=checks.web_url, gets_keys=True),
     ]
 
 
@@ -80,7 +80,7 @@ class ExtractUrlOptions(ReadingOptions, PolicyOptions, total=False):
         Sequence[str], Option((), "Contract: a kept link stands in this region.", "REGION", check=_check_region)
     ]
     min_links: Annotated[int, Option(0, "Contract: at least this many records are kept.", "N", minimum=0)]
-    verify: Annotated[bool, Option(False, "Request each destination once, and add its answer.")]
+    verify: Annotated[bool, Option(False, "Request each destination once, and add its response.")]
     verify_host: Annotated[Sequence[str], Option((), "Verify, but only destinations on this host.", "GLOB")]
     via: Annotated[
         Literal["anycrawler"] | None,
@@ -90,7 +90,7 @@ class ExtractUrlOptions(ReadingOptions, PolicyOptions, total=False):
         str,
         Option(
             "https://api.anycrawler.com",
-            "The base address of that service.",
+            "The base URL of that service.",
             "URL",
             check=checks.web_url,
             local=True,

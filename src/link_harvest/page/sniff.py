@@ -1,4 +1,4 @@
-"""What bytes are, if they are not the text of a page."""
+"""Recognises bytes that are not the text of a page, by their signature."""
 
 import codecs
 import re
@@ -33,7 +33,7 @@ _MARKUP_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
 
 
 def not_a_page(body: bytes) -> str | None:
-    """Words that complete "It is ...", or None if the bytes are text."""
+    """Returns words that complete "It is ...", or None if the bytes are text."""
     head = body[:_HEAD_BYTES]
     if found := _SIGNATURE.match(head):
         return _SIGNATURES[(found.lastindex or 1) - 1][1]

@@ -1,4 +1,4 @@
-"""The results of `extract`. Each page is printed by itself, so that workers can do it and a batch can stream."""
+"""Prints the results of `extract`, a page at a time, so that workers can do it and a batch can stream."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ class PagePrinter(msgspec.Struct, frozen=True):
         return Printed(b"".join(self._chunks(result)), name, _problem(result))
 
     def before(self, index: int) -> bytes:
-        """What goes before the page with this index."""
+        """Returns what goes before the page with this index."""
         if self.output == "json" and self.batch:
             return b",\n  " if index else b"[\n  "
         if self.output == "csv" and not index:
@@ -47,7 +47,7 @@ class PagePrinter(msgspec.Struct, frozen=True):
 
 
 def page_report(result: ExtractResult, output: str = "json") -> Iterator[bytes]:
-    """What the command prints for one page."""
+    """Returns what the command prints for one page."""
     printer = PagePrinter(output)
     return iter((printer.before(0), printer(result).data, printer.after()))
 
@@ -67,8 +67,8 @@ def _json_rows(result: ExtractResult) -> Iterator[bytes]:
     if not result.links:
         return json_lines([{"input": page.input, "finding": _why_no_row(result), **identity}])
     # A raw line end stands only after a row's closing brace, so the page's members can be spliced in there.
-    ending = b"," + next(json_lines([identity]))[1:]
-    return (chunk.replace(b"}\n", ending) for chunk in json_lines(result.links))
+    suffix = b"," + next(json_lines([identity]))[1:]
+    return (chunk.replace(b"}\n", suffix) for chunk in json_lines(result.links))
 
 
 def _csv_rows(result: ExtractResult) -> Iterator[bytes]:
@@ -100,12 +100,12 @@ def _table(result: ExtractResult) -> Iterator[bytes]:
         lines.append(f"records: {len(links):,}, kept: {len(result.kept):,}, destinations: {len(result.destinations):,}")
     elif not result.findings:
         lines.append("The page has no links.")
-    lines += _answers(result)
+    lines += _verified_lines(result)
     lines += [f"{finding.kind}: {finding.message} {finding.next_action}" for finding in result.findings]
     yield "".join(f"{one_line(line)}\n" for line in lines).encode()
 
 
-def _answers(result: ExtractResult) -> list[str]:
+def _verified_lines(result: ExtractResult) -> list[str]:
     rows = [
         (
             str(each.error or each.skipped or each.status),
@@ -114,4 +114,4 @@ def _answers(result: ExtractResult) -> list[str]:
         for each in result.destinations
         if isinstance(each, VerifiedDestination)
     ]
-    return table_lines(("ANSWER", "DESTINATION"), rows) if rows else []
+    return table_lines(("STATUS", "DESTINATION"), rows) if rows else []

@@ -1,4 +1,4 @@
-"""The entries of `resources`."""
+"""Prints the entries of `resources`."""
 
 from collections.abc import Iterator
 from itertools import chain

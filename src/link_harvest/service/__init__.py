@@ -1,1 +1,1 @@
-"""The front doors for callers whom we do not trust: HTTP and MCP, over one set of jobs and worker processes."""
+"""Serves untrusted callers over HTTP and MCP, with one set of jobs and worker processes."""

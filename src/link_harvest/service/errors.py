@@ -1,4 +1,4 @@
-"""Why a caller did not get what it asked for."""
+"""Defines the service's errors and their codes."""
 
 from typing import Literal
 
@@ -12,7 +12,7 @@ Code = Literal[
 
 
 class Failure(Value, frozen=True):
-    """The code is for programs. The message names the cause and the cure."""
+    """The code is for programs. The message names the cause and the fix."""
 
     code: Code
     message: str
@@ -30,6 +30,6 @@ def failure_of(error: BaseException) -> Failure:
     if isinstance(error, LinkHarvestError):
         return Failure("bad-request" if isinstance(error, UsageError) else "failed", str(error))
     if isinstance(error, MemoryError):
-        return Failure("failed", "Out of memory. Ask for less.")
+        return Failure("failed", "Out of memory. Request less.")
     # Its text may hold paths or secrets, which are not the caller's to see.
     return Failure("fault", f"A fault in link-harvest ({type(error).__name__}). The service's log says where.")

@@ -1,4 +1,4 @@
-"""What a caller may send: a JSON object whose keys, types and schema derive from the declared options."""
+"""Validates requests: JSON objects whose keys, types and schema derive from the declared options."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -18,11 +18,11 @@ from link_harvest.options.resolving import nearest, validate, with_flags_renamed
 from link_harvest.page.policies.built_in import BUILT_IN
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 
-# The most that a caller may ask for. `max_pages` is the operator's to set.
-_CEILINGS = {"concurrency": SITE_CONNECTIONS, "retries": 10, "timeout_ms": 120_000, "settle_ms": 60_000}
+# The most that a caller may request. `max_pages` is the operator's to set.
+_MAXIMA = {"concurrency": SITE_CONNECTIONS, "retries": 10, "timeout_ms": 120_000, "settle_ms": 60_000}
 _MOST_ITEMS = 200
 _CHEAP_PATTERN_CHARS = 300
-_ABOUT_FOLDERS = ("site_url", "old_site_url", "exclude_path")
+_FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path")
 # Host would reach other sites at an allowed address. The rest could spoil a connection that the next caller inherits.
 _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect")
 _WHOLE_FILES = ("html", "baseline", "redirect_map")
@@ -33,15 +33,15 @@ _UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 
 
 def is_for_callers(field: Field) -> bool:
-    """Not what names a file, a program or another service, spends the operator's keys, or lifts a guard or a limit."""
+    """Excludes what names a file, a program or a service, spends the operator's keys, or lifts a guard or a limit."""
     option = field.option
-    return not (option.local or option.explicit or field.kind == "path" or field.name in _ABOUT_FOLDERS)
+    return not (option.local or option.explicit or field.kind == "path" or field.name in _FOLDER_OPTIONS)
 
 
 class Form:
     def __init__(self, name: str, fields: Iterable[Field], *, max_pages: int, required: Collection[str] = ()) -> None:
         self.fields = {field.name: _narrowed(field) for field in fields}
-        self._ceilings = _CEILINGS | {"max_pages": max_pages}
+        self._maxima = _MAXIMA | {"max_pages": max_pages}
         members = [
             (name, self._type(field)) if name in required else (name, self._type(field), UNSET)
             for name, field in self.fields.items()
@@ -49,7 +49,7 @@ class Form:
         self.type = msgspec.defstruct(name, members, kw_only=True, rename="camel", forbid_unknown_fields=True)
 
     def decode(self, body: bytes | bytearray) -> dict[str, Any]:
-        """The options that the JSON gives, each valid, under their Python names."""
+        """Returns the options that the JSON gives, each valid, under their Python names."""
         try:
             given = asdict(msgspec.json.decode(body, type=self.type))
         except msgspec.ValidationError as error:
@@ -58,25 +58,25 @@ class Form:
             raise UsageError(f"The body is not JSON ({error}). Send one object, in UTF-8.") from None
         return {name: _checked(self.fields[name], value) for name, value in given.items() if value is not UNSET}
 
-    def respell(self, message: str) -> str:
-        """Messages name flags. Those that a caller can give, it knows as keys."""
+    def rename_flags(self, message: str) -> str:
+        """Writes the flags in a message as the keys that a caller knows."""
         return with_flags_renamed(message, {field.flag: field.camel for field in self.fields.values()})
 
-    def _explain(self, fault: str) -> str:
+    def _explain(self, problem: str) -> str:
         keys = [field.camel for field in self.fields.values()]
-        if unknown := _UNKNOWN.fullmatch(fault):
+        if unknown := _UNKNOWN.fullmatch(problem):
             key = unknown[1][:80]
             guess = nearest(key, keys)
             fix = f"{guess} " if guess.endswith("?") else ""
             return f"{key!r} cannot be given here. {fix}The keys are: {', '.join(keys)}."
-        if missing := _MISSING.fullmatch(fault):
+        if missing := _MISSING.fullmatch(problem):
             return f"{missing[1]} is missing. {self.fields[missing[1]].option.help}"
-        fault, _, place = fault[:300].replace("`", "").partition(" - at $.")
-        return f"{place}: {fault}." if place else f"{fault}."
+        problem, _, place = problem[:300].replace("`", "").partition(" - at $.")
+        return f"{place}: {problem}." if place else f"{problem}."
 
     def _type(self, field: Field) -> Any:
-        ceiling = self._ceilings.get(field.name)
-        bounds = Meta(ge=field.option.minimum, le=ceiling)
+        maximum = self._maxima.get(field.name)
+        bounds = Meta(ge=field.option.minimum, le=maximum)
         text: Any = str if field.name in _WHOLE_FILES else _Text
         if field.choices:
             # Some clients and models' interfaces cannot read an `enum` that has no `type`.
@@ -94,15 +94,19 @@ class Form:
             declared |= Annotated[dict[_Text, _Text], Meta(max_length=_MOST_ITEMS)]
         if field.nullable:
             declared |= None
-        return Annotated[declared, self._notes(field, ceiling)]
+        return Annotated[declared, self._notes(field, maximum)]
 
-    def _notes(self, field: Field, ceiling: int | None) -> Meta:
-        default, words = field.option.default, self.respell(field.option.help)
+    def _notes(self, field: Field, maximum: int | None) -> Meta:
+        default, description = field.option.default, self.rename_flags(field.option.help)
         if field.kind == "switch" and default:
-            words = f"If false: {words[0].lower()}{words[1:]}"  # the help is written for the --no- flag
+            description = (
+                f"If false: {description[0].lower()}{description[1:]}"  # the help is written for the --no- flag
+            )
         if default in (None, ()):
-            return Meta(description=words)
-        return Meta(description=words, extra_json_schema={"default": min(default, ceiling) if ceiling else default})
+            return Meta(description=description)
+        return Meta(
+            description=description, extra_json_schema={"default": min(default, maximum) if maximum else default}
+        )
 
 
 def _checked(field: Field, value: object) -> object:
@@ -123,18 +127,20 @@ def _callers_header(text: str) -> None:
         raise ValueError(f"{name} is set by the service. Leave it out")
 
 
-def reworded(field: Field, words: str, **changes: Any) -> Field:
-    return replace(field, option=replace(field.option, help=words, **changes))
+def reworded(field: Field, description: str, **changes: Any) -> Field:
+    return replace(field, option=replace(field.option, help=description, **changes))
 
 
-def require_addresses(key: str, texts: Sequence[str]) -> None:
+def require_urls(key: str, texts: Sequence[str]) -> None:
     """The worker would refuse a path as well, but only when the job's turn has come."""
 
     def refuse(_: object) -> NoReturn:
-        raise UsageError(f"{key} is not a web address, and local files are not read here. Write https://example.com/")
+        raise UsageError(
+            f"{key} is not an http or https URL, and local files are not read here. Write https://example.com/"
+        )
 
     if not texts:
-        raise UsageError(f"{key} is empty. Give an address, as in https://example.com/")
+        raise UsageError(f"{key} is empty. Give a URL, as in https://example.com/")
     web_starts(texts, refuse)
 
 

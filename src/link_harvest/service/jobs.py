@@ -1,4 +1,4 @@
-"""Work that outlives a request: its state, and a folder with its result until that expires."""
+"""Tracks jobs, which outlive a request: the state of each, and a folder with its result until that expires."""
 
 import asyncio
 import logging
@@ -31,25 +31,25 @@ class JobStatus(Value, frozen=True):
 
 
 class Job:
-    def __init__(self, kind: str, home: Path, respell: Callable[[str], str]) -> None:
+    def __init__(self, kind: str, parent: Path, rename_flags: Callable[[str], str]) -> None:
         self.id = secrets.token_hex(16)
         self.kind = kind
-        self.folder = home / self.id
+        self.folder = parent / self.id
         self.state: State = "queued"
         self.progress = Progress()
         self.error: Failure | None = None
-        self.value: Any = None  # what the order returned
-        self.layout: Any = None  # how its caller wants it shown
+        self.value: Any = None  # what the task returned
+        self.printing: Any = None  # how its caller wants it shown
         self.ended = asyncio.Event()
-        self._respell = respell
+        self._rename_flags = rename_flags
         self._task: asyncio.Task[Any] | None = None
 
     @property
     def status(self) -> JobStatus:
         return JobStatus(self.id, self.state, self.progress, self.error)
 
-    def begin(self, queue: JobQueue, order: WorkerTask, then: Callable[["Job"], None]) -> None:
-        self._task = queue.start(order, self._advance)
+    def begin(self, queue: JobQueue, work: WorkerTask, then: Callable[["Job"], None]) -> None:
+        self._task = queue.start(work, self._advance)
         self._task.add_done_callback(self._end)
         self._task.add_done_callback(lambda _: then(self))
 
@@ -64,7 +64,7 @@ class Job:
         if self.state == "cancelled":
             raise ServiceError("cancelled", f"The job {self.id} was cancelled, so it has no result. Start another.")
         if self.state != "done":
-            raise ServiceError("not-ready", f"The job {self.id} is {self.state}. Ask again when it is done.")
+            raise ServiceError("not-ready", f"The job {self.id} is {self.state}. Try again when it is done.")
 
     def _advance(self, progress: Progress) -> None:
         self.state, self.progress = "running", progress
@@ -74,32 +74,32 @@ class Job:
             self.state = "cancelled"
         elif error := task.exception():
             failure = failure_of(error)
-            self.state, self.error = "failed", Failure(failure.code, self._respell(failure.message))
+            self.state, self.error = "failed", Failure(failure.code, self._rename_flags(failure.message))
             if not isinstance(error, ServiceError):
                 log.error("A job could not be started.", exc_info=error)
         else:
             self.state, self.value = "done", task.result()
-        self._task = None  # it holds the order, with the caller's credentials
+        self._task = None  # it holds the worker task, with the caller's credentials
         self.ended.set()
         log.info("%s %s: %s.", self.kind, self.id[:8], self.state)
 
 
 class Jobs:
-    def __init__(self, home: Path, keep_seconds: float) -> None:
-        self._home = home
+    def __init__(self, parent: Path, keep_seconds: float) -> None:
+        self._parent = parent
         self._keep_seconds = keep_seconds
         self._jobs: dict[str, Job] = {}
         self._expiries: dict[Job, asyncio.TimerHandle] = {}  # of the jobs that have ended, oldest first
 
     def submit(
-        self, kind: str, queue: JobQueue, order_for: Callable[[Path], WorkerTask], respell: Callable[[str], str]
+        self, kind: str, queue: JobQueue, task_for: Callable[[Path], WorkerTask], rename_flags: Callable[[str], str]
     ) -> Job:
-        """`order_for` is given the job's folder; `respell` words its failure for the caller."""
+        """`task_for` is given the job's folder; `rename_flags` rewrites its error message for the caller."""
         queue.require_room()
-        job = Job(kind, self._home, respell)
+        job = Job(kind, self._parent, rename_flags)
         job.folder.mkdir(parents=True)
         try:
-            job.begin(queue, order_for(job.folder), self._keep)
+            job.begin(queue, task_for(job.folder), self._keep)
         except BaseException:
             _remove(job.folder)
             raise
@@ -113,7 +113,7 @@ class Jobs:
         return self._jobs[job_id]
 
     def forget(self, job: Job) -> None:
-        """Only for a job that has ended."""
+        """Removes a job that has ended."""
         if timer := self._expiries.pop(job, None):
             timer.cancel()
             del self._jobs[job.id]
@@ -128,5 +128,5 @@ class Jobs:
 
 
 def _remove(folder: Path) -> None:
-    """Off the loop, since removing a large run takes a while."""
+    """Removes it on a thread, since removing a large run takes a while."""
     asyncio.get_running_loop().run_in_executor(None, shutil.rmtree, folder, True)

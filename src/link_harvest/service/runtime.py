@@ -1,4 +1,4 @@
-"""What both doors stand on: a temporary folder, the workers, their lanes and the jobs."""
+"""Holds what HTTP and MCP share: a temporary folder, the workers, their queues and the jobs."""
 
 import asyncio
 import tempfile

@@ -25,12 +25,10 @@ def resources(call: Invocation) -> Exit:
                 page = found.page
                 add_titles(titles, found.titles.items())
                 tally.add(page.input, found.failure, was_read=found.failure is None)
-                if found.doubt:
-                    LOGGER.warning("%s: %s %s", page.input, found.doubt.message, found.doubt.next_action)
+                if found.warning:
+                    LOGGER.warning("%s: %s %s", page.input, found.warning.message, found.warning.next_action)
                 if page.base_source == "first-absolute-url" and call.value("resolve"):
-                    guess = (
-                        "%s has no address, so its first absolute URL gave the base: %s. If that is wrong, give --url."
-                    )
+                    guess = "%s has no URL, so its first absolute URL gave the base: %s. If that is wrong, give --url."
                     LOGGER.warning(guess, page.input, page.base_url)
 
     run_job(job, network=needs_network(call))

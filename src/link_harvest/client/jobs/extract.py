@@ -1,4 +1,4 @@
-"""Which links are on a page, and why each is there."""
+"""Runs `extract`, which lists the links on a page and why each is there."""
 
 import os
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
@@ -30,7 +30,7 @@ async def extract(
     total_timeout: float | None = None,
     **options: Unpack[ExtractOptions],
 ) -> ExtractResult:
-    """The link records of a page given as HTML or Markdown. `url` is the address that it stands for."""
+    """Returns the link records of a page given as HTML or Markdown. `url` is the page's own URL."""
     chosen = extract_options(session, options, contract)
     page = given_page(html, chosen["url"], chosen["input_format"], chosen["max_page_bytes"])
     return cast(ExtractResult, await only_result(extract_stream(session, [page], chosen), total_timeout))
@@ -44,7 +44,7 @@ async def extract_file(
     total_timeout: float | None = None,
     **options: Unpack[ExtractOptions],
 ) -> ExtractResult:
-    """The link records of an HTML or Markdown file, gzipped or not. A path that names no such file is an InputError."""
+    """Returns the link records of a file, gzipped or not. A path that names no single page is an InputError."""
     chosen = extract_options(session, options, contract)
     file = one_file(session, path, chosen["url"], chosen["max_page_bytes"])
     return cast(ExtractResult, await only_result(extract_stream(session, [file], chosen), total_timeout))
@@ -58,7 +58,7 @@ async def extract_url(
     total_timeout: float | None = None,
     **options: Unpack[ExtractUrlOptions],
 ) -> ExtractResult:
-    """The link records of the page at a URL. A page that cannot be fetched is a result that is not `ok`."""
+    """Returns the link records of the page at a URL. A page that cannot be fetched is a result that is not `ok`."""
     chosen = extract_options(session, options, contract)
     return cast(ExtractResult, await only_result(extract_stream(session, [one_url(url)], chosen), total_timeout))
 
@@ -71,7 +71,7 @@ async def extract_many(
     total_timeout: float | None = None,
     **options: Unpack[ExtractManyOptions],
 ) -> AsyncGenerator[ExtractResult, None]:
-    """A result for each page of the URLs, files, folders and WARC archives, in order. Failures are results too."""
+    """Yields a result for each page of the URLs, files, folders and WARC archives, in order, failures included."""
     chosen = extract_options(session, options, contract)
     several = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     async with aclosing(until_timeout(extract_stream(session, several, chosen), total_timeout)) as results:
@@ -102,7 +102,7 @@ async def extract_stream(
     options: ExtractManyOptions,
     pack: Callable[[ExtractResult], Any] | None = None,
 ) -> AsyncGenerator[Any, None]:
-    """The results, or what `pack` makes of each. That runs in the workers, unless results are to be verified first."""
+    """Yields the results, or what `pack` makes of each. That runs in the workers, except with `verify`."""
     extraction = _extraction(session, options)
     inputs = with_listed(session, inputs, options["input_list"])
     parsers = await session.parsers(options)
@@ -111,8 +111,8 @@ async def extract_stream(
         from link_harvest.extraction.verify import Verifier
 
         verifier = Verifier(parsers, options["verify_host"])
-    parsing = ParseScheduler(parsers, ParseTask(extraction, None if verifier else pack, options["max_page_bytes"]))
-    batch = Batch(session, options, parsing, options["url"], options["via_url"] if options["via"] else None)
+    scheduler = ParseScheduler(parsers, ParseTask(extraction, None if verifier else pack, options["max_page_bytes"]))
+    batch = Batch(session, options, scheduler, options["url"], options["via_url"] if options["via"] else None)
     try:
         async with aclosing(batch.results(inputs)) as results:
             async for result, url in results:

@@ -1,4 +1,4 @@
-"""Which images, media, styles, scripts, icons and links a page uses."""
+"""Runs `resources`, which lists the images, media, styles, scripts, icons and links that a page uses."""
 
 from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import aclosing
@@ -28,7 +28,7 @@ async def extract_all_links(
     total_timeout: float | None = None,
     **options: Unpack[ResourceOptions],
 ) -> list[Resource]:
-    """One entry for each type and URL in a page given as HTML or Markdown, ascending by URL."""
+    """Returns one entry for each type and URL in a page given as HTML or Markdown, ascending by URL."""
     chosen = resource_options(session, options, config)
     page = given_page(html, chosen["url"], chosen["input_format"], chosen["max_page_bytes"])
     return await _of_one(session, page, chosen, total_timeout)
@@ -42,7 +42,7 @@ async def extract_all_links_from_file(
     total_timeout: float | None = None,
     **options: Unpack[ResourceOptions],
 ) -> list[Resource]:
-    """One entry for each type and URL in a file. One that is missing or is no page is an InputError."""
+    """Returns one entry for each type and URL in a file. One that is missing or is no page is an InputError."""
     chosen = resource_options(session, options, config)
     file = one_file(session, path, chosen["url"], chosen["max_page_bytes"])
     return await _of_one(session, file, chosen, total_timeout)
@@ -56,7 +56,7 @@ async def extract_all_links_from_url(
     total_timeout: float | None = None,
     **options: Unpack[ResourceUrlOptions],
 ) -> list[Resource]:
-    """One entry for each type and URL in the page at a URL. One that gives no page is a StartError."""
+    """Returns one entry for each type and URL in the page at a URL. One that gives no page is a StartError."""
     return await _of_one(session, one_url(url), resource_options(session, options, config), total_timeout)
 
 
@@ -65,7 +65,7 @@ def resource_options(
 ) -> ResourceCommandOptions:
     """Keywords win over the `config`."""
     if not isinstance(config, ResourceConfig | None):
-        raise UsageError("The second argument must be a ResourceConfig. Give the page's address as url=.")
+        raise UsageError("The second argument must be a ResourceConfig. Give the page's URL as url=.")
     configured = {
         name.removeprefix("include_").removesuffix("_relative_urls"): value
         for name, value in asdict(config or ResourceConfig()).items()
@@ -91,8 +91,8 @@ async def resource_stream(
     types = frozenset(kind for kind, is_wanted in wanted.items() if is_wanted)
     listing = ResourceListing(reader, types, options["content_links"], options["external_links"], options["resolve"])
     inputs = with_listed(session, inputs, options["input_list"])
-    parsing = ParseScheduler(await session.parsers(options), ParseTask(listing, None, options["max_page_bytes"]))
-    async with aclosing(Batch(session, options, parsing, options["url"]).results(inputs)) as results:
+    scheduler = ParseScheduler(await session.parsers(options), ParseTask(listing, None, options["max_page_bytes"]))
+    async with aclosing(Batch(session, options, scheduler, options["url"]).results(inputs)) as results:
         async for result, _ in results:
             yield result
 

@@ -1,4 +1,4 @@
-"""A page from a file or a pipe, gzipped or not, within the size limit."""
+"""Reads a page from a file or a pipe, gzipped or not, within the size limit."""
 
 import sys
 from contextlib import nullcontext
@@ -25,8 +25,8 @@ def file_page(source: FileSource, observed_at: str) -> Page:
 
 def read_file(source: FileSource, limit: int, observed_at: str) -> Retrieved:
     page = file_page(source, observed_at)
-    if source.fault:
-        return unreadable(page, source.fault)
+    if source.failure:
+        return unreadable(page, source.failure)
     path = Path(source.path)
     try:
         with path.open("rb") as file:
@@ -60,12 +60,12 @@ def from_bytes(body: bytes | str, page: Page, source_url: str | None, limit: int
 
 
 def unreadable(page: Page, cause: str | None) -> Retrieved:
-    return failed(page, f"Cannot read it: {cause}.", "Check the path. A web address starts with https:// or http://.")
+    return failed(page, f"Cannot read it: {cause}.", "Check the path. A URL starts with https:// or http://.")
 
 
 def is_archive(source: FileSource) -> bool:
-    """By its ending if that is a known one, so that a large folder's files are opened only once."""
-    if source.fault or format_by_extension(source.path):
+    """Goes by the extension if that is a known one, so that a large folder's files are opened only once."""
+    if source.failure or format_by_extension(source.path):
         return False
     if has_archive_extension(source.path):
         return True

@@ -1,4 +1,4 @@
-"""A list of inputs, one a line, also as a spreadsheet saves it."""
+"""Reads a list of inputs, one a line or as a spreadsheet saves it."""
 
 import csv
 import logging

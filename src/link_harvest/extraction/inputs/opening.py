@@ -1,4 +1,4 @@
-"""From what a caller names to the pages and archives that it stands for."""
+"""Turns a caller's arguments into pages and archives to read."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -29,21 +29,21 @@ Opened = WebSource | FileSource | PipedArchive | Retrieved
 Input = FilePath | Opened | FolderSource
 
 
-def open_input(name: FilePath, address: str | None, limit: int) -> Opened | FolderSource:
+def open_input(name: FilePath, local_url: str | None, limit: int) -> Opened | FolderSource:
     """A pipe is read to its end here."""
     if isinstance(name, str) and is_web(name):
         return web_source(name)
-    source = local_source(os.fspath(name), _public_form(address))
+    source = local_source(os.fspath(name), _public_form(local_url))
     return drain(source, limit) if isinstance(source, PipeSource) else source
 
 
-def open_inputs(session: Environment, inputs: Iterable[Input], address: str | None, limit: int) -> Iterator[Opened]:
+def open_inputs(session: Environment, inputs: Iterable[Input], local_url: str | None, limit: int) -> Iterator[Opened]:
     for given in inputs:
         if not isinstance(given, str | os.PathLike | Opened | FolderSource):
             raise UsageError(f"An input is a URL or a path, not {type(given).__name__}. For HTML itself, call extract.")
         if isinstance(given, os.PathLike) or (isinstance(given, str) and not is_web(given)):
             session.require_files(os.fspath(given).rpartition("@")[2])
-        source = open_input(given, address, limit) if isinstance(given, str | os.PathLike) else given
+        source = open_input(given, local_url, limit) if isinstance(given, str | os.PathLike) else given
         yield from files_in(source) if isinstance(source, FolderSource) else (source,)
 
 
@@ -60,14 +60,14 @@ def holds_many(source: Input) -> bool:
     return isinstance(source, FolderSource | PipedArchive) or (isinstance(source, FileSource) and is_archive(source))
 
 
-def given_page(body: str | bytes, address: str | None, input_format: str | None, limit: int) -> Retrieved:
+def given_page(body: str | bytes, local_url: str | None, input_format: str | None, limit: int) -> Retrieved:
     if not isinstance(body, str | bytes | bytearray | memoryview):
         raise UsageError(
             f"The page is {type(body).__name__}. Give its text or bytes; a path goes to the file functions."
         )
-    if isinstance(body, str) and not (address or input_format) and _only_names_a_page(body):
-        raise UsageError("That is a page's address or path. Give its text, or use the function for a URL or a file.")
-    page = Page(input=None, final_url=_public_form(address), method="inline", observed_at=now())
+    if isinstance(body, str) and not (local_url or input_format) and _only_names_a_page(body):
+        raise UsageError("That is a page's URL or path. Give its text, or use the function for a URL or a file.")
+    page = Page(input=None, final_url=_public_form(local_url), method="inline", observed_at=now())
     return from_bytes(body if isinstance(body, str) else bytes(body), page, page.final_url, limit)
 
 
@@ -77,12 +77,12 @@ def _only_names_a_page(text: str) -> bool:
     return is_one_word and (is_web(text) or format_by_extension(text) is not None)
 
 
-def one_file(session: Environment, path: FilePath, address: str | None, limit: int) -> Input:
+def one_file(session: Environment, path: FilePath, local_url: str | None, limit: int) -> Input:
     """Raises InputError unless the path is one page."""
     session.require_files(path)
-    source = local_source(os.fspath(path), _public_form(address))
-    if isinstance(source, FileSource) and source.fault:
-        raise InputError(f"Cannot read {source.name}: {source.fault}. Check the path.")
+    source = local_source(os.fspath(path), _public_form(local_url))
+    if isinstance(source, FileSource) and source.failure:
+        raise InputError(f"Cannot read {source.name}: {source.failure}. Check the path.")
     opened = drain(source, limit) if isinstance(source, PipeSource) else source
     if holds_many(opened):
         raise InputError(f"{source.name} is a folder or an archive, not one page. Read it with extract_many.")
@@ -91,10 +91,10 @@ def one_file(session: Environment, path: FilePath, address: str | None, limit: i
 
 def one_url(url: str) -> WebSource:
     if not isinstance(url, str) or not is_web(url):
-        raise UsageError("The page's URL is not a web address. Write it whole, as in https://example.com/")
+        raise UsageError("That is not an http or https URL. Write it whole, as in https://example.com/")
     return web_source(url)
 
 
-def _public_form(address: str | None) -> str | None:
-    url = urls.resolve_web(address) if address else None
+def _public_form(local_url: str | None) -> str | None:
+    url = urls.resolve_web(local_url) if local_url else None
     return url and urls.without_credentials(url)

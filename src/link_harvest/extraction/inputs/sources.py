@@ -1,4 +1,4 @@
-"""What kind of thing an input names."""
+"""Tells whether an input is a URL, a file, a folder or a pipe, and lists the files in a folder."""
 
 import os
 import stat
@@ -29,10 +29,10 @@ class WebSource(msgspec.Struct, frozen=True):
 class FileSource(msgspec.Struct, frozen=True):
     name: str
     path: str  # absolute, so that it means the same to a worker
-    url: str | None = None  # the address that it stands for
+    url: str | None = None  # the URL that the user gave it
     size: int = 0
     site_root: str | None = None  # set if it was found in a folder that has a home page
-    fault: str | None = None  # why it cannot be read, if that is known already
+    failure: str | None = None  # why it cannot be read, if that is known already
 
 
 class FolderSource(msgspec.Struct, frozen=True):
@@ -56,20 +56,20 @@ def is_web(text: str) -> bool:
 def web_source(text: str) -> WebSource:
     url = urls.resolve_web(text)
     if "@" not in text:
-        return WebSource(shown(text), url)
-    return WebSource(urls.without_credentials(url) if url else shown(text.rpartition("@")[2]), url)
+        return WebSource(printable(text), url)
+    return WebSource(urls.without_credentials(url) if url else printable(text.rpartition("@")[2]), url)
 
 
 def local_source(text: str, url: str | None) -> FileSource | FolderSource | PipeSource:
     if text == STANDARD_INPUT:
         return PipeSource(text, None, url)
     if "://" in text and not text.lower().startswith("file:"):
-        return FileSource(shown(text.rpartition("@")[2]), "", fault="only http and https URLs are read")
-    name, path = shown(text), os.path.abspath(local_path(text))  # noqa: PTH100 (a link is not to be resolved)
+        return FileSource(printable(text.rpartition("@")[2]), "", failure="only http and https URLs are read")
+    name, path = printable(text), os.path.abspath(local_path(text))  # noqa: PTH100 (a link is not to be resolved)
     try:
         facts = os.stat(path)
     except (OSError, ValueError) as error:
-        return FileSource(name, path, url, fault=getattr(error, "strerror", None) or "not a path")
+        return FileSource(name, path, url, failure=getattr(error, "strerror", None) or "not a path")
     if stat.S_ISDIR(facts.st_mode):
         return FolderSource(name, path, url)
     return FileSource(name, path, url, facts.st_size) if stat.S_ISREG(facts.st_mode) else PipeSource(name, path, url)
@@ -86,8 +86,8 @@ def local_path(text: str) -> str:
         return text
 
 
-def shown(name: str) -> str:
-    """A name with bytes that are not UTF-8 made fit to print."""
+def printable(name: str) -> str:
+    """Escapes the bytes of a name that are not UTF-8."""
     return name if name.isascii() else name.encode("utf-8", "backslashreplace").decode()
 
 
@@ -96,20 +96,20 @@ def url_path(relative: str) -> str:
 
 
 def files_in(folder: FolderSource) -> Iterator[FileSource]:
-    """Its pages and archives, each directory in code-point order."""
+    """Yields its pages and archives, each directory in code-point order."""
     site = urls.without_fragment(folder.url).partition("?")[0].removesuffix("/") + "/" if folder.url else None
     root = folder.path if any(Path(folder.path, name).is_file() for name in ("index.html", "index.htm")) else None
     found = False
-    for relative, size, fault in _sized(folder.path):
+    for relative, size, failure in _sized(folder.path):
         found = True
-        name, path = os.path.join(folder.name, shown(relative)), os.path.join(folder.path, relative)
-        yield FileSource(name, path, site and site + url_path(relative), size, root, fault)
+        name, path = os.path.join(folder.name, printable(relative)), os.path.join(folder.path, relative)
+        yield FileSource(name, path, site and site + url_path(relative), size, root, failure)
     if not found:
-        yield FileSource(folder.name, folder.path, fault="the folder has no HTML, Markdown or WARC file")
+        yield FileSource(folder.name, folder.path, failure="the folder has no HTML, Markdown or WARC file")
 
 
 def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
-    """Each regular file's path below the root, with its size or with why it cannot be read."""
+    """Yields each regular file's path below the root, with its size or with why it cannot be read."""
     for path, error in list_tree(root, _is_wanted):
         relative = path.removeprefix(root).lstrip(os.sep)
         try:
@@ -117,8 +117,8 @@ def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
                 raise error
             if stat.S_ISREG((facts := os.stat(path)).st_mode):
                 yield relative, facts.st_size, None
-        except OSError as fault:
-            yield relative, 0, fault.strerror
+        except OSError as failure:
+            yield relative, 0, failure.strerror
 
 
 def _is_wanted(path: str, is_folder: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Where the records of a WARC file begin and end.
+"""Finds where the records of a WARC file begin and end.
 
 warcio reads the headers. Its own iterator is not used: it cannot start in the middle of a file or go on after damage.
 """
@@ -34,7 +34,7 @@ class WarcRecord(msgspec.Struct, frozen=True):
 
 
 def read_headers(stream: IO[bytes], first_line: bytes) -> dict[str, str]:
-    """The fields of a WARC record or an HTTP answer, with lower-case names."""
+    """Returns the fields of a WARC record or an HTTP response, with lower-case names."""
     parsed = _PARSER.parse(LimitReader(stream, HEADER_BYTES), first_line)
     return {name.lower(): value for name, value in reversed(parsed.headers)}
 
@@ -52,7 +52,7 @@ class WarcRecordReader:
         self.position = 0  # where the next record begins, once the last one read has been taken
 
     def find(self, start: int, end: int) -> int:
-        """The first place in the range that looks like the start of a record, else `end`."""
+        """Returns the first offset in the range that looks like the start of a record, else `end`."""
         for at in range(start, end, _CHUNK):
             self._file.seek(at)
             data = self._file.read(_CHUNK + _LONGEST_MARK)
@@ -66,8 +66,8 @@ class WarcRecordReader:
         """Whether the file was gzipped as a whole, so that it can only be read from its start."""
         if not self._gzipped:
             return False
-        frames = self._in_member(0)
-        return next(frames, None) is not None and next(frames, None) is not None
+        records = self._in_member(0)
+        return next(records, None) is not None and next(records, None) is not None
 
     def between(self, start: int, end: int) -> Iterator[WarcRecord]:
         self.position = start
@@ -76,26 +76,26 @@ class WarcRecordReader:
 
     def _plain(self, offset: int) -> Iterator[WarcRecord]:
         self._file.seek(offset)
-        frame = self._read(self._file, offset)
-        self.position = self.find(offset + 1, self.size) if frame and frame.damage else self._file.tell()
-        if frame:
-            yield frame
+        record = self._read(self._file, offset)
+        self.position = self.find(offset + 1, self.size) if record and record.damage else self._file.tell()
+        if record:
+            yield record
 
     def _in_member(self, offset: int) -> Iterator[WarcRecord]:
         member = _Member(self._file, offset)
         stream = io.BufferedReader(member, _CHUNK)
         after_damage = False
         while True:
-            frame = self._read(stream, offset, after_damage)
-            # Looking ahead reaches the member's checksum, which has the last word on its last record.
+            record = self._read(stream, offset, after_damage)
+            # Looking ahead reaches the member's checksum, which decides whether its last record is whole.
             is_last = not stream.peek(1)
             if is_last and member.damage:
                 self.position = self.find(offset + 1, self.size)
-                yield WarcRecord(offset, frame.headers if frame else {}, damage=member.damage)
+                yield WarcRecord(offset, record.headers if record else {}, damage=member.damage)
                 return
-            if frame:
-                after_damage = frame.damage is not None
-                yield frame
+            if record:
+                after_damage = record.damage is not None
+                yield record
             if is_last:
                 self.position = member.end
                 return

@@ -1,1 +1,1 @@
-"""`link-harvest serve`: the jobs over HTTP."""
+"""Offers the jobs over HTTP, as `link-harvest serve`."""

@@ -1,4 +1,4 @@
-"""The routes."""
+"""Defines the routes."""
 
 import asyncio
 from collections.abc import Awaitable, Iterator
@@ -36,12 +36,12 @@ class _Query(BaseModel):
 
 
 class Submitting(_Query):
-    wait: bool = Field(False, description="Answer with the result instead of the job. Leaving early cancels the job.")
+    wait: bool = Field(False, description="Respond with the result instead of the job. Leaving early cancels the job.")
 
 
 class Printing(_Query):
     output: Output | None = Field(None, description="One of the command's formats (default: as in the job's body).")
-    offset: int = Field(0, ge=0, le=2**53, description="Rows or findings to pass over.")
+    offset: int = Field(0, ge=0, le=2**53, description="Rows or findings to skip.")
     limit: int | None = Field(None, ge=0, le=2**53, description="Most rows or findings to give (default: all).")
     excel: bool | None = Field(None, description="Start CSV with a byte-order mark.")
     view: View | None = Field(None, description="For a crawl: which rows.")
@@ -68,15 +68,15 @@ def build_app(runtime: ServiceRuntime, token: bytes | None, own_name: str) -> Fa
 def _add_page_route(app: FastAPI, dispatcher: JobDispatcher, command: str, form: Form) -> None:
     @app.post(f"/v1/{command}", operation_id=command)
     async def read_page(request: Request, _: Annotated[_Query, Query()]) -> Response:
-        with _in_words_of(form):
+        with _with_keys_of(form):
             return await _while_connected(request, dispatcher.read_page(command, await _body(request, form)))
 
 
 def _add_site_route(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRuntime, command: str, form: Form) -> None:
     @app.post(f"/v1/{command}", operation_id=command)
     async def submit(request: Request, query: Annotated[Submitting, Query()]) -> Response:
-        with _in_words_of(form):
-            job = dispatcher.submit(command, await _body(request, form), form.respell)
+        with _with_keys_of(form):
+            job = dispatcher.submit(command, await _body(request, form), form.rename_flags)
         place = {"Location": f"/v1/jobs/{job.id}"}
         if not query.wait:
             return json_response(job.status, 202, place)
@@ -86,9 +86,9 @@ def _add_site_route(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRun
             job.cancel()  # nobody else knows its id
         if runtime.is_closing:
             raise shutting_down()
-        answer = await _while_connected(request, dispatcher.result(job, {}))
-        answer.headers.update(place)
-        return answer
+        response = await _while_connected(request, dispatcher.result(job, {}))
+        response.headers.update(place)
+        return response
 
 
 def _add_job_routes(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRuntime) -> None:
@@ -128,28 +128,28 @@ async def _body(request: Request, form: Form) -> dict[str, Any]:
 
 
 @contextmanager
-def _in_words_of(form: Form) -> Iterator[None]:
+def _with_keys_of(form: Form) -> Iterator[None]:
     try:
         yield
     except LinkHarvestError as error:
         failure = failure_of(error)
-        raise ServiceError(failure.code, form.respell(failure.message)) from None
+        raise ServiceError(failure.code, form.rename_flags(failure.message)) from None
 
 
 async def _while_connected(request: Request, work: Awaitable[Result]) -> Result:
-    async def departure() -> None:
+    async def disconnected() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    working, leaving = asyncio.ensure_future(work), asyncio.create_task(departure())
+    working, watching = asyncio.ensure_future(work), asyncio.create_task(disconnected())
     try:
-        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
         if not working.done():
-            raise leaving.exception() or ClientDisconnect
+            raise watching.exception() or ClientDisconnect
         return working.result()
     finally:
         working.cancel()
-        leaving.cancel()
+        watching.cancel()
 
 
 async def _no_such_route(request: Request, error: Exception) -> Response:

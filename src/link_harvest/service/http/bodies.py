@@ -1,4 +1,4 @@
-"""The body of each route: its command's flags, and keys for what the command takes as operands and files."""
+"""Declares each route's body: its command's flags, and keys for the command's operands and files."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
@@ -13,27 +13,25 @@ from link_harvest.service.forms import Form, is_for_callers, reworded
 
 
 class _PageBody(TypedDict):
-    url: Annotated[
-        str | None, Option(None, "The page to read; with `html`, the address that it stands for.", check=checks.web_url)
-    ]
+    url: Annotated[str | None, Option(None, "The page to read; with `html`, its own URL.", check=checks.web_url)]
     html: Annotated[str, Option(None, "The page itself, as HTML or Markdown. It is not fetched.")]
 
 
 class _Crawl(TypedDict):
-    start: Annotated[Sequence[str], Option((), "Where to start: one or more addresses.")]
+    start: Annotated[Sequence[str], Option((), "Where to start: one or more URLs.")]
 
 
 class _Check(TypedDict):
-    target: Annotated[Sequence[str], Option((), "One or more addresses, or the id of a finished crawl or check.")]
+    target: Annotated[Sequence[str], Option((), "One or more URLs, or the id of a finished crawl or check.")]
     baseline: Annotated[
         str | None, Option(None, "Known problems, which do not fail: what a check gives with output=baseline.")
     ]
 
 
 class _Compare(TypedDict):
-    old: Annotated[str, Option(None, "The old site's address, or the id of a finished crawl or check of it.")]
-    new: Annotated[str, Option(None, "The new site's address, or the id of a finished crawl or check of it.")]
-    redirect_map: Annotated[str | None, Option(None, "Where each old address should lead: CSV, or Netlify's format.")]
+    old: Annotated[str, Option(None, "The old site's URL, or the id of a finished crawl or check of it.")]
+    new: Annotated[str, Option(None, "The new site's URL, or the id of a finished crawl or check of it.")]
+    redirect_map: Annotated[str | None, Option(None, "Where each old URL should lead: CSV, or Netlify's format.")]
 
 
 _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (

@@ -1,4 +1,4 @@
-"""From a request's options to orders for the workers, and from their work to a response."""
+"""Turns a request's options into worker tasks, and their output into a response."""
 
 import itertools
 import os
@@ -13,7 +13,7 @@ from link_harvest.errors import UsageError
 from link_harvest.options.crawling import ViewOptions
 from link_harvest.options.resolving import only
 from link_harvest.service.errors import ServiceError
-from link_harvest.service.forms import capped, require_addresses
+from link_harvest.service.forms import capped, require_urls
 from link_harvest.service.http import tasks
 from link_harvest.service.http.bodies import OUTPUTS
 from link_harvest.service.http.job_files import save_inline_text
@@ -38,14 +38,14 @@ class JobDispatcher:
     async def read_page(self, command: str, options: Options) -> ResultFileResponse:
         if options.get("url") is None and "html" not in options:
             raise UsageError('Say which page to read: {"url": "https://example.com/"}, or {"html": "..."}.')
-        layout = _take_layout(options)
-        return await self._answer(self._runtime.pages, _PAGE_WORK[command], options, layout)
+        printing = _take_output_options(options)
+        return await self._respond(self._runtime.pages, _PAGE_WORK[command], options, printing)
 
-    def submit(self, command: str, options: Options, respell: Callable[[str], str]) -> Job:
-        layout = replace(_take_layout(options), view=only(ViewOptions, options))
+    def submit(self, command: str, options: Options, rename_flags: Callable[[str], str]) -> Job:
+        printing = replace(_take_output_options(options), view=only(ViewOptions, options))
         earlier = self._earlier_runs(options)
 
-        def order_for(folder: Path) -> WorkerTask:
+        def task_for(folder: Path) -> WorkerTask:
             files = {key: str(folder / name) for key in earlier if (name := _SITES[key])}
             for key, path in files.items():
                 _keep_copy(earlier[key], path)
@@ -56,39 +56,39 @@ class JobDispatcher:
             given = capped(command, options, self._runtime.max_pages) | files
             return WorkerTask(_SITE_WORK[command], (given, folder), tuple(files.values()))
 
-        job = self._runtime.jobs.submit(command, self._runtime.sites, order_for, respell)
-        job.layout = layout
+        job = self._runtime.jobs.submit(command, self._runtime.sites, task_for, rename_flags)
+        job.printing = printing
         return job
 
     async def result(self, job: Job, changes: Options) -> ResultFileResponse:
-        """As the job's body asked for it, but for `changes`."""
+        """Prints the result as the job's body requested it, but for `changes`."""
         job.require_result()
-        layout = _changed(job.kind, job.layout, changes)
+        printing = _changed(job.kind, job.printing, changes)
         work = tasks.print_crawl if job.kind == "crawl" else tasks.print_audit
         try:
-            return await self._answer(self._runtime.prints, work, job.folder, layout, str(job.folder / RUN_FILE))
+            return await self._respond(self._runtime.prints, work, job.folder, printing, str(job.folder / RUN_FILE))
         except ServiceError:
             self._runtime.jobs.find(job.id)  # if it was removed meanwhile, that is the cause
             raise
 
-    async def _answer(
-        self, queue: JobQueue, work: Any, subject: object, layout: OutputOptions, *files: str
+    async def _respond(
+        self, queue: JobQueue, work: Any, subject: object, printing: OutputOptions, *files: str
     ) -> ResultFileResponse:
-        path = self._runtime.folder / f"answer-{next(self._numbers)}"
+        path = self._runtime.folder / f"response-{next(self._numbers)}"
         try:
-            await queue.run(WorkerTask(work, (subject, layout, path), files))
-            return ResultFileResponse(path, layout.format)
+            await queue.run(WorkerTask(work, (subject, printing, path), files))
+            return ResultFileResponse(path, printing.format)
         except BaseException:
             path.unlink(missing_ok=True)
             raise
 
     def _earlier_runs(self, options: Options) -> dict[str, Path]:
-        """For each key that names a job, that job's run. The others must be addresses."""
+        """Returns the run of each key that names a job. The others must be URLs."""
         runs = {}
         for key in (key for key in _SITES if key in options):
             texts = [options[key]] if isinstance(options[key], str) else options[key]
             if _SITES[key] is None or len(texts) != 1 or not JOB_ID.fullmatch(texts[0]):
-                require_addresses(key, texts)
+                require_urls(key, texts)
                 continue
             job = self._runtime.jobs.find(texts[0])
             job.require_result()
@@ -98,13 +98,13 @@ class JobDispatcher:
         return runs
 
 
-def _take_layout(options: Options) -> OutputOptions:
+def _take_output_options(options: Options) -> OutputOptions:
     return OutputOptions(
         **{name: options.pop(name) for name in OutputOptions.__struct_fields__ if name in options and name != "view"}
     )
 
 
-def _changed(kind: str, layout: OutputOptions, changes: Options) -> OutputOptions:
+def _changed(kind: str, printing: OutputOptions, changes: Options) -> OutputOptions:
     if changes.get("output", "json") not in OUTPUTS[kind]:
         raise UsageError(f"A {kind} has no output {changes['output']!r}. Choose from {', '.join(OUTPUTS[kind])}.")
     view = only(ViewOptions, changes)
@@ -115,7 +115,7 @@ def _changed(kind: str, layout: OutputOptions, changes: Options) -> OutputOption
     rest = {name: value for name, value in changes.items() if name not in view}
     if "output" in rest:
         rest.setdefault("suggest_redirects", None)
-    return replace(layout, view=layout.view | view, **rest)
+    return replace(printing, view=printing.view | view, **rest)
 
 
 def _keep_copy(run: Path, copy: str) -> None:

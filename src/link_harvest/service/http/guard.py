@@ -1,4 +1,4 @@
-"""What every request must pass before a route sees it."""
+"""Checks each request's origin, token and size before a route sees it."""
 
 import hmac
 import logging
@@ -47,7 +47,7 @@ class RequestGuardMiddleware:
             self._bytes_held += more
             _require_small(size)
             if more and self._bytes_held > _MAX_BYTES_OF_ALL_BODIES:
-                raise ServiceError("busy", "Too many large bodies are being worked on. Ask again shortly.")
+                raise ServiceError("busy", "Too many large bodies are being worked on. Try again shortly.")
             return message
 
         async def send_noted(message: Message) -> None:
@@ -59,7 +59,7 @@ class RequestGuardMiddleware:
             self._admit(scope, Headers(scope=scope))
             await self._app(scope, receive_counted, send_noted)
         except ClientDisconnect:
-            log.debug("A client left before its answer.")
+            log.debug("A client left before its response.")
         except Exception as error:
             failure = failure_of(error)
             if failure.code == "fault":
@@ -78,7 +78,7 @@ class RequestGuardMiddleware:
         if not self._token and not self._is_ours(host):
             raise ServiceError(
                 "forbidden",
-                "Without a token the service answers only as localhost. To call it by another name, "
+                "Without a token the service responds only as localhost. To call it by another name, "
                 "start it with LINK_HARVEST_TOKEN.",
             )
         if self._token and scope["path"] not in OPEN_PATHS:

@@ -1,4 +1,4 @@
-"""What a check or a comparison keeps on disk: its inline file while it waits, and a result for any worker to print."""
+"""Stores the inline file of a waiting check or comparison, and its result, for any worker to print."""
 
 import pickle
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The OpenAPI document. FastAPI knows the paths and queries; bodies and answers come from the options and models."""
+"""Builds the OpenAPI document from the routes, the options and the models."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -25,7 +25,7 @@ class Health(Value, frozen=True):
 
 
 _SITE_COMMANDS = ("crawl", "check", "compare")
-_ABOUT_A_JOB = ("getJob", "getResult", "deleteJob")
+_JOB_OPERATIONS = ("getJob", "getResult", "deleteJob")
 # For each operation: its summary, and the types that its 200 may have as JSON.
 _OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "extract": ("The links of one page, and why each is there", (ExtractResult,)),
@@ -35,7 +35,7 @@ _OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
     ),
     "crawl": ("The links of a site, and where each leads", OUTPUT_TYPES["crawl"]),
     "check": ("What is broken, and what is new since the baseline", OUTPUT_TYPES["check"]),
-    "compare": ("What a migration lost, and which redirects would mend it", OUTPUT_TYPES["compare"]),
+    "compare": ("What a migration lost, and which redirects would fix it", OUTPUT_TYPES["compare"]),
     "getJob": ("A job's state and progress", (JobStatus,)),
     "deleteJob": ("Cancel a job, or remove one that has ended", (JobStatus,)),
     "getResult": (
@@ -71,13 +71,13 @@ def _fill(operation: Schema, form: Form | None, schemas: Schema) -> None:
     operation["summary"], results = _OPERATIONS[name]
     commands = _SITE_COMMANDS if name == "getResult" else (name,)
     others: Schema = {media_type(output): {} for command in commands for output in OUTPUTS.get(command, ())}
-    words = "With wait=true, the result." if name in _SITE_COMMANDS else "The answer."
-    answers = {"200": {"description": words, "content": others | as_json(*results)}}
+    description = "With wait=true, the result." if name in _SITE_COMMANDS else "The response."
+    responses = {"200": {"description": description, "content": others | as_json(*results)}}
     if name in _SITE_COMMANDS:
-        links = {each: {"operationId": each, "parameters": {"id": "$response.body#/id"}} for each in _ABOUT_A_JOB}
-        answers["202"] = {"description": "The job.", "content": as_json(JobStatus), "links": links}
-    answers["default"] = {"description": "Every error has this shape.", "content": as_json(ErrorBody)}
-    operation["responses"] = answers
+        links = {each: {"operationId": each, "parameters": {"id": "$response.body#/id"}} for each in _JOB_OPERATIONS}
+        responses["202"] = {"description": "The job.", "content": as_json(JobStatus), "links": links}
+    responses["default"] = {"description": "Every error has this shape.", "content": as_json(ErrorBody)}
+    operation["responses"] = responses
     if form:
         operation["requestBody"] = {"required": True, "content": as_json(form.type)}
     for parameter in operation.get("parameters", ()):

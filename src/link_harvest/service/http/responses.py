@@ -1,4 +1,4 @@
-"""Responses: JSON values, the one shape of an error, and results streamed from a file."""
+"""Builds responses: JSON values, errors, and results streamed from a file."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
@@ -35,7 +35,10 @@ _ERROR_HEADERS: dict[Code, dict[str, str]] = {
     "busy": {"Retry-After": "5"},
 }
 # A result quotes other people's pages. Opened in a browser, it must not act as a page of the service.
-_INERT = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox allow-scripts allow-popups"}
+_SANDBOX_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "sandbox allow-scripts allow-popups",
+}
 _CHUNK_BYTES = 64 * 1024
 
 
@@ -61,7 +64,7 @@ class ResultFileResponse(StreamingResponse):
     def __init__(self, path: Path, output: str) -> None:
         self._path = path
         self._file = path.open("rb")
-        headers = _INERT | {"Content-Length": str(path.stat().st_size)}
+        headers = _SANDBOX_HEADERS | {"Content-Length": str(path.stat().st_size)}
         super().__init__(self._chunks(), headers=headers, media_type=media_type(output))
 
     async def _chunks(self) -> AsyncIterator[bytes]:

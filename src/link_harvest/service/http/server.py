@@ -1,4 +1,4 @@
-"""Listening, and ending in good order."""
+"""Binds the socket, runs Uvicorn and shuts down gracefully."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ from link_harvest.service.runtime import ServiceRuntime
 
 log = logging.getLogger(__name__)
 
-_LAST_ANSWERS_SECONDS = 5
+_GRACE_SECONDS = 5
 # Longer than clients and proxies keep an idle connection, so that we never close one as they send on it.
 _KEEP_ALIVE_SECONDS = 75
 
@@ -68,7 +68,7 @@ async def _serve(options: Mapping[str, Any], token: bytes | None, listener: sock
             server_header=False,
             proxy_headers=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         await _Server(config, runtime).serve([listener])
     finally:
@@ -91,6 +91,6 @@ class _Server(uvicorn.Server):
         self.force_exit, self.should_exit = self.should_exit, True
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # The work first: those who wait for it then get an answer, and their connections can close.
+        # The work first: those who wait for it then get a response, and their connections can close.
         await self._runtime.close()
         await super().shutdown(sockets)

@@ -1,4 +1,4 @@
-"""What the workers do for the routes. Each answer goes to a file, from which the service streams it."""
+"""Defines the routes' worker tasks. Each writes its response to a file, from which the service streams it."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -38,20 +38,20 @@ class OutputOptions(msgspec.Struct, frozen=True, kw_only=True):
         return self.suggest_redirects or self.output
 
 
-async def extract(context: WorkerContext, options: Options, layout: OutputOptions, answer: Path) -> None:
+async def extract(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:
     if "html" in options:
         result = await extract_job.extract(context, workers=1, **options)
     else:
         result = await extract_job.extract_url(context, workers=1, **options)
-    _write(answer, page_report(result, layout.output), layout)
+    _write(path, page_report(result, printing.output), printing)
 
 
-async def list_resources(context: WorkerContext, options: Options, layout: OutputOptions, answer: Path) -> None:
+async def list_resources(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:
     if "html" in options:
         found = await resources_job.extract_all_links(context, workers=1, **options)
     else:
         found = await resources_job.extract_all_links_from_url(context, workers=1, **options)
-    _write(answer, resources_report(found, layout.output, group=layout.group), layout)
+    _write(path, resources_report(found, printing.output, group=printing.group), printing)
 
 
 async def crawl(context: WorkerContext, options: Options, _: Path) -> None:
@@ -70,23 +70,23 @@ async def compare(context: WorkerContext, options: Options, folder: Path) -> Non
     )
 
 
-async def print_crawl(context: WorkerContext, folder: Path, layout: OutputOptions, answer: Path) -> None:
-    with await crawl_job.open_run(context, str(folder / RUN_FILE), **layout.view) as run:
-        _write(answer, run.report(layout.output, offset=layout.offset, limit=layout.limit), layout)
+async def print_crawl(context: WorkerContext, folder: Path, printing: OutputOptions, path: Path) -> None:
+    with await crawl_job.open_run(context, str(folder / RUN_FILE), **printing.view) as run:
+        _write(path, run.report(printing.output, offset=printing.offset, limit=printing.limit), printing)
 
 
-async def print_audit(_: WorkerContext, folder: Path, layout: OutputOptions, answer: Path) -> None:
+async def print_audit(_: WorkerContext, folder: Path, printing: OutputOptions, path: Path) -> None:
     result = load_result(folder)
-    if layout.suggest_redirects:
-        chunks = [result.redirect_rules(layout.suggest_redirects).encode()]
-    elif layout.output == "baseline":
+    if printing.suggest_redirects:
+        chunks = [result.redirect_rules(printing.suggest_redirects).encode()]
+    elif printing.output == "baseline":
         chunks = [result.baseline().encode()]
     else:
-        chunks = result.report(layout.output, offset=layout.offset, limit=layout.limit)
-    _write(answer, chunks, layout)
+        chunks = result.report(printing.output, offset=printing.offset, limit=printing.limit)
+    _write(path, chunks, printing)
 
 
-def _write(answer: Path, chunks: Iterable[bytes], layout: OutputOptions) -> None:
-    with answer.open("wb") as file:
-        file.write(BYTE_ORDER_MARK if layout.excel and layout.format == "csv" else b"")
+def _write(path: Path, chunks: Iterable[bytes], printing: OutputOptions) -> None:
+    with path.open("wb") as file:
+        file.write(BYTE_ORDER_MARK if printing.excel and printing.format == "csv" else b"")
         file.writelines(chunks)

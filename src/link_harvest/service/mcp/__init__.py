@@ -1,1 +1,1 @@
-"""`link-harvest mcp`: the jobs as tools for agents."""
+"""Offers the jobs as tools for agents, as `link-harvest mcp`."""

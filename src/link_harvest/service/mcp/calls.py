@@ -1,4 +1,4 @@
-"""One call of a tool: start its job or find it again, wait a while, and give a part of the result."""
+"""Handles one call of a tool: starts its job or finds it again, waits, and returns a part of the result."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -11,12 +11,12 @@ from link_harvest.errors import UsageError
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.forms import Form, capped
 from link_harvest.service.jobs import Job
-from link_harvest.service.mcp.paging import PART_BYTES, Digest, cursor_for, read_cursor, rows_from
+from link_harvest.service.mcp.paging import PART_BYTES, StoredResult, cursor_for, read_cursor, rows_from
 from link_harvest.service.mcp.tools import MOST_URLS, Tool
 from link_harvest.service.runtime import ServiceRuntime
 from link_harvest.service.workers.task import WorkerTask
 
-_BEAT_SECONDS = 1
+_PROGRESS_SECONDS = 1
 
 
 class Calls:
@@ -26,14 +26,16 @@ class Calls:
         self._runtime = runtime
         self._patience = patience
 
-    async def answer(self, arguments: Mapping[str, Any], tell: Callable[[Progress], Awaitable[None]]) -> dict[str, Any]:
+    async def call(
+        self, arguments: Mapping[str, Any], report_progress: Callable[[Progress], Awaitable[None]]
+    ) -> dict[str, Any]:
         # Models often fill an argument that they do not need with null or with nothing.
         given = {key: value for key, value in arguments.items() if value not in (None, "", [])}
         options = await asyncio.to_thread(self.form.decode, msgspec.json.encode(given))
         cursor, limit = options.pop("cursor", None), options.pop("limit", None)
         job, offset = self._find(cursor) if cursor else (self._submit(options), 0)
         try:
-            await self._wait(job, tell)
+            await self._wait(job, report_progress)
         except asyncio.CancelledError:
             job.cancel()
             raise
@@ -46,18 +48,18 @@ class Calls:
     def _submit(self, options: dict[str, Any]) -> Job:
         tool, runtime = self.tool, self._runtime
         if "urls" in options and "html" in options:
-            raise UsageError("html is one page. Give its address as url, not urls.")
+            raise UsageError("html is one page. Give its URL as url, not urls.")
         if "urls" in options and "url" in options:
             options["urls"] = list(dict.fromkeys([options.pop("url"), *options["urls"]]))
         if not options.keys() & {"url", "urls", "html"}:
-            raise UsageError("url is missing. Give an address, as in https://example.com/")
+            raise UsageError("url is missing. Give a URL, as in https://example.com/")
         if len(options.get("urls", ())) > MOST_URLS:
-            raise UsageError(f"urls has more than {MOST_URLS} addresses. Give them in several calls.")
+            raise UsageError(f"urls has more than {MOST_URLS} URLs. Give them in several calls.")
         if tool.reads_a_site:
             options = capped(tool.command.name, options, runtime.max_pages)
         queue = runtime.sites if tool.reads_a_site else runtime.pages
         return runtime.jobs.submit(
-            tool.name, queue, lambda folder: WorkerTask(tool.work, (options, folder)), self.form.respell
+            tool.name, queue, lambda folder: WorkerTask(tool.work, (options, folder)), self.form.rename_flags
         )
 
     def _find(self, cursor: str) -> tuple[Job, int]:
@@ -67,25 +69,25 @@ class Calls:
             raise UsageError(f"This cursor is from {job.kind}. Call that tool with it.")
         return job, offset
 
-    async def _wait(self, job: Job, tell: Callable[[Progress], Awaitable[None]]) -> None:
-        told = 0
+    async def _wait(self, job: Job, report_progress: Callable[[Progress], Awaitable[None]]) -> None:
+        reported = 0
         with suppress(TimeoutError):
             async with asyncio.timeout(self._patience):
                 while not job.ended.is_set():
-                    if job.progress.done > told:  # the protocol wants each report higher than the last
-                        told = job.progress.done
-                        await tell(job.progress)
+                    if job.progress.done > reported:  # the protocol wants each report higher than the last
+                        reported = job.progress.done
+                        await report_progress(job.progress)
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(job.ended.wait(), _BEAT_SECONDS)
+                        await asyncio.wait_for(job.ended.wait(), _PROGRESS_SECONDS)
 
     async def _part(self, job: Job, offset: int, limit: int | None) -> dict[str, Any]:
-        digest: Digest = job.value
-        head = dict(digest.head) if offset == 0 else {}
+        stored: StoredResult = job.value
+        head = dict(stored.head) if offset == 0 else {}
         if "notes" in head:
-            head["notes"] = [self.form.respell(note) for note in head["notes"]]
+            head["notes"] = [self.form.rename_flags(note) for note in head["notes"]]
         room = PART_BYTES - len(msgspec.json.encode(head))
         rows = await asyncio.to_thread(rows_from, job.folder, offset, limit, room)
         end = offset + len(rows)
-        following = cursor_for(job.id, end) if end < digest.total else None
-        place = {"state": "done", "total": digest.total, "offset": offset, "nextCursor": following}
+        following = cursor_for(job.id, end) if end < stored.total else None
+        place = {"state": "done", "total": stored.total, "offset": offset, "nextCursor": following}
         return place | head | {self.tool.rows: rows}

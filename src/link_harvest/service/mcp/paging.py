@@ -1,4 +1,4 @@
-"""A result's rows in a file, and parts of it that fit a model's context."""
+"""Stores a result's rows in a file, and reads parts of it that fit a model's context."""
 
 import re
 from collections.abc import Iterable
@@ -18,25 +18,25 @@ _LONGEST_TEXT = 2000
 _CURSOR = re.compile(rf"({JOB_ID.pattern})-([0-9]{{1,12}})")
 
 
-class Digest(msgspec.Struct, frozen=True):
+class StoredResult(msgspec.Struct, frozen=True):
     """What a tool says of its result as a whole."""
 
     total: int
     head: dict[str, Any]
 
 
-def store(folder: Path, rows: Iterable[object], **head: object) -> Digest:
+def store(folder: Path, rows: Iterable[object], **head: object) -> StoredResult:
     total = 0
     with (folder / _ROWS_FILE).open("wb") as file:
         for row in rows:
             line = msgspec.json.encode(row)
             file.write((msgspec.json.encode(clipped(row)) if len(line) > _LONGEST_TEXT else line) + b"\n")
             total += 1
-    return Digest(total, clipped({key: value for key, value in head.items() if value != []}))
+    return StoredResult(total, clipped({key: value for key, value in head.items() if value != []}))
 
 
 def clipped(value: Any, longest: int = _LONGEST_TEXT) -> Any:
-    """A page can put megabytes into one title or address."""
+    """A page can put megabytes into one title or URL."""
     if isinstance(value, str):
         return value if len(value) <= longest else value[:longest] + "…"
     if isinstance(value, list):
@@ -47,7 +47,7 @@ def clipped(value: Any, longest: int = _LONGEST_TEXT) -> Any:
 
 
 def rows_from(folder: Path, offset: int, limit: int | None, room: int) -> list[Any]:
-    """As many as fit into `room` bytes, and one at least."""
+    """Returns as many rows as fit into `room` bytes, and one at least."""
     rows: list[Any] = []
     with (folder / _ROWS_FILE).open("rb") as file:
         for line in islice(file, offset, None if limit is None else offset + limit):
@@ -65,5 +65,5 @@ def cursor_for(job_id: str, offset: int) -> str:
 def read_cursor(cursor: str) -> tuple[str, int]:
     found = _CURSOR.fullmatch(cursor.strip())
     if found is None:
-        raise UsageError("cursor is not one of ours. Give the nextCursor of the last answer, unchanged.")
+        raise UsageError("cursor is not one of ours. Give the nextCursor of the last result, unchanged.")
     return found[1], int(found[2])

@@ -1,4 +1,4 @@
-"""What the tools answer with. Rows are briefer than the commands', since a model pays for every word."""
+"""Defines the tools' results. Rows are briefer than the commands', since a model pays for every word."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Speaking MCP on stdio, through the official SDK."""
+"""Serves MCP on stdio, through the official SDK."""
 
 import asyncio
 import logging
@@ -24,23 +24,23 @@ log = logging.getLogger(__name__)
 
 def speak(options: Mapping[str, Any]) -> None:
     """Serves until stdin ends, or until SIGINT or SIGTERM."""
-    asyncio.run(_speak(options))
+    asyncio.run(_run(options))
 
 
-async def _speak(options: Mapping[str, Any]) -> None:
+async def _run(options: Mapping[str, Any]) -> None:
     runtime, loop, stopped = ServiceRuntime(options), asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
-    talking = asyncio.create_task(_talk(_server(runtime, options["patience"])))
-    talking.add_done_callback(lambda _: stopped.set())
+    serving = asyncio.create_task(_serve_stdio(_server(runtime, options["patience"])))
+    serving.add_done_callback(lambda _: stopped.set())
     await stopped.wait()
     await runtime.close()
-    if not talking.done():
+    if not serving.done():
         os._exit(0)  # the SDK reads stdin on a thread that nothing but more input wakes
-    talking.result()
+    serving.result()
 
 
-async def _talk(server: Server[Any]) -> None:
+async def _serve_stdio(server: Server[Any]) -> None:
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
@@ -52,20 +52,20 @@ def _server(runtime: ServiceRuntime, patience: float) -> Server[Any]:
         return types.ListToolsResult(tools=[_listed(calls) for calls in tools.values()])
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
-        async def tell(progress: Progress) -> None:
+        async def report_progress(progress: Progress) -> None:
             await context.session.report_progress(progress.done, progress.total, f"{progress.pages_read} pages read")
 
         if call.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(tools)}.")
         calls = tools[call.name]
         try:
-            answer = await calls.answer(call.arguments or {}, tell)
+            result = await calls.call(call.arguments or {}, report_progress)
         except Exception as error:
             failure = failure_of(error)
             if failure.code == "fault":
                 log.exception("A fault in link-harvest. Please report it.")
-            return types.CallToolResult(content=[_text(calls.form.respell(failure.message))], is_error=True)
-        return types.CallToolResult(content=[_text(msgspec.json.encode(answer).decode())], structured_content=answer)
+            return types.CallToolResult(content=[_text(calls.form.rename_flags(failure.message))], is_error=True)
+        return types.CallToolResult(content=[_text(msgspec.json.encode(result).decode())], structured_content=result)
 
     return Server(
         "link-harvest", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool

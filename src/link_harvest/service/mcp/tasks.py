@@ -1,4 +1,4 @@
-"""What the workers do for the tools: the job, then its result in brief."""
+"""Defines the tools' worker tasks. Each runs a job and stores a brief form of its result."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,24 +12,24 @@ from link_harvest.client.jobs import resources as resources_job
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.pages import FAILING_KINDS, ExtractResult
 from link_harvest.model.views import CrawledLink
-from link_harvest.service.mcp.paging import Digest, clipped, store
+from link_harvest.service.mcp.paging import StoredResult, clipped, store
 from link_harvest.service.mcp.results import Mention, PageLink, PageRead, Problem, SiteLink
 from link_harvest.service.workers.task import WorkerContext
 
 Options = dict[str, Any]
 
-_MENTIONS = 3
+_PLACES = 3
 _LONGEST_TITLE = 200
 _MOST_NOTES = 5
 
 
-async def extract_links(context: WorkerContext, options: Options, folder: Path) -> Digest:
+async def extract_links(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     wanted, kept_only = (options.pop("contains", None) or "").casefold(), options.pop("kept_only", True)
     if "html" in options:
         results = [await extract_job.extract(context, workers=1, **options)]
     else:
-        addresses = options.pop("urls", None) or [options.pop("url")]
-        results = [result async for result in extract_job.extract_many(context, addresses, workers=1, **options)]
+        page_urls = options.pop("urls", None) or [options.pop("url")]
+        results = [result async for result in extract_job.extract_many(context, page_urls, workers=1, **options)]
     rows = (
         row
         for index, result in enumerate(results)
@@ -72,13 +72,13 @@ def _page_links(result: ExtractResult, page: int | None) -> Iterator[PageLink]:
         )
 
 
-async def list_resources(context: WorkerContext, options: Options, folder: Path) -> Digest:
+async def list_resources(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     read = resources_job.extract_all_links if "html" in options else resources_job.extract_all_links_from_url
     found = await read(context, workers=1, **options)
     return store(folder, found, notes=context.warnings[:_MOST_NOTES])
 
 
-async def crawl_site(context: WorkerContext, options: Options, folder: Path) -> Digest:
+async def crawl_site(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     start = options.pop("url")
     with await crawl_job.harvest(context, start=start, dedupe="full", progress=context.progress, **options) as run:
         return store(folder, map(_site_link, run.links), coverage=run.coverage, notes=context.warnings[:_MOST_NOTES])
@@ -100,9 +100,9 @@ def _site_link(link: CrawledLink) -> SiteLink:
     )
 
 
-async def check_links(context: WorkerContext, options: Options, folder: Path) -> Digest:
+async def check_links(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     result = await check_job.check(
-        context, options.pop("url"), max_occurrences=_MENTIONS, progress=context.progress, **options
+        context, options.pop("url"), max_occurrences=_PLACES, progress=context.progress, **options
     )
     head = {"ok": result.ok, "summary": result.summary, "coverage": result.coverage}
     notes = context.warnings[:_MOST_NOTES]

@@ -1,4 +1,4 @@
-"""The four tools, and the words by which a model chooses among them."""
+"""Declares the tools, with the descriptions by which a model chooses among them."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Annotated, Any, TypedDict
@@ -27,14 +27,14 @@ _WAITING = " If state is 'running', call again with only cursor to go on waiting
 
 
 class _Own(TypedDict):
-    url: Annotated[str, Option(None, "An http or https address.", check=checks.web_url)]
+    url: Annotated[str, Option(None, "An http or https URL.", check=checks.web_url)]
     urls: Annotated[
         Sequence[str], Option((), f"Instead of url: up to {MOST_URLS} pages, read at once.", check=checks.web_url)
     ]
-    html: Annotated[str, Option(None, "HTML or Markdown that you already have; url is then only its address.")]
+    html: Annotated[str, Option(None, "HTML or Markdown that you already have; url is then only its URL.")]
     contains: Annotated[str, Option(None, "Only links with this text in their URL, anchor or context, in any case.")]
-    cursor: Annotated[str, Option(None, "The nextCursor of an earlier answer. Other arguments but limit are ignored.")]
-    limit: Annotated[int, Option(None, "Most rows in this answer (default: about 3,000 tokens).", minimum=1)]
+    cursor: Annotated[str, Option(None, "The nextCursor of an earlier result. Other arguments but limit are ignored.")]
+    limit: Annotated[int, Option(None, "Most rows in this result (default: about 3,000 tokens).", minimum=1)]
 
 
 class Tool(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""A queue of orders: so many run at once, so many wait, and each has so long."""
+"""Queues tasks, with limits on how many run, how many wait and how long each takes."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from link_harvest.service.workers.task import WorkerTask
 
 
 def shutting_down() -> ServiceError:
-    return ServiceError("shutting-down", "The service is shutting down. Ask again when it is back.")
+    return ServiceError("shutting-down", "The service is shutting down. Try again when it is back.")
 
 
 class JobQueue:
@@ -19,7 +19,7 @@ class JobQueue:
         """`flag` is the one that sets `seconds`."""
         self._pool = pool
         self._running, self._waiting, self._seconds, self._flag = running, waiting, seconds, flag
-        self._turns = asyncio.Semaphore(running)
+        self._slots = asyncio.Semaphore(running)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = False
 
@@ -28,18 +28,18 @@ class JobQueue:
             raise shutting_down()
         if len(self._tasks) >= self._running + self._waiting:
             limit = f"{self._running} may run and {self._waiting} may wait"
-            raise ServiceError("busy", f"There is no room for more work: {limit}. Ask again shortly.")
+            raise ServiceError("busy", f"There is no room for more work: {limit}. Try again shortly.")
 
-    def start(self, order: WorkerTask, progress: Callable[[Progress], None] = lambda _: None) -> "asyncio.Task[Any]":
-        """`progress` is first called when the order's turn has come."""
+    def start(self, work: WorkerTask, progress: Callable[[Progress], None] = lambda _: None) -> "asyncio.Task[Any]":
+        """`progress` is first called when the task's turn has come."""
         self.require_room()
-        task = asyncio.create_task(self._run(order, progress))
+        task = asyncio.create_task(self._run(work, progress))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def run(self, order: WorkerTask) -> Any:
-        task = self.start(order)
+    async def run(self, work: WorkerTask) -> Any:
+        task = self.start(work)
         try:
             return await task
         except asyncio.CancelledError:
@@ -53,11 +53,11 @@ class JobQueue:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _run(self, order: WorkerTask, progress: Callable[[Progress], None]) -> Any:
-        async with self._turns:
+    async def _run(self, work: WorkerTask, progress: Callable[[Progress], None]) -> Any:
+        async with self._slots:
             progress(Progress())
             try:
-                return await self._pool.run(order, self._seconds, progress)
+                return await self._pool.run(work, self._seconds, progress)
             except TimeoutError:
-                fix = f"Ask for less, or have the operator raise {self._flag}."
+                fix = f"Request less, or have the operator raise {self._flag}."
                 raise ServiceError("timeout", f"Not done within {self._seconds:g} s. {fix}") from None

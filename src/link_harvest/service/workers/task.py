@@ -1,4 +1,4 @@
-"""What the service and a worker say to each other."""
+"""Defines a worker task, its result and the session that it runs in."""
 
 import logging
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -12,21 +12,21 @@ from link_harvest.service.errors import Failure
 
 
 class WorkerTask(msgspec.Struct, frozen=True):
-    """A call of `function(bench, *arguments)`. It is at the top of a module, and its result is small."""
+    """A call of `function(context, *arguments)`. It is at the top of a module, and its result is small."""
 
     function: Callable[..., Awaitable[Any]]
     arguments: tuple[object, ...]
-    files: tuple[str, ...] = ()  # the service's own run files, which are the only ones that the order may open
+    files: tuple[str, ...] = ()  # the service's own run files, which are the only ones that the task may open
 
 
 class TaskResult(msgspec.Struct, frozen=True):
     value: Any
     failure: Failure | None
-    worn: bool  # the worker should make way for a new one
+    should_retire: bool  # the worker should be replaced
 
 
 class WorkerContext(Session):
-    """A confined session that may open the run files of the order at hand, and no other file."""
+    """A confined session that may open the run files of the current task, and no other file."""
 
     def __init__(self, options: Mapping[str, object], progress: Callable[[Progress], None]) -> None:
         super().__init__(options, confined=True)
@@ -39,7 +39,7 @@ class WorkerContext(Session):
             super().require_files(name)
 
     async def clear(self) -> None:
-        """Between orders. Were every worker to keep its own parsing processes, there would be dozens."""
+        """Resets it between tasks. Were every worker to keep its own parsing processes, there would be dozens."""
         for choice in [(workers, cluster) for workers, cluster in self._parsers if cluster is None]:
             await self._parsers.pop(choice).close()
         self.files, self.warnings = (), []

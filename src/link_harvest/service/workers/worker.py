@@ -1,4 +1,4 @@
-"""A worker process: carries out the orders that arrive on stdin, and ends when stdin does."""
+"""Runs the tasks that arrive on stdin, in a worker process that ends when stdin does."""
 
 import asyncio
 import faulthandler
@@ -19,8 +19,8 @@ from link_harvest.workers.pipes import Parent
 
 _PROGRESS_SECONDS = 0.1
 # Python seldom gives memory back. After this much work, a new process costs a few percent and starts small again.
-_WORN_CPU_SECONDS = 10
-_LAST_RESORT_SECONDS = 10
+_RETIRE_CPU_SECONDS = 10
+_WATCHDOG_SECONDS = 10
 
 
 def serve() -> None:
@@ -35,7 +35,7 @@ class _TaskRunner:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
         self._inbox: asyncio.Queue[Any] = asyncio.Queue()
-        self._untold: Progress | None = None
+        self._unreported: Progress | None = None
 
     async def work(self) -> None:
         threading.Thread(target=self._listen, args=(asyncio.current_task(),), daemon=True).start()
@@ -43,9 +43,9 @@ class _TaskRunner:
         logging.getLogger("link_harvest").addHandler(KeepWarnings(context))
         try:
             while True:
-                await self._carry_out(context, *await self._inbox.get())
+                await self._run_task(context, *await self._inbox.get())
                 await context.clear()
-                gc.collect(0)  # small orders would take hundreds of turns to reach the threshold
+                gc.collect(0)  # small tasks would take hundreds of turns to reach the threshold
         finally:
             await context.close()
 
@@ -53,34 +53,34 @@ class _TaskRunner:
         loop = working.get_loop()
         for message in self._parent.pickles():
             loop.call_soon_threadsafe(self._inbox.put_nowait, pickle.loads(message))
-        _end_within(_LAST_RESORT_SECONDS)
+        _set_watchdog(_WATCHDOG_SECONDS)
         loop.call_soon_threadsafe(working.cancel)
 
-    async def _carry_out(self, context: WorkerContext, order: WorkerTask, seconds: float) -> None:
-        _end_within(seconds + _LAST_RESORT_SECONDS)
-        context.files = order.files
+    async def _run_task(self, context: WorkerContext, task: WorkerTask, seconds: float) -> None:
+        _set_watchdog(seconds + _WATCHDOG_SECONDS)
+        context.files = task.files
         value = failure = None
         try:
-            value = await order.function(context, *order.arguments)
+            value = await task.function(context, *task.arguments)
         except Exception as error:
             failure = failure_of(error)
             if failure.code == "fault":
                 traceback.print_exc()
         faulthandler.cancel_dump_traceback_later()
-        self._tell_progress()
-        self._parent.send(TaskResult(value, failure, worn=time.process_time() > _WORN_CPU_SECONDS))
+        self._report_progress()
+        self._parent.send(TaskResult(value, failure, should_retire=time.process_time() > _RETIRE_CPU_SECONDS))
 
     def _note_progress(self, progress: Progress) -> None:
-        if self._untold is None:
-            asyncio.get_running_loop().call_later(_PROGRESS_SECONDS, self._tell_progress)
-        self._untold = progress
+        if self._unreported is None:
+            asyncio.get_running_loop().call_later(_PROGRESS_SECONDS, self._report_progress)
+        self._unreported = progress
 
-    def _tell_progress(self) -> None:
-        progress, self._untold = self._untold, None
+    def _report_progress(self) -> None:
+        progress, self._unreported = self._unreported, None
         if progress:
             self._parent.send(progress)
 
 
-def _end_within(seconds: float) -> None:
-    """For when the service is no longer there to end us. This timer needs no Python code to run."""
+def _set_watchdog(seconds: float) -> None:
+    """Ends this process even if the service is gone. This timer needs no Python code to run."""
     faulthandler.dump_traceback_later(min(seconds, threading.TIMEOUT_MAX / 4), exit=True)
