@@ -97,6 +97,7 @@ def test_a_file_that_kills_its_worker_fails_alone(tmp_path):
         f"{A};\n;\n{B};\n",
         f'sep=;\nNote;Page URL\n"first; best";"{A}"\nsecond;{B}\n',
         f'url,note\n"{A}","over\ntwo lines"\n{B},\n',
+        f"| Note | URL |\n| --- | --- |\n| first | {A} |\n| second | {B} |\n",
         f"{A}\tfirst\n{B}\tsecond\n",
         f'"{A}";first\n{B};second\n',
         f'"{A}"\n“{B}”\n',

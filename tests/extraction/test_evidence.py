@@ -110,7 +110,7 @@ def test_a_contract_adds_to_the_keywords():
         (b"\xef\xbb\xbf \r\n", "empty"),
         (HTML.encode("utf-16-le"), "UTF-16 text without a byte-order mark"),
         (bytes(range(256)), "binary data"),
-        (SHELL, "empty shell"),
+        (SHELL, "empty app shell"),
         ("<title>Just a moment...</title><p>Wait", "bot challenge"),
     ],
 )

@@ -108,7 +108,7 @@ def test_the_guard_holds(agent, serve):
         assert "refused-address" in agent.refusal(tool, url=there)
     for tool in ("extract_links", "list_resources", "crawl_site", "check_links"):
         for name in (str(ROOT / "README.md"), (ROOT / "README.md").as_uri()):
-            assert "not an http or https URL" in agent.refusal(tool, url=name)
+            assert "https://example.com/" in agent.refusal(tool, url=name)
         assert "allowHost" in agent.refusal(tool, url=there, allowHost="*")
         assert "url is missing" in agent.refusal(tool)
         assert "cursor" in agent.refusal(tool, cursor="../x")

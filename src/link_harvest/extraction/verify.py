@@ -9,7 +9,6 @@ from msgspec.structs import astuple, replace
 
 from link_harvest import urls
 from link_harvest.audit.destinations import classify
-from link_harvest.store.facts import Outcome
 from link_harvest.crawl.actions import is_action
 from link_harvest.errors import PageTooLargeError
 from link_harvest.extraction.contracts import tally
@@ -20,6 +19,7 @@ from link_harvest.page.reader import read_document
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import follow, is_trap
 from link_harvest.retrieve.response import Request, Response, may_be_html
+from link_harvest.store.facts import Outcome
 from link_harvest.text.words import counted
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
