@@ -197,15 +197,11 @@ class ProviderReader:
         if outcome.render_reason != "contract" or self._mode == "never" or not self._service.can_render:
             return outcome
         rendered = await self._service.read(
-            replace(page, render_reason="contract", credits_used=_credits_used(fetched.page)), render=True
+            replace(page, render_reason="contract", credits_used=fetched.page.credits_used), render=True
         )
         if rendered.finding is None:
             return await self._scheduler.page(rendered)
         log.warning("%s is read without its scripts. %s", name, rendered.finding.message)
         return await self._scheduler.page(
-            replace(fetched, page=replace(fetched.page, credits_used=_credits_used(rendered.page)))
+            replace(fetched, page=replace(fetched.page, credits_used=rendered.page.credits_used))
         )
-
-
-def _credits_used(page: object) -> float | None:
-    return page.credits_used if isinstance(page, ProviderPage) else None

@@ -40,6 +40,19 @@ class Page(Value, frozen=True, kw_only=True):
     sha256: str | None = None
     observed_at: str
 
+    # The subclasses' fields, so that they can be read from any page.
+    @property
+    def render_note(self) -> str | None:
+        return None
+
+    @property
+    def credits_used(self) -> int | float | None:
+        return None
+
+    @property
+    def provider_links(self) -> Any:
+        return None
+
 
 class RenderedPage(Page, frozen=True, kw_only=True):
     """A page that was read in a browser."""
@@ -71,6 +84,35 @@ class Destination(Value, frozen=True, gc=False):
     transformations: list[str]
     internal: bool | None
     links: list[int]  # indexes into the result's links
+
+    # The fields of `VerifiedDestination`, so that they can be read from any destination.
+    @property
+    def status(self) -> int | None:
+        return None
+
+    @property
+    def final_url(self) -> str | None:
+        return None
+
+    @property
+    def content_type(self) -> str | None:
+        return None
+
+    @property
+    def canonical_url(self) -> str | None:
+        return None
+
+    @property
+    def redirects(self) -> list[Redirect]:
+        return []
+
+    @property
+    def error(self) -> ErrorKind | None:
+        return None
+
+    @property
+    def skipped(self) -> SkipReason | None:
+        return None
 
 
 class VerifiedDestination(Destination, frozen=True, gc=False):

@@ -50,7 +50,7 @@ class ReadingOptions(ClientOptions, total=False):
     ]
 
 
-class AddressOptions(TypedDict, total=False):
+class LocalUrlOptions(TypedDict, total=False):
     url: Annotated[
         str | None,
         Option(None, "The URL of a file, or of a folder's root.", "URL", check=checks.web_url, gets_keys=True),
@@ -64,6 +64,8 @@ class ListOptions(TypedDict, total=False):
 
 
 class ExtractUrlOptions(ReadingOptions, PolicyOptions, total=False):
+    """The keywords of `extract_url`."""
+
     types: Annotated[
         Sequence[str],
         Option((), "Record these types, or all of them (default: link).", "all|TYPE,...", check=_check_types),
@@ -99,15 +101,17 @@ class ExtractUrlOptions(ReadingOptions, PolicyOptions, total=False):
     ]
 
 
-class ExtractOptions(ExtractUrlOptions, AddressOptions, total=False):
-    pass
+class ExtractOptions(ExtractUrlOptions, LocalUrlOptions, total=False):
+    """The keywords of `extract` and `extract_file`."""
 
 
 class ExtractManyOptions(ExtractOptions, ListOptions, total=False):
-    pass
+    """The keywords of `extract_many`."""
 
 
 class ResourceUrlOptions(ReadingOptions, total=False):
+    """The keywords of `extract_all_links_from_url`."""
+
     content_links: Annotated[bool, Option(True, "Leave out links within the site.")]
     external_links: Annotated[bool, Option(True, "Leave out links to other sites.")]
     images: Annotated[bool, Option(True, "Leave out images.")]
@@ -119,8 +123,8 @@ class ResourceUrlOptions(ReadingOptions, total=False):
     resolve: Annotated[bool, Option(True, "Keep URLs as they are written.")]
 
 
-class ResourceOptions(ResourceUrlOptions, AddressOptions, total=False):
-    pass
+class ResourceOptions(ResourceUrlOptions, LocalUrlOptions, total=False):
+    """The keywords of `extract_all_links` and `extract_all_links_from_file`."""
 
 
 class ResourceCommandOptions(ResourceOptions, ListOptions, total=False):

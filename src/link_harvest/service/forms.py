@@ -97,11 +97,7 @@ class Form:
         return Annotated[declared, self._notes(field, maximum)]
 
     def _notes(self, field: Field, maximum: int | None) -> Meta:
-        default, description = field.option.default, self.rename_flags(field.option.help)
-        if field.kind == "switch" and default:
-            description = (
-                f"If false: {description[0].lower()}{description[1:]}"  # the help is written for the --no- flag
-            )
+        default, description = field.option.default, self.rename_flags(field.meaning)
         if default in (None, ()):
             return Meta(description=description)
         return Meta(
