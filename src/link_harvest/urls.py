@@ -13,6 +13,7 @@ import ada_url
 
 WEB_SCHEMES = ("http://", "https://")
 
+_IPV6_BRACKET = re.compile(r"^\[(?=[\da-f.*?]*:)")
 _SESSION_PARAMETERS = ("phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid")
 _SESSION_PATH_PARAMETER = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _MAY_HOLD_SESSION = re.compile("|".join(name.rstrip("*") for name in _SESSION_PARAMETERS), re.IGNORECASE)
@@ -67,6 +68,18 @@ def hostname(url: str) -> str:
     return host_and_port(url)[0]
 
 
+def is_ip_address(host: str) -> bool:
+    """Takes what `hostname` returns. A domain's last label is never a number."""
+    return host.startswith("[") or host.rpartition(".")[2].isdigit()
+
+
+def is_secure(url: str) -> bool:
+    """Whether what is sent to the URL is safe from the network: over https, or to this machine."""
+    host = hostname(url)
+    is_loopback = host in ("localhost", "[::1]") or (host.startswith("127.") and is_ip_address(host))
+    return url.startswith("https:") or is_loopback
+
+
 def path(url: str) -> str:
     return without_fragment(split(url)[2]).partition("?")[0]
 
@@ -86,7 +99,9 @@ def without_credentials(url: str) -> str:
 def host_matches(url: str, globs: Iterable[str]) -> bool:
     """Whether a glob names the URL's host, alone or as `host:port`."""
     name, port = host_and_port(url)
-    return any(fnmatchcase(name, glob.lower()) or fnmatchcase(f"{name}:{port}", glob.lower()) for glob in globs)
+    # The brackets of an IPv6 address are no character class.
+    patterns = (_IPV6_BRACKET.sub("[[]", glob.lower()) for glob in globs)
+    return any(fnmatchcase(name, pattern) or fnmatchcase(f"{name}:{port}", pattern) for pattern in patterns)
 
 
 def fetch_key(url: str, drop_params: Iterable[str] = ()) -> tuple[str, tuple[str, ...]]:

@@ -77,20 +77,20 @@ def harvest(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
         drop_param: URLs that differ only in this query parameter are one destination.
         follow_actions: Also request links that act, such as sign-out and add-to-cart.
         ignore_robots: Disregard robots.txt and its Crawl-delay.
-        site_url: The address that a folder stands for (default: from its home page or sitemap).
+        site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Go on with the interrupted run in run.
+        resume: Continue the interrupted run in run.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         view: Which rows to print.
         dedupe: Links view: a row per occurrence, per URL and anchor text, or per URL.
-        start: Where to start: one or more addresses, or a folder.
+        start: Where to start: one or more URLs, or a folder.
         domain: The host to stay on (default: where the first start lands).
         max_depth: Read pages up to this many links from a start.
         all: The whole site: no depth limit, 100,000 URLs, the sitemap, resources.
@@ -186,16 +186,16 @@ def check(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
         drop_param: URLs that differ only in this query parameter are one destination.
         follow_actions: Also request links that act, such as sign-out and add-to-cart.
         ignore_robots: Disregard robots.txt and its Crawl-delay.
-        site_url: The address that a folder stands for (default: from its home page or sitemap).
+        site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Go on with the interrupted run in run.
+        resume: Continue the interrupted run in run.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
         forbid_host: An old or staging host that no link may name.
@@ -284,16 +284,16 @@ def compare(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
         drop_param: URLs that differ only in this query parameter are one destination.
         follow_actions: Also request links that act, such as sign-out and add-to-cart.
         ignore_robots: Disregard robots.txt and its Crawl-delay.
-        site_url: The address that a folder stands for (default: from its home page or sitemap).
+        site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Go on with the interrupted run in run.
+        resume: Continue the interrupted run in run.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
         forbid_host: An old or staging host that no link may name.
@@ -302,13 +302,13 @@ def compare(
         also_host: Also request the URLs on this host, such as a CDN.
         alias: Take this host's URLs as the site's own (production's, on staging).
         exclude_path: In a folder, do not read these files; written as in .gitignore.
-        redirect_map: Where each old address should lead: CSV, or Netlify's format.
+        redirect_map: Where each old URL should lead: CSV, or Netlify's format.
         suggest_redirects: Print the suggestions as rules, instead of the report.
-        via_old: After the cut-over: ask for the old URLs themselves.
+        via_old: After the cut-over: request the old URLs themselves.
         assets: If false: leave out OLD's images, styles, scripts and fonts, unless a link leads to them.
         old_auth: Basic authentication for OLD; auth is for NEW.
         old_header: A header for OLD; header is for NEW.
-        old_site_url: The address that OLD stands for, if it is a folder.
+        old_site_url: The URL that OLD stands for, if it is a folder.
     """
 
 def extract(
@@ -351,7 +351,7 @@ def extract(
     via_url: str = "https://api.anycrawler.com",
     url: str | None = None,
 ) -> ExtractResult:
-    """The link records of a page given as HTML or Markdown. `url` is the address that it stands for.
+    """Returns the link records of a page given as HTML or Markdown. `url` is the page's own URL.
 
     Args:
         contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -374,7 +374,7 @@ def extract(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -385,11 +385,11 @@ def extract(
         expect_url: Contract: a kept URL matches this.
         expect_region: Contract: a kept link stands in this region.
         min_links: Contract: at least this many records are kept.
-        verify: Request each destination once, and add its answer.
+        verify: Request each destination once, and add its response.
         verify_host: Verify, but only destinations on this host.
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-        via_url: The base address of that service.
-        url: The address that a file or folder stands for.
+        via_url: The base URL of that service.
+        url: The URL of a file, or of a folder's root.
     """
 
 def extract_file(
@@ -432,8 +432,7 @@ def extract_file(
     via_url: str = "https://api.anycrawler.com",
     url: str | None = None,
 ) -> ExtractResult:
-    """The link records of an HTML or Markdown file, gzipped or not. A path that names no such file is an
-            InputError.
+    """Returns the link records of a file, gzipped or not. A path that names no single page is an InputError.
 
     Args:
         contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -456,7 +455,7 @@ def extract_file(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -467,11 +466,11 @@ def extract_file(
         expect_url: Contract: a kept URL matches this.
         expect_region: Contract: a kept link stands in this region.
         min_links: Contract: at least this many records are kept.
-        verify: Request each destination once, and add its answer.
+        verify: Request each destination once, and add its response.
         verify_host: Verify, but only destinations on this host.
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-        via_url: The base address of that service.
-        url: The address that a file or folder stands for.
+        via_url: The base URL of that service.
+        url: The URL of a file, or of a folder's root.
     """
 
 def extract_url(
@@ -513,7 +512,8 @@ def extract_url(
     via: Literal["anycrawler"] | None = None,
     via_url: str = "https://api.anycrawler.com",
 ) -> ExtractResult:
-    """The link records of the page at a URL. A page that cannot be fetched is a result that is not `ok`.
+    """Returns the link records of the page at a URL. A page that cannot be fetched is a result that is not
+            `ok`.
 
     Args:
         contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -536,7 +536,7 @@ def extract_url(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -547,10 +547,10 @@ def extract_url(
         expect_url: Contract: a kept URL matches this.
         expect_region: Contract: a kept link stands in this region.
         min_links: Contract: at least this many records are kept.
-        verify: Request each destination once, and add its answer.
+        verify: Request each destination once, and add its response.
         verify_host: Verify, but only destinations on this host.
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-        via_url: The base address of that service.
+        via_url: The base URL of that service.
     """
 
 def extract_many(
@@ -594,8 +594,8 @@ def extract_many(
     url: str | None = None,
     input_list: str | PathLike[str] | None = None,
 ) -> Iterator[ExtractResult]:
-    """A result for each page of the URLs, files, folders and WARC archives, in order. Failures are results
-            too.
+    """Yields a result for each page of the URLs, files, folders and WARC archives, in order, failures
+            included.
 
     Args:
         contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -618,7 +618,7 @@ def extract_many(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -629,11 +629,11 @@ def extract_many(
         expect_url: Contract: a kept URL matches this.
         expect_region: Contract: a kept link stands in this region.
         min_links: Contract: at least this many records are kept.
-        verify: Request each destination once, and add its answer.
+        verify: Request each destination once, and add its response.
         verify_host: Verify, but only destinations on this host.
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-        via_url: The base address of that service.
-        url: The address that a file or folder stands for.
+        via_url: The base URL of that service.
+        url: The URL of a file, or of a folder's root.
         input_list: A file with more inputs, one a line.
     """
 
@@ -674,7 +674,7 @@ def extract_all_links(
     resolve: bool = True,
     url: str | None = None,
 ) -> list[Resource]:
-    """One entry for each type and URL in a page given as HTML or Markdown, ascending by URL.
+    """Returns one entry for each type and URL in a page given as HTML or Markdown, ascending by URL.
 
     Args:
         config: What to list. The keywords override it.
@@ -697,7 +697,7 @@ def extract_all_links(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         content_links: If false: leave out links within the site.
@@ -709,7 +709,7 @@ def extract_all_links(
         js: If false: leave out scripts.
         icons: If false: leave out icons.
         resolve: If false: keep URLs as they are written.
-        url: The address that a file or folder stands for.
+        url: The URL of a file, or of a folder's root.
     """
 
 def extract_all_links_from_file(
@@ -749,7 +749,7 @@ def extract_all_links_from_file(
     resolve: bool = True,
     url: str | None = None,
 ) -> list[Resource]:
-    """One entry for each type and URL in a file. One that is missing or is no page is an InputError.
+    """Returns one entry for each type and URL in a file. One that is missing or is no page is an InputError.
 
     Args:
         config: What to list. The keywords override it.
@@ -772,7 +772,7 @@ def extract_all_links_from_file(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         content_links: If false: leave out links within the site.
@@ -784,7 +784,7 @@ def extract_all_links_from_file(
         js: If false: leave out scripts.
         icons: If false: leave out icons.
         resolve: If false: keep URLs as they are written.
-        url: The address that a file or folder stands for.
+        url: The URL of a file, or of a folder's root.
     """
 
 def extract_all_links_from_url(
@@ -823,7 +823,7 @@ def extract_all_links_from_url(
     icons: bool = True,
     resolve: bool = True,
 ) -> list[Resource]:
-    """One entry for each type and URL in the page at a URL. One that gives no page is a StartError.
+    """Returns one entry for each type and URL in the page at a URL. One that gives no page is a StartError.
 
     Args:
         config: What to list. The keywords override it.
@@ -846,7 +846,7 @@ def extract_all_links_from_url(
         max_page_links: Most records on one page.
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
-        log_level: How much to say on stderr.
+        log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
         content_links: If false: leave out links within the site.
@@ -906,7 +906,7 @@ class Client:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
         """
 
     def close(self) -> None:
@@ -973,7 +973,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
         """
 
     async def aclose(self) -> None:
@@ -1048,20 +1048,20 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
             drop_param: URLs that differ only in this query parameter are one destination.
             follow_actions: Also request links that act, such as sign-out and add-to-cart.
             ignore_robots: Disregard robots.txt and its Crawl-delay.
-            site_url: The address that a folder stands for (default: from its home page or sitemap).
+            site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Go on with the interrupted run in run.
+            resume: Continue the interrupted run in run.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             view: Which rows to print.
             dedupe: Links view: a row per occurrence, per URL and anchor text, or per URL.
-            start: Where to start: one or more addresses, or a folder.
+            start: Where to start: one or more URLs, or a folder.
             domain: The host to stay on (default: where the first start lands).
             max_depth: Read pages up to this many links from a start.
             all: The whole site: no depth limit, 100,000 URLs, the sitemap, resources.
@@ -1159,16 +1159,16 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
             drop_param: URLs that differ only in this query parameter are one destination.
             follow_actions: Also request links that act, such as sign-out and add-to-cart.
             ignore_robots: Disregard robots.txt and its Crawl-delay.
-            site_url: The address that a folder stands for (default: from its home page or sitemap).
+            site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Go on with the interrupted run in run.
+            resume: Continue the interrupted run in run.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
             forbid_host: An old or staging host that no link may name.
@@ -1258,16 +1258,16 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
             drop_param: URLs that differ only in this query parameter are one destination.
             follow_actions: Also request links that act, such as sign-out and add-to-cart.
             ignore_robots: Disregard robots.txt and its Crawl-delay.
-            site_url: The address that a folder stands for (default: from its home page or sitemap).
+            site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Go on with the interrupted run in run.
+            resume: Continue the interrupted run in run.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
             forbid_host: An old or staging host that no link may name.
@@ -1276,13 +1276,13 @@ class AsyncClient:
             also_host: Also request the URLs on this host, such as a CDN.
             alias: Take this host's URLs as the site's own (production's, on staging).
             exclude_path: In a folder, do not read these files; written as in .gitignore.
-            redirect_map: Where each old address should lead: CSV, or Netlify's format.
+            redirect_map: Where each old URL should lead: CSV, or Netlify's format.
             suggest_redirects: Print the suggestions as rules, instead of the report.
-            via_old: After the cut-over: ask for the old URLs themselves.
+            via_old: After the cut-over: request the old URLs themselves.
             assets: If false: leave out OLD's images, styles, scripts and fonts, unless a link leads to them.
             old_auth: Basic authentication for OLD; auth is for NEW.
             old_header: A header for OLD; header is for NEW.
-            old_site_url: The address that OLD stands for, if it is a folder.
+            old_site_url: The URL that OLD stands for, if it is a folder.
         """
 
     async def extract(
@@ -1326,7 +1326,7 @@ class AsyncClient:
         via_url: str = "https://api.anycrawler.com",
         url: str | None = None,
     ) -> ExtractResult:
-        """The link records of a page given as HTML or Markdown. `url` is the address that it stands for.
+        """Returns the link records of a page given as HTML or Markdown. `url` is the page's own URL.
 
         Args:
             contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -1349,7 +1349,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -1360,11 +1360,11 @@ class AsyncClient:
             expect_url: Contract: a kept URL matches this.
             expect_region: Contract: a kept link stands in this region.
             min_links: Contract: at least this many records are kept.
-            verify: Request each destination once, and add its answer.
+            verify: Request each destination once, and add its response.
             verify_host: Verify, but only destinations on this host.
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-            via_url: The base address of that service.
-            url: The address that a file or folder stands for.
+            via_url: The base URL of that service.
+            url: The URL of a file, or of a folder's root.
         """
 
     async def extract_file(
@@ -1408,8 +1408,7 @@ class AsyncClient:
         via_url: str = "https://api.anycrawler.com",
         url: str | None = None,
     ) -> ExtractResult:
-        """The link records of an HTML or Markdown file, gzipped or not. A path that names no such file is an
-                InputError.
+        """Returns the link records of a file, gzipped or not. A path that names no single page is an InputError.
 
         Args:
             contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -1432,7 +1431,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -1443,11 +1442,11 @@ class AsyncClient:
             expect_url: Contract: a kept URL matches this.
             expect_region: Contract: a kept link stands in this region.
             min_links: Contract: at least this many records are kept.
-            verify: Request each destination once, and add its answer.
+            verify: Request each destination once, and add its response.
             verify_host: Verify, but only destinations on this host.
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-            via_url: The base address of that service.
-            url: The address that a file or folder stands for.
+            via_url: The base URL of that service.
+            url: The URL of a file, or of a folder's root.
         """
 
     async def extract_url(
@@ -1490,7 +1489,8 @@ class AsyncClient:
         via: Literal["anycrawler"] | None = None,
         via_url: str = "https://api.anycrawler.com",
     ) -> ExtractResult:
-        """The link records of the page at a URL. A page that cannot be fetched is a result that is not `ok`.
+        """Returns the link records of the page at a URL. A page that cannot be fetched is a result that is not
+                `ok`.
 
         Args:
             contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -1513,7 +1513,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -1524,10 +1524,10 @@ class AsyncClient:
             expect_url: Contract: a kept URL matches this.
             expect_region: Contract: a kept link stands in this region.
             min_links: Contract: at least this many records are kept.
-            verify: Request each destination once, and add its answer.
+            verify: Request each destination once, and add its response.
             verify_host: Verify, but only destinations on this host.
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-            via_url: The base address of that service.
+            via_url: The base URL of that service.
         """
 
     def extract_many(
@@ -1572,8 +1572,8 @@ class AsyncClient:
         url: str | None = None,
         input_list: str | PathLike[str] | None = None,
     ) -> AsyncGenerator[ExtractResult]:
-        """A result for each page of the URLs, files, folders and WARC archives, in order. Failures are results
-                too.
+        """Yields a result for each page of the URLs, files, folders and WARC archives, in order, failures
+                included.
 
         Args:
             contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -1596,7 +1596,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
@@ -1607,11 +1607,11 @@ class AsyncClient:
             expect_url: Contract: a kept URL matches this.
             expect_region: Contract: a kept link stands in this region.
             min_links: Contract: at least this many records are kept.
-            verify: Request each destination once, and add its answer.
+            verify: Request each destination once, and add its response.
             verify_host: Verify, but only destinations on this host.
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
-            via_url: The base address of that service.
-            url: The address that a file or folder stands for.
+            via_url: The base URL of that service.
+            url: The URL of a file, or of a folder's root.
             input_list: A file with more inputs, one a line.
         """
 
@@ -1653,7 +1653,7 @@ class AsyncClient:
         resolve: bool = True,
         url: str | None = None,
     ) -> list[Resource]:
-        """One entry for each type and URL in a page given as HTML or Markdown, ascending by URL.
+        """Returns one entry for each type and URL in a page given as HTML or Markdown, ascending by URL.
 
         Args:
             config: What to list. The keywords override it.
@@ -1676,7 +1676,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             content_links: If false: leave out links within the site.
@@ -1688,7 +1688,7 @@ class AsyncClient:
             js: If false: leave out scripts.
             icons: If false: leave out icons.
             resolve: If false: keep URLs as they are written.
-            url: The address that a file or folder stands for.
+            url: The URL of a file, or of a folder's root.
         """
 
     async def extract_all_links_from_file(
@@ -1729,7 +1729,7 @@ class AsyncClient:
         resolve: bool = True,
         url: str | None = None,
     ) -> list[Resource]:
-        """One entry for each type and URL in a file. One that is missing or is no page is an InputError.
+        """Returns one entry for each type and URL in a file. One that is missing or is no page is an InputError.
 
         Args:
             config: What to list. The keywords override it.
@@ -1752,7 +1752,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             content_links: If false: leave out links within the site.
@@ -1764,7 +1764,7 @@ class AsyncClient:
             js: If false: leave out scripts.
             icons: If false: leave out icons.
             resolve: If false: keep URLs as they are written.
-            url: The address that a file or folder stands for.
+            url: The URL of a file, or of a folder's root.
         """
 
     async def extract_all_links_from_url(
@@ -1804,7 +1804,7 @@ class AsyncClient:
         icons: bool = True,
         resolve: bool = True,
     ) -> list[Resource]:
-        """One entry for each type and URL in the page at a URL. One that gives no page is a StartError.
+        """Returns one entry for each type and URL in the page at a URL. One that gives no page is a StartError.
 
         Args:
             config: What to list. The keywords override it.
@@ -1827,7 +1827,7 @@ class AsyncClient:
             max_page_links: Most records on one page.
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
-            log_level: How much to say on stderr.
+            log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
             content_links: If false: leave out links within the site.

@@ -40,3 +40,8 @@ def header(text: str) -> None:
 def user_and_password(text: str) -> None:
     if ":" not in text:
         raise ValueError("has no colon. Write it as USER:PASSWORD")
+
+
+def host_glob(text: str) -> None:
+    if not text or any(mark in text for mark in "/#@\\ ,"):
+        raise ValueError("not a host. Write example.com, example.com:8080 or *.example.com, with no scheme or path")

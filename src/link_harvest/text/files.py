@@ -43,14 +43,6 @@ def read_text(path: str | PathLike[str], what: str) -> str:
     return decode_text(data, str(path))
 
 
-def content_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The numbered, stripped lines that are neither blank nor `#` comments."""
-    for number, line in enumerate(text.split("\n"), 1):
-        stripped = line.strip()
-        if stripped and not stripped.startswith("#"):
-            yield number, stripped
-
-
 def cannot_write(path: object, error: OSError) -> OutputError:
     return OutputError(f"Cannot write {path}: {error.strerror}. Choose a folder that exists, is writable and has room.")
 

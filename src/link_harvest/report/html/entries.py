@@ -14,7 +14,7 @@ from link_harvest.report.terminal import one_line
 GROUPS = ("error", "warning", "notice", "known", "fine")
 
 
-class _Entry(msgspec.Struct, kw_only=True, omit_defaults=True, rename="camel"):
+class _ReportEntry(msgspec.Struct, kw_only=True, omit_defaults=True, rename="camel"):
     """Texts are indexes into the list of texts, where 0 is the empty one."""
 
     group: str
@@ -45,7 +45,7 @@ class Entries:
 
     def add_finding(self, finding: SiteFinding) -> None:
         self.has_unlisted_places |= not finding.known and finding.occurrence_count > len(finding.occurrences)
-        entry = _Entry(
+        entry = _ReportEntry(
             group="known" if finding.known else finding.severity,
             kind=finding.kind,
             url=self._text(finding.url),
@@ -62,7 +62,7 @@ class Entries:
 
     def add_verdict(self, page: PageVerdict, section: int | None) -> None:
         ending = [(page.status, self._text(page.final_url))] if page.final_url else []
-        entry = _Entry(
+        entry = _ReportEntry(
             group=page.severity or "fine",
             kind=page.verdict,
             url=self._text(page.old_url or page.new_url),
@@ -87,7 +87,7 @@ class Entries:
                 yield b",\n" * bool(number) + script_json(batch)[1:-1]
         yield b"]"
 
-    def _add(self, entry: _Entry) -> None:
+    def _add(self, entry: _ReportEntry) -> None:
         self.tally[entry.group, entry.kind] += 1
         self._encoded[entry.group].append(msgspec.json.encode(entry))
 
