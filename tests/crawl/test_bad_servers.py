@@ -110,7 +110,7 @@ def test_each_fault_gets_its_own_result_and_every_healthy_page_is_read(serve, au
 
 def test_certificates(serve, authority, monkeypatch, tmp_path):
     site, misnamed = (serve(fallback="page", tls=tls_for(authority, name)) for name in ("127.0.0.1", "other.example"))
-    with pytest.raises(link_harvest.StartError, match=r"tls.*--insecure"):
+    with pytest.raises(link_harvest.StartError, match=r"tls.*insecure"):
         crawl(site)
     assert crawl(site, insecure=True).coverage.pages_read == 1
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")

@@ -78,7 +78,7 @@ def test_a_redirected_robots_txt_counts(serve):
 )
 def test_a_blocked_start_names_the_reason_and_the_flag(serve, reply, reason):
     site = site_with(serve, reply)
-    with pytest.raises(link_harvest.StartError, match=f"{reason}.*--ignore-robots"):
+    with pytest.raises(link_harvest.StartError, match=f"{reason}.*ignore_robots"):
         crawl(site)
     assert set(site.hits) == {"/robots.txt"}
     assert crawl(site, ignore_robots=True).coverage.complete

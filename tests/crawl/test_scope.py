@@ -46,7 +46,7 @@ def test_the_scope_is_where_the_start_lands(serve):
     door = serve({"/": redirect(real.url)})
     run = crawl(door)
     assert (run.domain, paths_read(run, real)) == ("127.0.0.2", ["/", "/a"])
-    with pytest.raises(link_harvest.StartError, match=r"outside 127\.0\.0\.1.*--domain 127\.0\.0\.2"):
+    with pytest.raises(link_harvest.StartError, match=r"outside 127\.0\.0\.1.*domain=127\.0\.0\.2"):
         crawl(door, domain="127.0.0.1")
 
 

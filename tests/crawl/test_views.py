@@ -99,6 +99,7 @@ def test_the_envelope(site):
         "coverage": {
             "complete": True, "stoppedBy": None, "pagesRead": 3, "pagesRendered": 0, "requested": 3,
             "scriptedNotRendered": 0, "notRequested": 0, "blockedByRobots": 0, "failed": 0, "browserMissing": False,
+            "gaps": [],
         },
     }  # fmt: skip
 

@@ -120,9 +120,9 @@ def test_a_full_disk_stops_the_run_and_spoils_nothing(site, tmp_path):
 def test_options_that_change_the_result_are_refused_by_name(serve, tmp_path):
     site, run = serve({"/": "home"}), tmp_path / "run.db"
     crawl(site, run=run, exclude="a").close()
-    with pytest.raises(link_harvest.UsageError, match="another --auth, --max-pages, --exclude"):
+    with pytest.raises(link_harvest.UsageError, match="another auth, max_pages, exclude"):
         crawl(site, run=run, resume=True, max_pages=5, auth="a:b")
-    with pytest.raises(link_harvest.UsageError, match="another --start"):
+    with pytest.raises(link_harvest.UsageError, match="another start"):
         crawl(site, "/other", run=run, resume=True, exclude="a")
     assert crawl(site, run=run, resume=True, exclude="a", concurrency=1, dedupe="full", retries=5).coverage.complete
 
@@ -146,6 +146,6 @@ def test_a_file_that_is_not_ours_is_never_touched(serve, tmp_path):
             crawl(site, run=tmp_path / name, resume=True)
         with pytest.raises(link_harvest.RunFileError, match=words):
             link_harvest.open_run(tmp_path / name)
-    with pytest.raises(link_harvest.RunFileError, match=r"exists.*--resume"):
+    with pytest.raises(link_harvest.RunFileError, match=r"exists.*resume"):
         crawl(site, run=tmp_path / "done")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,21 +1,59 @@
-"""Works out what a run did not read, and how to read it."""
+"""Keeps the one account of what a run did not read: each gap with its cause, its size and its fix."""
 
+import mimetypes
+import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import asdict
 
 from link_harvest import urls
+from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
 from link_harvest.model.findings import CheckCoverage
+from link_harvest.retrieve.response import may_be_html
+from link_harvest.store import coverage as stored
 from link_harvest.store import queries
+from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.reader import RunReader
 from link_harvest.store.views import count_observations
 from link_harvest.text.words import counted
 
+# A query parameter is named as the cause of a capped crawl if it multiplied this many URLs.
 _MIN_REPEAT_SHARE = 0.25
 _MIN_REPEATS = 3
+_NO_RESPONSE = ("timeout", "connection", "dns", "tls")
+_STOP_REASONS: tuple[StopReason, ...] = ("interrupted", "max-pages", "max-depth")
+
+_SIGN_IN_FIX = "Give a valid session with --storage-state, --header or --auth."
+# For each cause that leaves a URL's result unknown: what happened, and the fix.
+_CAUSES: dict[GapCause, tuple[str, str]] = {
+    "interrupted": ("The run was interrupted", ""),
+    "sign-in": ("The site required a sign-in", _SIGN_IN_FIX),
+    "bot-challenge": ("The site showed a bot challenge", "Pass it with --storage-state, or lower --rate."),
+    "consent": ("The site showed a consent wall", "Pass it with --storage-state."),
+    "maintenance": ("The site showed a maintenance page", "Try again when it is back."),
+    "blocked": (
+        "The site began to block us",
+        "Lower --rate, or give a valid session with --storage-state or --header.",
+    ),
+    "wall": (
+        "The site began to give one page for every URL, as a sign-in wall, maintenance or a block does",
+        "Try again later, or give a valid session with --storage-state or --header.",
+    ),
+    "outage": ("The site had an outage and did not come back in time", "Try again when it is back."),
+    "unstable": ("The site's responses kept changing", "Try again later, or raise --retries."),
+    "throttled": ("The server kept asking us to slow down", "Lower --concurrency or --rate."),
+    "local-error": (
+        "This machine ran out of file descriptors, ports or memory, or could not reach its proxy",
+        "Raise `ulimit -n`, or lower --concurrency.",
+    ),
+    "robots": ("robots.txt could not be read, which allows nothing", "Try again later, or add --ignore-robots."),
+    "no-response": ("The server did not respond", "Crawl again, or --exclude them."),
+    "server-error": ("The server gave an error", "Crawl again, or --exclude them."),
+}
 _WHY_UNCHECKED = {
     "external": "on other hosts (--external requests them)",
     "excluded": "matched by --exclude",
@@ -25,45 +63,121 @@ _WHY_UNCHECKED = {
     "trap": "too long or repetitive",
     "max-pages": "past --max-pages",
     "interrupted": "not reached",
+    "unavailable": "not requested after a wall or an outage",
+    "local-error": "for lack of resources on this machine",
 }
 
 
-class CoverageGap(msgspec.Struct, frozen=True):
-    cause: str  # interrupted, max-pages, max-depth, throttled or shell
+class ExplainedGap(msgspec.Struct, frozen=True):
+    """A gap, with the sentences that tell a person about it."""
+
+    gap: Gap
     message: str
 
 
-def coverage_gaps(run: RunReader) -> list[CoverageGap]:
-    found = []
-    options = run.header.options
+def find_gaps(run: RunReader) -> list[ExplainedGap]:
+    """Returns everything that hid pages from the run, in the order of GapCause."""
+    gaps = stored.hidden_urls(run)
     if run.ending is None or run.ending.interrupted:
-        path = run.database.path
-        fix = (
-            f"To continue, repeat the command with --run {path} --resume."
-            if path
-            else "With --run FILE a run can be resumed."
+        gaps.setdefault("interrupted", Gap("interrupted", 0, None))
+    if not run.header.folder:
+        for cause, url in stored.obstructed_starts(run):
+            _add(gaps, cause, url)
+    for url, _ in run.site.unread_sitemaps if run.site else ():
+        _add(gaps, "sitemap", url)
+    for url in stored.unreadable_files(run):
+        _add(gaps, "unreadable-file", url)
+    if not gaps and not stored.has_content(run):
+        _add(gaps, "empty", run.site.root if run.site else run.header.start[0])
+    return _explained(run, gaps)
+
+
+def old_site_gaps(run: RunReader, exclude: Sequence[str]) -> list[ExplainedGap]:
+    """Returns the gaps of a run that stands for OLD, where a page that failed hides the pages behind it too."""
+    gaps = {each.gap.cause: each.gap for each in find_gaps(run)}
+    for target in queries.failed_site_targets(run):
+        if (cause := _hole_in_old_site(target)) and not any(re.search(pattern, target.url) for pattern in exclude):
+            _add(gaps, cause, target.url)
+    return _explained(run, gaps)
+
+
+def unjudged_gap(run: RunReader, pages: int) -> ExplainedGap:
+    """Returns the gap left by an interruption while the links were being judged."""
+    fix = f" To judge all that was read: link-harvest check {run.database.path}" if run.database.path else ""
+    message = f"Interrupted with the links of {counted(pages, 'page')} not judged.{fix}"
+    return ExplainedGap(Gap("interrupted", pages, None), message)
+
+
+def coverage_of(run: RunReader, gaps: Sequence[ExplainedGap] | None = None) -> Coverage:
+    """Returns the run's coverage. `gaps` defaults to those that `find_gaps` gives."""
+    found = [each.gap for each in (find_gaps(run) if gaps is None else gaps)]
+    causes = {gap.cause for gap in found}
+    stopped_by = next((reason for reason in _STOP_REASONS if reason in causes), None)
+    return Coverage(not found, stopped_by, *stored.url_counts(run), run.render_log.browser_missing, gaps=found)
+
+
+def describe_cause(cause: GapCause) -> str:
+    """Says why a URL's result is unknown, and what helps."""
+    what, fix = _CAUSES[cause]
+    return f"{what}. {fix}".rstrip()
+
+
+def _add(gaps: dict[GapCause, Gap], cause: GapCause, url: str) -> None:
+    known = gaps.get(cause)
+    gaps[cause] = Gap(cause, known.count + 1, known.example) if known else Gap(cause, 1, url)
+
+
+def _hole_in_old_site(target: Target) -> GapCause | None:
+    outcome = target.outcome
+    if outcome.redirects and (not outcome.final_url or urls.hostname(outcome.final_url) != urls.hostname(target.url)):
+        return None
+    if outcome.error:
+        return "no-response" if outcome.error in _NO_RESPONSE else None
+    if (outcome.status or 0) // 100 == 5:
+        return "server-error" if may_be_html(mimetypes.guess_type(urls.path(target.url))[0] or "") else None
+    if not target.sources & SeedSource.SITEMAP:
+        return None  # a private corner
+    return "bot-challenge" if outcome.challenge else "sign-in" if outcome.status == HTTPStatus.UNAUTHORIZED else None
+
+
+def _explained(run: RunReader, gaps: dict[GapCause, Gap]) -> list[ExplainedGap]:
+    return [ExplainedGap(gaps[cause], _message(run, gaps[cause])) for cause in get_args(GapCause) if cause in gaps]
+
+
+def _message(run: RunReader, gap: Gap) -> str:
+    options, path = run.header.options, run.database.path
+    resume = f"repeat the command with --run {path} --resume."
+    match gap.cause:
+        case "interrupted":
+            fix = f"To continue, {resume}" if path else "With --run FILE a run can be resumed."
+            return f"Interrupted before the end. {fix}"
+        case "max-pages":
+            return f"--max-pages {options['max_pages']} left {counted(gap.count, 'URL')} unrequested. {_cap_fix(run)}"
+        case "max-depth":
+            beyond = f"beyond --max-depth {options.get('max_depth')}"
+            return f"{counted(gap.count, 'page')} {beyond} went unread. Raise it, or use --all."
+        case "shell":
+            pages = counted(gap.count, "page")
+            return f"{pages} stayed empty because scripts did not build the content. {_shell_fix(run)}"
+        case "sitemap":
+            problem = dict(run.site.unread_sitemaps if run.site else ())[gap.example or ""]
+            sitemaps = f"{counted(gap.count, 'sitemap')} could not be read whole ({gap.example}: {problem})"
+            return f"{sitemaps}, so pages may be missing. Try again later, or leave it out with --exclude."
+        case "unreadable-file":
+            return f"{counted(gap.count, 'file')} could not be read as a page ({gap.example}). Use --exclude-path."
+        case "empty":
+            return "No page had any text or link. Check the URL, or build the site first."
+    what, fix = _CAUSES[gap.cause]
+    again = f" To request only those again, {resume}" if path else ""
+    return f"{what}, which hid {counted(gap.count, 'URL')} such as {gap.example} and all behind them. {fix}{again}"
+
+
+def _cap_fix(run: RunReader) -> str:
+    if name := _repeating_parameter(run):
+        return (
+            f"Many differ only in the query parameter {name!r}: try --drop-param {name} or --exclude, or raise the cap."
         )
-        found.append(CoverageGap("interrupted", f"Interrupted before the end. {fix}"))
-    if count := queries.skip_reasons(run)["max-pages"]:
-        fix = "Raise it to go further."
-        if name := _repeating_parameter(run):
-            fix = f"Many differ only in the query parameter {name!r}: "
-            fix += f"try --drop-param {name} or --exclude, or raise the cap."
-        found.append(
-            CoverageGap(
-                "max-pages", f"--max-pages {options['max_pages']} left {counted(count, 'URL')} unrequested. {fix}"
-            )
-        )
-    causes = {
-        "max-depth": f"beyond --max-depth {options.get('max_depth')} went unread. Raise it, or use --all.",
-        "throttled": "went unread because the server kept asking us to slow down. Lower --concurrency or --rate.",
-        "shell": f"stayed empty because scripts did not build the content. {_shell_fix(run)}",
-    }
-    unread = queries.unread_reasons(run)
-    for cause, words in causes.items():
-        if count := unread[cause]:
-            found.append(CoverageGap(cause, f"{counted(count, 'page')} {words}"))
-    return found
+    return "Raise it to go further."
 
 
 def _shell_fix(run: RunReader) -> str:
@@ -78,7 +192,7 @@ def _repeating_parameter(run: RunReader) -> str | None:
     """The parameter on most of the URLs that repeat another's path, if those are a good part of the crawl."""
     repeats: Counter[str] = Counter()
     total, previous = 0, None
-    for key in queries.keys_competing_for_cap(run):
+    for key in stored.keys_competing_for_cap(run):
         path = key.partition("?")[0]
         pairs = set(key.partition("?")[2].split("&"))
         if previous and previous[0] == path:
@@ -89,29 +203,20 @@ def _repeating_parameter(run: RunReader) -> str | None:
 
 
 def reasons_incomplete(run: RunReader) -> list[str]:
-    reasons = [gap.message for gap in coverage_gaps(run)]
-    if queries.start_is_obstructed(run) and not run.header.folder:
-        reasons.append("The start page is a bot challenge or a consent wall. Pass it with --storage-state.")
-    if files := queries.unreadable_files(run):
-        count, first = len(files), files[0].url
-        reasons.append(f"{counted(count, 'file')} could not be read as a page ({first}). Use --exclude-path.")
-    if not reasons and not queries.has_content(run):
-        reasons.append("No page had any text or link. Check the URL, or build the site first.")
-    return reasons
+    return [each.message for each in find_gaps(run)]
 
 
 def left_unjudged(run: RunReader, pages: int) -> str:
-    fix = f" To judge all that was read: link-harvest check {run.database.path}" if run.database.path else ""
-    return f"Interrupted with the links of {counted(pages, 'page')} not judged.{fix}"
+    return unjudged_gap(run, pages).message
 
 
 def unchecked_by_reason(run: RunReader) -> dict[str, int]:
-    counts = queries.skip_reasons(run)
+    counts = stored.skip_reasons(run)
     return {reason: counts[reason] for reason in _WHY_UNCHECKED if reason in counts}
 
 
 def check_coverage(run: RunReader, unchecked: dict[str, int], *, complete: bool) -> CheckCoverage:
-    fields: dict[str, Any] = asdict(run.coverage()) | {"complete": complete}
+    fields: dict[str, Any] = asdict(coverage_of(run)) | {"complete": complete}
     return CheckCoverage(**fields, unchecked=sum(unchecked.values()), unchecked_external=unchecked.get("external", 0))
 
 

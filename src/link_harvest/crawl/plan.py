@@ -30,3 +30,5 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     grant: OriginCredentials | None = None  # credentials of its own for an origin among those
     within: str | None = None
     keep_trailing_slash: bool = False
+    profiles: bool = False  # work out what `compare` needs of each page
+    external_fragments: bool = False  # learn the fragment ids of other hosts' pages

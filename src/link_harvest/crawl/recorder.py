@@ -10,6 +10,7 @@ from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import is_soft_404
 from link_harvest.crawl.visitor import Visit
+from link_harvest.model.coverage import GapCause
 from link_harvest.retrieve.response import Response
 from link_harvest.store.database import Database
 from link_harvest.store.facts import Outcome, RenderLog, Soft404Probe, Target, Unread
@@ -54,8 +55,10 @@ class Recorder:
             self._claimed.remove(key)
         landed = (landed or self._writer.landing(key)) if response.ok else None
         if landed is None or urls.hash_route(target.url) != self.route_of(target):
-            unread = self._unread(target, response)
-            landed = replace(_outcome(response), unread=unread)
+            unknown: GapCause | None = (
+                "throttled" if response.throttled and self._scope.wants_page(response.url) else None
+            )
+            landed = replace(_outcome(response), unread=self._unread(target, response), unknown=unknown)
         elif not landed.redirects and landed.final_url:
             landed = replace(landed, final_url=response.url + self.route_of(target))
         outcome = replace(landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment)
@@ -68,8 +71,6 @@ class Recorder:
     def _unread(self, target: Target, response: Response) -> Unread | None:
         if not self._scope.wants_page(response.url):
             return None
-        if response.throttled:
-            return "throttled"
         is_page = response.ok and self._reader.kind_of(response.url, response.media_type) == "page"
         if is_page and not self._scope.within_depth(target.depth):
             return (
@@ -129,4 +130,5 @@ def _outcome(response: Response, route: str = "") -> Outcome:
         final_url=response.url + route if response.status else None,
         content_type=response.content_type,
         challenge=response.challenge,
+        throttled=response.throttled,
     )

@@ -3,9 +3,9 @@
 import re
 
 from link_harvest import urls
-from link_harvest.crawl.actions import is_action
 from link_harvest.crawl.plan import Plan
 from link_harvest.model.outcomes import SkipReason
+from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.redirects import is_trap
 from link_harvest.store.facts import Site
 from link_harvest.store.frontier import Placement

@@ -53,6 +53,8 @@ class ViewOptions(PolicyOptions, total=False):
 
 
 class CrawlOptions(SiteOptions, ViewOptions, total=False):
+    """The keywords of `harvest`, which are the flags of `link-harvest crawl`."""
+
     start: Annotated[
         Sequence[FilePath] | FilePath,
         Option((), "Where to start: one or more URLs, or a folder.", "URL|FOLDER", several=True, gets_keys=True),

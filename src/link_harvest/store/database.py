@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Self, TypeVar
 
 import msgspec
@@ -12,6 +12,7 @@ import msgspec
 from link_harvest.errors import RunFileError
 from link_harvest.options.declaration import FilePath
 from link_harvest.store.facts import META_KEYS
+from link_harvest.store.migrations import migrate, present_as_current
 from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 Fact = TypeVar("Fact", bound=msgspec.Struct)
@@ -36,6 +37,12 @@ class _Connection(sqlite3.Connection):
     def __del__(self) -> None:
         with suppress(sqlite3.ProgrammingError):  # it never opened
             self.close()
+
+
+def file_uri(path: PurePath) -> str:
+    """Returns an absolute path as SQLite reads it: a Windows share is part of the path, not the URI's host."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _connect(uri: str) -> sqlite3.Connection:
@@ -77,8 +84,7 @@ class Database:
         with cls._connecting(file, "rw") as database:
             database.sql.execute("PRAGMA locking_mode = EXCLUSIVE")
             is_new = not database.sql.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
-            if not is_new:
-                database._require_our_format()
+            version = FORMAT_VERSION if is_new else database._format_version()
             database.sql.executescript(
                 f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = {_WAL_PAGES};"
                 "BEGIN EXCLUSIVE; COMMIT"
@@ -86,6 +92,8 @@ class Database:
             if is_new:
                 marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
                 database.sql.executescript(f"BEGIN; {SCHEMA} {marks} COMMIT;")
+            elif version < FORMAT_VERSION:
+                migrate(database.sql, version)
         return database
 
     @classmethod
@@ -96,15 +104,14 @@ class Database:
                 f"There is no run file {file}. Make one with: link-harvest crawl --start URL --run {file}"
             )
         with cls._connecting(file, "ro") as database:
-            database._require_our_format()
+            present_as_current(database.sql, database._format_version())
         return database
 
     @classmethod
     @contextmanager
     def _connecting(cls, file: Path, mode: str) -> Iterator[Self]:
         with explained_errors(file):
-            uri = f"{file.absolute().as_uri()}?mode={mode}"
-            database = cls(_connect(uri), file)
+            database = cls(_connect(f"{file_uri(file.absolute())}?mode={mode}"), file)
             try:
                 yield database
                 database.sql.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -112,12 +119,14 @@ class Database:
                 database.close()
                 raise
 
-    def _require_our_format(self) -> None:
+    def _format_version(self) -> int:
+        """Raises unless the file is a run that this version can read."""
         if self.sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise _not_a_run(self.path)
-        version = self.sql.execute("PRAGMA user_version").fetchone()[0]
+        version: int = self.sql.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             raise RunFileError(f"{self.path} is from a newer link-harvest (format {version}). Upgrade to open it.")
+        return version
 
     def fact(self, kind: type[Fact]) -> Fact | None:
         row = self.sql.execute("SELECT value FROM meta WHERE name = ?", (META_KEYS[kind],)).fetchone()

@@ -5,12 +5,14 @@ from typing import Any, Literal
 
 import msgspec
 
+from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 
 # A "glimpse" (a stored name) is a page read for its fragment ids alone.
 DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
 # Why a URL's links are missing from the run, or, for `scripted`, why some may be.
+# Only format 1 has `throttled` here.
 Unread = Literal["max-depth", "throttled", "shell", "scripted"]
 
 
@@ -37,6 +39,8 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     repository_url: str | None = None  # the URL that stands for it
     generated: list[str] = []  # the URLs of its folders that a documentation generator builds from
     partial: bool = False  # only some of a folder's pages were read
+    format: int = 1  # the format in which the run was begun; its pages may lack the facts of later ones
+    site_url_hint: str | None = None  # the --site-url that a folder seems to need
 
 
 class Site(msgspec.Struct, frozen=True, kw_only=True):
@@ -49,6 +53,9 @@ class Site(msgspec.Struct, frozen=True, kw_only=True):
     landings: list[str] = []  # where the starts ended
     start_hops: list[str] = []  # every URL on the way there
     sitemap_problems: list[str] = []
+    unread_sitemaps: list[tuple[str, str]] = []  # those that may hide pages: the URL, and what was wrong
+    sitemap_hosts: list[tuple[str, int]] = []  # for each host that the sitemaps name: its first URL, and how many
+    robots_txt: str | None = None  # "" if the site has none, None if it was not read
 
 
 class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
@@ -100,6 +107,10 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
     challenge: bool = False
     unread: Unread | None = None
     document_id: int | None = None
+    unknown: GapCause | None = None  # why the fields above say nothing about the URL itself
+    throttled: bool = False
+    accepted: bool = False  # the user's settings call this status good on this host
+    cached: bool = False
 
     @property
     def failing(self) -> bool:
@@ -134,6 +145,7 @@ class PackedPage(msgspec.Struct, frozen=True):
     fragment_ids: bytes
     blocks: bytes
     edges: list[Edge]
+    profile: bytes | None = None
 
 
 class StoredDocument(msgspec.Struct, frozen=True):

@@ -73,33 +73,8 @@ def inbound_links(run: RunReader) -> Counter[str]:
     return Counter(dict(run.rows(query)))
 
 
-def keys_competing_for_cap(run: RunReader) -> Iterator[str]:
-    query = "SELECT key FROM targets WHERE in_scope AND (seq IS NOT NULL OR skipped = 'max-pages') ORDER BY key"
-    return (key for (key,) in run.rows(query))
-
-
-def skip_reasons(run: RunReader) -> Counter[str]:
-    query = (
-        "SELECT CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, count(*) FROM targets "
-        "WHERE skipped IS NOT NULL OR state != 'done' GROUP BY 1"
+def failed_site_targets(run: RunReader) -> Iterator[Target]:
+    """The site's URLs whose final result is an error, an error status or a bot challenge."""
+    return run.targets(
+        "WHERE in_scope AND unknown IS NULL AND (error NOT NULL OR status >= 400 OR challenge) ORDER BY id"
     )
-    return Counter(dict(run.rows(query)))
-
-
-def unread_reasons(run: RunReader) -> Counter[str]:
-    return Counter(dict(run.rows("SELECT unread, count(*) FROM targets WHERE unread IS NOT NULL GROUP BY 1")))
-
-
-def start_is_obstructed(run: RunReader) -> bool:
-    consent = "SELECT id FROM documents WHERE json_extract(facts, '$.obstacle') = 'consent'"
-    return any(run.targets(f"WHERE sources & ? AND (challenge OR document_id IN ({consent}))", int(SeedSource.START)))
-
-
-def unreadable_files(run: RunReader) -> list[Target]:
-    unread = "state = 'done' AND document_id IS NULL AND error IS NULL AND (status = 200 OR skipped = 'trap')"
-    return list(run.targets(f"WHERE sources & ? AND {unread} ORDER BY id", int(SeedSource.FILE)))
-
-
-def has_content(run: RunReader) -> bool:
-    filled = "kind = 'page' AND (record_count OR json_extract(facts, '$.text_length'))"
-    return any(run.rows(f"SELECT 1 FROM documents WHERE {filled} LIMIT 1"))

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import msgspec
 
 from link_harvest.errors import RunFileError
-from link_harvest.model.coverage import Coverage, StopReason
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect
 from link_harvest.model.records import Occurrence
@@ -25,7 +24,7 @@ _FRAGMENT_IDS = msgspec.json.Decoder(list[str])
 _BLOCKS = msgspec.json.Decoder(list[tuple[int, int]])
 _TARGETS = (
     "SELECT id, key, url, in_scope, depth, sources, CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, "
-    "error, detail, status, final_url, content_type, redirects, fragment, challenge, unread, document_id FROM targets"
+    f"{', '.join(Outcome.__struct_fields__[1:])} FROM targets"
 )
 _DOCUMENTS = f"SELECT {', '.join(StoredDocument.__struct_fields__)} FROM documents"
 
@@ -43,6 +42,8 @@ class RunReader:
             database.close()
             raise RunFileError(f"{database.path} was stopped before it began. Crawl again, with --resume.")
         self.header = header
+        self.format_version = header.format
+        self.robots_txt = self.site.robots_txt if self.site else None
 
     def rows(self, query: str, *parameters: object) -> Iterator[Any]:
         try:
@@ -57,32 +58,16 @@ class RunReader:
 
     def targets(self, clause: str = "ORDER BY id", *parameters: object) -> Iterator[Target]:
         for row in self.rows(f"{_TARGETS} {clause}", *parameters):
-            (
-                skipped,
-                error,
-                detail,
-                status,
-                final_url,
-                content_type,
-                redirects,
-                fragment,
-                challenge,
-                unread,
-                document,
-            ) = row[6:]
-            hops = _decode_redirects(redirects)
-            outcome = Outcome(
-                skipped,
-                error,
-                detail,
-                status,
-                final_url,
-                content_type,
-                hops,
-                fragment,
+            challenge, unread, document, unknown, *flags = row[14:]
+            outcome = Outcome(  # type: ignore[call-arg]
+                *row[6:12],
+                _decode_redirects(row[12]),
+                row[13],
                 bool(challenge),
                 unread,
                 document,
+                unknown,
+                *map(bool, flags),
             )
             yield Target(row[0], row[1], row[2], bool(row[3]), row[4], row[5], outcome)
 
@@ -96,6 +81,10 @@ class RunReader:
 
     def document(self, document_id: int) -> StoredDocument:
         return next(self.documents("WHERE id = ?", document_id))
+
+    def references(self, document_id: int) -> list[Occurrence]:
+        """Returns a document's records, perhaps without their contexts, headings and regions."""
+        return self._content(document_id, "occurrences", _OCCURRENCES)
 
     def occurrences(self, document_id: int) -> list[Occurrence]:
         return self._content(document_id, "occurrences", _OCCURRENCES)
@@ -113,42 +102,6 @@ class RunReader:
 
     def count_targets(self) -> int:
         return self.number("SELECT count(*) FROM targets")
-
-    def coverage(self) -> Coverage:
-        tallies = (
-            "skipped = 'max-pages'",
-            "unread = 'max-depth'",
-            "unread IN ('throttled', 'shell')",
-            "state = 'done' AND (skipped IS NULL OR redirects != '[]')",
-            "state != 'done' OR (skipped NOT IN ('external', 'robots') AND redirects = '[]')",
-            "skipped = 'robots'",
-            "error IS NOT NULL",
-        )
-        sums = ", ".join(f"count(*) FILTER (WHERE {tally})" for tally in tallies)
-        capped, too_deep, unread, requested, not_requested, blocked, failed = next(
-            self.rows(f"SELECT {sums} FROM targets")
-        )
-        reasons: tuple[tuple[object, StopReason], ...] = (
-            (self.ending is None or self.ending.interrupted, "interrupted"),
-            (capped, "max-pages"),
-            (too_deep, "max-depth"),
-        )
-        stopped_by = next((reason for holds, reason in reasons if holds), None)
-        read, rendered = next(self.rows("SELECT count(*), count(render_reason) FROM documents WHERE kind = 'page'"))
-        return Coverage(
-            complete=stopped_by is None and not unread,
-            stopped_by=stopped_by,
-            pages_read=read,
-            pages_rendered=rendered,
-            requested=requested,
-            scripted_not_rendered=self.number(
-                "SELECT count(DISTINCT document_id) FROM targets WHERE unread IN ('shell', 'scripted')"
-            ),
-            not_requested=not_requested,
-            blocked_by_robots=blocked,
-            failed=failed,
-            browser_missing=self.render_log.browser_missing,
-        )
 
     def close(self) -> None:
         self.database.close()

@@ -1,6 +1,6 @@
-"""The run file's format. A change here needs a new FORMAT_VERSION and a migration from every earlier one."""
+"""The run file's format. A change to a released one needs a new FORMAT_VERSION, and a step in migrations.py."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"LkHv")
 
 SCHEMA = """
@@ -28,6 +28,10 @@ CREATE TABLE targets (
     challenge INTEGER NOT NULL DEFAULT 0,
     unread TEXT,
     document_id INTEGER REFERENCES documents,
+    unknown TEXT,              -- why the result says nothing about the URL itself
+    throttled INTEGER NOT NULL DEFAULT 0,
+    accepted INTEGER NOT NULL DEFAULT 0,
+    cached INTEGER NOT NULL DEFAULT 0,
     UNIQUE (key, outside)
 );
 CREATE INDEX waiting_targets ON targets (depth, key) WHERE state = 'found';
@@ -67,6 +71,7 @@ CREATE TABLE contents (
     document_id INTEGER PRIMARY KEY REFERENCES documents,
     fragment_ids TEXT NOT NULL,
     blocks TEXT NOT NULL,
+    profile BLOB,  -- MessagePack
     occurrences TEXT NOT NULL
 );
 

@@ -64,8 +64,9 @@ class RunWriter:
         )
         document_id = self._sql.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
         self._sql.execute(
-            "INSERT INTO contents VALUES (?, CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT))",
-            (document_id, page.fragment_ids, page.blocks, page.occurrences),
+            "INSERT INTO contents (document_id, fragment_ids, blocks, profile, occurrences) "
+            "VALUES (?, CAST(? AS TEXT), CAST(? AS TEXT), ?, CAST(? AS TEXT))",
+            (document_id, page.fragment_ids, page.blocks, page.profile, page.occurrences),
         )
         edges = [
             (document_id, id_, edge.links, edge.places) for edge, id_ in zip(page.edges, spelling_ids, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Unpack, cast
 
-from link_harvest.audit.coverage import coverage_gaps
+from link_harvest.audit.coverage import coverage_of, find_gaps
 from link_harvest.client.jobs.runs import asked_of, execute, header_for
 from link_harvest.client.results.run import Run
 from link_harvest.client.session import Session, within_total_timeout
@@ -88,7 +88,7 @@ def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
 
 def _require_a_page(run: RunReader) -> None:
     """Raises if no page was read: a start URL that responded can still fail in the browser."""
-    if any(run.documents()) or run.coverage().stopped_by == "interrupted":
+    if any(run.documents()) or coverage_of(run).stopped_by == "interrupted":
         return
     with closing(run):
         start = next(run.targets())
@@ -97,7 +97,8 @@ def _require_a_page(run: RunReader) -> None:
 
 
 def _warn_of_gaps(run: RunReader) -> None:
-    for gap in coverage_gaps(run):
+    gaps = find_gaps(run)
+    for gap in gaps:
         log.warning("The crawl is incomplete. %s", gap.message)
-    if failed := run.coverage().failed:
+    if failed := coverage_of(run, gaps).failed:
         log.warning("%s gave no usable response; --view destinations says why.", counted(failed, "URL"))

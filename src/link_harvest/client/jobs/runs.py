@@ -19,6 +19,7 @@ from link_harvest.options.declaration import Field, FilePath, fields_of
 from link_harvest.store.database import Database, explained_errors
 from link_harvest.store.facts import RunEnd, RunHeader, Site
 from link_harvest.store.reader import RunReader
+from link_harvest.store.schema import FORMAT_VERSION
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def header_for(command: str, group: type, plan: Plan) -> RunHeader:
         generated=plan.starts.generated,
         partial=plan.only_files and not plan.sitemap,
         resources=plan.resources,
+        format=FORMAT_VERSION,
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import msgspec
 
 from link_harvest import urls
+from link_harvest.audit.coverage import coverage_of
 from link_harvest.client.results.rows import Rows
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.records import LinkRecord
@@ -42,7 +43,7 @@ class Run(AbstractContextManager["Run"]):
 
     @cached_property
     def coverage(self) -> Coverage:
-        return self._reader.coverage()
+        return coverage_of(self._reader)
 
     @property
     def options(self) -> dict[str, Any]:
