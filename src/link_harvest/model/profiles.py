@@ -1,0 +1,16 @@
+"""What a run keeps of a page so that `compare` can recognise it and tell what it lost."""
+
+import msgspec
+
+
+class PageProfile(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """A page's metadata and a sketch of its main text. Stored in run files: only add fields, with a default."""
+
+    description: str | None = None
+    h1: str | None = None
+    hreflang: tuple[str, ...] = ()  # the languages of its alternates, in lower case and sorted
+    structured_data: tuple[str, ...] = ()  # the types in its JSON-LD, microdata and RDFa, sorted
+    sketch: bytes = b""  # the smallest hashes of the main text's shingles; see page/sketch.py
+    words: int = 0  # in the main text
+    filler_words: int = 0  # those of them that are in blocks of lorem ipsum
+    is_listing: bool = False  # the main text is mostly links to other pages, and their teasers

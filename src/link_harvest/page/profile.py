@@ -1,0 +1,136 @@
+"""Profiles a page for `compare`: its metadata, and a sketch of its main text.
+
+The main text is found by landmarks alone. What is left of the template is known by how many pages repeat it, which
+only a comparison can count.
+"""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+from turbohtml import Document
+
+from link_harvest import urls
+from link_harvest.model.profiles import PageProfile
+from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
+from link_harvest.page.sketch import sketch_of, words_of
+from link_harvest.page.text import collapse
+
+_LONGEST_VALUE = 300
+_MOST_VALUES = 50
+_TYPED = "[itemtype], [typeof]"
+_MAIN = "main, [role=main i]"
+_BESIDE_MAIN = (
+    "nav, aside, footer, dialog, #comments, header:not(:is(main, [role=main i], article, section) *), [role=banner i],"
+    " [role=navigation i], [role=complementary i], [role=contentinfo i], [role=search i], [role=dialog i]"
+)
+_MENU_SHARE = 0.8  # a block with more of its text in links is navigation
+_LISTING_SHARE = 0.7
+_LONGEST_TEASER = 500
+_LOREM_IPSUM = frozenset(
+    b"lorem ipsum dolor sit amet consectetur adipiscing adipisicing elit eiusmod tempor incididunt labore dolore magna"
+    b" aliqua enim minim veniam quis nostrud exercitation ullamco laboris nisi aliquip commodo consequat duis aute"
+    b" irure reprehenderit voluptate velit cillum fugiat nulla pariatur excepteur occaecat cupidatat proident deserunt"
+    b" mollit laborum consetetur sadipscing elitr diam nonumy eirmod vestibulum pellentesque mauris nunc donec".split()
+)
+
+
+def read_metadata(tree: Document) -> PageProfile:
+    """Reads the metadata, from a tree that still has its scripts."""
+    descriptions = (meta.attr("content") for meta in tree.select("meta[name=description i]"))
+    languages = {(link.attr("hreflang") or "").strip().lower() for link in tree.select("link[rel~=alternate i]")}
+    types = {name.rpartition("/")[2].rpartition(":")[2] for name in _structured_types(tree)}
+    return PageProfile(
+        description=next(filter(None, map(_value, descriptions)), None),
+        hreflang=_values(languages),
+        structured_data=_values(types),
+    )
+
+
+def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> PageProfile:
+    """Adds what depends on the visible text."""
+    runs = _main_runs(layout)
+    prose = [run for run in runs if run.linked < (run.end - run.start) * _MENU_SHARE or run.box.tag in HEADINGS]
+    blocks = [words_of(layout.text[run.start : run.end]) for run in prose]
+    words = [word for block in blocks for word in block]
+    headings = [box for box in layout.boxes if box.tag == "h1" and box.size]
+    # A theme may have the site's name in another `h1`.
+    own = [box for box in headings if runs and runs[0].start <= box.start <= runs[-1].start] or headings
+    return replace(
+        metadata,
+        h1=_value(layout.text_of(own[0])) if own else None,
+        sketch=sketch_of(words),
+        words=len(words),
+        filler_words=sum(len(block) for block in blocks if _is_filler(block)) if b"ipsum" in words else 0,
+        is_listing=_is_listing(layout, runs, url),
+    )
+
+
+def _value(text: str | None) -> str | None:
+    return collapse(text or "")[:_LONGEST_VALUE] or None
+
+
+def _values(texts: set[str]) -> tuple[str, ...]:
+    return tuple(sorted(filter(None, map(_value, texts)))[:_MOST_VALUES])
+
+
+def _structured_types(tree: Document) -> Iterator[str]:
+    """Yields the types of the page's items, but not of those that are only a property of another."""
+    for element in tree.select(_TYPED):
+        if element.attr("itemprop") is None and element.attr("property") is None:
+            yield from (element.attr("itemtype") or element.attr("typeof") or "").split()
+    for script in tree.select("script[type*='ld+json' i]"):
+        try:
+            items = [msgspec.json.decode(script.text)]
+        except (msgspec.DecodeError, RecursionError):
+            continue  # a search engine cannot read it either
+        for item in items:
+            if isinstance(item, list):
+                items += item
+            elif isinstance(item, dict):
+                items += item.get("@type"), item.get("@graph")
+            elif isinstance(item, str):
+                yield item
+
+
+def _main_runs(layout: Layout) -> list[TextRun]:
+    if not layout.boxes:
+        return []
+    root = layout.boxes[0].element
+    mains, beside = set(root.select(_MAIN)), set(root.select(_BESIDE_MAIN))
+    main = max((box for box in layout.boxes if box.element in mains), key=lambda box: box.size, default=layout.boxes[0])
+    runs, start = [], main.first_run
+    for box in layout.boxes[main.index + 1 : main.stop] if beside else ():
+        if box.first_run >= start and box.element in beside:
+            runs += layout.runs[start : box.first_run]
+            start = box.stop_run
+    return [run for run in runs + layout.runs[start : main.stop_run] if run.end > run.start]
+
+
+def _is_filler(words: list[bytes]) -> bool:
+    return sum(map(_LOREM_IPSUM.__contains__, words)) * 5 >= len(words)
+
+
+def _is_listing(layout: Layout, runs: list[TextRun], url: str | None) -> bool:
+    """Tells whether most of the text is entries: a link to another page of the site, and the teaser after it."""
+    entries = listed = room = 0
+    for run in runs:
+        size, is_heading = run.end - run.start, run.box.tag in HEADINGS
+        is_title = run.linked * 2 >= size or (run.linked and run.box.tag in ("li", "dt", "article"))
+        if is_title and _starts_with_link_to_other_page(layout, run, url):
+            entries += 1
+            # Under a linked heading, a blog may show the whole post.
+            room = len(layout.text) if is_heading else max(room, size + _LONGEST_TEASER)
+        elif is_heading:
+            room = 0
+        listed += min(size, room)
+        room = max(0, room - size)
+    return entries > 1 and listed >= sum(run.end - run.start for run in runs) * _LISTING_SHARE
+
+
+def _starts_with_link_to_other_page(layout: Layout, run: TextRun, url: str | None) -> bool:
+    # A link around a whole card begins in an earlier run.
+    links = layout.refs[max(0, run.first_ref - 1) : run.first_ref + 2]
+    href = next((link.element.attr("href") for link in links if link.start <= run.start < link.end - 1), None)
+    target = urls.resolve_web(href, url) if href else None
+    return bool(url and target and urls.hostname(target) == urls.hostname(url) and urls.path(target) != urls.path(url))
