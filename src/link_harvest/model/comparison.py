@@ -9,10 +9,11 @@ from link_harvest.model.findings import CheckCoverage, CheckSummary, Severity
 from link_harvest.model.outcomes import Redirect
 
 Fault = Literal[
-    "lost", "soft-404", "redirect-to-home", "redirect-loop", "wrong-target", "unknown",
+    "lost", "soft-404", "redirect-to-home", "redirect-loop", "wrong-target", "wrong-page", "unknown",
     "temporary-redirect", "redirect-chain",
 ]  # fmt: skip
 Verdict = Literal[Fault, "removed", "redirected", "kept", "added"]
+Role = Literal["page", "listing", "duplicate", "feed", "file"]
 RuleStyle = Literal["nginx", "apache", "netlify", "csv"]
 
 # Worst first, which is the order of `pages`. None is fine.
@@ -22,6 +23,7 @@ VERDICTS: dict[Verdict, Severity | None] = {
     "redirect-to-home": "error",
     "redirect-loop": "error",
     "wrong-target": "error",
+    "wrong-page": "error",
     "unknown": "error",
     "temporary-redirect": "warning",
     "redirect-chain": "warning",
@@ -53,6 +55,9 @@ class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
     expected_url: str | None = None  # by the redirect map
     title: str | None = None
     message: str
+    role: Role = "page"
+    visits: int | None = None  # by --urls
+    text_kept: float | None = None  # the share of the old page's own text that the URL shows now
 
     @property
     def severity(self) -> Severity | None:
@@ -63,6 +68,8 @@ class CompareSummary(CheckSummary, frozen=True):
     """The counts of a comparison. Errors and warnings count both faulty pages and new findings."""
 
     verdicts: dict[Verdict, int] = msgspec.field(default_factory=dict)
+    visits: int | None = None  # of all old URLs, by --urls
+    visits_reached: int | None = None  # those of them whose URL still leads to its content
 
 
 class CompareCoverage(Value, frozen=True):

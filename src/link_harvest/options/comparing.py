@@ -10,6 +10,8 @@ from link_harvest.options.declaration import FilePath, Option
 
 
 class CompareOptions(AuditOptions, total=False):
+    """The keywords of `compare`."""
+
     redirect_map: Annotated[
         FilePath | None,
         Option(None, "Where each old URL should lead: CSV, or Netlify's format.", "FILE", tuning=True, local=True),
