@@ -18,18 +18,20 @@ _SAMPLE_ROWS = 200
 CellTest = Callable[[list[str]], object]
 
 
-class Row(NamedTuple):
+class UserRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-class Table(NamedTuple):
+class UserTable(NamedTuple):
     separator: str
-    headings: list[Row]  # the titles and headers above the first row of data
-    rows: list[Row]
+    headings: list[UserRow]  # the titles and headers above the first row of data
+    rows: list[UserRow]
 
 
-def read_table(text: str, name: str, separators: str, is_data: CellTest, is_header: CellTest = lambda _: 0) -> Table:
+def read_table(
+    text: str, name: str, separators: str, is_data: CellTest, is_header: CellTest = lambda _: 0
+) -> UserTable:
     """Splits text with LF line ends into stripped cells, less empty rows, comments and repeats of the header.
 
     The best separator splits a header; then it gives most rows of data, splits most of them, or meets an open quote.
@@ -49,15 +51,17 @@ def read_table(text: str, name: str, separators: str, is_data: CellTest, is_head
             raise line_error(name, line, 'a quote is never closed. Close it, or write it twice ("") within quotes.')
         # A line that was added by hand may have another separator.
         others = (row.cells for other in separators for row in split_rows([lines[line - 1]], other) if row.cells)
-        rows.append(Row(line, cells if is_data(cells) or is_header(cells) else next(filter(is_data, others), cells)))
+        rows.append(
+            UserRow(line, cells if is_data(cells) or is_header(cells) else next(filter(is_data, others), cells))
+        )
     headings = list(takewhile(lambda row: not is_data(row.cells), rows))
     header = headings[-1].cells if headings else None
-    return Table(separator, headings, [row for row in rows[len(headings) :] if row.cells != header])
+    return UserTable(separator, headings, [row for row in rows[len(headings) :] if row.cells != header])
 
 
 def read_list(
     text: str, name: str, is_value: Callable[[str], object], is_name: Callable[[str], object]
-) -> tuple[Table, int]:
+) -> tuple[UserTable, int]:
     """Reads a list of URLs or paths, which may have other columns, and finds the column that holds them.
 
     `is_name` tells that column's header, which is then the last of the headings.
@@ -66,12 +70,12 @@ def read_list(
     def find(test: Callable[[str], object]) -> Callable[[list[str]], list[int]]:
         return lambda cells: [column for column, cell in enumerate(cells) if test(_unpadded(cell))]
 
-    def read(separators: str) -> tuple[Table, int]:
+    def read(separators: str) -> tuple[UserTable, int]:
         separator, headings, rows = read_table(text, name, separators, find(is_value), find(is_name))
         count = max((at for at, row in enumerate(headings, 1) if find(is_name)(row.cells)), default=len(headings))
-        rows = [Row(line, list(map(_unpadded, cells))) for line, cells in headings[count:] + rows]
+        rows = [UserRow(line, list(map(_unpadded, cells))) for line, cells in headings[count:] + rows]
         found = [find(is_name)(row.cells) for row in headings[::-1]] + [find(is_value)(row.cells) for row in rows[:1]]
-        return Table(separator, headings[:count], rows), next(filter(None, found), [0])[0]
+        return UserTable(separator, headings[:count], rows), next(filter(None, found), [0])[0]
 
     table, column = read(COLUMNS)
     lines = text.removeprefix("\ufeff").split("\n")
@@ -85,7 +89,7 @@ def line_error(name: str, line: int, problem: str) -> InputError:
     return InputError(f"{name}, line {line}: {problem}")
 
 
-def split_rows(lines: list[str], separator: str) -> Iterator[Row]:
+def split_rows(lines: list[str], separator: str) -> Iterator[UserRow]:
     """Yields the rows that are not empty or comments. If a quote is never closed, the last one has no cells."""
     start = 0
 
@@ -105,10 +109,10 @@ def split_rows(lines: list[str], separator: str) -> Iterator[Row]:
             if separator == SPACES:
                 cells = list(takewhile(lambda cell: not cell.startswith("#"), cells))
             if any(cells) and not cells[0].startswith("#"):
-                yield Row(start, cells)
+                yield UserRow(start, cells)
             start = 0
     except csv.Error:
-        yield Row(start, [])
+        yield UserRow(start, [])
 
 
 def _unpadded(cell: str) -> str:

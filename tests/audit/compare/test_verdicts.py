@@ -71,6 +71,9 @@ def test_a_page_has_its_facts(serve):
         "expectedUrl": None,
         "title": "/a | Old site",
         "message": "Redirects to /gone, which gives HTTP 404.",
+        "role": "page",
+        "visits": None,
+        "textKept": None,
     }
     assert kept["verdict"] == "kept"
     assert (added["verdict"], added["oldUrl"], added["newUrl"]) == ("added", None, f"{new.url}/b")

@@ -9,7 +9,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.errors import InputError
-from link_harvest.text.tables import COLUMNS, SPACES, Row, Table, line_error, read_table
+from link_harvest.text.tables import COLUMNS, SPACES, UserRow, UserTable, line_error, read_table
 
 REMOVED_STATUSES = (404, 410, 451)
 
@@ -49,7 +49,7 @@ def parse_redirect_map(text: str, name: str) -> RedirectMap:
     is_table = re.search(r"^[ \t]*(?!http)[^/#\s]", text, re.MULTILINE)
     table = read_table(text, name, COLUMNS + SPACES if is_table else SPACES + COLUMNS, _is_redirect, _named_columns)
     titles = list(takewhile(lambda row: not _is_faulty_redirect(row.cells), table.headings))
-    table = Table(table.separator, titles, table.headings[len(titles) :] + table.rows)
+    table = UserTable(table.separator, titles, table.headings[len(titles) :] + table.rows)
     read = list(_netlify_rows(table.rows, name) if table.separator == SPACES else _table_rows(table, name))
     if not read:
         raise InputError(f"{name} holds no redirects. Write one a line, as /old,/new or /old /new 301.")
@@ -91,7 +91,7 @@ def _row(name: str, line: int, source: str, target: str, status_cell: str) -> Re
     return RedirectRow(line, source, target if redirects else None, status)
 
 
-def _netlify_rows(rows: list[Row], name: str) -> Iterator[RedirectRow | int]:
+def _netlify_rows(rows: list[UserRow], name: str) -> Iterator[RedirectRow | int]:
     """Reads `from [name=value…] to [status] [conditions]`."""
     for line, (source, *rest) in rows:
         query = list(takewhile(lambda word: "=" in word and not _is_url(word), rest))
@@ -105,7 +105,7 @@ def _netlify_rows(rows: list[Row], name: str) -> Iterator[RedirectRow | int]:
             yield _row(name, line, f"{source}?{'&'.join(query)}" if query else source, target, status)
 
 
-def _table_rows(table: Table, name: str) -> Iterator[RedirectRow | int]:
+def _table_rows(table: UserTable, name: str) -> Iterator[RedirectRow | int]:
     named = next(filter(None, (_named_columns(row.cells) for row in reversed(table.headings))), None)
     columns = named or _guessed_columns([row.cells for row in table.rows[:_SAMPLE_ROWS]])
     width = max((len(row.cells) for row in table.headings), default=0)
