@@ -68,10 +68,10 @@ def test_json(site):
     assert first | {"occurrences": []} == {
         "kind": "broken", "severity": "error", "url": "https://site.invalid/Terms.html", "status": 404, "error": None,
         "message": "No such file.", "redirects": [], "suggestion": "https://site.invalid/terms.html", "known": False,
-        "file": None, "occurrenceCount": 5, "pageCount": 5, "occurrences": [],
+        "file": None, "occurrenceCount": 5, "pageCount": 5, "occurrences": [], "failingSince": None, "lastOk": None,
     }  # fmt: skip
     record = link_harvest.extract_file("site/p0.html", url="https://site.invalid/p0.html").links[0].to_dict()
-    assert first["occurrences"][0] == record | {"file": "site/p0.html"}
+    assert first["occurrences"][0] == record | {"file": "site/p0.html", "source": None, "replacement": None}
     assert json.loads(b"".join(site.report(offset=1, limit=2)))["findings"] == report["findings"][1:3]
     assert site.findings[-1].known
     with pytest.raises(UsageError, match="sarif"):
@@ -117,7 +117,7 @@ def test_sarif_marks_each_line_and_knows_it_again_when_it_moves(site, tmp_path):
     assert len(set(prints)) == 7
 
 
-@pytest.mark.parametrize("output", ["text", "json", "junit", "sarif", "markdown"])
+@pytest.mark.parametrize("output", ["text", "json", "junit", "sarif", "markdown", "github"])
 def test_no_control_character_gets_through(hostile, output):
     text = printed(hostile, output)
     assert "1+1" in text

@@ -1,7 +1,8 @@
 """Reads and writes baselines, which list the problems that a site is known to have."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from urllib.parse import quote
 
 from link_harvest import urls
@@ -22,9 +23,35 @@ _NOT_A_PROBLEM = (
 _UNSAFE = re.compile(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[",;#]')
 
 
+class KnownProblems:
+    """The problems of a baseline. A `*` in a destination stands for any text."""
+
+    def __init__(self, problems: Iterable[Problem], aliases: Mapping[Problem, Problem]) -> None:
+        self._problems = set(problems)
+        self._aliases = aliases
+        self._globs = {each: re.sub(r"[?\[]", r"[\g<0>]", each[1]) for each in self._problems if "*" in each[1]}
+
+    def __contains__(self, found: object) -> bool:
+        return isinstance(found, tuple) and any(self._matches(found))
+
+    def absent_from(self, problems: Iterable[Problem]) -> set[Problem]:
+        return self._problems - {each for found in problems for each in self._matches(found)}
+
+    def _matches(self, found: Problem) -> Iterator[Problem]:
+        if found in self._problems:
+            yield found
+        if found in self._aliases:
+            yield self._aliases[found]
+        yield from (each for each, glob in self._globs.items() if each[0] == found[0] and fnmatchcase(found[1], glob))
+
+
 def problem(kind: str, destination: str) -> Problem:
-    """Names a problem. A malformed link may hold anything, and must still be one word on one line."""
-    return kind, _UNSAFE.sub(lambda found: quote(found[0]), destination)
+    """Names a problem. A malformed link may hold anything, and must still be one word on one line, and no glob."""
+    return kind, _escaped(destination).replace("*", "%2A")
+
+
+def _escaped(destination: str) -> str:
+    return _UNSAFE.sub(lambda found: quote(found[0]), destination)
 
 
 def moved(problems: Iterable[Problem], old_root: str, new_root: str) -> set[Problem]:
@@ -55,7 +82,7 @@ def parse_baseline(text: str, name: str) -> set[Problem]:
         is_title = line < table.rows[0].line if table.rows else mark
         if kind.lower() in KINDS or not is_title:
             raise line_error(name, line, _NOT_A_PROBLEM)
-    return {problem(cells[0].lower(), cells[1].split()[0]) for _, cells in table.rows}
+    return {(cells[0].lower(), _escaped(cells[1].split()[0])) for _, cells in table.rows}
 
 
 def _is_problem(cells: list[str]) -> bool:

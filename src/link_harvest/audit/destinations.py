@@ -10,7 +10,7 @@ from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.folder.site import NEAR_MISS
 from link_harvest.store import queries
-from link_harvest.store.facts import Outcome, Site, Target
+from link_harvest.store.facts import Outcome, Site, Soft404Probe, Target
 from link_harvest.store.reader import RunReader
 
 PERMANENT_STATUSES = (301, 308)
@@ -133,7 +133,7 @@ class ResponseClassifier:
         self._run = run
         self._site = run.site
         self._soft_404_ids = queries.soft_404_ids(run)
-        self._catch_all = self._catch_all_page()
+        self._catch_all = catch_all_page(run.probe, run.site)
         self._catch_all_is_linked = bool(self._catch_all) and any(
             not target.sources for target in queries.targets_with_key(run, (run.probe and run.probe.final_url) or "")
         )
@@ -148,8 +148,13 @@ class ResponseClassifier:
         return not target.in_scope
 
     def is_soft_404(self, target: Target) -> bool:
-        is_caught = self._reaches_catch_all(target) and not self._catch_all_is_linked
+        is_caught = reaches_catch_all(target.url, target.outcome, self._catch_all) and not self._catch_all_is_linked
         return is_caught or target.outcome.document_id in self._soft_404_ids
+
+    def arrives(self, target: Target, finding: SiteFinding | None) -> bool:
+        """Tells whether the URL, which has this finding, leads to the page that it names."""
+        is_detour = finding is None or finding.kind in ("permanent-redirect", "redirect-chain")
+        return is_detour and self.classify(target).state == "good"
 
     def finding(self, target: Target) -> SiteFinding | None:
         """Returns the destination's finding, without places."""
@@ -175,24 +180,25 @@ class ResponseClassifier:
         if self.is_soft_404(target):
             like = "view that any made-up route" if urls.hash_route(target.key) else "page that any made-up path"
             return Fault("soft-404", f"HTTP {outcome.status}{_after_redirect(outcome)}, but with the {like} gets.")
-        if self._reaches_catch_all(target):
+        if reaches_catch_all(target.url, target.outcome, self._catch_all):
             return Fault("redirect-to-home", f"Redirects to {outcome.final_url}, as any made-up path does.")
         return _redirect(target.url, outcome, self._site)
 
-    def _catch_all_page(self) -> str | None:
-        """Returns the page that the probe was redirected to, unless that is the home page or a sign-in form."""
-        probe, site = self._run.probe, self._site
-        if not (site and probe and probe.final_url and probe.status == 200):
-            return None
-        final = probe.final_url
-        stayed = probe.url.rpartition("/")[2] in urls.path(final)
-        return None if stayed or is_home(final, site) or is_account_route(final) else _without_query(final)
 
-    def _reaches_catch_all(self, target: Target) -> bool:
-        final = target.outcome.final_url
-        if not (final and target.outcome.redirects and _without_query(final) == self._catch_all):
-            return False
-        return urls.path(target.url).rstrip("/") != urls.path(final).rstrip("/")
+def catch_all_page(probe: Soft404Probe | None, site: Site | None) -> str | None:
+    """Returns the page that the probe was redirected to, unless that is the home page or a sign-in form."""
+    if not (site and probe and probe.final_url and probe.status == 200):
+        return None
+    final = probe.final_url
+    stayed = probe.url.rpartition("/")[2] in urls.path(final)
+    return None if stayed or is_home(final, site) or is_account_route(final) else _without_query(final)
+
+
+def reaches_catch_all(url: str, outcome: Outcome, catch_all: str | None) -> bool:
+    final = outcome.final_url
+    if not (final and outcome.redirects and _without_query(final) == catch_all):
+        return False
+    return urls.path(url).rstrip("/") != urls.path(final).rstrip("/")
 
 
 def _without_query(url: str) -> str:

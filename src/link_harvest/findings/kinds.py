@@ -1,4 +1,4 @@
-"""Lists the kinds of finding, each with its default severity and its meaning."""
+"""Lists the kinds of finding, each with its default severity, its meaning and the usual fix."""
 
 from typing import NamedTuple
 
@@ -8,27 +8,71 @@ from link_harvest.model.findings import FindingKind, Severity
 class KindInfo(NamedTuple):
     severity: Severity
     meaning: str
+    help: str
 
 
+_UPDATE = "Link to where the redirects end."
 # Worst first, which is the order of every report.
 KINDS: dict[FindingKind, KindInfo] = {
-    "incomplete": KindInfo("error", "Part of the site was not read."),
-    "lost": KindInfo("error", "A URL of the old site fails on the new one."),
-    "wrong-target": KindInfo("error", "An old URL does not lead where the redirect map says."),
-    "unknown": KindInfo("error", "The new site gave no usable response for an old URL."),
-    "broken": KindInfo("error", "The destination gives an error, or no response."),
-    "soft-404": KindInfo("error", "The URL returns 200, but with an error page or without its content."),
-    "redirect-loop": KindInfo("error", "The redirects never arrive at a page."),
-    "malformed-link": KindInfo("error", "The link is not a URL that a browser can follow."),
-    "forbidden-host": KindInfo("error", "The link names a host that must not appear on the site."),
-    "missing-fragment": KindInfo("error", "The page exists, but has no element with that id."),
-    "blocked": KindInfo("warning", "The destination refused the request, so it is unverified."),
-    "redirect-to-home": KindInfo("warning", "The URL of a page now leads to the home page."),
-    "redirect-chain": KindInfo("warning", "The destination is two or more redirects away."),
-    "temporary-redirect": KindInfo("warning", "An old URL redirects, but not permanently."),
-    "mixed-content": KindInfo("warning", "An https page loads a resource over http."),
-    "old-host": KindInfo("warning", "Links still name the old site's host."),
-    "permanent-redirect": KindInfo("notice", "The destination has moved permanently."),
-    "empty-anchor": KindInfo("notice", "The link has no text, alt text or label."),
-    "orphan-page": KindInfo("notice", "No page links to this one."),
+    "incomplete": KindInfo("error", "Part of the site was not read.", "Remove the cause that the message names."),
+    "lost": KindInfo("error", "A URL of the old site fails on the new one.", "Redirect it, or restore the page."),
+    "wrong-target": KindInfo(
+        "error", "An old URL does not lead where the redirect map says.", "Correct the redirect or the map."
+    ),
+    "wrong-page": KindInfo(
+        "error", "An old URL works, but shows another page's content.", "Redirect it to the page that has its content."
+    ),
+    "unknown": KindInfo(
+        "error", "The new site gave no usable response for an old URL.", "Remove the cause that the message names."
+    ),
+    "deindexed": KindInfo(
+        "error",
+        "Search engines could index the page on the old site, and cannot on the new one.",
+        "Remove the noindex or the robots.txt rule, or correct the canonical URL.",
+    ),
+    "broken": KindInfo(
+        "error", "The destination gives an error, or no response.", "Correct the link, or restore the destination."
+    ),
+    "soft-404": KindInfo(
+        "error",
+        "The URL returns 200, but with an error page or without its content.",
+        "Correct the link, and make the server return 404 for a page that does not exist.",
+    ),
+    "redirect-loop": KindInfo("error", "The redirects never arrive at a page.", "Correct the server's redirect rules."),
+    "malformed-link": KindInfo("error", "The link is not a URL that a browser can follow.", "Correct the URL."),
+    "forbidden-host": KindInfo(
+        "error", "The link names a host that must not appear on the site.", "Write the public host, or only the path."
+    ),
+    "missing-fragment": KindInfo(
+        "error", "The page exists, but has no element with that id.", "Correct the fragment, or add the id to the page."
+    ),
+    "blocked": KindInfo(
+        "warning",
+        "The destination refused the request, so it is unverified.",
+        "Open the link in a browser. If it works, silence it with --ignore-url.",
+    ),
+    "redirect-to-home": KindInfo(
+        "warning", "The URL of a page now leads to the home page.", "Link to the page that has the content now."
+    ),
+    "redirect-chain": KindInfo("warning", "The destination is two or more redirects away.", _UPDATE),
+    "temporary-redirect": KindInfo("warning", "An old URL redirects, but not permanently.", "Use 301 or 308."),
+    "content-changed": KindInfo(
+        "warning", "Over half of the page's text is gone.", "Restore the text if it is needed."
+    ),
+    "metadata-lost": KindInfo(
+        "warning", "The page lost metadata that search engines use.", "Add it to the page or to its template."
+    ),
+    "anchor-lost": KindInfo("warning", "A fragment that the old site linked to is gone.", "Add the id to the page."),
+    "mixed-content": KindInfo("warning", "An https page loads a resource over http.", "Load it over https."),
+    "old-host": KindInfo("warning", "Links still name the old site's host.", "Write the new host, or only the path."),
+    "permanent-redirect": KindInfo("notice", "The destination has moved permanently.", _UPDATE),
+    "undefined-reference": KindInfo(
+        "notice", "A reference link has no definition.", "Define the label, or escape the brackets."
+    ),
+    "malformed-contact": KindInfo(
+        "notice", "The mailto: or tel: link cannot work.", "Write a whole mail address or telephone number."
+    ),
+    "empty-src": KindInfo("notice", "The src attribute is empty, so nothing loads.", "Give it a URL, or remove it."),
+    "empty-anchor": KindInfo("notice", "The link has no text, alt text or label.", "Give it text or an aria-label."),
+    "orphan-page": KindInfo("notice", "No page links to this one.", "Link to the page, or remove it."),
 }

@@ -1,96 +1,134 @@
 """Stores findings and their places in a temporary file, since a large site may have more than memory holds."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from operator import eq
-from typing import overload
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import groupby
+from operator import eq, itemgetter
+from typing import NamedTuple, get_args, overload
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
-from link_harvest.model.findings import CheckSummary, Place, Problem, SiteFinding
-from link_harvest.model.records import Occurrence
+from link_harvest.model.findings import CheckSummary, FindingKind, Place, Problem, Severity, SiteFinding
 from link_harvest.store.database import explained_errors, temporary_connection
 
 _SCHEMA = """
 CREATE TABLE findings (id INTEGER PRIMARY KEY, finding BLOB);
+CREATE TABLE links (document_id INTEGER, link_index INTEGER, finding_id INTEGER, is_listed INTEGER);
 CREATE TABLE places (finding_id INTEGER, place BLOB);
 """
-_RANKS: dict[str, int] = {kind: rank for rank, kind in enumerate(KINDS)}
-_SEVERITIES: dict[str, str] = {kind: info.severity for kind, info in KINDS.items()}
+_KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
+_SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(get_args(Severity))}
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_finding = msgspec.msgpack.Decoder(SiteFinding).decode
 _decode_place = msgspec.msgpack.Decoder(Place).decode
 
 
-class SourcePage(msgspec.Struct, frozen=True):
-    """The page or stylesheet whose links are being judged."""
+class FoundLink(NamedTuple):
+    """A link that has a finding."""
 
-    url: str
-    observed_at: str
-    file: str | None
+    position: int  # among its document's records
+    finding_id: int
+    finding: SiteFinding
+    is_listed: bool
 
 
-class _Entry(msgspec.Struct, gc=False):
+class _FindingEntry(msgspec.Struct, gc=False):
     id: int
+    severity: Severity
     places: int = 0
     pages: int = 0
-    last_page: str | None = None
+    last_document_id: int | None = None
     known: bool = False
 
 
 class FindingStore(Sequence[SiteFinding]):
-    """Filled by `add` and `add_place`. After `finish` it reads as the findings, new before known and worst first."""
+    """Collects findings. After `finish` it is their sequence, new before known and worst first.
 
-    def __init__(self, settings: FindingSettings) -> None:
-        self._ignored = frozenset(settings.ignore)
+    A link is only counted and noted when it is found, since describing it takes far longer. `links_by_document` hands
+    back those to describe: the ones that a report lists, or with `keep_unlisted` all.
+    """
+
+    def __init__(
+        self, settings: FindingSettings, name: Callable[[str, str], Problem], *, keep_unlisted: bool = False
+    ) -> None:
+        self._settings = settings
+        self._name = name
+        self._keep_unlisted = keep_unlisted
         self._max_places = settings.max_occurrences or float("inf")
         self._sql = temporary_connection()
         self._sql.executescript(_SCHEMA)
-        self._entries: dict[tuple[str, str], _Entry] = {}
-        self._order: list[_Entry] = []
+        self._entries: dict[tuple[FindingKind, str], _FindingEntry] = {}
+        self._order: list[_FindingEntry] = []
 
-    def lacks(self, kind: str, url: str) -> bool:
+    def lacks(self, kind: FindingKind, url: str) -> bool:
         """Tells whether a finding is wanted and not yet added."""
-        return (kind, url) not in self._entries and kind not in self._ignored
+        if (kind, url) in self._entries or kind in self._settings.ignore:
+            return False
+        return not (self._settings.ignore_url and self._settings.ignores(kind, url, self._name(kind, url)[1]))
 
     def add(self, finding: SiteFinding) -> None:
         if self.lacks(finding.kind, finding.url):
-            entry = self._entries[finding.kind, finding.url] = _Entry(len(self._entries))
+            entry = _FindingEntry(len(self._entries), self._settings.severity_of(finding.kind, finding.severity))
+            self._entries[finding.kind, finding.url] = entry
             self._sql.execute("INSERT INTO findings VALUES (?, ?)", (entry.id, _encode(finding)))
 
-    def add_place(self, kind: str, url: str, page: SourcePage, occurrence: Occurrence) -> None:
+    def add_with_places(self, finding: SiteFinding) -> None:
+        """Adds a finding that already has its places."""
+        if self.lacks(finding.kind, finding.url):
+            places = finding.occurrences
+            self.add(replace(finding, occurrences=[]))
+            entry = self._entries[finding.kind, finding.url]
+            entry.places = finding.occurrence_count or len(places)
+            entry.pages = finding.page_count or len({place.source_url for place in places})
+            for place in places[: self._settings.max_occurrences or None]:
+                self.add_place(entry.id, place)
+
+    def add_link(self, kind: FindingKind, url: str, document_id: int, position: int) -> None:
         entry = self._entries.get((kind, url))
         if entry is None:
             return
         entry.places += 1
-        if entry.last_page != page.url:
-            entry.last_page = page.url
+        if entry.last_document_id != document_id:
+            entry.last_document_id = document_id
             entry.pages += 1
-        if entry.places <= self._max_places:
-            place = Place(**asdict(occurrence.record(page.url, page.observed_at)), file=page.file)
-            self._sql.execute("INSERT INTO places VALUES (?, ?)", (entry.id, _encode(place)))
+        is_listed = entry.places <= self._max_places
+        if is_listed or self._keep_unlisted:
+            self._sql.execute("INSERT INTO links VALUES (?, ?, ?, ?)", (document_id, position, entry.id, is_listed))
 
-    def finish(
-        self, name: Callable[[str, str], Problem], known: Collection[Problem]
-    ) -> tuple[CheckSummary, set[Problem]]:
+    def document_ids(self) -> list[int]:
+        return [row[0] for row in self._sql.execute("SELECT DISTINCT document_id FROM links ORDER BY 1")]
+
+    def links_by_document(self) -> Iterator[tuple[int, list[FoundLink]]]:
+        query = (
+            "SELECT document_id, link_index, finding_id, finding, is_listed "
+            "FROM links CROSS JOIN findings ON id = finding_id ORDER BY links.rowid"
+        )
+        for document_id, rows in groupby(self._sql.execute(query), itemgetter(0)):
+            yield document_id, [FoundLink(row[1], row[2], _decode_finding(row[3]), row[4]) for row in rows]
+
+    def add_place(self, finding_id: int, place: Place) -> None:
+        self._sql.execute("INSERT INTO places VALUES (?, ?)", (finding_id, _encode(place)))
+
+    def finish(self, known: Container[Problem]) -> tuple[CheckSummary, set[Problem]]:
         """Sorts the findings. Returns their counts, and every problem that a baseline could hold."""
         self._sql.execute("CREATE INDEX by_finding ON places (finding_id)")
         problems = set()
-        counts = dict.fromkeys(("error", "warning", "notice", "known"), 0)
+        counts: Counter[str] = Counter()
         ranked = []
         for (kind, url), entry in self._entries.items():
             if kind != "incomplete":
-                problem = name(kind, url)
+                problem = self._name(kind, url)
                 problems.add(problem)
                 entry.known = problem in known
-            counts["known" if entry.known else _SEVERITIES[kind]] += 1
-            ranked.append((entry.known, _RANKS[kind], -entry.places, url, entry))
+            counts["known" if entry.known else entry.severity] += 1
+            ranked.append((entry.known, _SEVERITY_RANKS[entry.severity], _KIND_RANKS[kind], -entry.places, url, entry))
         self._order = [rank[-1] for rank in sorted(ranked)]
         self._entries = {}
-        return CheckSummary(*counts.values()), problems
+        return CheckSummary(counts["error"], counts["warning"], counts["notice"], counts["known"]), problems
 
     def __len__(self) -> int:
         return len(self._order)
@@ -106,12 +144,13 @@ class FindingStore(Sequence[SiteFinding]):
         chosen = self._order[index]
         return list(map(self._read, chosen)) if isinstance(chosen, list) else self._read(chosen)
 
-    def _read(self, entry: _Entry) -> SiteFinding:
+    def _read(self, entry: _FindingEntry) -> SiteFinding:
         with explained_errors(None):
             (packed,) = self._sql.execute("SELECT finding FROM findings WHERE id = ?", (entry.id,)).fetchone()
             places = self._sql.execute("SELECT place FROM places WHERE finding_id = ? ORDER BY rowid", (entry.id,))
             return replace(
                 _decode_finding(packed),
+                severity=entry.severity,
                 known=entry.known,
                 occurrence_count=entry.places,
                 page_count=entry.pages,

@@ -1,17 +1,27 @@
 """Declares the options of `check`, and those that `compare` shares."""
 
-from collections.abc import Sequence
-from typing import Annotated, TypedDict, get_args
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, TypedDict, cast, get_args
 
-from link_harvest.model.findings import CheckKind, FailOn
+from link_harvest.model.findings import CheckKind, CompareKind, FailOn, FindingKind, Severity
+from link_harvest.options import checks
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option
 
 
-def _kind(text: str) -> None:
-    known = (*get_args(CheckKind), "old-host")
+def _kind(text: str, known: Sequence[str] = (*get_args(CheckKind), *get_args(CompareKind))) -> None:
     if text not in known:
         raise ValueError(f"not a kind of finding. Choose from {', '.join(known)}")
+
+
+def parse_severity(text: str) -> tuple[str, Severity]:
+    """Reads `KIND=LEVEL`. A table in a settings file, or a mapping in Python, arrives as `KIND: LEVEL`."""
+    kind, level, *_ = *re.split(r"\s*[=:]\s*", text.strip().lower(), maxsplit=1), ""
+    if level not in get_args(Severity):
+        raise ValueError("not KIND=LEVEL. The levels are error, warning and notice; --ignore turns a kind off")
+    _kind(kind, get_args(FindingKind))
+    return kind, cast(Severity, level)
 
 
 def _host_glob(text: str) -> None:
@@ -24,6 +34,16 @@ class JudgeOptions(TypedDict, total=False):
 
     fail_on: Annotated[FailOn, Option("error", "The least severity of a new finding that fails the gate.", tuning=True)]
     ignore: Annotated[Sequence[str], Option((), "Turn a kind of finding off.", "KIND", check=_kind, tuning=True)]
+    ignore_url: Annotated[
+        Sequence[str],
+        Option((), "Report nothing about a URL that matches.", "REGEX", check=checks.regular_expression, tuning=True),
+    ]
+    severity: Annotated[
+        Sequence[str] | Mapping[str, str],
+        Option(
+            (), "Make a kind of finding an error, warning or notice.", "KIND=LEVEL", check=parse_severity, tuning=True
+        ),
+    ]
     forbid_host: Annotated[
         Sequence[str],
         Option((), "An old or staging host that no link may name.", "GLOB", check=_host_glob, tuning=True),

@@ -9,10 +9,12 @@ from link_harvest.report.records import RECORD_COLUMNS, record_cells
 from link_harvest.report.rows import csv_lines
 
 _COLUMNS = ("kind", "severity", "url", "status", "message", "suggestion", "known", "occurrenceCount", "file")
+_LAST_COLUMNS = ("sourceFile", "sourceLine", "replacement", "failingSince", "lastOk")
 
 
 def csv_report(report: ReportData) -> Iterator[bytes]:
-    return csv_lines(chain([_COLUMNS + RECORD_COLUMNS], chain.from_iterable(map(_rows, report.findings))))
+    header = _COLUMNS + RECORD_COLUMNS + _LAST_COLUMNS
+    return csv_lines(chain([header], chain.from_iterable(map(_rows, report.findings))))
 
 
 def _rows(found: SiteFinding) -> Iterator[tuple[object, ...]]:
@@ -21,7 +23,9 @@ def _rows(found: SiteFinding) -> Iterator[tuple[object, ...]]:
         found.kind, found.severity, found.url, found.status, found.message, found.suggestion, found.known,
         found.occurrence_count,
     )  # fmt: skip
+    history = found.failing_since, found.last_ok
     for place in found.occurrences:
-        yield *cause, place.file, *record_cells(place)
+        source = (place.source.file, place.source.line) if place.source else (None, None)
+        yield *cause, place.file, *record_cells(place), *source, place.replacement, *history
     if not found.occurrences:
-        yield *cause, found.file, *[None] * len(RECORD_COLUMNS)
+        yield *cause, found.file, *[None] * len(RECORD_COLUMNS), None, None, None, *history

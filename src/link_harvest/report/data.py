@@ -1,6 +1,6 @@
 """Holds what the reports of `check` and `compare` are written from."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Self
 
 import msgspec
@@ -40,6 +40,8 @@ class ReportData(msgspec.Struct, frozen=True, kw_only=True):
     summary: CheckSummary
     findings: Sequence[SiteFinding]  # new before known, then worst first; may be read from disk at each pass
     notes: Sequence[str] = ()  # sentences on what was read and what was not
+    hint: str | None = None  # the likely cause of many findings, which a report says first
+    down_hosts: Collection[str] = ()  # the origins of other hosts on which every request failed
     overview: SiteOverview
     move: Move | None = None
     colour: bool = False  # for a terminal

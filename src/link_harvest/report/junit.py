@@ -7,7 +7,7 @@ from html import escape
 from link_harvest.model.findings import SiteFinding
 from link_harvest.report.data import ReportData
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import label, more_places, sentence, verdict, where
+from link_harvest.report.wording import advice, label, more_places, sentence, verdict, where
 
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _SENTENCE_CHARS = 200
@@ -35,7 +35,7 @@ def junit_report(report: ReportData) -> Iterator[bytes]:
 
 
 def _case(finding: SiteFinding, report: ReportData) -> str:
-    message, details = _text(finding.message), "\n".join(map(_text, _details(finding)))
+    message, details = _text(finding.message), "\n".join(map(_text, _details(finding, report)))
     if finding.known:
         body = f'<skipped message="Known. {message}"/>'
     elif finding.fails(report.fail_on):
@@ -46,14 +46,16 @@ def _case(finding: SiteFinding, report: ReportData) -> str:
     return f"    <testcase {names}>\n      {body}\n    </testcase>\n"
 
 
-def _details(finding: SiteFinding) -> Iterator[str]:
+def _details(finding: SiteFinding, report: ReportData) -> Iterator[str]:
     yield f"{finding.severity}: {finding.message}"
-    if finding.suggestion:
-        yield f"Try {finding.suggestion}"
+    better, replacements = advice(finding, finding.occurrences, report)
+    if better:
+        yield f"Try {better}"
     if finding.file:
         yield finding.file
-    for place in finding.occurrences:
-        yield f"{where(place)}  {label(place)}  {sentence(place, _SENTENCE_CHARS)}".rstrip()
+    for place, replacement in zip(finding.occurrences, replacements, strict=True):
+        parts = where(place), label(place), replacement and f"try {replacement}", sentence(place, _SENTENCE_CHARS)
+        yield "  ".join(filter(None, parts))
     if rest := more_places(finding, len(finding.occurrences)):
         yield rest
 

@@ -7,8 +7,9 @@ from html import escape
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import SiteFinding
 from link_harvest.report.data import ReportData
+from link_harvest.report.hosts import grouped_findings
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import clipped, label, more_places, new_findings, short, verdict, where
+from link_harvest.report.wording import advice, clipped, label, more_places, short, verdict, where
 from link_harvest.text.words import counted
 
 _MAX_BYTES = 55_000  # GitHub takes 65,536 characters
@@ -23,15 +24,17 @@ _PLAIN_CODE = re.compile(r"[^`<>&\[\]|]+")
 
 def markdown_report(report: ReportData) -> Iterator[bytes]:
     yield f"## link-harvest {report.command}: {_code(report.subject)}\n\n**{verdict(report)}.**\n".encode()
+    if report.hint:
+        yield f"\n{markdown_text(report.hint)}\n".encode()
     section, of_kind, size, left_out = None, 0, 0, 0
-    for finding in new_findings(report):
+    for finding, count in grouped_findings(report):
         heading = ""
         if (finding.severity, finding.kind) != section:
             section, of_kind = (finding.severity, finding.kind), 0
             heading = f"\n### {finding.severity.title()}: {finding.kind}\n\n{KINDS[finding.kind].meaning}\n\n"
         of_kind += 1
         if of_kind > _MAX_OF_A_KIND or size > _MAX_BYTES:
-            left_out += 1
+            left_out += count
             continue
         item = (heading + "".join(_item(finding, report))).encode()
         size += len(item)
@@ -39,25 +42,30 @@ def markdown_report(report: ReportData) -> Iterator[bytes]:
     if left_out:
         yield f"\n{counted(left_out, 'more finding')} not shown; `--output html` lists all.\n".encode()
     if report.notes:
-        yield f"\n{_text(' '.join(report.notes), 2000)}\n".encode()
+        yield f"\n{markdown_text(' '.join(report.notes), 2000)}\n".encode()
 
 
 def _item(finding: SiteFinding, report: ReportData) -> Iterator[str]:
-    advice = f" Try {_code(short(finding.suggestion, report))}." if finding.suggestion else ""
-    yield f"- {_code(finding.file or short(finding.url, report))}: {_text(finding.message)}{advice}\n"
     places = finding.occurrences[:_PLACES]
-    for place in places:
-        yield f"  - {_code(where(place, report))} {_code(label(place))}\n"
+    better, replacements = advice(finding, places, report)
+    yield f"- {_code(finding.file or short(finding.url, report))}: {markdown_text(finding.message)}{_try(better)}\n"
+    for place, replacement in zip(places, replacements, strict=True):
+        parts = filter(None, (where(place, report), label(place)))
+        yield f"  - {' '.join(map(_code, parts))}{_try(replacement)}\n"
     if rest := more_places(finding, len(places)):
         yield f"  - {rest}\n"
+
+
+def _try(text: str | None) -> str:
+    return f" Try {_code(text)}." if text else ""
 
 
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", escape(text, quote=False))
 
 
-def _text(text: str, width: int = _MAX_PART_CHARS) -> str:
-    """No escape keeps a code host from reading `@name` or `#12` as a mention; only code does."""
+def markdown_text(text: str, width: int = _MAX_PART_CHARS) -> str:
+    """Escapes text. No escape keeps a code host from reading `@name` or `#12` as a mention; only code does."""
     return _MENTION.sub(r"<code>\g<0></code>", _escaped(clipped(one_line(text), width)))
 
 

@@ -3,14 +3,24 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from operator import attrgetter
 
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.report.data import ReportData
+from link_harvest.report.hosts import grouped_findings
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import clipped, label, more_places, new_findings, sentence, short, verdict, where
+from link_harvest.report.wording import (
+    advice,
+    clipped,
+    file_and_line,
+    label,
+    more_places,
+    sentence,
+    short,
+    verdict,
+    where,
+)
 
 # Of each kind, so many findings are shown with their places, and so many in all; the others get a line each.
 _IN_FULL = {"error": 8, "warning": 5, "notice": 3}
@@ -35,42 +45,48 @@ class _TextReport:
         self._errors_by_page: Counter[str] = Counter()
 
     def lines(self) -> Iterator[str]:
-        for (severity, kind), findings in groupby(new_findings(self._report), attrgetter("severity", "kind")):
+        if self._report.hint:
+            yield from (self._styled(self._report.hint, "bold"), "")
+        sections = groupby(grouped_findings(self._report), lambda group: (group[0].severity, group[0].kind))
+        for (severity, kind), findings in sections:
             meaning = KINDS[kind].meaning
             yield f"{self._styled(f'{severity}: {kind}', severity)}  {self._styled(meaning, 'faint')}"
             yield from self._section(findings)
             yield ""
         yield from self._summary()
 
-    def _section(self, findings: Iterable[SiteFinding]) -> Iterator[str]:
+    def _section(self, findings: Iterable[tuple[SiteFinding, int]]) -> Iterator[str]:
         folded = 0
-        for number, finding in enumerate(findings):
-            self._count(finding)
+        for number, (finding, count) in enumerate(findings):
+            self._count(finding, count)
             if number < _IN_FULL[finding.severity]:
                 yield from self._in_full(finding)
             elif number < _LISTED[finding.severity]:
                 yield self._in_brief(finding)
             else:
-                folded += 1
+                folded += count
         if folded:
             yield self._styled(f"  and {folded:,} more; --output csv or html lists all", "faint")
 
-    def _count(self, finding: SiteFinding) -> None:
-        self._kinds[finding.kind] += 1
+    def _count(self, finding: SiteFinding, count: int) -> None:
+        self._kinds[finding.kind] += count
         if finding.severity == "error" and finding.page_count == 1 and finding.occurrences:
             place = finding.occurrences[0]
-            self._errors_by_page[place.file or short(place.source_url or "", self._report)] += 1
+            self._errors_by_page[file_and_line(place)[0] or short(place.source_url or "", self._report)] += 1
 
     def _in_full(self, finding: SiteFinding) -> Iterator[str]:
         repeats_heading = finding.message == KINDS[finding.kind].meaning
         yield f"  {self._subject(finding)}" + ("" if repeats_heading else f"  {self._styled(finding.message)}")
-        if finding.suggestion:
-            yield f"      try {self._styled(short(finding.suggestion, self._report), 'good')}"
         places = finding.occurrences[:_PLACES]
-        for place in places:
+        better, replacements = advice(finding, places, self._report)
+        if better:
+            yield f"      try {self._styled(better, 'good')}"
+        for place, replacement in zip(places, replacements, strict=True):
             context = sentence(place, _SENTENCE_CHARS)
             line = f"      {self._styled(where(place, self._report))}  {self._styled(label(place))}"
-            yield f"{line}  {self._styled('in: ' + context, 'faint')}" if context else line
+            yield f"{line}  {self._styled('in: ' + context, 'faint')}" if context else line.rstrip()
+            if replacement:
+                yield f"          try {self._styled(replacement, 'good')}"
         if rest := more_places(finding, len(places)):
             yield self._styled(f"      {rest}", "faint")
 
@@ -82,8 +98,8 @@ class _TextReport:
             parts.append(self._styled(where(finding.occurrences[0], self._report) + (f" +{rest:,}" if rest else "")))
         elif finding.message != KINDS[finding.kind].meaning:
             parts.append(self._styled(finding.message))
-        if finding.suggestion:
-            parts.append(f"try {self._styled(short(finding.suggestion, self._report), 'good')}")
+        if better := advice(finding, finding.occurrences[:1], self._report)[0]:
+            parts.append(f"try {self._styled(better, 'good')}")
         return "  " + "  ".join(parts)
 
     def _subject(self, finding: SiteFinding) -> str:

@@ -1,6 +1,6 @@
 """Words what the reports for people have in common. Nothing here is escaped yet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from link_harvest import urls
@@ -34,17 +34,24 @@ def short(url: str, report: ReportData) -> str:
     return url
 
 
+def file_and_line(place: Place) -> tuple[str | None, int | None]:
+    """Returns the file to edit: the source if it is known, else the page's own file if it has one."""
+    return (place.source.file, place.source.line) if place.source else (place.file, place.line)
+
+
 def where(place: Place, report: ReportData | None = None) -> str:
     """Returns `file:line`, which an editor opens, or the page and line."""
-    page = place.source_url or ""
-    if place.file:
-        return f"{place.file}:{place.line}" if place.line else place.file + urls.hash_route(page)
+    page, (file, line) = place.source_url or "", file_and_line(place)
+    if file:
+        return f"{file}:{line}" if line else file + urls.hash_route(page)
     page = short(page, report) if report else page
     return f"{page} line {place.line}" if place.line else page
 
 
 def label(place: Place) -> str:
-    """Returns what a person would look for on the page."""
+    """Returns what a person would look for on the page; nothing if the place is a whole page."""
+    if not place.element:
+        return ""
     if place.type == "link" and place.anchor:
         return f'"{clipped(place.anchor, 60)}"'
     if place.element == "style":
@@ -61,6 +68,23 @@ def sentence(place: Place, width: int) -> str:
     return (
         "…" + clipped(context[start:].partition(" ")[2] or context[start:], width) if start else clipped(context, width)
     )
+
+
+def advice(finding: SiteFinding, places: Sequence[Place], report: ReportData) -> tuple[str | None, list[str | None]]:
+    """Returns what to try for the whole finding, and what to write at each place if that is not the same for all."""
+    replacements = [place.replacement for place in places]
+    if len(set(replacements)) > 1:
+        return None, replacements
+    common = next(iter(replacements), None) or (finding.suggestion and short(finding.suggestion, report))
+    return common, [None] * len(places)
+
+
+def place_message(finding: SiteFinding, place: Place | None, report: ReportData) -> str:
+    """Returns the whole finding as one line, for an annotation on one of its places."""
+    better, _ = advice(finding, [place] if place else [], report)
+    text = f"{short(finding.url, report)}: {finding.message}" + (f" Try {better}" if better else "")
+    details = ", ".join(filter(None, (label(place), more_places(finding, len(finding.occurrences))))) if place else ""
+    return f"{text} ({details})" if details else text
 
 
 def more_places(finding: SiteFinding, shown: int) -> str:

@@ -188,7 +188,7 @@ def test_the_sitemap_shows_orphans_and_its_own_dead_entries(serve):
             {},
             "--render never",
         ),
-        ({"/": "<title>Just a moment...</title><p>Checking your browser"}, {}, "bot check"),
+        ({"/": "<title>Just a moment...</title><p>Checking your browser"}, {}, "bot challenge"),
         ({"/": "<html><body></body></html>"}, {}, "No page had"),
     ],
 )

@@ -16,7 +16,7 @@ from support.checking import check, found, printed
 from support.command import COMMAND, ROOT, cli, write_tree
 from support.server import links, redirect
 
-OUTPUTS = ("text", "json", "csv", "junit", "sarif", "markdown", "html")
+OUTPUTS = ("text", "json", "csv", "junit", "sarif", "markdown", "github", "html")
 ROUTES = {"/": links("/a#no", "/gone", "/old", "https://staging.example/"), "/a": "A", "/old": redirect("/a")}
 
 
@@ -100,7 +100,7 @@ def test_an_interrupted_check_prints_what_it_has_and_goes_on(serve, tmp_path):
     assert "--resume" in report["findings"][0]["message"]
     assert not baseline.exists()
     assert cli("check", run).status == 3
-    with pytest.raises(UsageError, match="--external"):
+    with pytest.raises(UsageError, match="external"):
         link_harvest.check(site.url, run=run, resume=True, external=True)
     resumed = cli("check", "--run", run, "--resume", "--output", "json")
     assert site.hits["/gone"] == 1

@@ -1,28 +1,30 @@
 """Turns a run into its findings."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.baseline import problem
+from link_harvest.audit.baseline import KnownProblems, problem
 from link_harvest.audit.check import unlinked
-from link_harvest.audit.check.files import FileLocator
+from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.links import LinkChecker
+from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.coverage import check_coverage, left_unjudged, notes, reasons_incomplete, unchecked_by_reason
 from link_harvest.audit.deadline import StopDeadline
-from link_harvest.crawl.scope import site_contains
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
-from link_harvest.store import queries
+from link_harvest.store import check_queries, queries
 from link_harvest.store.database import explained_errors
 from link_harvest.store.reader import RunReader
+from link_harvest.text.words import counted
 
-# A finding of these kinds is about the host that a link names, so the host stays in its name.
-_NAMED_IN_FULL = ("malformed-link", "old-host")
+# The `url` of these kinds names a host that matters, or is no web URL, so a baseline has it whole.
+_NAMED_IN_FULL = ("malformed-link", "malformed-contact", "undefined-reference", "old-host")
 
 
 class Judgement(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,68 +37,111 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     notes: list[str]
     gaps: list[str]  # why the site was not read whole, also if `incomplete` is ignored
     problems: set[Problem]  # all of today's, known or not
+    down_hosts: set[str]
 
 
 async def judge(
-    run: RunReader, settings: FindingSettings, deadline: StopDeadline, known: Collection[Problem] = ()
+    run: RunReader,
+    settings: FindingSettings,
+    deadline: StopDeadline,
+    known: Collection[Problem] = (),
+    *,
+    aliases: Mapping[Problem, Problem] | None = None,
+    extra: Iterable[SiteFinding] = (),
 ) -> Judgement:
-    site, files = run.site, FileLocator(run)
+    """Judges a run. `aliases` gives known problems other names, and `extra` are findings made elsewhere."""
+    context, site = RunContext(run), run.site
     root = site.root if site else run.header.start[0]
     reasons = reasons_incomplete(run)
 
     def name(kind: str, url: str) -> Problem:
-        is_web = kind not in _NAMED_IN_FULL and url.startswith(urls.WEB_SCHEMES)
-        is_own = is_web and site and (site_contains(site, url) or files.in_repository(url))
-        return problem(kind, urls.split(url)[2] if is_own else url)
+        return problem(kind, url if kind in _NAMED_IN_FULL else context.short_form(url))
 
     # A line that someone added by hand may have the host.
-    known = {
-        name(kind, urls.resolve_web(url) or url) if kind not in _NAMED_IN_FULL else (kind, url) for kind, url in known
-    }
+    baseline = KnownProblems(
+        (
+            (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
+            for kind, url in known
+        ),
+        aliases or {},
+    )
     with explained_errors(None):
-        findings = FindingStore(settings)
-        unjudged_links = unjudged_pages = 0
+        places = PlaceBuilder(context)
+        findings = FindingStore(settings, name)
+        links = LinkChecker(context, settings, findings, places.complete)
+        unjudged_pages = await _judge_links(run, links, deadline) if site else 0
+        if unjudged_pages:
+            reasons.append(left_unjudged(run, unjudged_pages))
         if site:
-            links = LinkChecker(run, settings, findings, files)
-            for document in queries.documents_with_records(run):
-                if deadline.time_is_up():
-                    unjudged_pages = queries.count_documents_with_records(run, document.id)
-                    reasons.append(left_unjudged(run, unjudged_pages))
-                    break
-                links.judge(document)
-                await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
-            unjudged_links = links.unjudged
-            for finding in unlinked.failures(run, files):
+            for finding in unlinked.failures(context):
                 findings.add(finding)
-            if not reasons and _reads_all_pages(run):
-                for finding in unlinked.orphans(run, site, files, links.linked):
-                    findings.add(finding)
+            for finding in unlinked.orphans(context, site, links.linked) if not reasons else ():
+                findings.add(finding)
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
-        summary, problems = findings.finish(name, known)
+        await places.fill(findings)
+        for finding in extra:
+            findings.add_with_places(finding)
+        summary, problems = findings.finish(baseline)
     unchecked = unchecked_by_reason(run)
     coverage = check_coverage(run, unchecked, complete=not reasons)
-    if unjudged_pages:
-        coverage = replace(coverage, stopped_by="interrupted")
-    gone = () if reasons else (each for each in known - problems if each[0] not in settings.ignore)
+    coverage = replace(
+        coverage,
+        stopped_by="interrupted" if unjudged_pages else coverage.stopped_by,
+        unjudged=links.unjudged + links.unverified,
+        ignored=links.ignored,
+    )
+    absent = () if reasons else baseline.absent_from(problems)
+    fixed = sum(_was_checked(context, root, each, settings, links.ignored_urls) for each in absent)
     return Judgement(
         root=root,
-        summary=replace(summary, fixed=sum(not _went_unchecked(run, root, url) for _, url in gone)),
+        summary=replace(summary, fixed=fixed),
         coverage=coverage,
         findings=findings,
-        notes=list(notes(run, coverage, unchecked, unjudged_links)),
+        notes=[*notes(run, coverage, unchecked, links.unjudged), *_link_notes(coverage, links)],
         gaps=reasons,
         problems=problems,
+        down_hosts=_down_hosts(run),
     )
 
 
-def _reads_all_pages(run: RunReader) -> bool:
-    """Tells whether orphans can be found: a page that was left out may hold the only link to another."""
-    header = run.header
-    return not (header.partial or header.options.get("include"))
+async def _judge_links(run: RunReader, links: LinkChecker, deadline: StopDeadline) -> int:
+    """Returns the number of pages that an interruption left unjudged."""
+    for document in queries.documents_with_records(run):
+        if deadline.time_is_up():
+            return queries.count_documents_with_records(run, document.id)
+        links.judge(document)
+        await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
+    return 0
 
 
-def _went_unchecked(run: RunReader, root: str, url: str) -> bool:
-    """A problem that was not looked for today is not fixed."""
-    url = urls.resolve_web(url, root) or ""
-    return any(target.outcome.skipped for target in queries.targets_with_key(run, urls.without_fragment(url)))
+def _link_notes(coverage: CheckCoverage, links: LinkChecker) -> Iterable[str]:
+    if links.unverified:
+        yield f"{counted(links.unverified, 'fragment')} on other hosts unverified: the page's scripts may make the id."
+    if coverage.ignored:
+        yield f"{counted(coverage.ignored, 'link')} ignored."
+    if coverage.cached:
+        yield f"{counted(coverage.cached, 'result')} came from the cache."
+
+
+def _was_checked(
+    context: RunContext, root: str, known: Problem, settings: FindingSettings, ignored_urls: Collection[str]
+) -> bool:
+    """A problem that was not looked for today, or whose result is unknown, is not fixed."""
+    kind, name = known
+    url = urls.resolve_web(name, root) or name
+    if settings.ignores(kind, url, name) or url in ignored_urls:
+        return False
+    for target in queries.targets_with_key(context.run, urls.without_fragment(url)):
+        is_unread = kind == "missing-fragment" and not target.in_scope and target.outcome.document_id is None
+        if is_unread or context.classifier.classify(target).state == "unknown":
+            return False
+    return True
+
+
+def _down_hosts(run: RunReader) -> set[str]:
+    """Returns the origins of the other hosts that were requested and never responded, but with a server error."""
+    responses: Counter[str] = Counter()
+    for url, has_responded in check_queries.other_hosts_responses(run):
+        responses[urls.origin(url)] += has_responded
+    return {origin for origin, count in responses.items() if not count}

@@ -1,22 +1,26 @@
 """Judges every link of a run, in one pass."""
 
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.check.files import FileLocator
-from link_harvest.audit.check.fragments import FragmentChecker
+from link_harvest.audit.check.contacts import contact_fault
+from link_harvest.audit.check.context import RunContext
+from link_harvest.audit.check.external_fragments import has_fragment
 from link_harvest.audit.check.references import is_loaded, means_no_file, names_host
-from link_harvest.audit.check.suggestions import Suggester
-from link_harvest.audit.destinations import GONE_STATUSES, ResponseClassifier
+from link_harvest.audit.destinations import GONE_STATUSES
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
-from link_harvest.findings.store import FindingStore, SourcePage
+from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.records import Occurrence
 from link_harvest.store import queries
-from link_harvest.store.facts import StoredDocument
-from link_harvest.store.reader import RunReader
+from link_harvest.store.facts import StoredDocument, Target
 
 _MAX_CACHED = 250_000
 _NAVIGATING_TYPES = frozenset({"link", "frame", "redirect"})
@@ -27,39 +31,58 @@ class _Destination(msgspec.Struct, frozen=True, gc=False):
 
     key: str
     fault: FindingKind | None = None
+    is_gone: bool = False
     document_id: int | None = None  # set if fragments are judged
     fragment: str | None = None
+    is_external: bool = False
     page_id: int | None = None  # the document that stands for the page, under whichever URL
     forbidden: bool = False
     old: bool = False
     forbidden_redirect: str | None = None
 
 
+class _PageLink(NamedTuple):
+    page: StoredDocument
+    position: int
+    record: Occurrence
+
+
+# Completes a destination's finding when its first link is found.
+Completion = Callable[[SiteFinding, Target, StoredDocument, Occurrence], SiteFinding]
+
+
 class LinkChecker:
-    def __init__(self, run: RunReader, settings: FindingSettings, findings: FindingStore, files: FileLocator) -> None:
+    def __init__(
+        self, context: RunContext, settings: FindingSettings, findings: FindingStore, complete: Completion
+    ) -> None:
         self.linked: set[int | None] = set()  # the documents that another page leads to
-        self.unjudged = 0  # links in a repository that mean none of its files
-        self._run = run
+        self.unjudged = 0
+        self.unverified = 0  # fragments that another host's scripts may make
+        self.ignored = 0
+        self.ignored_urls: set[str] = set()
+        self._context = context
+        self._run = context.run
         self._settings = settings
         self._findings = findings
-        self._files = files
-        self._classifier = ResponseClassifier(run)
-        self._suggestions = Suggester(run)
-        self._fragments = FragmentChecker(run, files, self._suggestions)
+        self._complete = complete
+        self._excluded = [re.compile(pattern) for pattern in self._run.header.options.get("exclude", ())]
         self._destinations: dict[str, _Destination] = {}
+        self._document = lru_cache(maxsize=1000)(self._run.document)
         self._old_host: str | None = None
 
-    def judge(self, document: StoredDocument) -> None:
-        page = SourcePage(document.url, document.observed_at, self._files.of(document.url))
-        secure = document.url.startswith("https:") and not self._files.in_repository(document.url)
-        rendered = document.render_reason is not None
-        own_id = self._files.page_id(document.url, document.id)
-        destinations, linked, has_id = self._destinations, self.linked, self._fragments.has
-        for link in self._run.occurrences(document.id):
+    def judge(self, page: StoredDocument) -> None:
+        """Judges a page's links. The loop runs for each link of the site, so a good one costs no call of ours."""
+        files, has_id = self._context.files, self._context.fragments.has
+        secure = page.url.startswith("https:") and not files.in_repository(page.url)
+        rendered = page.render_reason is not None
+        own_id = files.page_id(page.url, page.id)
+        destinations, linked, has_patterns = self._destinations, self.linked, bool(self._settings.ignore_url)
+        for position, link in enumerate(self._run.occurrences(page.id)):
             resolved = link.resolved_url
-            if resolved is None:
-                if link.syntax == "malformed" and not self._is_unjudged(page.url, page, link):
-                    self._report("malformed-link", link.raw_href, "A browser cannot read this as a URL.", page, link)
+            is_ignored = has_patterns and self._is_ignored(link)
+            if resolved is None or (link.syntax and link.type != "link"):
+                if not is_ignored:
+                    self._judge_syntax(_PageLink(page, position, link))
                 continue
             url, _, fragment = resolved.partition("#")
             if rendered and fragment.startswith(("/", "!/")):
@@ -67,18 +90,28 @@ class LinkChecker:
             to = destinations.get(url) or self._look_up(url)
             if to.page_id != own_id and link.type in _NAVIGATING_TYPES:
                 linked.add(to.page_id)
+            if is_ignored:
+                continue
             if to.fault:
-                self._fault(to.fault, to.key, url, page, link)
-            if fragment and to.document_id and link.type == "link" and not has_id(to.document_id, fragment):
-                self._fragment(to, to.document_id, url, fragment, page, link)
+                self._judge_fault(to.fault, to, url, _PageLink(page, position, link))
             if to.forbidden or to.old or to.forbidden_redirect:
-                self._host(to, url, page, link)
-            if link.type == "link":
-                if not link.anchor:
-                    self._report("empty-anchor", to.key, KINDS["empty-anchor"].meaning, page, link)
-            elif secure and url.startswith("http:") and is_loaded(link):
-                url = urls.without_credentials(url)
-                self._report("mixed-content", url, "An https page loads it over http.", page, link, "https" + url[4:])
+                self._judge_host(to, url, _PageLink(page, position, link))
+            if link.type != "link":
+                if secure and url.startswith("http:") and is_loaded(link):
+                    self._report_mixed_content(urls.without_credentials(url), _PageLink(page, position, link))
+                continue
+            if fragment and to.document_id and not has_id(to.document_id, fragment):
+                self._judge_fragment(to, to.document_id, url, fragment, _PageLink(page, position, link))
+            if not link.anchor:
+                self._report("empty-anchor", to.key, _PageLink(page, position, link))
+
+    def _is_ignored(self, link: Occurrence) -> bool:
+        url = link.resolved_url or link.raw_href
+        if not self._settings.ignores_url(url, self._context.short_form(url), link.raw_href):
+            return False
+        self.ignored += 1
+        self.ignored_urls |= {url, urls.without_fragment(url)}
+        return True
 
     def _look_up(self, url: str) -> _Destination:
         if len(self._destinations) >= _MAX_CACHED:
@@ -90,36 +123,51 @@ class LinkChecker:
             old=bool(old) and urls.host_matches(url, old),
         )
         if target := queries.target_for_link(self._run, url):
-            outcome, finding = target.outcome, self._classifier.finding(target)
+            classifier, outcome = self._context.classifier, target.outcome
+            finding = classifier.finding(target)
             final = outcome.final_url if outcome.redirects else None
-            arrives = finding is None or finding.kind in ("permanent-redirect", "redirect-chain")
             leaves = forbid and final and urls.host_matches(final, forbid) and not urls.host_matches(target.url, forbid)
             to = replace(
                 to,
                 key=url if target.key == url else target.key,
                 fault=finding.kind if finding else None,
-                document_id=outcome.document_id if arrives else None,
+                is_gone=outcome.status in GONE_STATUSES,
+                document_id=outcome.document_id if classifier.arrives(target, finding) else None,
                 fragment=outcome.fragment,
-                page_id=self._files.page_id(outcome.final_url or url, outcome.document_id),
+                is_external=not self._context.is_own(final) if final else not target.in_scope,
+                page_id=self._context.files.page_id(outcome.final_url or url, outcome.document_id),
                 forbidden_redirect=final if leaves else None,
             )
         self._destinations[url] = to
         return to
 
-    def _fault(self, kind: FindingKind, key: str, url: str, page: SourcePage, link: Occurrence) -> None:
-        if self._is_neighbour(url, link) or self._is_unjudged(url, page, link):
-            return
-        if self._findings.lacks(kind, key):
-            target = queries.target_for_link(self._run, url)
-            if target and (finding := self._classifier.finding(target)):
-                is_gone = target.in_scope and (kind == "soft-404" or finding.status in GONE_STATUSES)
-                if is_gone and not finding.suggestion:
-                    finding = replace(finding, suggestion=self._suggestions.for_url(key, link.raw_href))
-                self._findings.add(finding)
-        self._findings.add_place(kind, key, page, link)
+    def _judge_syntax(self, link: _PageLink) -> None:
+        """Judges a link that has no destination."""
+        record = link.record
+        if record.syntax == "malformed":
+            if not self._is_unjudged(link.page.url, link):
+                self._report("malformed-link", record.raw_href, link, "A browser cannot read this as a URL.")
+        elif record.syntax == "empty-href":
+            if record.attribute == "src":
+                self._report("empty-src", link.page.url, link)
+        elif record.syntax == "unsupported-scheme" and (message := contact_fault(record.raw_href)):
+            self._report("malformed-contact", record.raw_href, link, message)
 
-    def _is_unjudged(self, url: str, page: SourcePage, link: Occurrence) -> bool:
-        unjudged = self._files.in_repository(url) and means_no_file(link, page.url, self._run.header.generated)
+    def _judge_fault(self, kind: FindingKind, to: _Destination, url: str, link: _PageLink) -> None:
+        # A form's action is requested without its fields, so any other response may be right.
+        if link.record.element == "form" and not (kind == "broken" and to.is_gone):
+            return
+        if self._is_neighbour(url, link.record) or self._is_unjudged(url, link):
+            return
+        if self._findings.lacks(kind, to.key):
+            target = queries.target_for_link(self._run, url)
+            if target and (finding := self._context.classifier.finding(target)):
+                self._findings.add(self._complete(finding, target, link.page, link.record))
+        self._findings.add_link(kind, to.key, link.page.id, link.position)
+
+    def _is_unjudged(self, url: str, link: _PageLink) -> bool:
+        in_repository = self._context.files.in_repository(url)
+        unjudged = in_repository and means_no_file(link.record, link.page.url, self._run.header.generated)
         self.unjudged += unjudged
         return unjudged
 
@@ -129,45 +177,50 @@ class LinkChecker:
             return False
         return queries.is_outside_folder(self._run, url)
 
-    def _fragment(
-        self, to: _Destination, document_id: int, url: str, written: str, page: SourcePage, link: Occurrence
-    ) -> None:
+    def _judge_fragment(self, to: _Destination, document_id: int, url: str, written: str, link: _PageLink) -> None:
+        fragments = self._context.fragments
         written = written.partition(":~:")[0]
         fragment = written if to.fragment is None else to.fragment.partition(":~:")[0]
-        if not self._fragments.is_missing(document_id, fragment) or self._is_unjudged(url, page, link):
+        if to.is_external:
+            found = has_fragment(fragment, fragments.ids(document_id), self._document(document_id).facts)
+            self.unverified += found is None
+            is_missing = found is False
+        else:
+            is_missing = fragments.is_missing(document_id, fragment) and not self._is_unjudged(url, link)
+        if not is_missing:
             return
         key = f"{to.key}#{written}"
+        if any(pattern.search(key) for pattern in self._excluded):
+            self.ignored += 1
+            self.ignored_urls.add(key)
+            return
         if self._findings.lacks("missing-fragment", key) and (target := queries.target_for_link(self._run, url)):
-            self._findings.add(self._fragments.finding(key, target, fragment))
-        self._findings.add_place("missing-fragment", key, page, link)
+            finding = fragments.finding(key, target, fragment)
+            self._findings.add(replace(finding, severity="warning") if to.is_external else finding)
+        self._findings.add_link("missing-fragment", key, link.page.id, link.position)
 
-    def _host(self, to: _Destination, url: str, page: SourcePage, link: Occurrence) -> None:
+    def _judge_host(self, to: _Destination, url: str, link: _PageLink) -> None:
         if to.forbidden_redirect:
-            self._report(
-                "forbidden-host", to.key, f"Redirects to a forbidden host: {to.forbidden_redirect}.", page, link
-            )
+            self._report("forbidden-host", to.key, link, f"Redirects to a forbidden host: {to.forbidden_redirect}.")
         # On the staging host itself, a relative link is as it should be.
-        if not names_host(link.raw_href) and urls.origin(url) == urls.origin(page.url):
+        if not names_host(link.record.raw_href) and urls.origin(url) == urls.origin(link.page.url):
             return
         _, host, rest = urls.split(url)
         if to.forbidden:
-            self._report("forbidden-host", urls.without_credentials(url), f"{host} is forbidden.", page, link, rest)
+            self._report("forbidden-host", urls.without_credentials(url), link, f"{host} is forbidden.", rest)
         if to.old:
             self._old_host = self._old_host or urls.origin(url) + "/"
-            self._report("old-host", self._old_host, f"Links still name the old host, {host}.", page, link)
+            self._report("old-host", self._old_host, link, f"Links still name the old host, {host}.")
+
+    def _report_mixed_content(self, url: str, link: _PageLink) -> None:
+        self._report("mixed-content", url, link, "An https page loads it over http.", "https" + url[4:])
 
     def _report(
-        self,
-        kind: FindingKind,
-        url: str,
-        message: str,
-        page: SourcePage,
-        link: Occurrence,
-        suggestion: str | None = None,
+        self, kind: FindingKind, url: str, link: _PageLink, message: str | None = None, suggestion: str | None = None
     ) -> None:
         if self._findings.lacks(kind, url):
-            severity = KINDS[kind].severity
+            severity, meaning, _ = KINDS[kind]
             self._findings.add(
-                SiteFinding(kind=kind, severity=severity, url=url, message=message, suggestion=suggestion)
+                SiteFinding(kind=kind, severity=severity, url=url, message=message or meaning, suggestion=suggestion)
             )
-        self._findings.add_place(kind, url, page, link)
+        self._findings.add_link(kind, url, link.page.id, link.position)

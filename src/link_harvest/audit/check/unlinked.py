@@ -6,33 +6,33 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.check.files import FileLocator
+from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.fragments import forwards_to
-from link_harvest.audit.destinations import ResponseClassifier
 from link_harvest.crawl.scope import is_home
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import SiteFinding
-from link_harvest.store import queries
+from link_harvest.store import check_queries, queries
 from link_harvest.store.facts import SeedSource, Site
-from link_harvest.store.reader import RunReader
 
 _LISTED = SeedSource.FILE | SeedSource.SITEMAP
 _ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?html?|/|/index\.html?)?$", re.IGNORECASE)
 
 
-def failures(run: RunReader, files: FileLocator) -> Iterator[SiteFinding]:
-    classifier = ResponseClassifier(run)
-    for target in queries.seeds(run, _LISTED | SeedSource.START):
-        finding = classifier.finding(target)
+def failures(context: RunContext) -> Iterator[SiteFinding]:
+    for target in queries.seeds(context.run, _LISTED | SeedSource.START):
+        finding = context.classifier.finding(target)
         if finding and (finding.severity == "error" or finding.kind == "blocked"):
             if target.sources & SeedSource.FILE:
-                yield replace(finding, file=files.of(target.url))
+                yield replace(finding, file=context.files.of(target.url))
             else:
                 origin = "It is a start URL." if target.sources & SeedSource.START else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")
 
 
-def orphans(run: RunReader, site: Site, files: FileLocator, linked: Collection[int | None]) -> Iterator[SiteFinding]:
+def orphans(context: RunContext, site: Site, linked: Collection[int | None]) -> Iterator[SiteFinding]:
+    run, files = context.run, context.files
+    if run.header.partial or run.header.options.get("include") or check_queries.has_excluded_target(run):
+        return  # a page that was left out may hold the only link to another
     for page in queries.seeded_pages(run, _LISTED):
         if page.id in linked or files.page_id(page.url, page.id) in linked or files.in_repository(page.url):
             continue

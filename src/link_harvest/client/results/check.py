@@ -44,6 +44,7 @@ class CheckResult:
             summary=self.summary,
             findings=findings,
             notes=self._judgement.notes,
+            down_hosts=self._judgement.down_hosts,
             overview=self._overview,
             colour=colour,
         )

@@ -1,0 +1,25 @@
+"""Finds `mailto:` and `tel:` links that cannot work."""
+
+import re
+from email.utils import getaddresses
+from urllib.parse import unquote
+
+_MAIL_ADDRESS = re.compile(r'(?:[^\s@/:"]+|".+")@(?:\[.+\]|[^\s@/:.]+(?:\.[^\s@/:.]+)+)')
+# Digits with the usual separators, the letters of a vanity number, and dialling codes.
+_TELEPHONE_NUMBER = re.compile(r"(?=.*\d)/*[\s(]*\+?[\w\s().\-/*#,‐-―]+")
+
+
+def contact_fault(href: str) -> str | None:
+    """Returns why the link cannot work, or None if it can or is neither kind."""
+    scheme, _, rest = href.strip().partition(":")
+    if scheme.lower() == "tel":
+        number = unquote(rest).partition(";")[0].strip("\u202a\u202c\u202d\u200e ")
+        return None if _TELEPHONE_NUMBER.fullmatch(number) else "It has no telephone number that can be dialled."
+    if scheme.lower() != "mailto":
+        return None
+    recipients, _, query = rest.partition("?")
+    recipients = unquote(recipients).replace(";", ",").strip(", ")
+    if not recipients:  # a share button leaves the recipient to the reader
+        return None if "=" in query else "It has no mail address."
+    is_valid = all(_MAIL_ADDRESS.fullmatch(address) for _, address in getaddresses([recipients]))
+    return None if is_valid and "&subject=" not in recipients.lower() else f"{recipients!r} is not a mail address."

@@ -1,0 +1,30 @@
+"""Bundles a run with the objects that look things up in it."""
+
+from link_harvest import urls
+from link_harvest.audit.check.files import FileLocator
+from link_harvest.audit.check.fragments import FragmentChecker
+from link_harvest.audit.check.suggestions import Suggester
+from link_harvest.audit.destinations import ResponseClassifier
+from link_harvest.crawl.scope import site_contains
+from link_harvest.store.reader import RunReader
+
+
+class RunContext:
+    """A run and its lookups. They cache, so everything that judges the run shares them."""
+
+    def __init__(self, run: RunReader) -> None:
+        self.run = run
+        self.files = FileLocator(run)
+        self.classifier = ResponseClassifier(run)
+        self.suggester = Suggester(run)
+        self.fragments = FragmentChecker(run, self.files, self.suggester)
+
+    def is_own(self, url: str) -> bool:
+        site = self.run.site
+        if site is None or not url.startswith(urls.WEB_SCHEMES):
+            return False
+        return site_contains(site, url) or self.files.in_repository(url)
+
+    def short_form(self, url: str) -> str:
+        """Leaves out the origin of one of the site's own URLs."""
+        return urls.split(url)[2] if self.is_own(url) else url
