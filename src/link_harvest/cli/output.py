@@ -1,9 +1,10 @@
 """Writes a result to stdout, or to a file that is written whole or not at all."""
 
 import codecs
+import errno
 import os
-import select
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
 from typing import BinaryIO, Self
@@ -53,12 +54,21 @@ class Output(AbstractContextManager["Output"]):
         if self._stream is None:
             return False
         try:
-            _write_whole(self._stream, data)
+            if self.is_terminal and sys.platform == "win32":
+                # A console reads raw bytes in its own code page. The stream converts them to UTF-16.
+                self._stream.write(data)
+                self._stream.flush()
+            else:
+                _write_whole(self._stream, data)
         except OSError as error:
             self._stream = None
-            if not isinstance(error, BrokenPipeError):
+            if not _is_closed_pipe(error):
                 raise cannot_write(self.path or "to stdout", error) from None
         return self._stream is not None
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
 def _write_whole(stream: BinaryIO, data: bytes) -> None:
@@ -68,4 +78,4 @@ def _write_whole(stream: BinaryIO, data: bytes) -> None:
         try:
             rest = rest[os.write(stream.fileno(), rest) :]
         except BlockingIOError:
-            select.select([], [stream], [])
+            time.sleep(0.01)  # on Windows, select() takes only sockets

@@ -1,15 +1,21 @@
 """Runs event loops for blocking calls. One on a thread of its own also works where another is already running."""
 
 import asyncio
+import math
+import os
 import threading
+import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing
 from typing import Any, TypeVar
 
+from link_harvest.errors import TotalTimeoutError, UsageError
+
 Result = TypeVar("Result")
 
 _END = object()
+_CLEANUP_SECONDS = 2  # how long a call that is past its total_timeout is given to end by itself
 
 
 def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
@@ -36,6 +42,12 @@ def run_alone(work: Coroutine[Any, Any, Result]) -> Result:
     return results[0]
 
 
+def timed_out(seconds: float) -> TotalTimeoutError:
+    return TotalTimeoutError(
+        f"Not done within total_timeout ({seconds:g} s). Allow more time, or make the job smaller."
+    )
+
+
 def _is_in_a_loop() -> bool:
     try:
         asyncio.get_running_loop()
@@ -45,7 +57,10 @@ def _is_in_a_loop() -> bool:
 
 
 class LoopThread:
+    """Runs coroutines for blocking callers on a thread of its own."""
+
     def __init__(self) -> None:
+        self._process = os.getpid()
         self._loop = loop_factory()()
         self._thread = threading.Thread(target=self._serve, name="link-harvest", daemon=True)
         self._thread.start()
@@ -54,8 +69,18 @@ class LoopThread:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.get_loop().run_forever()
 
-    def run(self, work: Coroutine[Any, Any, Result]) -> Result:
-        """Waits for `work`. On KeyboardInterrupt it is cancelled, and has cleaned up before that is raised again."""
+    def run(self, work: Coroutine[Any, Any, Result], total_timeout: float | None = None) -> Result:
+        """Waits for `work`. On KeyboardInterrupt it is cancelled, and has cleaned up before that is raised again.
+
+        `work` keeps its `total_timeout` itself. It is kept here too, in case a callback blocks the loop.
+        """
+        try:
+            self._require_usable()
+        except UsageError:
+            work.close()
+            raise
+        is_number = isinstance(total_timeout, int | float)  # else `work` raises the usage error
+        give_up = time.monotonic() + (total_timeout or 0) + _CLEANUP_SECONDS if is_number else math.inf
         ended: Future[asyncio.Task[Result]] = Future()
         tasks: list[asyncio.Task[Result]] = []
 
@@ -69,13 +94,32 @@ class LoopThread:
         self._loop.call_soon_threadsafe(start)
         try:
             # In short waits, because on Windows an endless one does not see Ctrl-C.
-            while not wait([ended], timeout=0.25).done:
+            while not wait([ended], timeout=0.25).done and time.monotonic() < give_up:
                 pass
         except BaseException:
             self._loop.call_soon_threadsafe(cancel)
             wait([ended])
             raise
+        if not ended.done():
+            self._loop.call_soon_threadsafe(cancel)
+            raise timed_out(total_timeout or 0)
         return ended.result().result()
+
+    def _require_usable(self) -> None:
+        """Raises where waiting for the thread would never end."""
+        if os.getpid() != self._process:
+            raise UsageError("The client was made before this process was forked. Make a Client in each process.")
+        if threading.current_thread() is self._thread:
+            raise UsageError(
+                "A Client cannot be called from its own callback. Use another Client there, or a plain function."
+            )
+
+    def can_close(self) -> bool:
+        """Returns False in a forked child, whose parent still uses the connections. Raises in a callback."""
+        if os.getpid() != self._process:
+            return False
+        self._require_usable()
+        return True
 
     def iterate(self, items: AsyncGenerator[Result, None]) -> Iterator[Result]:
         async def step() -> Any:

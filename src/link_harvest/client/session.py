@@ -1,12 +1,14 @@
-"""Holds what the calls of one client share: options, connections, the browser and the parsing workers."""
+"""Holds what the calls of one client share: options, connections, throttles, the browser and the workers."""
 
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from link_harvest.errors import TotalTimeoutError, UsageError
+from link_harvest.client.loop import timed_out
+from link_harvest.errors import UsageError
+from link_harvest.options.hosts import HostSettings
 from link_harvest.options.resolving import Group, only, resolve, set_log_level
 from link_harvest.options.shared import ClientOptions
 from link_harvest.workers.parsers import Parsers
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from link_harvest.retrieve.fetcher import Fetcher
     from link_harvest.retrieve.folder.site import Folder
     from link_harvest.retrieve.http.connections import Connections
-    from link_harvest.retrieve.throttle import Throttle
+    from link_harvest.retrieve.throttle import Hosts, Throttle
 
 
 class Session:
@@ -32,6 +34,7 @@ class Session:
         self.interrupted = asyncio.Event()  # once set, jobs end early and return what they have
         self._given = dict(given)
         self._connections: Connections | None = None
+        self._hosts: Hosts | None = None
         self._browsers: dict[str | None, Browser] = {}
         self._parsers: dict[tuple[int | None, str | None], Parsers] = {}
         self._choosing_parsers = asyncio.Lock()
@@ -41,6 +44,7 @@ class Session:
         auth = None if self.confined else os.environ.get("LINK_HARVEST_AUTH")
         layers = (*defaults, only(group, {"auth": auth} if auth else {}), only(group, self._given), given)
         options = resolve(group, *layers)
+        HostSettings(cast(ClientOptions, options).get("hosts"))  # an unset variable fails before any work is done
         level = given.get("log_level", self._given.get("log_level"))
         if level:
             set_log_level(level)
@@ -66,15 +70,26 @@ class Session:
 
         typed = list(typed_urls)
         credentials = Credentials(
-            typed, auth=options["auth"], headers=options["header"], storage_state=options["storage_state"]
+            typed,
+            auth=options["auth"],
+            headers=options["header"],
+            storage_state=options["storage_state"],
+            hosts=options["hosts"],
         )
         guard = AddressGuard(typed, options["allow_host"], confined=self.confined)
-        return Fetcher(self._open_connections, options, credentials, guard, folder, throttles)
+        return Fetcher(self._open_connections, self._shared_hosts(), options, credentials, guard, folder)
+
+    def _shared_hosts(self) -> "Hosts":
+        from link_harvest.retrieve.throttle import Hosts
+
+        self._hosts = self._hosts or Hosts()
+        return self._hosts
 
     def _open_connections(self) -> "Connections":
         from link_harvest.retrieve.http.connections import Connections
 
-        self._connections = self._connections or Connections()
+        self._connections = self._connections or Connections(self._shared_hosts().max_sockets)
+        self._connections.require_same_loop()
         return self._connections
 
     def browser(self, options: ClientOptions) -> "Browser":
@@ -122,6 +137,4 @@ async def within_total_timeout(seconds: float | None) -> AsyncIterator[None]:
     # Parsing on this thread cannot be cut short, so lateness is also checked afterwards.
     end = timeout.when()
     if timeout.expired() or (end is not None and loop.time() > end):
-        raise TotalTimeoutError(
-            f"Not done within total_timeout ({seconds:g} s). Allow more time, or make the job smaller."
-        )
+        raise timed_out(seconds or 0)

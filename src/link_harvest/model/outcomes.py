@@ -6,8 +6,15 @@ from typing import Literal
 from link_harvest.model.base import Value
 
 ErrorKind = Literal["timeout", "dns", "connection", "tls", "too-large", "redirect-loop", "bad-response"]
-SkipReason = Literal["robots", "excluded", "trap", "action", "refused-address", "external", "max-pages", "interrupted"]
+SkipReason = Literal[
+    "robots", "excluded", "trap", "action", "refused-address", "external", "max-pages", "interrupted",
+    "local-error", "unavailable", "served-by-host",
+]  # fmt: skip
 RenderReason = Literal["contract", "shell", "sample", "requested"]
+
+# Texts of `detail` that have a meaning. Run files hold them, so they may not be reworded.
+INCOMPLETE_CHAIN = "the certificate's issuer is unknown; the server may have left out an intermediate certificate"
+NOT_REQUESTED = "not requested"  # how it begins when an earlier response of the host stands in
 
 
 class Redirect(Value, frozen=True):
@@ -18,6 +25,8 @@ class Redirect(Value, frozen=True):
 
 
 class Progress(Value, frozen=True):
+    """How far a crawl has come. The `progress` callback gets one after each URL."""
+
     done: int = 0  # URLs with a result
     total: int = 0  # URLs admitted so far; it grows with each level
     pages_read: int = 0

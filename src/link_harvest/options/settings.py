@@ -54,6 +54,11 @@ def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any]) -> N
     """Keeps a file that came with a cloned repository from running a program or choosing who gets credentials."""
     has_credentials = os.environ.get("LINK_HARVEST_AUTH") or any(given.get(name) for name in _CREDENTIALS)
     for field in found:
+        if field.name == "hosts" and any(host.get("header") for host in given["hosts"].values()):
+            raise UsageError(
+                f"{path} was found automatically, so it may not set a host's 'header'. "
+                f"If you trust it, name it with --config {path}."
+            )
         if field.option.explicit or (field.option.gets_keys and has_credentials):
             raise UsageError(
                 f"{path} was found automatically, so it may not set {field.key!r}. "
@@ -97,6 +102,8 @@ def _read(path: Path, table: dict[str, Any], fields: dict[str, Field], tables: C
         if field is None:
             known = [*(field.key for field in fields.values()), *tables]
             raise UsageError(f"{path}: unknown key {key!r}. {nearest(key, known)}")
+        if field.option.flag_only:
+            raise UsageError(f"{path}: a settings file may not set {key!r}. Give {field.flag} on the command line.")
         try:
             values[field.name] = validate(field, value)
         except UsageError as error:

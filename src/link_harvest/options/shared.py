@@ -6,12 +6,15 @@ from typing import Annotated, Literal, TypedDict
 from link_harvest.limits import MAX_PAGE_BYTES, MAX_PAGE_LINKS
 from link_harvest.options import checks
 from link_harvest.options.declaration import FilePath, Option
+from link_harvest.options.hosts import HostOptions, checked_hosts
 from link_harvest.version import VERSION
 
 LogLevel = Literal["silent", "error", "warn", "info", "debug"]
 
 
 class ClientOptions(TypedDict, total=False):
+    """The options of every job, and so the keywords of `Client` and `AsyncClient`."""
+
     user_agent: Annotated[
         str,
         Option(
@@ -56,6 +59,17 @@ class ClientOptions(TypedDict, total=False):
             local=True,
         ),
     ]
+    hosts: Annotated[
+        Mapping[str, HostOptions] | None,
+        Option(
+            None,
+            "By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.",
+            parse=checked_hosts,
+            tuning=True,
+            secret=True,
+            local=True,
+        ),
+    ]
     insecure: Annotated[bool, Option(False, "Accept any TLS certificate.")]
     allow_host: Annotated[
         Sequence[str],
@@ -66,6 +80,21 @@ class ClientOptions(TypedDict, total=False):
         str | None, Option(None, "In a render, wait for this element instead of a quiet network.", "SELECTOR")
     ]
     settle_ms: Annotated[int, Option(250, "In a render, the last pause before the page is read.", "MS", minimum=0)]
+    scroll: Annotated[
+        bool, Option(False, "Render, and scroll until no new link appears.", implies=("render", "always", "never"))
+    ]
+    click: Annotated[
+        str | None,
+        Option(
+            None,
+            "Render, and click this until no new link appears.",
+            "SELECTOR",
+            local=True,
+            explicit=True,
+            implies=("render", "always", "never"),
+        ),
+    ]
+    max_rounds: Annotated[int, Option(50, "Most rounds of --scroll and --click on one page.", "N", minimum=1)]
     browser_path: Annotated[
         FilePath | None,
         Option(

@@ -1,8 +1,7 @@
 """Holds the user's credentials, and decides which origins get them."""
 
 import base64
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -12,26 +11,11 @@ import msgspec
 from link_harvest import urls
 from link_harvest.errors import InputError
 from link_harvest.options.declaration import FilePath
+from link_harvest.options.hosts import HostOptions, HostSettings, headers_by_name
+from link_harvest.retrieve.cookies import Cookie
 from link_harvest.text.files import read_text
 
-
-class StoredCookie(msgspec.Struct, frozen=True):
-    name: str
-    value: str
-    domain: str
-    path: str = "/"
-    expires: float = -1
-    secure: bool = False
-
-    def belongs_to(self, url: str) -> bool:
-        host, path = urls.hostname(url), urls.path(url)
-        domain = self.domain.lower()
-        return (
-            (host == domain.removeprefix(".") or (domain.startswith(".") and host.endswith(domain)))
-            and (path == self.path or path.startswith(self.path.removesuffix("/") + "/"))
-            and (not self.secure or url.startswith("https:") or host in ("localhost", "127.0.0.1", "[::1]"))
-            and not 0 <= self.expires < time.time()
-        )
+StoredCookie = Cookie
 
 
 class OriginCredentials:
@@ -51,18 +35,17 @@ class Credentials:
         auth: str | None = None,
         headers: Iterable[str] = (),
         storage_state: FilePath | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
     ) -> None:
         """`typed_urls` are resolved, and still carry their `user:password@`, which counts for that origin alone."""
+        self.host_settings = HostSettings(hosts)
         self._headers: dict[str, dict[str, str]] = {}
         self.add(OriginCredentials(typed_urls, auth, headers))
         self.storage_state, self._cookies = _read_storage_state(storage_state) if storage_state else ({}, [])
 
     def add(self, credentials: OriginCredentials) -> None:
         """Adds credentials. An origin that already has some keeps those."""
-        shared = {
-            name.strip().title(): text.strip()
-            for name, _, text in (line.partition(":") for line in credentials.headers)
-        }
+        shared = headers_by_name(credentials.headers)
         if credentials.auth:
             shared.setdefault("Authorization", _basic(credentials.auth.encode("utf-8", "surrogateescape")))
         by_origin: dict[str, dict[str, str]] = {}
@@ -78,17 +61,25 @@ class Credentials:
         """Returns whether the URL's origin is one that the user typed, or its https upgrade."""
         return urls.origin(url) in self._headers
 
-    def headers_for(self, url: str, site_cookie: str = "") -> dict[str, str]:
-        """Returns the user's headers and cookies if the origin gets them, and the cookies that the site just set."""
+    @property
+    def given(self) -> bool:
+        """Whether the user gave any credentials for the origins that they typed."""
+        return bool(self.storage_state) or any(self._headers.values())
+
+    def headers_for(self, url: str, site_cookie: str = "", method: str = "GET") -> dict[str, str]:
+        """Returns the user's headers and cookies if the URL gets them, and the cookies that the site just set."""
         headers = dict(self._headers.get(urls.origin(url), ()))
-        if site_cookie or self._cookies:
-            stored = [f"{c.name}={c.value}" for c in self._cookies if c.belongs_to(url)] if self.reach(url) else []
+        # Other methods come from a rendered page's scripts, which must not act with a token meant for reading.
+        if method in ("GET", "HEAD"):
+            headers |= self.host_settings.headers(url)
+        stored = [cookie.pair for cookie in self._cookies if cookie.belongs_to(url) and self.reach(url)]
+        if stored or (site_cookie and "Cookie" in headers):
             pairs = (
                 pair.strip() for line in (*stored, headers.get("Cookie", ""), site_cookie) for pair in line.split(";")
             )
-            newest = {pair.partition("=")[0]: pair for pair in pairs if pair}
-            if newest:
-                headers["Cookie"] = "; ".join(newest.values())
+            headers["Cookie"] = "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
+        elif site_cookie:
+            headers["Cookie"] = site_cookie
         return headers
 
 
@@ -100,12 +91,12 @@ def _upgraded(url: ada_url.URL) -> str:
     return urls.origin(urls.resolve(f"https://{url.host}/") or url.href)
 
 
-def _read_storage_state(path: FilePath) -> tuple[dict[str, Any], list[StoredCookie]]:
+def _read_storage_state(path: FilePath) -> tuple[dict[str, Any], list[Cookie]]:
     try:
         state = msgspec.json.decode(read_text(path, "the storage state"), type=dict[str, Any])
         if not state.keys() & {"cookies", "origins"}:
             raise msgspec.ValidationError
-        return state, msgspec.convert(state.get("cookies", []), list[StoredCookie])
+        return state, msgspec.convert(state.get("cookies", []), list[Cookie])
     except msgspec.DecodeError:
         # The decoder's own message may quote a cookie.
         raise InputError(

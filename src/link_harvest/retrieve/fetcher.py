@@ -3,9 +3,12 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
@@ -14,7 +17,7 @@ from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.folder.site import Folder
 from link_harvest.retrieve.guard import AddressGuard
 from link_harvest.retrieve.response import Request, Response
-from link_harvest.retrieve.throttle import Permit, Throttle
+from link_harvest.retrieve.throttle import Hosts, Permit, Throttle
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.http.connections import Connections
@@ -26,6 +29,7 @@ SITE_CONNECTIONS = 16
 _OTHER_CONNECTIONS = 4
 _FIRST_BACKOFF_SECONDS = 0.2
 _LONGEST_BACKOFF_SECONDS = 10
+_TIMEOUTS_BEFORE_PROBE = 5
 
 
 class Fetcher:
@@ -34,18 +38,23 @@ class Fetcher:
     def __init__(
         self,
         connections: Callable[[], "Connections"],
+        hosts: Hosts,
         options: ClientOptions,
         credentials: Credentials,
         guard: AddressGuard,
         folder: Folder | None = None,
-        throttles: dict[str, Throttle] | None = None,
     ) -> None:
         self.options = options
         self.credentials = credentials
         self.guard = guard
         self.folder = folder
         self._connections = connections
-        self._throttles = {} if throttles is None else throttles  # given where several fetchers serve one job
+        self._hosts = hosts
+        self._settings = credentials.host_settings
+        self._throttles: dict[str, Throttle] = {}
+        self._site_hosts: set[str] = set()
+        self._timeouts: Counter[str] = Counter()  # in a row, by origin
+        self._hung: dict[str, Response] = {}  # by origin, the timeout that stands for all its URLs
 
     @cached_property
     def _http(self) -> "HttpTransport":
@@ -53,56 +62,99 @@ class Fetcher:
 
         return HttpTransport(self._connections(), self.options, self.credentials, self.guard)
 
+    def concurrency(self, url: str) -> int:
+        """Returns the most connections to the URL's host."""
+        usual = SITE_CONNECTIONS if self._is_site(url) else _OTHER_CONNECTIONS
+        return self._settings.concurrency(url) or self.options["concurrency"] or usual
+
     def throttle(self, url: str) -> Throttle:
         host = urls.split(url)[1]
         if host not in self._throttles:
-            usual = SITE_CONNECTIONS if self.credentials.reach(url) else _OTHER_CONNECTIONS
-            rate = self.options["rate"]
-            self._throttles[host] = Throttle(self.options["concurrency"] or usual, 1 / rate if rate else 0)
+            rate = self._settings.rate(url) or self.options["rate"]
+            self._throttles[host] = self._hosts.throttle(host, self.concurrency(url), 1 / rate if rate else 0)
         return self._throttles[host]
 
     def treat_as_site(self, url: str) -> None:
-        """Gives the site's ceiling to a host that the user did not type, such as the one that a start landed on."""
-        self.throttle(url).ceiling = self.options["concurrency"] or SITE_CONNECTIONS
+        """Gives the site's limits to a host that the user did not type, such as the one that a start landed on."""
+        self._site_hosts.add(urls.split(url)[1])
+        self.throttle(url).ceiling = self.concurrency(url)
+
+    def _is_site(self, url: str) -> bool:
+        return urls.split(url)[1] in self._site_hosts or self.credentials.reach(url)
 
     def is_local(self, url: str) -> bool:
         return self.folder is not None and self.folder.serves(url)
 
     async def fetch(
-        self, request: Request, *, retries: int | None = None, permit: Callable[[Throttle], Permit] = Permit
+        self,
+        request: Request,
+        *,
+        retries: int | None = None,
+        permit: Callable[[Throttle], Permit] = Permit,
+        on_attempt: Callable[[Response], object] | None = None,
+        urgent: bool = False,
     ) -> Response:
-        """Returns one URL's response, without following a redirect. A failure is a Response too."""
-        if self.folder and self.folder.serves(request.url):
-            return self.folder.answer(request)
+        """Returns one URL's response, without following a redirect. A failure is a Response too.
+
+        `on_attempt` gets the result of each attempt that was sent. An `urgent` request does not queue behind the host's
+        others, though it keeps to the rate and to Retry-After.
+        """
+        url = request.url
+        if self.folder and self.folder.serves(url):
+            return self.folder.respond(request)
         retries = self.options["retries"] if retries is None else retries
         backoff = _FIRST_BACKOFF_SECONDS
         while True:
-            response = await self._attempt(request, permit(self.throttle(request.url)), backoff)
+            attempt = permit(self.throttle(url))
+            attempt.urgent = urgent
+            response, sent = await self._attempt(request, attempt, backoff)
+            if not (response.error or response.location) and self._settings.accepts(url, response.status):
+                response = replace(response, accepted=True, temporary=False)
+            if sent and on_attempt:
+                on_attempt(response)
             wait_too_long = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
-            if not response.temporary or response.challenge or wait_too_long or retries <= 0:
+            if not (sent and response.temporary) or response.challenge or wait_too_long or retries <= 0:
                 return response
-            log.info("Trying %s again after %s", urls.without_credentials(request.url), response.describe())
+            log.info("Trying %s again after %s", urls.without_credentials(url), response.describe())
             await asyncio.sleep(backoff)
             retries, backoff = retries - 1, min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
 
-    async def _attempt(self, request: Request, permit: Permit, backoff: float) -> Response:
-        throttle, http = permit.throttle, self._http
+    async def _attempt(self, request: Request, permit: Permit, backoff: float) -> tuple[Response, bool]:
+        """Returns the response, and whether the request was sent."""
+        url, throttle, http = request.url, permit.throttle, self._http
         await permit.acquire()
         try:
-            if refusal := throttle.standing_refusal:
-                detail = "not asked: the host has answered so to every request for minutes"
-                return Response(request.url, refusal.status, retry_after=refusal.retry_after, detail=detail)
+            if refusal := throttle.refusal(url):
+                return refusal, False
+            if self._hung and (timeout := self._hung.get(urls.origin(url))):
+                return replace(timeout, url=url), False
             sent = time.monotonic()
             response = await http.send(request)
-            if response.throttled:
-                pause = backoff if response.retry_after is None else response.retry_after
-                throttle.pause(response, pause if pause <= MAX_RETRY_AFTER_SECONDS else 0)
+            if response.status and response.throttled:
+                throttle.pause(response.status, backoff if response.retry_after is None else response.retry_after)
             elif response.error == "timeout" or response.status == 503:
                 permit.struggled()
             elif response.status:
                 throttle.responded(time.monotonic() - sent)
+            if (self._timeouts or response.error == "timeout") and not self._is_site(url):
+                await self._count_timeouts(response)
         finally:
             permit.release()
         if log.isEnabledFor(logging.DEBUG):
-            log.debug("%s %s: %s", request.method, urls.without_credentials(request.url), response.describe())
-        return response
+            log.debug("%s %s: %s", request.method, urls.without_credentials(url), response.describe())
+        return response, True
+
+    async def _count_timeouts(self, response: Response) -> None:
+        """Notices another host that has stopped responding, whose URLs would otherwise time out in turn for hours.
+
+        The fault may lie with those URLs alone, so it is confirmed on robots.txt, for which any response will do.
+        """
+        origin = urls.origin(response.url)
+        if response.error != "timeout":
+            del self._timeouts[origin]
+            return
+        self._timeouts[origin] += 1
+        if self._timeouts[origin] % _TIMEOUTS_BEFORE_PROBE == 0:
+            probe = await self._http.send(Request(f"{origin}/robots.txt", lambda media_type: False))
+            if probe.error == "timeout" and self._timeouts[origin]:
+                self._hung[origin] = probe

@@ -1,11 +1,11 @@
 """The address guard: keeps a page, or a caller of the service, from steering us into a private network."""
 
 import asyncio
-import socket
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from link_harvest import urls
+from link_harvest.retrieve.dns import addresses_of as addresses_of
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -34,11 +34,6 @@ def is_public(address: str) -> bool:
 def require_public(address: str) -> None:
     if not is_public(address):
         raise RefusedAddressError("a loopback, private or link-local address; --allow-host lets a host through")
-
-
-async def addresses_of(host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
-    return [str(entry[4][0]) for entry in found]
 
 
 class AddressGuard:

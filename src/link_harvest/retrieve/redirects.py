@@ -8,6 +8,7 @@ import msgspec
 from link_harvest import urls
 from link_harvest.limits import MAX_REDIRECTS, MAX_SEGMENT_REPEATS, MAX_URL_CHARS
 from link_harvest.model.outcomes import Redirect
+from link_harvest.retrieve.cookies import CookieJar
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import BodyRule, Request, Response
 
@@ -53,7 +54,7 @@ async def follow(url: str, hop: FetchHop) -> RedirectChain:
     url = urls.without_credentials(urls.without_fragment(url))
     redirects: list[Redirect] = []
     requested: set[tuple[str, str]] = set()
-    cookies = _ChainCookies()
+    cookies = CookieJar()
     fragment = None
     while True:
         cookie = cookies.header_for(url)
@@ -74,29 +75,6 @@ async def follow(url: str, hop: FetchHop) -> RedirectChain:
         if not target.startswith(urls.WEB_SCHEMES):
             return RedirectChain(response, tuple(redirects), fragment)
         redirects.append(Redirect(url, response.status))
-        cookies.store(response)
+        cookies.store(url, response.set_cookies)
         url, mark, new_fragment = urls.without_credentials(target).partition("#")
         fragment = new_fragment if mark else fragment
-
-
-class _ChainCookies:
-    """Holds the cookies that are set during one chain of redirects."""
-
-    def __init__(self) -> None:
-        self._setters: list[Response] = []
-
-    def store(self, response: Response) -> None:
-        if response.set_cookies:
-            self._setters.append(response)
-
-    def header_for(self, url: str) -> str:
-        if not self._setters:
-            return ""
-        from aiohttp import CookieJar
-        from yarl import URL
-
-        jar = CookieJar(unsafe=True, quote_cookie=False)
-        for response in self._setters:
-            jar.update_cookies_from_headers(response.set_cookies, URL(response.url, encoded=True))
-        cookies = jar.filter_cookies(URL(url, encoded=True))
-        return "; ".join(f"{name}={cookies[name].coded_value}" for name in sorted(cookies))

@@ -1,5 +1,6 @@
 """A request and its response, before any redirect is followed."""
 
+import re
 from collections.abc import Callable
 from email.message import Message
 from functools import lru_cache
@@ -7,13 +8,14 @@ from functools import lru_cache
 import msgspec
 
 from link_harvest.formats import INPUT_FORMATS
-from link_harvest.model.outcomes import ErrorKind, SkipReason
+from link_harvest.model.outcomes import NOT_REQUESTED, ErrorKind, SkipReason
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 
 _HTML_TYPES = INPUT_FORMATS["html"].media_types
 _UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*"})
+_LIST_ITEM = re.compile(r'(?:[^,"]|"(?:[^"\\]|\\.)*"?)+')
 
 # Given a successful response's media type, whether its body is needed.
 BodyRule = Callable[[str], bool]
@@ -34,6 +36,9 @@ class Response(msgspec.Struct, frozen=True):
     set_cookies: tuple[str, ...] = ()
     headers: tuple[tuple[str, str], ...] = ()  # only with the request's `keep_headers`
     body: bytes | None = None  # whole and decompressed, or None: never a part
+    robots_tag: str | None = None  # the X-Robots-Tag headers, one a line, since an agent's name holds for one only
+    accepted: bool = False  # the host's `accept` setting lists the status, which makes it good
+    cached: bool = False  # taken from the --cache file
 
     @property
     def ok(self) -> bool:
@@ -42,6 +47,11 @@ class Response(msgspec.Struct, frozen=True):
     @property
     def throttled(self) -> bool:
         return self.status == 429 or (self.status == 503 and self.retry_after is not None)
+
+    @property
+    def requested(self) -> bool:
+        """False if the host had said to wait, and its earlier response stands in for this one."""
+        return not (self.detail or "").startswith(NOT_REQUESTED)
 
     @property
     def media_type(self) -> str:
@@ -72,12 +82,20 @@ class Request(msgspec.Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def parse_content_type(header: str | None) -> tuple[str, str | None]:
-    """Returns the lower-case media type ("" if unknown) and the charset label."""
-    message = Message()
-    message["content-type"] = header or ""
-    media_type = (header or "").partition(";")[0].partition(",")[0].strip().lower()
-    charset = message.get_param("charset")
-    return "" if media_type in _UNKNOWN_TYPES else media_type, charset if isinstance(charset, str) and charset else None
+    """Returns the lower-case media type ("" if unknown) and the charset label.
+
+    Of several values, the last valid one counts, and it inherits the charset of an earlier one of the same type.
+    """
+    media_type, charset = "", None
+    for value in _LIST_ITEM.findall(header or ""):
+        name = re.split(r"[\s;(]", value.strip(), maxsplit=1)[0].lower()
+        if "/" in name and name != "*/*":
+            message = Message()
+            message["content-type"] = value
+            label = message.get_param("charset")
+            inherited = charset if name == media_type else None
+            media_type, charset = name, label if isinstance(label, str) and label else inherited
+    return "" if media_type in _UNKNOWN_TYPES else media_type, charset
 
 
 def may_be_html(media_type: str) -> bool:

@@ -1,9 +1,9 @@
 """Makes one attempt at one URL over HTTP, with no retry and no redirect."""
 
 import asyncio
+import math
+import time
 from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import quote
@@ -19,17 +19,21 @@ from link_harvest.page.html.microsyntax import parse_refresh
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.deadline import deadline
 from link_harvest.retrieve.decompression import ACCEPTED_CODINGS, decompress, too_large
-from link_harvest.retrieve.guard import AddressGuard, addresses_of, require_public
-from link_harvest.retrieve.http.connections import Connections, tls_context
-from link_harvest.retrieve.http.errors import FAILURES, failure
+from link_harvest.retrieve.dns import addresses_of
+from link_harvest.retrieve.guard import AddressGuard, require_public
+from link_harvest.retrieve.headers import content_type, retry_after
+from link_harvest.retrieve.http.connections import Connections
+from link_harvest.retrieve.http.errors import FAILURES, failure, local_error, shortage
 from link_harvest.retrieve.http.proxies import proxy_for
+from link_harvest.retrieve.http.tls import tls_context
 from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES, Request, Response
 
 # A short body that nobody needs is read all the same: that keeps the connection, and shows a bot challenge.
 _SHORT_BODY_BYTES = 128 * 1024
 _SHORT_BODY_SECONDS = 0.5
 _SNIFF_BYTES = 1024
-_FOR_EVER_SECONDS = 1e9
+_SHORTAGE_SECONDS = 15  # how long to wait for descriptors, ports or memory while no request gets through
+_SHORTAGE_PAUSE_SECONDS = 0.1
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 
@@ -43,6 +47,7 @@ class HttpTransport:
         self._credentials = credentials
         self._guard = guard
         self._proxy_for = lru_cache(maxsize=1024)(proxy_for)
+        self._short_since = math.inf
         self._headers = {
             "User-Agent": options["user_agent"],
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -50,6 +55,23 @@ class HttpTransport:
         }
 
     async def send(self, request: Request) -> Response:
+        """Returns the response or the failure. A shortage on this machine is waited out, and counts as no attempt."""
+        while True:
+            try:
+                response = await self._send(request)
+            except FAILURES as error:
+                if lacking := shortage(error):
+                    self._short_since = min(self._short_since, time.monotonic())
+                    if time.monotonic() > self._short_since + _SHORTAGE_SECONDS:
+                        return local_error(request.url, lacking)
+                    self._connections.close_idle()
+                    await asyncio.sleep(_SHORTAGE_PAUSE_SECONDS)
+                    continue
+                response = failure(request.url, error)
+            self._short_since = math.inf
+            return response
+
+    async def _send(self, request: Request) -> Response:
         head = None
         needs_body = True
         try:
@@ -70,8 +92,6 @@ class HttpTransport:
                 return head
             detail = f"no whole response in {self._options['timeout_ms']} ms"
             return Response(request.url, error="timeout", detail=detail, temporary=True)
-        except FAILURES as error:
-            return failure(request.url, error)
 
     async def _open(self, request: Request) -> aiohttp.ClientResponse:
         url = request.url
@@ -85,11 +105,11 @@ class HttpTransport:
         return await self._connections.session(guarded=guarded and not proxy).request(
             request.method,
             _as_written(url),
-            headers=self._headers | own | self._credentials.headers_for(url, cookie),
+            headers=self._headers | own | self._credentials.headers_for(url, cookie, request.method),
             data=request.data,
             allow_redirects=False,
             proxy=proxy,
-            ssl=tls_context() if uses_tls and not self._options["insecure"] else False,
+            ssl=tls_context(insecure=self._options["insecure"]) if uses_tls else False,
         )
 
     async def _require_public_name(self, url: str) -> None:
@@ -148,47 +168,33 @@ async def _short_body(raw: aiohttp.ClientResponse) -> bytes | None:
 
 def _head(request: Request, raw: aiohttp.ClientResponse) -> Response:
     headers = raw.headers
-    return Response(
+    head = Response(
         request.url,
         raw.status,
-        content_type=_escaped(headers.get("Content-Type")),
-        location=_escaped(_location(request, raw)),
+        content_type=_escaped(content_type(headers.getall("Content-Type", ()))),
+        location=_escaped(headers.get("Location")) if raw.status in REDIRECT_STATUSES else None,
         temporary=raw.status in TEMPORARY_STATUSES,
         challenge=any(name in headers for name in _CHALLENGE_HEADERS),
         retry_after=retry_after(headers.get("Retry-After"), headers.get("Date")),
         set_cookies=tuple(headers.getall("Set-Cookie", ())),
         headers=tuple(headers.items()) if request.keep_headers else (),
+        robots_tag="\n".join(_escaped(tag) or "" for tag in headers.getall("X-Robots-Tag", ())) or None,
     )
+    # The browser is given the headers, and follows a Refresh itself.
+    if "Refresh" in headers and raw.status == HTTPStatus.OK and "html" in head.media_type and not request.keep_headers:
+        return replace(head, location=_refresh_target(head, _escaped(headers["Refresh"]) or ""))
+    return head
 
 
-def _location(request: Request, raw: aiohttp.ClientResponse) -> str | None:
-    """Returns a redirect's target. An immediate Refresh header counts, except for the browser, which follows it."""
-    if raw.status in REDIRECT_STATUSES:
-        return raw.headers.get("Location")
-    if raw.status != HTTPStatus.OK or request.keep_headers or "html" not in raw.content_type:
+def _refresh_target(head: Response, header: str) -> str | None:
+    """Returns where a Refresh header redirects to. One that waits, scrolls or only reloads the page is no redirect."""
+    refresh = parse_refresh(header)
+    target = urls.resolve_web(refresh.url, head.url) if refresh and refresh.is_immediate else None
+    if target and urls.without_fragment(target) == head.url and ("#" in target or not head.set_cookies):
         return None
-    refresh = parse_refresh(raw.headers.get("Refresh", ""))
-    return refresh.url if refresh and refresh.is_immediate else None
+    return target
 
 
 def _escaped(value: str | None) -> str | None:
     """Percent-encodes a header's bytes outside ASCII, which is how a browser reads a Location."""
     return value if value is None or value.isascii() else quote(value, _ASCII, errors="surrogateescape")
-
-
-def retry_after(header: str | None, server_date: str | None = None) -> float | None:
-    """Returns the seconds to wait. A date is measured against the server's own clock, which may be off."""
-    if header is None:
-        return None
-    if header.isascii() and header.strip().isdigit():
-        return min(float(header), _FOR_EVER_SECONDS)
-    until = _http_date(header)
-    return max(0, (until - (_http_date(server_date) or datetime.now(UTC))).total_seconds()) if until else None
-
-
-def _http_date(text: str | None) -> datetime | None:
-    try:
-        moment = parsedate_to_datetime(text or "")
-    except (ValueError, OverflowError):
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
