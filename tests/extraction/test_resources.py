@@ -97,7 +97,7 @@ def test_no_page_is_never_an_empty_list(serve, tmp_path):
         link_harvest.extract_all_links_from_file(tmp_path / "missing.html")
     with pytest.raises(link_harvest.StartError, match="404"):
         link_harvest.extract_all_links_from_url(serve().url)
-    with pytest.raises(link_harvest.LinkHarvestError, match="max-page-links"):
+    with pytest.raises(link_harvest.LinkHarvestError, match="max_page_links"):
         extract_all_links(HTML, max_page_links=2)
     with pytest.raises(link_harvest.TotalTimeoutError):
         extract_all_links(HTML, total_timeout=0)

@@ -9,13 +9,13 @@ from msgspec.structs import astuple, replace
 
 from link_harvest import urls
 from link_harvest.audit.destinations import classify
-from link_harvest.crawl.actions import is_action
 from link_harvest.errors import PageTooLargeError
 from link_harvest.extraction.contracts import tally
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.outcomes import ErrorKind, Redirect, SkipReason
 from link_harvest.model.pages import Destination, ExtractResult, PageFinding, VerifiedDestination
 from link_harvest.page.reader import read_document
+from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import follow, is_trap
 from link_harvest.retrieve.response import Request, Response, may_be_html
