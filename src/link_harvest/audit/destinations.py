@@ -1,12 +1,13 @@
 """Classifies responses as good, bad or unknown, for `check`, `compare` and `--verify` alike."""
 
 from itertools import takewhile
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from link_harvest import urls
 from link_harvest.crawl.scope import is_home, may_mean_home, site_contains
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import FindingKind, SiteFinding
+from link_harvest.model.outcomes import INCOMPLETE_CHAIN
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.folder.site import NEAR_MISS
 from link_harvest.store import queries
@@ -27,23 +28,10 @@ _ERROR_MESSAGES = {
 }
 
 
-class Classifiable(Protocol):
-    """A `Response` or a stored `Outcome`."""
-
-    @property
-    def status(self) -> int | None: ...
-    @property
-    def error(self) -> str | None: ...
-    @property
-    def skipped(self) -> str | None: ...
-    @property
-    def challenge(self) -> bool: ...
-
-
 class Classification(NamedTuple):
     state: Literal["good", "bad", "unknown"]
     cause: Literal[
-        "ok", "skipped", "challenge", "unauthorized", "throttled",
+        "ok", "hidden", "skipped", "challenge", "unauthorized", "throttled", "certificate-chain",
         "no-response", "unavailable", "redirect-loop", "http-error",
     ]  # fmt: skip
 
@@ -60,18 +48,25 @@ class Fault(NamedTuple):
     suggestion: str | None = None
 
 
-def classify(response: Classifiable, *, other_host: bool = False) -> Classification:
+def classify(outcome: Outcome, *, other_host: bool = False) -> Classification:
     """Classifies the last response of a redirect chain. Other hosts often refuse programs with 403 or 999."""
-    status = response.status or 0
-    if response.skipped:
+    status = outcome.status or 0
+    is_throttled = status == 429 or outcome.throttled
+    if outcome.unknown and not is_throttled:
+        return Classification("unknown", "hidden")
+    if outcome.skipped:
         return Classification("unknown", "skipped")
-    if response.error:
-        return Classification("bad", "redirect-loop" if response.error == "redirect-loop" else "no-response")
-    if response.challenge:
+    if outcome.accepted:
+        return Classification("good", "ok")
+    if other_host and outcome.detail == INCOMPLETE_CHAIN:  # a browser fetches what is missing
+        return Classification("unknown", "certificate-chain")
+    if outcome.error:
+        return Classification("bad", "redirect-loop" if outcome.error == "redirect-loop" else "no-response")
+    if outcome.challenge:
         return Classification("unknown", "challenge")
     if status in (401, 407) or (other_host and status in (403, 999)):
         return Classification("unknown", "unauthorized")
-    if status == 429:
+    if is_throttled:
         return Classification("unknown", "throttled")
     if status >= 400:
         return Classification("bad", "unavailable" if status in (408, 503) else "http-error")
@@ -80,17 +75,19 @@ def classify(response: Classifiable, *, other_host: bool = False) -> Classificat
 
 def judge_response(url: str, outcome: Outcome, site: Site | None = None, *, other_host: bool = True) -> Fault | None:
     """Returns what is wrong with a URL, as far as its own responses show. A skipped URL has no fault."""
-    return _failure(outcome, classify(outcome, other_host=other_host)) or _redirect(url, outcome, site)
+    result = classify(outcome, other_host=other_host)
+    return _failure(outcome, result) or (None if outcome.unknown else _redirect(url, outcome, site))
 
 
 def _failure(outcome: Outcome, result: Classification) -> Fault | None:
     after = _after_redirect(outcome)
-    if outcome.skipped == "robots":
+    if outcome.skipped == "robots" and not outcome.unknown:
         return Fault("blocked", f"Not verified: {outcome.detail or 'robots.txt disallows it'}.")
-    if result.cause in ("ok", "skipped"):
+    if result.cause in ("ok", "skipped", "hidden"):  # `incomplete` accounts for what a wall or an outage hid
         return None
     if result.state == "unknown":
-        cause = "a bot challenge" if result.cause == "challenge" else f"HTTP {outcome.status}"
+        causes = {"challenge": "a bot challenge", "certificate-chain": INCOMPLETE_CHAIN}
+        cause = causes.get(result.cause, f"HTTP {outcome.status}")
         return Fault("blocked", f"Not verified: {cause}{after}.")
     if outcome.error is None:
         return Fault("broken", f"HTTP {outcome.status}{after}.")
@@ -177,6 +174,8 @@ class ResponseClassifier:
             return Fault("broken", "No such file.", meant)
         if failure := _failure(outcome, self.classify(target)):
             return failure
+        if outcome.unknown:
+            return None
         if self.is_soft_404(target):
             like = "view that any made-up route" if urls.hash_route(target.key) else "page that any made-up path"
             return Fault("soft-404", f"HTTP {outcome.status}{_after_redirect(outcome)}, but with the {like} gets.")

@@ -1,5 +1,6 @@
 """Stores findings and their places in a temporary file, since a large site may have more than memory holds."""
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby
@@ -13,6 +14,7 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import CheckSummary, FindingKind, Place, Problem, Severity, SiteFinding
 from link_harvest.store.database import explained_errors, temporary_connection
+from link_harvest.store.facts import StoredDocument
 
 _SCHEMA = """
 CREATE TABLE findings (id INTEGER PRIMARY KEY, finding BLOB);
@@ -36,6 +38,14 @@ class FoundLink(NamedTuple):
     is_listed: bool
 
 
+class UnlistedPlaces(msgspec.Struct):
+    """The pages of the places past --max-occurrences, so that a report can count and search them."""
+
+    pages: list[tuple[str, str | None]] = []  # URL and file
+    # By kind and URL, three numbers for each page: its index in `pages`, the first line there or 0, and the count.
+    by_finding: "dict[tuple[str, str], array[int]]" = {}
+
+
 class _FindingEntry(msgspec.Struct, gc=False):
     id: int
     severity: Severity
@@ -55,6 +65,7 @@ class FindingStore(Sequence[SiteFinding]):
     def __init__(
         self, settings: FindingSettings, name: Callable[[str, str], Problem], *, keep_unlisted: bool = False
     ) -> None:
+        self.unlisted = UnlistedPlaces()
         self._settings = settings
         self._name = name
         self._keep_unlisted = keep_unlisted
@@ -84,20 +95,34 @@ class FindingStore(Sequence[SiteFinding]):
             entry = self._entries[finding.kind, finding.url]
             entry.places = finding.occurrence_count or len(places)
             entry.pages = finding.page_count or len({place.source_url for place in places})
-            for place in places[: self._settings.max_occurrences or None]:
-                self.add_place(entry.id, place)
+            for number, place in enumerate(places):
+                if number < self._max_places:
+                    self.add_place(entry.id, place)
+                else:
+                    self._add_unlisted(finding.kind, finding.url, place.source_url, place.line)
 
-    def add_link(self, kind: FindingKind, url: str, document_id: int, position: int) -> None:
+    def add_link(self, kind: FindingKind, url: str, page: StoredDocument, position: int, line: int | None) -> None:
         entry = self._entries.get((kind, url))
         if entry is None:
             return
         entry.places += 1
-        if entry.last_document_id != document_id:
-            entry.last_document_id = document_id
+        if entry.last_document_id != page.id:
+            entry.last_document_id = page.id
             entry.pages += 1
         is_listed = entry.places <= self._max_places
         if is_listed or self._keep_unlisted:
-            self._sql.execute("INSERT INTO links VALUES (?, ?, ?, ?)", (document_id, position, entry.id, is_listed))
+            self._sql.execute("INSERT INTO links VALUES (?, ?, ?, ?)", (page.id, position, entry.id, is_listed))
+        if not is_listed:
+            self._add_unlisted(kind, url, page.url, line)
+
+    def _add_unlisted(self, kind: str, url: str, page_url: str | None, line: int | None) -> None:
+        pages, numbers = self.unlisted.pages, self.unlisted.by_finding.setdefault((kind, url), array("I"))
+        if not pages or pages[-1][0] != page_url:
+            pages.append((page_url or url, None))
+        if numbers and numbers[-3] == len(pages) - 1:
+            numbers[-1] += 1
+        else:
+            numbers.extend((len(pages) - 1, line or 0, 1))
 
     def document_ids(self) -> list[int]:
         return [row[0] for row in self._sql.execute("SELECT DISTINCT document_id FROM links ORDER BY 1")]

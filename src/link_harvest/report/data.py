@@ -5,6 +5,7 @@ from typing import Self
 
 import msgspec
 
+from link_harvest.findings.store import UnlistedPlaces
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.findings import CheckSummary, FailOn, SiteFinding
 from link_harvest.store import queries
@@ -42,6 +43,7 @@ class ReportData(msgspec.Struct, frozen=True, kw_only=True):
     notes: Sequence[str] = ()  # sentences on what was read and what was not
     hint: str | None = None  # the likely cause of many findings, which a report says first
     down_hosts: Collection[str] = ()  # the origins of other hosts on which every request failed
+    unlisted: UnlistedPlaces = msgspec.field(default_factory=UnlistedPlaces)
     overview: SiteOverview
     move: Move | None = None
     colour: bool = False  # for a terminal

@@ -16,3 +16,7 @@ def other_hosts_responses(run: RunReader) -> Iterator[tuple[str, bool]]:
 
 def has_excluded_target(run: RunReader) -> bool:
     return any(run.rows("SELECT 1 FROM targets WHERE in_scope AND skipped = 'excluded' LIMIT 1"))
+
+
+def count_cached(run: RunReader) -> int:
+    return run.number("SELECT count(*) FROM targets WHERE cached")

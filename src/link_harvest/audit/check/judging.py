@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 import msgspec
 from msgspec.structs import replace
@@ -12,16 +13,16 @@ from link_harvest.audit.baseline import KnownProblems, problem
 from link_harvest.audit.check import unlinked
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.links import LinkChecker
+from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
-from link_harvest.audit.coverage import check_coverage, left_unjudged, notes, reasons_incomplete, unchecked_by_reason
+from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.findings.settings import FindingSettings
-from link_harvest.findings.store import FindingStore
+from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.store import check_queries, queries
 from link_harvest.store.database import explained_errors
 from link_harvest.store.reader import RunReader
-from link_harvest.text.words import counted
 
 # The `url` of these kinds names a host that matters, or is no web URL, so a baseline has it whole.
 _NAMED_IN_FULL = ("malformed-link", "malformed-contact", "undefined-reference", "old-host")
@@ -38,6 +39,8 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     gaps: list[str]  # why the site was not read whole, also if `incomplete` is ignored
     problems: set[Problem]  # all of today's, known or not
     down_hosts: set[str]
+    hint: str | None
+    unlisted: UnlistedPlaces
 
 
 async def judge(
@@ -52,7 +55,7 @@ async def judge(
     """Judges a run. `aliases` gives known problems other names, and `extra` are findings made elsewhere."""
     context, site = RunContext(run), run.site
     root = site.root if site else run.header.start[0]
-    reasons = reasons_incomplete(run)
+    gaps = find_gaps(run)
 
     def name(kind: str, url: str) -> Problem:
         return problem(kind, url if kind in _NAMED_IN_FULL else context.short_form(url))
@@ -71,26 +74,20 @@ async def judge(
         links = LinkChecker(context, settings, findings, places.complete)
         unjudged_pages = await _judge_links(run, links, deadline) if site else 0
         if unjudged_pages:
-            reasons.append(left_unjudged(run, unjudged_pages))
+            gaps.append(unjudged_gap(run, unjudged_pages))
         if site:
-            for finding in unlinked.failures(context):
+            for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
                 findings.add(finding)
-            for finding in unlinked.orphans(context, site, links.linked) if not reasons else ():
+            for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():
                 findings.add(finding)
+        reasons = [gap.message for gap in gaps]
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
         await places.fill(findings)
         for finding in extra:
             findings.add_with_places(finding)
         summary, problems = findings.finish(baseline)
-    unchecked = unchecked_by_reason(run)
-    coverage = check_coverage(run, unchecked, complete=not reasons)
-    coverage = replace(
-        coverage,
-        stopped_by="interrupted" if unjudged_pages else coverage.stopped_by,
-        unjudged=links.unjudged + links.unverified,
-        ignored=links.ignored,
-    )
+    coverage = check_coverage(run, gaps, links)
     absent = () if reasons else baseline.absent_from(problems)
     fixed = sum(_was_checked(context, root, each, settings, links.ignored_urls) for each in absent)
     return Judgement(
@@ -98,9 +95,11 @@ async def judge(
         summary=replace(summary, fixed=fixed),
         coverage=coverage,
         findings=findings,
-        notes=[*notes(run, coverage, unchecked, links.unjudged), *_link_notes(coverage, links)],
+        notes=list(notes(run, coverage, links)),
         gaps=reasons,
         problems=problems,
+        unlisted=findings.unlisted,
+        hint=run.header.site_url_hint,
         down_hosts=_down_hosts(run),
     )
 
@@ -113,15 +112,6 @@ async def _judge_links(run: RunReader, links: LinkChecker, deadline: StopDeadlin
         links.judge(document)
         await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
     return 0
-
-
-def _link_notes(coverage: CheckCoverage, links: LinkChecker) -> Iterable[str]:
-    if links.unverified:
-        yield f"{counted(links.unverified, 'fragment')} on other hosts unverified: the page's scripts may make the id."
-    if coverage.ignored:
-        yield f"{counted(coverage.ignored, 'link')} ignored."
-    if coverage.cached:
-        yield f"{counted(coverage.cached, 'result')} came from the cache."
 
 
 def _was_checked(

@@ -77,7 +77,7 @@ class LinkChecker:
         rendered = page.render_reason is not None
         own_id = files.page_id(page.url, page.id)
         destinations, linked, has_patterns = self._destinations, self.linked, bool(self._settings.ignore_url)
-        for position, link in enumerate(self._run.occurrences(page.id)):
+        for position, link in enumerate(self._run.references(page.id)):
             resolved = link.resolved_url
             is_ignored = has_patterns and self._is_ignored(link)
             if resolved is None or (link.syntax and link.type != "link"):
@@ -163,7 +163,7 @@ class LinkChecker:
             target = queries.target_for_link(self._run, url)
             if target and (finding := self._context.classifier.finding(target)):
                 self._findings.add(self._complete(finding, target, link.page, link.record))
-        self._findings.add_link(kind, to.key, link.page.id, link.position)
+        self._findings.add_link(kind, to.key, link.page, link.position, link.record.line)
 
     def _is_unjudged(self, url: str, link: _PageLink) -> bool:
         in_repository = self._context.files.in_repository(url)
@@ -197,7 +197,7 @@ class LinkChecker:
         if self._findings.lacks("missing-fragment", key) and (target := queries.target_for_link(self._run, url)):
             finding = fragments.finding(key, target, fragment)
             self._findings.add(replace(finding, severity="warning") if to.is_external else finding)
-        self._findings.add_link("missing-fragment", key, link.page.id, link.position)
+        self._findings.add_link("missing-fragment", key, link.page, link.position, link.record.line)
 
     def _judge_host(self, to: _Destination, url: str, link: _PageLink) -> None:
         if to.forbidden_redirect:
@@ -223,4 +223,4 @@ class LinkChecker:
             self._findings.add(
                 SiteFinding(kind=kind, severity=severity, url=url, message=message or meaning, suggestion=suggestion)
             )
-        self._findings.add_link(kind, url, link.page.id, link.position)
+        self._findings.add_link(kind, url, link.page, link.position, link.record.line)

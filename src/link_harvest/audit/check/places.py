@@ -30,3 +30,4 @@ class PlaceBuilder:
                 record = records[link.position].record(page.url, page.observed_at)
                 findings.add_place(link.finding_id, Place(**asdict(record), file=file))
             await asyncio.sleep(0)
+        findings.unlisted.pages = [(url, self._context.files.of(url)) for url, _ in findings.unlisted.pages]

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.fragments import forwards_to
-from link_harvest.crawl.scope import is_home
+from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.findings.kinds import KINDS
+from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.store import check_queries, queries
 from link_harvest.store.facts import SeedSource, Site
+from link_harvest.text.words import counted
 
 _LISTED = SeedSource.FILE | SeedSource.SITEMAP
 _ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?html?|/|/index\.html?)?$", re.IGNORECASE)
@@ -27,6 +29,14 @@ def failures(context: RunContext) -> Iterator[SiteFinding]:
             else:
                 origin = "It is a start URL." if target.sources & SeedSource.START else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")
+
+
+def forbidden_in_sitemaps(site: Site, settings: FindingSettings) -> Iterator[SiteFinding]:
+    """The sitemap of a staging site may name the staging host, so the host that is being checked does not count."""
+    for url, count in site.sitemap_hosts:
+        if urls.host_matches(url, settings.forbid_host) and not site_contains(site, url):
+            message = f"{urls.split(url)[1]} is forbidden, and the sitemap lists {counted(count, 'URL')} on it."
+            yield SiteFinding(kind="forbidden-host", severity="error", url=url, message=message)
 
 
 def orphans(context: RunContext, site: Site, linked: Collection[int | None]) -> Iterator[SiteFinding]:

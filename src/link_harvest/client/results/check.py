@@ -44,6 +44,8 @@ class CheckResult:
             summary=self.summary,
             findings=findings,
             notes=self._judgement.notes,
+            unlisted=self._judgement.unlisted,
+            hint=self._judgement.hint,
             down_hosts=self._judgement.down_hosts,
             overview=self._overview,
             colour=colour,

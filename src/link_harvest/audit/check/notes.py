@@ -1,0 +1,66 @@
+"""Says what a check read and what it left out, as counts and as sentences."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import asdict
+
+from link_harvest.audit.check.links import LinkChecker
+from link_harvest.audit.coverage import ExplainedGap, coverage_of
+from link_harvest.model.findings import CheckCoverage
+from link_harvest.store import check_queries
+from link_harvest.store.coverage import skip_reasons
+from link_harvest.store.reader import RunReader
+from link_harvest.store.views import count_observations
+from link_harvest.text.words import counted
+
+_WHY_UNCHECKED = {
+    "external": "on other hosts (--external requests them)",
+    "excluded": "matched by --exclude",
+    "action": "that would act, such as sign-out (--follow-actions)",
+    "robots": "barred by robots.txt",
+    "refused-address": "at private addresses (--allow-host)",
+    "served-by-host": "that only the host can serve (/_vercel/, proxies in _redirects)",
+    "trap": "too long or repetitive",
+    "max-pages": "past --max-pages",
+    "interrupted": "not reached",
+    "unavailable": "not requested after a wall or an outage",
+    "local-error": "for lack of resources on this machine",
+}
+
+
+def check_coverage(run: RunReader, gaps: Sequence[ExplainedGap], links: LinkChecker) -> CheckCoverage:
+    fields: dict[str, Any] = asdict(coverage_of(run, gaps))
+    skipped = skip_reasons(run)
+    return CheckCoverage(
+        **fields,
+        unchecked=skipped.total(),
+        unchecked_external=skipped["external"],
+        unjudged=links.unjudged + links.unverified,
+        ignored=links.ignored,
+        cached=check_queries.count_cached(run),
+    )
+
+
+def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterator[str]:
+    cached = f", {coverage.cached:,} of them from the cache" if coverage.cached else ""
+    yield (
+        f"Read {counted(coverage.pages_read, 'page')} with {counted(count_observations(run), 'link')}; "
+        f"checked {counted(coverage.requested, 'URL')}{cached}."
+    )
+    if not coverage.complete:
+        yield "The site was not read whole."
+    skipped = skip_reasons(run)
+    reasons = ", ".join(f"{skipped[reason]:,} {why}" for reason, why in _WHY_UNCHECKED.items() if skipped[reason])
+    yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
+    if links.unjudged:
+        yield f"{counted(links.unjudged, 'link')} not judged: placeholders, or meant for a built site or the code host."
+    if links.unverified:
+        yield f"{counted(links.unverified, 'fragment')} on other hosts unverified: the page's scripts may make the id."
+    if links.ignored:
+        yield f"{counted(links.ignored, 'link')} ignored."
+    if not run.header.resources:
+        yield "The run has no images, styles or scripts; make it with check --run or crawl --all."
+    if coverage.browser_missing:
+        yield "No browser was found, so scripted pages were read without their scripts."
+    yield from run.site.sitemap_problems if run.site else ()
