@@ -4,11 +4,21 @@ from typing import Literal
 
 import msgspec
 
-from link_harvest.limits import MAX_PAGE_LINKS
-from link_harvest.model.records import LinkType, Occurrence
+from link_harvest.limits import MAX_CONTEXT_CHARS, MAX_PAGE_LINKS
+from link_harvest.model.profiles import PageProfile
+from link_harvest.model.records import ContextUnit, LinkType, Occurrence
+from link_harvest.model.sources import Dialect, SourceFacts
 
 BaseSource = Literal["option", "base-element", "url", "og-url", "canonical", "first-absolute-url"]
 Obstacle = Literal["shell", "consent", "challenge"]
+WallEvidence = Literal["sign-in", "maintenance"]
+# Each stage includes those before it, and all give the same occurrences in the same order.
+#   references: each record's URL, type, line and anchor; the page's facts and ids
+#   text: the block hashes and the exact text length
+#   explanation: each record's context, heading, region and citing sentences
+Stage = Literal["references", "text", "explanation"]
+
+SHORT_PAGE_CHARS = 1000  # a page with no more visible text than this gets the stage `text` even if it is not requested
 
 
 class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
@@ -21,9 +31,18 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     guess_base: bool = False  # with no other base, take the origin of the first absolute URL
     types: frozenset[LinkType] = frozenset({"link"})
     within: str | None = None
-    rendered: bool = False  # a browser's DOM: it has no source lines
-    for_run: bool = True  # also work out the fragment ids and block hashes, which only a run keeps
+    rendered: bool = False  # a browser's DOM, whose own lines mean nothing
+    source: bytes | None = None  # for a rendered DOM, the HTML that the server sent; records take their lines from it
+    source_charset: str | None = None
+    for_run: bool = True  # also work out the fragment ids, block hashes and robots directives, which only a run keeps
     max_links: int = MAX_PAGE_LINKS
+    stage: Stage = "explanation"
+    main_text: bool = True  # in the stage `explanation`, also judge which records are in the main text
+    profile: bool = False  # from the stage `text` on, also work out the `PageProfile`
+    robots_header: str | None = None  # the response's X-Robots-Tag
+    context_unit: ContextUnit = "auto"
+    context_chars: int = MAX_CONTEXT_CHARS
+    dialect: Dialect | None = None  # how a generator reads this source file
 
 
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
@@ -37,13 +56,21 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     scripted: bool = False  # has a script that a browser would run
     scripts: tuple[str, ...] = ()  # the distinct resolved URLs of those scripts, sorted
     obstacle: Obstacle | None = None  # why this is not the content that a visitor came for
-    text_length: int = 0  # characters of visible text
+    text_length: int = 0  # characters of visible text; in the stage `references`, a lower bound past a short page
     awaits_content: bool = False  # Markdown into which a generator will put more text, and so more ids
+    wall: WallEvidence | None = None  # the page reads like one that stands in for a whole site
+    robots: tuple[str, ...] | None = None  # directives of `meta` elements and X-Robots-Tag; None in a format 1 run
+    load_more: str | None = None  # the CSS selector of a "load more" control; only in the stage `explanation`
+    source: SourceFacts | None = None  # set for Markdown and other source files
 
 
 class Document(msgspec.Struct, frozen=True):
+    """What the extractor read from one document."""
+
     facts: PageFacts
     occurrences: list[Occurrence]  # in document order
     fragment_ids: list[str]  # every `id`, and every `name` of an `a`; in Markdown also GitHub's heading slugs
     # For each block of visible text, in order: the CRC-32 of its UTF-8 with whitespace collapsed, and its length.
     blocks: list[tuple[int, int]]
+    image_pages: int = 0  # pages of a PDF that hold only images
+    profile: PageProfile | None = None

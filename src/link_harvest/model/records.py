@@ -1,6 +1,6 @@
 """Link records: each occurrence of a link on a page."""
 
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 import msgspec
 
@@ -8,19 +8,32 @@ from link_harvest.model.base import Value
 
 Region = Literal["main", "nav", "header", "footer", "aside", "other"]
 ContextKind = Literal["sentence", "list-item", "table-row", "caption", "card", "heading", "block"]
+ContextUnit = Literal["auto", "sentence", "block", "section"]
 ResourceType = Literal["link", "image", "video", "audio", "media", "css", "js", "icon"]
-LinkType = Literal[ResourceType, "frame", "font", "redirect", "meta"]
-SyntaxReason = Literal["empty-href", "malformed", "unsupported-scheme", "no-base"]
+LinkType = Literal[ResourceType, "frame", "font", "redirect", "meta", "form"]
+SyntaxReason = Literal["empty-href", "malformed", "unsupported-scheme", "no-base", "undefined-reference"]
 
 LINK_TYPES: tuple[LinkType, ...] = get_args(LinkType)
 
 
-class Rejection(Value, frozen=True):
+class Rejection(Value, frozen=True, omit_defaults=True):
+    """Why a policy rejected a record. `detail` narrows the reason where the policy can."""
+
     policy: str
     reason: str
+    detail: str | None = None
 
 
-class LinkRecord(Value, frozen=True, gc=False):
+class _KeywordFields(Value, frozen=True, kw_only=True, gc=False):
+    """The last fields of a link record. As keywords they also follow those of a subclass, whose order is public."""
+
+    cited_by: list[str] = msgspec.field(default_factory=list)
+    anchor_start: int | None = None
+    page_number: int | None = None
+    ignored: bool = False
+
+
+class LinkRecord(_KeywordFields, frozen=True, gc=False):
     """One occurrence of a link or resource on a page. docs/records.md defines each field."""
 
     source_url: str | None
@@ -42,7 +55,7 @@ class LinkRecord(Value, frozen=True, gc=False):
     rejection: Rejection | None
 
 
-class Occurrence(msgspec.Struct, array_like=True, gc=False):
+class Occurrence(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     """A link record without the fields that its whole page shares, plus the evidence that policies judge.
 
     Run files hold these as JSON arrays, so the order is a stored format: only add fields, last and with a default.
@@ -66,6 +79,19 @@ class Occurrence(msgspec.Struct, array_like=True, gc=False):
     in_content: bool  # in the page's own text, not in its menus, bylines, teasers or comments
     in_selector: bool  # under --within; true when there is no selector
     title: str = ""  # the title attribute, whitespace collapsed
+    anchor_start: int | None = None
+    content_detail: str | None = None  # why it is not in the main text, such as "comments"
+    ignored: bool = False
+    cited_by: tuple[str, ...] = ()
+    page_number: int | None = None
+
+    @classmethod
+    def unexplained(cls, raw_href: str, kind: LinkType, element: str, attribute: str | None, line: int | None) -> Self:
+        """Starts a record from what its markup says. Resolving, numbering and explaining it fill in the rest."""
+        return cls(
+            raw_href, None, "", "", "block", None, "other", None, kind, element, attribute, (), 0, line, None,
+            False, True,
+        )  # fmt: skip
 
     def record(self, source_url: str | None, observed_at: str, rejection: Rejection | None = None) -> LinkRecord:
         """Builds the public record. A syntax error takes precedence over a policy's `rejection`."""
@@ -87,4 +113,16 @@ class Occurrence(msgspec.Struct, array_like=True, gc=False):
             self.position,
             self.line,
             Rejection("syntax", self.syntax) if self.syntax else rejection,
+            cited_by=list(self.cited_by),
+            anchor_start=self.anchor_start,
+            page_number=self.page_number,
+            ignored=self.ignored,
         )
+
+
+def number_by_type(occurrences: list[Occurrence]) -> None:
+    """Sets each record's `position`."""
+    counts = dict.fromkeys(LINK_TYPES, 0)
+    for occurrence in occurrences:
+        occurrence.position = position = counts[occurrence.type]
+        counts[occurrence.type] = position + 1

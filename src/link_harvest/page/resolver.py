@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from link_harvest import urls
 from link_harvest.limits import MAX_URL_CHARS
-from link_harvest.model.records import SyntaxReason
+from link_harvest.model.records import Occurrence, SyntaxReason
 
 Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, internal, syntax error
 
@@ -45,6 +45,11 @@ class Resolver:
         if fragment and found[0]:
             return found[0] + fragment, found[1], None
         return found
+
+    def resolve_all(self, records: list[Occurrence]) -> None:
+        resolve = self.resolve
+        for record in records:
+            record.resolved_url, record.internal, record.syntax = resolve(record.raw_href)
 
     def leaves_site(self, reference: str) -> bool:
         """Tells whether the reference leads off the page's site, which includes its subdomains."""

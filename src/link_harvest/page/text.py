@@ -10,7 +10,7 @@ _SLICE = 1 << 20
 def collapse(text: str) -> str:
     """Collapses white space, trims the ends, and removes invisible hints for line breaking."""
     if not text.isascii():
-        text = text.replace("\u200b", "").replace("\xad", "").replace("\ufeff", "")
+        text = without_break_hints(text)
     if len(text) <= _SLICE:
         return " ".join(text.split())
     # The words of a large page, as a list, would take ten times its memory.
@@ -21,6 +21,10 @@ def collapse(text: str) -> str:
         parts.append(" ".join(text[at:end].split()))
         at = end
     return " ".join(filter(None, parts))
+
+
+def without_break_hints(text: str) -> str:
+    return text.replace("\u200b", "").replace("\xad", "").replace("\ufeff", "")
 
 
 def well_formed(text: str) -> str:
@@ -34,15 +38,21 @@ def well_formed(text: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def excerpt(text: str, low: int, high: int, start: int, end: int) -> str:
-    """Returns `text[low:high]` or, if that is too long for a context, its whole words around `text[start:end]`."""
-    if high - low <= MAX_CONTEXT_CHARS:
-        return text[low:high].strip()
-    spare = max(MAX_CONTEXT_CHARS - (end - start), 0)
-    left = max(low, min(start - spare // 2, high - MAX_CONTEXT_CHARS))
-    right = left + MAX_CONTEXT_CHARS
+def excerpt(text: str, low: int, high: int) -> str:
+    """Returns `text[low:high]` or, if that is too long for a context, its first whole words."""
+    left, right = word_range(text, low, high, low, low, MAX_CONTEXT_CHARS)
+    return text[left:right].strip()
+
+
+def word_range(text: str, low: int, high: int, start: int, end: int, limit: int) -> tuple[int, int]:
+    """Narrows `text[low:high]` to at most `limit` characters: the whole words around `text[start:end]`."""
+    if high - low <= limit:
+        return low, high
+    spare = max(limit - (end - start), 0)
+    left = max(low, min(start - spare // 2, high - limit))
+    right = left + limit
     if left > low and (space := text.find(" ", left - 1, start)) >= 0:
         left = space
     if right < high and (space := text.rfind(" ", end if end <= right else start + 1, right + 1)) >= 0:
         right = space
-    return text[left:right].strip()
+    return left, right

@@ -2,24 +2,60 @@
 
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Document, Element, Text
 
 from link_harvest.limits import MAX_NESTING
+from link_harvest.page.html.references import MAX_LABEL_CHARS
 from link_harvest.page.layout.boxes import Layout, ReferenceSpan
+from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.visibility import SVG_TITLE
 from link_harvest.page.text import collapse, excerpt
 
-MAX_LABEL_CHARS = 2000  # of an attribute, since the parser may repeat it on thousands of links
 _MAX_PARTS = 100
+_MAY_PART_WORDS = "a :not(span, code, em, strong, b, i, img, sup, sub, small, tt, abbr), a [role]"
 
 
-def anchor_of(layout: Layout, ref: ReferenceSpan) -> str:
-    if ref.holds_links:  # an unclosed link may hold the rest of the page, and so may each one inside it
-        return excerpt(layout.text, ref.start, ref.end, ref.start, ref.start) or _label(ref.element)
-    text = layout.text[ref.start : ref.end].strip()
-    if len(text) > 1 or (text and not "\ue000" <= text <= "\uf8ff"):  # an icon font's glyph is no word
-        return text
-    return _label(ref.element) or _flattened_text(ref.element)
+def anchor_of(layout: Layout, link: ReferenceSpan) -> str:
+    """Reads a link's anchor from the layout."""
+    if link.holds_links:  # an unclosed link may hold the rest of the page, and so may each one inside it
+        return excerpt(layout.text, link.start, link.end) or _label(link.element)
+    text = layout.text[link.start : link.end].strip()
+    return text if len(text) > 1 or _is_word(text) else _label(link.element) or _flattened_text(link.element)
+
+
+def anchors_without_layout(tree: Document, links: list[Element]) -> list[str] | None:
+    """Gives what `anchor_of` would, at a tenth of a layout's cost. Returns None if only a layout can tell."""
+    inner = tree.select(_MAY_PART_WORDS)
+    if any(element.tag in ("a", "area") for element in inner):
+        return None
+    compound = {element.closest("a") for element in inner}
+    anchors = [collapse(link.text) for link in links]
+    for index, anchor in enumerate(anchors):
+        link = links[index]
+        if (len(anchor) < 2 and not _is_word(anchor)) or (compound and link in compound):
+            if not len(link) and _is_past_nesting_limit(link):
+                return None
+            anchors[index] = _anchor_alone(link)
+    return anchors
+
+
+def resource_anchor(element: Element) -> str:
+    """Returns a resource's label. What stands in the page's head has none."""
+    parent = element.parent
+    return "" if isinstance(parent, Element) and parent.closest("head") else _label(element)
+
+
+def _anchor_alone(link: Element) -> str:
+    """Lays out just this link."""
+    wrapper = link.wrap(Element("div"))
+    layout = lay_out(wrapper, [])
+    wrapper.unwrap()
+    return anchor_of(layout, layout.refs[0])
+
+
+def _is_word(character: str) -> bool:
+    """Tells a one-character anchor from none, and from an icon font's glyph."""
+    return bool(character) and not "\ue000" <= character <= "\uf8ff"
 
 
 def _label(element: Element) -> str:
@@ -40,4 +76,8 @@ def _flattened_text(element: Element) -> str:
     following = element.next_sibling
     if element.tag != "a" or len(element) or not isinstance(following, Text):
         return ""
-    return collapse(following.data) if sum(1 for _ in element.ancestors) >= MAX_NESTING else ""
+    return collapse(following.data) if _is_past_nesting_limit(element) else ""
+
+
+def _is_past_nesting_limit(element: Element) -> bool:
+    return sum(1 for _ in element.ancestors) >= MAX_NESTING

@@ -1,16 +1,21 @@
 """Finds cards: small blocks, often repeated, whose parts explain one another."""
 
+import re
 from collections import Counter
+from itertools import islice
 
-from link_harvest.page.layout.boxes import Box, Layout
+from link_harvest.page.layout.boxes import Box, Layout, TextRun
 from link_harvest.page.layout.traits import CARD, HEADING, ITEM, MAIN, REGIONS
 
 _MAX_CARD = 1000  # characters
 _MAX_CARD_BOXES = 60
 _MAX_DESTINATIONS = 8
+_MAX_QUOTE_DEPTH = 3  # blocks from a run to its quotation
 _MAX_LABEL = 15  # characters of a tag, a date or a button
 _CONTAINERS = frozenset({"div", "li", "article", "section", "figure", "td"})
 _NEVER_IN_A_CARD = frozenset({"body", "html", "tr", "dl"})
+_EMBEDDED_POST = re.compile(r"tweet|embed|post|-media")  # in the class of a `blockquote`
+_DASHES = ("—", "–", "―", "- ", "-- ", "~")
 
 
 class CardFinder:
@@ -34,12 +39,39 @@ class CardFinder:
             if outer.stop_run - outer.first_run > 1 and outer.tag in _CONTAINERS:
                 if self.holds_several(outer):
                     break
-                if self._is_card(outer):
+                if self._is_card(outer) or self._is_titled_part(outer):
                     card = outer
                     break
             outer = outer.parent
         self._around.update(dict.fromkeys(path, card))
         return card
+
+    def is_one_of_several(self, card: Box, item: Box) -> bool:
+        """Tells a card that is a thing of its own inside a list item from one that only wraps the item's content."""
+        return self.holds_several(item) or (self._opens_with_heading(card) and self._has_heading_before(card, item))
+
+    def quoted_post(self, run: TextRun) -> Box | None:
+        """Returns the embedded post that holds the run, or the quotation whose attribution the run is."""
+        quote = next((box for box in islice(run.box.lineage(), _MAX_QUOTE_DEPTH) if box.tag == "blockquote"), None)
+        if quote is None or quote.size > _MAX_CARD:
+            return None
+        is_last = quote.start < run.start and run.end == quote.end
+        is_attribution = is_last and (run.box.tag == "footer" or self._layout.text.startswith(_DASHES, run.start))
+        return quote if is_attribution or _EMBEDDED_POST.search(quote.element.attr("class") or "") else None
+
+    def _is_titled_part(self, box: Box) -> bool:
+        """Tells whether the box has a title and text of its own inside a card with another title."""
+        outer = box.parent
+        if outer is None or box.stop_run - box.first_run < 3 or not self._opens_with_heading(box):
+            return False
+        return self._may_be_in_a_card(outer) and self._has_heading_before(box, outer) and self._is_card(outer)
+
+    def _opens_with_heading(self, box: Box) -> bool:
+        first = next((run for run in self._layout.runs[box.first_run : box.stop_run] if run.end > run.start), None)
+        return first is not None and bool(first.box.traits & HEADING)
+
+    def _has_heading_before(self, inner: Box, outer: Box) -> bool:
+        return any(box.traits & HEADING for box in self._layout.boxes[outer.index : inner.index])
 
     def _may_be_in_a_card(self, box: Box) -> bool:
         small = box.end - box.start <= _MAX_CARD and box.stop - box.index <= _MAX_CARD_BOXES

@@ -4,43 +4,100 @@ from bisect import bisect_left, bisect_right
 from itertools import islice
 from operator import attrgetter
 
-from link_harvest.limits import MAX_CONTEXT_CHARS
-from link_harvest.model.records import ContextKind
+import msgspec
+
+from link_harvest.model.records import ContextKind, ContextUnit
 from link_harvest.page.context.cards import CardFinder
 from link_harvest.page.context.prose import SentenceFinder
-from link_harvest.page.context.tables import Table
+from link_harvest.page.context.tables import TableRows
 from link_harvest.page.layout.boxes import Box, Layout, ReferenceSpan, TextRun
 from link_harvest.page.layout.traits import CAPTION, HEADING, ITEM, NAV
-from link_harvest.page.text import excerpt
+from link_harvest.page.text import word_range
 
-Context = tuple[str, ContextKind]
+Context = tuple[str, ContextKind, int | None]  # the text, its kind, and the anchor's offset in it
 
 _UNITS = HEADING | CAPTION | ITEM
 _LISTS = frozenset({"ul", "ol", "dl", "menu", "dir", "table", "nav"})
 _index_of = attrgetter("index")
 _MAX_WRAPPERS = 4  # blocks between a run and the item, cell or caption that it belongs to
+_MAX_ITEM = 500  # characters; a longer item with several headings is only layout
 _MAX_FIGURE_PARTS = 20
 _MAX_NOTE = 20  # characters beside a link that do not yet make a sentence
+_AFTER_HEADING = " — "
+
+
+class _Passage(msgspec.Struct, gc=False):
+    """The unit that was chosen, before it is cut to size."""
+
+    low: int
+    high: int
+    kind: ContextKind
+    text: str | None = None  # what the offsets are in, if not in the page's text
+    link: tuple[int, int] | None = None  # the part to keep, if not the reference's own range
 
 
 class ContextFinder:
-    def __init__(self, layout: Layout) -> None:
+    """Finds contexts of one unit and bound. Lookups in document order take linear time."""
+
+    def __init__(self, layout: Layout, unit: ContextUnit, limit: int) -> None:
         self._layout = layout
         self._text = layout.text
+        self._unit = unit
+        self._limit = limit
+        self._wants_block = unit in ("block", "section")
         self._cards = CardFinder(layout)
-        self._tables: dict[Box, Table] = {}
+        self._tables: dict[Box, TableRows] = {}
         self._own_text: dict[Box, list[int]] = {}
-        self._prose = SentenceFinder(layout)
+        self._prose = SentenceFinder(layout, limit)
 
-    def of(self, ref: ReferenceSpan) -> Context:
+    def of(self, ref: ReferenceSpan, anchor: str, heading: str | None = None) -> Context:
+        """Returns the reference's context. With no text around it, that is its anchor."""
         run = self._layout.runs[ref.run]
-        box = run.box
-        if box.tag == "li" and run.end - run.start <= MAX_CONTEXT_CHARS and self._is_whole_item(ref, box):
-            return self._text[run.start : run.end], "list-item"  # most links of most sites
-        unit = _unit_of(box)
+        if ref.is_outside_run:
+            passage = _Passage(0, 0, "block")
+        elif self._unit == "sentence":
+            passage = self._sentence(ref, run)
+        elif run.box.tag == "li" and run.end - run.start <= self._limit and self._is_whole_item(ref, run.box):
+            if self._unit != "section" and (context := self._text[run.start : run.end]) == anchor:
+                return anchor, "list-item", 0 if anchor else None  # most links of most sites
+            passage = _Passage(run.start, run.end, "list-item")
+        else:
+            passage = self._choose(ref, run, anchor)
+        context, offset = self._cut(passage, ref, anchor, self._limit)
+        if heading and self._unit == "section" and not context.startswith(heading):
+            lead = heading[: word_range(heading, 0, len(heading), 0, 0, self._limit // 2)[1]].rstrip()
+            if not context:
+                return lead, passage.kind, None
+            if (spare := self._limit - len(lead + _AFTER_HEADING)) > 0:
+                context, offset = self._cut(passage, ref, anchor, spare)
+                lead += _AFTER_HEADING
+                return (lead + context).strip(), passage.kind, None if offset is None else len(lead) + offset
+        return context, passage.kind, offset
+
+    def _cut(self, passage: _Passage, ref: ReferenceSpan, anchor: str, limit: int) -> tuple[str, int | None]:
+        text = passage.text or self._text
+        start, end = passage.link or (ref.start, min(ref.end, passage.high))
+        low, high = word_range(text, passage.low, passage.high, start, end, limit)
+        context = text[low:high].strip()
+        if not context:
+            context = anchor[: word_range(anchor, 0, len(anchor), 0, 0, limit)[1]].rstrip()
+            return context, 0 if context and context == anchor else None
+        offset = start + text.startswith(" ", start) - low - (text[low] == " ")
+        if offset < 0 or not context.startswith(anchor, offset):
+            offset = context.find(anchor)  # a picture's `alt` is often its card's title
+        return context, offset if anchor and offset >= 0 else None
+
+    def _sentence(self, ref: ReferenceSpan, run: TextRun) -> _Passage:
+        if ref.last_run == ref.run and (sentence := self._prose.sentence(ref, run)):
+            return _Passage(*sentence, "sentence")
+        return _Passage(ref.start, ref.end, "block")
+
+    def _choose(self, ref: ReferenceSpan, run: TextRun, anchor: str) -> _Passage:
         if ref.last_run > ref.run and (found := self._of_block_link(ref)):
             return found
-        if unit and (found := self._in_unit(ref, run, unit)):
+        if post := self._cards.quoted_post(run):
+            return _Passage(post.start, post.end, "card")
+        if (unit := _unit_of(run.box)) and (found := self._in_unit(ref, run, unit, anchor)):
             return found
         return self._in_text(ref, run)
 
@@ -53,18 +110,18 @@ class ContextFinder:
         sublist = self._layout.boxes[item.index + 1]
         return sublist.first_run == ref.run + 1 and sublist.tag in _LISTS
 
-    def _of_block_link(self, ref: ReferenceSpan) -> Context | None:
+    def _of_block_link(self, ref: ReferenceSpan) -> _Passage | None:
         """Treats a link around several blocks as a card."""
         runs = self._layout.runs
         inside = (runs[index] for index in range(ref.run, min(ref.last_run + 1, len(runs))))
         with_text = list(islice((run for run in inside if run.start < min(run.end, ref.end)), 2))
         if len(with_text) > 1:
-            return self._cut(ref.start, ref.end, ref), "card"
+            return _Passage(ref.start, ref.end, "card")
         if with_text and with_text[0].box.traits & HEADING:
             return self._in_heading(ref, with_text[0].box)
         return None
 
-    def _in_unit(self, ref: ReferenceSpan, run: TextRun, unit: Box) -> Context | None:
+    def _in_unit(self, ref: ReferenceSpan, run: TextRun, unit: Box, anchor: str) -> _Passage | None:
         if unit.traits & HEADING:
             return self._in_heading(ref, unit)
         if unit.traits & ITEM:
@@ -73,33 +130,33 @@ class ContextFinder:
             return self._whole_or_sentence(unit.start, unit.end, ref, run, "caption")
         if unit.tag == "figure":
             return self._of_picture(unit) if run.start == run.end else None
-        return self._in_cell(ref, run, unit)
+        return self._in_cell(ref, run, unit, anchor)
 
-    def _of_picture(self, figure: Box) -> Context | None:
+    def _of_picture(self, figure: Box) -> _Passage | None:
         for box in islice(self._layout.children(figure), _MAX_FIGURE_PARTS):
             if box.traits & CAPTION and box.size:
-                return excerpt(self._text, box.start, box.end, box.start, box.start), "caption"
+                return _Passage(box.start, box.end, "caption", link=(box.start, box.start))
         return None
 
-    def _in_heading(self, ref: ReferenceSpan, heading: Box) -> Context:
+    def _in_heading(self, ref: ReferenceSpan, heading: Box) -> _Passage:
         is_whole_heading = ref.start <= heading.start and ref.end >= heading.end
         leads_away = not (ref.element.attr("href") or "").startswith("#")
         if is_whole_heading and leads_away and (card := self._cards.around(heading)):
-            return self._cut(card.start, card.end, ref), "card"
-        return self._cut(heading.start, heading.end, ref), "heading"
+            return _Passage(card.start, card.end, "card")
+        return _Passage(heading.start, heading.end, "heading")
 
-    def _in_item(self, ref: ReferenceSpan, run: TextRun, item: Box) -> Context | None:
+    def _in_item(self, ref: ReferenceSpan, run: TextRun, item: Box) -> _Passage | None:
         if item.tag == "dd" and run.box is not item and item.stop_run - item.first_run > 1:
             return None  # a definition in several paragraphs is running text
-        if item.size > MAX_CONTEXT_CHARS and self._holds_sections(item):
+        if item.size > _MAX_ITEM and self._holds_sections(item):
             return None
         low, high = self._without_sublists(item, ref)
         if (low, high) == (item.start, item.end) and item.stop_run - item.first_run > 1:
+            inner = self._cards.around(run.box)
+            if inner and inner.index > item.index and self._cards.is_one_of_several(inner, item):
+                return None
             if self._cards.around(item) is item:
                 return self._whole_or_sentence(low, high, ref, run, "card")
-            inner = self._cards.around(run.box)
-            if inner and inner.index > item.index and self._cards.holds_several(item):
-                return None
         if item.tag in ("dt", "dd") and (low, high) == (item.start, item.end) == (ref.start, min(ref.end, high)):
             low, high = self._with_other_half(item)
         return self._whole_or_sentence(low, high, ref, run, "list-item")
@@ -145,43 +202,49 @@ class ContextFinder:
                 return term.start, item.end
         return item.start, item.end
 
-    def _in_cell(self, ref: ReferenceSpan, run: TextRun, cell: Box) -> Context | None:
+    def _in_cell(self, ref: ReferenceSpan, run: TextRun, cell: Box, anchor: str) -> _Passage | None:
         row_box = cell.parent
         if row_box is None or row_box.parent is None or _is_menu(row_box.parent):
             return None
         table = self._tables.get(row_box.parent)
         if table is None:
-            table = self._tables[row_box.parent] = Table(self._layout, row_box.parent)
+            table = self._tables[row_box.parent] = TableRows(self._layout, row_box.parent)
         row = table.row(row_box)
         if row is None or cell not in row.shifts:
             return None
         if not table.has_headers and run.end - run.start - run.linked > _MAX_NOTE:
             return None
-        sentence = self._prose.sentence(ref, run) if cell.size > MAX_CONTEXT_CHARS else None
+        sentence = self._prose.sentence(ref, run) if self._is_too_long(cell.size) else None
         if sentence and sentence != (cell.start, cell.end):
-            return self._cut(*sentence, ref), "sentence"
+            return _Passage(*sentence, "sentence")
+        if cell.start == cell.end and (labelled := table.with_picture(row, cell, anchor)):
+            text, start = labelled
+            return _Passage(0, len(text), "table-row", text, (start, start + len(anchor)))
         shift = row.shifts[cell]
         start, end = min(ref.start, cell.end) + shift, min(ref.end, cell.end) + shift
-        return excerpt(row.text, 0, len(row.text), start, end), "table-row"
+        return _Passage(0, len(row.text), "table-row", row.text, (start, end))
 
-    def _in_text(self, ref: ReferenceSpan, run: TextRun) -> Context:
+    def _in_text(self, ref: ReferenceSpan, run: TextRun) -> _Passage:
         sentence = self._prose.sentence(ref, run)
         is_label = ref.start == ref.end and run.end - run.start <= _MAX_NOTE  # a word on a picture
         if (not sentence or is_label) and (card := self._cards.around(run.box)):
-            return self._cut(card.start, card.end, ref), "card"
+            return _Passage(card.start, card.end, "card")
+        if sentence and self._wants_block:
+            is_paragraph = run.box.stop == run.box.index + 1 and (run.box.tag == "p" or run.box.size <= self._limit)
+            paragraph = run.box if is_paragraph else run
+            return _Passage(paragraph.start, paragraph.end, "block")
         if sentence:
-            return self._cut(*sentence, ref), "sentence"
-        return self._cut(*self._prose.around_bare_link(ref, run), ref), "block"
+            return _Passage(*sentence, "sentence")
+        return _Passage(*self._prose.around_bare_link(ref, run), "block")
 
-    def _whole_or_sentence(self, low: int, high: int, ref: ReferenceSpan, run: TextRun, kind: ContextKind) -> Context:
-        if high - low > MAX_CONTEXT_CHARS and (sentence := self._prose.sentence(ref, run)) and sentence != (low, high):
-            return self._cut(*sentence, ref), "sentence"
-        return self._cut(low, high, ref), kind
+    def _whole_or_sentence(self, low: int, high: int, ref: ReferenceSpan, run: TextRun, kind: ContextKind) -> _Passage:
+        if self._is_too_long(high - low) and (sentence := self._prose.sentence(ref, run)) and sentence != (low, high):
+            return _Passage(*sentence, "sentence")
+        return _Passage(low, high, kind)
 
-    def _cut(self, low: int, high: int, ref: ReferenceSpan) -> str:
-        if high - low <= MAX_CONTEXT_CHARS:
-            return self._text[low:high].strip()
-        return excerpt(self._text, low, high, ref.start, min(ref.end, high))
+    def _is_too_long(self, size: int) -> bool:
+        """Tells whether a sentence should stand in for a unit of this size."""
+        return size > self._limit and not self._wants_block
 
 
 def _is_menu(table: Box) -> bool:

@@ -85,4 +85,4 @@ def _text(layout: Layout, heading: Box) -> str:
             end = last.start
         if first.start == start and first.end < end and layout.text_of(first) in _PERMALINK_SIGNS:
             start = first.end
-    return excerpt(layout.text, start, end, start, start).removesuffix("[").rstrip()
+    return excerpt(layout.text, start, end).removesuffix("[").rstrip()

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cached_property
 from operator import attrgetter
 
-from link_harvest.limits import MAX_CONTEXT_CHARS
+from link_harvest.page.context.footnotes import marks_after_stops
 from link_harvest.page.context.sentences import sentence_starts
 from link_harvest.page.layout.boxes import Layout, ReferenceSpan, TextRun
 from link_harvest.page.layout.traits import HEADING
@@ -22,7 +22,8 @@ _MAX_GENERIC_ANCHOR = 30
 class SentenceFinder:
     """Finds a link's sentence. It caches the last run, so lookups in document order take linear time."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, limit: int) -> None:
+        self._limit = limit
         self._layout = layout
         self._text = layout.text
         self._run: TextRun | None = None
@@ -47,7 +48,7 @@ class SentenceFinder:
         if run.stop_ref - run.first_ref > 1 and self._is_menu(run):
             return ref.start, ref.end
         end = max(run.end, ref.end)
-        if end - run.start > MAX_CONTEXT_CHARS:
+        if end - run.start > self._limit:
             starts = self._starts_of(run)
             own = bisect_right(starts, ref.start, 1, len(starts) - 1)
             return starts[max(own - 2, 0)], max(starts[own], ref.end)
@@ -69,7 +70,7 @@ class SentenceFinder:
                 break
             if before.box.traits & HEADING:
                 is_generic = self._anchors[self._layout.text_of(ref)] > 1
-                return before.start if is_generic and run.end - before.start <= MAX_CONTEXT_CHARS else run.start
+                return before.start if is_generic and run.end - before.start <= self._limit else run.start
             if before.linked:
                 break
             if before is earlier[-1] and self._text.endswith((":", "："), before.start, before.end):
@@ -83,7 +84,8 @@ class SentenceFinder:
 
     def _starts_of(self, run: TextRun) -> list[int]:
         if run is not self._run:
-            self._run, self._starts = run, sentence_starts(self._text, run.start, run.end)
+            marked = marks_after_stops(self._layout, run)
+            self._run, self._starts = run, sentence_starts(self._text, run.start, run.end, marked)
         return self._starts
 
     def _has_words_between_links(self, run: TextRun, at: int, end: int) -> bool:

@@ -17,7 +17,9 @@ class TableRow(NamedTuple):
     shifts: dict[Box, int]  # for each cell, what turns an offset in the page's text into one in the row's
 
 
-class Table:
+class TableRows:
+    """The rows of one table, as text."""
+
     def __init__(self, layout: Layout, table: Box) -> None:
         self._layout = layout
         rows = [row for row in layout.children(table) if row.tag == "tr"]
@@ -34,6 +36,15 @@ class Table:
             self._rows[row] = self._join(row)
         found = self._rows[row]
         return found if found.text else None
+
+    def with_picture(self, row: TableRow, cell: Box, name: str) -> tuple[str, int] | None:
+        """Writes the row with a cell that has no text, as its label and `name`. Also returns where `name` stands."""
+        if not (label := self._labels.get(cell)):
+            return None
+        at = cell.start + row.shifts[cell]
+        before, after = row.text[:at], row.text[at:].removeprefix(" | ")
+        head = f"{before} | {label}:" if before else f"{label}:"
+        return " | ".join(filter(None, (f"{head} {name}".rstrip(), after))), len(head) + 1
 
     def _join(self, row: Box) -> TableRow:
         cells = [cell for cell in self._cells.get(row, ()) if cell.stop_run > cell.first_run]

@@ -1,4 +1,4 @@
-"""Tells the type of what a `source`, `iframe`, `embed` or `object` loads."""
+"""Tells the type of what a `source`, `iframe`, `embed`, `object` or preloading `link` loads."""
 
 from turbohtml import Element
 
@@ -25,6 +25,20 @@ _EXTENSIONS: dict[LinkType, tuple[str, ...]] = {
     ),
     "audio": (".mp3", ".m4a", ".aac", ".wav", ".oga", ".opus", ".flac", ".wma"),
     "image": (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif"),
+}
+_ASSET_EXTENSIONS: dict[LinkType, tuple[str, ...]] = {
+    "js": (".js", ".mjs"),
+    "css": (".css",),
+    "font": (".woff", ".woff2", ".ttf", ".otf"),
+}
+_DESTINATIONS: dict[str, LinkType] = {
+    "image": "image",
+    "style": "css",
+    "script": "js",
+    "video": "video",
+    "audio": "audio",
+    "font": "font",
+    "track": "media",
 }
 # A domain, which stands for its subdomains too, and how its players' paths begin.
 _PLAYERS = {
@@ -67,6 +81,14 @@ def embedded_type(element: Element, reference: str) -> LinkType:
     return kind if kind and (kind == "video" or element.tag in ("embed", "object")) else "frame"
 
 
+def preloaded_type(link: Element) -> LinkType | None:
+    """Tells the type of a `preload` or `prefetch` by its `as`. A prefetch needs none, and then its extension tells."""
+    destination = link.attr("as")
+    if destination is not None:
+        return _DESTINATIONS.get(destination.strip().lower())
+    return _file_type(_absolute(link.attr("href") or ""), _EXTENSIONS | _ASSET_EXTENSIONS)
+
+
 def _absolute(reference: str) -> str | None:
     return urls.resolve_web(reference, "https://base.invalid/")
 
@@ -75,9 +97,9 @@ def _declared_type(element: Element) -> LinkType | None:
     return _KINDS.get((element.attr("type") or "").partition("/")[0].strip().lower())
 
 
-def _file_type(url: str | None) -> LinkType | None:
+def _file_type(url: str | None, table: dict[LinkType, tuple[str, ...]] = _EXTENSIONS) -> LinkType | None:
     path = urls.path(url).lower() if url else ""
-    return next((kind for kind, extensions in _EXTENSIONS.items() if path.endswith(extensions)), None)
+    return next((kind for kind, extensions in table.items() if path.endswith(extensions)), None)
 
 
 def _is_player(url: str) -> bool:

@@ -1,7 +1,7 @@
 """Detects a page that stands in for the content: an app shell, a consent wall or a bot challenge."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from turbohtml import Document, Element
 
@@ -12,7 +12,7 @@ from link_harvest.page.regions.assignment import TextRegion
 from link_harvest.page.text import collapse
 
 # In characters of visible text, or in links. A page with more has content.
-_MAX_TEXT = 3000
+MAX_OBSTACLE_TEXT = 3000
 _MAX_CHALLENGE_TEXT = 800
 _MAX_CHALLENGE_LINKS = 5
 _MAX_WALL_LINKS = 15
@@ -33,7 +33,7 @@ _CHALLENGE_TEXT = (
     r"|unusual traffic from your|complete the (?:security check|captcha)|incapsula incident id"
 )
 _CHALLENGE_MARKUP = "#challenge-form, #challenge-error-text, #px-captcha, script[src*='captcha-delivery.']"
-_CONSENT_TOPIC = r"cookie|consent|privacy|personal data|before you continue|einwilligung|datenschutz"
+_CONSENT_TOPIC = r"cookie|consent|privacy|personal ?data|before ?you ?continue|einwilligung|datenschutz"
 _CONSENT_CHOICE = (
     r"^(?:(?:yes|ok),? )?(?:i |j.|alle |tout |ich )?(?:accept|agree|allow|consent|akzeptieren|zustimmen|einverstanden"
     r"|aceptar|acepto|accetta|accetto|accepter?|aceitar|akkoord)"
@@ -64,17 +64,24 @@ def _may_build_content(scripts: Scripts, is_blank: bool) -> bool:
     )
 
 
+def may_be_obstacle(text: str, scripts: Scripts) -> bool:
+    """Tells by a lower bound of the visible text whether `find_obstacle` is worth the cost of a layout."""
+    if len(text) > MAX_OBSTACLE_TEXT:
+        return False
+    return len(text) <= _MAX_CHALLENGE_TEXT or any(scripts) or _matches(_CONSENT_TOPIC, text)
+
+
 def find_obstacle(
-    tree: Document, layout: Layout, regions: list[TextRegion], title: str, scripts: Scripts
+    tree: Document, layout: Layout, regions: Callable[[], list[TextRegion]], title: str, scripts: Scripts
 ) -> Obstacle | None:
-    if len(layout.text) > _MAX_TEXT:
+    if len(layout.text) > MAX_OBSTACLE_TEXT:
         return None
     if _is_challenge(tree, layout, title):
         return "challenge"
     if _is_consent_wall(tree, layout):
         return "consent"
     is_blank = not layout.text.strip() and not layout.refs
-    is_shell = any(scripts) and _is_shell(tree, layout, regions) and _may_build_content(scripts, is_blank)
+    is_shell = any(scripts) and _may_build_content(scripts, is_blank) and _is_shell(tree, layout, regions())
     return "shell" if is_shell else None
 
 

@@ -37,6 +37,15 @@ def parse_html(body: bytes | str, options: ParseOptions) -> turbohtml.Document:
     return tree
 
 
+def elements_within(tree: turbohtml.Document, selector: str) -> set[Element]:
+    """Returns the elements that match, with all that they hold."""
+    found: set[Element] = set()
+    for element in tree.select(selector):
+        if element not in found:
+            found.update(element.iter_elements(None, True))
+    return found
+
+
 def _parse_bytes(body: bytes, options: ParseOptions) -> turbohtml.Document:
     try:
         tree = _parse(body, options, charset=options.charset)
@@ -60,7 +69,6 @@ def _parse(
         body,
         encoding=charset,
         detect_encoding=guess,
-        positions=not options.rendered,
         scripting=options.rendered,
         allow_declarative_shadow_roots=False,
     )

@@ -1,74 +1,196 @@
-"""Reads an HTML page into its records and facts.
+"""Reads an HTML page into its records and facts, up to the requested stage.
 
-The order matters. What needs the page as its author wrote it comes first, since laying it out changes the tree.
+The order matters. Removing unseen text and laying the page out both change the tree, so what needs it as its author
+wrote it comes first.
 """
 
-from turbohtml import Document as Tree
+from functools import cached_property
+from urllib.parse import unquote
+
+from msgspec.structs import replace
 from turbohtml import Element
 
-from link_harvest.errors import PageTooLargeError
-from link_harvest.model.documents import Document, PageFacts, ParseOptions
+from link_harvest.errors import PageTooLargeError, too_many_links
+from link_harvest.model.documents import SHORT_PAGE_CHARS, Document, PageFacts, ParseOptions
+from link_harvest.model.records import Occurrence, number_by_type
+from link_harvest.page.context.anchors import anchor_of, anchors_without_layout, resource_anchor
 from link_harvest.page.html import facts
 from link_harvest.page.html.base_url import canonical_href, find_base
-from link_harvest.page.html.obstacles import find_obstacle
-from link_harvest.page.html.parsing import parse_html
-from link_harvest.page.html.records import build_records
+from link_harvest.page.html.ignoring import mark_ignored
+from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, may_be_obstacle
+from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
+from link_harvest.page.html.source_lines import copy_lines
+from link_harvest.page.layout.boxes import Layout, ReferenceSpan
 from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.semantics import assign_traits
-from link_harvest.page.layout.visibility import drop_unseen_text
-from link_harvest.page.main_text.classifier import find_boilerplate
+from link_harvest.page.layout.visibility import drop_unseen_text, first_visible_text
+from link_harvest.page.profile import profile_page, read_metadata
 from link_harvest.page.regions.articles import read_hints
 from link_harvest.page.regions.assignment import TextRegion, find_regions
 from link_harvest.page.resolver import Resolver
+from link_harvest.page.robots_meta import robots_directives
+
+_MAX_SRCDOC_DEPTH = 10
 
 
 def read_html(body: bytes | str, options: ParseOptions) -> Document:
-    tree = parse_html(body, options)
-    encoding = tree.encoding.lower() if tree.encoding else None
-    references = find_references(tree, options)
-    base, base_source = find_base(tree, options, (reference[3] for reference in references))
-    if len(base or "") * len(references) > MAX_URL_TEXT:
-        raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
-    resolver = Resolver(base, options.url, encoding)
-    resolve = resolver.resolve
-    resolutions = [resolve(reference[3]) for reference in references]
-    selected = _selected(tree, options.within)
-    title, canonical = facts.title_of(tree), canonical_href(tree)
-    fragment_ids = facts.fragment_ids(tree) if options.for_run else []
-    scripts = facts.scripts_of(tree)
-    hints = read_hints(tree, resolver, main_text=True)
-
-    drop_unseen_text(tree)
-    layout = lay_out(tree, list(dict.fromkeys([found[0] for found in references if found[1] != "link"])))
-    assign_traits(layout)
-    if options.format == "markdown":
-        regions, obstacle, outside = [TextRegion("main")] * len(layout.runs), None, {}
-    else:
-        regions = find_regions(layout, hints)
-        obstacle = find_obstacle(tree, layout, regions, title or "", scripts)
-        outside = find_boilerplate(layout, regions, hints, resolver)
-
-    page = PageFacts(
-        encoding=encoding,
-        title=title,
-        canonical_url=resolve(canonical)[0] if canonical else None,
-        base_url=base,
-        base_source=base_source,
-        scripted=bool(scripts.sources or scripts.texts),
-        scripts=tuple(sorted({url for source in scripts.sources if (url := resolve(source)[0])})),
-        obstacle=obstacle,
-        text_length=len(layout.text.rstrip()),
-    )
-    occurrences = build_records(layout, regions, references, resolutions, selected, outside)
-    return Document(page, occurrences, fragment_ids, facts.block_hashes(layout) if options.for_run else [])
+    document = _PageReader(body, options).read()
+    if options.rendered:
+        fetched = replace(options, rendered=False, charset=options.source_charset, stage="references", for_run=False)
+        copy_lines(_PageReader(options.source or "", fetched).read().occurrences, document.occurrences)
+    return document
 
 
-def _selected(tree: Tree, selector: str | None) -> set[Element] | None:
-    if selector is None:
-        return None
-    selected: set[Element] = set()
-    for element in tree.select(selector):
-        if element not in selected:
-            selected.update(element.iter_elements(None, True))
-    return selected
+class _PageReader:
+    """Reads one page, once. The constructor does all that needs the unchanged tree."""
+
+    def __init__(self, body: bytes | str, options: ParseOptions, depth: int = 0) -> None:
+        self._options = options
+        self._depth = depth
+        self._is_web_page = options.format == "html"  # other formats are all main text, and hide behind no obstacle
+        self._tree = tree = parse_html(body, options)
+        self._root = tree.root or Element("html")
+        self._references = references = find_references(tree, options)
+        encoding = tree.encoding.lower() if tree.encoding else None
+        base, base_source = find_base(tree, options, (record.raw_href for record in references.records))
+        if len(base or "") * len(references.records) > MAX_URL_TEXT:
+            raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
+        self._resolver = resolver = Resolver(base, options.url, encoding)
+        resolver.resolve_all(references.records)
+        mark_ignored(body, tree, references)
+        if options.within is not None:
+            selected = elements_within(tree, options.within)
+            for element, record in zip(*references, strict=True):
+                record.in_selector = element in selected
+        self._fragment_ids = facts.fragment_ids(tree) if options.for_run else []
+        self._scripts = scripts = facts.scripts_of(tree)
+        canonical = canonical_href(tree)
+        self._facts = PageFacts(
+            encoding=encoding,
+            title=facts.title_of(tree),
+            canonical_url=resolver.resolve(canonical)[0] if canonical else None,
+            base_url=base,
+            base_source=base_source,
+            scripted=any(scripts),
+            scripts=tuple(sorted({url for source in scripts.sources if (url := resolver.resolve(source)[0])})),
+            robots=robots_directives(tree, options.robots_header) if options.for_run else None,
+        )
+        self._metadata = read_metadata(tree) if options.profile and options.stage != "references" else None
+        explains = options.stage == "explanation"
+        needs_regions = self._is_web_page and (explains or any(scripts))  # they tell an app shell
+        self._hints = read_hints(tree, resolver, main_text=explains and options.main_text) if needs_regions else None
+
+    def read(self) -> Document:
+        options, (elements, records) = self._options, self._references
+        drop_unseen_text(self._tree)
+        resources = [index for index, record in enumerate(records) if record.type != "link"]
+        for index in resources:
+            records[index].anchor = resource_anchor(elements[index])
+        layout = None
+        if options.stage == "explanation":
+            layout = self._explain([elements[index] for index in resources])
+        elif options.stage == "text" or not self._read_without_layout():
+            layout = self._lay_out([])
+        if layout:
+            self._read_text_facts(layout)
+        blocks = facts.block_hashes(layout) if layout and options.for_run else []
+        if any(records[index].attribute == "srcdoc" for index in resources):
+            records = self._with_srcdoc_records(records)
+        number_by_type(records)
+        profile = profile_page(self._metadata, layout, options.url) if self._metadata and layout else None
+        return Document(self._facts, records, self._fragment_ids, blocks, profile=profile)
+
+    def _read_without_layout(self) -> bool:
+        """Finishes the stage `references`, unless the page is one of the few whose facts or anchors need a layout."""
+        text = first_visible_text(self._root, MAX_OBSTACLE_TEXT)
+        if len(text) <= SHORT_PAGE_CHARS or may_be_obstacle(text, self._scripts):
+            return False
+        links = [element for element, record in zip(*self._references, strict=True) if record.type == "link"]
+        anchors = anchors_without_layout(self._tree, links)
+        if anchors is not None:
+            self._set_anchors(anchors)
+            self._facts = replace(self._facts, text_length=len(text))
+        return anchors is not None
+
+    def _lay_out(self, located: list[Element]) -> Layout:
+        self._layout = layout = lay_out(self._root, located)
+        if "link" in self._options.types:
+            self._set_anchors([anchor_of(layout, link) for link in layout.refs])
+        return layout
+
+    def _set_anchors(self, anchors: list[str]) -> None:
+        """A link's background image has the link's anchor."""
+        following, link, anchor = iter(anchors), None, ""
+        for element, record in zip(*self._references, strict=True):
+            if record.type == "link":
+                link = element
+                record.anchor = anchor = next(following)
+            elif element is link:
+                record.anchor = anchor
+
+    def _explain(self, resources: list[Element]) -> Layout:
+        # A job that stops at an earlier stage does not pay for importing these.
+        from link_harvest.page.context.footnotes import find_citations
+        from link_harvest.page.html.explanation import add_citing_sentences, explain
+        from link_harvest.page.html.load_more import find_load_more
+
+        if self._is_web_page:
+            self._facts = replace(self._facts, load_more=find_load_more(self._tree))
+        citations = find_citations(self._tree, self._links_within_page())
+        if unlinked := {mark for mark, _ in citations if mark.tag == "sup"}:
+            located = unlinked.union(resources)
+            resources = [element for element in self._root.iter_elements(None, True) if element in located]
+        layout = self._lay_out(list(dict.fromkeys(resources)))
+        regions = self._regions
+        boilerplate: dict[ReferenceSpan, str | None] | None = {} if self._options.main_text else None
+        if self._options.main_text and self._hints:
+            from link_harvest.page.main_text.classifier import find_boilerplate
+
+            boilerplate = find_boilerplate(layout, regions, self._hints, self._resolver)
+        explain(self._references, layout, regions, boilerplate, self._options)
+        if citations:
+            add_citing_sentences(self._references, layout, citations)
+        return layout
+
+    def _links_within_page(self) -> dict[Element, str]:
+        own = f"{(self._options.url or self._facts.canonical_url or '').partition('#')[0]}#"
+        return {
+            element: unquote(record.raw_href.partition("#")[2])
+            for element, record in zip(*self._references, strict=True)
+            if record.type == "link" and (record.raw_href[:1] == "#" or (record.resolved_url or "").startswith(own))
+        }
+
+    def _read_text_facts(self, layout: Layout) -> None:
+        obstacle = None
+        if self._is_web_page:
+            obstacle = find_obstacle(self._tree, layout, lambda: self._regions, self._facts.title or "", self._scripts)
+        self._facts = replace(self._facts, obstacle=obstacle, text_length=len(layout.text.rstrip()))
+
+    @cached_property
+    def _regions(self) -> list[TextRegion]:
+        assign_traits(self._layout)
+        return find_regions(self._layout, self._hints) if self._hints else [TextRegion("main")] * len(self._layout.runs)
+
+    def _with_srcdoc_records(self, records: list[Occurrence]) -> list[Occurrence]:
+        """Replaces the record of each `srcdoc` with the records of its markup, which stand where their frame does."""
+        if self._depth == _MAX_SRCDOC_DEPTH:
+            raise PageTooLargeError(f"The page nests `srcdoc` frames more than {_MAX_SRCDOC_DEPTH} deep. Nest fewer.")
+        inherited = None if self._facts.base_source == "url" else self._facts.base_url
+        options = replace(self._options, base_url=inherited, within=None, for_run=False, main_text=False, profile=False)
+        expanded = []
+        for frame in records:
+            if frame.attribute != "srcdoc":
+                expanded.append(frame)
+                continue
+            for record in _PageReader(frame.raw_href, options, self._depth + 1).read().occurrences:
+                record.line = frame.line and record.line and frame.line + record.line - 1
+                record.heading, record.region = record.heading or frame.heading, frame.region
+                record.in_content, record.content_detail = frame.in_content, frame.content_detail
+                record.in_selector, record.ignored = frame.in_selector, record.ignored or frame.ignored
+                record.type = "frame" if record.type == "redirect" else record.type  # it moves the frame, not the page
+                if record.type in options.types:
+                    expanded.append(record)
+            if len(expanded) > options.max_links:
+                raise too_many_links(options.max_links)
+        return expanded

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from link_harvest.page.layout.boxes import HEADINGS, Box, Layout, ReferenceSpan, TextRun
-from link_harvest.page.text import collapse
+from link_harvest.page.text import collapse, without_break_hints
 
-_BLOCKS = HEADINGS | {
+BLOCKS = HEADINGS | {
     *("html", "body", "main", "article", "section", "nav", "header", "footer", "aside", "search", "hgroup"),
     *("p", "div", "pre", "blockquote", "center", "hr", "figure", "figcaption", "details", "summary", "dialog"),
     *("ul", "ol", "menu", "dir", "li", "dl", "dt", "dd", "table", "caption", "tr", "td", "th"),
@@ -21,19 +21,32 @@ _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "comple
 _PLAIN_INLINE = (
     ":is(span, code, em, strong, b, i, u, tt, font, var, kbd, samp, acronym,"
     " path, polygon, circle, g, use, a:not([href]))"
-    r":not([style*=url i], [style*=image i], [style*='\\'], [role], [aria-label], [title])"
+    r":not([style*=url i], [style*=image i], [style*='\\'], [role], [aria-label], [title],"
+    " [data-located])"
 )
+_SHAPES = frozenset({"path", "polygon", "circle", "g", "use"})  # of those, the ones that may name a resource
+_TABLE_ROLES = {
+    **dict.fromkeys(("table", "grid", "treegrid"), "table"),
+    **dict.fromkeys(("cell", "gridcell"), "td"),
+    **dict.fromkeys(("columnheader", "rowheader"), "th"),
+    "rowgroup": "tbody",
+    "row": "tr",
+}
 _PICTURES = frozenset({"img", "image", "video", "audio", "iframe", "frame", "embed", "object"})
 _SHORT = 10_000
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
-def lay_out(tree: Document, resources: list[Element]) -> Layout:
+def lay_out(root: Element, resources: list[Element]) -> Layout:
     """Lays out a tree whose unseen text is gone. `resources` are elements to locate, in document order.
 
     They change nothing else, so that a link's record is the same whichever types are asked for.
     """
-    root = tree.root or Element("html")
+    for element in resources:
+        if element.tag in _SHAPES:
+            element.attrs["data-located"] = ""
+    for row in root.select("[role=row]:not(tr, a *)"):
+        _retag_aria_row(row)
     root.strip_tags(_PLAIN_INLINE)
     for element in list(root.iter_elements(("br", "button", "label", "option", "text"))):
         element.insert_before(Text(" "))
@@ -113,7 +126,7 @@ def _walk(root: Element, resources: Iterator[Element]) -> Layout:  # noqa: C901
                     linked += len(data)
         elif type(node) is Element:
             tag, begun = node.tag, None
-            if tag in _BLOCKS or (tag not in ("a", "area") and _acts_as_block(node, tag)):
+            if tag in BLOCKS or (tag not in ("a", "area") and _acts_as_block(node, tag)):
                 if in_run:
                     end_run()
                 box = begun = Box(node, tag, box, at, box_count, run_count, ref_count)
@@ -159,17 +172,28 @@ def _in_nearest_run(ref: ReferenceSpan, box: Box, runs: list[TextRun]) -> Refere
 
 def _collapse_inner(text: str) -> str:
     """Collapses white space, but keeps a space at each end that had one."""
-    words = " ".join(text.split()) if text.isascii() and len(text) < _SHORT else collapse(text)
+    if not text.isascii():
+        text = without_break_hints(text)
+    words = " ".join(text.split()) if len(text) < _SHORT else collapse(text)
     if words and text[-1].isspace():
         words += " "
-    return " " + words if text[0].isspace() else words
+    return " " + words if text[:1].isspace() else words
 
 
 def _acts_as_block(element: Element, tag: str) -> bool:
     """Tells whether the element has a block's role, or is a custom element that holds blocks."""
     if element.attr("role") in _BLOCK_ROLES:
         return True
-    return "-" in tag and any(isinstance(child, Element) and child.tag in _BLOCKS for child in element)
+    return "-" in tag and any(isinstance(child, Element) and child.tag in BLOCKS for child in element)
+
+
+def _retag_aria_row(row: Element) -> None:
+    """Gives the parts of a table that is made of roles the tags of a real one."""
+    cells = row.select("[role$=cell]:not(a *), [role$=header]:not(a *)")
+    table = row.closest("[role=table], [role=grid], [role=treegrid]")
+    for element in (table, row.closest("[role=rowgroup]"), row, *cells) if cells else ():
+        if element and element.tag not in ("a", "area", "html", "body"):
+            element.tag = _TABLE_ROLES.get(element.attr("role") or "", element.tag)
 
 
 def _break_at_blank_lines(block: Element) -> None:

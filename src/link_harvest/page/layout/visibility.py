@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from turbohtml import Document, Element, Text
 
 from link_harvest.page.layout.boxes import HEADINGS
+from link_harvest.page.text import collapse
 
 SVG_TITLE = "data-title"  # where the text of a `title` element is kept, since it may be all that names an icon's link
 
 _NEVER_SHOWN = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes")
-_FALLBACKS = ("select", "datalist", "noscript", "video", "audio", "canvas", "rp", "desc", "metadata", "annotation")
+_FALLBACKS = ("select", "datalist", "noscript", "video", "audio", "canvas", "desc", "metadata", "annotation")
+_RUBY_TEXT = ("rp", "rt", "rtc")  # it spells out the characters below it
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 
 
@@ -25,10 +27,17 @@ def drop_unseen_text(tree: Document) -> None:
         _blank(element)
     hidden = filter(_is_hidden, tree.select("[hidden], [style*=display i], [style*=visibility i]"))
     blanked: set[Element] = set()
-    for element in [*tree.iter_elements(_FALLBACKS), *hidden, *_buttons_beside_titles(tree)]:
+    for element in [*tree.iter_elements(_FALLBACKS + _RUBY_TEXT), *hidden, *_buttons_beside_titles(tree)]:
         if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):
             blanked.update(element.iter_elements())
             _blank(element)
+
+
+def first_visible_text(root: Element, enough: int) -> str:
+    """Returns the text that is left in a tree, or over `enough` characters of it. A layout has at least as much."""
+    text = root.text
+    start = collapse(text[: 3 * enough])
+    return start if len(start) > enough or len(text) <= 3 * enough else collapse(text)
 
 
 def _buttons_beside_titles(tree: Document) -> Iterator[Element]:

@@ -1,0 +1,23 @@
+"""The options that choose each record's context."""
+
+from typing import Annotated, TypedDict
+
+from link_harvest.limits import MAX_CONTEXT_CHARS
+from link_harvest.model.records import ContextUnit
+from link_harvest.options.declaration import Option
+
+
+class ContextOptions(TypedDict, total=False):
+    context: Annotated[ContextUnit, Option("auto", "The unit of text that each record has as its context.")]
+    context_chars: Annotated[int, Option(MAX_CONTEXT_CHARS, "Most characters in a context.", "N", minimum=1)]
+
+
+class ContextSettings(TypedDict):
+    """The same choices, as keywords of `ParseOptions`."""
+
+    context_unit: ContextUnit
+    context_chars: int
+
+
+def parse_settings(options: ContextOptions) -> ContextSettings:
+    return {"context_unit": options["context"], "context_chars": options["context_chars"]}

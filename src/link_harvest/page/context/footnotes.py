@@ -1,0 +1,149 @@
+"""Recognises footnote marks, and connects the links in a note to the sentences that cite it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+from link_harvest.page.context.sentences import stop_before
+from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
+from link_harvest.page.layout.builder import BLOCKS
+from link_harvest.page.text import collapse
+
+MAX_CITING_SENTENCES = 50  # for one link
+
+_BRACKETED = r"\[[^\[\]]{1,30}\]|\(\w{1,3}\)"
+_SIGN = r"\d{1,3}[a-z]?(?:[,–-] ?\d{1,3})*|[*†‡⁰¹²³⁴-⁹]{1,3}"
+_is_bracketed = re.compile(_BRACKETED).fullmatch
+_is_sign = re.compile(_SIGN).fullmatch
+_is_author_and_year = re.compile(r"(?:[^\d]{1,80}[ (])?(?:1[6-9]|20)\d\d[a-z]?\)?").fullmatch
+_DECLARED_MARK = "sup *, [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *, [rel=footnote]"
+_MAX_MARK_CHARS = 90
+_BETWEEN_MARKS = re.compile(r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?")
+_AFTER_MARKS = re.compile(r"\.?(?: |\Z)|(?=[^\0-\u2fff])")  # CJK text has no spaces
+_MAX_MARKS = 12  # after one stop
+_MAX_LABEL_CHARS = 30
+_NEVER_NOTES = HEADINGS | {"html", "body", "main", "article", "nav", "figure", "figcaption", "caption", "pre"}
+
+
+class Citation(NamedTuple):
+    """A footnote mark, and the links in the note that it leads to."""
+
+    mark: Element
+    links: list[Element]
+
+
+def marks_after_stops(layout: Layout, run: TextRun) -> dict[int, int]:
+    """Finds the stops that linked marks follow: `rose.3 Then`, `rose. (source) Then`. See `sentence_starts`."""
+    marked = {}
+    for index in range(run.first_ref, run.stop_ref):
+        stop = stop_before(layout.text, run.start, layout.refs[index].start)
+        if stop and (end := _end_of_marks(layout, run, index, stop[1])):
+            after = _AFTER_MARKS.match(layout.text, end, run.end)
+            if after and not layout.text[after.end() : min(after.end() + 1, run.end)].islower():
+                marked[stop[0]] = after.end()
+    return marked
+
+
+def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | None:
+    text, end, in_brackets = layout.text, None, False
+    for link in layout.refs[first : min(first + _MAX_MARKS, run.stop_ref)]:
+        gap = _BETWEEN_MARKS.fullmatch(text, at, link.start)
+        if not gap or link.end > run.end or link.end - link.start > _MAX_MARK_CHARS:
+            break
+        in_brackets = in_brackets or bool(gap[1])
+        words = layout.text_of(link)
+        is_attached = not gap[0].startswith(" ") or end is not None  # else a number may open the next sentence
+        if not (in_brackets or _is_bracketed(words) or (is_attached and _is_sign(words)) or _is_declared(link.element)):
+            break
+        at = link.end
+        if in_brackets and text.startswith((")", "]", "）"), at):
+            at, in_brackets = at + 1, False
+        end = end if in_brackets else at
+    return end
+
+
+def _is_declared(link: Element) -> bool:
+    return link.matches(_DECLARED_MARK) or (len(link) == 1 and isinstance(link[0], Element) and link[0].tag == "sup")
+
+
+def find_citations(tree: Document, own_links: dict[Element, str]) -> list[Citation]:
+    """Takes the links into the same page, each with its fragment. Call it before a layout unwraps their targets."""
+    marks = {link: fragment for link, fragment in own_links.items() if _is_mark(link)}
+    citations = list(_linked_citations(tree, marks, own_links)) if marks else []
+    # Markdown's marks are not links, since the file has no URL there.
+    if written := tree.select("sup[data-footnote-ref]"):
+        notes = {note.attr("data-footnote"): note.select("a[href]") for note in tree.select("div[data-footnote]")}
+        citations += [Citation(mark, notes.get(mark.attr("data-footnote-ref"), [])) for mark in written]
+    return [citation for citation in citations if citation.links]
+
+
+def citing_sentences(
+    citations: list[Citation], claim_at: Callable[[Element], str | None]
+) -> dict[Element, tuple[str, ...]]:
+    """Returns the distinct citing sentences of each link in a note.
+
+    A mark inside a cited note, such as a short reference to a bibliography, passes on that note's sentences.
+    """
+    found: defaultdict[Element, dict[str, None]] = defaultdict(dict)
+    for mark, links in citations:
+        claims = list(found[mark]) if mark in found else list(filter(None, [claim_at(mark)]))
+        for link in links:
+            known = found[link]
+            known.update(dict.fromkeys(claims[: MAX_CITING_SENTENCES - len(known)]))
+    return {link: tuple(claims) for link, claims in found.items()}
+
+
+def _is_mark(link: Element) -> bool:
+    words = link.text
+    if len(words) > 2 * _MAX_MARK_CHARS:
+        return False
+    words = collapse(words)
+    return bool(_is_sign(words) or _is_bracketed(words) or _is_author_and_year(words)) or _is_declared(link)
+
+
+def _linked_citations(tree: Document, marks: dict[Element, str], own_links: dict[Element, str]) -> Iterator[Citation]:
+    """A note comes after its mark. What leads back up the page is the note's link to its mark."""
+    names = set(marks.values())
+    targets: dict[str, Element] = {}
+    forward = []
+    for element in tree.select("[id], a[name], a[href]"):
+        if element in marks and marks[element] not in targets:
+            forward.append(element)
+        for name in names.intersection((element.attr("id"), element.attr("name"))):
+            targets.setdefault(name, element)
+    notes = _links_of_notes({targets[marks[mark]] for mark in forward if marks[mark] in targets})
+    holders = (each for mark in forward for each in (mark, mark.closest("sup")) if each)
+    back = {name for each in holders for name in (each.attr("id"), each.attr("name")) if name}
+    cited = {target: [link for link in links if own_links.get(link) not in back] for target, links in notes.items()}
+    for mark in forward:
+        if (target := targets.get(marks[mark])) is not None:
+            yield Citation(mark, cited.get(target, []))
+
+
+def _links_of_notes(targets: set[Element]) -> dict[Element, list[Element]]:
+    """A note runs from its target to the end of its block, or to the next target or heading in that block."""
+    notes: dict[Element, list[Element]] = {}
+    for blocks in {_blocks_of_note(target) for target in targets}:
+        links = None
+        for element in (each for block in blocks for each in block.iter_elements(None, True)):
+            if element in targets:
+                links = None if element in notes else notes.setdefault(element, [])
+            elif element.tag in HEADINGS:
+                links = None
+            if links is not None and element.tag == "a" and element.attr("href") is not None:
+                links.append(element)
+    return notes
+
+
+def _blocks_of_note(target: Element) -> tuple[Element, ...]:
+    """A label may stand beside its note: in a `dt`, or in the first cell of a row."""
+    block = next(each for each in (target, *target.ancestors) if isinstance(each, Element) and each.tag in BLOCKS)
+    if block.tag in ("td", "th") and (row := block.closest("tr")) and len(block.text) <= _MAX_LABEL_CHARS:
+        return (row,)
+    if block.tag in _NEVER_NOTES and (block is target or block.tag not in ("body", "main", "article")):
+        return ()
+    following = next((each for each in block.next_siblings if isinstance(each, Element)), None)
+    return (block, following) if block.tag == "dt" and following and following.tag == "dd" else (block,)

@@ -1,0 +1,26 @@
+"""Gives the records of a rendered page the lines that they have in the HTML that the server sent."""
+
+from collections import defaultdict, deque
+
+from link_harvest.model.records import Occurrence
+
+
+def copy_lines(source: list[Occurrence], rendered: list[Occurrence]) -> None:
+    """Pairs records with the same markup in order or, if a script changed their number, by their anchors."""
+    written = _by_markup(source)
+    for key, records in _by_markup(rendered).items():
+        originals = written.get(key, [])
+        is_unchanged = len(originals) == len(records)
+        lines: defaultdict[str, deque[int | None]] = defaultdict(deque)
+        for original in originals:
+            lines["" if is_unchanged else original.anchor].append(original.line)
+        for record in records:
+            left = lines["" if is_unchanged else record.anchor]
+            record.line = left.popleft() if left else None
+
+
+def _by_markup(records: list[Occurrence]) -> dict[tuple[str, str | None, str], list[Occurrence]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.element, record.attribute, record.raw_href].append(record)
+    return groups
