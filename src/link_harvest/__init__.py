@@ -39,8 +39,8 @@ if TYPE_CHECKING:
         UsageError,
     )
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
-    from link_harvest.model.coverage import Coverage
-    from link_harvest.model.findings import CheckCoverage, CheckSummary, Place, SiteFinding
+    from link_harvest.model.coverage import Coverage, Gap
+    from link_harvest.model.findings import CheckCoverage, CheckSummary, Place, SiteFinding, SourceLocation
     from link_harvest.model.outcomes import Progress, Redirect
     from link_harvest.model.pages import (
         Contract,
@@ -65,6 +65,7 @@ if TYPE_CHECKING:
         ResourceOptions,
         ResourceUrlOptions,
     )
+    from link_harvest.options.hosts import HostOptions
     from link_harvest.options.shared import ClientOptions
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
@@ -78,6 +79,7 @@ else:
         "model.resources",
         "model.findings",
         "model.comparison",
+        "options.hosts",
         "options.checking",
         "options.comparing",
         "options.crawling",
@@ -125,6 +127,8 @@ __all__ = [
     "ExtractOptions",
     "ExtractResult",
     "ExtractUrlOptions",
+    "Gap",
+    "HostOptions",
     "InputError",
     "LinkHarvestError",
     "LinkRecord",
@@ -147,6 +151,7 @@ __all__ = [
     "Run",
     "RunFileError",
     "SiteFinding",
+    "SourceLocation",
     "StartError",
     "Suggestion",
     "TotalTimeoutError",

@@ -9,6 +9,7 @@ from link_harvest.client.results.run import Run
 from link_harvest.model.outcomes import Progress
 from link_harvest.model.pages import Contract, ExtractResult
 from link_harvest.model.resources import Resource, ResourceConfig
+from link_harvest.options.hosts import HostOptions
 from link_harvest.store.reader import RunReader
 
 def harvest(
@@ -23,11 +24,15 @@ def harvest(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -67,11 +72,15 @@ def harvest(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -130,11 +139,15 @@ def check(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -152,6 +165,8 @@ def check(
     resume: bool = False,
     fail_on: Literal["error", "warning", "never"] = "error",
     ignore: Sequence[str] = (),
+    ignore_url: Sequence[str] = (),
+    severity: Sequence[str] | Mapping[str, str] = (),
     forbid_host: Sequence[str] = (),
     max_occurrences: int = 20,
     external: bool = False,
@@ -176,11 +191,15 @@ def check(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -198,6 +217,8 @@ def check(
         resume: Continue the interrupted run in run.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
+        ignore_url: Report nothing about a URL that matches.
+        severity: Make a kind of finding an error, warning or notice.
         forbid_host: An old or staging host that no link may name.
         max_occurrences: Most places to list for one finding; 0 lists all.
         external: Also request the URLs on every other host.
@@ -224,11 +245,15 @@ def compare(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -246,6 +271,8 @@ def compare(
     resume: bool = False,
     fail_on: Literal["error", "warning", "never"] = "error",
     ignore: Sequence[str] = (),
+    ignore_url: Sequence[str] = (),
+    severity: Sequence[str] | Mapping[str, str] = (),
     forbid_host: Sequence[str] = (),
     max_occurrences: int = 20,
     external: bool = False,
@@ -274,11 +301,15 @@ def compare(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -296,6 +327,8 @@ def compare(
         resume: Continue the interrupted run in run.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
+        ignore_url: Report nothing about a URL that matches.
+        severity: Make a kind of finding an error, warning or notice.
         forbid_host: An old or staging host that no link may name.
         max_occurrences: Most places to list for one finding; 0 lists all.
         external: Also request the URLs on every other host.
@@ -324,11 +357,15 @@ def extract(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -364,11 +401,15 @@ def extract(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -405,11 +446,15 @@ def extract_file(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -445,11 +490,15 @@ def extract_file(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -486,11 +535,15 @@ def extract_url(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -526,11 +579,15 @@ def extract_url(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -566,11 +623,15 @@ def extract_many(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -608,11 +669,15 @@ def extract_many(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -650,11 +715,15 @@ def extract_all_links(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -687,11 +756,15 @@ def extract_all_links(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -725,11 +798,15 @@ def extract_all_links_from_file(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -762,11 +839,15 @@ def extract_all_links_from_file(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -800,11 +881,15 @@ def extract_all_links_from_url(
     header: Sequence[str] | Mapping[str, str] = (),
     auth: str | None = None,
     storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
     insecure: bool = False,
     allow_host: Sequence[str] = (),
     render: Literal["auto", "always", "never"] = "auto",
     wait_for: str | None = None,
     settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
     browser_path: str | PathLike[str] | None = None,
     max_page_bytes: int = 52428800,
     max_page_links: int = 500000,
@@ -836,11 +921,15 @@ def extract_all_links_from_url(
         header: A header for the origins that you typed.
         auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
         storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
         insecure: Accept any TLS certificate.
         allow_host: A host that may be reached although its address is private.
         render: When to run a page's scripts in a browser.
         wait_for: In a render, wait for this element instead of a quiet network.
         settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -873,11 +962,15 @@ class Client:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -896,11 +989,15 @@ class Client:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -940,11 +1037,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -963,11 +1064,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -994,11 +1099,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1038,11 +1147,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1103,11 +1216,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1125,6 +1242,8 @@ class AsyncClient:
         resume: bool = False,
         fail_on: Literal["error", "warning", "never"] = "error",
         ignore: Sequence[str] = (),
+        ignore_url: Sequence[str] = (),
+        severity: Sequence[str] | Mapping[str, str] = (),
         forbid_host: Sequence[str] = (),
         max_occurrences: int = 20,
         external: bool = False,
@@ -1149,11 +1268,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1171,6 +1294,8 @@ class AsyncClient:
             resume: Continue the interrupted run in run.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
+            ignore_url: Report nothing about a URL that matches.
+            severity: Make a kind of finding an error, warning or notice.
             forbid_host: An old or staging host that no link may name.
             max_occurrences: Most places to list for one finding; 0 lists all.
             external: Also request the URLs on every other host.
@@ -1198,11 +1323,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1220,6 +1349,8 @@ class AsyncClient:
         resume: bool = False,
         fail_on: Literal["error", "warning", "never"] = "error",
         ignore: Sequence[str] = (),
+        ignore_url: Sequence[str] = (),
+        severity: Sequence[str] | Mapping[str, str] = (),
         forbid_host: Sequence[str] = (),
         max_occurrences: int = 20,
         external: bool = False,
@@ -1248,11 +1379,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1270,6 +1405,8 @@ class AsyncClient:
             resume: Continue the interrupted run in run.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
+            ignore_url: Report nothing about a URL that matches.
+            severity: Make a kind of finding an error, warning or notice.
             forbid_host: An old or staging host that no link may name.
             max_occurrences: Most places to list for one finding; 0 lists all.
             external: Also request the URLs on every other host.
@@ -1299,11 +1436,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1339,11 +1480,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1381,11 +1526,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1421,11 +1570,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1463,11 +1616,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1503,11 +1660,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1544,11 +1705,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1586,11 +1751,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1629,11 +1798,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1666,11 +1839,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1705,11 +1882,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1742,11 +1923,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1781,11 +1966,15 @@ class AsyncClient:
         header: Sequence[str] | Mapping[str, str] = (),
         auth: str | None = None,
         storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
         insecure: bool = False,
         allow_host: Sequence[str] = (),
         render: Literal["auto", "always", "never"] = "auto",
         wait_for: str | None = None,
         settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
         browser_path: str | PathLike[str] | None = None,
         max_page_bytes: int = 52428800,
         max_page_links: int = 500000,
@@ -1817,11 +2006,15 @@ class AsyncClient:
             header: A header for the origins that you typed.
             auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
             storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
             insecure: Accept any TLS certificate.
             allow_host: A host that may be reached although its address is private.
             render: When to run a page's scripts in a browser.
             wait_for: In a render, wait for this element instead of a quiet network.
             settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.

@@ -69,6 +69,8 @@ class Client(_BaseClient):
 
     def close(self) -> None:
         """Closes the connections, and ends the workers and the browser."""
+        if not self._loop.can_close():
+            return
         session, self._session = self._session, None
         if session:
             try:
@@ -92,7 +94,7 @@ def _variants(job: Job) -> tuple[Job, Job, Job]:
 
     def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Any:
         self._open_session()
-        return self._loop.run(awaitable(self, *arguments, **keywords))
+        return self._loop.run(awaitable(self, *arguments, **keywords), keywords.get("total_timeout"))
 
     def plain(*arguments: Any, **keywords: Any) -> Any:
         async def call() -> Any:

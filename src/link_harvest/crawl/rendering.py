@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -16,6 +17,7 @@ from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.visitor import Hop
 from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
+from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason
 from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
@@ -23,6 +25,9 @@ from link_harvest.retrieve.response import Response, may_be_html
 from link_harvest.store.facts import Edge, PackedPage, RenderLog, Unread
 
 log = logging.getLogger(__name__)
+
+_SEARCH_PAGE = re.compile(r"/search(?:[/.]|$)", re.IGNORECASE)
+_SEARCH_SCRIPT = re.compile(r"/search[\w.-]*\.js(?:\?|$)", re.IGNORECASE)
 
 
 class FinalPage(msgspec.Struct, frozen=True):
@@ -71,9 +76,9 @@ class Renderer:
             return _unrendered(hop)
         if self._mode == "always":
             return self._render(hop, route, "requested")
-        if route or (facts and facts.obstacle == "shell"):
+        if route or (facts and _needs_scripts(hop, facts)):
             return self._render(hop, route, "shell")
-        if not facts or not facts.scripted or self._fetcher.folder:
+        if not facts or not facts.scripted or facts.obstacle == "shell" or self._fetcher.folder:
             return _unrendered(hop)
         group = "\n".join(facts.scripts), _first_directory(hop.response.url)
         if group not in self._samples and len(self._samples) < MAX_RENDER_SAMPLES:
@@ -181,13 +186,22 @@ def _first_directory(url: str) -> str:
     return first if slash else ""
 
 
+def _needs_scripts(hop: Hop, facts: PageFacts) -> bool:
+    """A search page's shell is no such page: with no query, it can only list the site's other pages."""
+    url = hop.response.url
+    is_search = (
+        "?" not in url and _SEARCH_PAGE.search(urls.path(url)) and any(map(_SEARCH_SCRIPT.search, facts.scripts))
+    )
+    return facts.obstacle == "shell" and not is_search
+
+
 def _is_blank(hop: Hop) -> bool:
     return hop.page is not None and hop.page.facts.obstacle == "shell" and not hop.page.link_count
 
 
 def _unrendered(hop: Hop) -> FinalPage:
     facts = hop.page.facts if hop.page else None
-    if facts is None or facts.obstacle == "shell":
+    if facts is None or _needs_scripts(hop, facts):
         return FinalPage(hop, unread="shell")
     return FinalPage(hop, unread="scripted" if facts.scripted else None)
 

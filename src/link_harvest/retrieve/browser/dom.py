@@ -7,10 +7,13 @@ STATE = """[
     || document.evaluate("boolean(//@*[starts-with(name(), 'on')])", document).booleanValue,
 ]"""
 
+IS_BLANK = "!document.links.length && (document.body?.innerText.length ?? 0) < 100"
+
 # Reading the cookies waits for those still being written, so that none arrives after the jar is emptied.
 CLEAR_STORAGE = "sessionStorage.clear(); localStorage.clear(); window.name = ''; document.cookie; true"
 
 _SNAPSHOT = """(limit => {
+  globalThis.expansion?.restoreRemovedLinks();
   const root = document.documentElement;
   const shadowRoots = [];
   for (let at = -1, scope = document; scope; scope = shadowRoots[++at]) {

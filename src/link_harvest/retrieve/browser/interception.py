@@ -1,12 +1,13 @@
-"""Fulfils each request of one page load, redirects hop by hop, and tracks when the network is idle."""
+"""Fulfils each request of one page load, redirects hop by hop."""
 
 import asyncio
 import logging
-import time
 
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.retrieve.actions import is_action
+from link_harvest.retrieve.browser.activity import NetworkActivity
 from link_harvest.retrieve.browser.blocked_resources import is_analytics, is_blocked_resource
 from link_harvest.retrieve.browser.devtools import LARGEST_BODY, Message, fulfilment, page_type, request_of
 from link_harvest.retrieve.browser.history import NavigationHistory, is_renderable, leaves_page_in_place
@@ -21,24 +22,19 @@ log = logging.getLogger(__name__)
 
 
 class RequestInterceptor:
-    def __init__(self, tab: Tab, render_request: RenderRequest, clock: PageClock) -> None:
-        self.history = NavigationHistory(render_request.url)
-        # Set when the main frame's way ends in something other than a page.
+    def __init__(self, tab: Tab, request: RenderRequest, clock: PageClock) -> None:
+        self.history = NavigationHistory(request.url)
+        # Set when the main frame's navigation ends in something other than a page.
         self.outcome: asyncio.Future[Rendering] = asyncio.get_running_loop().create_future()
-        self.idle = asyncio.Event()
-        self.count = 0  # of the requests so far that the page may be waiting for
+        self.activity = NetworkActivity(clock)
+        self.interacting = False  # while it is set, the page may neither navigate nor request an action
         self.unloaded: set[str] = set()
-        self._idle_since = 0.0
         self._tab = tab
-        self._render_request = render_request
+        self._request = request
         self._clock = clock
-        self._loader = ResourceLoader(render_request.fetcher, clock)
+        self._loader = ResourceLoader(request.fetcher, clock)
         self._in_flight: dict[asyncio.Task[None], str | None] = {}
         self._navigation_id: str | None = None
-
-    @property
-    def quiet_seconds(self) -> float:
-        return time.monotonic() - self._idle_since if self.idle.is_set() else 0
 
     def on_event(self, event: str, message: Message) -> None:
         if event == "Fetch.requestPaused":
@@ -68,6 +64,9 @@ class RequestInterceptor:
 
     def _begin(self, paused: Message) -> None:
         url = urls.without_credentials(paused["request"]["url"])
+        if self.interacting and self._may_act(url, paused):
+            self._tab.refuse(paused)
+            return
         if paused["resourceType"] == "Document" and paused["frameId"] == self._tab.frame_id:
             self._navigation_id = paused.get("networkId")
             self.history.begin(url, redirected="redirectedRequestId" in paused)
@@ -77,35 +76,31 @@ class RequestInterceptor:
             return
         else:
             task = asyncio.ensure_future(self._load(url, paused))
-        self.count += 1
-        self.idle.clear()
+        self.activity.track(task, url, by_script=paused["resourceType"] in ("XHR", "Fetch"))
         self._in_flight[task] = paused.get("networkId")
         task.add_done_callback(self._end)
 
     def _end(self, task: "asyncio.Task[None]") -> None:
         del self._in_flight[task]
-        if not self._in_flight:
-            self.idle.set()
-            self._idle_since = time.monotonic()
         if not task.cancelled() and (error := task.exception()) and not self.outcome.done():
             self.outcome.set_exception(error)
 
     def _is_blocked(self, url: str) -> bool:
-        if not url.startswith(urls.WEB_SCHEMES) or (
-            self._render_request.forbidden and self._render_request.forbidden(url)
-        ):
+        if not url.startswith(urls.WEB_SCHEMES) or (self._request.forbidden and self._request.forbidden(url)):
             return True
-        return is_analytics(url) and not self._render_request.fetcher.credentials.reach(url)
+        return is_analytics(url) and not self._request.fetcher.credentials.reach(url)
+
+    def _may_act(self, url: str, paused: Message) -> bool:
+        """A document is a navigation or a submitted form, also in a frame. Feeds are read by GET, or by POST."""
+        if paused["resourceType"] == "Document" or paused["request"]["method"] in ("PUT", "PATCH", "DELETE"):
+            return True
+        return url.startswith(urls.WEB_SCHEMES) and is_action(url)
 
     def _open_tunnel(self, url: str) -> bool:
         # We cannot see into a tunnel to take cookies out, and a folder has no server to connect to.
-        if (
-            self._is_blocked(url)
-            or self._tab.storage_state.exposed_to(url)
-            or self._render_request.fetcher.is_local(url)
-        ):
+        if self._is_blocked(url) or self._tab.storage_state.exposed_to(url) or self._request.fetcher.is_local(url):
             return False
-        self.count += 1
+        self.activity.count += 1
         self._tab.tunnels.expect(url)
         return True
 
@@ -121,7 +116,7 @@ class RequestInterceptor:
             and self._open_tunnel(url)
         ):
             # It has no end to wait for, so the browser reads it itself. Headers given here do not follow a redirect.
-            own = self._render_request.fetcher.credentials.headers_for(url, requested["headers"].get("Cookie", ""))
+            own = self._request.fetcher.credentials.headers_for(url, requested["headers"].get("Cookie", ""))
             headers = [{"name": name, "value": value} for name, value in (requested["headers"] | own).items()]
             await self._tab.try_send("Fetch.continueRequest", requestId=paused["requestId"], headers=headers)
             return
@@ -131,7 +126,7 @@ class RequestInterceptor:
             address = url.partition("?")[0]  # a script may have put a token in the query
             if paused["resourceType"] in ("Script", "XHR", "Fetch"):
                 self.unloaded.add(address)
-            log.info("%s could not load %s: %s", self._render_request.url, address, response.describe())
+            log.info("%s could not load %s: %s", self._request.url, address, response.describe())
         if failed or not await self._fulfil(paused, response):
             self._tab.refuse(paused)
 
@@ -153,7 +148,7 @@ class RequestInterceptor:
         navigations = history.navigations
         response = await self._destination(url, paused)
         if navigations != history.navigations:
-            return  # the page has set out for somewhere else meanwhile
+            return  # the page began another navigation meanwhile
         if response.location and response.status and urls.resolve_web(response.location, url):
             history.redirect(response, response.status)
             await self._fulfil(paused, response)
@@ -172,14 +167,14 @@ class RequestInterceptor:
             await self._fulfil(paused, replace(response, headers=shown), page_type(response))
 
     async def _destination(self, url: str, paused: Message) -> Response:
-        render_request = self._render_request
+        request = self._request
         if self.history.navigations == 1:
-            if render_request.document and render_request.document.body is not None:
-                return replace(render_request.document, url=url)
+            if request.document and request.document.body is not None:
+                return replace(request.document, url=url)
         elif is_trap(url):
             return Response(url, skipped="trap", detail="the URL is too long, or repeats a path segment")
-        elif render_request.screen and (verdict := await render_request.screen(url)):
-            return verdict
+        elif request.screen and (refusal := await request.screen(url)):
+            return refusal
         return await self._get(url, paused, may_be_html)
 
     def _finish(self, rendering: Rendering) -> None:

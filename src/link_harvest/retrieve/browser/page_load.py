@@ -9,20 +9,21 @@ from msgspec.structs import replace
 from playwright.async_api import Error
 
 from link_harvest import urls
-from link_harvest.errors import UsageError
 from link_harvest.retrieve.browser import dom
+from link_harvest.retrieve.browser.activity import LONG_POLL_SECONDS, QUIET_SECONDS
 from link_harvest.retrieve.browser.devtools import LARGEST_BODY
+from link_harvest.retrieve.browser.expansion import Expander
 from link_harvest.retrieve.browser.interception import RequestInterceptor
 from link_harvest.retrieve.browser.request import Rendering, RenderRequest
-from link_harvest.retrieve.browser.tab import Tab
+from link_harvest.retrieve.browser.tab import Tab, checked_selector
 from link_harvest.retrieve.browser.timing import PageClock
 from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.response import Response
 
 NEVER_QUIET = "the network never went quiet, so the page was read as it stood at the timeout"
 NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood at the timeout"
+OPEN_REQUEST = f"a request that was open for {LONG_POLL_SECONDS} s was taken for a long poll; --wait-for waits longer"
 
-_QUIET_SECONDS = 0.5
 _POLL_SECONDS = 0.05
 # A page that does not respond within this is taken to be in a loop. Writing out a large DOM may take longer.
 _RESPONSE_SECONDS = 1
@@ -30,14 +31,15 @@ _SNAPSHOT_SECONDS = 10
 
 
 class PageLoad:
-    def __init__(self, tab: Tab, render_request: RenderRequest, on_loaded: Callable[[], None]) -> None:
+    def __init__(self, tab: Tab, request: RenderRequest, on_loaded: Callable[[], None]) -> None:
         self._tab = tab
-        self._url = render_request.url
-        self._options = render_request.fetcher.options
+        self._url = request.url
+        self._options = request.fetcher.options
         self._on_loaded = on_loaded
         self._clock = PageClock()
-        self._interceptor = RequestInterceptor(tab, render_request, self._clock)
+        self._interceptor = RequestInterceptor(tab, request, self._clock)
         self._history = self._interceptor.history
+        self._activity = self._interceptor.activity
         self._appeared_in: Response | None = None  # the document in which --wait-for was met
 
     async def run(self) -> Rendering:
@@ -69,9 +71,12 @@ class PageLoad:
             while await _before(time_up, self._ready()):
                 navigations = history.navigations
                 await self._settle(time_up)
-                if navigations == history.navigations and not time_up.done() and (rendering := await self._read(None)):
+                if navigations != history.navigations or time_up.done():
+                    continue
+                has_poll = self._activity.presumed_polls and not options["wait_for"]
+                if rendering := await self._expand_and_read(OPEN_REQUEST if has_poll else None):
                     return rendering
-            rendering = await self._read(self._why_unfinished())
+            rendering = await self._expand_and_read(self._why_unfinished())
             return rendering or history.failing(
                 "timeout", f"the page was still loading after {options['timeout_ms']} ms"
             )
@@ -81,13 +86,14 @@ class PageLoad:
     def _why_unfinished(self) -> str | None:
         if self._options["wait_for"]:
             return None if self._appeared_in is self._history.shown else NEVER_APPEARED
-        return NEVER_QUIET if self._interceptor.quiet_seconds < _QUIET_SECONDS else None
+        is_busy = self._activity.quiet_seconds < QUIET_SECONDS or self._activity.presumed_polls
+        return NEVER_QUIET if is_busy else None
 
     async def _settle(self, time_up: "asyncio.Future[None]") -> None:
-        count = self._interceptor.count
+        count = self._activity.count
         await asyncio.sleep(self._options["settle_ms"] / 1000)
         await _before(time_up, self._state())
-        if count != self._interceptor.count and not self._options["wait_for"]:
+        if count != self._activity.count and not self._options["wait_for"]:
             # Once only, or a page that polls at leisure would always take the whole timeout.
             await _before(time_up, self._ready())
 
@@ -99,29 +105,29 @@ class PageLoad:
             return
         loaded = None
         while True:
-            await self._interceptor.idle.wait()
-            count = self._interceptor.count
+            await self._activity.idle.wait()
+            count = self._activity.count
             state, scripted = await self._state()
             if state != "complete":
                 await asyncio.sleep(_POLL_SECONDS)
                 continue
             self._on_loaded()
+            # On a page that shows nothing yet, a slow request is more likely its content than a long poll.
+            if self._activity.presumed_polls and await self._evaluate(dom.IS_BLANK):
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
             if scripted:
                 # Until a document has loaded, its scripts may not have begun, however long the network has been quiet.
-                passed = self._interceptor.quiet_seconds if loaded is self._history.shown else 0
+                passed = self._activity.quiet_seconds if loaded is self._history.shown else 0
                 loaded = self._history.shown
-                await asyncio.sleep(max(0, _QUIET_SECONDS - passed))
+                await asyncio.sleep(max(0, QUIET_SECONDS - passed))
                 await self._state()  # a script that is still at work may end in a request
-            if count == self._interceptor.count and self._interceptor.idle.is_set() and not self._history.pending_url:
+            if count == self._activity.count and self._activity.idle.is_set() and not self._history.pending_url:
                 return
 
     async def _element(self, selector: str) -> None:
-        try:
+        with checked_selector("--wait-for", selector):
             await self._tab.page.locator(selector).first.wait_for(state="attached", timeout=0)
-        except Error as error:
-            if "selector" not in error.message.partition("\n")[0]:
-                raise
-            raise UsageError(f"--wait-for {selector!r} is not a CSS selector. Give one such as 'nav a'.") from None
         self._appeared_in = self._history.shown
         self._on_loaded()
 
@@ -141,6 +147,23 @@ class PageLoad:
                 raise
             return None
 
+    async def _expand_and_read(self, note: str | None) -> Rendering | None:
+        """Scrolls and clicks first, if the options say so and the page is whole."""
+        if not (self._options["scroll"] or self._options["click"]) or self._history.pending_url:
+            return await self._read(note)
+        self._interceptor.interacting = True
+        self._on_loaded()
+        try:
+            if (await self._within(_RESPONSE_SECONDS, self._state()))[0] == "loading":
+                return None
+            note = await Expander(self._tab, self._options, self._activity, self._within).run() or note
+        except TimeoutError:
+            return self._still_running()
+        return await self._read(note)
+
+    def _still_running(self) -> Rendering:
+        return self._history.failing("timeout", f"a script was still running after {self._options['timeout_ms']} ms")
+
     async def _read(self, note: str | None) -> Rendering | None:
         """None while there is no whole document: a part is never read as if it were one."""
         history, navigations = self._history, self._history.navigations
@@ -153,7 +176,7 @@ class PageLoad:
                 return None
             snapshot = await self._within(_SNAPSHOT_SECONDS, self._evaluate(dom.snapshot(limit)))
         except TimeoutError:
-            return history.failing("timeout", f"a script was still running after {self._options['timeout_ms']} ms")
+            return self._still_running()
         if snapshot is None or navigations != history.navigations:
             return None
         location, html = snapshot
@@ -163,7 +186,9 @@ class PageLoad:
             return history.failing("too-large", str(too_large(limit)))
         # The mark outranks the charset that the page or its Content-Type still names.
         rendering = history.showing(location, codecs.BOM_UTF8 + body)
-        return replace(rendering, note=note, unloaded=min(self._interceptor.unloaded, default=None))
+        return replace(
+            rendering, note=note, source=history.shown, unloaded=min(self._interceptor.unloaded, default=None)
+        )
 
     async def _within(self, seconds: float, work: Awaitable[Any]) -> Any:
         task, end = asyncio.ensure_future(work), asyncio.ensure_future(self._clock.run_out(seconds))

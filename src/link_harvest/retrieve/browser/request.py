@@ -26,3 +26,4 @@ class Rendering(msgspec.Struct, frozen=True):
     route: str = ""  # the `#/path` or `#!/path` at which the page ended
     note: str | None = None  # why the page was read as it stood
     unloaded: str | None = None  # the first in sort order of the scripts and data that failed to load, less its query
+    source: Response | None = None  # the document as the server sent it

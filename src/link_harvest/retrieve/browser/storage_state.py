@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from link_harvest import urls
-from link_harvest.retrieve.credentials import Credentials, StoredCookie
+from link_harvest.retrieve.cookies import Cookie
+from link_harvest.retrieve.credentials import Credentials
 
 
 class StorageState:
@@ -17,7 +18,7 @@ class StorageState:
         self._credentials = credentials
         state = credentials.storage_state
         self.cookies = [
-            msgspec.to_builtins(msgspec.convert(cookie, StoredCookie)) | {"httpOnly": bool(cookie.get("httpOnly"))}
+            msgspec.to_builtins(msgspec.convert(cookie, Cookie)) | {"httpOnly": bool(cookie.get("httpOnly"))}
             for cookie in state.get("cookies", ())
             if credentials.reach(url) and _covers(cookie, url)
         ]

@@ -1,13 +1,13 @@
 """Opens a tab with a browser profile of its own, and resets it between pages."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
-from link_harvest.errors import InputError
+from link_harvest.errors import InputError, UsageError
 from link_harvest.retrieve.browser import dom
 from link_harvest.retrieve.browser.devtools import Message, fulfilment
 from link_harvest.retrieve.browser.request import RenderRequest
@@ -24,6 +24,16 @@ _RESET_SECONDS = 5
 
 class BrowserLostError(Exception):
     """Chromium, or the driver that we reach it through, has died or hangs."""
+
+
+@contextmanager
+def checked_selector(flag: str, selector: str) -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        if "selector" not in error.message.partition("\n")[0]:
+            raise
+        raise UsageError(f"{flag} {selector!r} is not a CSS selector. Give one such as 'nav a' or '#more'.") from None
 
 
 class Tab:
@@ -110,7 +120,11 @@ class Tab:
         """In a world of our own, where the page's scripts cannot have redefined anything."""
         world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id, worldName="link-harvest")
         response = await self.send(
-            "Runtime.evaluate", expression=expression, contextId=world["executionContextId"], returnByValue=True
+            "Runtime.evaluate",
+            expression=expression,
+            contextId=world["executionContextId"],
+            returnByValue=True,
+            awaitPromise=True,
         )
         return response["result"].get("value")
 

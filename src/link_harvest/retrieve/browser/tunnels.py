@@ -12,8 +12,9 @@ from urllib.parse import unquote_to_bytes
 import ada_url
 
 from link_harvest import urls
+from link_harvest.retrieve.dns import addresses_of
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.guard import addresses_of, require_public
+from link_harvest.retrieve.guard import require_public
 from link_harvest.retrieve.http.proxies import proxy_for
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -105,7 +106,7 @@ class Tunnels:
 
 
 async def _through(proxy: str, authority: str) -> Streams:
-    from link_harvest.retrieve.http.connections import tls_context
+    from link_harvest.retrieve.http.tls import tls_context
 
     parsed = ada_url.URL(proxy)
     host, port = urls.host_and_port(parsed.href)
