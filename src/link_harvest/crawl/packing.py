@@ -34,7 +34,7 @@ def pack(body: bytes, options: ParseOptions, folder_url: str | None) -> bytes | 
         return Unreadable("too-large", "reading it takes more memory than there is")
     except Exception as error:
         return Unreadable("bad-response", f"the page could not be parsed ({type(error).__name__})")
-    edges = _edges(document.occurrences, options.rendered, folder_url)
+    edges = edges_of(document.occurrences, options.rendered, folder_url)
     page = PackedPage(
         facts=document.facts,
         sha256=hashlib.sha256(body).hexdigest(),
@@ -52,7 +52,7 @@ def unpack(packed: bytes) -> PackedPage:
     return _PAGE.decode(packed)
 
 
-def _edges(occurrences: list[Occurrence], keep_routes: bool, folder_url: str | None) -> list[Edge]:
+def edges_of(occurrences: list[Occurrence], keep_routes: bool, folder_url: str | None) -> list[Edge]:
     has_outside = folder_url is not None and urls.path(folder_url) != "/"
     inside: dict[str, list[tuple[int, str | None]]] = {}
     outside: dict[str, list[tuple[int, str | None]]] = {}

@@ -131,4 +131,6 @@ def _outcome(response: Response, route: str = "") -> Outcome:
         content_type=response.content_type,
         challenge=response.challenge,
         throttled=response.throttled,
+        accepted=response.accepted,
+        cached=response.cached,
     )

@@ -45,7 +45,17 @@ class _StoredHop(msgspec.Struct, array_like=True):
     kind: DocumentKind | None
 
 
-_STORED_FIELDS = ("status", "content_type", "location", "error", "skipped", "detail", "retry_after", "challenge")
+_STORED_FIELDS = (
+    "status",
+    "content_type",
+    "location",
+    "error",
+    "skipped",
+    "detail",
+    "retry_after",
+    "challenge",
+    "accepted",
+)
 
 
 class Visitor:
