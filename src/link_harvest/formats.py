@@ -1,5 +1,6 @@
 """Lists the input formats, and tells a document's format by its media type, its extension or its content."""
 
+import os
 import re
 from os import PathLike
 from pathlib import Path
@@ -15,9 +16,13 @@ class InputFormat(NamedTuple):
     reader: str  # `module:function`, imported on first use: (body, ParseOptions) -> Document
     is_page: bool = True  # as opposed to a resource that a page loads
     is_source: bool = False  # what authors edit in a repository, as opposed to what a site serves
+    file_names: tuple[str, ...] = ()  # whole names that have the format, in lower case
+    named_only: bool = False  # read when the user names the file, and never when a crawl or a walk finds it
 
 
-MDX = ".mdx"  # Markdown with components, which only a site's generator can finish
+MDX = ".mdx"  # Markdown with components
+GENERATOR_EXTENSIONS = (MDX, ".qmd", ".rmd")  # dialects of Markdown that only a generator can finish
+LLMS_TXT = "llms.txt"  # Markdown that a site serves as it is
 INPUT_FORMATS = {
     row.name: row
     for row in (
@@ -29,16 +34,41 @@ INPUT_FORMATS = {
         ),
         InputFormat(
             "markdown",
-            (".md", ".markdown", ".mdown", ".mkd", MDX),
+            (".md", ".markdown", ".mdown", ".mkd", *GENERATOR_EXTENSIONS),
             ("text/markdown", "text/x-markdown"),
             "link_harvest.page.markdown.reader:read_markdown",
             is_source=True,
+            file_names=(LLMS_TXT,),
+        ),
+        InputFormat(
+            "rst",
+            (".rst",),
+            ("text/x-rst", "text/prs.fallenstein.rst"),
+            "link_harvest.page.sources.rst:read_rst",
+            is_source=True,
+        ),
+        InputFormat(
+            "notebook",
+            (".ipynb",),
+            ("application/x-ipynb+json",),
+            "link_harvest.page.sources.notebooks:read_notebook",
+            is_source=True,
         ),
         InputFormat("css", (".css",), ("text/css",), "link_harvest.page.css:read_stylesheet", is_page=False),
+        InputFormat("svg", (".svg",), ("image/svg+xml",), "link_harvest.page.html.svg:read_svg", is_page=False),
+        InputFormat(
+            "manifest",
+            (".webmanifest",),
+            ("application/manifest+json",),
+            "link_harvest.page.html.manifest:read_manifest",
+            is_page=False,
+        ),
     )
 }
 PAGE_FORMATS = {name: row for name, row in INPUT_FORMATS.items() if row.is_page}
-PAGE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() for extension in row.extensions)
+PAGE_EXTENSIONS = tuple(
+    extension for row in PAGE_FORMATS.values() if not row.named_only for extension in row.extensions
+)
 SOURCE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() if row.is_source for extension in row.extensions)
 FORMAT_BY_MEDIA_TYPE = {media_type: row for row in INPUT_FORMATS.values() for media_type in row.media_types}
 
@@ -52,15 +82,24 @@ _MARKDOWN_BLOCK = re.compile(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
 
 def format_by_extension(name: str) -> str | None:
     """Returns the page format of a file name or a URL's path. A last `.gz` does not count."""
-    name = name.lower().removesuffix(".gz")
-    return next((row.name for row in PAGE_FORMATS.values() if name.endswith(row.extensions)), None)
+    name = os.path.basename(name).lower().removesuffix(".gz")  # noqa: PTH119 (a Path would drop a last slash)
+    return next(
+        (row.name for row in PAGE_FORMATS.values() if name.endswith(row.extensions) or name in row.file_names), None
+    )
+
+
+def format_of_response(media_type: str, path: str) -> InputFormat | None:
+    """Returns a response's format. Sites and code hosts serve source files as plain text, so there the name counts."""
+    named = PAGE_FORMATS.get(format_by_extension(path) or "") if media_type == "text/plain" else None
+    return named if named and named.is_source else FORMAT_BY_MEDIA_TYPE.get(media_type or "text/html")
 
 
 def format_of_file(file: str | PathLike[str]) -> str | None:
     """Returns the page format of a file in a folder. One with no extension is a page if it begins as HTML."""
     path = Path(file)
     if "." in path.name:
-        return format_by_extension(path.name)
+        name = format_by_extension(path.name)
+        return name if name and not PAGE_FORMATS[name].named_only else None
     try:
         if not path.is_file():  # opening a named pipe would block
             return None

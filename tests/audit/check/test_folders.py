@@ -226,7 +226,7 @@ def test_nothing_to_read_is_never_a_pass(tmp_path):
         check("empty/logo.png")
     with pytest.raises(InputError, match="no file or folder"):
         check("./absent")
-    with pytest.raises(UsageError, match="outside --root"):
+    with pytest.raises(UsageError, match="outside root"):
         check("odd", root="empty")
     assert "b.html" in finding(check("odd"), "incomplete").message
     too_large = finding(check("big", max_page_bytes=10), "broken")

@@ -1,13 +1,19 @@
 """Finds the file behind a URL of a checked folder. It uses only the run, since the folder may be gone."""
 
 import posixpath
+from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from link_harvest import urls
+from link_harvest.retrieve.folder.paths import absolute, common_directory
 from link_harvest.retrieve.folder.site import INDEX_FILES, quoted
 from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.reader import RunReader
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.folder.source_tree import SourceTree
 
 
 class FileLocator:
@@ -35,6 +41,34 @@ class FileLocator:
             if host == urls.split(page_url)[1]:
                 return posixpath.normpath(posixpath.join(folder, path.removeprefix(prefix).lstrip("/")))
         return None
+
+    def path_of(self, url: str) -> Path | None:
+        """Returns the absolute path that the URL names literally, or None if it is outside the folders."""
+        path = _path(url, "surrogateescape")
+        for host, prefix, _, folder in self._roots:
+            if host == urls.split(url)[1] and path.startswith(prefix):
+                found = absolute(Path(folder, path.removeprefix(prefix)))
+                return found if found.is_relative_to(absolute(folder)) else None
+        return None
+
+    def url_of(self, path: Path, like: str) -> str | None:
+        """Returns the URL of an absolute path in the folder that the URL `like` is in, or None if it is outside."""
+        for host, _, root, folder in self._roots:
+            if host == urls.split(like)[1] and path.is_relative_to(absolute(folder)):
+                return root + quoted("/".join(path.relative_to(absolute(folder)).parts))
+        return None
+
+    def source_tree(self) -> "SourceTree | None":
+        """Opens the run's source files, which must still be there, by the rules that the run used."""
+        from link_harvest.retrieve.folder.source_tree import SourceTree
+
+        header = self._run.header
+        named = common_directory(map(absolute, header.start))
+        return (
+            SourceTree(absolute(header.repository), header.options.get("generator"), named)
+            if header.repository
+            else None
+        )
 
     def page_id(self, url: str, document_id: int | None) -> int | None:
         """Returns the one document that stands for a page with several URLs, such as `/a/` and `/a/index.html`."""

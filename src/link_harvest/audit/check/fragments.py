@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Literal
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -10,6 +11,7 @@ from link_harvest import formats, urls
 from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.suggestions import Suggester, letters_of
 from link_harvest.model.findings import SiteFinding
+from link_harvest.model.sources import GITHUB_ID_PREFIX, SourceFacts
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
@@ -19,17 +21,30 @@ _FEW_IDS = 64
 _MAX_JOINED_CHARS = 30_000_000
 _MAX_REFRESHES = 5
 _MAX_REDIRECT_PAGE_TEXT = 1000
-_LINES = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|readme|(?:user-content-)?fn(?:ref)?-.+")
+# Lines, the tabs of a repository's front page, and footnotes.
+_GITHUB_FRAGMENT = re.compile(
+    r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+"
+)
+# Footnotes, tabs, lines of code, numbered sections and the page's frame.
+_THEME_FRAGMENT = re.compile(
+    r"(?:user-content-)?(?:fn(?:ref)?|footnote)[-:\d].*|__.+|id\d+|(?:main-?|VP)?[Cc]ontent|main|app"
+)
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"
 
 
-class _FragmentPage(msgspec.Struct, frozen=True):
-    """A page whose ids are all known."""
+FragmentStatus = Literal["fine", "missing", "unjudged"]
+
+
+class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
+    """How a page's ids are matched."""
 
     id: int
     scripted: bool
-    by_github: bool
-    by_generator: bool
+    in_repository: bool
+    is_source: bool  # GitHub renders it, and ignores letter case in its ids
+    has_generator: bool  # its ids follow a known generator's rule
+    has_loose_ids: bool  # they follow an unknown rule
+    lacks_ids: bool  # a build adds more
 
 
 class FragmentChecker:
@@ -42,6 +57,9 @@ class FragmentChecker:
         self._joined: dict[int, str] = {}
         self._joined_chars = 0
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
+        self._github_ids = lru_cache(maxsize=100)(
+            lambda page_id: frozenset(name.removeprefix(GITHUB_ID_PREFIX).lower() for name in self.ids(page_id))
+        )
         self._letters_of_ids = lru_cache(maxsize=100)(lambda page_id: frozenset(map(letters_of, self.ids(page_id))))
 
     def has(self, document_id: int, name: str) -> bool:
@@ -67,34 +85,45 @@ class FragmentChecker:
         return known
 
     def is_missing(self, document_id: int, fragment: str) -> bool:
+        return self.status(document_id, fragment, None) == "missing"
+
+    def status(self, document_id: int, fragment: str, source: SourceFacts | None) -> FragmentStatus:
+        """Judges a fragment. `source` describes the file that has the link, if that is a source file."""
         if not fragment or fragment.startswith(("/", "!")) or fragment.lower() == "top":
-            return False
+            return "fine"
         page = self._page(document_id)
         # On a page with scripts, `#tab=2` is state for them.
         if page is None or (page.scripted and "=" in fragment):
-            return False
+            return "fine"
         ids, decoded = self.ids(page.id), unquote(fragment)
         if fragment in ids or decoded in ids:
-            return False
-        if not page.by_github:
-            return True
-        name = decoded.removeprefix("user-content-")
-        if name in ids or name.lower() in ids or _LINES.fullmatch(decoded):
-            return False
-        # Each generator has its own rule for the punctuation in a heading's id: `a--b`, `a-b`, `a-b_1`.
-        return not (page.by_generator and letters_of(name) in self._letters_of_ids(page.id))
+            return "fine"
+        is_on_site = page.has_generator and bool(source and source.generator)
+        name = decoded.removeprefix(GITHUB_ID_PREFIX)
+        if page.in_repository and not is_on_site and _GITHUB_FRAGMENT.fullmatch(decoded):
+            return "fine"
+        if page.is_source and not is_on_site and name.lower() in self._github_ids(page.id):
+            return "fine"
+        # An unknown rule may differ in the punctuation of a heading's id: `a--b`, `a-b`, `a-b_1`.
+        if page.has_loose_ids and letters_of(name) in self._letters_of_ids(page.id):
+            return "fine"
+        return "unjudged" if page.lacks_ids or (is_on_site and _THEME_FRAGMENT.fullmatch(name)) else "missing"
+
+    def _own_ids(self, document_id: int) -> list[str]:
+        """Returns the ids that a generator's page has on its site, without those that only GitHub gives it."""
+        return [name for name in self.ids(document_id) if not name.startswith(GITHUB_ID_PREFIX)]
 
     def finding(self, url: str, target: Target, fragment: str) -> SiteFinding:
         outcome = target.outcome
         page = self._page(outcome.document_id or 0)
-        meant = self._suggestions.for_fragment(unquote(fragment), self.ids(page.id)) if page else None
+        meant = self._suggestions.for_fragment(unquote(fragment), self._own_ids(page.id)) if page else None
         holder = outcome.final_url if outcome.redirects else "The page"
         return SiteFinding(
             kind="missing-fragment",
             severity="error",
             url=url,
             status=outcome.status,
-            message=f'{holder} has no {"heading or " if page and page.by_github else ""}id "{unquote(fragment)}".',
+            message=f'{holder} has no {"heading or " if page and page.is_source else ""}id "{unquote(fragment)}".',
             redirects=list(outcome.redirects),
             suggestion=meant
             and f"{outcome.final_url if outcome.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
@@ -114,11 +143,24 @@ class FragmentChecker:
         rendered = document.render_reason is not None
         if document.kind not in ("page", "glimpse") or (document.facts.obstacle and not rendered):
             return None
-        if document.facts.awaits_content or urls.path(document.url).lower().endswith(formats.MDX):
-            return None
-        by_generator = document.url.startswith(tuple(self._run.header.generated))
+        in_repository, source = self._files.in_repository(document.url), document.facts.source
+        path, has_generator = urls.path(document.url).lower(), bool(source and source.generator)
+        row = formats.FORMAT_BY_MEDIA_TYPE.get(document.content_type or "")
+        is_source = in_repository and bool(row and row.is_source)
+        is_generated = not has_generator and document.url.startswith(tuple(self._run.header.generated))
+        is_unfinished = not has_generator and path.endswith(formats.GENERATOR_EXTENSIONS)
+        # Components, templates and the other chapters of a book add ids.
+        is_template = (is_unfinished and (is_generated or path.endswith(formats.MDX))) or (
+            is_generated and not is_source
+        )
         return _FragmentPage(
-            document.id, document.facts.scripted, self._files.in_repository(document.url), by_generator
+            id=document.id,
+            scripted=document.facts.scripted,
+            in_repository=in_repository,
+            is_source=is_source,
+            has_generator=has_generator,
+            has_loose_ids=is_generated or is_unfinished or bool(source and not source.exact_ids),
+            lacks_ids=document.facts.awaits_content or is_template,
         )
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:

@@ -1,40 +1,23 @@
 """Finds the pages in the folders and files that `check` was given, and the site or repository that they are in."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from link_harvest import formats
-from link_harvest.crawl.start.targets import Starts, has_home, open_folder, root_of_site, shown_path
+from link_harvest.crawl.start.targets import Starts, has_home, is_build, open_folder, root_of_site, shown_path
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.retrieve.folder.paths import absolute, common_directory
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE, Repository, SiteWithRepository
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder
+from link_harvest.retrieve.folder.site import INDEX_FILES, PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.folder.walk import exclusion, git_top, is_ignored, walk
 
-# A generator's settings file, and where its pages lie from there.
-_SOURCES = {
-    "conf.py": ".",
-    "_config.yml": ".",
-    ".vitepress": ".",
-    ".vuepress": ".",
-    "_sidebar.md": ".",  # docsify
-    "mkdocs.yml": "docs",
-    "mkdocs.yaml": "docs",
-    "zensical.toml": "docs",
-    "docusaurus.config.js": "docs",
-    "docusaurus.config.ts": "docs",
-    "book.toml": "src",
-    "astro.config.mjs": "src",
-    "astro.config.ts": "src",
-    "hugo.toml": "content",
-    "hugo.yaml": "content",
-    "config.toml": "content",  # Hugo's older name, and Zola's
-    "config.yaml": "content",
-}
+# A build may hold copies of these for download, whose links were written for another place.
+_COPIED_SOURCES = (".rst", ".ipynb", ".qmd", ".rmd")
 
 
 class FileTree(msgspec.Struct, frozen=True):
@@ -48,27 +31,41 @@ def html_pages(folder: Folder) -> list[str]:
     return [folder.page_url(file) for file in walk(folder.root, (*formats.PAGE_EXTENSIONS, "")) if _is_html(file)]
 
 
-def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str]) -> FileTree:
+def read_tree(
+    typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str], generator: str | None = None
+) -> FileTree:
     """Lists the pages. HTML files are a site, unless they lie among source files with no home page."""
     top = _given_root(root, typed) if root else None
-    found = {path: list(_pages_in(path, excluded)) for path in map(_absolute, typed)}
+    found = {path: list(_pages_in(path, excluded)) for path in map(absolute, typed)}
     files = list(dict.fromkeys(file for pages in found.values() for file in pages))
-    html = [file for file in files if not _is_source(file)]
+    served = dict.fromkeys(filter(_is_served, files))
     site, pages, generated = None, [], []
-    if html:
-        site_root = top or root_of_site([path for path, pages in found.items() if not all(map(_is_source, pages))])
-        if len(html) == len(files) or options["site_url"] or has_home(site_root):
+    if served:
+        site_root = top or root_of_site(
+            [path for path, pages in found.items() if any(page in served for page in pages)]
+        )
+        if (
+            len(served) == len(files)
+            or options["site_url"]
+            or (has_home(site_root) and not _is_jekyll_source(site_root))
+        ):
             site = open_folder(site_root, options)
-            pages, files = list(map(site.page_url, html)), list(filter(_is_source, files))
+            pages, files = list(map(site.page_url, served)), [file for file in files if file not in served]
+            if is_build(site_root) or is_ignored(site_root):
+                files = [file for file in files if not file.name.lower().endswith(_COPIED_SOURCES)]
     folder = site
     if files:
-        root_url = REPOSITORY_SITE if site else PLACEHOLDER_SITE
-        repository = Repository(top or _repository_root(list(found)), root_url, options["max_page_bytes"])
+        named = common_directory(found)
+        repository = Repository(
+            top or _repository_root(named, is_named=named in found),
+            REPOSITORY_SITE if site else PLACEHOLDER_SITE,
+            options["max_page_bytes"],
+            generator,
+            named,
+        )
         pages += map(repository.url_of, files)
-        generated = [
-            root_url if path == repository.root else repository.url_of(path) + "/"
-            for path in generator_sources(repository.root, files)
-        ]
+        directories = {max(path, repository.root) for path in repository.tree.other_generators(files)}
+        generated = [repository.url_of(path).removesuffix("/") + "/" for path in sorted(directories)]
         folder = SiteWithRepository(site, repository) if site else repository
     pages = [url for url in pages if _is_chosen(url, options)]
     if folder is None or not pages:
@@ -82,61 +79,65 @@ def read_tree(typed: Sequence[str], options: SiteOptions, root: str | None, excl
 
 
 def _given_root(root: str, typed: Sequence[str]) -> Path:
-    top = _absolute(root)
+    top = absolute(root)
     if not top.is_dir():
         raise InputError(f"--root {root} is not a folder. Name the folder that `/` means in a link.")
     for text in typed:
-        if not _absolute(text).is_relative_to(top):
+        if not absolute(text).is_relative_to(top):
             raise UsageError(f"{text} is outside --root {root}. Name a folder above it.")
     return top
 
 
-def _absolute(text: str) -> Path:
-    return Path(os.path.abspath(text))  # noqa: PTH100 (a symlinked page keeps its place)
-
-
 def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
     if not path.is_dir():
-        if not (path.is_file() and (_is_source(path) or _is_html(path))):
-            raise InputError(f"{path} is not HTML, Markdown or a run file. Name one of those, a folder or a URL.")
+        if not (path.is_file() and (_is_source(path) or _is_html(path) or _is_named_only(path))):
+            raise InputError(
+                f"{path} is not HTML, Markdown or a run file, nor in another input format "
+                f"({', '.join(formats.PAGE_FORMATS)}). Name one of those, a folder or a URL."
+            )
         if not exclusion(excluded)(path, path.parent):
             yield path
         return
     real = path.resolve()
-    for file in walk(path, (*formats.PAGE_EXTENSIONS, ""), excluded=excluded):
-        # A repository shows a symlink as a link: the Markdown's relative links are right where it really is.
+    for file in walk(path, (*formats.PAGE_EXTENSIONS, formats.LLMS_TXT, ""), excluded=excluded):
+        # A repository shows a symlink as a link: a source's relative links are right where it really is.
         if _is_html(file) or (_is_source(file) and file.resolve() == real / file.relative_to(path)):
             yield file
 
 
 def _is_source(file: Path) -> bool:
-    return file.name.lower().endswith(formats.SOURCE_EXTENSIONS)
+    return file.name.lower().endswith(formats.SOURCE_EXTENSIONS) or file.name.lower() == formats.LLMS_TXT
 
 
 def _is_html(file: Path) -> bool:
     return formats.format_of_file(file) == "html" and file.suffix.lower() != ".gz"
 
 
-def _repository_root(paths: list[Path]) -> Path:
-    common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+def _is_served(file: Path) -> bool:
+    """Whether a page is read as a site serves it, if there is a site."""
+    if file.name.lower() == formats.LLMS_TXT:
+        return has_home(file.parent)
+    return not _is_source(file) and not _is_named_only(file)
+
+
+def _is_named_only(file: Path) -> bool:
+    return any(row.named_only and file.name.lower().endswith(row.extensions) for row in formats.PAGE_FORMATS.values())
+
+
+def _is_jekyll_source(directory: Path) -> bool:
+    """Whether the home page is a template with front matter, which a host would not serve as it is."""
+    with suppress(OSError), (directory / INDEX_FILES[0]).open("rb") as home:
+        return home.read(3) == b"---"
+    return False
+
+
+def _repository_root(common: Path, *, is_named: bool) -> Path:
     if top := git_top(common):
         return common if is_ignored(common) else top
     here = Path.cwd()
-    return here if common not in paths and common.is_relative_to(here) and here.parent != here else common
+    return here if not is_named and common.is_relative_to(here) and here.parent != here else common
 
 
 def _is_chosen(url: str, options: SiteOptions) -> bool:
     include, exclude = ([re.search(pattern, url) for pattern in options[name]] for name in ("include", "exclude"))
     return (not include or any(include)) and not any(exclude)
-
-
-def generator_sources(root: Path, files: Iterable[Path]) -> list[Path]:
-    """Returns the content directories of generators that hold any of the files."""
-    above = {parent for directory in {file.parent for file in files} for parent in (directory, *directory.parents)}
-    found = {
-        directory / pages
-        for directory in above
-        for name, pages in _SOURCES.items()
-        if directory.is_relative_to(root) and directory / pages in above and os.path.lexists(directory / name)
-    }
-    return sorted(found)

@@ -1,25 +1,32 @@
 """Turns what the user typed into start URLs, and opens the folder that serves them if there is one."""
 
+import logging
+import ntpath
 import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 
 from link_harvest import formats, urls
 from link_harvest.errors import InputError, PageTooLargeError, UsageError
-from link_harvest.model.documents import ParseOptions
+from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.model.records import LINK_TYPES
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.retrieve.folder.paths import absolute, common_directory
 from link_harvest.retrieve.folder.site import INDEX_FILES, PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.response import Request, any_body
 from link_harvest.retrieve.sitemaps import parse_sitemap
+
+log = logging.getLogger(__name__)
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
 _FILE_EXTENSIONS = (*formats.PAGE_EXTENSIONS, ".db", ".sqlite", ".run")
 _BUILD_FOLDERS = ("dist", "build", "out", "public", "_site")
-_SITEMAP_SAMPLE = 50
+_SAMPLE_URLS = 50
 
 
 class Starts(msgspec.Struct, frozen=True):
@@ -33,7 +40,9 @@ class Starts(msgspec.Struct, frozen=True):
         """Returns a folder's path in the form that was typed: absolute, or from the working directory."""
         if folder is None:
             return None
-        path = folder.root if Path(self.shown[0]).is_absolute() else Path(os.path.relpath(folder.root))
+        # On Windows there is no relative path to another drive or to a network share.
+        is_absolute = Path(self.shown[0]).is_absolute() or folder.root.drive != Path.cwd().drive
+        path = folder.root if is_absolute else Path(os.path.relpath(folder.root))
         return shown_path(path.as_posix())
 
 
@@ -56,6 +65,8 @@ def web_starts(inputs: Sequence[str], require_files: Callable[[object], None]) -
 
 def _as_url(text: str, require_files: Callable[[object], None]) -> str | None:
     """Returns the URL that `text` means, or None if it is a path that exists."""
+    if text.lower().startswith("file://"):
+        raise UsageError(f"Give the folder's path instead of a file URL, as in {_path_in(text)}.")
     if _SCHEME.match(text.strip()):
         return text.strip()
     host = re.split(r"[/?#]", _without_credentials(text))[0]
@@ -66,7 +77,7 @@ def _as_url(text: str, require_files: Callable[[object], None]) -> str | None:
     )
     is_host = is_host and not host.lower().endswith(_FILE_EXTENSIONS) and not re.fullmatch(r"[A-Za-z]:", host)
     try:
-        require_files(_without_credentials(text))
+        require_files(_without_password(text))
     except UsageError:
         if not is_host:
             raise
@@ -74,8 +85,15 @@ def _as_url(text: str, require_files: Callable[[object], None]) -> str | None:
         if os.path.exists(text):  # noqa: PTH110 (this never raises)
             return None
     if not is_host:
-        raise InputError(f"There is no file or folder {text!r}. Check the path, or give a URL with https://.")
+        raise InputError(
+            f"There is no file or folder {_without_password(text)!r}. Check the path, or give a URL with https://."
+        )
     return f"https://{text}"
+
+
+def _path_in(file_url: str) -> str:
+    host, slash, path = unquote(_without_credentials(file_url)[len("file://") :]).partition("/")
+    return f"//{host}{slash}{path}" if host not in ("", "localhost") else re.sub(r"^/(?=\w:)", "", slash + path)
 
 
 def _resolved(written: str) -> str:
@@ -93,8 +111,14 @@ def _without_credentials(text: str) -> str:
     return _CREDENTIALS.sub(r"\1", text)
 
 
+def _without_password(text: str) -> str:
+    """Hides what may be a password in text that could also be a path, such as `bob:secret@host`."""
+    before, _, after = text.rpartition("@")
+    return after if ":" in ntpath.splitdrive(before)[1] or re.match(r"\w:[^\\/]", before) else text
+
+
 def _in_folder(inputs: Sequence[str], options: SiteOptions) -> Starts:
-    paths = [Path(os.path.abspath(text)) for text in inputs]  # noqa: PTH100 (a symlinked page keeps its place)
+    paths = list(map(absolute, inputs))
     root = root_of_site(paths)
     folder = open_folder(root, options)
     starts = [folder.site_url if path == root else folder.url_of(path) + "/" * path.is_dir() for path in paths]
@@ -106,19 +130,19 @@ def root_of_site(paths: list[Path]) -> Path:
     roots = []
     for path in paths:
         root = path if path.is_dir() else path.parent
-        while not path.is_dir() and root.parent != root and has_home(root.parent) and not _is_build(root):
+        while not path.is_dir() and root.parent != root and has_home(root.parent) and not is_build(root):
             root = root.parent
         roots.append(root)
-    return Path(os.path.commonpath(roots))
+    return common_directory(roots)
 
 
 def has_home(directory: Path) -> bool:
     return any(os.path.isfile(directory / name) for name in INDEX_FILES)  # noqa: PTH113 (this never raises)
 
 
-def _is_build(directory: Path) -> bool:
+def is_build(directory: Path) -> bool:
     """Whether this is a build folder, so that an index page above it is a source, as with Vite or Jekyll."""
-    return directory.name in _BUILD_FOLDERS and has_home(directory)
+    return (directory.name in _BUILD_FOLDERS or os.path.lexists(directory / ".buildinfo")) and has_home(directory)
 
 
 def shown_path(text: str) -> str:
@@ -126,39 +150,69 @@ def shown_path(text: str) -> str:
 
 
 def open_folder(root: Path, options: SiteOptions) -> Folder:
+    """Opens a build folder at `--site-url`, or else at the URL that its canonical link or its sitemap gives."""
     limit = options["max_page_bytes"]
     given = urls.resolve_web(options["site_url"] or "")
     if given:
         return Folder(root, urls.origin(given) + urls.path(given).removesuffix("/") + "/", limit)
-    named = _own_urls(Folder(root, PLACEHOLDER_SITE, limit), limit)
-    # Of the directories above a URL that the site gives itself, the one under which most of them are files here.
-    parts = urls.path(named[0]).split("/")[:-1] if named else []
+    folder = Folder(root, PLACEHOLDER_SITE, limit)
+    home = _read_home(folder)
+    canonical = home.facts.canonical_url if home else None
+    folder = _best_fit(folder, [canonical] if canonical else _sitemap_urls(folder)) or folder
+    if home and urls.path(folder.site_url) == "/":
+        folder.site_url_hint = _site_url_hint(folder, home)
+    if folder.site_url_hint:
+        log.warning("%s", folder.site_url_hint)
+    return folder
+
+
+def _best_fit(folder: Folder, own_urls: list[str]) -> Folder | None:
+    """Of the directories above the first of a site's own URLs, chooses the one under which most are files here."""
+    parts = urls.path(own_urls[0]).removesuffix("/").split("/") if own_urls else []
     candidates = [
-        Folder(root, f"{urls.origin(named[0])}{'/'.join(parts[:n])}/", limit) for n in range(1, len(parts) + 1)
+        Folder(folder.root, f"{urls.origin(own_urls[0])}{'/'.join(parts[:n])}/", folder.max_bytes)
+        for n in range(1, len(parts) + 1)
     ]
-    if named and not named[0].endswith("/"):
-        candidates.append(Folder(root, f"{urls.origin(named[0])}{urls.path(named[0])}/", limit))
-    best = max(candidates, key=lambda folder: _hits(folder, named), default=None)
-    return best if best and _hits(best, named) else Folder(root, PLACEHOLDER_SITE, limit)
+    best = max(candidates, key=lambda each: _hits(each, own_urls), default=None)
+    return best if best and _hits(best, own_urls) else None
+
+
+def _site_url_hint(folder: Folder, home: Document) -> str | None:
+    """Notices a build whose links from the root all begin with a path that the folder lacks."""
+    origin = urls.origin(folder.site_url)
+    written = (link.raw_href for link in home.occurrences if link.raw_href[:1] == "/" and link.raw_href[:2] != "//")
+    links = list(dict.fromkeys(filter(None, (urls.resolve_web(href, origin) for href in written))))[:_SAMPLE_URLS]
+    missing = [url for url in links if not folder.locate(url)]
+    # A link to the home page alone fits any path, so the deepest link is tried first.
+    best = _best_fit(folder, sorted(missing, key=lambda url: url.count("/"), reverse=True))
+    if (
+        best is None
+        or _hits(best, missing) * 2 <= len(links)
+        or all(url.rstrip("/") + "/" == best.site_url for url in missing)
+    ):
+        return None
+    path, host = urls.path(best.site_url), "https://example.com" if folder.site_url == PLACEHOLDER_SITE else origin
+    return f"This folder seems to be built for the path {path}. If so, add --site-url {host}{path}"
 
 
 def _hits(folder: Folder, own_urls: list[str]) -> int:
     return sum(folder.locate(url) is not None or url + "/" == folder.site_url for url in own_urls)
 
 
-def _own_urls(folder: Folder, limit: int) -> list[str]:
+def _read_home(folder: Folder) -> Document | None:
     from link_harvest.page.reader import read_document
 
-    home = folder.respond(Request(folder.site_url, any_body)).body
+    body = folder.respond(Request(folder.site_url, any_body)).body
     try:
-        canonical = read_document(home, ParseOptions(types=frozenset())).facts.canonical_url if home else None
+        return read_document(body, ParseOptions(types=frozenset(LINK_TYPES))) if body else None
     except PageTooLargeError:
-        canonical = None
-    if canonical:
-        return [canonical]
+        return None
+
+
+def _sitemap_urls(folder: Folder) -> list[str]:
     for name in ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap-index.xml", "sitemap.txt"):
         url = folder.site_url + name
         body = folder.respond(Request(url, any_body)).body
-        if body and ((sitemap := parse_sitemap(body, url, limit)).pages or sitemap.sitemaps):
-            return (sitemap.pages or sitemap.sitemaps)[:_SITEMAP_SAMPLE]
+        if body and ((sitemap := parse_sitemap(body, url, folder.max_bytes)).pages or sitemap.sitemaps):
+            return (sitemap.pages or sitemap.sitemaps)[:_SAMPLE_URLS]
     return []

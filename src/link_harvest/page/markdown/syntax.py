@@ -1,4 +1,4 @@
-"""Sets markdown-it up to read what GitHub reads, to keep destinations as written and to lose no link."""
+"""Sets markdown-it up to read a dialect, to keep destinations as written and to lose no link."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,11 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 from mdit_py_plugins.gfm_autolink._match import match_http
 
+from link_harvest.errors import PageTooLargeError
+from link_harvest.limits import MAX_MARKDOWN_TOKENS, MAX_PAGE_LINKS
+from link_harvest.model.sources import Dialect
+from link_harvest.page.markdown.extensions import add_extensions, add_math, add_undefined_references
+
 # The parser recurses, and drops what is nested deeper than its limit. Just short of that we flatten instead.
 _BLOCK_NESTING = 120
 _INLINE_NESTING = 20
@@ -23,16 +28,22 @@ _FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]+)\]")
 class MarkdownTokens:
     """One file's tokens. Inline text is parsed when it is needed, so a long file's is never all in memory."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, dialect: Dialect, max_links: int) -> None:
+        self._dialect = dialect
+        self._max_tokens = MAX_MARKDOWN_TOKENS * max(max_links, MAX_PAGE_LINKS) // MAX_PAGE_LINKS
         self._definitions: dict[str, Any] = {}
-        self.blocks: list[Token] = []
-        parser = _parser(_BLOCK_NESTING)
+        self.blocks: list[Token] = _BoundedTokens(self._max_tokens)
+        if text.count("\n") > self._max_tokens:  # the parser keeps five numbers for each line
+            raise _too_large()
+        parser = _parser(_BLOCK_NESTING, dialect)
         parser.block.parse(text, parser, self._definitions, self.blocks)
 
     def spans(self, block: Token) -> Iterator[tuple[Token, int]]:
         """The tokens of an inline block, each with its line from 0. That is exact for links, images and tags."""
-        parser = _parser(_INLINE_NESTING)
-        state = _OffsetState(block.content, parser, self._definitions, [])
+        parser = _parser(_INLINE_NESTING, self._dialect)
+        state = _OffsetState(
+            block.content, parser, self._definitions, _BoundedTokens(self._max_tokens - len(self.blocks))
+        )
         parser.inline.tokenize(state)
         for rule in parser.inline.ruler2.getRules(""):
             rule(state)
@@ -41,6 +52,24 @@ class MarkdownTokens:
             if (offset := token.meta.get("offset", 0)) > counted:
                 line, counted = line + block.content.count("\n", counted, offset), offset
             yield token, line
+
+
+class _BoundedTokens(list[Token]):
+    """A token takes hundreds of bytes, and a table has three for each cell, so its size in bytes bounds nothing."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+
+    def append(self, token: Token) -> None:
+        if len(self) >= self._limit:
+            raise _too_large()
+        super().append(token)
+
+
+def _too_large() -> PageTooLargeError:
+    return PageTooLargeError(
+        "The Markdown has too many lines, blocks or table cells. Split it, or raise --max-page-links."
+    )
 
 
 class _OffsetState(StateInline):
@@ -64,14 +93,18 @@ class _MarkdownParser(MarkdownIt):
 
 
 @cache
-def _parser(nesting: int) -> MarkdownIt:
+def _parser(nesting: int, dialect: Dialect) -> MarkdownIt:
     parser = _MarkdownParser("commonmark", {"maxNesting": nesting}).enable(["table", "strikethrough"])
     stops = parser.inline.terminator_re.pattern
     parser.use(footnote_plugin, inline=False, move_to_end=False).use(gfm_autolink_plugin)
     parser.inline.terminator_re = re.compile(rf"{stops}|www\.")  # the plugin would stop at every "w"
     parser.inline.ruler.push("bare_url_after_punctuation", _bare_url_after_punctuation)
-    parser.inline.ruler.at("footnote_ref", _skip_footnote_mark)
+    parser.inline.ruler.at("footnote_ref", _footnote_mark)
     parser.block.ruler.before("table", "flatten", _flatten)
+    add_math(parser)
+    add_extensions(parser, dialect.extensions)
+    if dialect.undefined_references:
+        add_undefined_references(parser)
     return parser
 
 
@@ -79,11 +112,13 @@ def _flatten(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return state.level >= _BLOCK_NESTING - 4 and paragraph(state, start, end, silent)
 
 
-def _skip_footnote_mark(state: StateInline, silent: bool) -> bool:
-    """A mark is no part of its sentence. The plugin's own rule takes quadratic time on marks that never close."""
+def _footnote_mark(state: StateInline, silent: bool) -> bool:
+    """Matches `[^label]`. The plugin's own rule takes quadratic time on marks that never close."""
     mark = _FOOTNOTE_MARK.match(state.src, state.pos, state.posMax)
     if not mark or f":{mark[1]}" not in state.env.get("footnotes", {}).get("refs", ()):
         return False
+    if not silent:
+        state.push("footnote_mark", "sup", 0).content = mark[1]
     state.pos = mark.end()
     return True
 
@@ -97,7 +132,8 @@ def _bare_url_after_punctuation(state: StateInline, silent: bool) -> bool:
     if not scheme or not found:
         return False
     state.pending = state.pending[: -len(scheme[0])]
-    state.push("link_open", "a", 1).attrs = {"href": state.md.normalizeLink(found[0])}
+    link = state.push("link_open", "a", 1)
+    link.attrs, link.info = {"href": state.md.normalizeLink(found[0])}, "auto"
     state.push("text", "", 0).content = found[0]
     state.push("link_close", "a", -1)
     state.pos += found[1] - len(scheme[0])

@@ -1,15 +1,20 @@
 """Writes Markdown's tokens as HTML, adding line ends so that each element starts on its line of the source."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import turbohtml
 from markdown_it.token import Token
 
-from link_harvest.page.markdown.extensions import awaits_content, declared_ids
+from link_harvest.model.documents import ParseOptions
+from link_harvest.model.sources import GITHUB_ID_PREFIX, Dialect
+from link_harvest.page.markdown.components import Components
+from link_harvest.page.markdown.generated import awaits_content, declared_ids, declares_id, without_attributes
 from link_harvest.page.markdown.syntax import MarkdownTokens
+from link_harvest.page.sources.conversion import ConvertedPage, escaped, is_bare_url, link_html
+from link_harvest.page.sources.heading_ids import HeadingIds
+from link_harvest.page.sources.templates import protect_templates
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _HEADING_TAG = re.compile(r"<h[1-6]", re.IGNORECASE)
@@ -23,33 +28,52 @@ _BREAKS = ("softbreak", "hardbreak")
 
 
 class HtmlWriter:
-    def __init__(self) -> None:
-        self.title: str | None = None
-        self.awaits_content = False
-        self._parts: list[str] = []
+    """Collects one page, from a Markdown file or from each cell of a notebook."""
+
+    def __init__(self, options: ParseOptions, *, in_notebook: bool = False) -> None:
+        self._dialect = options.dialect or Dialect()
+        self._max_links = options.max_links
+        self._in_notebook = in_notebook
+        self._title: str | None = None
+        self._awaits_content = False
+        self._parts = ["<!doctype html><main>"]
         self._line = 0
-        self._slugs: dict[str, int] = {}
+        self._github_ids = HeadingIds()
+        self._generator_ids = HeadingIds(self._dialect.heading_ids)
+        self._term_ids = HeadingIds()
         self._further_ids: list[str] = []
         self._closed_tags: set[str] = set()
+        self._hrefs: set[str] = set()
+        self._components = Components()
 
-    def document(self, text: str) -> str:
-        source = MarkdownTokens(text)
+    def add(self, text: str, first_line: int = 0) -> None:
+        if "templates" in self._dialect.extensions:
+            text = protect_templates(text)
+        source = MarkdownTokens(text, self._dialect, self._max_links)
         self._closed_tags = {name.lower() for name in _END_TAG.findall(text)}
-        self._further_ids = declared_ids(source.blocks)
-        self.awaits_content = awaits_content(source.blocks)
-        self._write("<!doctype html><main>")
-        previous = None
+        for name in declared_ids(source.blocks):
+            self._further_ids += self._generator_ids.declared(name)
+        self._awaits_content |= awaits_content(source.blocks, is_sphinx=self._dialect.generator == "sphinx")
+        parent = ""
         for token in source.blocks:
             if token.map and token.type != "footnote_reference_open":
-                self._write("\n" * (token.map[0] - self._line))
+                self._write("\n" * (first_line + token.map[0] - self._line))
             if token.type == "inline":
-                self._inline(source.spans(token), previous.tag if previous and previous.tag in _HEADINGS else None)
+                self._inline(token, ((span, first_line + line) for span, line in source.spans(token)), parent)
             else:
                 self._block(token)
-            previous = token
-        self._write("\n")
-        self._parts += [f'<span id="{name}"></span>' for name in self._further_ids]
-        return "".join([*self._parts, "</main>"])
+            parent = token.tag
+
+    def page(self, encoding: str | None, title: str | None = None, lines: Sequence[int] | None = None) -> ConvertedPage:
+        ids = (f'<span id="{escaped(name)}"></span>' for name in self._further_ids)
+        return ConvertedPage(
+            html="".join([*self._parts, "\n", *ids, "</main>"]),
+            encoding=encoding,
+            title=title or self._title,
+            awaits_content=self._awaits_content or (self._components.add_content and bool(self._dialect.generator)),
+            lines=lines,
+            own_hrefs=frozenset(self._hrefs),
+        )
 
     def _write(self, html: str) -> None:
         self._parts.append(html)
@@ -58,59 +82,81 @@ class HtmlWriter:
     def _block(self, token: Token) -> None:
         if token.type == "html_block":
             self._raw_block(token.content)
-        elif token.type in ("fence", "code_block"):
+        elif token.type in ("fence", "code_block", "math_block", "math_block_label"):
             self._write(f"<pre><code>{escape(token.content, False)}</code></pre>")
-        elif token.type != "heading_open" and not token.hidden:
+        elif token.type == "directive_link":
+            link = token.meta["link"]
+            self._hrefs.add(link.href)
+            self._write(f"<p>{link_html(link.href, link.text, is_image=link.is_image)}</p>")
+        elif token.type == "footnote_reference_open":
+            self._write(f'<div data-footnote="{escaped(token.meta["label"])}">')
+        elif token.nesting and token.type != "heading_open" and not token.hidden:
             self._write(f"<{'/' if token.nesting < 0 else ''}{token.tag or 'div'}>")
+        elif token.type == "hr":
+            self._write("<hr>")
 
     def _raw_block(self, html: str) -> None:
-        self._write(self._escape_unclosed(html))
+        self._write(self._raw(html, html))
         for heading in turbohtml.parse(html).iter_elements(_HEADINGS) if _HEADING_TAG.search(html) else ():
-            self._further_ids.append(self._name_heading(heading.tag, heading.text))
+            self._further_ids.append(self._github_id(heading.tag, heading.text))
 
-    def _escape_unclosed(self, html: str) -> str:
+    def _raw(self, html: str, block: str) -> str:
+        html = self._components.rewrite(html, block)
         return _RAW_TEXT_TAG.sub(lambda tag: tag[0] if tag[1].lower() in self._closed_tags else escape(tag[0]), html)
 
-    def _inline(self, spans: Iterable[tuple[Token, int]], heading: str | None) -> None:
-        if heading:
+    def _inline(self, block: Token, spans: Iterable[tuple[Token, int]], parent: str) -> None:
+        if parent in _HEADINGS or parent == "dt":
             spans = list(spans)
-            text = "".join(" " if span.type in _BREAKS else span.content * (span.type in _TEXT) for span, _ in spans)
-            self._write(f'<{heading} id="{self._name_heading(heading, text)}">')
+            self._name(parent, block.content, [span for span, _ in spans])
+        is_prose = False  # within a bare URL that is no link
         for token, line in spans:
             if line > self._line:  # line ends within code or a link's title are not in the HTML
                 self._write("<!--" + "\n" * (line - self._line) + "-->")
-            self._write(self._escape_unclosed(token.content) if token.type == "html_inline" else _span(token))
+            if token.type == "html_inline":
+                self._write(self._raw(token.content, block.content))
+            elif token.type == "link_open" and token.info == "auto" and not is_bare_url(str(token.attrs["href"])):
+                is_prose = True
+            elif token.type == "link_close" and is_prose:
+                is_prose = False
+            else:
+                if token.attrs and self._dialect.generator:
+                    self._hrefs.add(str(token.attrs.get("href", token.attrs.get("src"))))
+                self._write(_span(token))
 
-    def _name_heading(self, tag: str, text: str) -> str:
-        """Returns the id that GitHub gives the heading."""
-        if tag == "h1" and self.title is None:
-            self.title = " ".join(text.split()) or None
-        stem = slug = "".join(filter(_stays_in_slug, text.lower())).replace(" ", "-")
-        while slug in self._slugs:
-            self._slugs[stem] += 1
-            slug = f"{stem}-{self._slugs[stem]}"
-        self._slugs[slug] = 0
-        return slug
+    def _name(self, tag: str, source: str, spans: list[Token]) -> None:
+        """Opens a heading, and notes each id that it will have."""
+        text = "".join(" " if span.type in _BREAKS else span.content * (span.type in _TEXT) for span in spans)
+        if tag == "dt":
+            if self._dialect.generator == "hugo":  # its autoDefinitionTermID
+                self._further_ids += self._term_ids.next(text.strip())
+            return
+        self._write(f'<{tag} id="{self._github_id(tag, text)}">')
+        if self._dialect.generator and not declares_id(source):
+            self._further_ids += self._generator_ids.next(without_attributes(text))
+        if self._in_notebook:
+            self._further_ids.append(text.strip().replace(" ", "-"))
 
-
-def _stays_in_slug(character: str) -> bool:
-    category = unicodedata.category(character)
-    return character in " -" or category[0] in "LM" or category in ("Nd", "Nl", "Pc")
+    def _github_id(self, tag: str, text: str) -> str:
+        if tag == "h1" and self._title is None:
+            self._title = " ".join(text.split()) or None
+        return (GITHUB_ID_PREFIX if self._dialect.generator else "") + self._github_ids.next(text)[0]
 
 
 def _span(token: Token) -> str:
     match token.type:
         case "text" | "text_special":
-            return _escaped(token.content)
+            return escaped(token.content)
         case "softbreak":
             return "\n"
         case "hardbreak":
             return "<br>\n"
         case "code_inline":
-            return f"<code>{_escaped(token.content)}</code>"
+            return f"<code>{escaped(token.content)}</code>"
+        case "footnote_mark":
+            return f'<sup data-footnote-ref="{escaped(token.content)}"></sup>'
         case "image":
             token.attrs["alt"] = _alternative_text(token)
-    attributes = "".join(f' {name}="{_escaped(str(value))}"' for name, value in token.attrs.items())
+    attributes = "".join(f' {name}="{escaped(str(value))}"' for name, value in token.attrs.items())
     return f"<{'/' if token.nesting < 0 else ''}{token.tag}{attributes}>"
 
 
@@ -118,7 +164,3 @@ def _alternative_text(token: Token) -> str:
     if token.type == "image":
         return "".join(map(_alternative_text, token.children or ()))
     return " " if token.type in _BREAKS else token.content if token.type in _TEXT else ""
-
-
-def _escaped(text: str) -> str:
-    return escape(text).replace("\n", "&#10;").replace("\r", "&#13;")

@@ -3,13 +3,20 @@
 import errno
 import mimetypes
 import os
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from link_harvest import formats, urls
 from link_harvest.retrieve.decompression import too_large
+from link_harvest.retrieve.folder.paths import Listings
 from link_harvest.retrieve.response import Request, Response
+from link_harvest.text.files import read_text
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.folder.repository import Repository
+    from link_harvest.text.redirects_file import RedirectRule, RedirectRules
 
 PLACEHOLDER_SITE = "https://site.invalid/"
 UNKNOWN_TYPE = "application/octet-stream"
@@ -17,6 +24,9 @@ INDEX_FILES = ("index.html", "index.htm")
 # Starts the `detail` of a 404 for which the folder has a file that was probably meant. A stored format.
 NEAR_MISS = "the folder has "
 
+_SCRIPT_INDEX = "index.php"  # the directory's URL works, but only the host knows its page
+_HOST_PATHS = ("/_vercel/", "/.netlify/", "/cdn-cgi/", "/_next/image")
+_EXTENSIONS_WITHOUT_TYPE = (".yml", ".yaml", ".toml")
 _PATH_SAFE = "/!$&'()*+,:;=@[]"
 _TYPES = {
     **{extension: row.media_types[0] for row in formats.INPUT_FORMATS.values() for extension in row.extensions},
@@ -39,11 +49,12 @@ class Folder:
         self._origin = urls.origin(site_url)
         self._prefix = unquote(urls.path(site_url), errors="surrogateescape")
         self.max_bytes = max_bytes
-        self._names_in = lru_cache(maxsize=4096)(_names_in)
-        self._by_lower_case = lru_cache(maxsize=256)(_by_lower_case)
+        self.site_url_hint: str | None = None  # says which --site-url to give, if the links show that one is needed
+        self._names_in = Listings().names_in
+        self._by_lower_case = lru_cache(maxsize=256)(self._names_by_lower_case)
 
     @property
-    def repository(self) -> "Folder | None":
+    def repository(self) -> "Repository | None":
         """The part that is served as a repository, if there is one."""
         return None
 
@@ -73,12 +84,12 @@ class Folder:
         # Listings are compared, not paths, so that letter case counts on every file system.
         present = [
             directory / name
-            for name in ((last, f"{last}.html") if last else INDEX_FILES)
+            for name in ((last, f"{last}.html") if last else (*INDEX_FILES, _SCRIPT_INDEX))
             if name in self._names_in(directory)
         ]
+        # As on the static hosts, `/page` is `page.html` even if there is a directory `page`.
         file = next((path for path in present if path.is_file()), None)
-        folder = next((path for path in present[:1] if last and path.is_dir()), None)
-        return folder if folder and (not file or self._names_in(folder) & set(INDEX_FILES)) else file
+        return file or next((path for path in present[:1] if last and path.is_dir()), None)
 
     def _segments(self, url: str) -> list[str] | None:
         """Returns the decoded names below the root, the last empty for a directory; None if they leave the root."""
@@ -94,6 +105,13 @@ class Folder:
     def respond(self, request: Request) -> Response:
         url = request.url
         path = self.locate(url)
+        is_file = path is not None and (
+            not path.is_dir() or self.locate(f"{self._origin}{urls.path(url)}/") is not None
+        )
+        if self._rules and (matched := self._rules.match(url, forced_only=is_file)):
+            return self._apply(request, *matched)
+        if path is None and urls.path(url).startswith(_HOST_PATHS):
+            return Response(url, skipped="served-by-host")
         is_bare_root = unquote(urls.path(url)) + "/" == self._prefix
         if is_bare_root or (path and path.is_dir()):
             location, question, query = url.partition("?")
@@ -102,8 +120,36 @@ class Folder:
             return self._not_found(url)
         return self._read(request, path)
 
-    def answer(self, request: Request) -> Response:
-        return self.respond(request)
+    @property
+    def has_catch_all(self) -> bool:
+        """Whether `_redirects` serves a page for any path, so that a missing one can only show as a soft 404."""
+        matched = self._rules and self._rules.match(self.site_url + "any-path-at-all")
+        return bool(matched and (matched[0].status or 301) < 400)
+
+    @cached_property
+    def _rules(self) -> "RedirectRules | None":
+        if "_redirects" not in self._names_in(self.root) or not (self.root / "_redirects").is_file():
+            return None
+        from link_harvest.text.redirects_file import RedirectRules, parse_redirects_file
+
+        return RedirectRules(parse_redirects_file(read_text(self.root / "_redirects", "the redirect rules")))
+
+    def _apply(self, request: Request, rule: "RedirectRule", target: str) -> Response:
+        url, status = request.url, rule.status or 301
+        if status >= 400:
+            return Response(url, status, detail=f"Line {rule.line} of _redirects gives {status}.")
+        if status >= 300:
+            # The host passes the query on, unless the rule matched on it or has its own.
+            _, question, query = ("", "", "") if "?" in rule.source + target else url.partition("?")
+            location, mark, fragment = target.partition("#")
+            return Response(url, status, location=location + question + query + mark + fragment)
+        rewritten = urls.resolve_web(target, url)
+        if rewritten is None or not self.serves(rewritten) or urls.path(rewritten).startswith(_HOST_PATHS):
+            return Response(url, skipped="served-by-host")  # a proxy or a function
+        path = self.locate(rewritten)
+        if path and path.is_dir():
+            path = self.locate(urls.origin(rewritten) + urls.path(rewritten) + "/")
+        return self._read(request, path) if path else self._not_found(url)
 
     def _not_found(self, url: str) -> Response:
         """Names the file that the URL misses only by letter case, or by lacking the site's own path."""
@@ -113,6 +159,9 @@ class Folder:
             path /= self._by_lower_case(path).get(name.lower(), name) if name not in self._names_in(path) else name
         meant = self.site_url if path == self.root else self.url_of(path) + "/" * os.path.isdir(path)  # noqa: PTH112
         return Response(url, 404, detail=NEAR_MISS + meant if names and self.locate(meant) else None)
+
+    def _names_by_lower_case(self, directory: Path) -> dict[str, str]:
+        return {name.lower(): name for name in sorted(self._names_in(directory), reverse=True)}
 
     def _read(self, request: Request, path: Path) -> Response:
         try:
@@ -142,18 +191,12 @@ def media_type_of(path: Path) -> str | None:
     return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
 
 
+def has_file_extension(name: str) -> bool:
+    """Whether a name ends as a file's does, which `package.Class` does not."""
+    return name.lower().endswith(_EXTENSIONS_WITHOUT_TYPE) or media_type_of(Path(name)) not in (None, UNKNOWN_TYPE)
+
+
 @cache
 def _standard_types() -> dict[str, str]:
     # Python's own table, without the machine's mime.types or registry, which would make output differ by machine.
     return mimetypes.MimeTypes().types_map[True]
-
-
-def _names_in(directory: Path) -> frozenset[str]:
-    try:
-        return frozenset(os.listdir(directory))  # noqa: PTH208 (no Path objects for a directory of 100,000 files)
-    except OSError:
-        return frozenset()
-
-
-def _by_lower_case(directory: Path) -> dict[str, str]:
-    return {name.lower(): name for name in sorted(_names_in(directory), reverse=True)}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from link_harvest.errors import InputError, UsageError
+from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.text.files import read_text
 
 if TYPE_CHECKING:
@@ -29,6 +30,23 @@ def git_top(directory: Path) -> Path | None:
 def is_ignored(folder: Path) -> bool:
     """Whether git would keep nothing of an absolute folder, as with a build folder."""
     return _ignores_above(folder) is None
+
+
+class GitIgnores:
+    """Tells which paths git would ignore, whether or not they exist."""
+
+    def __init__(self, folder: Path) -> None:
+        self._top = git_top(folder) or folder
+        self._ignores_in = cache(_ignores_in)
+
+    def ignores(self, file: Path) -> bool:
+        above = [directory for directory in reversed(file.parents) if directory.is_relative_to(self._top)]
+        return _ignored(sum(map(self._ignores_in, above), ()), file, False)
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """Returns a test of relative paths against patterns that are written as in .gitignore."""
+    return _spec(patterns).match_file
 
 
 def exclusion(globs: Sequence[str]) -> Callable[[Path, Path], bool]:
@@ -53,7 +71,7 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
 
     In a folder that is itself ignored, no .gitignore applies.
     """
-    folder = Path(os.path.abspath(folder))  # noqa: PTH100 (a symlinked folder keeps its place)
+    folder = absolute(folder)
     is_excluded, above = exclusion(excluded), _ignores_above(folder)
 
     @cache
@@ -94,10 +112,18 @@ def _ignores_above(folder: Path) -> _Ignores | None:
 
 
 def _ignores_in(directory: Path) -> _Ignores:
-    file = directory / ".gitignore"
-    if not os.path.isfile(file):  # noqa: PTH113 (this never raises)
-        return ()
-    return ((directory.as_posix().rstrip("/") + "/", _spec(read_text(file, "the list").split("\n"))),)
+    files = (_git_directory(directory) / "info/exclude", directory / ".gitignore")
+    prefix = directory.as_posix().rstrip("/") + "/"
+    present = filter(os.path.isfile, files)  # which never raises
+    return tuple((prefix, _spec(read_text(file, "the list").split("\n"))) for file in present)
+
+
+def _git_directory(directory: Path) -> Path:
+    """In a submodule or a linked work tree, `.git` is a file that names the real one."""
+    git = directory / ".git"
+    if os.path.isfile(git):  # noqa: PTH113 (this never raises)
+        git = directory / read_text(git, "the file").removeprefix("gitdir:").strip()
+    return git.parent.parent if git.parent.name == "worktrees" and git.name != ".git" else git
 
 
 def _ignored(ignores: _Ignores, path: Path, is_directory: bool) -> bool:

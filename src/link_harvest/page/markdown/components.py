@@ -1,0 +1,64 @@
+"""Components in MDX and Vue: tags whose names have a capital, and whose attributes may be expressions."""
+
+import re
+from html import escape, unescape
+
+_EXPRESSION = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_ATTRIBUTE = rf"""([\w:@.#-]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|{_EXPRESSION}|[^\s"'<>{{}}`]++))?+|{_EXPRESSION}"""
+JSX_TAG = re.compile(
+    rf"<(?P<end>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<attributes>(?:\s++(?:{_ATTRIBUTE}))*+)\s*+(?P<empty>/?)>"
+)
+
+_ATTRIBUTES = re.compile(_ATTRIBUTE)
+_COMPONENT = re.compile(r"[A-Z][A-Z0-9]*[a-z]")
+_LITERAL = re.compile(r"""(?:\{\s*)?(["'`])((?:(?!\1|\$\{).)*)\1(?:\s*\})?""", re.DOTALL)
+# These come with the generators, and add no headings.
+_INERT = ("Badge", "Image", "Img", "ThemedImage", "TOCInline", "DocCardList", "CodeBlock")
+
+
+class Components:
+    """Rewrites the tags of one page, so that a component with an `href` is a link."""
+
+    def __init__(self) -> None:
+        self.add_content = False  # whether one stands for text that is not in the file
+        self._open_links: list[str] = []
+
+    def rewrite(self, html: str, block: str) -> str:
+        """`block` is the source of the paragraph that the HTML is in."""
+        return JSX_TAG.sub(lambda tag: self._tag(tag, block), html)
+
+    def _tag(self, tag: re.Match[str], block: str) -> str:
+        name = tag["name"]
+        is_component = bool(_COMPONENT.match(name))
+        if not is_component:
+            # A `>` in an expression would end the tag for an HTML parser.
+            return _ATTRIBUTES.sub(_quoted, tag[0]) if "{" in tag[0] else tag[0]
+        if tag["end"]:
+            closes_link = self._open_links[-1:] == [name] and self._open_links.pop()
+            return "</a>" + "\n" * tag[0].count("\n") if closes_link else tag[0]
+        literals = {
+            each[1]: (unescape(literal[2]), each.start())
+            for each in _ATTRIBUTES.finditer(tag["attributes"])
+            if (literal := _LITERAL.fullmatch(each[2] or ""))
+        }
+        href = literals.get("href") or (literals.get("to") if name.endswith("Link") else None)
+        if not href:
+            self.add_content |= bool(tag["empty"]) and name not in _INERT
+            return _ATTRIBUTES.sub(_quoted, tag[0])
+        before = tag["attributes"].count("\n", 0, href[1])
+        label = escape(" ".join(literals.get("title", literals.get("label", (name, 0)))[0].split()))
+        link = "\n" * before + f'<a href="{escape(href[0].replace(chr(10), ""))}" aria-label="{label}">'
+        # An `a` that stayed open past its paragraph would be repeated in each of the following ones.
+        if tag["empty"] or f"</{name}>" not in block:
+            link += f"{label}</a>"
+        else:
+            self._open_links.append(name)
+        return link + "\n" * (tag[0].count("\n") - before)
+
+
+def _quoted(attribute: re.Match[str]) -> str:
+    name, value = attribute[1], attribute[2] or ""
+    if not value.startswith("{"):
+        return attribute[0]
+    literal = _LITERAL.fullmatch(value)
+    return f'{name}="{escape(literal[2] if literal else value)}"'

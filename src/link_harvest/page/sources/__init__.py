@@ -1,0 +1,1 @@
+"""Documentation sources other than Markdown, and what all source formats share. Each is converted to HTML."""

@@ -1,0 +1,99 @@
+"""Turns the HTML that a source file was converted to into the file's own records."""
+
+from collections.abc import Sequence
+from html import escape
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import ROLES, Dialect, Role, SourceFacts
+from link_harvest.page.html.reader import read_html
+from link_harvest.page.resolver import Resolver
+from link_harvest.page.sources.templates import template_target
+from link_harvest.text.files import decode
+
+# The HTML reader passes a URL of an unknown scheme through, so a role travels in the `href`.
+_MARK = "link-harvest-role:"
+_UNDEFINED = _MARK + "undefined:"
+
+
+class ConvertedPage(msgspec.Struct, frozen=True, kw_only=True):
+    html: str
+    encoding: str | None  # None if it came as text
+    title: str | None
+    awaits_content: bool
+    lines: Sequence[int] | None = None  # the file's line for each line of the HTML, unless they are the same
+    own_hrefs: frozenset[str] | None = None  # those in the format's own syntax, if it can also hold raw HTML
+
+
+def source_text(body: bytes | str, options: ParseOptions) -> tuple[str, str | None]:
+    """Returns the text with LF line ends, and its encoding unless it came as text."""
+    text, encoding = decode(body, options.charset) if isinstance(body, bytes) else (body.removeprefix("\ufeff"), None)
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd"), encoding
+
+
+def role_href(role: Role, target: str) -> str:
+    return f"{_MARK}{role}:{target}"
+
+
+def undefined_href(label: str) -> str:
+    return _UNDEFINED + label
+
+
+def escaped(text: str) -> str:
+    """Escapes text for HTML, on one line."""
+    return escape(text).replace("\n", "&#10;").replace("\r", "&#13;")
+
+
+def link_html(href: str, text: str, *, is_image: bool = False) -> str:
+    href, text = escaped(href), escaped(text)
+    return f'<img src="{href}" alt="{text}">' if is_image else f'<a href="{href}">{text}</a>'
+
+
+def read_converted(page: ConvertedPage, options: ParseOptions) -> Document:
+    document = read_html(page.html, options)
+    dialect = options.dialect or Dialect()
+    resolver = Resolver(document.facts.base_url, options.url, None)
+    html_hrefs = set()
+    for link in document.occurrences:
+        if dialect.generator and page.own_hrefs is not None and link.raw_href not in page.own_hrefs:
+            html_hrefs.add(link.raw_href)
+        if page.lines and link.line:
+            link.line = page.lines[min(link.line, len(page.lines)) - 1]
+        if link.raw_href.startswith(_UNDEFINED):
+            link.raw_href, link.syntax = link.raw_href.removeprefix(_UNDEFINED), "undefined-reference"
+        elif link.raw_href.startswith(_MARK):
+            role, _, target = link.raw_href.removeprefix(_MARK).partition(":")
+            _set_role(link, role, target, resolver)
+        elif "{" in link.raw_href and "templates" in dialect.extensions and (found := template_target(link.raw_href)):
+            _set_role(link, *found, resolver)
+    facts = replace(
+        document.facts,
+        encoding=page.encoding,
+        title=page.title,
+        awaits_content=page.awaits_content,
+        source=SourceFacts(
+            generator=dialect.generator, exact_ids=dialect.exact_ids, html_hrefs=tuple(sorted(html_hrefs))
+        ),
+    )
+    return replace(document, facts=facts)
+
+
+def _set_role(link: Occurrence, role: str, target: str, resolver: Resolver) -> None:
+    """Only the generator can turn a role's target into a URL, unless it is a whole URL already."""
+    if role in ROLES:
+        link.raw_href, link.attribute = target, role
+        link.resolved_url, link.internal, link.syntax = (
+            resolver.resolve(target) if "://" in target else (None, None, "no-base")
+        )
+
+
+def is_bare_url(url: str) -> bool:
+    """Whether a URL in prose means a destination. `https://` alone and `http://host:port` only talk about URLs."""
+    if not url.lower().startswith(urls.WEB_SCHEMES):
+        return True
+    resolved = urls.resolve(url)
+    return resolved is not None and any(map(str.isalnum, urls.hostname(resolved)[:2]))

@@ -1,0 +1,41 @@
+"""mdBook turns each chapter's `.md` into `.html`, in its file's name and in links alike."""
+
+from pathlib import Path
+
+from link_harvest.retrieve.folder.generators.base import Generator, Link, Resolution
+from link_harvest.retrieve.folder.generators.config import Settings, read_data
+from link_harvest.retrieve.folder.paths import absolute
+
+
+class MdBook(Generator):
+    name = "mdbook"
+    config_files = ("book.toml",)
+    default_content = "src"
+    page_extensions = (".md",)
+    heading_ids = "mdbook"
+
+    def configure(self, config: Path | None) -> None:
+        settings = Settings(read_data(config) if config else None)
+        if directory := settings.section("book").text("src"):
+            self.content = [absolute(self.project / directory)]
+        self.static = [("/", self.content[0])]
+        html = settings.section("output", "html")
+        # A book is often one directory of a larger site, so a link that leaves it is not judged.
+        self.set_base(html.text("site-url").strip("/") or "book")
+        self.generated += [
+            "/index.html",
+            "/print.html",
+            *("/" + old.lstrip("/") for old in html.section("redirect").values),
+        ]
+
+    def site_paths(self, file: Path) -> list[str]:
+        name = "/" + self.relative(file).removesuffix(".md")
+        return [(name.removesuffix(file.stem) + "index" if file.stem.lower() == "readme" else name) + ".html"]
+
+    def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.extension != ".md":
+            return None
+        target = self.beside(file, link.path)
+        found = self.first_file([target])
+        by_url = self.resolve_url(file, link._replace(path=link.path[:-3] + ".html"))
+        return by_url if by_url.exists else found

@@ -1,0 +1,103 @@
+"""Sphinx finds pages by document name and places by label. MyST also takes a Markdown link as either."""
+
+import posixpath
+import re
+from functools import cached_property
+from pathlib import Path
+
+from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
+from link_harvest.retrieve.folder.generators.config import COMPUTED, Settings, read_python
+from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.retrieve.folder.site import has_file_extension
+
+# These may match in an example too, which at worst hides a fault. Parsing every file twice would double the time.
+_LABEL = re.compile(
+    r"^[ \t]*(?:\.\. _`?([^`\n]+?)`?:|\(([^()\n]+)\)=|:?(?:name|label): +(.+?))[ \t]*$"
+    r"|\{#([\w.:-]+)|\$\$ \(([\w.:-]+)\)",
+    re.M,
+)
+_INCLUDE = re.compile(r"(?:\.\. include::|\{include\}) +(\S+)")
+_BUILT_IN_LABELS = ("genindex", "modindex", "py-modindex", "search")
+# Extensions that are known to add no labels.
+_INERT = re.compile(
+    r"myst_parser|sphinx_(?:design|copybutton|togglebutton|\w+_theme)|sphinx\.ext\.(?:mathjax|viewcode|todo|extlinks|githubpages)"
+)
+_ADDS_PAGES = re.compile(r"autosummary|autoapi|autodoc2|apidoc|gallery|exhale|ablog")
+
+
+class Sphinx(Generator):
+    name = "sphinx"
+    config_files = ("conf.py",)
+    default_content = "."
+    page_extensions: tuple[str, ...] = (".rst", ".md", ".ipynb")
+    markdown_extensions = ("definition-lists", "directives")
+    heading_ids = "docutils"
+
+    def configure(self, config: Path | None) -> None:
+        settings = read_python(config) if config else Settings()
+        self.page_extensions += (*settings.texts("source_suffix"), *settings.section("source_suffix").values)
+        self.static = [("/_static/", absolute(self.project / each)) for each in settings.texts("html_static_path")]
+        self.static += [("/", absolute(self.project / each)) for each in settings.texts("html_extra_path")]
+        self.excluded = ["/" + pattern for pattern in settings.texts("exclude_patterns")]
+        self.generated += ["/_*", "/genindex*", "/search.html", "/py-modindex.html", "/objects.inv"]
+        names, listed = settings.texts("extensions"), settings.get("extensions") or []
+        has_prolog = "rst_prolog" in settings or "rst_epilog" in settings
+        is_computed = not isinstance(listed, list) or COMPUTED in listed
+        self._knows_all_labels = not (is_computed or has_prolog) and all(map(_INERT.fullmatch, names))
+        self._adds_pages = any(map(_ADDS_PAGES.search, names))
+        self.exact_ids = "myst_heading_slug_func" not in settings
+        self.reports_undefined_references = not has_prolog
+
+    def site_paths(self, file: Path) -> list[str]:
+        # The second is where the dirhtml builder puts it.
+        name = "/" + posixpath.splitext(self.relative(file))[0]
+        return [name + ".html", name.removesuffix("/index") + "/"]
+
+    def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role == "doc":
+            return UNJUDGED if ":" in link.path else self._document(file, link.path)  # `project:page` is another site's
+        if link.role == "ref":
+            return self._label(link.path) or (
+                Resolution(self.beside(file, link.path)) if self._knows_all_labels else UNJUDGED
+            )
+        if link.role == "download" or (link.is_image and not link.is_html):
+            path = self.beside(file, link.path)
+            formats = (name for name in sorted(self.listings.names_in(path.parent)) if name.startswith(path.stem + "."))
+            return self.first_file([path, *(map(path.with_name, formats) if path.suffix == ".*" else ())])
+        return None if link.role or link.is_html or file.suffix == ".rst" else self._myst_link(file, link)
+
+    def _myst_link(self, file: Path, link: Link) -> Resolution | None:
+        if not link.path:
+            return self._label(link.fragment) or (UNJUDGED if "." in link.fragment else None)
+        for found in (self._document(file, link.path), self._label(link.path), self.resolve_url(file, link)):
+            if found and found.exists:
+                return found
+        if link.extension == ".html" or link.path.endswith("/"):
+            return None
+        # A bare name may also be an object of the API, or a label from elsewhere.
+        is_name = "/" not in link.path and not has_file_extension(link.path)
+        is_unknown = is_name and ("." in link.path or not self._knows_all_labels)
+        return UNJUDGED if is_unknown else Resolution(self.beside(file, link.path))
+
+    def _document(self, file: Path, name: str) -> Resolution:
+        path = self.beside(file, name)
+        return self.first_file([path, *(Path(f"{path}{extension}") for extension in self.page_extensions)])
+
+    def _label(self, name: str) -> Resolution | None:
+        name = " ".join(name.lower().split())
+        if name in self._labels:
+            return Resolution(self._labels[name], True, keeps_fragment=False)
+        return Resolution(None, True) if name in _BUILT_IN_LABELS else None
+
+    @cached_property
+    def _labels(self) -> dict[str, Path]:
+        labels: dict[str, Path] = {}
+        for file in self.sources:
+            text = text_of(file)
+            included = [text_of(self.beside(file, name)) for name in _INCLUDE.findall(text)]
+            for groups in _LABEL.findall("\n".join([text, *included])):
+                labels.setdefault(" ".join("".join(groups).lower().split()), file)
+        return labels
+
+    def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
+        return self._adds_pages and not self.listings.names_in(missing.parent)

@@ -1,0 +1,43 @@
+"""Finds files by directory listing, so that letter case counts on every file system."""
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from link_harvest.errors import UsageError
+
+
+class Listings:
+    """Directory listings, each read once."""
+
+    def __init__(self) -> None:
+        self.names_in = lru_cache(maxsize=4096)(_names_in)
+
+    def exists(self, path: Path, top: Path) -> bool:
+        """Whether the path exists, spelled exactly so below the directory that it shares with `top`."""
+        while not top.is_relative_to(path):
+            if path.name not in self.names_in(path.parent):
+                return False
+            path = path.parent
+        return True
+
+
+def absolute(path: str | Path) -> Path:
+    """Makes a path absolute and removes `..`. Unlike `Path.resolve`, it leaves a symlink in its place."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def common_directory(paths: Iterable[Path]) -> Path:
+    """Returns the deepest directory that holds, or is, each of the absolute paths."""
+    try:
+        return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+    except ValueError:
+        raise UsageError("The paths are on different drives or network shares. Give each its own run.") from None
+
+
+def _names_in(directory: Path) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(directory))  # noqa: PTH208 (no Path objects for a directory of 100,000 files)
+    except (OSError, ValueError):
+        return frozenset()
