@@ -1,5 +1,6 @@
 """Link records: each occurrence of a link on a page."""
 
+from collections.abc import Callable
 from typing import Literal, Self, get_args
 
 import msgspec
@@ -53,6 +54,10 @@ class LinkRecord(_KeywordFields, frozen=True, gc=False):
     position: int
     line: int | None
     rejection: Rejection | None
+
+
+# A user's policy: True or None keeps the record, False rejects it, and a string rejects it with that reason.
+PolicyFunction = Callable[[LinkRecord], bool | str | None]
 
 
 class Occurrence(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
