@@ -1,0 +1,280 @@
+"""Reads a PDF's lines of text with PDFium, each with the link annotations that cover it."""
+
+import ctypes
+import math
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from statistics import median
+from typing import Any
+
+import msgspec
+import pypdfium2
+from pypdfium2 import raw as pdfium
+
+from link_harvest.errors import PageTooLargeError, UnreadableDocumentError, too_many_links
+from link_harvest.limits import MAX_PAGE_BYTES
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+# PDFium gives U+0002 for a hyphen at the end of a line, and no line break after it.
+_LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
+_NOTE_LABEL = re.compile(r"(\d{1,3}|[*†‡§]) ?(?=\S)")
+_NOTE_MARK = re.compile(r"(?:(?<=[.,;:!?)/”\"])|(?<=[^\W\d]{3}))\d{1,3}(?![\w/])")
+_SUPERSCRIPT_SCALE = 0.88
+_SMALLEST_IMAGE = 4  # points; a link that wraps may leave an empty sliver on the line before
+_TRAILER_BYTES = 1 << 16
+_LOCK = threading.Lock()  # PDFium is not thread-safe, even for different documents
+
+
+class Position(msgspec.Struct, frozen=True):
+    """Where a link within the document leads."""
+
+    page: int
+    y: float
+
+
+class Span(msgspec.Struct, eq=False):
+    """The characters of a line or a paragraph that are one link."""
+
+    start: int
+    end: int
+    target: str | Position
+    page: int
+    annotated: bool = True  # false for a URL that is only text
+    raised: bool = False
+
+
+class Line(msgspec.Struct, eq=False):
+    """A line of text. Its coordinates run along and across the text, however that is rotated."""
+
+    text: str
+    page: int
+    left: float = 0
+    right: float = 0
+    baseline: float = 0
+    size: float = 1
+    fonts: tuple[bytes, bytes] = (b"", b"")  # of its first and its last word
+    label: str = ""  # the raised number that opens a footnote, which is not part of `text`
+    spans: list[Span] = []
+
+
+class PdfPage(msgspec.Struct, frozen=True):
+    lines: list[Line]
+    bottom: float
+    top: float
+    is_image: bool  # it shows something but has no text, as a scan has
+
+
+class PdfText(msgspec.Struct, frozen=True):
+    pages: list[PdfPage]
+    title: str
+    producer: str
+
+
+def read_lines(body: bytes, max_links: int) -> PdfText:
+    """Raises `UnreadableDocumentError` or `PageTooLargeError`."""
+    if b"%PDF-" not in body[:1024]:
+        fix = "It may be an error page that was saved in its place. Download it again."
+        raise UnreadableDocumentError("It is named or served as a PDF, but is none.", fix)
+    # PDFium opens some truncated files, and shows the pages that are missing as blank.
+    if b"%%EOF" not in body[-_TRAILER_BYTES:]:
+        raise _damaged("it is cut short")
+    try:
+        with _LOCK, closing(pypdfium2.PdfDocument(body)) as document:
+            pages = list(_pages(document, max_links))
+            return PdfText(pages, _metadata(document, "Title"), _metadata(document, "Producer"))
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            fix = "Save a copy without the password, as `qpdf --decrypt --password=...` does."
+            raise UnreadableDocumentError("The PDF is encrypted.", fix) from None
+        raise _damaged("its structure cannot be read") from None
+
+
+def _damaged(cause: str) -> UnreadableDocumentError:
+    return UnreadableDocumentError(f"The PDF is damaged: {cause}.", "Download or export it again.")
+
+
+def _metadata(document: Any, key: str) -> str:
+    size = pdfium.FPDF_GetMetaText(document, key.encode(), None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    pdfium.FPDF_GetMetaText(document, key.encode(), buffer, size)
+    return buffer.raw[:-2].decode("utf-16-le", "replace")
+
+
+def _pages(document: Any, max_links: int) -> Iterator[PdfPage]:
+    characters = links = 0
+    for index in range(len(document)):
+        with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
+            annotations = list(_annotations(document, page))
+            characters += text_page.count_chars()
+            links += sum(isinstance(target, str) for target, _ in annotations)
+            if links > max_links:
+                raise too_many_links(max_links)
+            if characters > MAX_PAGE_BYTES:
+                raise PageTooLargeError(f"The PDF has over {MAX_PAGE_BYTES:,} characters of text. Split it.")
+            text = _PageText(text_page, index + 1)
+            is_image = not text.lines and pdfium.FPDFPage_CountObjects(page) > 0
+            for target, boxes in annotations:
+                text.add_link(target, boxes)
+            text.add_unlinked_marks()
+            _, bottom, _, top = page.get_bbox()
+            yield PdfPage(text.lines, bottom, top, is_image)
+
+
+def _annotations(document: Any, page: Any) -> Iterator[tuple[str | Position, list[Box]]]:
+    """Yields each link annotation's target, with the areas that it covers."""
+    position, link = ctypes.c_int(0), pdfium.FPDF_LINK()
+    while pdfium.FPDFLink_Enumerate(page, position, link):
+        target = _target(document, link)
+        if target is None:
+            continue
+        boxes, quad, rect = [], pdfium.FS_QUADPOINTSF(), pdfium.FS_RECTF()
+        for index in range(pdfium.FPDFLink_CountQuadPoints(link)):
+            pdfium.FPDFLink_GetQuadPoints(link, index, quad)
+            boxes.append(_around((quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)))
+        pdfium.FPDFLink_GetAnnotRect(link, rect)
+        yield target, boxes or [_around((rect.left, rect.right), (rect.bottom, rect.top))]
+
+
+def _target(document: Any, link: Any) -> str | Position | None:
+    action = pdfium.FPDFLink_GetAction(link)
+    kind = pdfium.FPDFAction_GetType(action) if action else pdfium.PDFACTION_GOTO
+    if kind == pdfium.PDFACTION_URI:
+        return _string(pdfium.FPDFAction_GetURIPath, document, action)
+    if kind in (pdfium.PDFACTION_REMOTEGOTO, pdfium.PDFACTION_LAUNCH):
+        return _string(pdfium.FPDFAction_GetFilePath, action)
+    destination = pdfium.FPDFLink_GetDest(document, link) if kind == pdfium.PDFACTION_GOTO else None
+    if not destination:
+        return None
+    known = [pdfium.FPDF_BOOL() for _ in range(3)]
+    x, y, zoom = (ctypes.c_float() for _ in range(3))
+    pdfium.FPDFDest_GetLocationInPage(destination, *known, x, y, zoom)
+    return Position(pdfium.FPDFDest_GetDestPageIndex(document, destination) + 1, y.value if known[1] else math.inf)
+
+
+def _string(function: Any, *arguments: object) -> str:
+    size = function(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    function(*arguments, buffer, size)
+    return buffer.value.decode("utf-8", "replace")
+
+
+def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> Box:
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+class _PageText:
+    """One page's lines. Each call into PDFium is slow, so only lines under a link are measured by the character."""
+
+    def __init__(self, text_page: Any, number: int) -> None:
+        self._handle = handle = text_page.raw
+        self._number = number
+        code_of = pdfium.FPDFText_GetUnicode
+        self._text = "".join([chr(min(code_of(handle, at), 0x10FFFF)) for at in range(text_page.count_chars())])
+        self._places: list[tuple[int, Box]] = []  # for each line: the index of its first character, and its extent
+        self._centres: dict[int, list[tuple[float, float]]] = {}
+        self.lines = [self._line(found.start(), found[0].rstrip()) for found in _LINE.finditer(self._text)]
+
+    def add_link(self, target: str | Position, boxes: list[Box]) -> None:
+        covered = [(index, span) for box in boxes for index, span in self._spans(target, box)]
+        for index, span in covered:
+            self.lines[index].spans.append(span)
+        left, bottom, right, top = boxes[0]
+        if covered or isinstance(target, Position) or min(right - left, top - bottom) < _SMALLEST_IMAGE:
+            return
+        # A link on an image has no text. It goes to the end of the nearest line that is not below it.
+        if not self.lines:
+            self.lines.append(Line("", self._number))
+        above = [(box[1], index) for index, (_, box) in enumerate(self._places) if box[3] > bottom]
+        line = self.lines[min(above, default=(0, 0))[1]]
+        line.spans.append(Span(len(line.text), len(line.text), target, self._number))
+
+    def add_unlinked_marks(self) -> None:
+        """Treats a raised number as a link to the foot of its page, if a footnote there has that number."""
+        labels = {line.label for line in self.lines if line.label}
+        for line, (start, _) in zip(self.lines, self._places if labels else (), strict=False):
+            for mark in _NOTE_MARK.finditer(line.text):
+                is_raised = mark[0] in labels and self._is_raised(start + mark.start(), line)
+                if is_raised and not any(span.start <= mark.start() < span.end for span in line.spans):
+                    line.spans.append(Span(*mark.span(), Position(self._number, 0), self._number, raised=True))
+
+    def _line(self, start: int, text: str) -> Line:
+        last = start + len(text) - 1
+        size = median(self._size(self._visible(start + len(text) * part // 4)) for part in (1, 2, 3))
+        label = _NOTE_LABEL.match(text)
+        if label and self._size(start) < size * _SUPERSCRIPT_SCALE:
+            start, text = start + label.end(), text[label.end() :]
+        else:
+            label = None
+        matrix = self._matrix(start)
+        length = math.hypot(matrix.a, matrix.b) or 1
+        cos, sin = matrix.a / length, matrix.b / length
+        x, y = ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDFText_GetCharOrigin(self._handle, start, x, y)
+        first_box, last_box = self._box(start), self._box(last)
+        extent = _around((*first_box[::2], *last_box[::2]), (*first_box[1::2], *last_box[1::2]))
+        self._places.append((start, extent))
+        along = [corner_x * cos + corner_y * sin for corner_x in extent[::2] for corner_y in extent[1::2]]
+        return Line(
+            text.replace("\x02", "-"),
+            self._number,
+            left=min(along),
+            right=max(along),
+            baseline=y.value * cos - x.value * sin,
+            size=size,
+            fonts=(self._font(start), self._font(last)),
+            label=label[1] if label else "",
+        )
+
+    def _spans(self, target: str | Position, box: Box) -> Iterator[tuple[int, Span]]:
+        left, bottom, right, top = box
+        for index, (start, extent) in enumerate(self._places):
+            if extent[1] > top or extent[3] < bottom or extent[0] > right or extent[2] < left:
+                continue
+            line = self.lines[index]
+            if index not in self._centres:
+                boxes = map(self._box, range(start, start + len(line.text)))
+                self._centres[index] = [((each[0] + each[2]) / 2, (each[1] + each[3]) / 2) for each in boxes]
+            inside = [
+                at
+                for at, (x, y) in enumerate(self._centres[index])
+                if left <= x <= right and bottom <= y <= top and not line.text[at].isspace()
+            ]
+            if inside:
+                raised = self._is_raised(start + inside[0], line)
+                yield index, Span(inside[0], inside[-1] + 1, target, self._number, raised=raised)
+
+    def _is_raised(self, index: int, line: Line) -> bool:
+        return self._size(index) < line.size * _SUPERSCRIPT_SCALE
+
+    def _visible(self, index: int) -> int:
+        """PDFium makes up spaces, which have no font."""
+        while self._text[index].isspace():
+            index -= 1
+        return index
+
+    def _box(self, index: int) -> Box:
+        rect = pdfium.FS_RECTF()
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, rect)
+        return rect.left, rect.bottom, rect.right, rect.top
+
+    def _matrix(self, index: int) -> Any:
+        matrix = pdfium.FS_MATRIX()
+        pdfium.FPDFText_GetMatrix(self._handle, index, matrix)
+        return matrix
+
+    def _size(self, index: int) -> float:
+        matrix = self._matrix(index)
+        size: float = abs(pdfium.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
+        # A bitmap font states no size.
+        if not 2 < size < 1000:
+            _, bottom, _, top = self._box(index)
+            size = top - bottom
+        return round(size, 1) if 1 < size < 1000 else 1
+
+    def _font(self, index: int) -> bytes:
+        name = ctypes.create_string_buffer(128)
+        pdfium.FPDFText_GetFontInfo(self._handle, index, name, len(name), None)
+        return name.value

@@ -1,0 +1,43 @@
+"""Finds the footnotes and bibliography entries that a PDF's internal links refer to."""
+
+import re
+from collections import defaultdict
+
+from link_harvest.page.pdf.lines import Position, Span
+from link_harvest.page.pdf.paragraphs import Paragraph
+
+_YEAR = re.compile(r"(?:1[6-9]|20)\d\d[a-z]?")
+_LABEL = re.compile(r"\[(\w[\w+]{0,9})\] |(\d{1,4})\.? ")
+
+
+class Notes:
+    def __init__(self, paragraphs: list[Paragraph]) -> None:
+        self._by_page: defaultdict[int, list[Paragraph]] = defaultdict(list)
+        for paragraph in paragraphs:
+            if paragraph.role == "text" and any(isinstance(span.target, str) for span in paragraph.spans):
+                self._by_page[paragraph.first.page].append(paragraph)
+
+    def cited_by(self, mark: Span, text: str) -> Paragraph | None:
+        """Returns the note with links that an internal link in `text` is the mark of.
+
+        A destination is only near its note, and may name a section or a page instead. So the note must also begin
+        with the mark's label or, for an author-year citation, hold its year.
+        """
+        if not isinstance(mark.target, Position):
+            return None
+        label, y = text[mark.start : mark.end].strip("[](), "), mark.target.y
+        before = text[max(0, mark.start - 40) : mark.start + 1]
+        notes = sorted(self._by_page.get(mark.target.page, ()), key=lambda note: abs(y - note.first.baseline))
+        if mark.raised or before.rfind("[") > before.rfind("]"):
+            found = next((note for note in notes if label_of(note) == label), None)
+            if found:
+                return found
+        if not _YEAR.fullmatch(label):
+            return None
+        below = (note for note in notes if 0 <= y - note.first.baseline < 2.5 * note.first.size)
+        return next((note for note in below if label[:4] in note.text), None)
+
+
+def label_of(note: Paragraph) -> str | None:
+    found = _LABEL.match(note.text)
+    return note.first.label or (found[1] or found[2] if found else None)

@@ -1,0 +1,50 @@
+"""Reads a PDF into records. Its paragraphs are written as HTML, so contexts and headings are found as on any page."""
+
+from importlib.util import find_spec
+
+from msgspec.structs import replace
+
+from link_harvest.errors import MissingExtraError, UnreadableDocumentError
+from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.page.html.reader import read_html
+from link_harvest.page.pdf import OCR_FIX
+from link_harvest.page.text import collapse
+
+
+def require_pdf_support() -> None:
+    """Raises `MissingExtraError` unless PDFium is installed."""
+    if find_spec("pypdfium2") is None:
+        raise MissingExtraError.for_extra("pdf", "Reading a PDF")
+
+
+def read_pdf(body: bytes | str, options: ParseOptions) -> Document:
+    """Raises `UnreadableDocumentError` for a file that is encrypted, damaged or only images."""
+    require_pdf_support()
+    from link_harvest.page.pdf.html import write_html
+    from link_harvest.page.pdf.lines import read_lines
+    from link_harvest.page.pdf.paragraphs import paragraphs_of
+
+    if isinstance(body, str):
+        raise UnreadableDocumentError("The PDF was given as text.", 'Give its bytes: open the file with "rb".')
+    pdf = read_lines(body, options.max_links)
+    paragraphs = paragraphs_of(pdf)
+    image_pages = sum(page.is_image for page in pdf.pages)
+    if image_pages and not paragraphs:
+        raise UnreadableDocumentError("The PDF has only images, and no text or link.", OCR_FIX)
+    html, links = write_html(paragraphs)
+    document = read_html(html, replace(options, format="markdown", charset=None))
+    occurrences = []
+    # There are no occurrences if links are not among the types to record.
+    for occurrence, (span, paragraph) in zip(document.occurrences, links, strict=False):
+        if not isinstance(span.target, str):
+            continue
+        occurrence.element, occurrence.attribute = ("annotation", "URI") if span.annotated else ("text", None)
+        occurrence.line, occurrence.page_number = None, span.page
+        if paragraph.role == "header" or paragraph.role == "footer":
+            occurrence.region, occurrence.heading, occurrence.in_content = paragraph.role, None, False
+        occurrences.append(occurrence)
+    occurrences.sort(key=lambda occurrence: occurrence.page_number or 0)
+    for position, occurrence in enumerate(occurrences):
+        occurrence.position = position
+    facts = replace(document.facts, encoding=None, title=collapse(pdf.title) or None)
+    return replace(document, facts=facts, occurrences=occurrences, fragment_ids=[], image_pages=image_pages)
