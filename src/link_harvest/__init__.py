@@ -22,9 +22,12 @@ if TYPE_CHECKING:
         extract_url,
         harvest,
         open_run,
+        review,
+        score_review,
     )
     from link_harvest.client.results.check import CheckResult
     from link_harvest.client.results.compare import CompareResult
+    from link_harvest.client.results.review import ReviewSheet
     from link_harvest.client.results.run import Run
     from link_harvest.errors import (
         BrowserError,
@@ -54,6 +57,7 @@ if TYPE_CHECKING:
     )
     from link_harvest.model.records import LinkRecord, Rejection
     from link_harvest.model.resources import Resource, ResourceConfig, group_links_by_type
+    from link_harvest.model.reviews import ReviewRate, ReviewRow, ReviewScores, UnitScore
     from link_harvest.model.views import AnchorText, CrawledDestination, CrawledLink, CrawledPage
     from link_harvest.options.checking import CheckOptions
     from link_harvest.options.comparing import CompareOptions
@@ -66,6 +70,7 @@ if TYPE_CHECKING:
         ResourceUrlOptions,
     )
     from link_harvest.options.hosts import HostOptions
+    from link_harvest.options.reviewing import ReviewOptions
     from link_harvest.options.shared import ClientOptions
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
@@ -80,6 +85,8 @@ else:
         "model.findings",
         "model.comparison",
         "options.hosts",
+        "model.reviews",
+        "options.reviewing",
         "options.checking",
         "options.comparing",
         "options.crawling",
@@ -87,6 +94,7 @@ else:
         "options.extracting",
         "client.results.run",
         "client.clients",
+        "client.results.review",
         "client.results.check",
         "client.results.compare",
     )
@@ -148,6 +156,11 @@ __all__ = [
     "ResourceConfig",
     "ResourceOptions",
     "ResourceUrlOptions",
+    "ReviewOptions",
+    "ReviewRate",
+    "ReviewRow",
+    "ReviewScores",
+    "ReviewSheet",
     "Run",
     "RunFileError",
     "SiteFinding",
@@ -155,6 +168,7 @@ __all__ = [
     "StartError",
     "Suggestion",
     "TotalTimeoutError",
+    "UnitScore",
     "UsageError",
     "VerifiedDestination",
     "ViewOptions",
@@ -171,4 +185,6 @@ __all__ = [
     "group_links_by_type",
     "harvest",
     "open_run",
+    "review",
+    "score_review",
 ]

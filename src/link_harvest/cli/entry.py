@@ -59,7 +59,8 @@ def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
     given = load_settings(flags.pop("config", None), flags, command, SUMMARIES, lambda name: command_spec(name).command)
     set_log_level(given.get("log_level", "warn"))
     now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
-    is_csv = "csv" in (given.get("output"), given.get("suggest_redirects"))
+    usual = None if given.get("score") else next(iter(command.outputs), None)
+    is_csv = "csv" in (given.get("output", usual), given.get("suggest_redirects"))
     with Output(given.get("out_file"), byte_order_mark=is_csv and given.get("excel", False)) as output:
         _warn_of_other_format(given, command.outputs)
         return chosen.run(Invocation(command, operands, given, output))

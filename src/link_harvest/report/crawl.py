@@ -10,7 +10,7 @@ import msgspec
 from link_harvest.errors import UsageError
 from link_harvest.model.views import CrawledDestination, CrawledLink, CrawledPage
 from link_harvest.options.crawling import Dedupe, View
-from link_harvest.report.records import RECORD_COLUMNS, record_cells
+from link_harvest.report.records import ADDED_COLUMNS, RECORD_COLUMNS, added_cells, record_cells
 from link_harvest.report.rows import BATCH_ROWS, csv_lines, json_document, json_lines
 
 _ROW_TYPES: dict[View, type[msgspec.Struct]] = {
@@ -44,7 +44,9 @@ def crawl_report(
     if output != "csv":
         raise UsageError(f"A crawl cannot be printed as {output!r}. Choose json, csv or jsonl.")
     if view == "observations":
-        return csv_lines(chain([RECORD_COLUMNS], map(record_cells, chosen)))
+        return csv_lines(
+            chain([RECORD_COLUMNS + ADDED_COLUMNS], (record_cells(row) + added_cells(row) for row in chosen))
+        )
     names = {field.encode_name: field.name for field in msgspec.structs.fields(_ROW_TYPES[view])}
     columns = _LINK_COLUMNS[dedupe] if view == "links" else tuple(names)
     values = attrgetter(*(names[column] for column in columns))

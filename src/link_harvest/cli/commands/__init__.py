@@ -10,6 +10,7 @@ SUMMARIES = {
     "resources": "Which images, media, styles, scripts and icons does this page use?",
     "check": "What is broken, where, and what is new since the baseline?",
     "compare": "What did a migration lose, and which redirects would fix it?",
+    "review": "Which unit of context lets a reviewer judge a link?",
     "export": "Print a stored run again, with no network.",
     "serve": "Offer the same jobs over HTTP, for n8n and other programs.",
     "mcp": "Offer the same jobs to agents, over MCP on stdio.",
