@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 import link_harvest
+from link_harvest.model.coverage import Gap
 from link_harvest.retrieve.sitemaps import parse_sitemap
 from support.crawling import crawl, paths_read
 from support.server import Reply, redirect
@@ -67,8 +68,9 @@ def test_sitemaps_are_found_through_robots_txt_and_indexes(serve, caplog):
     }
     run = crawl(site, sitemap=True, max_depth=0)
     assert paths_read(run, site) == ["/", "/a", "/b"]
-    assert (set(site.hits.values()), other.seen) == ({1}, [])
-    assert "lost.xml was not read whole" in caplog.text
+    assert (set(site.hits.values()), other.hits) == ({1}, {"/s.xml": 1})
+    assert "s.xml was not read whole" in caplog.text
+    assert run.coverage.gaps == [Gap("sitemap", 1, f"{site.url}/lost.xml")]
     assert "1 of the sitemap's 3 URLs" in caplog.text
 
 

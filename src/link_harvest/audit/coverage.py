@@ -3,22 +3,19 @@
 import mimetypes
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from http import HTTPStatus
-from typing import Any, get_args
+from typing import get_args
 
 import msgspec
-from msgspec.structs import asdict
 
 from link_harvest import urls
 from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
-from link_harvest.model.findings import CheckCoverage
 from link_harvest.retrieve.response import may_be_html
 from link_harvest.store import coverage as stored
 from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.reader import RunReader
-from link_harvest.store.views import count_observations
 from link_harvest.text.words import counted
 
 # A query parameter is named as the cause of a capped crawl if it multiplied this many URLs.
@@ -53,18 +50,6 @@ _CAUSES: dict[GapCause, tuple[str, str]] = {
     "robots": ("robots.txt could not be read, which allows nothing", "Try again later, or add --ignore-robots."),
     "no-response": ("The server did not respond", "Crawl again, or --exclude them."),
     "server-error": ("The server gave an error", "Crawl again, or --exclude them."),
-}
-_WHY_UNCHECKED = {
-    "external": "on other hosts (--external requests them)",
-    "excluded": "matched by --exclude",
-    "action": "that would act, such as sign-out (--follow-actions)",
-    "robots": "barred by robots.txt",
-    "refused-address": "at private addresses (--allow-host)",
-    "trap": "too long or repetitive",
-    "max-pages": "past --max-pages",
-    "interrupted": "not reached",
-    "unavailable": "not requested after a wall or an outage",
-    "local-error": "for lack of resources on this machine",
 }
 
 
@@ -200,40 +185,3 @@ def _repeating_parameter(run: RunReader) -> str | None:
         total, previous = total + 1, (path, pairs)
     name, count = min(repeats.items(), key=lambda item: (-item[1], item[0]), default=(None, 0))
     return name if count >= max(_MIN_REPEATS, total * _MIN_REPEAT_SHARE) else None
-
-
-def reasons_incomplete(run: RunReader) -> list[str]:
-    return [each.message for each in find_gaps(run)]
-
-
-def left_unjudged(run: RunReader, pages: int) -> str:
-    return unjudged_gap(run, pages).message
-
-
-def unchecked_by_reason(run: RunReader) -> dict[str, int]:
-    counts = stored.skip_reasons(run)
-    return {reason: counts[reason] for reason in _WHY_UNCHECKED if reason in counts}
-
-
-def check_coverage(run: RunReader, unchecked: dict[str, int], *, complete: bool) -> CheckCoverage:
-    fields: dict[str, Any] = asdict(coverage_of(run)) | {"complete": complete}
-    return CheckCoverage(**fields, unchecked=sum(unchecked.values()), unchecked_external=unchecked.get("external", 0))
-
-
-def notes(run: RunReader, coverage: CheckCoverage, unchecked: dict[str, int], passed_over: int) -> Iterator[str]:
-    records = count_observations(run)
-    yield (
-        f"Read {counted(coverage.pages_read, 'page')} with {counted(records, 'link')}; "
-        f"checked {counted(coverage.requested, 'URL')}."
-    )
-    if not coverage.complete:
-        yield "The site was not read whole."
-    reasons = ", ".join(f"{count:,} {_WHY_UNCHECKED[reason]}" for reason, count in unchecked.items())
-    yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
-    if passed_over:
-        yield f"{counted(passed_over, 'link')} not judged: placeholders, or meant for a built site or the code host."
-    if not run.header.resources:
-        yield "The run has no images, styles or scripts; make it with check --run or crawl --all."
-    if coverage.browser_missing:
-        yield "No browser was found, so scripted pages were read without their scripts."
-    yield from run.site.sitemap_problems if run.site else ()

@@ -1,40 +1,56 @@
 """Crawls a site breadth first, each level in URL order."""
 
 import asyncio
-from collections.abc import Callable
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.crawl.breaker import CircuitBreaker
+from link_harvest.crawl.health import SiteHealth
+from link_harvest.crawl.other_hosts import OtherHostQueues
 from link_harvest.crawl.pipeline import Pipeline, task_group
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.soft404.pages import PROBE_NAME, blocks_of, echoes_of
+from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
-from link_harvest.crawl.start.site import determine_site
-from link_harvest.crawl.start.sitemaps import seed_from_sitemaps
-from link_harvest.crawl.visitor import Hop, Visitor
+from link_harvest.crawl.start.site import determine_site, start_error
+from link_harvest.crawl.start.sitemaps import SitemapSeeder
+from link_harvest.crawl.visitor import Hop, Visit, Visitor
+from link_harvest.crawl.walls import Observation
 from link_harvest.model.outcomes import Progress, ProgressCallback
-from link_harvest.retrieve.fetcher import SITE_CONNECTIONS, Fetcher
+from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RenderLog, SeedSource, Site, Soft404Probe, Target
 from link_harvest.store.frontier import Frontier
+from link_harvest.store.saved import SavedResults
+from link_harvest.store.unknown import UnknownResults
 from link_harvest.store.writer import RunWriter
 from link_harvest.workers.parsers import Parsers
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
 
+log = logging.getLogger(__name__)
+
 _ADMISSIONS_PER_YIELD = 2000
+_MAX_PASSES = 8
+_PROBED_PAGES = 3
 
 
 class Crawler:
-    """Runs one plan. All its state is in the database, so a new Crawler resumes where another stopped."""
+    """Runs one plan. All its state is in the database, so a new Crawler resumes where another stopped.
+
+    If a URL that failed works on its last try, the site is crawled in another pass, in which the good results so far
+    stand in for the network.
+    """
 
     def __init__(
         self,
@@ -49,40 +65,80 @@ class Crawler:
         self._database = database
         self._fetcher = fetcher
         self._parsers = parsers
+        self._browser = browser
         self._progress = progress
         self._scope = Scope(plan)
         self._robots = Robots(fetcher, obey=not plan.options["ignore_robots"])
         self._reader = DocumentReader(plan, self._scope, parsers)
-        self._frontier = Frontier(database, self._scope.place)
-        self._visitor = Visitor(fetcher, self._robots, self._scope, self._reader, RunWriter(database))
-        render_log = database.fact(RenderLog) or RenderLog()
-        dead_routes = DeadRouteDetector(self._reader) if plan.probe else None
-        self._renderer = Renderer(
-            browser, fetcher, self._scope, self._reader, self._visitor.screen, render_log, dead_routes
-        )
-        self._pending = 0
+        self._saved = SavedResults(database)
+        self._unknown = UnknownResults(database)
+        self._breaker = None if plan.starts.folder else CircuitBreaker(fetcher, self._good_urls)
+        self._changes: Counter[str] = Counter()
+        self._warned: set[str] = set()
+        self._done = 0
 
     async def run(self) -> None:
+        """Raises StartError if the site cannot be read at all. The run is then as it was at its last checkpoint."""
         try:
-            self._scope.site = self._database.fact(Site) or await self._open()
-            self._fetcher.treat_as_site(self._scope.site.root)
-            await self._crawl_levels()
+            if self._saved.needs_healing():
+                self._saved.start_over()
+            self._scope.site = self._database.fact(Site)
+            for passes_left in reversed(range(_MAX_PASSES)):
+                self._begin_pass()
+                if self._database.fact(Site):
+                    await self._enter_site()
+                else:
+                    await self._open()
+                await self._crawl()
+                if not await self._health.finish(may_crawl_again=passes_left > 0):
+                    break
+                self._saved.start_over()
+            self._saved.discard()
         finally:
             await self._robots.close()
+            if self._breaker:
+                await self._breaker.close()
 
-    async def _open(self) -> Site:
+    def _begin_pass(self) -> None:
+        plan, database, scope, reader = self._plan, self._database, self._scope, self._reader
+        self._frontier = Frontier(database, scope.place)
+        self._visitor = Visitor(
+            plan, self._fetcher, self._breaker, self._robots, scope, reader, RunWriter(database), self._saved
+        )
+        render_log = database.fact(RenderLog) or RenderLog()
+        dead_routes = DeadRouteDetector(reader) if plan.probe else None
+        self._renderer = Renderer(
+            self._browser, self._fetcher, scope, reader, self._visitor.screen, render_log, dead_routes
+        )
+        self._health = SiteHealth(
+            scope, self._breaker, self._unknown, self._observe, self._changes, self._fetcher.credentials.given
+        )
+
+    async def _enter_site(self) -> None:
+        """Makes sure that robots.txt is not what failed, which for a resumed run no start URL has shown."""
+        site = self._scope.site
+        assert site
+        self._fetcher.treat_as_site(site.root)
+        refusal = await self._robots.refusal(site.root)
+        if refusal and (refusal.temporary or refusal.error):
+            raise start_error(refusal)
+
+    async def _open(self) -> None:
         plan, scope = self._plan, self._scope
         starts = plan.starts.urls[: plan.options["max_pages"]]
         async with task_group() as tasks:
-            visits = [tasks.create_task(self._visitor.visit(url, 0)) for url in starts]
-        site = scope.site = determine_site(plan, [visit.result() for visit in visits])
+            started = [tasks.create_task(self._visitor.visit(url, 0)) for url in starts]
+        visits = [task.result() for task in started]
+        if scope.site is None:
+            scope.site = determine_site(plan, visits)
+            await self._enter_site()
+        site = scope.site
         for url, visit in zip(starts, visits, strict=True):
             # A folder without a home page is still a site, and nothing there links to the start.
-            if not (plan.files and visit.result().chain.response.status == 404):
-                typed = (
-                    url if urls.hash_route(url) and plan.options["render"] != "never" else urls.without_fragment(url)
-                )
-                self._frontier.admit(self._frontier.seed(scope.place(typed, wanted=True), SeedSource.START))
+            if not (plan.files and visit.chain.response.status == 404):
+                has_route = urls.hash_route(url) and plan.options["render"] != "never"
+                placement = scope.place(url if has_route else urls.without_fragment(url), wanted=True)
+                self._frontier.admit(self._frontier.seed(placement, SeedSource.START))
         for source, seeds in (
             (SeedSource.START, plan.starts.urls[len(starts) :]),
             (SeedSource.FILE, plan.files),
@@ -91,70 +147,105 @@ class Crawler:
             for url in seeds:
                 self._frontier.seed(scope.place(url, wanted=True), source)
         if plan.sitemap:
-            problems = await seed_from_sitemaps(
-                plan, site.root, scope, self._fetcher, self._robots, self._frontier, self._visitor.remember
-            )
-            site = replace(site, sitemap_problems=problems)
-        if plan.probe and not plan.starts.folder:
-            self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.result().last for visit in visits]))
+            seeder = SitemapSeeder(plan, scope, self._visitor, self._frontier, self._health.note_failure, self._warn)
+            site = await seeder.seed(site, await self._robots.sitemaps(site.root))
+        if plan.is_kept or plan.profiles or not plan.options["ignore_robots"]:
+            site = replace(site, robots_txt=await self._robots.text(site.root))
+        if plan.probe and (not plan.starts.folder or plan.starts.folder.has_catch_all):
+            self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.last for visit in visits]))
         self._database.keep(site)
         self._database.checkpoint()
-        return site
 
     async def _probe(self, url: str, starts: list[Hop]) -> Soft404Probe:
         hop = (await self._visitor.visit(url, 0)).last
+        self._health.note_failure(url, hop.response)
         if hop.page and hop.page.facts.obstacle == "shell":
-            final = self._renderer.decide(hop)
-            hop = (final if isinstance(final, FinalPage) else await final).hop
-        response, page = hop.response, hop.page
-        start = next((each.page for each in starts if each.page), None)
-        return Soft404Probe(
-            url=url,
-            status=response.status,
-            final_url=response.url if response.status else None,
-            title=page.facts.title if page else None,
-            blocks=blocks_of(page),
-            echoes=await echoes_of(response, page, self._reader),
-            start_title=start.facts.title if start else None,
-            start_blocks=blocks_of(start),
-        )
+            hop = (await self._rendered(hop)).hop
+        start_page = next((each.page for each in starts if each.page), None)
+        return await probe_of(url, hop.response, hop.page, start_page, self._reader.read_text)
 
-    async def _crawl_levels(self) -> None:
-        recorder = Recorder(self._database, self._frontier, self._scope, self._reader)
+    async def _rendered(self, hop: Hop, route: str = "") -> FinalPage:
+        final = self._renderer.decide(hop, route)
+        return final if isinstance(final, FinalPage) else await final
 
-        def committed(target: Target) -> None:
-            self._database.checkpoint()
-            self._pending -= 1
-            if self._scope.within_depth(target.depth):
-                self._parsers.expect(self._pending)
-            if self._progress:
-                total = self._frontier.admitted
-                self._progress(Progress(total - self._pending, total, recorder.pages_read, target.depth))
+    async def _observe(self, url: str, depth: int, render: bool, retries: int | None) -> Observation:
+        self._robots.forget_failures()
+        visit = await self._visitor.visit_again(url, depth, retries)
+        final = await self._rendered(visit.last, urls.hash_route(url)) if render else None
+        return Observation.of(url, visit, final)
 
+    def _good_urls(self) -> list[str]:
+        assert self._scope.site
+        pages = self._unknown.latest_good_pages(_PROBED_PAGES)
+        return [urls.without_fragment(page.url) for page in pages] or self._scope.site.landings
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            log.warning("%s", message)
+
+    async def _crawl(self) -> None:
+        frontier = self._frontier
+        probe = self._database.fact(Soft404Probe)
+        self._reader.needs_blocks = bool(probe and probe.blocks)
+        self._recorder = Recorder(self._database, frontier, self._scope, self._reader)
+        self._done = frontier.admitted - frontier.pending_count()
+        assert self._scope.site
         # Enough visits to keep every connection and every parser busy at once.
-        site_visits = (self._plan.options["concurrency"] or SITE_CONNECTIONS) + self._parsers.capacity * 2
-        pipeline = Pipeline(self._visitor, self._renderer, recorder, site_visits=site_visits, committed=committed)
+        max_visits = self._fetcher.concurrency(self._scope.site.root) + self._parsers.capacity * 2
+        pipeline = Pipeline(self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed)
         while True:
-            self._pending = self._frontier.pending_count()
-            await pipeline.run(self._frontier.pending())
-            depth = self._frontier.next_depth()
-            if depth is None:
+            async with task_group() as tasks:
+                self._others = OtherHostQueues(tasks, self._visitor, self._fetcher.concurrency, self._commit_other)
+                await pipeline.run(self._site_targets(frontier.newly_admitted()))
+                while (depth := frontier.next_depth()) is not None:
+                    await self._admit(depth)
+                    await pipeline.run(self._site_targets(frontier.newly_admitted()))
+            # What is left are other hosts' URLs that redirect into the site, where they may find more.
+            await pipeline.run(frontier.pending())
+            if frontier.next_depth() is None:
                 return
-            before = self._frontier.admitted
-            await self._admit(depth)
-            if self._scope.within_depth(depth):
-                self._parsers.expect(self._frontier.admitted - before)
-            self._database.checkpoint()
+
+    def _site_targets(self, targets: Iterable[Target]) -> Iterator[Target]:
+        """Hands the links to other hosts to their own queues, and yields the rest."""
+        for target in targets:
+            if target.in_scope or target.sources:
+                yield target
+            else:
+                self._others.add(target)
+
+    def _commit_other(self, target: Target, visit: Visit) -> None:
+        owned = FinalPage(visit.last) if visit.last.page else None
+        self._recorder.commit(target, visit, owned, self._health.review(target, Observation.of(target.url, visit)))
+        self._visitor.commit(visit)
+        self._committed(target)
+
+    def _committed(self, target: Target) -> None:
+        self._database.checkpoint()
+        self._done += 1
+        total = self._frontier.admitted
+        if self._scope.within_depth(target.depth):
+            self._parsers.expect(total - self._done - self._others.unfinished)
+        if self._progress:
+            self._progress(Progress(self._done, total, self._recorder.pages_read, target.depth))
 
     async def _admit(self, depth: int) -> None:
         """Gives a level's URLs their places under the cap, before any of them is requested."""
+        own = 0
         for number, target in enumerate(self._frontier.waiting(depth), 1):
             refusal = await self._robots.refusal(target.url) if target.in_scope else None
-            if refusal and refusal.skipped:
+            # A robots.txt that could not be read may yet allow the URL, so that one is admitted, and reviewed.
+            if refusal and refusal.skipped and not refusal.temporary:
                 self._frontier.skip(target.id, refusal.skipped, refusal.detail)
             elif self._frontier.admitted < self._plan.options["max_pages"]:
                 self._frontier.admit(target.id)
+                own += target.in_scope
             else:
                 self._frontier.skip(target.id, "max-pages")
             if number % _ADMISSIONS_PER_YIELD == 0:
+                self._database.hold_checkpoints = True
                 await asyncio.sleep(0)
+        self._database.hold_checkpoints = False
+        if self._scope.within_depth(depth):
+            self._parsers.expect(own)
+        self._database.checkpoint()

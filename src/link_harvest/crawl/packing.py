@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from link_harvest import urls
-from link_harvest.errors import PageTooLargeError
+from link_harvest.errors import PageTooLargeError, UnreadableDocumentError
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.outcomes import ErrorKind
 from link_harvest.model.records import Occurrence
@@ -30,6 +30,8 @@ def pack(body: bytes, options: ParseOptions, folder_url: str | None) -> bytes | 
         document = read_document(body, options)
     except PageTooLargeError as error:
         return Unreadable("too-large", str(error))
+    except UnreadableDocumentError as error:
+        return Unreadable("bad-response", str(error))
     except MemoryError:
         return Unreadable("too-large", "reading it takes more memory than there is")
     except Exception as error:
@@ -44,6 +46,7 @@ def pack(body: bytes, options: ParseOptions, folder_url: str | None) -> bytes | 
         fragment_ids=_encode(document.fragment_ids),
         blocks=_encode(document.blocks),
         edges=edges,
+        profile=msgspec.msgpack.encode(document.profile) if document.profile else None,
     )
     return msgspec.msgpack.encode(page)
 

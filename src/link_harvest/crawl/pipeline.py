@@ -1,20 +1,20 @@
 """Fetches and parses in any order, but decides and commits in crawl order, so timing never shows in a result."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 
+from link_harvest import urls
+from link_harvest.crawl.health import SiteHealth
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.visitor import Visit, Visitor
+from link_harvest.crawl.walls import Observation
 from link_harvest.store.facts import Target
 
 # What may wait for an earlier, slower URL.
 _WINDOW_URLS = 1024
 _WINDOW_BYTES = 96 << 20
-# Other hosts give a status only, and each takes few connections, so many are requested side by side.
-_OTHER_VISITS = 128
 
 _Started = tuple[Target, asyncio.Task[Visit]]
 _Decided = tuple[Target, Visit, FinalPage | asyncio.Task[FinalPage] | None]
@@ -36,16 +36,17 @@ class Pipeline:
         visitor: Visitor,
         renderer: Renderer,
         recorder: Recorder,
-        *,
-        site_visits: int,
+        health: SiteHealth,
+        max_visits: int,
         committed: Callable[[Target], None],
     ) -> None:
         self._visitor = visitor
         self._renderer = renderer
         self._recorder = recorder
         self._committed = committed
-        self._most_visits = {True: site_visits, False: _OTHER_VISITS}
-        self._visits: Counter[bool] = Counter()  # under way, by whether they are in scope
+        self._health = health
+        self._max_visits = max_visits
+        self._visits = 0  # under way
         self._in_window = 0
         self._room = asyncio.Event()
 
@@ -61,24 +62,24 @@ class Pipeline:
         self, targets: Iterable[Target], tasks: asyncio.TaskGroup, started: asyncio.Queue[_Started | None]
     ) -> None:
         for target in targets:
-            while self._in_window and not self._has_room(target):
+            while self._in_window and not self._has_room():
                 self._room.clear()
                 await self._room.wait()
             self._in_window += 1
-            self._visits[target.in_scope] += 1
+            self._visits += 1
             started.put_nowait((target, tasks.create_task(self._visit(target))))
         started.put_nowait(None)
 
-    def _has_room(self, target: Target) -> bool:
+    def _has_room(self) -> bool:
         return (
             self._in_window < _WINDOW_URLS
             and self._visitor.held_bytes < _WINDOW_BYTES
-            and self._visits[target.in_scope] < self._most_visits[target.in_scope]
+            and self._visits < self._max_visits
         )
 
     async def _visit(self, target: Target) -> Visit:
         visit = await self._visitor.visit(target.url, target.depth)
-        self._visits[target.in_scope] -= 1
+        self._visits -= 1
         self._room.set()
         return visit
 
@@ -88,7 +89,8 @@ class Pipeline:
         while entry := await started.get():
             target, visit = entry[0], await entry[1]
             owns = self._recorder.claim(target, visit)
-            final = self._renderer.decide(visit.last, self._recorder.route_of(target)) if owns else None
+            route = self._recorder.route_of(target)
+            final = (_rendered_earlier(visit) or self._renderer.decide(visit.last, route)) if owns else None
             decided.put_nowait(
                 (target, visit, final if final is None or isinstance(final, FinalPage) else tasks.create_task(final))
             )
@@ -98,9 +100,26 @@ class Pipeline:
         while entry := await decided.get():
             target, visit, final = entry
             owned = await final if isinstance(final, asyncio.Task) else final
-            # No await from here on: a cancelled crawl must not leave half a page in the run.
-            self._recorder.commit(target, visit, owned)
+            # No await until it is committed: a cancelled crawl must not leave half a page in the run.
+            if visit.saved:
+                self._recorder.commit(target, visit, owned, None)
+            elif self._health.is_cut_off(target, visit.chain.response):
+                self._recorder.commit_unrequested(target, visit if owned else None, self._health.stopped_by)
+            else:
+                unknown = self._health.review(target, Observation.of(target.url, visit, owned))
+                self._recorder.commit(target, visit, owned, unknown)
             self._visitor.commit(visit)
             self._committed(target)
             self._in_window -= 1
             self._room.set()
+            if self._health.is_check_due:
+                await self._health.check()
+
+
+def _rendered_earlier(visit: Visit) -> FinalPage | None:
+    document = visit.saved.document if visit.saved else None
+    if document is None or document.render_reason is None:
+        return None
+    return FinalPage(
+        visit.last, urls.hash_route(document.url), reason=document.render_reason, note=document.render_note
+    )

@@ -7,6 +7,7 @@ import msgspec
 from link_harvest.crawl.start.targets import Starts
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.retrieve.credentials import OriginCredentials
+from link_harvest.store.cache import LinkCache
 from link_harvest.store.facts import Site
 
 
@@ -32,3 +33,12 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     keep_trailing_slash: bool = False
     profiles: bool = False  # work out what `compare` needs of each page
     external_fragments: bool = False  # learn the fragment ids of other hosts' pages
+    cache: LinkCache | None = None  # other hosts' results from earlier runs
+    explains: bool = False  # every record's context is wanted, so work it out at once
+    main_text: bool = False  # a policy needs to know which records are in the main text
+    keeps_bytes: bool = True  # contexts or profiles may be wanted after the crawl
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether the run is a named file, which must hold everything: the site may be gone when it is read."""
+        return self.options["run"] is not None

@@ -46,24 +46,29 @@ class Recorder:
         self._claimed.add(key)
         return True
 
-    def commit(self, target: Target, visit: Visit, owned: FinalPage | None) -> None:
+    def commit(self, target: Target, visit: Visit, owned: FinalPage | None, unknown: GapCause | None) -> None:
         response = visit.chain.response
         key = self._landing_key(target, visit)
         landed = self._land(owned, target.depth) if owned else None
         if landed:
             self._writer.add_landing(key, landed)
-            self._claimed.remove(key)
+            self._claimed.discard(key)
         landed = (landed or self._writer.landing(key)) if response.ok else None
         if landed is None or urls.hash_route(target.url) != self.route_of(target):
-            unknown: GapCause | None = (
-                "throttled" if response.throttled and self._scope.wants_page(response.url) else None
-            )
-            landed = replace(_outcome(response), unread=self._unread(target, response), unknown=unknown)
+            landed = replace(_outcome(response), unread=self._unread(target, response))
         elif not landed.redirects and landed.final_url:
             landed = replace(landed, final_url=response.url + self.route_of(target))
-        outcome = replace(landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment)
+        outcome = replace(
+            landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment, unknown=unknown
+        )
         self._writer.set_outcome(target.id, outcome)
         log.info("%s %s", outcome.error or outcome.skipped or outcome.status, target.url)
+
+    def commit_unrequested(self, target: Target, claimed: Visit | None, cause: GapCause | None) -> None:
+        """Commits a URL whose turn came after the site had stopped. `claimed` is its visit, if that owned a page."""
+        if claimed:
+            self._claimed.discard(self._landing_key(target, claimed))
+        self._writer.set_outcome(target.id, Outcome(skipped="unavailable", unknown=cause))
 
     def _landing_key(self, target: Target, visit: Visit) -> str:
         return self._scope.key(visit.chain.response.url + self.route_of(target))
@@ -101,9 +106,13 @@ class Recorder:
         key = self._scope.key(url)
         if known := self._writer.document_id(key):
             return known
-        if final.is_dead_route or (kind != "stylesheet" and is_soft_404(url, page, self._probe, self._scope.site)):
+        may_be_soft_404 = kind != "stylesheet" and self._probe and self._probe.blocks and self._scope.contains(url)
+        if final.is_dead_route or (may_be_soft_404 and is_soft_404(url, page, self._probe, self._scope.site)):
             # As on any error page, its relative links would lead ever deeper.
-            kind, page = "soft-404", replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[])
+            kind, page = (
+                "soft-404",
+                replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[], original=None),
+            )
         self.pages_read += kind == "page"
         new = NewDocument(
             key,

@@ -1,21 +1,27 @@
 """Visits a URL through its redirects, requesting each hop once in the whole crawl."""
 
 import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest import clock
+from link_harvest import clock, urls
+from link_harvest.crawl.breaker import CircuitBreaker
+from link_harvest.crawl.cache import VisitCache
 from link_harvest.crawl.packing import Unreadable
+from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
-from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import RedirectChain, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.facts import DocumentKind, PackedPage
+from link_harvest.store.saved import SavedResult, SavedResults
 from link_harvest.store.writer import RunWriter
 
 _CHALLENGE_STATUSES = (403, 429, 503)
@@ -26,16 +32,19 @@ class Hop(msgspec.Struct, frozen=True):
     kind: DocumentKind | None = None  # set if the body was parsed, now or for an earlier visit
     page: PackedPage | None = None  # set until a visit that made this hop is committed
     observed_at: str = ""
+    sent_at: float = 0  # on the monotonic clock, and no later than the request for the page was sent
 
     @property
     def size(self) -> int:
-        return len(self.response.body or b"") + (2 * len(self.page.occurrences) if self.page else 0)
+        body = self.response.body or (self.page.original.body if self.page and self.page.original else b"")
+        return len(body) + (2 * len(self.page.occurrences) if self.page else 0)
 
 
 class Visit(msgspec.Struct, frozen=True):
     chain: RedirectChain
     last: Hop
     requests: list[tuple[str, str]]  # the URL and cookie of each hop
+    saved: SavedResult | None = None  # set if an earlier crawl's result stands in for the requests
 
 
 class _StoredHop(msgspec.Struct, array_like=True):
@@ -45,29 +54,35 @@ class _StoredHop(msgspec.Struct, array_like=True):
     kind: DocumentKind | None
 
 
-_STORED_FIELDS = (
-    "status",
-    "content_type",
-    "location",
-    "error",
-    "skipped",
-    "detail",
-    "retry_after",
-    "challenge",
-    "accepted",
-)
+_SAVED_FIELDS = ("status", "content_type", "error", "detail", "accepted", "cached")
+_STORED_FIELDS = (*_SAVED_FIELDS, "location", "skipped", "retry_after", "challenge", "temporary")
+
+
+class _ReachedSiteError(Exception):
+    """Ends a visit that was to stay on other hosts."""
 
 
 class Visitor:
     def __init__(
-        self, fetcher: Fetcher, robots: Robots, scope: Scope, reader: DocumentReader, writer: RunWriter
+        self,
+        plan: Plan,
+        fetcher: Fetcher,
+        breaker: CircuitBreaker | None,
+        robots: Robots,
+        scope: Scope,
+        reader: DocumentReader,
+        writer: RunWriter,
+        saved: SavedResults,
     ) -> None:
         self.held_bytes = 0
         self._fetcher = fetcher
+        self._breaker = breaker
         self._robots = robots
         self._scope = scope
         self._reader = reader
         self._writer = writer
+        self._saved = saved
+        self._cache = VisitCache(plan.cache, scope, fetcher, reader) if plan.cache else None
         self._uncommitted: dict[tuple[str, str], asyncio.Future[Hop]] = {}
 
     async def screen(self, url: str) -> Response | None:
@@ -75,20 +90,75 @@ class Visitor:
         refusal = self._scope.refusal(url)
         return Response(url, skipped=refusal) if refusal else await self._robots.refusal(url)
 
+    async def fetch(self, request: Request, retries: int | None = None) -> Response:
+        """Sends a request; one to the site goes through the circuit breaker."""
+        if self._breaker and self._scope.site and self._scope.contains(request.url):
+            return await self._breaker.fetch(request, retries=retries)
+        return await self._fetcher.fetch(request, retries=retries)
+
     async def visit(self, url: str, depth: int) -> Visit:
+        return self._earlier_visit(url, depth) or await self._follow(url, partial(self._hop, depth=depth))
+
+    async def visit_off_site(self, url: str, depth: int) -> Visit | None:
+        """Visits another host's URL. Returns None, without requesting the site, if it redirects there."""
+
+        async def hop(url: str, cookie: str) -> Hop:
+            if self._scope.contains(url):
+                raise _ReachedSiteError
+            return await self._hop(url, cookie, depth)
+
+        if earlier := self._earlier_visit(url, depth):
+            return None if any(self._scope.contains(hop) for hop, _ in earlier.requests) else earlier
+        try:
+            visit = await self._follow(url, hop)
+        except _ReachedSiteError:
+            return None
+        if self._cache:
+            self._cache.put(url, visit.chain, visit.last.kind, visit.last.page)
+        return visit
+
+    async def visit_again(self, url: str, depth: int, retries: int | None) -> Visit:
+        """Visits a URL afresh, whatever its hops gave before. The visit is not to be committed."""
+        return await self._follow(url, partial(self._request, depth=depth, retries=retries))
+
+    async def _follow(self, url: str, hop_of: Callable[[str, str], Awaitable[Hop]]) -> Visit:
         hops: list[Hop] = []
         requests: list[tuple[str, str]] = []
 
         async def fetch_hop(url: str, cookie: str) -> Response:
             requests.append((url, cookie))
-            hops.append(await self._hop(url, cookie, depth))
+            hops.append(await hop_of(url, cookie))
             return hops[-1].response
 
         chain = await follow(url, fetch_hop)
         return Visit(chain, hops[-1] if hops[-1].response is chain.response else Hop(chain.response), requests)
 
+    def _earlier_visit(self, url: str, depth: int) -> Visit | None:
+        if self._saved.exist and (saved := self._saved.get(self._scope.key(url))):
+            return self._saved_visit(url, depth, saved)
+        if self._cache and (cached := self._cache.get(url)):
+            return Visit(cached.chain, Hop(cached.chain.response, cached.kind, cached.page, clock.now()), [])
+        return None
+
+    def _saved_visit(self, url: str, depth: int, saved: SavedResult) -> Visit | None:
+        """Returns None if the result will not do, as for a page that was too deep to read and no longer is."""
+        outcome, document = saved.outcome, saved.document
+        fields = {name: getattr(outcome, name) for name in _SAVED_FIELDS}
+        response = Response(urls.without_fragment(outcome.final_url or url), **fields)
+        kind = self._kind_of(response.url, depth, response.media_type) if response.ok else None
+        if kind and (document is None or document.kind != kind or (document.render_reason and outcome.redirects)):
+            return None
+        hop = Hop(response, kind, document.page, document.observed_at) if kind and document else Hop(response)
+        requests = [*((each.url, "") for each in outcome.redirects), (response.url, "")]
+        return Visit(RedirectChain(response, outcome.redirects, outcome.fragment), hop, requests, saved)
+
+    def _kind_of(self, url: str, depth: int, media_type: str) -> DocumentKind | None:
+        return self._reader.kind_of(url, media_type) if self._scope.within_depth(depth) else None
+
     def commit(self, visit: Visit) -> None:
         """Moves the visit's hops from memory to the run."""
+        if visit.saved and visit.last.page and not urls.hash_route(visit.saved.outcome.final_url or ""):
+            self.remember(visit.last.response, visit.last.kind)
         for url, cookie in visit.requests:
             future = self._uncommitted.get((url, cookie))
             if future and future.done():
@@ -99,7 +169,11 @@ class Visitor:
                     self.remember(hop.response, hop.kind)
 
     def remember(self, response: Response, kind: DocumentKind | None = None) -> None:
-        fields = {name: value for name in _STORED_FIELDS if (value := getattr(response, name)) is not None}
+        fields = {
+            name: value
+            for name in _STORED_FIELDS
+            if (value := getattr(response, name)) is not None and value is not False
+        }
         self._writer.add_hop(response.url, msgspec.json.encode(_StoredHop(fields, kind)))
 
     async def _hop(self, url: str, cookie: str, depth: int) -> Hop:
@@ -115,36 +189,35 @@ class Visitor:
         future.set_result(hop)
         return hop
 
-    async def _request(self, url: str, cookie: str, depth: int) -> Hop:
-        def kind_of(media_type: str) -> DocumentKind | None:
-            return self._reader.kind_of(url, media_type) if self._scope.within_depth(depth) else None
-
+    async def _request(self, url: str, cookie: str, depth: int, retries: int | None = None) -> Hop:
+        kind_of, sent_at = partial(self._kind_of, url, depth), time.monotonic()
         request = Request(url, lambda media_type: kind_of(media_type) is not None, cookie)
-        response = await self.screen(url) or await self._fetcher.fetch(request)
-        bare = replace(response, body=None)
+        response = await self.screen(url) or await self.fetch(request, retries)
+        # Another host's page is read only for its ids, so it is no worse for being unreadable.
+        if response.error == "too-large" and not self._scope.contains(url):
+            return Hop(replace(response, error=None, detail=None))
         if response.body is None:
-            return Hop(bare)
+            return Hop(response)
+        bare = replace(response, body=None)
         if not response.ok:
             return Hop(replace(bare, challenge=response.challenge or await self._shows_challenge(response)))
         kind = kind_of(response.media_type)
-        # An empty page is a page; a download with no type, or the wrong one, is not.
-        if kind is None or (response.body.strip() and not_a_page(response.body)):
+        if kind is None or self._reader.is_download(response):
             return Hop(bare)
         observed_at = clock.now()
         self.held_bytes += len(response.body)
         page = await self._reader.read(response, kind)
         self.held_bytes -= len(response.body)
         if isinstance(page, Unreadable):
-            return Hop(replace(bare, error=page.error, detail=page.detail))
+            return Hop(replace(bare, error=page.error, detail=page.detail) if self._scope.contains(url) else bare)
         render = self._fetcher.options["render"]
         may_render = kind == "page" and (render == "always" or (render == "auto" and page.facts.scripted))
         challenge = response.challenge or page.facts.obstacle == "challenge"
-        return Hop(
-            replace(response if may_render or PROBE_NAME in url else bare, challenge=challenge), kind, page, observed_at
-        )
+        response = replace(response if may_render or PROBE_NAME in url else bare, challenge=challenge)
+        return Hop(response, kind, page, observed_at, sent_at)
 
     async def _shows_challenge(self, response: Response) -> bool:
         if response.status not in _CHALLENGE_STATUSES or not may_be_html(response.media_type):
             return False
-        page = await self._reader.read(response, "glimpse")
-        return isinstance(page, PackedPage) and page.facts.obstacle == "challenge"
+        page = await self._reader.read_text(response)
+        return page is not None and page.facts.obstacle == "challenge"

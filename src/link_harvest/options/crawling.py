@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from link_harvest.limits import WHOLE_SITE_PAGES
 from link_harvest.options import checks
+from link_harvest.options.context import ContextOptions
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.shared import ClientOptions, PolicyOptions
 
@@ -12,7 +13,7 @@ View = Literal["links", "observations", "destinations", "pages"]
 Dedupe = Literal["none", "url", "full"]
 
 
-class SiteOptions(ClientOptions, total=False):
+class SiteOptions(ClientOptions, ContextOptions, total=False):
     """Shared by crawl, check and compare."""
 
     max_pages: Annotated[int, Option(WHOLE_SITE_PAGES, "Most distinct URLs to request.", "N", minimum=1)]
@@ -40,7 +41,12 @@ class SiteOptions(ClientOptions, total=False):
         ),
     ]
     run: Annotated[FilePath | None, Option(None, "Keep the run in this SQLite file.", "FILE", tuning=True, local=True)]
-    resume: Annotated[bool, Option(False, "Continue the interrupted run in --run.", tuning=True, local=True)]
+    resume: Annotated[
+        bool,
+        Option(
+            False, "Continue the run in --run, and request again what failed or was hidden.", tuning=True, local=True
+        ),
+    ]
 
 
 class ViewOptions(PolicyOptions, total=False):

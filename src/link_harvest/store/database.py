@@ -13,7 +13,7 @@ from link_harvest.errors import RunFileError
 from link_harvest.options.declaration import FilePath
 from link_harvest.store.facts import META_KEYS
 from link_harvest.store.migrations import migrate, present_as_current
-from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, PAGE_BYTES, SCHEMA
 
 Fact = TypeVar("Fact", bound=msgspec.Struct)
 
@@ -60,11 +60,13 @@ class Database:
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self.sql = connection
         self.path = path
+        self.hold_checkpoints = False  # set while a step is half done, if other tasks may commit meanwhile
+        self.has_free_pages = False
 
     @classmethod
     def temporary(cls) -> Self:
         database = cls(temporary_connection(), None)
-        database.sql.executescript(SCHEMA)
+        database.sql.executescript(SCHEMA + PAGE_BYTES.format("main"))
         return database
 
     @classmethod
@@ -114,6 +116,7 @@ class Database:
             database = cls(_connect(f"{file_uri(file.absolute())}?mode={mode}"), file)
             try:
                 yield database
+                database.sql.execute(PAGE_BYTES.format("temp"))
                 database.sql.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             except BaseException:
                 database.close()
@@ -141,7 +144,7 @@ class Database:
 
     def checkpoint(self) -> None:
         """Makes what was written so far survive a kill."""
-        if self.path:
+        if self.path and not self.hold_checkpoints:
             self.sql.commit()
 
     def drop_unfinished_step(self) -> None:
@@ -154,6 +157,9 @@ class Database:
         self.sql.commit()
         if self.path:
             self.sql.execute("PRAGMA journal_mode = DELETE")
+            if self.has_free_pages:
+                with suppress(sqlite3.OperationalError):  # without room for it, the file is just larger
+                    self.sql.execute("VACUUM")
             self.sql.close()
             self.sql = self.for_reading(self.path).sql
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from link_harvest.model.coverage import GapCause
-from link_harvest.model.documents import PageFacts
+from link_harvest.model.documents import PageFacts, ParseOptions
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 
 # A "glimpse" (a stored name) is a page read for its fragment ids alone.
@@ -14,6 +14,9 @@ DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
 # Why a URL's links are missing from the run, or, for `scripted`, why some may be.
 # Only format 1 has `throttled` here.
 Unread = Literal["max-depth", "throttled", "shell", "scripted"]
+
+
+TRANSIENT_ERRORS: tuple[ErrorKind, ...] = ("timeout", "dns", "connection", "tls", "bad-response")
 
 
 class SeedSource(IntFlag):
@@ -69,6 +72,7 @@ class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
     echoes: list[tuple[int, int]] = []  # the blocks that quote the path
     start_title: str | None = None
     start_blocks: list[tuple[int, int]] = []  # what the two pages share is the site's template
+    failed: bool = False  # in a way that may pass
 
 
 class RunEnd(msgspec.Struct, frozen=True):
@@ -134,6 +138,13 @@ class Edge(msgspec.Struct, frozen=True, array_like=True, gc=False):
     places: bytes
 
 
+class PageBytes(msgspec.Struct, frozen=True):
+    """A page as it was received and the options that it was parsed with, from which it can be parsed further."""
+
+    body: bytes
+    options: ParseOptions
+
+
 class PackedPage(msgspec.Struct, frozen=True):
     """A parsed document, ready to be stored as it is. It crosses between processes cheaply."""
 
@@ -146,6 +157,7 @@ class PackedPage(msgspec.Struct, frozen=True):
     blocks: bytes
     edges: list[Edge]
     profile: bytes | None = None
+    original: PageBytes | None = None  # if it was not parsed in full
 
 
 class StoredDocument(msgspec.Struct, frozen=True):

@@ -28,6 +28,7 @@ class Frontier:
         self._sql = database.sql
         self._place = place
         self._spellings: dict[tuple[str, bool], int] = {}
+        self._last_yielded = -1
         self.admitted: int = self._sql.execute("SELECT count(seq) FROM targets").fetchone()[0]
 
     def spelling_id(self, url: str, outside: bool, depth: int) -> int:
@@ -89,10 +90,14 @@ class Frontier:
     def pending_count(self) -> int:
         return int(self._sql.execute("SELECT count(*) FROM targets WHERE state = 'admitted'").fetchone()[0])
 
-    def pending(self) -> Iterator[Target]:
-        """The admitted URLs with no result yet, in crawl order."""
+    def newly_admitted(self) -> Iterator[Target]:
+        """Returns the pending URLs that no earlier call has returned."""
+        after, self._last_yielded = self._last_yielded, self.admitted - 1
+        return self.pending(after)
+
+    def pending(self, last: int = -1) -> Iterator[Target]:
+        """Yields the admitted URLs with no result yet, in crawl order, from after the number `last`."""
         query = f"SELECT seq, {_COLUMNS} FROM targets WHERE state = 'admitted' AND seq > ? ORDER BY seq LIMIT {_BATCH}"
-        last = -1
         while rows := self._sql.execute(query, (last,)).fetchall():
             yield from (Target(*row[1:]) for row in rows)
             last = rows[-1][0]

@@ -3,7 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
-from link_harvest.store.schema import FORMAT_VERSION
+from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW
 
 
 class _AddedColumn(NamedTuple):
@@ -31,6 +31,8 @@ def migrate(sql: sqlite3.Connection, version: int) -> None:
             sql.execute(f"ALTER TABLE {column.table} ADD COLUMN {column.name} {column.type}")
             if column.value not in ("0", "NULL"):
                 sql.execute(f"UPDATE {column.table} SET {column.name} = {column.value}")
+    sql.execute("DROP VIEW observations")
+    sql.execute(OBSERVATIONS_VIEW)
     sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 

@@ -5,13 +5,25 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from link_harvest.errors import RunFileError
-from link_harvest.model.documents import PageFacts
+from link_harvest.model.documents import PageFacts, ParseOptions
 from link_harvest.model.outcomes import Redirect
+from link_harvest.model.profiles import PageProfile
 from link_harvest.model.records import Occurrence
 from link_harvest.store.database import Database, explained, explained_errors
-from link_harvest.store.facts import Outcome, RenderLog, RunEnd, RunHeader, Site, Soft404Probe, StoredDocument, Target
+from link_harvest.store.facts import (
+    Outcome,
+    PageBytes,
+    RenderLog,
+    RunEnd,
+    RunHeader,
+    Site,
+    Soft404Probe,
+    StoredDocument,
+    Target,
+)
 
 Content = TypeVar("Content")
 
@@ -22,11 +34,20 @@ _decode_facts = msgspec.json.Decoder(PageFacts).decode
 _OCCURRENCES = msgspec.json.Decoder(list[Occurrence])
 _FRAGMENT_IDS = msgspec.json.Decoder(list[str])
 _BLOCKS = msgspec.json.Decoder(list[tuple[int, int]])
+_PROFILE = msgspec.msgpack.Decoder(PageProfile | None)
+_PAGE_BYTES = msgspec.msgpack.Decoder(PageBytes)
 _TARGETS = (
     "SELECT id, key, url, in_scope, depth, sources, CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, "
     f"{', '.join(Outcome.__struct_fields__[1:])} FROM targets"
 )
 _DOCUMENTS = f"SELECT {', '.join(StoredDocument.__struct_fields__)} FROM documents"
+
+
+def explained_occurrences(body: bytes, options: ParseOptions) -> bytes:
+    """Parses a page in full, and returns its records as the run stores them."""
+    from link_harvest.page.reader import read_document
+
+    return msgspec.json.encode(read_document(body, replace(options, stage="explanation", profile=False)).occurrences)
 
 
 class RunReader:
@@ -87,13 +108,52 @@ class RunReader:
         return self._content(document_id, "occurrences", _OCCURRENCES)
 
     def occurrences(self, document_id: int) -> list[Occurrence]:
+        """Returns the same records with every field, for which the page may have to be parsed again."""
+        if original := self.unexplained_bytes(document_id):
+            return _OCCURRENCES.decode(explained_occurrences(original.body, original.options))
         return self._content(document_id, "occurrences", _OCCURRENCES)
 
     def fragment_ids(self, document_id: int) -> list[str]:
         return self._content(document_id, "fragment_ids", _FRAGMENT_IDS)
 
     def blocks(self, document_id: int) -> list[tuple[int, int]]:
+        self._complete_text(document_id)
         return self._content(document_id, "blocks", _BLOCKS)
+
+    def profile(self, document_id: int) -> PageProfile | None:
+        """Returns what `compare` needs of a page, or None if it was read in format 1 or is no HTML."""
+        self._complete_text(document_id)
+        (packed,) = next(self.rows("SELECT profile FROM contents WHERE document_id = ?", document_id))
+        with explained_errors(self.database.path):
+            return _PROFILE.decode(packed) if packed else None
+
+    def unexplained_bytes(self, document_id: int) -> PageBytes | None:
+        row = next(
+            self.rows("SELECT original FROM page_bytes WHERE document_id = ? AND NOT explained", document_id), None
+        )
+        return _PAGE_BYTES.decode(row[0]) if row else None
+
+    def store_explanation(self, document_id: int, occurrences: bytes) -> None:
+        self._write("UPDATE contents SET occurrences = CAST(? AS TEXT) WHERE document_id = ?", occurrences, document_id)
+        self._write("UPDATE page_bytes SET explained = 1 WHERE document_id = ?", document_id)
+
+    def _complete_text(self, document_id: int) -> None:
+        query = (
+            "SELECT original FROM page_bytes JOIN contents USING (document_id) "
+            "WHERE document_id = ? AND profile IS NULL"
+        )
+        for (packed,) in list(self.rows(query, document_id)):
+            from link_harvest.page.reader import read_document
+
+            original = _PAGE_BYTES.decode(packed)
+            page = read_document(original.body, replace(original.options, stage="text", profile=True))
+            values = msgspec.json.encode(page.blocks).decode(), msgspec.msgpack.encode(page.profile), document_id
+            self._write("UPDATE contents SET blocks = ?, profile = ? WHERE document_id = ?", *values)
+
+    def _write(self, statement: str, *parameters: object) -> None:
+        """Only a temporary run is ever written to, since a run file has no page bytes."""
+        with explained_errors(None):
+            self.database.sql.execute(statement, parameters)
 
     def _content(self, document_id: int, column: str, decoder: "msgspec.json.Decoder[Content]") -> Content:
         (packed,) = next(self.rows(f"SELECT CAST({column} AS BLOB) FROM contents WHERE document_id = ?", document_id))

@@ -3,7 +3,42 @@
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"LkHv")
 
-SCHEMA = """
+OBSERVATIONS_VIEW = """
+CREATE VIEW observations AS
+SELECT d.url AS source_url,
+       json_extract(o.value, '$[0]') AS raw_href,
+       json_extract(o.value, '$[1]') AS resolved_url,
+       json_extract(o.value, '$[2]') AS anchor,
+       json_extract(o.value, '$[3]') AS context,
+       json_extract(o.value, '$[4]') AS context_kind,
+       json_extract(o.value, '$[5]') AS heading,
+       json_extract(o.value, '$[6]') AS region,
+       json_extract(o.value, '$[7]') AS internal,
+       d.observed_at,
+       json_extract(o.value, '$[8]') AS type,
+       json_extract(o.value, '$[9]') AS element,
+       json_extract(o.value, '$[10]') AS attribute,
+       json_extract(o.value, '$[11]') AS rel,
+       json_extract(o.value, '$[12]') AS position,
+       json_extract(o.value, '$[13]') AS line,
+       json_extract(o.value, '$[14]') AS syntax_rejection,
+       (SELECT t.key FROM spellings s JOIN targets t ON t.id = s.target_id
+        WHERE s.url IN (json_extract(o.value, '$[1]'),
+                        substr(json_extract(o.value, '$[1]'), 1, instr(json_extract(o.value, '$[1]'), '#') - 1))
+        ORDER BY length(s.url) DESC LIMIT 1) AS fetch_key,
+       json_extract(o.value, '$[18]') AS anchor_start,
+       coalesce(json_extract(o.value, '$[20]'), 0) AS ignored,
+       coalesce(json_extract(o.value, '$[21]'), '[]') AS cited_by,
+       json_extract(o.value, '$[22]') AS page_number
+FROM documents d JOIN contents c ON c.document_id = d.id, json_each(c.occurrences) o;
+"""
+
+# The bytes of the pages that were not parsed in full. It is never part of a run file, whose pages all are.
+PAGE_BYTES = """
+CREATE TABLE {}.page_bytes (document_id INTEGER PRIMARY KEY, explained INTEGER NOT NULL, original BLOB NOT NULL)
+"""
+
+SCHEMA = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- One row for each fetch key.
@@ -98,29 +133,7 @@ SELECT url, depth, status, content_type,
        render_reason, render_note, sha256, observed_at, link_count
 FROM documents WHERE kind = 'page';
 
-CREATE VIEW observations AS
-SELECT d.url AS source_url,
-       json_extract(o.value, '$[0]') AS raw_href,
-       json_extract(o.value, '$[1]') AS resolved_url,
-       json_extract(o.value, '$[2]') AS anchor,
-       json_extract(o.value, '$[3]') AS context,
-       json_extract(o.value, '$[4]') AS context_kind,
-       json_extract(o.value, '$[5]') AS heading,
-       json_extract(o.value, '$[6]') AS region,
-       json_extract(o.value, '$[7]') AS internal,
-       d.observed_at,
-       json_extract(o.value, '$[8]') AS type,
-       json_extract(o.value, '$[9]') AS element,
-       json_extract(o.value, '$[10]') AS attribute,
-       json_extract(o.value, '$[11]') AS rel,
-       json_extract(o.value, '$[12]') AS position,
-       json_extract(o.value, '$[13]') AS line,
-       json_extract(o.value, '$[14]') AS syntax_rejection,
-       (SELECT t.key FROM spellings s JOIN targets t ON t.id = s.target_id
-        WHERE s.url IN (json_extract(o.value, '$[1]'),
-                        substr(json_extract(o.value, '$[1]'), 1, instr(json_extract(o.value, '$[1]'), '#') - 1))
-        ORDER BY length(s.url) DESC LIMIT 1) AS fetch_key
-FROM documents d JOIN contents c ON c.document_id = d.id, json_each(c.occurrences) o;
+{OBSERVATIONS_VIEW}
 
 CREATE VIEW destinations AS
 SELECT key AS fetch_key, url, in_scope, depth, status, final_url, content_type, redirects,

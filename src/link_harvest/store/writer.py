@@ -46,7 +46,7 @@ class RunWriter:
         return _decode_outcome(row[0]) if row else None
 
     def add_landing(self, key: str, outcome: Outcome) -> None:
-        self._sql.execute("INSERT INTO landings VALUES (?, ?)", (key, _encode(outcome)))
+        self._sql.execute("INSERT OR IGNORE INTO landings VALUES (?, ?)", (key, _encode(outcome)))
 
     def document_id(self, key: str) -> int | None:
         row = self._sql.execute("SELECT id FROM documents WHERE key = ?", (key,)).fetchone()
@@ -68,6 +68,10 @@ class RunWriter:
             "VALUES (?, CAST(? AS TEXT), CAST(? AS TEXT), ?, CAST(? AS TEXT))",
             (document_id, page.fragment_ids, page.blocks, page.profile, page.occurrences),
         )
+        if page.original:
+            is_explained = page.original.options.stage == "explanation"
+            row = document_id, is_explained, msgspec.msgpack.encode(page.original)
+            self._sql.execute("INSERT INTO page_bytes VALUES (?, ?, ?)", row)
         edges = [
             (document_id, id_, edge.links, edge.places) for edge, id_ in zip(page.edges, spelling_ids, strict=True)
         ]

@@ -61,7 +61,9 @@ class ClusterParsers:
     def expect(self, jobs: int) -> None:
         """The cluster is already running."""
 
-    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    async def run(
+        self, function: Callable[[*Arguments], Result], *arguments: *Arguments, isolated: bool = False
+    ) -> Result:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 

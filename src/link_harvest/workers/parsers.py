@@ -29,8 +29,13 @@ class Parsers(Protocol):
     def expect(self, jobs: int) -> None:
         """Says about how many jobs are still to come, which decides whether workers repay their start."""
 
-    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        """`function` is at the top of a module and holds no state; its arguments and result can be pickled."""
+    async def run(
+        self, function: Callable[[*Arguments], Result], *arguments: *Arguments, isolated: bool = False
+    ) -> Result:
+        """`function` is at the top of a module and holds no state; its arguments and result can be pickled.
+
+        An `isolated` job may crash its process, so it gets a worker unless the user has ruled those out.
+        """
 
     async def close(self) -> None: ...
 
@@ -54,9 +59,12 @@ class LocalParsers:
         if self._size > 1 and jobs > 1 and jobs * each > _WORTHWHILE_SECONDS:
             self._started()
 
-    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    async def run(
+        self, function: Callable[[*Arguments], Result], *arguments: *Arguments, isolated: bool = False
+    ) -> Result:
         size = sum([len(argument) for argument in arguments if isinstance(argument, bytes | str)])
-        if self._size <= 1 or (self._automatic and size <= _HEAVY_BYTES and not self._pool_is_ready()):
+        is_single = self._size <= 1 and not (isolated and self._automatic)
+        if is_single or (self._automatic and not isolated and size <= _HEAVY_BYTES and not self._pool_is_ready()):
             async with self._own_turn(size):
                 if not self._pool_is_ready():
                     return self._run_here(function, *arguments)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Unpack, cast
 
+from msgspec.structs import replace
+
 from link_harvest.audit.coverage import coverage_of, find_gaps
 from link_harvest.client.jobs.runs import asked_of, execute, header_for
 from link_harvest.client.results.run import Run
@@ -32,10 +34,24 @@ async def harvest(
     **options: Unpack[CrawlOptions],
 ) -> Run:
     """Crawls a site or a folder from `start`. The keywords are the flags of `link-harvest crawl`."""
+    return await run_crawl(session, options, total_timeout, progress)
+
+
+async def run_crawl(
+    session: Session,
+    options: Mapping[str, Any],
+    total_timeout: float | None = None,
+    progress: ProgressCallback | None = None,
+    *,
+    chosen_view_only: bool = False,
+) -> Run:
+    """Does the work of `harvest`. A caller that will read only the chosen view spares it keeping the pages' bytes."""
     chosen = _crawl_options(session, options)
     policies = load_policies(chosen["policy"], within=bool(chosen["within"]), files=not session.confined)
     async with within_total_timeout(total_timeout):
-        plan = crawl_plan(session, chosen)
+        plan = replace(
+            crawl_plan(session, chosen), main_text=policies.needs_main_text, keeps_bytes=not chosen_view_only
+        )
         reader = await execute(session, plan, header_for("crawl", CrawlOptions, plan), progress)
     _require_a_page(reader)
     _warn_of_gaps(reader)
@@ -82,6 +98,7 @@ def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
         probe=options["all"],
         files=html_pages(starts.folder) if starts.folder and options["all"] else (),
         within=options["within"],
+        explains=options["view"] == "observations",
         keep_trailing_slash=options["keep_trailing_slash"],
     )
 

@@ -13,12 +13,13 @@ from link_harvest import clock, urls
 from link_harvest.client.session import Session
 from link_harvest.crawl.crawler import Crawler
 from link_harvest.crawl.plan import Plan
-from link_harvest.errors import UsageError
+from link_harvest.errors import StartError, UsageError
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.declaration import Field, FilePath, fields_of
 from link_harvest.store.database import Database, explained_errors
 from link_harvest.store.facts import RunEnd, RunHeader, Site
 from link_harvest.store.reader import RunReader
+from link_harvest.store.saved import SavedResults
 from link_harvest.store.schema import FORMAT_VERSION
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ def header_for(command: str, group: type, plan: Plan) -> RunHeader:
         generated=plan.starts.generated,
         partial=plan.only_files and not plan.sitemap,
         resources=plan.resources,
+        site_url_hint=folder.site_url_hint if folder else None,
         format=FORMAT_VERSION,
     )
 
@@ -75,16 +77,37 @@ async def execute(
     try:
         with explained_errors(database.path):
             _begin(database, header)
-            end = database.fact(RunEnd)
-            if end is None or end.interrupted:
-                database.forget(RunEnd)
-                database.checkpoint()
-                await _crawl(session, plan, database, progress)
+            await _crawl_what_is_missing(session, plan, database, progress)
             database.finish()
     except BaseException:
         _abandon(database, resumed=plan.options["resume"])
         raise
     return RunReader(database)
+
+
+async def _crawl_what_is_missing(
+    session: Session, plan: Plan, database: Database, progress: ProgressCallback | None
+) -> None:
+    end, has_begun = database.fact(RunEnd), database.fact(Site) is not None
+    if end and not end.interrupted:
+        needs_healing = SavedResults(database).needs_healing()
+        what = "Only what failed or was hidden then is" if needs_healing else "Nothing is"
+        log.warning(
+            "%s finished on %s. %s requested again; for a fresh result, remove it.", database.path, end.time[:10], what
+        )
+        if not needs_healing:
+            return
+    database.forget(RunEnd)
+    database.checkpoint()
+    try:
+        await _crawl(session, plan, database, progress)
+    except StartError as error:
+        if not has_begun:
+            raise
+        log.warning("%s stays as it was. %s", database.path, error)
+        database.drop_unfinished_step()
+        if end:
+            database.keep(end)
 
 
 def _open(session: Session, plan: Plan) -> Database:

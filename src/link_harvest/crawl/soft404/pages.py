@@ -5,14 +5,13 @@ counts is the message: the blocks that the probe has and the start page lacks.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import is_home
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import PackedPage, Site, Soft404Probe
@@ -22,6 +21,7 @@ from link_harvest.text.words import SAYS_NOT_FOUND
 PROBE_NAME = "link-harvest-no-such-page-5c8e21d7"
 
 Block = tuple[int, int]  # a hash, and a length
+ReadText = Callable[[Response], Awaitable[PackedPage | None]]
 
 MOST_CHANGING_TEXT = 120  # characters
 _decode_blocks = msgspec.json.Decoder(list[Block]).decode
@@ -31,20 +31,35 @@ def blocks_of(page: PackedPage | None) -> list[Block]:
     return _decode_blocks(page.blocks) if page else []
 
 
-async def echoes_of(
-    response: Response, page: PackedPage | None, reader: DocumentReader, *, rendered: bool = False
-) -> list[Block]:
-    """The blocks of the probe's page that quote it. If a browser built it, any that is long enough may."""
+async def echoes_of(response: Response, page: PackedPage | None, read: ReadText) -> list[Block]:
+    """Returns the blocks of the probe's page that quote it. If a browser built it, any that is long enough may."""
     if page is None or response.body is None:
         return [block for block in blocks_of(page) if PROBE_NAME in response.url and block[1] >= len(PROBE_NAME)]
-    renamed = response.body.replace(PROBE_NAME.encode(), b"x")
-    other = await reader.read(replace(response, body=renamed), "glimpse", rendered=rendered)
-    unchanged = set(blocks_of(other if isinstance(other, PackedPage) else page))
+    renamed = await read(replace(response, body=response.body.replace(PROBE_NAME.encode(), b"x")))
+    unchanged = set(blocks_of(renamed or page))
     return [block for block in blocks_of(page) if block not in unchanged]
 
 
+async def probe_of(
+    url: str, response: Response, page: PackedPage | None, start_page: PackedPage | None, read: ReadText
+) -> Soft404Probe:
+    """Describes the response to the probe. `read` parses a changed copy of its page."""
+    return Soft404Probe(
+        url=url,
+        status=response.status,
+        final_url=response.url if response.status else None,
+        title=page.facts.title if page else None,
+        blocks=blocks_of(page),
+        echoes=await echoes_of(response, page, read),
+        start_title=start_page.facts.title if start_page else None,
+        start_blocks=blocks_of(start_page),
+        failed=response.temporary or response.skipped == "unavailable",
+    )
+
+
 def is_soft_404(url: str, page: PackedPage, probe: Soft404Probe | None, site: Site) -> bool:
-    if probe is None or not probe.blocks or page.facts.obstacle or _is_real_anyway(url, probe, site):
+    is_obstructed = page.facts.obstacle or page.facts.wall == "sign-in"
+    if probe is None or not probe.blocks or is_obstructed or _is_real_anyway(url, probe, site):
         return False
     if page.facts.title not in _titles(url, probe):
         return False

@@ -6,6 +6,7 @@ That view must say "not found" in words that the app's home lacks, and a dead ro
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -61,12 +62,11 @@ class DeadRouteDetector:
         home_page, page = await self._read(home, _html(home)), await self._read(probe, html)
         at_home, blocks = set(blocks_of(home_page)), set(blocks_of(page))
         saying = blocks.difference(blocks_of(await self._read(probe, SAYS_NOT_FOUND.sub("x", html))))
-        echoes = set(await echoes_of(probe, page, self._reader, rendered=True))
+        echoes = set(await echoes_of(probe, page, partial(self._reader.read_text, rendered=True)))
         return _NotFoundView(app + PROBE_NAME, saying - at_home if at_home else set(), echoes, blocks | at_home)
 
     async def _read(self, response: Response, html: str) -> PackedPage | None:
-        page = await self._reader.read(replace(response, body=html.encode()), "glimpse", rendered=True)
-        return page if isinstance(page, PackedPage) else None
+        return await self._reader.read_text(replace(response, body=html.encode()), rendered=True)
 
 
 def _html(rendered: Response) -> str:

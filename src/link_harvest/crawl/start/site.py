@@ -80,9 +80,17 @@ def _problem(plan: Plan, url: str, visit: Visit) -> str:
     subject = url if response.url == urls.without_fragment(url) else f"{url} (redirected to {response.url})"
     if response.ok:
         return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page."
+    return _cannot_read(subject, response)
+
+
+def start_error(response: Response) -> StartError:
+    return StartError(_cannot_read(response.url, response))
+
+
+def _cannot_read(subject: str, response: Response) -> str:
     return f"Cannot read {subject}: {response.describe()}. {_fix(response)}".rstrip()
 
 
 def _fix(response: Response) -> str:
     cause = response.error or response.skipped or response.status
-    return "" if cause in ("too-large", "refused-address") else _FIXES.get(cause, "Check the URL.")
+    return "" if cause in ("too-large", "refused-address", "local-error") else _FIXES.get(cause, "Check the URL.")

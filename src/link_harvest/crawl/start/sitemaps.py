@@ -1,82 +1,146 @@
 """Seeds a crawl from a site's sitemaps."""
 
-import logging
+from collections import Counter
 from collections.abc import Callable
+from http import HTTPStatus
+
+from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.visitor import Visitor
 from link_harvest.errors import StartError
 from link_harvest.retrieve import sitemaps
-from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.redirects import fetch_page
-from link_harvest.retrieve.response import Response, any_body, may_be_html
-from link_harvest.retrieve.robots import Robots
-from link_harvest.store.facts import SeedSource
+from link_harvest.retrieve.redirects import follow, is_trap
+from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
+from link_harvest.store.facts import SeedSource, Site
 from link_harvest.store.frontier import Frontier
 
-log = logging.getLogger(__name__)
+_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+_MAX_NOTED_HOSTS = 1000
 
 
-async def seed_from_sitemaps(
-    plan: Plan,
-    root: str,
-    scope: Scope,
-    fetcher: Fetcher,
-    robots: Robots,
-    frontier: Frontier,
-    remember: Callable[[Response], None],
-) -> list[str]:
-    """Adds the in-scope URLs that they list. Returns what was wrong with sitemaps that the site says it has."""
-    named = urls.resolve_web(plan.sitemap, root) if isinstance(plan.sitemap, str) else None
-    named = named and urls.without_credentials(named)
-    listed = [named] if named else await _announced(root, scope, robots)
-    guesses = (
-        [root + "sitemap.xml"] if plan.starts.folder else [urls.origin(root) + "/sitemap.xml", root + "sitemap.xml"]
-    )
+class SitemapSeeder:
+    """Adds the in-scope URLs that the sitemaps list, and notes which sitemaps could not be read."""
 
-    async def get(written: str) -> Response:
-        url = scope.unaliased(written)
-        if not scope.contains(url) and not (named and urls.origin(url) == urls.origin(named)):
+    def __init__(
+        self,
+        plan: Plan,
+        scope: Scope,
+        visitor: Visitor,
+        frontier: Frontier,
+        note_failure: Callable[[str, Response], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._plan = plan
+        self._scope = scope
+        self._visitor = visitor
+        self._frontier = frontier
+        self._note_failure = note_failure
+        self._warn = warn
+        self._named: str | None = None
+        self._problems: list[str] = []
+        self._unread: list[tuple[str, str]] = []
+        self._first_urls: dict[str, str] = {}  # by host
+        self._host_counts: Counter[str] = Counter()
+        self._listed = 0
+        self._elsewhere: Counter[str] = Counter()  # by host, the listed URLs that are out of scope
+
+    async def seed(self, site: Site, in_robots_txt: list[str]) -> Site:
+        """Returns the site with what was learnt of its sitemaps."""
+        plan, root = self._plan, site.root
+        named = urls.resolve_web(plan.sitemap, root) if isinstance(plan.sitemap, str) else None
+        self._named = named and urls.without_credentials(named)
+        resolved = (urls.resolve_web(text, root) for text in in_robots_txt)
+        announced = [self._named] if self._named else [urls.without_credentials(url) for url in resolved if url]
+        for url in announced:
+            self._note_host(url)
+        is_any_own = self._named or any(self._scope.contains(self._scope.unaliased(url)) for url in announced)
+        guesses = (
+            []
+            if is_any_own
+            else [urls.origin(root) + "/sitemap.xml"] * (not plan.starts.folder) + [root + "sitemap.xml"]
+        )
+        async for url, response, sitemap in sitemaps.walk(
+            [*announced, *guesses], self._get, plan.options["max_page_bytes"]
+        ):
+            if sitemap.problem and url == self._named and not (sitemap.pages or sitemap.sitemaps):
+                raise StartError(f"Cannot read the sitemap {url}: {sitemap.problem}. Check --sitemap.")
+            if sitemap.problem and not (url in guesses and url not in announced and _is_absent(response, sitemap)):
+                self._note_problem(url, response, sitemap, is_top=url in announced)
+            for page in sitemap.pages:
+                self._add(page)
+        self._warn_of_omissions(guesses[0] if guesses else urls.origin(root) + "/sitemap.xml")
+        hosts = [(url, self._host_counts[host]) for host, url in self._first_urls.items()]
+        return replace(site, sitemap_problems=self._problems, unread_sitemaps=self._unread, sitemap_hosts=hosts)
+
+    async def _get(self, written: str) -> Response:
+        url = self._scope.unaliased(written)
+        if self._scope.contains(url) or (self._named and urls.origin(url) == urls.origin(self._named)):
+            return await self._fetch(url)
+        # A staging copy names the production site's sitemaps, and has its own at the same paths.
+        assert self._scope.site
+        copy = await self._fetch(urls.origin(self._scope.site.root) + urls.split(url)[2])
+        if copy.ok and not may_be_html(copy.media_type):
+            return copy
+        if self._plan.starts.folder:
             return Response(url, skipped="external", detail="it is on another host")
-        is_excluded = None if written == named else scope.is_excluded
-        response = (await fetch_page(fetcher, url, any_body, is_excluded=is_excluded)).response
+        return await self._fetch(url)
+
+    async def _fetch(self, first: str) -> Response:
+        async def fetch_hop(url: str, cookie: str) -> Response:
+            if is_trap(url):
+                return Response(url, skipped="trap")
+            if first != self._named and self._scope.is_excluded(url):
+                return Response(url, skipped="excluded")
+            return await self._visitor.fetch(Request(url, any_body, cookie))
+
+        response = (await follow(first, fetch_hop)).response
+        self._note_failure(first, response)
         if response.ok and not may_be_html(response.media_type):
-            remember(response)
+            self._visitor.remember(response)
         return response
 
-    problems, found, foreign, other_host = [], 0, 0, ""
-    async for requested, response, sitemap in sitemaps.walk(listed or guesses, get, plan.options["max_page_bytes"]):
-        if sitemap.problem and requested == named and not (sitemap.pages or sitemap.sitemaps):
-            raise StartError(f"Cannot read the sitemap {named}: {sitemap.problem}. Check --sitemap.")
-        is_absent = not listed and requested in guesses and _is_absent(response, sitemap)
-        if sitemap.problem and not is_absent and response.skipped != "excluded":
-            problems.append(f"The sitemap {response.url} was not read whole: {sitemap.problem}.")
-            log.warning("%s", problems[-1])
-        for url in sitemap.pages:
-            placement = scope.place(urls.without_fragment(url))
-            found += 1
-            if not placement.in_scope:
-                foreign, other_host = foreign + 1, other_host or urls.split(placement.url)[1]
-            elif scope.under_start(placement.url):
-                frontier.seed(placement, SeedSource.SITEMAP)
-    if foreign:
-        left_out = f"Left out {foreign:,} of the sitemap's {found:,} URLs, which are elsewhere, as on {other_host}."
-        fix = f" If that is this site, add --alias {other_host}." if "alias" in plan.options else ""
-        log.warning("%s%s", left_out, fix)
-    elif not found and plan.sitemap_expected:
-        log.warning("Found no sitemap in robots.txt or at %s. Name one with --sitemap URL.", guesses[0])
-    return problems
+    def _note_problem(self, url: str, response: Response, sitemap: sitemaps.Sitemap, *, is_top: bool) -> None:
+        if response.skipped == "excluded" or sitemap.problem is None:
+            return
+        # A stale line in robots.txt hides nothing, and a folder's pages are read whether or not they are listed.
+        is_stale = is_top and (response.status in _GONE or (response.ok and _is_absent(response, sitemap)))
+        if is_stale or self._plan.starts.folder:
+            self._problems.append(f"The sitemap {response.url} was not read whole: {sitemap.problem}.")
+            self._warn(self._problems[-1])
+        else:
+            self._unread.append((url, sitemap.problem))
 
+    def _add(self, url: str) -> None:
+        self._listed += 1
+        self._note_host(url)
+        placement = self._scope.place(urls.without_fragment(url))
+        if not placement.in_scope:
+            self._elsewhere[urls.split(placement.url)[1]] += 1
+        elif self._scope.under_start(placement.url):
+            self._frontier.seed(placement, SeedSource.SITEMAP)
 
-async def _announced(root: str, scope: Scope, robots: Robots) -> list[str]:
-    """Returns the site's own sitemaps in robots.txt. A staging copy often names the production one."""
-    resolved = (urls.resolve_web(text, root) for text in await robots.sitemaps(root))
-    return [url for url in resolved if url and scope.contains(scope.unaliased(url))]
+    def _note_host(self, url: str) -> None:
+        host = urls.split(url)[1]
+        self._host_counts[host] += 1
+        if host not in self._first_urls and len(self._first_urls) < _MAX_NOTED_HOSTS:
+            self._first_urls[host] = urls.without_credentials(url)
+
+    def _warn_of_omissions(self, usual_url: str) -> None:
+        if self._elsewhere:
+            host, count = next(iter(self._elsewhere)), self._elsewhere.total()
+            fix = f" If that is this site, add --alias {host}." if "alias" in self._plan.options else ""
+            self._warn(
+                f"Left out {count:,} of the sitemap's {self._listed:,} URLs, which are elsewhere, as on {host}.{fix}"
+            )
+        elif not self._listed and self._plan.sitemap_expected:
+            self._warn(f"Found no sitemap in robots.txt or at {usual_url}. Name one with --sitemap URL.")
 
 
 def _is_absent(response: Response, sitemap: sitemaps.Sitemap) -> bool:
-    """Whether a response just says that there is no sitemap here: a 404, or the page that every path gets."""
+    """Says whether a response just means that there is no sitemap here: a 404, or the page that every path gets."""
     if response.error or response.temporary or sitemap.pages:
         return False
     return not response.ok or may_be_html(response.media_type)
