@@ -5,10 +5,12 @@ from typing import Literal, Self
 
 from link_harvest.client.results.check import CheckResult
 from link_harvest.client.results.compare import CompareResult
+from link_harvest.client.results.review import ReviewSheet
 from link_harvest.client.results.run import Run
 from link_harvest.model.outcomes import Progress
 from link_harvest.model.pages import Contract, ExtractResult
 from link_harvest.model.resources import Resource, ResourceConfig
+from link_harvest.model.reviews import ReviewScores
 from link_harvest.options.hosts import HostOptions
 from link_harvest.store.reader import RunReader
 
@@ -39,6 +41,8 @@ def harvest(
     workers: int | None = None,
     cluster: str | None = None,
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
     max_pages: int = 1000,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -87,6 +91,8 @@ def harvest(
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
         log_level: How much to log on stderr.
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
@@ -95,7 +101,7 @@ def harvest(
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Continue the interrupted run in run.
+        resume: Continue the run in run, and request again what failed or was hidden.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         view: Which rows to print.
         dedupe: Links view: a row per occurrence, per URL and anchor text, or per URL.
@@ -154,6 +160,8 @@ def check(
     workers: int | None = None,
     cluster: str | None = None,
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
     max_pages: int = 100000,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -206,6 +214,8 @@ def check(
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
         log_level: How much to log on stderr.
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
@@ -214,7 +224,7 @@ def check(
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Continue the interrupted run in run.
+        resume: Continue the run in run, and request again what failed or was hidden.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
         ignore_url: Report nothing about a URL that matches.
@@ -260,6 +270,8 @@ def compare(
     workers: int | None = None,
     cluster: str | None = None,
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
     max_pages: int = 100000,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -316,6 +328,8 @@ def compare(
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
         log_level: How much to log on stderr.
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
@@ -324,7 +338,7 @@ def compare(
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Continue the interrupted run in run.
+        resume: Continue the run in run, and request again what failed or was hidden.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
         ignore_url: Report nothing about a URL that matches.
@@ -949,6 +963,82 @@ def extract_all_links_from_url(
         resolve: If false: keep URLs as they are written.
     """
 
+def review(
+    inputs: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
+    *,
+    total_timeout: float | None = None,
+    user_agent: str = "link-harvest/0.1.0",
+    timeout_ms: int = 20000,
+    retries: int = 2,
+    concurrency: int | None = None,
+    rate: float | None = None,
+    header: Sequence[str] | Mapping[str, str] = (),
+    auth: str | None = None,
+    storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
+    insecure: bool = False,
+    allow_host: Sequence[str] = (),
+    render: Literal["auto", "always", "never"] = "auto",
+    wait_for: str | None = None,
+    settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
+    browser_path: str | PathLike[str] | None = None,
+    max_page_bytes: int = 52428800,
+    max_page_links: int = 500000,
+    workers: int | None = None,
+    cluster: str | None = None,
+    log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+    base_url: str | None = None,
+    input_format: str | None = None,
+    policy: Sequence[str] = (),
+    url: str | None = None,
+    input_list: str | PathLike[str] | None = None,
+    sample: int = 200,
+    seed: int = 0,
+    context_chars: int = 500,
+) -> ReviewSheet:
+    """Returns a seeded sample of the links in URLs, files and folders, each with its context in a random unit.
+
+    Args:
+        total_timeout: Raise TotalTimeoutError after this many seconds.
+        user_agent: The User-Agent header, also matched against robots.txt.
+        timeout_ms: Time for one request, from sending it to its last byte.
+        retries: Further attempts after a temporary failure.
+        concurrency: Most connections to one host (default: 16 to the site, 4 to others).
+        rate: Most requests a second to one host.
+        header: A header for the origins that you typed.
+        auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
+        storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
+        insecure: Accept any TLS certificate.
+        allow_host: A host that may be reached although its address is private.
+        render: When to run a page's scripts in a browser.
+        wait_for: In a render, wait for this element instead of a quiet network.
+        settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
+        browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
+        max_page_bytes: Largest page, file or sitemap, after decompression.
+        max_page_links: Most records on one page.
+        workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
+        cluster: Parse on the Dask cluster with this scheduler.
+        log_level: How much to log on stderr.
+        base_url: Resolve relative links against this, whatever the page says.
+        input_format: Read inputs as this (default: by type, extension and content).
+        policy: A policy that marks records as rejected: a built-in name or a TOML file.
+        url: The URL of a file, or of a folder's root.
+        input_list: A file with more inputs, one a line.
+        sample: How many links to put on the sheet.
+        seed: Another number gives another sample.
+        context_chars: Most characters in a context.
+    """
+
+def score_review(path: str | PathLike[str]) -> ReviewScores:
+    """Returns the scores of each unit of context in a review sheet that was filled in and saved as CSV."""
+
 class Client:
     """Runs the jobs as blocking calls that share connections, workers and a browser."""
     def __init__(
@@ -1023,6 +1113,8 @@ class Client:
     extract_all_links = staticmethod(extract_all_links)
     extract_all_links_from_file = staticmethod(extract_all_links_from_file)
     extract_all_links_from_url = staticmethod(extract_all_links_from_url)
+    review = staticmethod(review)
+    score_review = staticmethod(score_review)
 
 class AsyncClient:
     """Runs the jobs as coroutines that share connections, workers and a browser."""
@@ -1114,6 +1206,8 @@ class AsyncClient:
         workers: int | None = None,
         cluster: str | None = None,
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
         max_pages: int = 1000,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -1162,6 +1256,8 @@ class AsyncClient:
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
             log_level: How much to log on stderr.
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
@@ -1170,7 +1266,7 @@ class AsyncClient:
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Continue the interrupted run in run.
+            resume: Continue the run in run, and request again what failed or was hidden.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             view: Which rows to print.
             dedupe: Links view: a row per occurrence, per URL and anchor text, or per URL.
@@ -1231,6 +1327,8 @@ class AsyncClient:
         workers: int | None = None,
         cluster: str | None = None,
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
         max_pages: int = 100000,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -1283,6 +1381,8 @@ class AsyncClient:
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
             log_level: How much to log on stderr.
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
@@ -1291,7 +1391,7 @@ class AsyncClient:
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Continue the interrupted run in run.
+            resume: Continue the run in run, and request again what failed or was hidden.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
             ignore_url: Report nothing about a URL that matches.
@@ -1338,6 +1438,8 @@ class AsyncClient:
         workers: int | None = None,
         cluster: str | None = None,
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
         max_pages: int = 100000,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -1394,6 +1496,8 @@ class AsyncClient:
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
             log_level: How much to log on stderr.
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
@@ -1402,7 +1506,7 @@ class AsyncClient:
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Continue the interrupted run in run.
+            resume: Continue the run in run, and request again what failed or was hidden.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
             ignore_url: Report nothing about a URL that matches.
@@ -2033,3 +2137,80 @@ class AsyncClient:
             icons: If false: leave out icons.
             resolve: If false: keep URLs as they are written.
         """
+
+    async def review(
+        self,
+        inputs: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
+        *,
+        total_timeout: float | None = None,
+        user_agent: str = "link-harvest/0.1.0",
+        timeout_ms: int = 20000,
+        retries: int = 2,
+        concurrency: int | None = None,
+        rate: float | None = None,
+        header: Sequence[str] | Mapping[str, str] = (),
+        auth: str | None = None,
+        storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
+        insecure: bool = False,
+        allow_host: Sequence[str] = (),
+        render: Literal["auto", "always", "never"] = "auto",
+        wait_for: str | None = None,
+        settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
+        browser_path: str | PathLike[str] | None = None,
+        max_page_bytes: int = 52428800,
+        max_page_links: int = 500000,
+        workers: int | None = None,
+        cluster: str | None = None,
+        log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+        base_url: str | None = None,
+        input_format: str | None = None,
+        policy: Sequence[str] = (),
+        url: str | None = None,
+        input_list: str | PathLike[str] | None = None,
+        sample: int = 200,
+        seed: int = 0,
+        context_chars: int = 500,
+    ) -> ReviewSheet:
+        """Returns a seeded sample of the links in URLs, files and folders, each with its context in a random unit.
+
+        Args:
+            total_timeout: Raise TotalTimeoutError after this many seconds.
+            user_agent: The User-Agent header, also matched against robots.txt.
+            timeout_ms: Time for one request, from sending it to its last byte.
+            retries: Further attempts after a temporary failure.
+            concurrency: Most connections to one host (default: 16 to the site, 4 to others).
+            rate: Most requests a second to one host.
+            header: A header for the origins that you typed.
+            auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
+            storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
+            insecure: Accept any TLS certificate.
+            allow_host: A host that may be reached although its address is private.
+            render: When to run a page's scripts in a browser.
+            wait_for: In a render, wait for this element instead of a quiet network.
+            settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
+            browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
+            max_page_bytes: Largest page, file or sitemap, after decompression.
+            max_page_links: Most records on one page.
+            workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
+            cluster: Parse on the Dask cluster with this scheduler.
+            log_level: How much to log on stderr.
+            base_url: Resolve relative links against this, whatever the page says.
+            input_format: Read inputs as this (default: by type, extension and content).
+            policy: A policy that marks records as rejected: a built-in name or a TOML file.
+            url: The URL of a file, or of a folder's root.
+            input_list: A file with more inputs, one a line.
+            sample: How many links to put on the sheet.
+            seed: Another number gives another sample.
+            context_chars: Most characters in a context.
+        """
+
+    async def score_review(self, path: str | PathLike[str]) -> ReviewScores:
+        """Returns the scores of each unit of context in a review sheet that was filled in and saved as CSV."""

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from inspect import Parameter, Signature
-from typing import Any, get_args, get_origin
+from typing import Any, TypedDict, get_args, get_origin
 
 from link_harvest.errors import LinkHarvestError
 from link_harvest.options.crawling import CRAWL_DEFAULTS, CrawlOptions
@@ -28,6 +28,10 @@ _FLAG = re.compile(
 )
 
 
+class _NoOptions(TypedDict):
+    pass
+
+
 def document(function: Callable[..., Any], job: Callable[..., Any], owner: str = "") -> Callable[..., Any]:
     """Gives a wrapper of a job the job's name, and a signature and a docstring with every keyword spelled out."""
     signature, text, _ = _described(job)
@@ -46,8 +50,9 @@ def document(function: Callable[..., Any], job: Callable[..., Any], owner: str =
 @cache
 def _described(job: Callable[..., Any]) -> tuple[Signature, str, dict[str, Field]]:
     signature = inspect.signature(job)
-    _, *parameters, options = signature.parameters.values()
-    (group,) = get_args(options.annotation)
+    _, *parameters = signature.parameters.values()
+    takes_options = parameters[-1].kind is Parameter.VAR_KEYWORD
+    group = get_args(parameters.pop().annotation)[0] if takes_options else _NoOptions
     fields, defaults = fields_of(group), CRAWL_DEFAULTS if group is CrawlOptions else {}
     meanings = {each.name: _MEANINGS[each.name] for each in parameters if each.name in _MEANINGS}
     for name, field in fields.items():
@@ -55,7 +60,7 @@ def _described(job: Callable[..., Any]) -> tuple[Signature, str, dict[str, Field
         parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
         meanings[name] = _with_keywords(field.meaning, fields)
     lines = "".join(f"\n    {name}: {meaning}" for name, meaning in meanings.items())
-    return signature.replace(parameters=parameters), f"{inspect.getdoc(job)}\n\nArgs:{lines}", fields
+    return signature.replace(parameters=parameters), f"{inspect.getdoc(job)}" + (lines and f"\n\nArgs:{lines}"), fields
 
 
 @contextmanager

@@ -31,7 +31,11 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def read_text(path: str | PathLike[str], what: str) -> str:
-    """The text of a file. `what` is its role in an error message, such as "the baseline"."""
+    """Returns the text of a file. `what` is its role in an error message, such as "the baseline"."""
+    return decode_text(read_bytes(path, what), str(path))
+
+
+def read_bytes(path: str | PathLike[str], what: str) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_PAGE_BYTES + 1)
@@ -40,7 +44,7 @@ def read_text(path: str | PathLike[str], what: str) -> str:
         raise InputError(f"Cannot read {what} {path}: {cause}. Check the path.") from None
     if len(data) > MAX_PAGE_BYTES:
         raise InputError(f"Cannot read {what} {path}: it is over {MAX_PAGE_BYTES >> 20} MiB. Split it.")
-    return decode_text(data, str(path))
+    return data
 
 
 def cannot_write(path: object, error: OSError) -> OutputError:
