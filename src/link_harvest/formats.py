@@ -54,6 +54,7 @@ INPUT_FORMATS = {
             "link_harvest.page.sources.notebooks:read_notebook",
             is_source=True,
         ),
+        InputFormat("pdf", (".pdf",), ("application/pdf",), "link_harvest.page.pdf.reader:read_pdf", named_only=True),
         InputFormat("css", (".css",), ("text/css",), "link_harvest.page.css:read_stylesheet", is_page=False),
         InputFormat("svg", (".svg",), ("image/svg+xml",), "link_harvest.page.html.svg:read_svg", is_page=False),
         InputFormat(

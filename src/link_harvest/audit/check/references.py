@@ -26,8 +26,9 @@ def names_host(raw_href: str) -> bool:
 
 
 def is_loaded(occurrence: Occurrence) -> bool:
-    """Whether a browser fetches it to show the page. A preview image is only named."""
-    return occurrence.type in _LOADED_TYPES and occurrence.element != "meta"
+    """Whether a browser fetches it to show the page. A preview image, or one in JSON-LD, is only named."""
+    is_named = occurrence.element == "meta" or (occurrence.element == "script" and occurrence.type == "image")
+    return occurrence.type in _LOADED_TYPES and not is_named
 
 
 def is_unjudged(link: Occurrence, document: StoredDocument, generated: Sequence[str]) -> bool:

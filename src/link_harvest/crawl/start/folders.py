@@ -95,6 +95,10 @@ def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
                 f"{path} is not HTML, Markdown or a run file, nor in another input format "
                 f"({', '.join(formats.PAGE_FORMATS)}). Name one of those, a folder or a URL."
             )
+        if formats.format_by_extension(path.name) == "pdf":
+            from link_harvest.page.pdf.reader import require_pdf_support
+
+            require_pdf_support()
         if not exclusion(excluded)(path, path.parent):
             yield path
         return

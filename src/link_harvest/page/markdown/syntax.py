@@ -33,7 +33,8 @@ class MarkdownTokens:
         self._max_tokens = MAX_MARKDOWN_TOKENS * max(max_links, MAX_PAGE_LINKS) // MAX_PAGE_LINKS
         self._definitions: dict[str, Any] = {}
         self.blocks: list[Token] = _BoundedTokens(self._max_tokens)
-        if text.count("\n") > self._max_tokens:  # the parser keeps five numbers for each line
+        # The parser keeps five numbers for each line, and each bar of a table costs at least two tokens.
+        if max(text.count("\n"), 2 * text.count("|")) > self._max_tokens:
             raise _too_large()
         parser = _parser(_BLOCK_NESTING, dialect)
         parser.block.parse(text, parser, self._definitions, self.blocks)

@@ -66,8 +66,9 @@ class HtmlWriter:
 
     def page(self, encoding: str | None, title: str | None = None, lines: Sequence[int] | None = None) -> ConvertedPage:
         ids = (f'<span id="{escaped(name)}"></span>' for name in self._further_ids)
+        html, self._parts = "".join([*self._parts, "\n", *ids, "</main>"]), []  # the parts are larger than the whole
         return ConvertedPage(
-            html="".join([*self._parts, "\n", *ids, "</main>"]),
+            html=html,
             encoding=encoding,
             title=title or self._title,
             awaits_content=self._awaits_content or (self._components.add_content and bool(self._dialect.generator)),
