@@ -10,12 +10,12 @@ GRACE_SECONDS = 1.0
 class StopDeadline:
     def __init__(self, interrupted: Callable[[], bool]) -> None:
         self.cut_short = False  # some work was left undone
-        self._interrupted = interrupted
+        self.is_interrupted = interrupted
         self._end: float | None = None
 
     def time_is_up(self) -> bool:
         """Tells whether to leave the next piece of work undone."""
-        if self._interrupted():
+        if self.is_interrupted():
             self._end = self._end or time.monotonic() + GRACE_SECONDS
             self.cut_short = time.monotonic() >= self._end
         return self.cut_short

@@ -1,5 +1,6 @@
 """Classifies responses as good, bad or unknown, for `check`, `compare` and `--verify` alike."""
 
+import re
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from link_harvest.store.reader import RunReader
 
 PERMANENT_STATUSES = (301, 308)
 GONE_STATUSES = (404, 410)
+ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?html?|/|/index\.html?)?$", re.IGNORECASE)
 
 _ERROR_MESSAGES = {
     "timeout": "No response in time",
@@ -169,9 +171,10 @@ class ResponseClassifier:
 
     def _fault(self, target: Target) -> Fault | None:
         outcome = target.outcome
-        if self._run.header.folder and target.in_scope and outcome.status == 404:
-            meant = outcome.detail.removeprefix(NEAR_MISS) if outcome.detail and NEAR_MISS in outcome.detail else None
-            return Fault("broken", "No such file.", meant)
+        if self._run.header.folder and target.in_scope and outcome.status in GONE_STATUSES:
+            if outcome.detail and outcome.detail.startswith(NEAR_MISS):
+                return Fault("broken", "No such file.", outcome.detail.removeprefix(NEAR_MISS))
+            return Fault("broken", outcome.detail or "No such file.")
         if failure := _failure(outcome, self.classify(target)):
             return failure
         if outcome.unknown:

@@ -59,15 +59,22 @@ class FindingStore(Sequence[SiteFinding]):
     """Collects findings. After `finish` it is their sequence, new before known and worst first.
 
     A link is only counted and noted when it is found, since describing it takes far longer. `links_by_document` hands
-    back those to describe: the ones that a report lists, or with `keep_unlisted` all.
+    back those to describe: the ones that a report lists, or with `keep_unlisted` all. `amend` sees each finding once,
+    before --severity does.
     """
 
     def __init__(
-        self, settings: FindingSettings, name: Callable[[str, str], Problem], *, keep_unlisted: bool = False
+        self,
+        settings: FindingSettings,
+        name: Callable[[str, str], Problem],
+        *,
+        amend: Callable[[SiteFinding], SiteFinding] | None = None,
+        keep_unlisted: bool = False,
     ) -> None:
         self.unlisted = UnlistedPlaces()
         self._settings = settings
         self._name = name
+        self._amend = amend
         self._keep_unlisted = keep_unlisted
         self._max_places = settings.max_occurrences or float("inf")
         self._sql = temporary_connection()
@@ -83,6 +90,7 @@ class FindingStore(Sequence[SiteFinding]):
 
     def add(self, finding: SiteFinding) -> None:
         if self.lacks(finding.kind, finding.url):
+            finding = self._amend(finding) if self._amend else finding
             entry = _FindingEntry(len(self._entries), self._settings.severity_of(finding.kind, finding.severity))
             self._entries[finding.kind, finding.url] = entry
             self._sql.execute("INSERT INTO findings VALUES (?, ?)", (entry.id, _encode(finding)))

@@ -1,6 +1,7 @@
 """Defines the findings of `check` and `compare`. docs/check.md defines each field and kind."""
 
-from typing import Literal
+from copy import copy
+from typing import Any, Literal
 
 import msgspec
 
@@ -33,13 +34,24 @@ class SourceLocation(Value, frozen=True, gc=False):
     line: int
 
 
-class Place(LinkRecord, frozen=True, omit_defaults=True, gc=False):
-    """A link record; in a folder, also the file that it stands in."""
+def _always_written(default: Any = None) -> Any:
+    """Declares a field that stays in the JSON at its default, although its class omits defaults."""
+    return msgspec.field(default_factory=lambda: copy(default))
+
+
+class _WholeRecord(LinkRecord, frozen=True, kw_only=True, gc=False):
+    cited_by: list[str] = _always_written([])
+    anchor_start: int | None = _always_written()
+    page_number: int | None = _always_written()
+    ignored: bool = _always_written(False)
+
+
+class Place(_WholeRecord, frozen=True, omit_defaults=True, gc=False):
+    """A link record, with the file that it stands in, its source, and the text to write in its place."""
 
     file: str | None = None
-    # With a factory these two stay in the JSON when they are null, which `file` does not.
-    source: SourceLocation | None = msgspec.field(default_factory=lambda: None)
-    replacement: str | None = msgspec.field(default_factory=lambda: None)
+    source: SourceLocation | None = _always_written()
+    replacement: str | None = _always_written()
 
 
 class SiteFinding(Value, frozen=True, kw_only=True):
@@ -63,6 +75,15 @@ class SiteFinding(Value, frozen=True, kw_only=True):
 
     def fails(self, fail_on: FailOn) -> bool:
         return not self.known and self.severity in FAILING[fail_on]
+
+
+class LinkEdit(Value, frozen=True):
+    """One link that --fix changed, or that --diff would."""
+
+    file: str
+    line: int
+    old: str
+    new: str
 
 
 class CheckSummary(Value, frozen=True):

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, TypedDict, cast, get_args
 
 from link_harvest.model.findings import CheckKind, CompareKind, FailOn, FindingKind, Severity
+from link_harvest.model.sources import GeneratorName
 from link_harvest.options import checks
+from link_harvest.options.caching import CacheOptions
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option
 
@@ -64,14 +66,41 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
         Sequence[str],
         Option((), "Take this host's URLs as the site's own (production's, on staging).", "HOST", check=_host_glob),
     ]
+    generator: Annotated[
+        GeneratorName | None,
+        Option(None, "Read source files by this generator's rules (default: found from its config file)."),
+    ]
     exclude_path: Annotated[
         Sequence[str], Option((), "In a folder, do not read these files; written as in .gitignore.", "GLOB")
     ]
 
 
-class CheckOptions(AuditOptions, total=False):
+class CheckOptions(AuditOptions, CacheOptions, total=False):
     """The keywords of `check`."""
 
+    sources: Annotated[
+        FilePath | None,
+        Option(
+            None,
+            "The folder that the site was built from; findings then name its lines.",
+            "DIR",
+            tuning=True,
+            local=True,
+        ),
+    ]
+    fix: Annotated[
+        bool,
+        Option(
+            False, "Edit the source files where the right link is certain.", tuning=True, local=True, flag_only=True
+        ),
+    ]
+    diff: Annotated[
+        bool,
+        Option(False, "Print what --fix would change, and write nothing.", tuning=True, local=True, flag_only=True),
+    ]
+    external_fragments: Annotated[
+        bool, Option(False, "With --external or --also-host, also warn of fragments that other hosts' pages lack.")
+    ]
     root: Annotated[
         FilePath | None,
         Option(

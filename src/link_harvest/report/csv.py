@@ -5,7 +5,7 @@ from itertools import chain
 
 from link_harvest.model.findings import SiteFinding
 from link_harvest.report.data import ReportData
-from link_harvest.report.records import RECORD_COLUMNS, record_cells
+from link_harvest.report.records import ADDED_COLUMNS, RECORD_COLUMNS, added_cells, record_cells
 from link_harvest.report.rows import csv_lines
 
 _COLUMNS = ("kind", "severity", "url", "status", "message", "suggestion", "known", "occurrenceCount", "file")
@@ -13,7 +13,7 @@ _LAST_COLUMNS = ("sourceFile", "sourceLine", "replacement", "failingSince", "las
 
 
 def csv_report(report: ReportData) -> Iterator[bytes]:
-    header = _COLUMNS + RECORD_COLUMNS + _LAST_COLUMNS
+    header = _COLUMNS + RECORD_COLUMNS + _LAST_COLUMNS + ADDED_COLUMNS
     return csv_lines(chain([header], chain.from_iterable(map(_rows, report.findings))))
 
 
@@ -26,6 +26,15 @@ def _rows(found: SiteFinding) -> Iterator[tuple[object, ...]]:
     history = found.failing_since, found.last_ok
     for place in found.occurrences:
         source = (place.source.file, place.source.line) if place.source else (None, None)
-        yield *cause, place.file, *record_cells(place), *source, place.replacement, *history
+        yield *cause, place.file, *record_cells(place), *source, place.replacement, *history, *added_cells(place)
     if not found.occurrences:
-        yield *cause, found.file, *[None] * len(RECORD_COLUMNS), None, None, None, *history
+        yield (
+            *cause,
+            found.file,
+            *[None] * len(RECORD_COLUMNS),
+            None,
+            None,
+            None,
+            *history,
+            *[None] * len(ADDED_COLUMNS),
+        )

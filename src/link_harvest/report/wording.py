@@ -42,6 +42,8 @@ def file_and_line(place: Place) -> tuple[str | None, int | None]:
 def where(place: Place, report: ReportData | None = None) -> str:
     """Returns `file:line`, which an editor opens, or the page and line."""
     page, (file, line) = place.source_url or "", file_and_line(place)
+    if place.page_number:
+        return f"{file or page}, page {place.page_number}"
     if file:
         return f"{file}:{line}" if line else file + urls.hash_route(page)
     page = short(page, report) if report else page

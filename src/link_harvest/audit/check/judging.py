@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -17,15 +18,21 @@ from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
+from link_harvest.audit.fix.changes import FileChange
+from link_harvest.crawl.explaining import explain
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.store import check_queries, queries
 from link_harvest.store.database import explained_errors
 from link_harvest.store.reader import RunReader
+from link_harvest.workers.parsers import Parsers
+
+if TYPE_CHECKING:
+    from link_harvest.audit.check.history import History
 
 # The `url` of these kinds names a host that matters, or is no web URL, so a baseline has it whole.
-_NAMED_IN_FULL = ("malformed-link", "malformed-contact", "undefined-reference", "old-host")
+_NAMED_IN_FULL = ("malformed-link", "malformed-contact", "old-host")
 
 
 class Judgement(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,6 +47,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     problems: set[Problem]  # all of today's, known or not
     down_hosts: set[str]
     hint: str | None
+    changes: list[FileChange]  # what --fix would do
     unlisted: UnlistedPlaces
 
 
@@ -51,8 +59,16 @@ async def judge(
     *,
     aliases: Mapping[Problem, Problem] | None = None,
     extra: Iterable[SiteFinding] = (),
+    history: "History | None" = None,
+    parsers: Parsers | None = None,
+    sources: RunReader | None = None,
+    plan_changes: bool = False,
 ) -> Judgement:
-    """Judges a run. `aliases` gives known problems other names, and `extra` are findings made elsewhere."""
+    """Judges a run.
+
+    `aliases` gives known problems other names, `extra` are findings made elsewhere, and `sources` is the run of the
+    folder that the site was built from. With `parsers`, the pages that have findings are explained on the workers.
+    """
     context, site = RunContext(run), run.site
     root = site.root if site else run.header.start[0]
     gaps = find_gaps(run)
@@ -69,9 +85,9 @@ async def judge(
         aliases or {},
     )
     with explained_errors(None):
-        places = PlaceBuilder(context)
-        findings = FindingStore(settings, name)
-        links = LinkChecker(context, settings, findings, places.complete)
+        places = PlaceBuilder(context, settings, sources)
+        findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
+        links = LinkChecker(context, settings, findings, places.with_suggestion)
         unjudged_pages = await _judge_links(run, links, deadline) if site else 0
         if unjudged_pages:
             gaps.append(unjudged_gap(run, unjudged_pages))
@@ -83,7 +99,9 @@ async def judge(
         reasons = [gap.message for gap in gaps]
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
-        await places.fill(findings)
+        if parsers and not deadline.is_interrupted():
+            await explain(run, findings.document_ids(), parsers)
+        await places.fill(findings, deadline)
         for finding in extra:
             findings.add_with_places(finding)
         summary, problems = findings.finish(baseline)
@@ -99,6 +117,7 @@ async def judge(
         gaps=reasons,
         problems=problems,
         unlisted=findings.unlisted,
+        changes=places.changes() if plan_changes else [],
         hint=run.header.site_url_hint,
         down_hosts=_down_hosts(run),
     )

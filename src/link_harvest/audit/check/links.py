@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import quote
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from link_harvest import urls
 from link_harvest.audit.check.contacts import contact_fault
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.external_fragments import has_fragment
-from link_harvest.audit.check.references import is_loaded, means_no_file, names_host
+from link_harvest.audit.check.references import is_loaded, is_unjudged, names_host
 from link_harvest.audit.destinations import GONE_STATUSES
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
@@ -47,13 +48,13 @@ class _PageLink(NamedTuple):
     record: Occurrence
 
 
-# Completes a destination's finding when its first link is found.
-Completion = Callable[[SiteFinding, Target, StoredDocument, Occurrence], SiteFinding]
+# Gives a destination's finding its suggestion, when its first link is found.
+Suggest = Callable[[SiteFinding, Target, StoredDocument, Occurrence], SiteFinding]
 
 
 class LinkChecker:
     def __init__(
-        self, context: RunContext, settings: FindingSettings, findings: FindingStore, complete: Completion
+        self, context: RunContext, settings: FindingSettings, findings: FindingStore, suggest: Suggest
     ) -> None:
         self.linked: set[int | None] = set()  # the documents that another page leads to
         self.unjudged = 0
@@ -64,7 +65,7 @@ class LinkChecker:
         self._run = context.run
         self._settings = settings
         self._findings = findings
-        self._complete = complete
+        self._suggest = suggest
         self._excluded = [re.compile(pattern) for pattern in self._run.header.options.get("exclude", ())]
         self._destinations: dict[str, _Destination] = {}
         self._document = lru_cache(maxsize=1000)(self._run.document)
@@ -76,10 +77,11 @@ class LinkChecker:
         secure = page.url.startswith("https:") and not files.in_repository(page.url)
         rendered = page.render_reason is not None
         own_id = files.page_id(page.url, page.id)
-        destinations, linked, has_patterns = self._destinations, self.linked, bool(self._settings.ignore_url)
+        destinations, has_patterns = self._destinations, bool(self._settings.ignore_url)
+        linked = set() if page.facts.source else self.linked  # no visitor finds a page through llms.txt
         for position, link in enumerate(self._run.references(page.id)):
             resolved = link.resolved_url
-            is_ignored = has_patterns and self._is_ignored(link)
+            is_ignored = (link.ignored or has_patterns) and self._is_ignored(link)
             if resolved is None or (link.syntax and link.type != "link"):
                 if not is_ignored:
                     self._judge_syntax(_PageLink(page, position, link))
@@ -107,7 +109,7 @@ class LinkChecker:
 
     def _is_ignored(self, link: Occurrence) -> bool:
         url = link.resolved_url or link.raw_href
-        if not self._settings.ignores_url(url, self._context.short_form(url), link.raw_href):
+        if not (link.ignored or self._settings.ignores_url(url, self._context.short_form(url), link.raw_href)):
             return False
         self.ignored += 1
         self.ignored_urls |= {url, urls.without_fragment(url)}
@@ -147,6 +149,11 @@ class LinkChecker:
         if record.syntax == "malformed":
             if not self._is_unjudged(link.page.url, link):
                 self._report("malformed-link", record.raw_href, link, "A browser cannot read this as a URL.")
+        elif record.syntax == "undefined-reference":
+            url = f"{link.page.url}#{quote(record.raw_href)}"
+            self._report("undefined-reference", url, link, f"[{record.raw_href}] has no definition.")
+        elif record.syntax == "no-base":
+            self.unjudged += 1
         elif record.syntax == "empty-href":
             if record.attribute == "src":
                 self._report("empty-src", link.page.url, link)
@@ -155,19 +162,19 @@ class LinkChecker:
 
     def _judge_fault(self, kind: FindingKind, to: _Destination, url: str, link: _PageLink) -> None:
         # A form's action is requested without its fields, so any other response may be right.
-        if link.record.element == "form" and not (kind == "broken" and to.is_gone):
+        if link.record.type == "form" and not (kind == "broken" and to.is_gone):
             return
         if self._is_neighbour(url, link.record) or self._is_unjudged(url, link):
             return
         if self._findings.lacks(kind, to.key):
             target = queries.target_for_link(self._run, url)
             if target and (finding := self._context.classifier.finding(target)):
-                self._findings.add(self._complete(finding, target, link.page, link.record))
+                self._findings.add(self._suggest(finding, target, link.page, link.record))
         self._findings.add_link(kind, to.key, link.page, link.position, link.record.line)
 
     def _is_unjudged(self, url: str, link: _PageLink) -> bool:
         in_repository = self._context.files.in_repository(url)
-        unjudged = in_repository and means_no_file(link.record, link.page.url, self._run.header.generated)
+        unjudged = in_repository and is_unjudged(link.record, link.page, self._run.header.generated)
         self.unjudged += unjudged
         return unjudged
 
@@ -186,7 +193,9 @@ class LinkChecker:
             self.unverified += found is None
             is_missing = found is False
         else:
-            is_missing = fragments.is_missing(document_id, fragment) and not self._is_unjudged(url, link)
+            status = fragments.status(document_id, fragment, link.page.facts.source)
+            self.unjudged += status == "unjudged"
+            is_missing = status == "missing" and not self._is_unjudged(url, link)
         if not is_missing:
             return
         key = f"{to.key}#{written}"

@@ -54,7 +54,7 @@ def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterat
     reasons = ", ".join(f"{skipped[reason]:,} {why}" for reason, why in _WHY_UNCHECKED.items() if skipped[reason])
     yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
     if links.unjudged:
-        yield f"{counted(links.unjudged, 'link')} not judged: placeholders, or meant for a built site or the code host."
+        yield f"{counted(links.unjudged, 'link')} not judged: only a build, or the code host, can resolve them."
     if links.unverified:
         yield f"{counted(links.unverified, 'fragment')} on other hosts unverified: the page's scripts may make the id."
     if links.ignored:

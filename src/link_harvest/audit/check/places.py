@@ -1,33 +1,132 @@
-"""Describes the places of findings, once all links are judged."""
+"""Describes the places of findings once all links are judged: each one's record, source and replacement."""
 
 import asyncio
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
+from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
+from link_harvest.audit.check.references import names_host
+from link_harvest.audit.deadline import StopDeadline
+from link_harvest.audit.fix.changes import FileChange
+from link_harvest.audit.fix.corrections import Correction, Corrector
+from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
-from link_harvest.model.findings import Place, SiteFinding
+from link_harvest.model.findings import Place, SiteFinding, SourceLocation
 from link_harvest.model.records import Occurrence
 from link_harvest.store.facts import StoredDocument, Target
+from link_harvest.store.reader import RunReader
+
+if TYPE_CHECKING:
+    from link_harvest.audit.check.source_map import SourceLink, SourceMap
+    from link_harvest.audit.fix.spans import LinkKey
+
+_DESTINATION_KINDS = ("broken", "soft-404", "permanent-redirect", "redirect-chain")
 
 
 class PlaceBuilder:
-    def __init__(self, context: RunContext) -> None:
+    def __init__(self, context: RunContext, settings: FindingSettings, sources: RunReader | None) -> None:
+        # The certain replacements, by document: of the sources if there are any. None where two disagree.
+        self._certain: defaultdict[int, dict[LinkKey, str | None]] = defaultdict(dict)
         self._context = context
+        self._corrector = Corrector(context, settings)
+        self._edited = RunContext(sources) if sources else context
+        self._source_corrector = Corrector(self._edited, settings)
 
-    def complete(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> SiteFinding:
-        is_gone = target.in_scope and (finding.kind == "soft-404" or finding.status in (404, 410))
-        if is_gone and not finding.suggestion:
-            return replace(finding, suggestion=self._context.suggester.for_url(finding.url, link.raw_href))
-        return finding
+    @cached_property
+    def _sources(self) -> "SourceMap | None":
+        if self._edited is self._context:
+            return None
+        from link_harvest.audit.check.source_map import SourceMap
 
-    async def fill(self, findings: FindingStore) -> None:
-        run = self._context.run
+        return SourceMap(self._edited, self._context.run.header.folder)
+
+    def changes(self) -> list[FileChange]:
+        """Plans the edits for the certain replacements that `fill` has found."""
+        from link_harvest.audit.fix.editing import Editor
+
+        return Editor(self._edited, self._certain).changes()
+
+    def with_suggestion(
+        self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence
+    ) -> SiteFinding:
+        return replace(finding, suggestion=self._corrector.destination(finding, target, page, link).url)
+
+    async def fill(self, findings: FindingStore, deadline: StopDeadline) -> None:
+        run, files = self._context.run, self._context.files
         for document_id, links in findings.links_by_document():
-            page, records = run.document(document_id), run.occurrences(document_id)
-            file = self._context.files.of(page.url)
+            page = run.document(document_id)
+            # After an interruption a place without its sentence is better than a wait.
+            records = run.references(document_id) if deadline.time_is_up() else run.occurrences(document_id)
+            file = files.of(page.url)
+            sources = self._sources.match(page, records) if self._sources else {}
             for link in links:
-                record = records[link.position].record(page.url, page.observed_at)
-                findings.add_place(link.finding_id, Place(**asdict(record), file=file))
+                record, source = records[link.position], sources.get(link.position)
+                replacement = self._replacement(link.finding, page, record, source)
+                if link.is_listed:
+                    location = SourceLocation(source.file, source.line) if source else None
+                    fields = asdict(record.record(page.url, page.observed_at))
+                    place = Place(**fields, file=file, source=location, replacement=replacement)
+                    findings.add_place(link.finding_id, place)
             await asyncio.sleep(0)
-        findings.unlisted.pages = [(url, self._context.files.of(url)) for url, _ in findings.unlisted.pages]
+        findings.unlisted.pages = [(url, files.of(url)) for url, _ in findings.unlisted.pages]
+
+    def _replacement(
+        self, finding: SiteFinding, page: StoredDocument, link: Occurrence, source: "SourceLink | None"
+    ) -> str | None:
+        """Returns the text to write at the place, and notes it if it is certain."""
+        correction = self._correction(finding, page, link)
+        if source is None:
+            text = self._corrector.write(page, link, correction)
+            if text and correction.is_certain and self._sources is None:
+                self._note(page, link, text)
+            return text
+        if source.page is None or source.link is None:
+            return None
+        # The sources know of their own renamed files, and a generator leaves a link that it cannot resolve as it is.
+        own = self._source_corrector.correct(source.page, source.link)
+        if _corrects(finding, own) and (own.is_certain or not correction.is_certain):
+            correction, text = own, self._source_corrector.write(source.page, source.link, own)
+        else:
+            text = _carried_over(correction, page, link, source.link.raw_href.strip())
+        if text and correction.is_certain:
+            self._note(source.page, source.link, text)
+        return text
+
+    def _correction(self, finding: SiteFinding, page: StoredDocument, link: Occurrence) -> Correction:
+        if finding.kind in _DESTINATION_KINDS or finding.kind == "missing-fragment":
+            correction = self._corrector.correct(page, link)
+            if _corrects(finding, correction):
+                return correction
+        if finding.kind == "missing-fragment":
+            return Correction(None, (finding.suggestion or "").partition("#")[2] or None, False)
+        return Correction(finding.suggestion, None, False)
+
+    def _note(self, page: StoredDocument, link: Occurrence, text: str) -> None:
+        if link.line:
+            wanted, key = self._certain[page.id], (link.line, link.raw_href.strip())
+            wanted[key] = text if wanted.get(key, text) == text else None
+
+
+def _carried_over(correction: Correction, page: StoredDocument, link: Occurrence, written: str) -> str | None:
+    """Applies a built link's correction to its source, if the build kept the URL or only put a base path before it."""
+    text = correction.applied_to(written, link, page)
+    path = written.partition("#")[0].partition("?")[0]
+    if correction.url and not names_host(written):
+        base = urls.path(link.resolved_url or "").removesuffix(path)
+        if path.lower().endswith(formats.SOURCE_EXTENSIONS):
+            return None
+        if written != link.raw_href.strip():
+            if not (path.startswith("/") and text.startswith(base + "/")):
+                return None
+            text = text.removeprefix(base)
+    return text if text != written else None
+
+
+def _corrects(finding: SiteFinding, correction: Correction) -> bool:
+    if finding.kind == "missing-fragment":
+        return correction.fragment is not None
+    return finding.kind in _DESTINATION_KINDS and correction.url is not None

@@ -48,6 +48,7 @@ class Suggester:
         if self._comparisons > _MAX_COMPARISONS:
             return None
         alike = [name for name in ids if letters_of(name) == wanted]
+        alike = [name for name in alike if name.casefold() == fragment.casefold()] or alike
         if len(alike) == 1:
             return alike[0]
         if nearest := self._nearest(fragment, ids):

@@ -1,6 +1,5 @@
 """Judges the URLs that no link brought into the run: start URLs, a folder's files and a sitemap's entries."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.fragments import forwards_to
+from link_harvest.audit.destinations import ERROR_PAGE
 from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
@@ -17,7 +17,6 @@ from link_harvest.store.facts import SeedSource, Site
 from link_harvest.text.words import counted
 
 _LISTED = SeedSource.FILE | SeedSource.SITEMAP
-_ERROR_PAGE = re.compile(r"/_?(?:[45]\d[\dx]|not-?found|error|offline)(?:\.x?html?|/|/index\.html?)?$", re.IGNORECASE)
 
 
 def failures(context: RunContext) -> Iterator[SiteFinding]:
@@ -44,10 +43,15 @@ def orphans(context: RunContext, site: Site, linked: Collection[int | None]) -> 
     if run.header.partial or run.header.options.get("include") or check_queries.has_excluded_target(run):
         return  # a page that was left out may hold the only link to another
     for page in queries.seeded_pages(run, _LISTED):
-        if page.id in linked or files.page_id(page.url, page.id) in linked or files.in_repository(page.url):
+        if (
+            page.id in linked
+            or files.page_id(page.url, page.id) in linked
+            or files.in_repository(page.url)
+            or page.facts.source
+        ):
             continue
         is_entry_page = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)
-        if not (is_entry_page or _ERROR_PAGE.search(urls.path(page.url)) or forwards_to(run, page)):
+        if not (is_entry_page or ERROR_PAGE.search(urls.path(page.url)) or forwards_to(run, page)):
             yield SiteFinding(
                 kind="orphan-page",
                 severity="notice",

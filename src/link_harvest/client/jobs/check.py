@@ -1,29 +1,35 @@
-"""Runs `check`: crawls the target or opens a stored run, and judges it."""
+"""Runs `check`: crawls the target or opens a stored run, judges it, and with --fix edits the files."""
 
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
+
+import msgspec
+from msgspec.structs import replace
 
 from link_harvest.audit.baseline import parse_baseline
-from link_harvest.audit.check.judging import judge
+from link_harvest.audit.check.history import History
+from link_harvest.audit.check.judging import Judgement, judge
 from link_harvest.audit.deadline import StopDeadline
+from link_harvest.audit.fix.changes import describe_changes, write_changes
 from link_harvest.client.jobs.runs import asked_of, execute, header_for
-from link_harvest.client.results.check import CheckResult
+from link_harvest.client.results.check import CheckResult, FixMode
 from link_harvest.client.results.run import Run, reader_of
 from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.start.folders import read_tree
 from link_harvest.crawl.start.targets import web_starts
-from link_harvest.errors import UsageError
+from link_harvest.errors import InputError, UsageError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import Problem
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.checking import AuditOptions, CheckOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.report.data import SiteOverview
+from link_harvest.store.cache import LinkCache, open_cache
 from link_harvest.store.database import Database, is_sqlite_file
 from link_harvest.store.reader import RunReader
 from link_harvest.text.files import read_text, replacing
@@ -32,7 +38,12 @@ log = logging.getLogger(__name__)
 
 CheckTarget = FilePath | Sequence[FilePath] | Run | RunReader
 
-_SHAPE_THE_RUN = ("external", "also_host", "alias", "include", "exclude", "exclude_path", "site_url", "drop_param")
+_SHAPE_THE_RUN = (
+    "external", "external_fragments", "also_host", "alias", "include", "exclude", "exclude_path", "site_url",
+    "drop_param",
+)  # fmt: skip
+# The options that also say how to read the folder of --sources.
+_SHAPE_THE_SOURCES = ("generator", "exclude_path", "max_page_bytes", "max_page_links", "workers")
 
 
 async def check(
@@ -47,20 +58,104 @@ async def check(
     """Checks URLs, folders and files, or a run. The keywords are the flags of `link-harvest check`."""
     chosen = session.options(CheckOptions, options)
     known = _known(session, chosen["baseline"], baseline_text)
-    for path in filter(None, (chosen["write_baseline"], chosen["root"])):
+    for path in filter(None, (chosen["write_baseline"], chosen["root"], chosen["cache"], chosen["sources"])):
         session.require_files(path)
     async with within_total_timeout(total_timeout):
-        stored = stored_run(session, target)
-        with stored or closing(await _crawl(session, _texts(target), options, progress)) as run:
-            if stored:
+        with ExitStack() as stack:
+            stored = stored_run(session, target)
+            run = stack.enter_context(stored) if stored else None
+            if run:
                 _require_judging_only(run, chosen)
-            judgement = await judge(run, FindingSettings.of(chosen), StopDeadline(session.interrupted.is_set), known)
-            result = CheckResult(judgement, " ".join(run.header.start), chosen["fail_on"], SiteOverview.of(run))
+            if chosen["fix"] or chosen["diff"]:
+                _require_files_to_fix(session, run or _texts(target), chosen)
+            cache = stack.enter_context(open_cache(chosen, chosen["hosts"]))
+            sources = stack.enter_context(closing(await _read_sources(session, chosen))) if chosen["sources"] else None
+            job = _CheckJob(session, run or _texts(target), known, cache, sources, progress)
+            judgement, subject, overview = await (job.fix(options) if chosen["fix"] else job.check(options))
     for gap in judgement.gaps:
         log.warning("The check is incomplete. %s", gap)
+    mode: FixMode | None = "fix" if chosen["fix"] else "diff" if chosen["diff"] else None
+    result = CheckResult(judgement, subject, chosen["fail_on"], overview, mode)
     if chosen["write_baseline"]:
         _store_baseline(chosen["write_baseline"], result)
     return result
+
+
+class _Checked(NamedTuple):
+    judgement: Judgement
+    subject: str
+    overview: SiteOverview
+
+
+class _CheckJob(msgspec.Struct, frozen=True):
+    """What stays the same when a target is checked again after --fix."""
+
+    session: Session
+    target: RunReader | list[str]
+    known: set[Problem]
+    cache: LinkCache | None
+    sources: RunReader | None
+    progress: ProgressCallback | None
+
+    async def check(self, given: Mapping[str, Any]) -> _Checked:
+        options, target = self.session.options(CheckOptions, given), self.target
+        with nullcontext(target) if isinstance(target, RunReader) else closing(await self._crawl(target, given)) as run:
+            judgement = await judge(
+                run,
+                FindingSettings.of(options),
+                StopDeadline(self.session.interrupted.is_set),
+                self.known,
+                history=History(self.cache, run, options["grace"]) if self.cache else None,
+                parsers=None if run is target else await self.session.parsers(options),
+                sources=self.sources,
+                plan_changes=options["fix"] or options["diff"],
+            )
+            return _Checked(judgement, " ".join(run.header.start), SiteOverview.of(run))
+
+    async def fix(self, given: Mapping[str, Any]) -> _Checked:
+        """Checks, edits, and checks the edited files again. A build or a stored run stays as it was read."""
+        can_repeat = self.sources is None and not isinstance(self.target, RunReader)
+        checked = await self.check({**given, "run": None} if can_repeat else given)
+        made = [] if self.session.interrupted.is_set() else write_changes(checked.judgement.changes)
+        if can_repeat and (made or given.get("run")):
+            checked = await self.check({**given, "fix": False})
+        notes = [*checked.judgement.notes, describe_changes(made, is_checked=can_repeat)]
+        return checked._replace(judgement=replace(checked.judgement, changes=made, notes=notes))
+
+    async def _crawl(self, targets: list[str], given: Mapping[str, Any]) -> RunReader:
+        session = self.session
+        options = session.options(CheckOptions, given)
+        if not targets and options["resume"] and options["run"]:
+            targets, earlier = asked_of(session, CheckOptions, options["run"])
+            options = session.options(CheckOptions, given, earlier)
+        if not targets:
+            raise UsageError("Say what to check: a URL, a folder, some files or a run file. `.` is this folder.")
+        if options["external_fragments"] and not (options["external"] or options["also_host"]):
+            raise UsageError("--external-fragments needs other hosts' pages. Add --external, or --also-host GLOB.")
+        plan = check_plan(session, targets, options, options["root"])
+        plan = replace(plan, cache=self.cache, external_fragments=options["external_fragments"])
+        return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress)
+
+
+async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
+    folder = os.fspath(chosen["sources"] or "")
+    if not Path(folder).is_dir():
+        raise InputError(f"--sources {folder} is not a folder. Name the one that the site is built from.")
+    values: Mapping[str, Any] = chosen
+    options = session.options(CheckOptions, {name: values[name] for name in _SHAPE_THE_SOURCES} | {"render": "never"})
+    plan = replace(check_plan(session, [folder], options), sitemap=False, probe=False, explains=True, keeps_bytes=False)
+    return await execute(session, plan, header_for("check", CheckOptions, plan))
+
+
+def _require_files_to_fix(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
+    session.require_files("--fix")
+    if options["fix"] and options["diff"]:
+        raise UsageError("--diff shows what --fix would change, and writes nothing. Give one of them.")
+    if options["resume"]:
+        raise UsageError("A resumed run read the files some time ago. Fix them without --resume.")
+    is_folder = target.header.folder if isinstance(target, RunReader) else not web_starts(target, session.require_files)
+    if not (is_folder or options["sources"]):
+        raise UsageError("A live site has no files to fix. Name the folder that it is built from with --sources DIR.")
 
 
 def stored_run(session: Session, target: object) -> AbstractContextManager[RunReader] | None:
@@ -87,7 +182,9 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
     tree = None
     starts = web_starts(targets, session.require_files)
     if starts is None:
-        tree = read_tree(targets, options, os.fspath(root) if root else None, options["exclude_path"])
+        tree = read_tree(
+            targets, options, os.fspath(root) if root else None, options["exclude_path"], options["generator"]
+        )
         starts = tree.starts
     return Plan(
         starts=starts,
@@ -97,25 +194,11 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         probe=True,
         under_start=tree is None,
         glimpse=True,
-        sources=starts.folder is not None and starts.folder.repository is not None,
         also_hosts=["*"] if options["external"] else options["also_host"],
         aliases=options["alias"],
         files=tree.files if tree else (),
         only_files=tree is not None,
     )
-
-
-async def _crawl(
-    session: Session, targets: list[str], given: Mapping[str, Any], progress: ProgressCallback | None
-) -> RunReader:
-    options = session.options(CheckOptions, given)
-    if not targets and options["resume"] and options["run"]:
-        targets, earlier = asked_of(session, CheckOptions, options["run"])
-        options = session.options(CheckOptions, given, earlier)
-    if not targets:
-        raise UsageError("Say what to check: a URL, a folder, some files or a run file. `.` is this folder.")
-    plan = check_plan(session, targets, options, options["root"])
-    return await execute(session, plan, header_for("check", CheckOptions, plan), progress)
 
 
 def _texts(target: object) -> list[str]:

@@ -1,0 +1,1 @@
+"""Works out what a faulty link should be, and edits the files for `check --fix`."""

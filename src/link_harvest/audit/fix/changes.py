@@ -1,0 +1,59 @@
+"""Writes the planned changes to the user's files, or shows them as a diff."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from link_harvest.model.findings import LinkEdit
+from link_harvest.text.files import cannot_write, replacing
+from link_harvest.text.words import counted
+
+log = logging.getLogger(__name__)
+
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+
+
+class FileChange(msgspec.Struct, frozen=True):
+    file: str
+    before: bytes
+    after: bytes
+    edits: list[LinkEdit]
+
+
+def write_changes(changes: Iterable[FileChange]) -> list[FileChange]:
+    """Writes each file whole or not at all. Returns the changes that were made."""
+    made = []
+    for change in changes:
+        try:
+            if Path(change.file).read_bytes() != change.before:
+                log.warning("Not fixed in %s: it has changed since it was read.", change.file)
+                continue
+            with replacing(change.file) as file:
+                file.write(change.after)
+        except OSError as error:
+            raise cannot_write(change.file, error) from None
+        made.append(change)
+    return made
+
+
+def describe_changes(changes: Sequence[FileChange], *, is_checked: bool) -> str:
+    """Says what was fixed. `is_checked` tells whether the report is about the edited files."""
+    if not changes:
+        return "No file was changed: no fix was certain and safe."
+    fixed = f"Fixed {counted(sum(len(change.edits) for change in changes), 'link')} in {counted(len(changes), 'file')}"
+    return f"{fixed}." if is_checked else f"{fixed}. The findings above are from before that: build and check again."
+
+
+def unified_diff(changes: Iterable[FileChange]) -> Iterator[bytes]:
+    """Yields a patch that `git apply` and `patch -p1` take in the working directory."""
+    import difflib
+
+    for change in changes:
+        name = os.fsencode(Path(os.path.relpath(change.file)).as_posix()) + b"\t" * (" " in change.file)
+        before, after = _LINE.findall(change.before), _LINE.findall(change.after)
+        for line in difflib.diff_bytes(difflib.unified_diff, before, after, b"a/" + name, b"b/" + name):
+            yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"

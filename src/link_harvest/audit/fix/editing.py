@@ -1,0 +1,77 @@
+"""Turns the certain corrections into changes to the files that it is safe to edit."""
+
+import hashlib
+import logging
+import os
+from functools import cache
+
+import msgspec
+
+from link_harvest import formats
+from link_harvest.audit.check.context import RunContext
+from link_harvest.audit.fix.builds import is_build_folder
+from link_harvest.audit.fix.changes import FileChange
+from link_harvest.audit.fix.spans import LinkKey, replace_urls
+from link_harvest.model.documents import ParseOptions
+from link_harvest.model.findings import LinkEdit
+from link_harvest.model.records import LINK_TYPES
+from link_harvest.page.html.generator import names_generator
+from link_harvest.page.reader import read_document
+from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.store.facts import StoredDocument
+from link_harvest.text.words import counted
+
+log = logging.getLogger(__name__)
+
+
+class Editor:
+    """Plans the edits to the files that one run read."""
+
+    def __init__(self, context: RunContext, wanted: dict[int, dict[LinkKey, str | None]]) -> None:
+        self._context = context
+        self._wanted = wanted
+        self._named = [absolute(path) for path in context.run.header.start]
+        self._tree = context.files.source_tree()
+        self._is_build = cache(lambda directory: is_build_folder(directory, self._named))
+
+    def changes(self) -> list[FileChange]:
+        changes = []
+        refused: dict[str, list[str]] = {}
+        for document_id, links in self._wanted.items():
+            page = self._context.run.document(document_id)
+            file = self._context.files.of(page.url) or ""
+            change = self._change(page, file, {key: text for key, text in links.items() if text})
+            if isinstance(change, str):
+                refused.setdefault(change, []).append(file)
+            else:
+                changes.append(change)
+                if len(change.edits) < len(links):
+                    refused.setdefault("a link's URL could not be changed safely", []).append(file)
+        for reason, files in refused.items():
+            log.warning("Not fixed in %s, such as %s: %s.", counted(len(files), "file"), min(files), reason)
+        return sorted((change for change in changes if change.edits), key=lambda change: change.file)
+
+    def _change(self, page: StoredDocument, file: str, wanted: dict[LinkKey, str]) -> FileChange | str:
+        """Returns the change, or the reason for leaving the file alone."""
+        path = absolute(file)
+        named = [each for each in self._named if path.is_relative_to(each)]
+        if not named:
+            return "it is outside the named folder"
+        if any(each.is_symlink() for each in (path, *path.parents) if each.is_relative_to(named[0])):
+            return "it is behind a symlink"
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            return error.strerror or "it cannot be read"
+        row = formats.FORMAT_BY_MEDIA_TYPE.get(page.content_type or "", formats.INPUT_FORMATS["html"])
+        if not row.is_source and (self._is_build(path.parent) or names_generator(data)):
+            return "it is in a build folder. Name its sources with --sources DIR"
+        if hashlib.sha256(data).hexdigest() != page.sha256:
+            return "its links come from a render" if page.render_reason else "it has changed since it was read"
+        if not os.access(path, os.W_OK):
+            return "it is read-only"
+        options = ParseOptions(url=page.url, format=row.name, types=frozenset(LINK_TYPES))
+        if self._tree and row.is_source:
+            options = msgspec.structs.replace(options, dialect=self._tree.dialect_of(path))
+        edited, changed = replace_urls(data, lambda body: read_document(body, options), wanted)
+        return FileChange(file, data, edited, [LinkEdit(file, *key, new) for key, new in changed.items()])

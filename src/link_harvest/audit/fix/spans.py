@@ -1,0 +1,117 @@
+"""Replaces URLs in a file's bytes, and changes no other byte.
+
+The parsers give no offsets, and a URL's text may also stand in code, in prose or in a longer URL. So each place where
+that text stands is marked, and the file is parsed again: a link whose URL then ends in a mark takes it from that place.
+That finds a reference's definition too, and works alike for every format.
+"""
+
+import codecs
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+import msgspec
+
+from link_harvest.model.documents import Document
+
+Parse = Callable[[bytes], Document]
+LinkKey = tuple[int, str]  # the line, and the URL as written
+
+_MAX_SINGLE_TRIALS = 200
+_MARKED = re.compile(r"(.*)zq(\d+)qz", re.DOTALL)
+# How a format may escape a URL: not at all, as HTML, as Markdown, and as a notebook's JSON.
+_ESCAPES: tuple[Callable[[str], str], ...] = (
+    str,
+    lambda url: url.replace("&", "&amp;"),
+    lambda url: re.sub(r"[()]", r"\\\g<0>", url),
+    lambda url: re.sub(r"[()_]", r"\\\g<0>", url),
+    lambda url: json.dumps(url)[1:-1],
+    lambda url: json.dumps(url)[1:-1].replace("/", "\\/"),
+)
+
+
+class _UrlSpan(msgspec.Struct, frozen=True):
+    start: int
+    end: int
+    url: str
+    escape: Callable[[str], str]
+
+
+def replace_urls(data: bytes, parse: Parse, wanted: Mapping[LinkKey, str]) -> tuple[bytes, dict[LinkKey, str]]:
+    """Returns the new bytes, and the new URL of each link that changed.
+
+    A link is left alone if its URL cannot be found, and all are if the result would not parse as intended.
+    """
+    before = parse(data)
+    keys = [(link.line or 0, link.raw_href.strip()) for link in before.occurrences]
+    try:
+        file = _MarkedFile(data, before, parse)
+        changed, replacements = file.plan({index: wanted[key] for index, key in enumerate(keys) if key in wanted})
+        edited = file.spliced(replacements)
+    except (UnicodeError, LookupError):
+        return data, {}
+    after = parse(edited)
+    expected = [changed.get(index, url) for index, url in enumerate(_urls(before))]
+    if _urls(after) != expected or after.fragment_ids != before.fragment_ids:
+        return data, {}
+    return edited, {keys[index]: url for index, url in sorted(changed.items())}
+
+
+def _urls(document: Document) -> list[str]:
+    return [link.raw_href.strip() for link in document.occurrences]
+
+
+class _MarkedFile:
+    def __init__(self, data: bytes, document: Document, parse: Parse) -> None:
+        self._links = document.occurrences
+        self._urls = _urls(document)
+        self._parse = parse
+        # With an explicit byte order, a byte-order mark stays in the text, and so in the file.
+        self._codec = codecs.lookup(document.facts.encoding or "utf-8").name.removesuffix("-sig")
+        self._text = data.decode(self._codec, "surrogateescape")
+        if self.spliced({}) != data:
+            raise UnicodeError("the file does not survive decoding")
+
+    def plan(self, wanted: Mapping[int, str]) -> tuple[dict[int, str], dict[_UrlSpan, str]]:
+        changed: dict[int, str] = {}
+        replacements = {}
+        for span, users in self._users({self._urls[index] for index in wanted}).items():
+            new = {wanted[index] for index in users if index in wanted}
+            if len(new) == 1 and not any(self._links[index].ignored for index in users):
+                (url,) = new
+                changed |= dict.fromkeys(users, url)
+                replacements[span] = span.escape(url)
+        return changed, replacements
+
+    def spliced(self, replacements: Mapping[_UrlSpan, str]) -> bytes:
+        parts, position = [], 0
+        for span in sorted(replacements, key=lambda span: span.start):
+            parts += [self._text[position : span.start], replacements[span]]
+            position = span.end
+        return "".join([*parts, self._text[position:]]).encode(self._codec, "surrogateescape")
+
+    def _users(self, urls: set[str]) -> dict[_UrlSpan, list[int]]:
+        """Maps each place that holds one of the URLs to the links that take their URL from it."""
+        if not urls:
+            return {}
+        spellings = {escape(url): (url, escape) for url in sorted(urls) for escape in reversed(_ESCAPES)}
+        choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        found = re.finditer(rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?:{choices})(?![A-Za-z0-9])", self._text)
+        spans = [_UrlSpan(match.start(), match.end(), *spellings[match[0]]) for match in found]
+        if (users := self._trial(spans)) is not None:
+            return users
+        # A mark broke some syntax, such as a reference's label that has the same text as its URL.
+        trials = (self._trial([span]) or {} for span in spans[:_MAX_SINGLE_TRIALS])
+        return {span: links for trial in trials for span, links in trial.items()}
+
+    def _trial(self, spans: Sequence[_UrlSpan]) -> dict[_UrlSpan, list[int]] | None:
+        marks = {span: f"{self._text[span.start : span.end]}zq{number}qz" for number, span in enumerate(spans)}
+        marked = _urls(self._parse(self.spliced(marks)))
+        if len(marked) != len(self._urls):
+            return None
+        users: dict[_UrlSpan, list[int]] = {}
+        for index, (url, marked_url) in enumerate(zip(self._urls, marked, strict=True)):
+            match = _MARKED.fullmatch(marked_url)
+            if match and match[1] == url != marked_url and spans[int(match[2])].url == url:
+                users.setdefault(spans[int(match[2])], []).append(index)
+        return users
