@@ -10,45 +10,9 @@ from link_harvest import urls
 from link_harvest.page.context.sentences import sentence_starts
 from link_harvest.page.html.microsyntax import srcset_urls
 from link_harvest.page.text import collapse
-from support.reading import EVERY_TYPE, PAGE, PROSE, read, records
+from support.reading import EVERY_TYPE, PAGE, random_page, read, records
 
-TAGS = (
-    *("p", "div", "li", "ul", "dl", "dt", "dd", "table", "tr", "td", "th", "thead", "caption", "h1", "h2", "pre"),
-    *("span", "b", "figure", "figcaption", "nav", "main", "header", "footer", "aside", "article", "section", "form"),
-    *("blockquote", "button", "select", "noscript", "template", "slot", "svg", "my-card", "hr", "br", "area href=m"),
-)
-ATTRIBUTES = (
-    *[""] * 8,
-    *("class=card", "class=footer", "id=comments", "class=share", "role=heading", "role=main", "hidden"),
-    *("colspan=3", "rowspan=2", "style='background:url(b.png)'", "shadowrootmode=open"),
-)
-TEXTS = (
-    PROSE,
-    PROSE * 7,
-    "Read more",
-    " ",
-    "\n\n",
-    "Dr. ",
-    "。",
-    "© 2020 ",
-    "Related:",
-    "\0\ud800",
-    "x" * 600,
-    "\u200b",
-)
 HREF_PARTS = ("/", "\\", "..", ".", "a", "é", " ", "\t", "#", "?", ":", "http:", "https://", "%", "@", "`", "<")
-
-
-def random_page(rng):
-    makers = (
-        lambda: f"<{rng.choice(TAGS)} {rng.choice(ATTRIBUTES)}>",
-        lambda: f"<{rng.choice(TAGS)} {rng.choice(ATTRIBUTES)}>",
-        lambda: f"</{rng.choice(TAGS)}>",
-        lambda: rng.choice(TEXTS),
-        lambda: rng.choice(("<a href=x>", "</a>", "<a href=y>link</a>", "<img src=i alt=Alt>", "<a href=z></a>")),
-        lambda: "<script>SECRET</script>",
-    )
-    return "".join(rng.choice(makers)() for _ in range(rng.randrange(120)))
 
 
 @pytest.mark.parametrize("seed", range(10))

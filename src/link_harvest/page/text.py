@@ -38,9 +38,9 @@ def well_formed(text: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def excerpt(text: str, low: int, high: int) -> str:
-    """Returns `text[low:high]` or, if that is too long for a context, its first whole words."""
-    left, right = word_range(text, low, high, low, low, MAX_CONTEXT_CHARS)
+def excerpt(text: str, low: int, high: int, limit: int = MAX_CONTEXT_CHARS) -> str:
+    """Returns `text[low:high]` or, if that is longer than `limit`, its first whole words."""
+    left, right = word_range(text, low, high, low, low, limit)
     return text[left:right].strip()
 
 

@@ -71,3 +71,10 @@ def test_markdown_has_its_own_facts_and_no_obstacle():
     assert (document.facts.title, document.facts.obstacle) == ("Café", None)
     assert document.facts.encoding == "utf-16le"
     assert "café" in document.fragment_ids
+
+
+def test_a_rendered_page_has_the_lines_of_its_source():
+    source = b"<a href=a>One</a>\n<a href=a>Two</a>\n<a href=b>Old</a>\n<a href=c>Gone</a>"
+    rendered = "<a href=new>New</a><a href=a>Added</a><a href=a>Two</a><a href=a>One</a><a href=b>Reworded</a>"
+    assert [each.line for each in read(rendered, rendered=True, source=source).occurrences] == [None, None, 2, 1, 3]
+    assert {each.line for each in read(rendered, rendered=True).occurrences} == {None}

@@ -1,7 +1,15 @@
+import html
+import random
+import tracemalloc
+
 import pytest
 
+from link_harvest.errors import PageTooLargeError
+from link_harvest.page import css
 from link_harvest.page.html.microsyntax import parse_refresh, srcset_urls
 from support.reading import EVERY_TYPE, only, read, records
+
+JSON_LD = "<script type=application/ld+json>{}</script>"
 
 
 def typed(page, **options):
@@ -31,7 +39,27 @@ def typed(page, **options):
         ("<html style='background:url(a)'><body background=b><b style=\"x:URL('c')\">", "image:a image:b image:c"),
         ("<a href=a style='background:url(b)'>x</a><map><area href=c></map>", "link:a image:b link:c"),
         ("<style>@import 'a'; @font-face{src:url(b)} p{background:url(c)}</style>", "css:a font:b image:c"),
+        ("<video><track src=a></video><blockquote cite=b><q cite=c></q><del cite=''>", "media:a meta:b meta:c"),
+        ("<svg><use href=a#i /><use xlink:href=#own /><feImage href=b /></svg>", "image:a#i image:b"),
+        ("<svg><script xlink:href=a /><a xlink:href=b>B</a></svg><a xlink:href=no>", "js:a link:b"),
+        ("<link rel=preload as=image href=a imagesrcset='b 1x, c 2x'>", "image:a image:b image:c"),
+        ("<link rel=preload as=style href=a><link rel=prefetch as=Script href=b>", "css:a js:b"),
+        ("<link rel=prefetch href=a.js><link rel=prefetch href=b.html>", "js:a.js meta:b.html"),
+        ("<link rel=next href=a><link rel=license href=b><link rel=pingback href=no>", "meta:a meta:b"),
+        ("<form action=a><button formaction=b><input formaction=no formmethod=post></form>", "form:a form:b"),
+        ("<form action=no method=POST><button formaction=no></form><form action=''></form>", ""),
+        (
+            '<script type=importmap>{"imports": {"a": "a", "p/": "p/"}, "scopes": {"/": {"b": "b"}}}</script>',
+            "js:a js:b",
+        ),
+        ('<script type=importmap>{"imports": ["no"]}</script><script type=importmap>{"imports</script>', ""),
+        (JSON_LD.format('{"@context": {"image": "no"}, "logo": "a", "x": [{"image": ["b"]}]}'), "image:a image:b"),
+        (JSON_LD.format('{"url": "no", "logo": {"url": "a"}, "image": {"@id": "#i"}}'), "image:a"),
+        (JSON_LD.format('[{"@type": "ImageObject", "url": "no", "contentUrl": "a"}]'), "image:a"),
+        (JSON_LD.format("[" * 5000), ""),
+        ("<iframe src=no srcdoc='<a href=a>A</a><meta http-equiv=refresh content=0;b>'></iframe>", "link:a frame:b"),
     ],
+    ids=lambda value: value[:40],
 )
 def test_types(page, expected):
     assert typed(page) == expected
@@ -65,7 +93,7 @@ def test_lines_within_a_style_element():
 
 
 @pytest.mark.parametrize(
-    ("css", "expected"),
+    ("text", "expected"),
     [
         ("a{clip-path:url(#clip)} /* url(old.png) */ b{content:'url(no)';c:url()}", ""),
         ("a{b:url(data:image/png;base64,AAAA)}", ""),
@@ -80,8 +108,96 @@ def test_lines_within_a_style_element():
     ],
     ids=range(10),
 )
-def test_stylesheets(css, expected):
-    assert typed(css, format="css") == expected
+def test_stylesheets(text, expected):
+    assert typed(text, format="css") == expected
+
+
+def test_a_stylesheet_reads_the_same_in_chunks(monkeypatch):
+    parts = (
+        "a{",
+        "}",
+        ";",
+        "@media x{",
+        "@font-face{",
+        "b:url(a)",
+        "url('b;{')",
+        "/* ; url(c) { */",
+        "'x;url(d)'",
+        "\\;",
+    )
+    parts += ("@import 'e';", "\n", "\r\n", "image-set('f' 1x)", "@supports (x:url(no))", "url(data:a/b;base64,AA/A)")
+    rng = random.Random(0)
+    sheets = ["".join(rng.choices(parts, k=40)) for _ in range(150)]
+    whole = [list(css.css_urls(sheet)) for sheet in sheets]
+    monkeypatch.setattr(css, "_CHUNK_CHARS", 16)
+    assert [list(css.css_urls(sheet)) for sheet in sheets] == whole
+
+
+def test_the_tokens_of_a_large_stylesheet_are_not_all_kept(monkeypatch):
+    monkeypatch.setattr(css, "_CHUNK_CHARS", 1000)
+    sheet = "@media print{" + "a{b:c}" * 5000 + "a{b:url(last)}}"
+    typed("a{b:url(imports)}", format="css")
+    tracemalloc.start()
+    try:
+        assert typed(sheet, format="css") == "image:last"
+        assert tracemalloc.get_traced_memory()[1] < 20 * len(sheet)
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_endless_declaration_is_refused_but_an_embedded_file_is_not(monkeypatch):
+    monkeypatch.setattr(css, "_CHUNK_CHARS", 100)
+    monkeypatch.setattr(css, "_MAX_CHUNK_CHARS", 1000)
+    assert typed(f"a{{b:url(data:font/woff2;base64,{'A' * 5000});c:url(d)}}", format="css") == "image:d"
+    with pytest.raises(PageTooLargeError, match="line 2 has a selector"):
+        typed(f"a{{}}\nb{{c:{'1 ' * 5000}url(d)}}", format="css")
+
+
+def test_the_records_of_a_srcdoc_stand_where_its_frame_does():
+    page = (
+        "<base href=/b/><a href=a>A</a>\n<nav><iframe srcdoc='\n<p>See <a href=b>B</a>.'></iframe></nav><a href=c>C</a>"
+    )
+    _, inner, last = records(page)
+    assert (inner.resolved_url, inner.line, inner.context, inner.region) == (
+        "https://example.com/b/b",
+        3,
+        "See B.",
+        "nav",
+    )
+    assert (inner.position, last.position) == (1, 2)
+
+
+def test_deeply_nested_srcdoc_is_refused():
+    page = "<a href=x>"
+    for _ in range(12):
+        page = f'<iframe srcdoc="{html.escape(page)}"></iframe>'
+    with pytest.raises(PageTooLargeError, match="srcdoc"):
+        read(page)
+
+
+def test_an_svg_file():
+    text = """<?xml version="1.0"?><?xml-stylesheet href="a.css"?>
+    <s:svg xmlns:s="http://www.w3.org/2000/svg" xmlns:l="http://www.w3.org/1999/xlink">
+    <s:style><![CDATA[ a > b { fill: url(b.png) } ]]></s:style><s:script l:href="c.js"/>
+    <s:a l:href="d.html"><s:text>Café</s:text></s:a><s:image href="e.png"/>
+    <s:path fill="url(#own)" filter="url(f.svg#blur)"/></s:svg>"""
+    found = records(text.encode(), format="svg", types=EVERY_TYPE)
+    assert [(record.type, record.raw_href, record.line) for record in found] == [
+        *(("css", "a.css", 1), ("image", "b.png", 3), ("js", "c.js", 3)),
+        *(("link", "d.html", 4), ("image", "e.png", 4), ("image", "f.svg#blur", 5)),
+    ]
+    assert (found[3].anchor, found[3].attribute) == ("Café", "xlink:href")
+
+
+def test_a_manifest():
+    text = """{"name": "App",
+    "icons": [{"src": "\\/a.png"}, {"src": 3}, null],
+    "shortcuts": [{"url": "b", "icons": [{"src": "c"}]}], "screenshots": [{"src": "d"}]}"""
+    found = records(text.encode("utf-8-sig"), format="manifest", types=EVERY_TYPE)
+    assert [(record.type, record.raw_href, record.line) for record in found] == [
+        *(("icon", "/a.png", 2), ("icon", "c", 3), ("meta", "b", 3), ("image", "d", 3))
+    ]
+    assert typed("<!doctype html>", format="manifest") == ""
 
 
 def test_a_stylesheet_resolves_against_its_own_url():

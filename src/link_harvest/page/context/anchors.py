@@ -26,7 +26,7 @@ def anchor_of(layout: Layout, link: ReferenceSpan) -> str:
 def anchors_without_layout(tree: Document, links: list[Element]) -> list[str] | None:
     """Gives what `anchor_of` would, at a tenth of a layout's cost. Returns None if only a layout can tell."""
     inner = tree.select(_MAY_PART_WORDS)
-    if any(element.tag in ("a", "area") for element in inner):
+    if any(element.tag in ("a", "area") for element in inner) or tree.select_one(":is(svg, math) area"):  # nested links
         return None
     compound = {element.closest("a") for element in inner}
     anchors = [collapse(link.text) for link in links]

@@ -12,7 +12,7 @@ from link_harvest.page.context.prose import SentenceFinder
 from link_harvest.page.context.tables import TableRows
 from link_harvest.page.layout.boxes import Box, Layout, ReferenceSpan, TextRun
 from link_harvest.page.layout.traits import CAPTION, HEADING, ITEM, NAV
-from link_harvest.page.text import word_range
+from link_harvest.page.text import excerpt, word_range
 
 Context = tuple[str, ContextKind, int | None]  # the text, its kind, and the anchor's offset in it
 
@@ -65,27 +65,22 @@ class ContextFinder:
             passage = self._choose(ref, run, anchor)
         context, offset = self._cut(passage, ref, anchor, self._limit)
         if heading and self._unit == "section" and not context.startswith(heading):
-            lead = heading[: word_range(heading, 0, len(heading), 0, 0, self._limit // 2)[1]].rstrip()
-            if not context:
-                return lead, passage.kind, None
-            if (spare := self._limit - len(lead + _AFTER_HEADING)) > 0:
-                context, offset = self._cut(passage, ref, anchor, spare)
-                lead += _AFTER_HEADING
-                return (lead + context).strip(), passage.kind, None if offset is None else len(lead) + offset
-        return context, passage.kind, offset
+            lead = excerpt(heading, 0, len(heading), self._limit // 2) + _AFTER_HEADING
+            if self._limit > len(lead) > len(_AFTER_HEADING):
+                context, offset = self._cut(passage, ref, anchor, self._limit - len(lead))
+                context, offset = lead + context if context else lead.removesuffix(_AFTER_HEADING), len(lead) + offset
+        if offset < 0 or not context.startswith(anchor, offset):
+            offset = context.find(anchor)  # a picture's `alt` is often its card's title
+        return context, passage.kind, offset if anchor and offset >= 0 else None
 
-    def _cut(self, passage: _Passage, ref: ReferenceSpan, anchor: str, limit: int) -> tuple[str, int | None]:
+    def _cut(self, passage: _Passage, ref: ReferenceSpan, anchor: str, limit: int) -> tuple[str, int]:
+        """Returns the text, and the offset in it at which the reference stands."""
         text = passage.text or self._text
         start, end = passage.link or (ref.start, min(ref.end, passage.high))
         low, high = word_range(text, passage.low, passage.high, start, end, limit)
-        context = text[low:high].strip()
-        if not context:
-            context = anchor[: word_range(anchor, 0, len(anchor), 0, 0, limit)[1]].rstrip()
-            return context, 0 if context and context == anchor else None
-        offset = start + text.startswith(" ", start) - low - (text[low] == " ")
-        if offset < 0 or not context.startswith(anchor, offset):
-            offset = context.find(anchor)  # a picture's `alt` is often its card's title
-        return context, offset if anchor and offset >= 0 else None
+        if context := text[low:high].strip():
+            return context, start + text.startswith(" ", start) - low - (text[low] == " ")
+        return excerpt(anchor, 0, len(anchor), limit), 0
 
     def _sentence(self, ref: ReferenceSpan, run: TextRun) -> _Passage:
         if ref.last_run == ref.run and (sentence := self._prose.sentence(ref, run)):

@@ -1,5 +1,6 @@
 """Explains the records of a page that has been laid out: their contexts, headings, regions and citing sentences."""
 
+from msgspec.structs import replace
 from turbohtml import Element
 
 from link_harvest.errors import PageTooLargeError
@@ -56,6 +57,8 @@ def add_citing_sentences(references: References, layout: Layout, citations: list
         """A mark that is alone in a table cell has its row. One among nothing but links cites no claim."""
         if (ref := spans.get(mark)) is None:
             return None
+        if ref.start == ref.end > layout.runs[ref.run].start:  # a mark with no text goes with the character before it
+            ref = replace(ref, start=ref.start - 1, end=ref.start - 1)
         claim, kind, _ = sentences.of(ref, "")
         if kind != "sentence":
             claim, kind, _ = units.of(ref, "")

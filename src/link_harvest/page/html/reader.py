@@ -30,6 +30,7 @@ from link_harvest.page.regions.articles import read_hints
 from link_harvest.page.regions.assignment import TextRegion, find_regions
 from link_harvest.page.resolver import Resolver
 from link_harvest.page.robots_meta import robots_directives
+from link_harvest.page.walls import wall_evidence
 
 _MAX_SRCDOC_DEPTH = 10
 
@@ -84,6 +85,8 @@ class _PageReader:
     def read(self) -> Document:
         options, (elements, records) = self._options, self._references
         drop_unseen_text(self._tree)
+        if self._is_web_page:  # before any layout, so that all stages judge a long page by the same tree
+            self._facts = replace(self._facts, wall=wall_evidence(self._tree, self._facts.title, None))
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
             records[index].anchor = resource_anchor(elements[index])
@@ -162,10 +165,12 @@ class _PageReader:
         }
 
     def _read_text_facts(self, layout: Layout) -> None:
-        obstacle = None
+        text, title = layout.text.rstrip(), self._facts.title
+        self._facts = replace(self._facts, text_length=len(text))
         if self._is_web_page:
-            obstacle = find_obstacle(self._tree, layout, lambda: self._regions, self._facts.title or "", self._scripts)
-        self._facts = replace(self._facts, obstacle=obstacle, text_length=len(layout.text.rstrip()))
+            obstacle = find_obstacle(self._tree, layout, lambda: self._regions, title or "", self._scripts)
+            wall = wall_evidence(self._tree, title, text) if len(text) <= SHORT_PAGE_CHARS else self._facts.wall
+            self._facts = replace(self._facts, obstacle=obstacle, wall=wall)
 
     @cached_property
     def _regions(self) -> list[TextRegion]:

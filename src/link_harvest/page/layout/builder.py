@@ -20,11 +20,11 @@ _BLOCK_ROLES = frozenset({"navigation", "main", "banner", "contentinfo", "comple
 # Unwrapping these in C first more than halves the nodes that Python has to visit.
 _PLAIN_INLINE = (
     ":is(span, code, em, strong, b, i, u, tt, font, var, kbd, samp, acronym,"
-    " path, polygon, circle, g, use, a:not([href]))"
+    " path, polygon, circle, g, a:not([href]))"
     r":not([style*=url i], [style*=image i], [style*='\\'], [role], [aria-label], [title],"
     " [data-located])"
 )
-_SHAPES = frozenset({"path", "polygon", "circle", "g", "use"})  # of those, the ones that may name a resource
+_SHAPES = frozenset({"path", "polygon", "circle", "g"})  # of those, the ones whose paint may be a resource
 _TABLE_ROLES = {
     **dict.fromkeys(("table", "grid", "treegrid"), "table"),
     **dict.fromkeys(("cell", "gridcell"), "td"),
