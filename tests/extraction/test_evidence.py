@@ -101,7 +101,7 @@ def test_a_contract_adds_to_the_keywords():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (b"%PDF-1.7\n<a href=x>", "a PDF"),
+        (b"%PDF-1.7\n<a href=x>", "PDF is damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0", "a PNG image"),
         (b"From: <Saved by Blink>\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n", "an MHTML archive"),
         (b'<?xml version="1.0"?>\n<svg width="9"><path d="M0 0"/></svg>\n', "an SVG image"),

@@ -9,9 +9,10 @@ import sys
 import pytest
 
 from link_harvest import extract, extract_file
-from link_harvest.report.pages import page_report
+from link_harvest.report.pages import PagePrinter
 from support.command import cli, write_tree
 from support.pages import PAGE
+from support.server import links, redirect
 
 FILES = {
     "page.html": '<link rel="canonical" href="/c"><p><a href="a">One}\n</a> <a href="b"></a>',
@@ -29,7 +30,7 @@ def run(tmp_path):
 def test_one_page_is_an_object_and_the_same_as_in_python(run, tmp_path):
     done, result = run(tmp_path / "page.html"), extract_file(tmp_path / "page.html", url=PAGE)
     assert (done.status, done.stderr, done.json) == (0, "", result.to_dict())
-    assert done.raw == b"".join(page_report(result))
+    assert done.raw == b"".join(PagePrinter("json").report(result))
     assert list(done.json) == ["page", "ok", "findings", "links", "destinations"]
 
 
@@ -61,7 +62,7 @@ def test_exit_status(run, arguments, status):
 def test_every_input_has_a_row(run):
     arguments = (*FILES, "missing.html", "--kept-only", "--output")
     link, *others = map(json.loads, run(*arguments, "jsonl").stdout.splitlines())
-    assert list(link)[-4:] == ["rejection", "requestedUrl", "canonicalUrl", "pageSha256"]
+    assert list(link)[-3:] == ["requestedUrl", "canonicalUrl", "pageSha256"]
     assert (link["anchor"], link["canonicalUrl"], len(link["pageSha256"])) == ("One}", "https://example.com/c", 64)
     expected = [("none.html", None), ("rejected.html", "task-invalid"), ("missing.html", "retrieval-failure")]
     assert [(row["input"], row["finding"] and row["finding"]["kind"]) for row in others] == expected
@@ -72,11 +73,34 @@ def test_every_input_has_a_row(run):
     assert all(words in table for words in ("One}", "The page has no links.", "task-invalid:", "retrieval-failure:"))
 
 
+def test_verify_shows_in_every_row(serve):
+    site = serve(
+        {"/": links("/old#a", "/gone", "mailto:a@example.com", "/old#b"), "/old": redirect("/new"), "/new": "a"}
+    )
+    rows = [json.loads(line) for line in cli("extract", site.url, "--verify", "--output", "jsonl").stdout.splitlines()]
+    assert [(row["status"], row["verdict"]) for row in rows] == [
+        (200, "moved"),
+        (404, "broken"),
+        (None, None),
+        (200, "moved"),
+    ]
+    assert (rows[0]["finalUrl"], rows[0]["redirects"]) == (
+        f"{site.url}/new",
+        [{"url": f"{site.url}/old", "status": 301}],
+    )
+    header, first, *others = csv.reader(
+        io.StringIO(cli("extract", site.url, "gone.html", "--verify", "--output", "csv").stdout)
+    )
+    assert header[18:24] == ["requestedUrl", "canonicalUrl", "pageSha256", "input", "finding", "findingMessage"]
+    assert (first[header.index("status")], first[header.index("redirects")], first[-1]) == ("200", "1", "moved")
+    assert {len(row) for row in others} == {len(header)}
+
+
 def test_hostile_text_stays_text():
     result = extract('<title>\x1b[2J</title><a href="=1+1\n\x1b[0m">=cmd()\x1b[31m\x9b\u202e</a>')
-    row = next(csv.DictReader(io.StringIO(b"".join(page_report(result, "csv")).decode())))
+    row = next(csv.DictReader(io.StringIO(b"".join(PagePrinter("csv").report(result)).decode())))
     assert (row["anchor"][:2], row["rawHref"][:2]) == ("'=", "'=")
-    assert b"".join(page_report(result, "table")).decode().replace("\n", "").isprintable()
+    assert b"".join(PagePrinter("table").report(result)).decode().replace("\n", "").isprintable()
 
 
 def test_a_saved_page_loads_nothing_heavy(tmp_path):
@@ -84,4 +108,14 @@ def test_a_saved_page_loads_nothing_heavy(tmp_path):
     command = [sys.executable, "-c", script, "extract", write_tree(tmp_path, FILES) / "page.html"]
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
     assert "turbohtml" in loaded
-    assert not loaded & {"aiohttp", "rich", "uvloop", "playwright", "markdown_it", "warcio", "sqlite3", "jinja2"}
+    assert not loaded & {
+        "aiohttp",
+        "rich",
+        "uvloop",
+        "playwright",
+        "markdown_it",
+        "warcio",
+        "sqlite3",
+        "jinja2",
+        "pypdfium2",
+    }

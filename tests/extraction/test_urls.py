@@ -39,8 +39,8 @@ def test_a_page_is_known_by_where_it_was_requested_and_where_it_was_found(serve)
         (Reply("", 401), "retrieval-failure", False, "--auth"),
         (redirect("/"), "retrieval-failure", False, "redirect-loop"),
         (lambda request: None, "retrieval-failure", True, "connection"),
-        (Reply("%PDF-", type="application/pdf"), "content-invalid", None, "application/pdf"),
-        (Reply("%PDF-1.4"), "content-invalid", None, "a PDF"),
+        (Reply("PK", type="application/zip"), "content-invalid", None, "application/zip"),
+        (Reply("%PDF-1.4"), "content-invalid", None, "PDF is damaged"),
         (Reply("[a](b)", type="text/plain"), "content-invalid", None, "--input-format"),
     ],
 )
@@ -83,6 +83,7 @@ def test_verify_adds_responses_to_destinations_and_changes_no_record(serve):
         "fetchKey": f"{site.url}/moved", "transformations": [], "internal": True, "links": [2], "status": 200,
         "finalUrl": f"{site.url}/file", "contentType": "application/pdf", "canonicalUrl": None,
         "redirects": [{"url": f"{site.url}/moved", "status": 301}], "error": None, "skipped": None,
+        "verdict": "moved",
     }  # fmt: skip
     assert (result.ok, result.findings[-1].kind, result.findings[-1].count) == (True, "follow-up-failure", 4)
     assert again.destinations == result.destinations

@@ -1,16 +1,52 @@
-"""Opens the inputs and finds the exit status, for the commands that read single pages."""
+"""Opens the inputs, prints the results and finds the exit status, for the commands that read single pages."""
 
-from typing import TYPE_CHECKING
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
+from typing import TYPE_CHECKING, Any
 
 from link_harvest.cli.invocation import Exit, Invocation, Operand
 from link_harvest.cli.messages import LOGGER
+from link_harvest.cli.running import run_job
+from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
+from link_harvest.options.extracting import verifies
 
 if TYPE_CHECKING:
     from link_harvest.extraction.inputs.opening import Input
     from link_harvest.model.pages import PageFinding
+    from link_harvest.report.pages import Printed, ResultPrinter
 
-INPUTS = Operand("inputs", "INPUT", "A URL, an HTML, Markdown or WARC file, a folder of them, or - for stdin.", "*")
+INPUTS = Operand("inputs", "INPUT", "A URL, a file (HTML, Markdown, PDF, WARC...), a folder, or - for stdin.", "*")
+
+
+def print_pages(
+    call: Invocation,
+    resolve: Callable[[Session, Mapping[str, object]], Any],
+    stream: Callable[..., AsyncGenerator["Printed", None]],
+    printer_type: "type[ResultPrinter[Any]]",
+) -> Exit:
+    """Prints each page's result as it comes. `resolve` gives the options that `stream` takes."""
+    from link_harvest.extraction.inputs.opening import holds_many
+
+    inputs = opened_inputs(call)
+    is_batch = len(inputs) != 1 or bool(call.value("input_list")) or holds_many(inputs[0])
+    printer = printer_type(call.value("output"), is_batch, verifies(call.keywords))
+    tally = Tally()
+
+    async def job(session: Session) -> None:
+        async with aclosing(stream(session, inputs, resolve(session, call.keywords), printer)) as pages:
+            async for page in pages:
+                call.output.write((printer.before(tally.pages), page.data))
+                was_read = page.problem is None or page.problem.kind != "retrieval-failure"
+                tally.add(page.input, page.problem, was_read=was_read)
+                for finding in page.warnings:
+                    LOGGER.warning("%s: %s %s", page.input, finding.message, finding.next_action)
+                if call.output.closed:
+                    break
+
+    run_job(job, network=needs_network(call))
+    call.output.write([printer.after()])
+    return tally.status
 
 
 def opened_inputs(call: Invocation) -> "list[Input]":

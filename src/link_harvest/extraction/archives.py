@@ -14,7 +14,7 @@ from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
 from link_harvest import urls
 from link_harvest.clock import timestamp
 from link_harvest.errors import PageTooLargeError
-from link_harvest.extraction.retrieved import Retrieved, failed, format_of_response, from_response, too_large
+from link_harvest.extraction.retrieved import Retrieved, failed, from_response, page_format, too_large
 from link_harvest.model.pages import Page
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve import decompression
@@ -71,7 +71,7 @@ class Archive:
         if record.headers["warc-type"] == "response":
             status, headers = _http_head(block)
         response = Response(url, status, headers.get("content-type") or None, temporary=status in TEMPORARY_STATUSES)
-        if 300 <= status < 400 or status in (204, 206) or not format_of_response(response.media_type, url):
+        if 300 <= status < 400 or status in (204, 206) or page_format(response.media_type, url) in (None, "pdf"):
             return None
         if not response.ok:
             return response

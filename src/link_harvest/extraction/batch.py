@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from link_harvest.extraction.anycrawler import ProviderReader
     from link_harvest.extraction.web import WebReader
     from link_harvest.retrieve.fetcher import Fetcher
-    from link_harvest.retrieve.throttle import Throttle
 
 log = logging.getLogger(__name__)
 
@@ -164,7 +163,6 @@ class Fetchers:
         self._session = session
         self._options = options
         self._local_urls = tuple(local_urls)
-        self._throttles: dict[str, Throttle] = {}
         self._for = lru_cache(maxsize=256)(self._make)
 
     def for_url(self, typed_url: str) -> "Fetcher":
@@ -174,4 +172,4 @@ class Fetchers:
         return self._for(self._local_urls)
 
     def _make(self, typed_urls: tuple[str, ...]) -> "Fetcher":
-        return self._session.fetcher(self._options, typed_urls, throttles=self._throttles)
+        return self._session.fetcher(self._options, typed_urls)

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
     from link_harvest.retrieve.fetcher import Fetcher
     from link_harvest.retrieve.folder.site import Folder
-    from link_harvest.retrieve.throttle import Throttle
 
 
 class Environment(Protocol):
@@ -22,8 +21,6 @@ class Environment(Protocol):
         options: ClientOptions,
         typed_urls: Iterable[str],
         folder: "Folder | None" = None,
-        *,
-        throttles: "dict[str, Throttle] | None" = None,
     ) -> "Fetcher": ...
 
     def browser(self, options: ClientOptions) -> "Browser": ...

@@ -1,5 +1,6 @@
 """Builds the result of `extract` for one page: records, destinations and findings."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,10 +10,12 @@ from link_harvest import urls
 from link_harvest.extraction.contracts import NO_BASE_ACTION, contract_findings, nothing_kept, tally
 from link_harvest.extraction.reading import PageOutcome, PageReader, obstacle_finding
 from link_harvest.extraction.retrieved import Retrieved
+from link_harvest.model.documents import Document
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import FAILING_KINDS, Contract, Destination, ExtractResult, Page, PageFinding
 from link_harvest.model.records import LinkRecord
-from link_harvest.page.policies import Policies
+from link_harvest.page.pdf import OCR_FIX
+from link_harvest.page.policies import Policies, rejected_prose_links
 from link_harvest.text.words import counted
 
 
@@ -21,6 +24,7 @@ class LinkExtraction(msgspec.Struct, frozen=True):
     policies: Policies
     contract: Contract | None
     kept_only: bool
+    loads_more: bool  # the browser scrolls or clicks, and reports its own bound
 
     def __call__(self, retrieved: Retrieved) -> PageOutcome[ExtractResult]:
         page, document = self.reader.read(retrieved)
@@ -35,7 +39,7 @@ class LinkExtraction(msgspec.Struct, frozen=True):
             obstacle = None  # it has all that the task came for
         render_reason: RenderReason | None = "contract" if unmet else "shell" if obstacle == "shell" else None
         findings = [obstacle_finding(obstacle)] if obstacle else []
-        findings += unmet
+        findings += [*self._missing_parts(document, links), *unmet]
         if not any(finding.kind == "task-invalid" for finding in findings):
             findings += nothing_kept(links)
         findings += _record_findings(links)
@@ -47,6 +51,23 @@ class LinkExtraction(msgspec.Struct, frozen=True):
         return PageOutcome(
             ExtractResult(page, ok, findings, links, destinations), render_reason, document.facts.scripted
         )
+
+    def _missing_parts(self, document: Document, links: list[LinkRecord]) -> Iterator[PageFinding]:
+        if (selector := document.facts.load_more) and not self.loads_more:
+            message = 'The page has a "load more" control, so it may have more links than these.'
+            action = f"Read its URL with --click {shlex.quote(selector)}, or with --scroll if it loads as one scrolls."
+            yield PageFinding("load-more", message, action, 1)
+        if pages := document.image_pages:
+            message = f"No text on {counted(pages, 'page')} of the PDF, only images. URLs shown there are not read."
+            yield PageFinding(
+                "image-pages" if document.facts.text_length else "content-invalid", message, OCR_FIX, pages
+            )
+        if rejected := rejected_prose_links(links):
+            message = (
+                f"No citation was found, though the page's prose has {counted(rejected, 'link')} outside its main text."
+            )
+            action = "If that prose is the main text, select it with --within and give --policy public-research."
+            yield PageFinding("no-citations", message, action, rejected)
 
 
 def _own_url(page: Page) -> str | None:

@@ -6,12 +6,14 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.errors import PageTooLargeError
+from link_harvest import urls
+from link_harvest.errors import MissingExtraError, PageTooLargeError, UnreadableDocumentError
 from link_harvest.extraction.retrieved import CHALLENGE_ACTION, Retrieved, not_html, too_large
-from link_harvest.formats import format_by_content
+from link_harvest.formats import INPUT_FORMATS, format_by_content
 from link_harvest.model.documents import Document, Obstacle, ParseOptions
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, PageFinding
+from link_harvest.model.sources import Dialect
 from link_harvest.page.reader import read_document
 from link_harvest.page.sniff import not_a_page
 
@@ -45,6 +47,8 @@ class PageProcessor(Protocol[Result_co]):
 class PageReader(msgspec.Struct, frozen=True):
     options: ParseOptions
     input_format: str | None
+    encoding: str | None = None  # of files and bytes
+    reads_pdf: bool = True
 
     def read(self, retrieved: Retrieved) -> tuple[Page, Document | PageFinding]:
         if retrieved.finding:
@@ -52,26 +56,46 @@ class PageReader(msgspec.Struct, frozen=True):
         body = retrieved.body
         data = body if isinstance(body, bytes) else body.encode("utf-8", "replace")
         page = replace(retrieved.page, sha256=hashlib.sha256(data).hexdigest())
-        what = not_a_page(data)
-        if what and not (what.startswith("UTF-16") and (retrieved.charset or "").lower().startswith("utf-16")):
+        is_local = page.method in ("file", "inline")
+        charset = self.encoding if is_local and isinstance(body, bytes) else retrieved.charset
+        # --input-format is about what was fetched, not about what a browser or a service made of it.
+        is_converted = page.method in ("render", "anycrawler")
+        kind = (None if is_converted else self.input_format) or retrieved.format
+        if kind == "pdf" or retrieved.is_pdf:
+            kind, what = "pdf", None if self.reads_pdf and page.method != "warc" else "a PDF"
+        else:
+            what = not_a_page(data)
+        if what and not (what.startswith("UTF-16") and (charset or "").lower().startswith("utf-16")):
             return self.read(not_html(page, what))
-        is_converted = page.method in ("render", "anycrawler")  # --input-format is about what was fetched
-        kind = (None if is_converted else self.input_format) or retrieved.format or format_by_content(body)
-        rendered = page.method == "render"
+        kind = kind or format_by_content(body)
         options = replace(
-            self.options, url=retrieved.web_url, format=kind, charset=retrieved.charset, rendered=rendered
+            self.options,
+            url=retrieved.web_url,
+            format=kind,
+            dialect=Dialect.of_file(
+                urls.path(retrieved.web_url) if page.requested_url and retrieved.web_url else page.input or ""
+            ),
+            charset=charset,
+            rendered=page.method == "render",
+            source=retrieved.original,
+            source_charset=retrieved.original_charset,
         )
         try:
             document = read_document(body, options)
         except PageTooLargeError as error:
             return self.read(too_large(page, str(error)))
+        except UnreadableDocumentError as error:
+            return page, PageFinding("content-invalid", error.cause, error.fix, 1)
+        except MissingExtraError as error:
+            cause, _, fix = str(error).partition(". ")
+            return page, PageFinding("content-invalid", f"{cause}.", fix, 1)
         facts = document.facts
         page = replace(
             page,
             canonical_url=page.canonical_url or facts.canonical_url,
             base_url=facts.base_url,
             base_source=facts.base_source,
-            content_type=f"text/{kind}" if page.method in ("file", "inline") else page.content_type,
+            content_type=INPUT_FORMATS[kind].media_types[0] if is_local else page.content_type,
             encoding=facts.encoding,
             title=page.title if page.method == "anycrawler" else facts.title,
         )

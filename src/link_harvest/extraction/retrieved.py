@@ -6,9 +6,11 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, PAGE_FORMATS, format_by_extension
+from link_harvest.formats import format_of_response
 from link_harvest.model.pages import Page, PageFinding
-from link_harvest.retrieve.response import Response, may_be_html
+from link_harvest.retrieve.response import Response
+
+DOWNLOAD_TYPES = ("application/octet-stream", "binary/octet-stream", "application/x-pdf", "application/download")
 
 _TOO_LARGE = "No page: too-large"
 _ACTIONS_BY_CAUSE: dict[object, str] = {
@@ -18,6 +20,7 @@ _ACTIONS_BY_CAUSE: dict[object, str] = {
     "tls": "Trust its certificate with SSL_CERT_FILE, or pass --insecure.",
     "redirect-loop": "Open it in a browser; if it needs a session, pass --storage-state.",
     "refused-address": "If you trust the host, let it through with --allow-host.",
+    "local-error": "This machine, not the site, is the cause. Fix that and try again.",
     "trap": "Check the URL.",
     401: "Pass credentials with --auth, --header or --storage-state.",
     403: "Pass credentials with --auth, --header or --storage-state, or ask the site to let you in.",
@@ -35,11 +38,19 @@ class Retrieved(msgspec.Struct, frozen=True):
     format: str | None = None  # None leaves it to the content
     charset: str | None = None
     finding: PageFinding | None = None  # set when there is nothing to parse
+    original: bytes | None = None  # a rendered page as it was sent, which gives its links their lines
+    original_charset: str | None = None
 
     @property
     def web_url(self) -> str | None:
         """The page's own http or https URL, if it has one."""
         return self.source_url if self.source_url and self.source_url.startswith(urls.WEB_SCHEMES) else None
+
+    @property
+    def is_pdf(self) -> bool:
+        """Goes by the content too, since a downloaded paper often has no extension or the wrong media type."""
+        head = self.body[:5]
+        return self.format == "pdf" or head == (b"%PDF-" if isinstance(head, bytes) else "%PDF-")
 
 
 def failed(page: Page, message: str, next_action: str, *, retryable: bool = False) -> Retrieved:
@@ -58,7 +69,7 @@ def is_too_large(finding: PageFinding) -> bool:
 
 
 def not_html(page: Page, what: str) -> Retrieved:
-    action = "Give an HTML or Markdown page."
+    action = "Give an HTML or Markdown page. extract and citations also read a PDF."
     if "MHTML" in what or "Safari" in what:
         action = 'Save the page again as "HTML only".'
     elif what == "empty":
@@ -70,13 +81,9 @@ def not_html(page: Page, what: str) -> Retrieved:
     return Retrieved(page, finding=PageFinding("content-invalid", f"It is {what}, not a page to read.", action, 1))
 
 
-def format_of_response(media_type: str, url: str) -> str | None:
-    """Returns the format of a response, or None if it is no page. Code hosts serve Markdown as plain text."""
-    if may_be_html(media_type):
-        return "html"
-    row = FORMAT_BY_MEDIA_TYPE.get(media_type)
-    if media_type == "text/plain" and (name := format_by_extension(urls.path(url))) and PAGE_FORMATS[name].is_source:
-        return name
+def page_format(media_type: str, url: str) -> str | None:
+    """Returns the format of a response, or None if it is no page."""
+    row = format_of_response(media_type, urls.path(url))
     return row.name if row and row.is_page else None
 
 
@@ -90,7 +97,9 @@ def from_response(page: Page, response: Response, forced: str | None = None, rou
     if response.challenge:
         finding = PageFinding("content-invalid", "The page is behind a bot challenge.", CHALLENGE_ACTION, 1)
         return Retrieved(page, finding=finding)
-    kind = forced or format_of_response(response.media_type, response.url)
+    kind = forced or page_format(response.media_type, response.url)
+    if response.media_type in DOWNLOAD_TYPES and (response.body or b"").startswith(b"%PDF-"):
+        kind = "pdf"
     if kind is None or response.body is None:
         return not_html(page, response.media_type or "binary data")
     return Retrieved(page, url, response.body, kind, response.charset)

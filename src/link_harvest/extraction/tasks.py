@@ -14,7 +14,7 @@ from link_harvest.extraction.inputs.sources import FileSource
 from link_harvest.extraction.reading import PageOutcome, PageProcessor
 from link_harvest.extraction.retrieved import Retrieved, failed
 from link_harvest.workers import ParserCrashedError
-from link_harvest.workers.parsers import Arguments, Parsers, Result
+from link_harvest.workers.parsers import Arguments, LocalParsers, Parsers, Result
 
 PageOutcomes = list[PageOutcome[Any]]
 Job = Callable[[], Coroutine[Any, Any, PageOutcomes]]
@@ -57,8 +57,10 @@ def process_pages(task: ParseTask, pages: list[Retrieved]) -> list[PageOutcome[A
     return [task.run(page) for page in pages]
 
 
-def process_files(task: ParseTask, files: list[FileSource], observed_at: str) -> list[PageOutcome[Any]]:
-    return [task.run(read_file(file, task.max_bytes, observed_at)) for file in files]
+def process_files(task: ParseTask, files: list[FileSource], observed_at: str) -> list[PageOutcome[Any] | Retrieved]:
+    """A PDF is returned unparsed, since this may be running in the coordinator."""
+    pages = (read_file(file, task.max_bytes, observed_at) for file in files)
+    return [page if page.is_pdf else task.run(page) for page in pages]
 
 
 def process_slice(task: ParseTask, source: FileSource, start: int, end: int, exact: bool, read_at: str) -> ArchiveSlice:
@@ -73,26 +75,31 @@ def process_slice(task: ParseTask, source: FileSource, start: int, end: int, exa
 
 
 class ParseScheduler:
-    def __init__(self, parsers: Parsers, task: ParseTask) -> None:
+    def __init__(self, parsers: Parsers | None, task: ParseTask) -> None:
+        """With no `parsers` the task runs in this process, as one must that holds the caller's own function."""
         self.task = task
-        self._parsers = parsers
+        self._parsers = parsers or LocalParsers(1)
         self._jobs = 0
 
     @property
     def capacity(self) -> int:
         return self._parsers.capacity
 
-    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    async def run(
+        self, function: Callable[[*Arguments], Result], *arguments: *Arguments, isolated: bool = False
+    ) -> Result:
         # Inputs come lazily, so their number is unknown. A batch is taken to go on for twice as long as it has.
         self._parsers.expect(2 * self._jobs)
         self._jobs += 1
-        return await self._parsers.run(function, *arguments)
+        return await self._parsers.run(function, *arguments, isolated=isolated)
 
     async def page(self, retrieved: Retrieved) -> PageOutcome[Any]:
         if retrieved.finding:
             return self.task.run(retrieved)
         try:
-            return await self.run(process_page, self.task, replace(retrieved, body=b""), retrieved.body)
+            # PDFium is native code, and a file that crashes it must not end this process.
+            bodiless = replace(retrieved, body=b"")
+            return await self.run(process_page, self.task, bodiless, retrieved.body, isolated=retrieved.is_pdf)
         except ParserCrashedError as error:
             return self.task.failure(retrieved, str(error))
 
@@ -104,8 +111,9 @@ class ParseScheduler:
 
     async def files(self, files: list[FileSource]) -> PageOutcomes:
         try:
-            return await self.run(process_files, self.task, files, now())
+            outcomes = await self.run(process_files, self.task, files, now())
         except ParserCrashedError as error:
             if len(files) == 1:
                 return [self.task.failure(Retrieved(file_page(files[0], now())), str(error))]
             return [outcome for file in files for outcome in await self.files([file])]
+        return [await self.page(each) if isinstance(each, Retrieved) else each for each in outcomes]

@@ -1,121 +1,278 @@
-"""Requests destinations for `--verify`, each once for the whole batch."""
+"""Requests the destinations of `extract` and the sources of `citations` for `--verify`, each once in a batch."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from typing import Generic, TypeVar
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from link_harvest import urls
-from link_harvest.audit.destinations import classify
-from link_harvest.errors import PageTooLargeError
+from link_harvest.audit.check.external_fragments import has_fragment
+from link_harvest.audit.destinations import catch_all_page, classify, judge_response, reaches_catch_all
+from link_harvest.crawl.packing import pack, unpack
+from link_harvest.crawl.scope import is_home
+from link_harvest.crawl.soft404.pages import PROBE_NAME, is_soft_404, probe_of
 from link_harvest.extraction.contracts import tally
-from link_harvest.model.documents import ParseOptions
-from link_harvest.model.outcomes import ErrorKind, Redirect, SkipReason
-from link_harvest.model.pages import Destination, ExtractResult, PageFinding, VerifiedDestination
-from link_harvest.page.reader import read_document
+from link_harvest.model.citations import CitationsResult, VerifiedCitation
+from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts, ParseOptions
+from link_harvest.model.pages import ExtractResult, PageFinding, Verdict, VerifiedDestination
+from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import follow, is_trap
 from link_harvest.retrieve.response import Request, Response, may_be_html
-from link_harvest.store.facts import Outcome
-from link_harvest.text.words import counted
+from link_harvest.store.facts import Outcome, PackedPage, Site, Soft404Probe
+from link_harvest.text.words import SAYS_NOT_FOUND, counted
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
 
+Result = TypeVar("Result")
+
 _CONCURRENT_REQUESTS = 64
 _HEAD_BYTES = 1 << 20  # enough for the head of a page, where its canonical URL stands
+_SOURCE_BYTES = 8 << 20  # enough for the ids of nearly any page
+
+
+class _Fetched(msgspec.Struct, frozen=True):
+    url: str
+    outcome: Outcome
+    response: Response
+    page: PackedPage | None
+
+    @property
+    def facts(self) -> PageFacts:
+        return self.page.facts if self.page else PageFacts()
 
 
 class _Verification(msgspec.Struct, frozen=True):
-    """The fields that verifying adds to a destination, in their order."""
+    """What is kept of a response until the batch ends."""
+
+    outcome: Outcome
+    verdict: Verdict
+    facts: PageFacts
+    fragment_ids: bytes | None = None  # as JSON, if the whole page was read
+
+
+class SourceCheck(msgspec.Struct, frozen=True):
+    """The fields that verifying adds to a citation."""
 
     status: int | None
     final_url: str | None
-    content_type: str | None
-    canonical_url: str | None
-    redirects: list[Redirect]
-    error: ErrorKind | None
-    skipped: SkipReason | None
+    title: str | None
+    fragment_found: bool | None
+    verdict: Verdict
 
 
-class Verifier:
+class _SharedTasks(Generic[Result]):
+    """Runs one task for each key, a bounded number at a time."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[Hashable, asyncio.Future[Result]] = {}
+        self._slots = asyncio.Semaphore(_CONCURRENT_REQUESTS)
+
+    async def start(
+        self, request: Callable[[str, Fetcher], Awaitable[Result]], key: str, url: str, fetcher: Fetcher
+    ) -> asyncio.Future[Result]:
+        """What was requested with credentials is not shared with a page that has none for it."""
+        full_key = key, fetcher.credentials.reach(url) and bool(fetcher.credentials.headers_for(url))
+        if full_key not in self._tasks:
+            await self._slots.acquire()
+            if full_key in self._tasks:
+                self._slots.release()
+            else:
+                self._tasks[full_key] = asyncio.ensure_future(request(url, fetcher))
+                self._tasks[full_key].add_done_callback(lambda _: self._slots.release())
+        return self._tasks[full_key]
+
+    async def close(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+
+
+class DestinationVerifier:
+    """Adds each destination's response to the results of `extract`."""
+
     def __init__(self, parsers: Parsers, hosts: Sequence[str]) -> None:
         self._parsers = parsers
         self._hosts = hosts
-        self._requests: dict[tuple[str, bool], asyncio.Future[_Verification]] = {}
-        self._slots = asyncio.Semaphore(_CONCURRENT_REQUESTS)
+        self._requests = _SharedTasks[_Verification]()
 
     async def verify(self, result: ExtractResult, fetcher: Fetcher) -> ExtractResult:
         """Call this in input order: the first page to name a destination decides which spelling is requested."""
-        requests = [await self._start(destination, result, fetcher) for destination in result.destinations]
-        destinations = [
-            VerifiedDestination(*astuple(destination), *astuple(await request)) if request else destination
-            for destination, request in zip(result.destinations, requests, strict=True)
-        ]
-        return replace(result, destinations=destinations, findings=result.findings + _findings(destinations))
+        requests = {}
+        for index, destination in enumerate(result.destinations):
+            url = result.links[destination.links[0]].resolved_url or destination.fetch_key
+            if not self._hosts or urls.host_matches(url, self._hosts):
+                requests[index] = await self._requests.start(self._request, destination.fetch_key, url, fetcher)
+        destinations, problems = list(result.destinations), []
+        for index, request in requests.items():
+            found = await request
+            outcome = found.outcome
+            destinations[index] = VerifiedDestination(
+                **asdict(destinations[index]),
+                status=outcome.status,
+                final_url=outcome.final_url,
+                content_type=outcome.content_type,
+                canonical_url=found.facts.canonical_url,
+                redirects=list(outcome.redirects),
+                error=outcome.error,
+                skipped=outcome.skipped,
+                verdict=found.verdict,
+            )
+            problems.append("redirected" if found.verdict == "ok" and outcome.redirects else found.verdict)
+        action = "See status, error, skipped and redirects in those destinations. The records stay as they were."
+        findings = result.findings + _findings(problems, "destination", action)
+        return replace(result, destinations=destinations, findings=findings)
 
     async def close(self) -> None:
-        for request in self._requests.values():
-            request.cancel()
-        await asyncio.gather(*self._requests.values(), return_exceptions=True)
-
-    async def _start(
-        self, destination: Destination, result: ExtractResult, fetcher: Fetcher
-    ) -> asyncio.Future[_Verification] | None:
-        url = result.links[destination.links[0]].resolved_url or destination.fetch_key
-        if self._hosts and not urls.host_matches(url, self._hosts):
-            return None
-        key = destination.fetch_key, fetcher.credentials.reach(url) and bool(fetcher.credentials.headers_for(url))
-        if key not in self._requests:
-            await self._slots.acquire()
-            self._requests[key] = asyncio.ensure_future(self._request(url, fetcher))
-            self._requests[key].add_done_callback(lambda _: self._slots.release())
-        return self._requests[key]
+        await self._requests.close()
 
     async def _request(self, url: str, fetcher: Fetcher) -> _Verification:
-        async def hop(url: str, cookie: str) -> Response:
-            if is_trap(url) or is_action(url):
-                return Response(url, skipped="trap" if is_trap(url) else "action")
-            return await fetcher.fetch(Request(url, may_be_html, cookie, _HEAD_BYTES))
+        fetched = await _fetch(url, fetcher, self._parsers, _HEAD_BYTES)
+        return _Verification(fetched.outcome, _verdict(fetched), fetched.facts)
 
-        chain = await follow(url, hop)
-        response = chain.response
-        canonical = None
-        if response.ok and response.body:
-            try:
-                canonical = await self._parsers.run(canonical_url, response.body, response.url, response.charset)
-            except (ParserCrashedError, PageTooLargeError):
-                canonical = None
-        final_url = response.url if response.status or chain.redirects else None
-        return _Verification(
-            response.status,
-            final_url,
-            response.content_type,
-            canonical,
-            list(chain.redirects),
-            response.error,
-            response.skipped,
+
+class SourceVerifier:
+    """Adds each source's state to the results of `citations`. It also reads ids, and probes hosts for soft 404s."""
+
+    def __init__(self, parsers: Parsers) -> None:
+        self._parsers = parsers
+        self._requests = _SharedTasks[_Verification]()
+        self._probes = _SharedTasks[Soft404Probe]()
+
+    async def verify(self, result: CitationsResult, fetcher: Fetcher) -> CitationsResult:
+        checks = await self.check([citation.url for citation in result.citations], fetcher)
+        pairs = zip(result.citations, checks, strict=True)
+        problems = [
+            "missing its fragment" if each.verdict == "ok" and each.fragment_found is False else each.verdict
+            for each in checks
+        ]
+        return replace(
+            result,
+            citations=[VerifiedCitation(**asdict(citation), **asdict(check)) for citation, check in pairs],
+            findings=result.findings + _findings(problems, "source", "See each one's verdict before you rely on it."),
+        )
+
+    async def check(self, sources: Sequence[str], fetcher: Fetcher) -> list[SourceCheck]:
+        requests = [await self._requests.start(self._request, urls.fetch_key(url)[0], url, fetcher) for url in sources]
+        return [_source_check(url, await request) for url, request in zip(sources, requests, strict=True)]
+
+    async def close(self) -> None:
+        await self._requests.close()
+        await self._probes.close()
+
+    async def _request(self, url: str, fetcher: Fetcher) -> _Verification:
+        fetched = await _fetch(url, fetcher, self._parsers, _SOURCE_BYTES)
+        verdict, page = _verdict(fetched), fetched.page
+        if page is None or verdict not in ("ok", "moved"):
+            return _Verification(fetched.outcome, verdict, fetched.facts)
+        if doubt := await self._soft_404(fetched, page, fetcher):
+            return _Verification(fetched.outcome, doubt, page.facts)
+        is_whole = len(fetched.response.body or b"") < _SOURCE_BYTES
+        return _Verification(fetched.outcome, verdict, page.facts, page.fragment_ids if is_whole else None)
+
+    async def _soft_404(self, fetched: _Fetched, page: PackedPage, fetcher: Fetcher) -> Verdict | None:
+        final, facts = fetched.response.url, page.facts
+        site = Site(domain="", host="", ports=[], root=urls.origin(final) + "/")
+        if is_home(final, site):
+            return None
+        if _is_error_page(facts):
+            return "soft-404"
+        probe = await (await self._probes.start(self._probe, site.root, site.root, fetcher))
+        if reaches_catch_all(fetched.url, fetched.outcome, catch_all_page(probe, site)):
+            return "soft-404"
+        if not is_soft_404(final, page, probe, site):
+            return None
+        # An app sends one page for every path, and only its scripts know which paths exist.
+        return "unknown" if facts.scripted and facts.text_length <= SHORT_PAGE_CHARS and _is_app(probe) else "soft-404"
+
+    async def _probe(self, root: str, fetcher: Fetcher) -> Soft404Probe:
+        probe = await _fetch(root + PROBE_NAME, fetcher, self._parsers, _SOURCE_BYTES)
+        home = await _fetch(root, fetcher, self._parsers, _SOURCE_BYTES) if probe.page and probe.response.ok else None
+        return await probe_of(
+            probe.url, probe.response, probe.page, home.page if home else None, lambda each: _parse(each, self._parsers)
         )
 
 
-def canonical_url(body: bytes, url: str, charset: str | None) -> str | None:
-    return read_document(body, ParseOptions(url=url, charset=charset, types=frozenset())).facts.canonical_url
+async def _fetch(url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int) -> _Fetched:
+    async def hop(url: str, cookie: str) -> Response:
+        if is_trap(url) or is_action(url):
+            return Response(url, skipped="trap" if is_trap(url) else "action")
+        return await fetcher.fetch(Request(url, may_be_html, cookie, most_bytes))
+
+    chain = await follow(url, hop)
+    response = chain.response
+    page = await _parse(response, parsers) if response.ok else None
+    outcome = Outcome(
+        skipped=response.skipped,
+        error=response.error,
+        detail=response.detail,
+        status=response.status,
+        final_url=response.url if response.status or chain.redirects else None,
+        content_type=response.content_type,
+        redirects=chain.redirects,
+        fragment=chain.fragment,
+        accepted=response.accepted,
+        challenge=response.challenge or bool(page and page.facts.obstacle == "challenge"),
+    )
+    return _Fetched(urls.without_fragment(url), outcome, response, page)
 
 
-def _findings(destinations: list[Destination]) -> list[PageFinding]:
-    problems = Counter(filter(None, (_problem(each) for each in destinations if isinstance(each, VerifiedDestination))))
+async def _parse(response: Response, parsers: Parsers) -> PackedPage | None:
+    if not response.body:
+        return None
+    options = ParseOptions(url=response.url, charset=response.charset, types=frozenset(), stage="text", main_text=False)
+    try:
+        packed = await parsers.run(pack, response.body, options, None)
+    except ParserCrashedError:
+        return None
+    return unpack(packed) if isinstance(packed, bytes) else None
+
+
+def _verdict(fetched: _Fetched) -> Verdict:
+    outcome = fetched.outcome
+    fault = judge_response(fetched.url, outcome)
+    state = classify(outcome, other_host=True).state
+    if state == "unknown":
+        return "blocked" if fault and fault.kind == "blocked" else "unknown"
+    if state == "bad":
+        return "broken"
+    # A page that was sent to a sign-in or consent form may well exist behind it.
+    facts = fetched.facts
+    is_sign_in = facts.wall == "sign-in" or is_account_route(fetched.response.url)
+    if outcome.redirects and not is_account_route(fetched.url) and (is_sign_in or facts.obstacle == "consent"):
+        return "blocked"
+    if fault and fault.kind == "redirect-to-home":
+        return "soft-404"
+    return "moved" if fault and fault.suggestion else "ok"
+
+
+def _is_error_page(facts: PageFacts) -> bool:
+    """Whether a page says little but "not found". Such a page may come with 200 although unknown paths give 404."""
+    title = (facts.title or "").split()
+    found = SAYS_NOT_FOUND.search(" ".join(title[:4]))
+    return found is not None and " " in found[0] and facts.text_length <= SHORT_PAGE_CHARS
+
+
+def _is_app(probe: Soft404Probe) -> bool:
+    return probe.blocks == probe.start_blocks
+
+
+def _source_check(url: str, found: _Verification) -> SourceCheck:
+    outcome, facts = found.outcome, found.facts
+    fragment = url.partition("#")[2].partition(":~:")[0]
+    fragment_found = None
+    if fragment and found.fragment_ids is not None:
+        fragment_found = has_fragment(outcome.fragment or fragment, msgspec.json.decode(found.fragment_ids), facts)
+    return SourceCheck(outcome.status, outcome.final_url, facts.title, fragment_found, found.verdict)
+
+
+def _findings(states: Iterable[str], noun: str, action: str) -> list[PageFinding]:
+    problems = Counter(state for state in states if state != "ok")
     if not problems:
         return []
-    message = f"No direct success from {counted(problems.total(), 'destination')}: {tally(problems)}."
-    action = "See status, error, skipped and redirects in those destinations. The records stay as the page wrote them."
+    message = f"Not as linked: {counted(problems.total(), noun)} ({tally(problems)})."
     return [PageFinding("follow-up-failure", message, action, problems.total())]
-
-
-def _problem(destination: VerifiedDestination) -> str | None:
-    outcome = Outcome(destination.skipped, destination.error, status=destination.status)
-    result = classify(outcome, other_host=True)
-    if result.state == "good":
-        return "redirected" if destination.redirects else None
-    return "failing" if result.state == "bad" else "not requested" if result.cause == "skipped" else "blocked"

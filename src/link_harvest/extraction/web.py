@@ -15,7 +15,7 @@ from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.inputs.files import read_file
 from link_harvest.extraction.inputs.sources import FileSource, url_path
 from link_harvest.extraction.reading import PageOutcome
-from link_harvest.extraction.retrieved import Retrieved, format_of_response, from_response
+from link_harvest.extraction.retrieved import DOWNLOAD_TYPES, Retrieved, from_response, page_format
 from link_harvest.extraction.tasks import ParseScheduler
 from link_harvest.formats import format_by_content, format_by_extension
 from link_harvest.model.outcomes import RenderReason
@@ -38,8 +38,13 @@ class WebReader:
 
     async def read(self, name: str, url: str, fetcher: Fetcher) -> PageOutcome[Any]:
         forced = self._options["input_format"]
-        # Which URL will respond is not known yet, so plain text is read in case it is a Markdown file.
-        chain = await fetch_page(fetcher, url, lambda kind: bool(forced or format_of_response(kind, "http://a/a.md")))
+
+        def wants_body(media_type: str) -> bool:
+            """The final URL is not known yet, so plain text is read in case it is a source file."""
+            may_be_pdf = media_type in DOWNLOAD_TYPES and "pdf" in url.lower()
+            return bool(forced or may_be_pdf or page_format(media_type, "http://a/a.md"))
+
+        chain = await fetch_page(fetcher, url, wants_body)
         page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
         fetched = from_response(page, chain.response, forced)
         route = urls.hash_route(url if chain.fragment is None else f"#{chain.fragment}")
@@ -63,7 +68,7 @@ class WebReader:
     async def _escalate(
         self, fetched: Retrieved, outcome: PageOutcome[Any] | None, fetcher: Fetcher, document: Response, route: str
     ) -> PageOutcome[Any]:
-        mode = self._options["render"] if fetched.format == "html" else "never"
+        mode = self._options["render"] if fetched.format == "html" and not fetched.is_pdf else "never"
         if mode == "always":
             return await self._scheduler.page(await self._render(fetched, "requested", fetcher, document, route))
         outcome = outcome or await self._scheduler.page(fetched)
@@ -95,6 +100,8 @@ class WebReader:
         rendered = from_response(page, response, "html", rendering.route)
         if isinstance(rendered.body, bytes):
             rendered = replace(rendered, body=rendered.body.removeprefix(codecs.BOM_UTF8), charset="utf-8")
+        if rendering.source:
+            rendered = replace(rendered, original=rendering.source.body, original_charset=rendering.source.charset)
         if fetched.web_url is None and response.url.startswith(PLACEHOLDER_SITE):
             # The URL that the file was served at is a placeholder, and no link may be resolved against it.
             rendered = replace(rendered, source_url=fetched.source_url, page=replace(rendered.page, final_url=None))

@@ -17,9 +17,16 @@ PageFindingKind = Literal[
     "record-incomplete",
     "duplicate-destination",
     "follow-up-failure",
+    "load-more",
+    "image-pages",
+    "no-citations",
+    "no-match",
 ]
+Verdict = Literal["ok", "moved", "broken", "soft-404", "blocked", "unknown"]
 
 FAILING_KINDS: tuple[PageFindingKind, ...] = ("retrieval-failure", "content-invalid", "task-invalid")
+# These leave a page `ok`, but say that links may be missing from its result.
+WARNING_KINDS: tuple[PageFindingKind, ...] = ("load-more", "image-pages", "no-citations", "no-match")
 
 
 class Page(Value, frozen=True, kw_only=True):
@@ -114,6 +121,10 @@ class Destination(Value, frozen=True, gc=False):
     def skipped(self) -> SkipReason | None:
         return None
 
+    @property
+    def verdict(self) -> Verdict | None:
+        return None
+
 
 class VerifiedDestination(Destination, frozen=True, gc=False):
     """A destination with the response that `verify` got from it."""
@@ -125,6 +136,7 @@ class VerifiedDestination(Destination, frozen=True, gc=False):
     redirects: list[Redirect]
     error: ErrorKind | None
     skipped: SkipReason | None
+    verdict: Verdict | None = None
 
 
 class ExtractResult(Value, frozen=True):

@@ -1,12 +1,18 @@
 """Declares the options of the jobs that read single pages."""
 
-from collections.abc import Collection, Sequence
-from typing import Annotated, Literal, TypedDict, get_args
+import codecs
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Annotated, Any, Literal, TypedDict, get_args
+
+from msgspec.structs import replace
 
 from link_harvest.formats import PAGE_FORMATS
-from link_harvest.model.records import LINK_TYPES, Region
+from link_harvest.model.records import LINK_TYPES, PolicyFunction, Region
 from link_harvest.options import checks
-from link_harvest.options.declaration import FilePath, Option
+from link_harvest.options.context import ContextOptions
+from link_harvest.options.declaration import FilePath, Option, fields_of
 from link_harvest.options.shared import ClientOptions, PolicyOptions
 
 
@@ -33,6 +39,39 @@ def _check_not_blank(text: str) -> None:
         raise ValueError("is empty, so every link would meet it. Give a part of the anchor")
 
 
+def _check_query(text: str) -> None:
+    if not any(character.isalnum() for character in text):
+        raise ValueError("has no word to search for. Give a question or a few keywords")
+
+
+def _parse_policies(given: Any) -> list[Any]:
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    items = [] if given is None else [given] if is_one else list(given)
+    if not all(callable(item) or isinstance(item, str | os.PathLike) for item in items):
+        raise ValueError("must be a name, a file or a function, or a list of them")
+    return [item if callable(item) else os.fspath(item) for item in items]
+
+
+def encoding_label(name: str) -> str:
+    """Returns the Encoding Standard's name for one of its labels, or for Python's name of the same codec."""
+    import webencodings
+
+    known = {
+        encoding.codec_info.name: encoding for encoding in map(webencodings.lookup, webencodings.LABELS) if encoding
+    }
+    encoding = webencodings.lookup(name)
+    with suppress(LookupError, ValueError):
+        codec = codecs.lookup(name).name
+        encoding = encoding or known.get(codec) or webencodings.lookup(codec.replace("_", "-"))
+    if encoding is None or encoding.name == "replacement":
+        raise ValueError("not an encoding that browsers read. Give one such as utf-8, windows-1252 or shift_jis")
+    return str(encoding.name)
+
+
+def verifies(options: Mapping[str, object]) -> bool:
+    return bool(options.get("verify") or options.get("verify_host"))
+
+
 class ReadingOptions(ClientOptions, total=False):
     base_url: Annotated[
         str | None,
@@ -55,6 +94,12 @@ class LocalUrlOptions(TypedDict, total=False):
         str | None,
         Option(None, "The URL of a file, or of a folder's root.", "URL", check=checks.web_url, gets_keys=True),
     ]
+    encoding: Annotated[
+        str | None,
+        Option(
+            None, "The encoding of files and bytes, whatever they declare.", "NAME", check=encoding_label, local=True
+        ),
+    ]
 
 
 class ListOptions(TypedDict, total=False):
@@ -63,14 +108,27 @@ class ListOptions(TypedDict, total=False):
     ]
 
 
-class ExtractUrlOptions(ReadingOptions, PolicyOptions, total=False):
+class RecordOptions(ReadingOptions, ContextOptions, total=False):
+    """The options that `extract` and `citations` share."""
+
+    policy: Annotated[
+        Sequence[str | PolicyFunction] | PolicyFunction,
+        replace(fields_of(PolicyOptions)["policy"].option, parse=_parse_policies),
+    ]
+    within: Annotated[str | None, Option(None, "Mark links outside this element as rejected.", "SELECTOR")]
+    internal_host: Annotated[
+        Sequence[str],
+        Option((), "Count links to this host as internal too, as in '*.example.com'.", "GLOB", check=checks.host_glob),
+    ]
+
+
+class ExtractUrlOptions(RecordOptions, total=False):
     """The keywords of `extract_url`."""
 
     types: Annotated[
         Sequence[str],
         Option((), "Record these types, or all of them (default: link).", "all|TYPE,...", check=_check_types),
     ]
-    within: Annotated[str | None, Option(None, "Mark links outside this element as rejected.", "SELECTOR")]
     kept_only: Annotated[bool, Option(False, "Leave out the rejected records.")]
     expect_anchor: Annotated[
         Sequence[str], Option((), "Contract: a kept anchor holds this, in any case.", "TEXT", check=_check_not_blank)
@@ -107,6 +165,21 @@ class ExtractOptions(ExtractUrlOptions, LocalUrlOptions, total=False):
 
 class ExtractManyOptions(ExtractOptions, ListOptions, total=False):
     """The keywords of `extract_many`."""
+
+
+class CitationOptions(RecordOptions, LocalUrlOptions, total=False):
+    """The keywords of `citations`."""
+
+    external_only: Annotated[bool, Option(False, "Leave out the links within the page's own site.")]
+    query: Annotated[
+        str | None, Option(None, "Keep what has a word of this text, most relevant first.", "TEXT", check=_check_query)
+    ]
+    top: Annotated[int | None, Option(None, "Keep only the first N, or with --query the best N.", "N", minimum=1)]
+    verify: Annotated[bool, Option(False, "Request each source, and add its status, title and verdict.")]
+
+
+class CitationManyOptions(CitationOptions, ListOptions, total=False):
+    """The keywords of `citations_many`."""
 
 
 class ResourceUrlOptions(ReadingOptions, total=False):

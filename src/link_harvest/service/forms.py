@@ -19,7 +19,13 @@ from link_harvest.page.policies.built_in import BUILT_IN
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 
 # The most that a caller may request. `max_pages` is the operator's to set.
-_MAXIMA = {"concurrency": SITE_CONNECTIONS, "retries": 10, "timeout_ms": 120_000, "settle_ms": 60_000}
+_MAXIMA = {
+    "concurrency": SITE_CONNECTIONS,
+    "retries": 10,
+    "timeout_ms": 120_000,
+    "settle_ms": 60_000,
+    "max_rounds": 200,
+}
 _MOST_ITEMS = 200
 _CHEAP_PATTERN_CHARS = 300
 _FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path")
@@ -35,7 +41,13 @@ _UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 def is_for_callers(field: Field) -> bool:
     """Excludes what names a file, a program or a service, spends the operator's keys, or lifts a guard or a limit."""
     option = field.option
-    return not (option.local or option.explicit or field.kind == "path" or field.name in _FOLDER_OPTIONS)
+    return not (
+        option.local
+        or option.explicit
+        or option.flag_only
+        or field.kind in ("path", "table")
+        or field.name in _FOLDER_OPTIONS
+    )
 
 
 class Form:

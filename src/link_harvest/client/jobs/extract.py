@@ -7,17 +7,16 @@ from typing import Any, Unpack, cast
 
 from msgspec.structs import asdict
 
-from link_harvest.client.jobs.streams import only_result, reader_for, until_timeout
+from link_harvest.client.jobs.streams import only_result, page_stream, reader_for, until_timeout
 from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
-from link_harvest.extraction.batch import Batch
-from link_harvest.extraction.inputs.opening import Input, given_page, one_file, one_url, with_listed
+from link_harvest.extraction.inputs.opening import Input, PagePair, given_page, one_file, one_url
 from link_harvest.extraction.links import LinkExtraction
-from link_harvest.extraction.tasks import ParseScheduler, ParseTask
 from link_harvest.model.pages import Contract, ExtractResult
-from link_harvest.model.records import LINK_TYPES, LinkType
+from link_harvest.model.records import LINK_TYPES, LinkType, PolicyFunction
+from link_harvest.options.context import parse_settings
 from link_harvest.options.declaration import FilePath
-from link_harvest.options.extracting import ExtractManyOptions, ExtractOptions, ExtractUrlOptions, type_names
+from link_harvest.options.extracting import ExtractManyOptions, ExtractOptions, ExtractUrlOptions, type_names, verifies
 from link_harvest.page.policies import load_policies
 from link_harvest.page.reader import check_selector
 
@@ -30,7 +29,7 @@ async def extract(
     total_timeout: float | None = None,
     **options: Unpack[ExtractOptions],
 ) -> ExtractResult:
-    """Returns the link records of a page given as HTML or Markdown. `url` is the page's own URL."""
+    """Returns the link records of a page given as HTML, Markdown or PDF. `url` is the page's own URL."""
     chosen = extract_options(session, options, contract)
     page = given_page(html, chosen["url"], chosen["input_format"], chosen["max_page_bytes"])
     return cast(ExtractResult, await only_result(extract_stream(session, [page], chosen), total_timeout))
@@ -65,13 +64,13 @@ async def extract_url(
 
 async def extract_many(
     session: Session,
-    inputs: Iterable[FilePath] | FilePath = (),
+    inputs: Iterable[FilePath | PagePair] | FilePath = (),
     *,
     contract: Contract | None = None,
     total_timeout: float | None = None,
     **options: Unpack[ExtractManyOptions],
 ) -> AsyncGenerator[ExtractResult, None]:
-    """Yields a result for each page of the URLs, files, folders and WARC archives, in order, failures included."""
+    """Yields a result for each page of the URLs, paths and (html, url) pairs, in order, failures included."""
     chosen = extract_options(session, options, contract)
     several = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     async with aclosing(until_timeout(extract_stream(session, several, chosen), total_timeout)) as results:
@@ -102,32 +101,20 @@ async def extract_stream(
     options: ExtractManyOptions,
     pack: Callable[[ExtractResult], Any] | None = None,
 ) -> AsyncGenerator[Any, None]:
-    """Yields the results, or what `pack` makes of each. That runs in the workers, except with `verify`."""
-    extraction = _extraction(session, options)
-    inputs = with_listed(session, inputs, options["input_list"])
-    parsers = await session.parsers(options)
+    """Yields the results, or what `pack` makes of each."""
+    extraction = link_extraction(session, options)
     verifier = None
-    if options["verify"] or options["verify_host"]:
-        from link_harvest.extraction.verify import Verifier
+    if verifies(options):
+        from link_harvest.extraction.verify import DestinationVerifier
 
-        verifier = Verifier(parsers, options["verify_host"])
-    scheduler = ParseScheduler(parsers, ParseTask(extraction, None if verifier else pack, options["max_page_bytes"]))
-    batch = Batch(session, options, scheduler, options["url"], options["via_url"] if options["via"] else None)
-    try:
-        async with aclosing(batch.results(inputs)) as results:
-            async for result, url in results:
-                if verifier is None:
-                    yield result
-                    continue
-                fetcher = batch.fetchers.for_url(url) if url else batch.fetchers.for_local_pages()
-                verified = await verifier.verify(result, fetcher)
-                yield pack(verified) if pack else verified
-    finally:
-        if verifier:
-            await verifier.close()
+        verifier = DestinationVerifier(await session.parsers(options), options["verify_host"])
+    stream = page_stream(session, inputs, options, extraction, pack, verifier, extraction.policies.has_function)
+    async with aclosing(stream) as results:
+        async for result in results:
+            yield result
 
 
-def _extraction(session: Session, options: ExtractManyOptions) -> LinkExtraction:
+def link_extraction(session: Session, options: ExtractManyOptions) -> LinkExtraction:
     within = options["within"]
     if within is not None:
         check_selector(within)
@@ -139,9 +126,23 @@ def _extraction(session: Session, options: ExtractManyOptions) -> LinkExtraction
         expect_region=options["expect_region"],
         min_links=options["min_links"],
     )
+    policies = load_policies(
+        cast("list[str | PolicyFunction]", options["policy"]),
+        within=within is not None,
+        files=not session.confined,
+        internal_hosts=options["internal_host"],
+    )
+    reader = reader_for(
+        options,
+        types,
+        within=within,
+        main_text=policies.needs_main_text,
+        **parse_settings(options),
+    )
     return LinkExtraction(
-        reader_for(options, types, within=within),
-        load_policies(options["policy"], within=within is not None, files=not session.confined),
+        reader,
+        policies,
         contract if any(asdict(contract).values()) else None,
         options["kept_only"],
+        loads_more=bool(options["scroll"] or options["click"]),
     )

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import aclosing
 from typing import Unpack
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from link_harvest.client.jobs.streams import only_result, reader_for
 from link_harvest.client.session import Session
@@ -87,9 +87,11 @@ async def resource_stream(
         "icon": options["icons"],
     }
     # All types are read, so that the base which is guessed from the first absolute URL depends on no switch.
-    reader = reader_for(options, frozenset(wanted), guess_base=True)
+    reader = reader_for(options, frozenset(wanted), guess_base=True, stage="references")
     types = frozenset(kind for kind, is_wanted in wanted.items() if is_wanted)
-    listing = ResourceListing(reader, types, options["content_links"], options["external_links"], options["resolve"])
+    listing = ResourceListing(
+        replace(reader, reads_pdf=False), types, options["content_links"], options["external_links"], options["resolve"]
+    )
     inputs = with_listed(session, inputs, options["input_list"])
     scheduler = ParseScheduler(await session.parsers(options), ParseTask(listing, None, options["max_page_bytes"]))
     async with aclosing(Batch(session, options, scheduler, options["url"]).results(inputs)) as results:

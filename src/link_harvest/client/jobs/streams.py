@@ -1,34 +1,76 @@
-"""Turns a stream of page results into a call's result, within its `total_timeout`."""
+"""Streams the results of the jobs that read single pages, and turns such a stream into a call."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.client.session import within_total_timeout
+from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.errors import TotalTimeoutError
-from link_harvest.extraction.reading import PageReader
+from link_harvest.extraction.batch import Batch
+from link_harvest.extraction.inputs.opening import Input, with_listed
+from link_harvest.extraction.reading import PageProcessor, PageReader
+from link_harvest.extraction.tasks import ParseScheduler, ParseTask
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LinkType
-from link_harvest.options.extracting import ReadingOptions
+from link_harvest.options.extracting import ExtractManyOptions, ReadingOptions, encoding_label
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.fetcher import Fetcher
 
 Result = TypeVar("Result")
 
 
-def reader_for(
-    options: ReadingOptions, types: frozenset[LinkType], *, within: str | None = None, guess_base: bool = False
-) -> PageReader:
+class Verifier(Protocol):
+    async def verify(self, result: Any, fetcher: "Fetcher", /) -> Any: ...
+
+    async def close(self) -> None: ...
+
+
+def reader_for(options: ReadingOptions, types: frozenset[LinkType], **parsing: Any) -> PageReader:
+    """`parsing` holds further fields of `ParseOptions`."""
     base = urls.resolve_web(options["base_url"]) if options["base_url"] else None
-    reading = ParseOptions(
+    shared = ParseOptions(
         base_url=base and urls.without_credentials(base),
-        guess_base=guess_base,
         types=types,
-        within=within,
-        for_run=False,
         max_links=options["max_page_links"],
+        for_run=False,
     )
-    return PageReader(reading, options["input_format"])
+    encoding = options.get("encoding")
+    return PageReader(
+        replace(shared, **parsing), options["input_format"], encoding_label(str(encoding)) if encoding else None
+    )
+
+
+async def page_stream(
+    session: Session,
+    inputs: Iterable[Input],
+    options: ExtractManyOptions,
+    processor: PageProcessor[Any],
+    pack: Callable[[Any], Any] | None,
+    verifier: Verifier | None,
+    in_process: bool,
+) -> AsyncGenerator[Any, None]:
+    """Yields each page's result, or what `pack` makes of it. That runs in the workers unless there is a verifier."""
+    inputs = with_listed(session, inputs, options["input_list"])
+    task = ParseTask(processor, None if verifier else pack, options["max_page_bytes"])
+    scheduler = ParseScheduler(None if in_process else await session.parsers(options), task)
+    batch = Batch(session, options, scheduler, options["url"], options["via_url"] if options["via"] else None)
+    try:
+        async with aclosing(batch.results(inputs)) as results:
+            async for result, url in results:
+                if verifier is None:
+                    yield result
+                    continue
+                fetcher = batch.fetchers.for_url(url) if url else batch.fetchers.for_local_pages()
+                verified = await verifier.verify(result, fetcher)
+                yield pack(verified) if pack else verified
+    finally:
+        if verifier:
+            await verifier.close()
 
 
 async def only_result(results: AsyncGenerator[Result, None], total_timeout: float | None) -> Result:

@@ -1,8 +1,12 @@
 """Turns a caller's arguments into pages and archives to read."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import cast
+
+from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.clock import now
@@ -19,14 +23,17 @@ from link_harvest.extraction.inputs.sources import (
     local_source,
     web_source,
 )
-from link_harvest.extraction.retrieved import Retrieved
+from link_harvest.extraction.retrieved import Retrieved, failed
 from link_harvest.formats import format_by_extension
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
 from link_harvest.options.declaration import FilePath
 
+_MARKUP = re.compile(r"<[a-zA-Z!]|\]\(|https?://|^\s*$")
+
 Opened = WebSource | FileSource | PipedArchive | Retrieved
-Input = FilePath | Opened | FolderSource
+PagePair = tuple[str | bytes, str | None]  # a page that the caller has, and its URL
+Input = FilePath | PagePair | Opened | FolderSource
 
 
 def open_input(name: FilePath, local_url: str | None, limit: int) -> Opened | FolderSource:
@@ -39,12 +46,28 @@ def open_input(name: FilePath, local_url: str | None, limit: int) -> Opened | Fo
 
 def open_inputs(session: Environment, inputs: Iterable[Input], local_url: str | None, limit: int) -> Iterator[Opened]:
     for given in inputs:
+        if isinstance(given, tuple | list) and len(given) == 2:
+            yield _from_pair(*given, limit)
+            continue
         if not isinstance(given, str | os.PathLike | Opened | FolderSource):
-            raise UsageError(f"An input is a URL or a path, not {type(given).__name__}. For HTML itself, call extract.")
+            raise UsageError(f"An input is a URL, a path or an (html, url) pair, not {type(given).__name__}.")
         if isinstance(given, os.PathLike) or (isinstance(given, str) and not is_web(given)):
             session.require_files(os.fspath(given).rpartition("@")[2])
         source = open_input(given, local_url, limit) if isinstance(given, str | os.PathLike) else given
         yield from files_in(source) if isinstance(source, FolderSource) else (source,)
+
+
+def _from_pair(body: object, url: object, limit: int) -> Retrieved:
+    """A crawler's table has gaps, so a bad pair fails alone."""
+    final_url = _public_form(url) if isinstance(url, str) else None
+    page = Page(input=final_url, final_url=final_url, method="inline", observed_at=now())
+    if url and not final_url:
+        fix = "Give (html, url) in that order, with a whole URL such as https://example.com/, or None."
+        return failed(page, "The second item of the pair is not an http or https URL.", fix)
+    if not isinstance(body, str | bytes | bytearray | memoryview):
+        return failed(page, f"The pair's page is {type(body).__name__}.", "Give the page's text or bytes.")
+    retrieved = from_bytes(body if isinstance(body, str) else bytes(body), page, final_url, limit)
+    return replace(retrieved, format=None)  # a code host shows /README.md as HTML
 
 
 def with_listed(session: Environment, inputs: Iterable[Input], input_list: FilePath | None) -> Iterable[Input]:
@@ -63,7 +86,7 @@ def holds_many(source: Input) -> bool:
 def given_page(body: str | bytes, local_url: str | None, input_format: str | None, limit: int) -> Retrieved:
     if not isinstance(body, str | bytes | bytearray | memoryview):
         raise UsageError(
-            f"The page is {type(body).__name__}. Give its text or bytes; a path goes to the file functions."
+            f"The page is {type(body).__name__}. Give one page's text or bytes; other functions take paths and lists."
         )
     if isinstance(body, str) and not (local_url or input_format) and _only_names_a_page(body):
         raise UsageError("That is a page's URL or path. Give its text, or use the function for a URL or a file.")
@@ -87,6 +110,14 @@ def one_file(session: Environment, path: FilePath, local_url: str | None, limit:
     if holds_many(opened):
         raise InputError(f"{source.name} is a folder or an archive, not one page. Read it with extract_many.")
     return opened
+
+
+def one_page(session: Environment, page: FilePath | bytes, local_url: str | None, limit: int) -> Input:
+    """Tells a page's URL or path from its own text, which has markup or more than one line."""
+    is_text = isinstance(page, str) and ("\n" in page.strip() or (not is_web(page) and _MARKUP.search(page)))
+    if not isinstance(page, str | os.PathLike) or is_text:
+        return given_page(cast("str | bytes", page), local_url, None, limit)
+    return web_source(page) if isinstance(page, str) and is_web(page) else one_file(session, page, local_url, limit)
 
 
 def one_url(url: str) -> WebSource:

@@ -1,5 +1,6 @@
 """Tells whether an input is a URL, a file, a folder or a pipe, and lists the files in a folder."""
 
+import logging
 import os
 import stat
 
@@ -11,9 +12,12 @@ from urllib.parse import quote, urlsplit
 import msgspec
 
 from link_harvest import urls
-from link_harvest.formats import format_of_file
+from link_harvest.formats import format_by_extension, format_of_file
 from link_harvest.retrieve.folder.walk import list_tree
 from link_harvest.retrieve.warc import has_archive_extension
+from link_harvest.text.words import counted
+
+log = logging.getLogger(__name__)
 
 STANDARD_INPUT = "-"
 
@@ -96,16 +100,26 @@ def url_path(relative: str) -> str:
 
 
 def files_in(folder: FolderSource) -> Iterator[FileSource]:
-    """Yields its pages and archives, each directory in code-point order."""
+    """Yields its pages and archives, each directory in code-point order; or, with none of those, its PDFs."""
     site = urls.without_fragment(folder.url).partition("?")[0].removesuffix("/") + "/" if folder.url else None
     root = folder.path if any(Path(folder.path, name).is_file() for name in ("index.html", "index.htm")) else None
-    found = False
+    found, pdfs = False, []
     for relative, size, failure in _sized(folder.path):
-        found = True
         name, path = os.path.join(folder.name, printable(relative)), os.path.join(folder.path, relative)
-        yield FileSource(name, path, site and site + url_path(relative), size, root, failure)
+        file = FileSource(name, path, site and site + url_path(relative), size, root, failure)
+        if format_by_extension(relative) == "pdf":
+            pdfs.append(file)
+        else:
+            found = True
+            yield file
     if not found:
-        yield FileSource(folder.name, folder.path, failure="the folder has no HTML, Markdown or WARC file")
+        yield from pdfs or [FileSource(folder.name, folder.path, failure="the folder has no page, PDF or WARC file")]
+    elif pdfs and not root:
+        log.warning(
+            "%s: %s left out, as the folder has pages. Name PDFs to read them.",
+            folder.name,
+            counted(len(pdfs), "PDF file"),
+        )
 
 
 def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
@@ -124,4 +138,7 @@ def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
 def _is_wanted(path: str, is_folder: bool) -> bool:
     name = os.path.basename(path)
     # macOS leaves a binary "._page.html" beside each file that it copies to another system.
-    return is_folder or (not name.startswith("._") and bool(format_of_file(path) or has_archive_extension(name)))
+    return is_folder or (
+        not name.startswith("._")
+        and bool(format_by_extension(name) or format_of_file(path) or has_archive_extension(name))
+    )

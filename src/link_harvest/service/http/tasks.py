@@ -7,11 +7,14 @@ from typing import Any
 import msgspec
 
 from link_harvest.client.jobs import check as check_job
+from link_harvest.client.jobs import citations as citations_job
 from link_harvest.client.jobs import compare as compare_job
 from link_harvest.client.jobs import crawl as crawl_job
 from link_harvest.client.jobs import extract as extract_job
 from link_harvest.client.jobs import resources as resources_job
-from link_harvest.report.pages import page_report
+from link_harvest.options.extracting import verifies
+from link_harvest.report.citations import CitationPrinter
+from link_harvest.report.pages import PagePrinter
 from link_harvest.report.resources import resources_report
 from link_harvest.report.rows import BYTE_ORDER_MARK
 from link_harvest.service.http.job_files import load_inline_text, load_result, save_result
@@ -43,7 +46,13 @@ async def extract(context: WorkerContext, options: Options, printing: OutputOpti
         result = await extract_job.extract(context, workers=1, **options)
     else:
         result = await extract_job.extract_url(context, workers=1, **options)
-    _write(path, page_report(result, printing.output), printing)
+    _write(path, PagePrinter(printing.output, verified=verifies(options)).report(result), printing)
+
+
+async def citations(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:
+    page = (options.pop("html"), options.pop("url", None)) if "html" in options else options.pop("url")
+    (result,) = [each async for each in citations_job.citations_many(context, [page], workers=1, **options)]
+    _write(path, CitationPrinter(printing.output, verified=verifies(options)).report(result), printing)
 
 
 async def list_resources(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:

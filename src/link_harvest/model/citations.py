@@ -1,0 +1,54 @@
+"""Defines the result of `citations`: the sources that a page cites, and for which claims. See docs/citations.md."""
+
+from link_harvest.model.base import Value
+from link_harvest.model.pages import Page, PageFinding, Verdict
+
+
+class Citation(Value, frozen=True):
+    """A URL that a page cites, with the sentences that cite it."""
+
+    url: str
+    anchor: str
+    claims: list[str]
+    heading: str | None
+    internal: bool | None
+
+    # The fields of `VerifiedCitation`, so that they can be read from any citation.
+    @property
+    def status(self) -> int | None:
+        return None
+
+    @property
+    def final_url(self) -> str | None:
+        return None
+
+    @property
+    def title(self) -> str | None:
+        return None
+
+    @property
+    def fragment_found(self) -> bool | None:
+        return None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return None
+
+
+class VerifiedCitation(Citation, frozen=True):
+    """A citation with what `verify` found at its URL."""
+
+    status: int | None
+    final_url: str | None
+    title: str | None
+    fragment_found: bool | None
+    verdict: Verdict
+
+
+class CitationsResult(Value, frozen=True):
+    """One page's citations. It is not `ok` if they should not be relied on; a broken source leaves it `ok`."""
+
+    page: Page
+    ok: bool
+    findings: list[PageFinding]
+    citations: list[Citation]
