@@ -10,13 +10,13 @@ from link_harvest.retrieve.folder.repository import ABOVE_ROOT, NOT_PUBLISHED, R
 
 def resolve_source_links(links: list[Occurrence], source: SourceFacts, url: str, repository: Repository) -> None:
     """Points each link at the file that it means. One that only a build can resolve gets no URL, and `no-base`."""
-    file, html_hrefs = repository.file_of(url), frozenset(source.html_hrefs)
-    for link in links:
+    file, html_links = repository.file_of(url), frozenset(source.html_links)
+    for index, link in enumerate(links):
         # On GitHub the browser's own resolution is right, unless the link leaves the repository or is a template.
         may_differ = link.internal and (source.generator or "../" in link.raw_href)
         is_template = "{" in link.raw_href and link.syntax != "undefined-reference"
         if file and (may_differ or is_template or link.attribute in ROLES):
-            _resolve(link, file, repository, is_html=link.raw_href in html_hrefs)
+            _resolve(link, file, repository, is_html=index in html_links)
 
 
 def _resolve(link: Occurrence, file: Path, repository: Repository, *, is_html: bool) -> None:

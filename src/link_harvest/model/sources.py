@@ -35,4 +35,4 @@ class SourceFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
 
     generator: str | None = None
     exact_ids: bool = True
-    html_hrefs: tuple[str, ...] = ()  # written as raw HTML, which most generators do not rewrite
+    html_links: tuple[int, ...] = ()  # the indexes of the records in raw HTML, which most generators do not rewrite

@@ -84,9 +84,6 @@ class FragmentChecker:
             self._cached_ids += len(known) + 3
         return known
 
-    def is_missing(self, document_id: int, fragment: str) -> bool:
-        return self.status(document_id, fragment, None) == "missing"
-
     def status(self, document_id: int, fragment: str, source: SourceFacts | None) -> FragmentStatus:
         """Judges a fragment. `source` describes the file that has the link, if that is a source file."""
         if not fragment or fragment.startswith(("/", "!")) or fragment.lower() == "top":

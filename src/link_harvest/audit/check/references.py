@@ -39,10 +39,10 @@ def is_unjudged(link: Occurrence, document: StoredDocument, generated: Sequence[
     source = document.facts.source
     if source and source.generator:  # whose rules have been applied; but GitHub Pages builds any README
         return source.generator == "jekyll" and bool(_CODE_HOST_PAGE.match(link.raw_href))
-    return means_no_file(link, document.url, generated)
+    return _means_no_file(link, document.url, generated)
 
 
-def means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -> bool:
+def _means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -> bool:
     raw, url = link.raw_href, link.resolved_url
     if PLACEHOLDER.search(raw) or _CODE_HOST_PAGE.match(raw):
         return True

@@ -43,7 +43,7 @@ class HtmlWriter:
         self._term_ids = HeadingIds()
         self._further_ids: list[str] = []
         self._closed_tags: set[str] = set()
-        self._hrefs: set[str] = set()
+        self._own_links: set[tuple[int, str]] = set()
         self._components = Components()
 
     def add(self, text: str, first_line: int = 0) -> None:
@@ -73,7 +73,7 @@ class HtmlWriter:
             title=title or self._title,
             awaits_content=self._awaits_content or (self._components.add_content and bool(self._dialect.generator)),
             lines=lines,
-            own_hrefs=frozenset(self._hrefs),
+            own_links=self._own_links,
         )
 
     def _write(self, html: str) -> None:
@@ -87,7 +87,7 @@ class HtmlWriter:
             self._write(f"<pre><code>{escape(token.content, False)}</code></pre>")
         elif token.type == "directive_link":
             link = token.meta["link"]
-            self._hrefs.add(link.href)
+            self._own_links.add((self._line + 1, link.href))
             self._write(f"<p>{link_html(link.href, link.text, is_image=link.is_image)}</p>")
         elif token.type == "footnote_reference_open":
             self._write(f'<div data-footnote="{escaped(token.meta["label"])}">')
@@ -121,7 +121,7 @@ class HtmlWriter:
                 is_prose = False
             else:
                 if token.attrs and self._dialect.generator:
-                    self._hrefs.add(str(token.attrs.get("href", token.attrs.get("src"))))
+                    self._own_links.add((self._line + 1, str(token.attrs.get("href", token.attrs.get("src")))))
                 self._write(_span(token))
 
     def _name(self, tag: str, source: str, spans: list[Token]) -> None:

@@ -1,6 +1,6 @@
 """Turns the HTML that a source file was converted to into the file's own records."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from html import escape
 
 import msgspec
@@ -26,7 +26,7 @@ class ConvertedPage(msgspec.Struct, frozen=True, kw_only=True):
     title: str | None
     awaits_content: bool
     lines: Sequence[int] | None = None  # the file's line for each line of the HTML, unless they are the same
-    own_hrefs: frozenset[str] | None = None  # those in the format's own syntax, if it can also hold raw HTML
+    own_links: Set[tuple[int, str]]  # the HTML's line and `href` of each link in the format's own syntax
 
 
 def source_text(body: bytes | str, options: ParseOptions) -> tuple[str, str | None]:
@@ -57,10 +57,10 @@ def read_converted(page: ConvertedPage, options: ParseOptions) -> Document:
     document = read_html(page.html, options)
     dialect = options.dialect or Dialect()
     resolver = Resolver(document.facts.base_url, options.url, None)
-    html_hrefs = set()
-    for link in document.occurrences:
-        if dialect.generator and page.own_hrefs is not None and link.raw_href not in page.own_hrefs:
-            html_hrefs.add(link.raw_href)
+    html_links = []
+    for index, link in enumerate(document.occurrences):
+        if dialect.generator and (link.line, link.raw_href) not in page.own_links:
+            html_links.append(index)
         if page.lines and link.line:
             link.line = page.lines[min(link.line, len(page.lines)) - 1]
         if link.raw_href.startswith(_UNDEFINED):
@@ -75,9 +75,7 @@ def read_converted(page: ConvertedPage, options: ParseOptions) -> Document:
         encoding=page.encoding,
         title=page.title,
         awaits_content=page.awaits_content,
-        source=SourceFacts(
-            generator=dialect.generator, exact_ids=dialect.exact_ids, html_hrefs=tuple(sorted(html_hrefs))
-        ),
+        source=SourceFacts(generator=dialect.generator, exact_ids=dialect.exact_ids, html_links=tuple(html_links)),
     )
     return replace(document, facts=facts)
 

@@ -58,7 +58,7 @@ class _Writer:
         self._lines = [1]
         self._title: str | None = None
         self._github_ids = HeadingIds()
-        self._hrefs: set[str] = set()
+        self._own_links: set[tuple[int, str]] = set()
         self._anonymous = (target for target in document.findall(nodes.target) if target.get("anonymous"))
         self._named = {
             name: each for each in document.findall(nodes.Element) for name in (*each["dupnames"], *each["names"])
@@ -76,7 +76,7 @@ class _Writer:
             title=self._title,
             awaits_content=self._awaits_content,
             lines=self._lines,
-            own_hrefs=frozenset(self._hrefs),
+            own_links=self._own_links,
         )
 
     def _node(self, node: nodes.Node, line: int, depth: int) -> None:
@@ -155,7 +155,7 @@ class _Writer:
 
     def _link(self, href: str, text: str, line: int, *, is_image: bool = False) -> None:
         self._start_line(line)
-        self._hrefs.add(href)
+        self._own_links.add((len(self._lines), href))
         self._parts.append(link_html(href, text, is_image=is_image))
 
     def _start_line(self, line: int) -> None:
