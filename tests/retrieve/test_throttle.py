@@ -152,3 +152,11 @@ def test_another_host_is_given_up_only_if_its_robots_txt_hangs_too(serve, robots
 )
 def test_forms_of_retry_after(header, date, seconds):
     assert retry_after(header, date) == seconds
+
+
+def test_a_hosts_own_limits_win_over_the_clients(serve):
+    slow, usual = Gauge(), Gauge()
+    urls = numbered(serve(fallback=slow, host="127.0.0.2"), 6) + numbered(serve(fallback=usual), 12)
+    started = time.monotonic()
+    fetch(*urls, concurrency=4, hosts={"127.0.0.2": {"concurrency": 1, "rate": 20}})
+    assert (slow.peak, slow.times[-1] - started >= 5 / 20, usual.peak > 1) == (1, True, True)

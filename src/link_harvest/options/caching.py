@@ -27,7 +27,7 @@ def parse_duration(text: str) -> timedelta:
     # A capital M means months to some and minutes to others.
     plain = "" if re.search("M(?![A-Za-z])", text) else text.strip().lower()
     parts = _PART.findall(plain)
-    if not parts or _PART.sub("", plain) or any(unit not in _SECONDS for _, unit in parts):
+    if not 0 < len(parts) <= 5 or _PART.sub("", plain) or any(unit not in _SECONDS for _, unit in parts):
         raise ValueError("not a duration. Write a number and s, m, h, d or w, as in 12h or 7d")
     return timedelta(seconds=sum(float(number) * _SECONDS[unit] for number, unit in parts))
 

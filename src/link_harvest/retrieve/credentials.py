@@ -15,8 +15,6 @@ from link_harvest.options.hosts import HostOptions, HostSettings, headers_by_nam
 from link_harvest.retrieve.cookies import Cookie
 from link_harvest.text.files import read_text
 
-StoredCookie = Cookie
-
 
 class OriginCredentials:
     """Holds secrets and the URLs whose origins get them. Like Credentials, it has no repr of its own."""

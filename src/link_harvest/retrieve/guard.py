@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from link_harvest import urls
-from link_harvest.retrieve.dns import addresses_of as addresses_of
+from link_harvest.retrieve.dns import addresses_of
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")

@@ -51,6 +51,7 @@ REFUSED = {
     "two lengths as a list": OK + b"Content-Length: 12, 11\r\n\r\n" + BODY,
     "a cut body": OK + SIZED[:-1],
     "cut chunks": OK + CHUNKED[:-5],
+    "a bad chunk size": OK + CHUNKED.replace(b"\nc\r", b"\nzz\r"),
     "a null byte": OK + b"X: a\0b\r\n" + SIZED,
     "a head of 300 KB": OK + b"Link: " + b"x" * 300_000 + b"\r\n" + SIZED,
     "another protocol": b"220 mail.example ESMTP\r\n",

@@ -16,7 +16,6 @@ from link_harvest.limits import MAX_HEAD_BYTES
 from link_harvest.retrieve.dns import addresses_of
 from link_harvest.retrieve.guard import require_public
 from link_harvest.retrieve.http.protocol import LenientProtocol
-from link_harvest.retrieve.http.tls import tls_context as tls_context
 
 _CONCURRENT_LOOKUPS = 64
 # Only the address families that this machine has. With this flag, Windows cannot find localhost while offline.

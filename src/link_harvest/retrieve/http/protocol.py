@@ -6,6 +6,7 @@ aiohttp's parser has no setting for them, so each response's head is rewritten i
 import re
 from typing import Any
 
+from aiohttp import ClientPayloadError
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.http import HttpProcessingError
 
@@ -47,6 +48,9 @@ class LenientProtocol(ResponseHandler):
             super().data_received(head)
             data = received[end.end() :]
         super().data_received(data)
+        if self._payload and not self._payload.is_eof() and self.exception():
+            # After a bad chunk, aiohttp would leave the reader of the body waiting.
+            self._payload.set_exception(ClientPayloadError())
 
     def close(self) -> None:
         """Frees the file descriptor now. A TLS connection would keep it until the server confirms the shutdown."""
