@@ -127,9 +127,10 @@ class HtmlWriter:
     def _name(self, tag: str, source: str, spans: list[Token]) -> None:
         """Opens a heading, and notes each id that it will have."""
         text = "".join(" " if span.type in _BREAKS else span.content * (span.type in _TEXT) for span in spans)
+        if self._dialect.generator == "hugo" and not declares_id(source):
+            # Hugo can also give ids to a list's terms, which then count among the repeated headings.
+            self._further_ids += self._term_ids.next(without_attributes(text))
         if tag == "dt":
-            if self._dialect.generator == "hugo":  # its autoDefinitionTermID
-                self._further_ids += self._term_ids.next(text.strip())
             return
         self._write(f'<{tag} id="{self._github_id(tag, text)}">')
         if self._dialect.generator and not declares_id(source):

@@ -15,8 +15,10 @@ from link_harvest.model.sources import Dialect, HeadingIdRule, MarkdownExtension
 from link_harvest.page.markdown.front_matter import parse_front_matter
 from link_harvest.retrieve.folder.generators.config import Settings
 from link_harvest.retrieve.folder.paths import Listings, absolute
+from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, quoted
 from link_harvest.retrieve.folder.walk import GitIgnores, list_tree, matcher
 from link_harvest.text.files import read_text
+from link_harvest.text.redirects_file import RedirectRules, parse_redirects_file
 
 _PLACEHOLDER = re.compile(r":(\w+)")
 
@@ -154,6 +156,9 @@ class Generator:
                 return Resolution(copy, True)
         if any(fnmatchcase(name, glob) for name in (path, *names) for glob in self.generated):
             return UNJUDGED
+        redirect = self._redirects.match(PLACEHOLDER_SITE + quoted((self.base + path[1:])[1:]))
+        if redirect and redirect[0].source != "/*" and (redirect[0].status or 301) < 400:
+            return UNJUDGED
         is_asset = posixpath.splitext(path)[1] not in ("", ".html", *self.page_extensions)
         if is_asset and copies:
             return Resolution(next((copy for copy in copies if self.listings.names_in(copy.parent)), copies[0]))
@@ -214,6 +219,11 @@ class Generator:
         ranked = [(rank, path, file) for file in self.sources for rank, path in enumerate(self.site_paths(file))]
         ranked.sort(key=lambda entry: entry[0], reverse=True)
         return {path + "index.html" * path.endswith("/"): file for _, path, file in ranked}
+
+    @cached_property
+    def _redirects(self) -> RedirectRules:
+        files = (directory / "_redirects" for prefix, directory in self.static if prefix == "/")
+        return RedirectRules(parse_redirects_file("\n".join(map(text_of, files))))
 
     @cached_property
     def _is_excluded(self) -> Callable[[str], bool]:

@@ -8,6 +8,7 @@ from link_harvest.retrieve.folder.generators.config import Settings, read_data
 from link_harvest.retrieve.folder.paths import absolute
 
 _ADD_DIRECTORIES = {"gen-files", "api-autonav", "mkapi", "monorepo", "multirepo", "awesome-autolinks", "gallery"}
+_THEME_FILES = ("/search.html", "/img/favicon.ico", "/assets/images/favicon.png", "/assets/javascripts/*")
 _FIND_BY_NAME = {"autolinks", "ezlinks", "roamlinks"}
 
 
@@ -49,7 +50,7 @@ class MkDocs(Generator):
             self.page_extensions += (".ipynb",)
         moved = plugins.get("redirects", Settings()).section("redirect_maps").values
         self.generated += [self._site_path(name) for name in moved]
-        self.generated += ["/search.html", "/llms*.txt", "/feed_*", "/assets/javascripts/*", "/assets/stylesheets/*"]
+        self.generated += ["/llms*.txt", "/feed_*", *_THEME_FILES]
         if "blog" in plugins:
             self.generated.append(f"/{plugins['blog'].text('blog_dir', 'blog')}/*")
 
@@ -79,6 +80,8 @@ class MkDocs(Generator):
         return by_url if link.extension in ("", ".html") or by_url.exists else found
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
+        if "/" + self.relative(missing) in _THEME_FILES:
+            return True
         if "i18n" in self._plugins:  # a missing translation falls back to another language's file
             return any(
                 each.name.partition(".")[0] == missing.name.partition(".")[0] for each in files_in(self.content[0])
