@@ -20,7 +20,6 @@ _MEANINGS = {
     "redirect_map_text": "A redirect map as text.",
     "contract": "What the kept records must hold, in addition to the expect_ keywords.",
     "config": "What to list. The keywords override it.",
-    "encoding": "The encoding of a page given as bytes, as its Content-Type header would name it.",
 }
 # A whole command line stays as it is. A flag inside a URL or a quoted value is no flag.
 _FLAG = re.compile(

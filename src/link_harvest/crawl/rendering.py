@@ -163,7 +163,7 @@ class Renderer:
         is_page = response.ok and self._reader.kind_of(response.url, response.media_type) == "page"
         if not is_page or response.body is None:
             return FinalPage(Hop(bare), redirects=redirects)
-        page = await self._reader.read(response, "page", rendered=True)
+        page = await self._reader.read(response, "page", rendered=True, source=rendering.source)
         if isinstance(page, Unreadable):
             return FinalPage(Hop(replace(bare, error=page.error, detail=page.detail)), redirects=redirects)
         hop = Hop(bare, "page", without_heading_routes(page), clock.now())

@@ -8,7 +8,7 @@ from link_harvest.errors import UsageError
 
 
 def crawl(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.crawl import harvest
+    from link_harvest.client.jobs.crawl import run_crawl
 
     keywords = call.keywords
     if starts := call.operands["starts"]:
@@ -16,7 +16,9 @@ def crawl(call: Invocation) -> Exit:
             raise UsageError("An argument belongs to no flag. Put starts after --start, and quote values with spaces.")
         keywords["start"] = starts
     with progress_bar() as progress:
-        run = run_job(lambda session: harvest(session, progress=progress, **keywords), ends_early=True)
+        run = run_job(
+            lambda session: run_crawl(session, keywords, progress=progress, chosen_view_only=True), ends_early=True
+        )
     with run:
         call.output.write(run.report(call.value("output")))
         return Exit.INTERRUPTED if run.coverage.stopped_by == "interrupted" else Exit.DONE
