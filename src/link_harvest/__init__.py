@@ -12,6 +12,8 @@ if TYPE_CHECKING:
         AsyncClient,
         Client,
         check,
+        citations,
+        citations_many,
         compare,
         extract,
         extract_all_links,
@@ -41,9 +43,10 @@ if TYPE_CHECKING:
         TotalTimeoutError,
         UsageError,
     )
+    from link_harvest.model.citations import Citation, CitationsResult, VerifiedCitation
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
     from link_harvest.model.coverage import Coverage, Gap
-    from link_harvest.model.findings import CheckCoverage, CheckSummary, Place, SiteFinding, SourceLocation
+    from link_harvest.model.findings import CheckCoverage, CheckSummary, LinkEdit, Place, SiteFinding, SourceLocation
     from link_harvest.model.outcomes import Progress, Redirect
     from link_harvest.model.pages import (
         Contract,
@@ -63,6 +66,8 @@ if TYPE_CHECKING:
     from link_harvest.options.comparing import CompareOptions
     from link_harvest.options.crawling import CrawlOptions, ViewOptions
     from link_harvest.options.extracting import (
+        CitationManyOptions,
+        CitationOptions,
         ExtractManyOptions,
         ExtractOptions,
         ExtractUrlOptions,
@@ -87,6 +92,7 @@ else:
         "options.hosts",
         "model.reviews",
         "options.reviewing",
+        "model.citations",
         "options.checking",
         "options.comparing",
         "options.crawling",
@@ -118,6 +124,10 @@ __all__ = [
     "CheckOptions",
     "CheckResult",
     "CheckSummary",
+    "Citation",
+    "CitationManyOptions",
+    "CitationOptions",
+    "CitationsResult",
     "Client",
     "ClientOptions",
     "CompareCoverage",
@@ -138,6 +148,7 @@ __all__ = [
     "Gap",
     "HostOptions",
     "InputError",
+    "LinkEdit",
     "LinkHarvestError",
     "LinkRecord",
     "MissingExtraError",
@@ -170,10 +181,13 @@ __all__ = [
     "TotalTimeoutError",
     "UnitScore",
     "UsageError",
+    "VerifiedCitation",
     "VerifiedDestination",
     "ViewOptions",
     "__version__",
     "check",
+    "citations",
+    "citations_many",
     "compare",
     "extract",
     "extract_all_links",

@@ -4,7 +4,7 @@ from link_harvest.options.checking import CheckOptions
 from link_harvest.options.command import Command
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.crawling import CRAWL_DEFAULTS, CrawlOptions, ViewOptions
-from link_harvest.options.extracting import ExtractManyOptions, ResourceCommandOptions
+from link_harvest.options.extracting import CitationManyOptions, ExtractManyOptions, ResourceCommandOptions
 from link_harvest.report.formats import REPORT_OUTPUTS
 
 CRAWL = Command(
@@ -16,6 +16,12 @@ CRAWL = Command(
 )
 EXPORT = Command("export", ViewOptions, CRAWL.outputs)
 EXTRACT = Command("extract", ExtractManyOptions, ("json", "jsonl", "csv", "table"), leading=("url", "policy", "within"))
+CITATIONS = Command(
+    "citations",
+    CitationManyOptions,
+    ("json", "jsonl", "csv", "table", "markdown"),
+    leading=("external_only", "query", "top", "verify", "url"),
+)
 RESOURCES = Command(
     "resources", ResourceCommandOptions, ("json", "jsonl", "csv", "table", "urls"), leading=("url", "group")
 )
@@ -23,7 +29,19 @@ CHECK = Command(
     "check",
     CheckOptions,
     REPORT_OUTPUTS,
-    leading=("baseline", "write_baseline", "fail_on", "ignore", "external", "also_host", "alias", "forbid_host"),
+    leading=(
+        "sources",
+        "fix",
+        "diff",
+        "baseline",
+        "write_baseline",
+        "fail_on",
+        "ignore",
+        "external",
+        "also_host",
+        "alias",
+        "forbid_host",
+    ),
 )
 COMPARE = Command(
     "compare",

@@ -7,8 +7,10 @@ from link_harvest.client.results.check import CheckResult
 from link_harvest.client.results.compare import CompareResult
 from link_harvest.client.results.review import ReviewSheet
 from link_harvest.client.results.run import Run
+from link_harvest.model.citations import CitationsResult
 from link_harvest.model.outcomes import Progress
 from link_harvest.model.pages import Contract, ExtractResult
+from link_harvest.model.records import LinkRecord
 from link_harvest.model.resources import Resource, ResourceConfig
 from link_harvest.model.reviews import ReviewScores
 from link_harvest.options.hosts import HostOptions
@@ -180,7 +182,16 @@ def check(
     external: bool = False,
     also_host: Sequence[str] = (),
     alias: Sequence[str] = (),
+    generator: Literal["github", "mkdocs", "sphinx", "docusaurus", "vitepress", "hugo", "jekyll", "mdbook"]
+    | None = None,
     exclude_path: Sequence[str] = (),
+    cache: str | PathLike[str] | None = None,
+    cache_max_age: str = "7d",
+    grace: str | None = None,
+    sources: str | PathLike[str] | None = None,
+    fix: bool = False,
+    diff: bool = False,
+    external_fragments: bool = False,
     root: str | PathLike[str] | None = None,
     baseline: str | PathLike[str] | None = None,
     write_baseline: str | PathLike[str] | None = None,
@@ -234,7 +245,16 @@ def check(
         external: Also request the URLs on every other host.
         also_host: Also request the URLs on this host, such as a CDN.
         alias: Take this host's URLs as the site's own (production's, on staging).
+        generator: Read source files by this generator's rules (default: found from its config file).
         exclude_path: In a folder, do not read these files; written as in .gitignore.
+        cache: Keep other hosts' good results, and their history, in this file.
+        cache_max_age: How long a good result in the cache is reused.
+        grace: A broken link to another host is a warning until it has failed for this long.
+        sources: The folder that the site was built from; findings then name its lines.
+        fix: Edit the source files where the right link is certain.
+        diff: Print what fix=True would change, and write nothing.
+        external_fragments: With external=True or also_host, also warn of fragments that other hosts' pages
+            lack.
         root: The folder that `/` means in a link (for Markdown, default: git's top level).
         baseline: The problems in this file are known, and do not fail.
         write_baseline: Store today's problems in this file.
@@ -290,6 +310,8 @@ def compare(
     external: bool = False,
     also_host: Sequence[str] = (),
     alias: Sequence[str] = (),
+    generator: Literal["github", "mkdocs", "sphinx", "docusaurus", "vitepress", "hugo", "jekyll", "mdbook"]
+    | None = None,
     exclude_path: Sequence[str] = (),
     redirect_map: str | PathLike[str] | None = None,
     suggest_redirects: Literal["nginx", "apache", "netlify", "csv"] | None = None,
@@ -348,6 +370,7 @@ def compare(
         external: Also request the URLs on every other host.
         also_host: Also request the URLs on this host, such as a CDN.
         alias: Take this host's URLs as the site's own (production's, on staging).
+        generator: Read source files by this generator's rules (default: found from its config file).
         exclude_path: In a folder, do not read these files; written as in .gitignore.
         redirect_map: Where each old URL should lead: CSV, or Netlify's format.
         suggest_redirects: Print the suggestions as rules, instead of the report.
@@ -388,9 +411,12 @@ def extract(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    policy: Sequence[str] = (),
-    types: Sequence[str] = (),
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
+    policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
+    internal_host: Sequence[str] = (),
+    types: Sequence[str] = (),
     kept_only: bool = False,
     expect_anchor: Sequence[str] = (),
     expect_url: Sequence[str] = (),
@@ -401,8 +427,9 @@ def extract(
     via: Literal["anycrawler"] | None = None,
     via_url: str = "https://api.anycrawler.com",
     url: str | None = None,
+    encoding: str | None = None,
 ) -> ExtractResult:
-    """Returns the link records of a page given as HTML or Markdown. `url` is the page's own URL.
+    """Returns the link records of a page given as HTML, Markdown or PDF. `url` is the page's own URL.
 
     Args:
         contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -432,9 +459,12 @@ def extract(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
-        types: Record these types, or all of them (default: link).
         within: Mark links outside this element as rejected.
+        internal_host: Count links to this host as internal too, as in '*.example.com'.
+        types: Record these types, or all of them (default: link).
         kept_only: Leave out the rejected records.
         expect_anchor: Contract: a kept anchor holds this, in any case.
         expect_url: Contract: a kept URL matches this.
@@ -445,6 +475,7 @@ def extract(
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
         via_url: The base URL of that service.
         url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
     """
 
 def extract_file(
@@ -477,9 +508,12 @@ def extract_file(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    policy: Sequence[str] = (),
-    types: Sequence[str] = (),
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
+    policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
+    internal_host: Sequence[str] = (),
+    types: Sequence[str] = (),
     kept_only: bool = False,
     expect_anchor: Sequence[str] = (),
     expect_url: Sequence[str] = (),
@@ -490,6 +524,7 @@ def extract_file(
     via: Literal["anycrawler"] | None = None,
     via_url: str = "https://api.anycrawler.com",
     url: str | None = None,
+    encoding: str | None = None,
 ) -> ExtractResult:
     """Returns the link records of a file, gzipped or not. A path that names no single page is an InputError.
 
@@ -521,9 +556,12 @@ def extract_file(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
-        types: Record these types, or all of them (default: link).
         within: Mark links outside this element as rejected.
+        internal_host: Count links to this host as internal too, as in '*.example.com'.
+        types: Record these types, or all of them (default: link).
         kept_only: Leave out the rejected records.
         expect_anchor: Contract: a kept anchor holds this, in any case.
         expect_url: Contract: a kept URL matches this.
@@ -534,6 +572,7 @@ def extract_file(
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
         via_url: The base URL of that service.
         url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
     """
 
 def extract_url(
@@ -566,9 +605,12 @@ def extract_url(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    policy: Sequence[str] = (),
-    types: Sequence[str] = (),
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
+    policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
+    internal_host: Sequence[str] = (),
+    types: Sequence[str] = (),
     kept_only: bool = False,
     expect_anchor: Sequence[str] = (),
     expect_url: Sequence[str] = (),
@@ -610,9 +652,12 @@ def extract_url(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
-        types: Record these types, or all of them (default: link).
         within: Mark links outside this element as rejected.
+        internal_host: Count links to this host as internal too, as in '*.example.com'.
+        types: Record these types, or all of them (default: link).
         kept_only: Leave out the rejected records.
         expect_anchor: Contract: a kept anchor holds this, in any case.
         expect_url: Contract: a kept URL matches this.
@@ -625,7 +670,7 @@ def extract_url(
     """
 
 def extract_many(
-    inputs: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
+    inputs: Iterable[str | PathLike[str] | tuple[str | bytes, str | None]] | str | PathLike[str] = (),
     *,
     contract: Contract | None = None,
     total_timeout: float | None = None,
@@ -654,9 +699,12 @@ def extract_many(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    policy: Sequence[str] = (),
-    types: Sequence[str] = (),
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
+    policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
+    internal_host: Sequence[str] = (),
+    types: Sequence[str] = (),
     kept_only: bool = False,
     expect_anchor: Sequence[str] = (),
     expect_url: Sequence[str] = (),
@@ -667,10 +715,10 @@ def extract_many(
     via: Literal["anycrawler"] | None = None,
     via_url: str = "https://api.anycrawler.com",
     url: str | None = None,
+    encoding: str | None = None,
     input_list: str | PathLike[str] | None = None,
 ) -> Iterator[ExtractResult]:
-    """Yields a result for each page of the URLs, files, folders and WARC archives, in order, failures
-            included.
+    """Yields a result for each page of the URLs, paths and (html, url) pairs, in order, failures included.
 
     Args:
         contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -700,9 +748,12 @@ def extract_many(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
-        types: Record these types, or all of them (default: link).
         within: Mark links outside this element as rejected.
+        internal_host: Count links to this host as internal too, as in '*.example.com'.
+        types: Record these types, or all of them (default: link).
         kept_only: Leave out the rejected records.
         expect_anchor: Contract: a kept anchor holds this, in any case.
         expect_url: Contract: a kept URL matches this.
@@ -713,6 +764,176 @@ def extract_many(
         via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
         via_url: The base URL of that service.
         url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
+        input_list: A file with more inputs, one a line.
+    """
+
+def citations(
+    page: str | PathLike[str] | bytes,
+    *,
+    total_timeout: float | None = None,
+    user_agent: str = "link-harvest/0.1.0",
+    timeout_ms: int = 20000,
+    retries: int = 2,
+    concurrency: int | None = None,
+    rate: float | None = None,
+    header: Sequence[str] | Mapping[str, str] = (),
+    auth: str | None = None,
+    storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
+    insecure: bool = False,
+    allow_host: Sequence[str] = (),
+    render: Literal["auto", "always", "never"] = "auto",
+    wait_for: str | None = None,
+    settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
+    browser_path: str | PathLike[str] | None = None,
+    max_page_bytes: int = 52428800,
+    max_page_links: int = 500000,
+    workers: int | None = None,
+    cluster: str | None = None,
+    log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+    base_url: str | None = None,
+    input_format: str | None = None,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
+    policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
+    within: str | None = None,
+    internal_host: Sequence[str] = (),
+    url: str | None = None,
+    encoding: str | None = None,
+    external_only: bool = False,
+    query: str | None = None,
+    top: int | None = None,
+    verify: bool = False,
+) -> CitationsResult:
+    """Returns the sources that one page cites. `page` is a URL, a file's path, or the page's own text or
+            bytes.
+
+    Args:
+        total_timeout: Raise TotalTimeoutError after this many seconds.
+        user_agent: The User-Agent header, also matched against robots.txt.
+        timeout_ms: Time for one request, from sending it to its last byte.
+        retries: Further attempts after a temporary failure.
+        concurrency: Most connections to one host (default: 16 to the site, 4 to others).
+        rate: Most requests a second to one host.
+        header: A header for the origins that you typed.
+        auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
+        storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
+        insecure: Accept any TLS certificate.
+        allow_host: A host that may be reached although its address is private.
+        render: When to run a page's scripts in a browser.
+        wait_for: In a render, wait for this element instead of a quiet network.
+        settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
+        browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
+        max_page_bytes: Largest page, file or sitemap, after decompression.
+        max_page_links: Most records on one page.
+        workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
+        cluster: Parse on the Dask cluster with this scheduler.
+        log_level: How much to log on stderr.
+        base_url: Resolve relative links against this, whatever the page says.
+        input_format: Read inputs as this (default: by type, extension and content).
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
+        policy: A policy that marks records as rejected: a built-in name or a TOML file.
+        within: Mark links outside this element as rejected.
+        internal_host: Count links to this host as internal too, as in '*.example.com'.
+        url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
+        external_only: Leave out the links within the page's own site.
+        query: Keep what has a word of this text, most relevant first.
+        top: Keep only the first N, or with query the best N.
+        verify: Request each source, and add its status, title and verdict.
+    """
+
+def citations_many(
+    inputs: Iterable[str | PathLike[str] | tuple[str | bytes, str | None]] | str | PathLike[str] = (),
+    *,
+    total_timeout: float | None = None,
+    user_agent: str = "link-harvest/0.1.0",
+    timeout_ms: int = 20000,
+    retries: int = 2,
+    concurrency: int | None = None,
+    rate: float | None = None,
+    header: Sequence[str] | Mapping[str, str] = (),
+    auth: str | None = None,
+    storage_state: str | PathLike[str] | None = None,
+    hosts: Mapping[str, HostOptions] | None = None,
+    insecure: bool = False,
+    allow_host: Sequence[str] = (),
+    render: Literal["auto", "always", "never"] = "auto",
+    wait_for: str | None = None,
+    settle_ms: int = 250,
+    scroll: bool = False,
+    click: str | None = None,
+    max_rounds: int = 50,
+    browser_path: str | PathLike[str] | None = None,
+    max_page_bytes: int = 52428800,
+    max_page_links: int = 500000,
+    workers: int | None = None,
+    cluster: str | None = None,
+    log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+    base_url: str | None = None,
+    input_format: str | None = None,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
+    context_chars: int = 500,
+    policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
+    within: str | None = None,
+    internal_host: Sequence[str] = (),
+    url: str | None = None,
+    encoding: str | None = None,
+    external_only: bool = False,
+    query: str | None = None,
+    top: int | None = None,
+    verify: bool = False,
+    input_list: str | PathLike[str] | None = None,
+) -> Iterator[CitationsResult]:
+    """Yields the citations of each page of the inputs, which are as for `extract_many`.
+
+    Args:
+        total_timeout: Raise TotalTimeoutError after this many seconds.
+        user_agent: The User-Agent header, also matched against robots.txt.
+        timeout_ms: Time for one request, from sending it to its last byte.
+        retries: Further attempts after a temporary failure.
+        concurrency: Most connections to one host (default: 16 to the site, 4 to others).
+        rate: Most requests a second to one host.
+        header: A header for the origins that you typed.
+        auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
+        storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+        hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
+        insecure: Accept any TLS certificate.
+        allow_host: A host that may be reached although its address is private.
+        render: When to run a page's scripts in a browser.
+        wait_for: In a render, wait for this element instead of a quiet network.
+        settle_ms: In a render, the last pause before the page is read.
+        scroll: Render, and scroll until no new link appears.
+        click: Render, and click this until no new link appears.
+        max_rounds: Most rounds of scroll=True and click on one page.
+        browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
+        max_page_bytes: Largest page, file or sitemap, after decompression.
+        max_page_links: Most records on one page.
+        workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
+        cluster: Parse on the Dask cluster with this scheduler.
+        log_level: How much to log on stderr.
+        base_url: Resolve relative links against this, whatever the page says.
+        input_format: Read inputs as this (default: by type, extension and content).
+        context: The unit of text that each record has as its context.
+        context_chars: Most characters in a context.
+        policy: A policy that marks records as rejected: a built-in name or a TOML file.
+        within: Mark links outside this element as rejected.
+        internal_host: Count links to this host as internal too, as in '*.example.com'.
+        url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
+        external_only: Leave out the links within the page's own site.
+        query: Keep what has a word of this text, most relevant first.
+        top: Keep only the first N, or with query the best N.
+        verify: Request each source, and add its status, title and verdict.
         input_list: A file with more inputs, one a line.
     """
 
@@ -756,6 +977,7 @@ def extract_all_links(
     icons: bool = True,
     resolve: bool = True,
     url: str | None = None,
+    encoding: str | None = None,
 ) -> list[Resource]:
     """Returns one entry for each type and URL in a page given as HTML or Markdown, ascending by URL.
 
@@ -797,6 +1019,7 @@ def extract_all_links(
         icons: If false: leave out icons.
         resolve: If false: keep URLs as they are written.
         url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
     """
 
 def extract_all_links_from_file(
@@ -839,6 +1062,7 @@ def extract_all_links_from_file(
     icons: bool = True,
     resolve: bool = True,
     url: str | None = None,
+    encoding: str | None = None,
 ) -> list[Resource]:
     """Returns one entry for each type and URL in a file. One that is missing or is no page is an InputError.
 
@@ -880,6 +1104,7 @@ def extract_all_links_from_file(
         icons: If false: leave out icons.
         resolve: If false: keep URLs as they are written.
         url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
     """
 
 def extract_all_links_from_url(
@@ -994,6 +1219,7 @@ def review(
     input_format: str | None = None,
     policy: Sequence[str] = (),
     url: str | None = None,
+    encoding: str | None = None,
     input_list: str | PathLike[str] | None = None,
     sample: int = 200,
     seed: int = 0,
@@ -1030,6 +1256,7 @@ def review(
         input_format: Read inputs as this (default: by type, extension and content).
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         url: The URL of a file, or of a folder's root.
+        encoding: The encoding of files and bytes, whatever they declare.
         input_list: A file with more inputs, one a line.
         sample: How many links to put on the sheet.
         seed: Another number gives another sample.
@@ -1110,6 +1337,8 @@ class Client:
     extract_file = staticmethod(extract_file)
     extract_url = staticmethod(extract_url)
     extract_many = staticmethod(extract_many)
+    citations = staticmethod(citations)
+    citations_many = staticmethod(citations_many)
     extract_all_links = staticmethod(extract_all_links)
     extract_all_links_from_file = staticmethod(extract_all_links_from_file)
     extract_all_links_from_url = staticmethod(extract_all_links_from_url)
@@ -1347,7 +1576,16 @@ class AsyncClient:
         external: bool = False,
         also_host: Sequence[str] = (),
         alias: Sequence[str] = (),
+        generator: Literal["github", "mkdocs", "sphinx", "docusaurus", "vitepress", "hugo", "jekyll", "mdbook"]
+        | None = None,
         exclude_path: Sequence[str] = (),
+        cache: str | PathLike[str] | None = None,
+        cache_max_age: str = "7d",
+        grace: str | None = None,
+        sources: str | PathLike[str] | None = None,
+        fix: bool = False,
+        diff: bool = False,
+        external_fragments: bool = False,
         root: str | PathLike[str] | None = None,
         baseline: str | PathLike[str] | None = None,
         write_baseline: str | PathLike[str] | None = None,
@@ -1401,7 +1639,16 @@ class AsyncClient:
             external: Also request the URLs on every other host.
             also_host: Also request the URLs on this host, such as a CDN.
             alias: Take this host's URLs as the site's own (production's, on staging).
+            generator: Read source files by this generator's rules (default: found from its config file).
             exclude_path: In a folder, do not read these files; written as in .gitignore.
+            cache: Keep other hosts' good results, and their history, in this file.
+            cache_max_age: How long a good result in the cache is reused.
+            grace: A broken link to another host is a warning until it has failed for this long.
+            sources: The folder that the site was built from; findings then name its lines.
+            fix: Edit the source files where the right link is certain.
+            diff: Print what fix=True would change, and write nothing.
+            external_fragments: With external=True or also_host, also warn of fragments that other hosts' pages
+                lack.
             root: The folder that `/` means in a link (for Markdown, default: git's top level).
             baseline: The problems in this file are known, and do not fail.
             write_baseline: Store today's problems in this file.
@@ -1458,6 +1705,8 @@ class AsyncClient:
         external: bool = False,
         also_host: Sequence[str] = (),
         alias: Sequence[str] = (),
+        generator: Literal["github", "mkdocs", "sphinx", "docusaurus", "vitepress", "hugo", "jekyll", "mdbook"]
+        | None = None,
         exclude_path: Sequence[str] = (),
         redirect_map: str | PathLike[str] | None = None,
         suggest_redirects: Literal["nginx", "apache", "netlify", "csv"] | None = None,
@@ -1516,6 +1765,7 @@ class AsyncClient:
             external: Also request the URLs on every other host.
             also_host: Also request the URLs on this host, such as a CDN.
             alias: Take this host's URLs as the site's own (production's, on staging).
+            generator: Read source files by this generator's rules (default: found from its config file).
             exclude_path: In a folder, do not read these files; written as in .gitignore.
             redirect_map: Where each old URL should lead: CSV, or Netlify's format.
             suggest_redirects: Print the suggestions as rules, instead of the report.
@@ -1557,9 +1807,13 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        policy: Sequence[str] = (),
-        types: Sequence[str] = (),
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
+        policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
+        | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
+        internal_host: Sequence[str] = (),
+        types: Sequence[str] = (),
         kept_only: bool = False,
         expect_anchor: Sequence[str] = (),
         expect_url: Sequence[str] = (),
@@ -1570,8 +1824,9 @@ class AsyncClient:
         via: Literal["anycrawler"] | None = None,
         via_url: str = "https://api.anycrawler.com",
         url: str | None = None,
+        encoding: str | None = None,
     ) -> ExtractResult:
-        """Returns the link records of a page given as HTML or Markdown. `url` is the page's own URL.
+        """Returns the link records of a page given as HTML, Markdown or PDF. `url` is the page's own URL.
 
         Args:
             contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -1601,9 +1856,12 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
-            types: Record these types, or all of them (default: link).
             within: Mark links outside this element as rejected.
+            internal_host: Count links to this host as internal too, as in '*.example.com'.
+            types: Record these types, or all of them (default: link).
             kept_only: Leave out the rejected records.
             expect_anchor: Contract: a kept anchor holds this, in any case.
             expect_url: Contract: a kept URL matches this.
@@ -1614,6 +1872,7 @@ class AsyncClient:
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
             via_url: The base URL of that service.
             url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
         """
 
     async def extract_file(
@@ -1647,9 +1906,13 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        policy: Sequence[str] = (),
-        types: Sequence[str] = (),
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
+        policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
+        | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
+        internal_host: Sequence[str] = (),
+        types: Sequence[str] = (),
         kept_only: bool = False,
         expect_anchor: Sequence[str] = (),
         expect_url: Sequence[str] = (),
@@ -1660,6 +1923,7 @@ class AsyncClient:
         via: Literal["anycrawler"] | None = None,
         via_url: str = "https://api.anycrawler.com",
         url: str | None = None,
+        encoding: str | None = None,
     ) -> ExtractResult:
         """Returns the link records of a file, gzipped or not. A path that names no single page is an InputError.
 
@@ -1691,9 +1955,12 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
-            types: Record these types, or all of them (default: link).
             within: Mark links outside this element as rejected.
+            internal_host: Count links to this host as internal too, as in '*.example.com'.
+            types: Record these types, or all of them (default: link).
             kept_only: Leave out the rejected records.
             expect_anchor: Contract: a kept anchor holds this, in any case.
             expect_url: Contract: a kept URL matches this.
@@ -1704,6 +1971,7 @@ class AsyncClient:
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
             via_url: The base URL of that service.
             url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
         """
 
     async def extract_url(
@@ -1737,9 +2005,13 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        policy: Sequence[str] = (),
-        types: Sequence[str] = (),
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
+        policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
+        | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
+        internal_host: Sequence[str] = (),
+        types: Sequence[str] = (),
         kept_only: bool = False,
         expect_anchor: Sequence[str] = (),
         expect_url: Sequence[str] = (),
@@ -1781,9 +2053,12 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
-            types: Record these types, or all of them (default: link).
             within: Mark links outside this element as rejected.
+            internal_host: Count links to this host as internal too, as in '*.example.com'.
+            types: Record these types, or all of them (default: link).
             kept_only: Leave out the rejected records.
             expect_anchor: Contract: a kept anchor holds this, in any case.
             expect_url: Contract: a kept URL matches this.
@@ -1797,7 +2072,7 @@ class AsyncClient:
 
     def extract_many(
         self,
-        inputs: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
+        inputs: Iterable[str | PathLike[str] | tuple[str | bytes, str | None]] | str | PathLike[str] = (),
         *,
         contract: Contract | None = None,
         total_timeout: float | None = None,
@@ -1826,9 +2101,13 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        policy: Sequence[str] = (),
-        types: Sequence[str] = (),
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
+        policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
+        | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
+        internal_host: Sequence[str] = (),
+        types: Sequence[str] = (),
         kept_only: bool = False,
         expect_anchor: Sequence[str] = (),
         expect_url: Sequence[str] = (),
@@ -1839,10 +2118,10 @@ class AsyncClient:
         via: Literal["anycrawler"] | None = None,
         via_url: str = "https://api.anycrawler.com",
         url: str | None = None,
+        encoding: str | None = None,
         input_list: str | PathLike[str] | None = None,
     ) -> AsyncGenerator[ExtractResult]:
-        """Yields a result for each page of the URLs, files, folders and WARC archives, in order, failures
-                included.
+        """Yields a result for each page of the URLs, paths and (html, url) pairs, in order, failures included.
 
         Args:
             contract: What the kept records must hold, in addition to the expect_ keywords.
@@ -1872,9 +2151,12 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
-            types: Record these types, or all of them (default: link).
             within: Mark links outside this element as rejected.
+            internal_host: Count links to this host as internal too, as in '*.example.com'.
+            types: Record these types, or all of them (default: link).
             kept_only: Leave out the rejected records.
             expect_anchor: Contract: a kept anchor holds this, in any case.
             expect_url: Contract: a kept URL matches this.
@@ -1885,6 +2167,180 @@ class AsyncClient:
             via: Read URLs through this service (its key: ANYCRAWLER_API_KEY).
             via_url: The base URL of that service.
             url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
+            input_list: A file with more inputs, one a line.
+        """
+
+    async def citations(
+        self,
+        page: str | PathLike[str] | bytes,
+        *,
+        total_timeout: float | None = None,
+        user_agent: str = "link-harvest/0.1.0",
+        timeout_ms: int = 20000,
+        retries: int = 2,
+        concurrency: int | None = None,
+        rate: float | None = None,
+        header: Sequence[str] | Mapping[str, str] = (),
+        auth: str | None = None,
+        storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
+        insecure: bool = False,
+        allow_host: Sequence[str] = (),
+        render: Literal["auto", "always", "never"] = "auto",
+        wait_for: str | None = None,
+        settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
+        browser_path: str | PathLike[str] | None = None,
+        max_page_bytes: int = 52428800,
+        max_page_links: int = 500000,
+        workers: int | None = None,
+        cluster: str | None = None,
+        log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+        base_url: str | None = None,
+        input_format: str | None = None,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
+        policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
+        | Callable[[LinkRecord], bool | str | None] = (),
+        within: str | None = None,
+        internal_host: Sequence[str] = (),
+        url: str | None = None,
+        encoding: str | None = None,
+        external_only: bool = False,
+        query: str | None = None,
+        top: int | None = None,
+        verify: bool = False,
+    ) -> CitationsResult:
+        """Returns the sources that one page cites. `page` is a URL, a file's path, or the page's own text or
+                bytes.
+
+        Args:
+            total_timeout: Raise TotalTimeoutError after this many seconds.
+            user_agent: The User-Agent header, also matched against robots.txt.
+            timeout_ms: Time for one request, from sending it to its last byte.
+            retries: Further attempts after a temporary failure.
+            concurrency: Most connections to one host (default: 16 to the site, 4 to others).
+            rate: Most requests a second to one host.
+            header: A header for the origins that you typed.
+            auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
+            storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
+            insecure: Accept any TLS certificate.
+            allow_host: A host that may be reached although its address is private.
+            render: When to run a page's scripts in a browser.
+            wait_for: In a render, wait for this element instead of a quiet network.
+            settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
+            browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
+            max_page_bytes: Largest page, file or sitemap, after decompression.
+            max_page_links: Most records on one page.
+            workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
+            cluster: Parse on the Dask cluster with this scheduler.
+            log_level: How much to log on stderr.
+            base_url: Resolve relative links against this, whatever the page says.
+            input_format: Read inputs as this (default: by type, extension and content).
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
+            policy: A policy that marks records as rejected: a built-in name or a TOML file.
+            within: Mark links outside this element as rejected.
+            internal_host: Count links to this host as internal too, as in '*.example.com'.
+            url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
+            external_only: Leave out the links within the page's own site.
+            query: Keep what has a word of this text, most relevant first.
+            top: Keep only the first N, or with query the best N.
+            verify: Request each source, and add its status, title and verdict.
+        """
+
+    def citations_many(
+        self,
+        inputs: Iterable[str | PathLike[str] | tuple[str | bytes, str | None]] | str | PathLike[str] = (),
+        *,
+        total_timeout: float | None = None,
+        user_agent: str = "link-harvest/0.1.0",
+        timeout_ms: int = 20000,
+        retries: int = 2,
+        concurrency: int | None = None,
+        rate: float | None = None,
+        header: Sequence[str] | Mapping[str, str] = (),
+        auth: str | None = None,
+        storage_state: str | PathLike[str] | None = None,
+        hosts: Mapping[str, HostOptions] | None = None,
+        insecure: bool = False,
+        allow_host: Sequence[str] = (),
+        render: Literal["auto", "always", "never"] = "auto",
+        wait_for: str | None = None,
+        settle_ms: int = 250,
+        scroll: bool = False,
+        click: str | None = None,
+        max_rounds: int = 50,
+        browser_path: str | PathLike[str] | None = None,
+        max_page_bytes: int = 52428800,
+        max_page_links: int = 500000,
+        workers: int | None = None,
+        cluster: str | None = None,
+        log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
+        base_url: str | None = None,
+        input_format: str | None = None,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
+        context_chars: int = 500,
+        policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
+        | Callable[[LinkRecord], bool | str | None] = (),
+        within: str | None = None,
+        internal_host: Sequence[str] = (),
+        url: str | None = None,
+        encoding: str | None = None,
+        external_only: bool = False,
+        query: str | None = None,
+        top: int | None = None,
+        verify: bool = False,
+        input_list: str | PathLike[str] | None = None,
+    ) -> AsyncGenerator[CitationsResult]:
+        """Yields the citations of each page of the inputs, which are as for `extract_many`.
+
+        Args:
+            total_timeout: Raise TotalTimeoutError after this many seconds.
+            user_agent: The User-Agent header, also matched against robots.txt.
+            timeout_ms: Time for one request, from sending it to its last byte.
+            retries: Further attempts after a temporary failure.
+            concurrency: Most connections to one host (default: 16 to the site, 4 to others).
+            rate: Most requests a second to one host.
+            header: A header for the origins that you typed.
+            auth: Basic authentication for the origins that you typed (or LINK_HARVEST_AUTH).
+            storage_state: Cookies and local storage of a signed-in browser, as Playwright saves them.
+            hosts: By host glob, a table of `header`, `accept`, `rate` and `concurrency` for those hosts.
+            insecure: Accept any TLS certificate.
+            allow_host: A host that may be reached although its address is private.
+            render: When to run a page's scripts in a browser.
+            wait_for: In a render, wait for this element instead of a quiet network.
+            settle_ms: In a render, the last pause before the page is read.
+            scroll: Render, and scroll until no new link appears.
+            click: Render, and click this until no new link appears.
+            max_rounds: Most rounds of scroll=True and click on one page.
+            browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
+            max_page_bytes: Largest page, file or sitemap, after decompression.
+            max_page_links: Most records on one page.
+            workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
+            cluster: Parse on the Dask cluster with this scheduler.
+            log_level: How much to log on stderr.
+            base_url: Resolve relative links against this, whatever the page says.
+            input_format: Read inputs as this (default: by type, extension and content).
+            context: The unit of text that each record has as its context.
+            context_chars: Most characters in a context.
+            policy: A policy that marks records as rejected: a built-in name or a TOML file.
+            within: Mark links outside this element as rejected.
+            internal_host: Count links to this host as internal too, as in '*.example.com'.
+            url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
+            external_only: Leave out the links within the page's own site.
+            query: Keep what has a word of this text, most relevant first.
+            top: Keep only the first N, or with query the best N.
+            verify: Request each source, and add its status, title and verdict.
             input_list: A file with more inputs, one a line.
         """
 
@@ -1929,6 +2385,7 @@ class AsyncClient:
         icons: bool = True,
         resolve: bool = True,
         url: str | None = None,
+        encoding: str | None = None,
     ) -> list[Resource]:
         """Returns one entry for each type and URL in a page given as HTML or Markdown, ascending by URL.
 
@@ -1970,6 +2427,7 @@ class AsyncClient:
             icons: If false: leave out icons.
             resolve: If false: keep URLs as they are written.
             url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
         """
 
     async def extract_all_links_from_file(
@@ -2013,6 +2471,7 @@ class AsyncClient:
         icons: bool = True,
         resolve: bool = True,
         url: str | None = None,
+        encoding: str | None = None,
     ) -> list[Resource]:
         """Returns one entry for each type and URL in a file. One that is missing or is no page is an InputError.
 
@@ -2054,6 +2513,7 @@ class AsyncClient:
             icons: If false: leave out icons.
             resolve: If false: keep URLs as they are written.
             url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
         """
 
     async def extract_all_links_from_url(
@@ -2170,6 +2630,7 @@ class AsyncClient:
         input_format: str | None = None,
         policy: Sequence[str] = (),
         url: str | None = None,
+        encoding: str | None = None,
         input_list: str | PathLike[str] | None = None,
         sample: int = 200,
         seed: int = 0,
@@ -2206,6 +2667,7 @@ class AsyncClient:
             input_format: Read inputs as this (default: by type, extension and content).
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             url: The URL of a file, or of a folder's root.
+            encoding: The encoding of files and bytes, whatever they declare.
             input_list: A file with more inputs, one a line.
             sample: How many links to put on the sheet.
             seed: Another number gives another sample.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import aclosing
 from typing import Any, Self, Unpack
 
-from link_harvest.client.jobs import check, compare, crawl, extract, resources, review
+from link_harvest.client.jobs import check, citations, compare, crawl, extract, resources, review
 from link_harvest.client.keywords import document, errors_naming_keywords
 from link_harvest.client.loop import LoopThread, run_alone
 from link_harvest.client.session import Session
@@ -26,6 +26,8 @@ JOBS: tuple[Job, ...] = (
     extract.extract_file,
     extract.extract_url,
     extract.extract_many,
+    citations.citations,
+    citations.citations_many,
     resources.extract_all_links,
     resources.extract_all_links_from_file,
     resources.extract_all_links_from_url,

@@ -5,9 +5,10 @@ from typing import Any
 import msgspec
 
 from link_harvest.model.base import Value, schema_name
+from link_harvest.model.citations import CitationsResult, VerifiedCitation
 from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
 from link_harvest.model.coverage import Coverage
-from link_harvest.model.findings import CheckCoverage, CheckSummary, SiteFinding
+from link_harvest.model.findings import CheckCoverage, CheckSummary, LinkEdit, SiteFinding
 from link_harvest.model.pages import ExtractResult, ProviderPage, RenderedPage, VerifiedDestination
 from link_harvest.model.records import LinkRecord
 from link_harvest.model.resources import Resource
@@ -52,6 +53,7 @@ class CheckOutput(Value, frozen=True):
     summary: CheckSummary
     coverage: CheckCoverage
     findings: list[SiteFinding]
+    edits: list[LinkEdit] | msgspec.UnsetType = msgspec.UNSET
 
 
 @schema_name("CompareResult")
@@ -67,12 +69,13 @@ class CompareOutput(Value, frozen=True):
 OUTPUT_TYPES: dict[str, tuple[Any, ...]] = {
     "crawl": (CrawlOutput,),
     "extract": (ExtractResult, list[ExtractResult]),
+    "citations": (CitationsResult, list[CitationsResult]),
     "resources": (list[Resource], dict[str, list[Resource]]),
     "check": (CheckOutput,),
     "compare": (CompareOutput,),
 }
 # Subclasses that stand in for a field's declared type. Their further keys are optional there.
-_FULLER = {"Page": (RenderedPage, ProviderPage), "Destination": (VerifiedDestination,)}
+_FULLER = {"Page": (RenderedPage, ProviderPage), "Destination": (VerifiedDestination,), "Citation": (VerifiedCitation,)}
 
 
 def schema_of(kinds: tuple[Any, ...], definitions: Schema, reference: str) -> Schema:

@@ -7,6 +7,7 @@ from link_harvest.cli.invocation import CommandSpec
 SUMMARIES = {
     "crawl": "Which links does this site have, and where does each lead?",
     "extract": "Which links are on this page, and why is each there?",
+    "citations": "Which sources does this page cite, for which claims, and do they still stand?",
     "resources": "Which images, media, styles, scripts and icons does this page use?",
     "check": "What is broken, where, and what is new since the baseline?",
     "compare": "What did a migration lose, and which redirects would fix it?",
