@@ -1,17 +1,22 @@
 """The HTML report, as Chromium shows it with no network."""
 
+import json
+import re
 import shutil
 from html import escape
 
+import pypdfium2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import link_harvest
 from link_harvest import CheckSummary, Place, SiteFinding
-from link_harvest.report.data import ReportData, SiteOverview
+from link_harvest.report.data import PageSummary, ReportData, SiteOverview
 from link_harvest.report.html.document import html_report
 from link_harvest.report.html.sections import Sections
 from support.command import ROOT, write_tree
+from support.firefox import evaluate_in_firefox
+from support.server import links
 
 SITE = "https://site.example/"
 TIME = "2026-01-01T00:00:00.000Z"
@@ -27,8 +32,11 @@ def show(tmp_path):
         def open_report(pieces, **settings):
             file = tmp_path / "report.html"
             file.write_bytes(b"".join(pieces))
-            page = browser.new_page(offline=True, **settings)
-            page.on("request", lambda request: request.url == file.as_uri() or complaints.append(request.url))
+            page = browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"], **settings)
+            page.on(
+                "request",
+                lambda request: request.url.startswith(file.as_uri()) or complaints.append(request.url),
+            )
             page.on("pageerror", lambda error: complaints.append(error.message))
             page.on("console", lambda message: complaints.append(message.text))
             page.goto(file.as_uri())
@@ -50,10 +58,10 @@ def place(page, anchor, context):
     )  # fmt: skip
 
 
-def report(findings, pages=()):
+def report(findings, pages=(), **more):
     sheet = ReportData(
         command="check", subject=SITE, root=SITE, ok=not findings, fail_on="error", summary=CheckSummary(),
-        findings=findings, overview=SiteOverview(TIME, [SITE + page for page in pages]),
+        findings=findings, overview=SiteOverview(TIME, [PageSummary(SITE + page) for page in pages]), **more,
     )  # fmt: skip
     return html_report(sheet)
 
@@ -95,10 +103,10 @@ def test_it_works_by_keyboard(show, example):
     page.keyboard.press("Space")
     page.keyboard.type("/launch")
     assert listed(page) == ["/blog/launch.html"]
-    for key in ("Tab",) * 5 + ("Enter",):
+    for key in ("Tab",) * 7 + ("Enter",):
         page.keyboard.press(key)
     expect(page.locator("summary")).to_be_focused()
-    expect(page.get_by_role("link", name="Open the address")).to_be_visible()
+    expect(page.get_by_role("link", name="Open the URL")).to_be_visible()
 
 
 def test_text_from_a_site_stays_text(show, tmp_path):
@@ -131,7 +139,7 @@ def test_100000_places_are_all_searched_and_few_are_drawn(show):
     expect(page.locator(".place")).to_have_count(120)
     assert page.evaluate("document.querySelectorAll('*').length") < 5000
     page.get_by_role("searchbox").fill("number 89999,")
-    assert page.locator(".sentence").inner_html() == "Start with <mark>art</mark> number 89999, they said."
+    assert page.locator(".sentence mark").all_inner_texts() == ["art", "number", "89999,"]
 
 
 def test_a_move_shows_verdicts_and_fits_a_phone_in_the_dark(show):
@@ -141,7 +149,7 @@ def test_a_move_shows_verdicts_and_fits_a_phone_in_the_dark(show):
 
     first = made()
     page = show([first], viewport={"width": 320, "height": 700}, color_scheme="dark")
-    expect(page.locator(".outcome")).to_contain_text("9 of 14 old addresses came through the move. 5 did not.")
+    expect(page.locator(".outcome")).to_contain_text("old pages did not come through the move.")
     expect(page.locator("summary").first).to_contain_text("Suggested: /docs/getting-started.html")
     assert "https://tidegauge.example/" in listed(page)
     page.get_by_role("button", name="added").click()
@@ -152,8 +160,154 @@ def test_a_move_shows_verdicts_and_fits_a_phone_in_the_dark(show):
     assert first == made()
 
 
+@pytest.fixture(scope="module")
+def manual(tmp_path_factory):
+    """Thirty pages with one broken link each, in a folder whose name is also a word to search for."""
+    pages = {f"ref/p{n:02}.html": f'<title>Page {n}</title>\n<p>See <a href="/gone">this</a>.' for n in range(30)}
+    pages["guide/install.html"] = "<p>A valid key\n\n" + "".join(f'<a href="../x{n}.html">x</a> ' for n in range(120))
+    pages["index.html"] = "".join(f'<a href="{name}">{name}</a> ' for name in pages) + '<a href="index.html"></a>'
+    site = write_tree(tmp_path_factory.mktemp("sqlite"), pages)
+    return b"".join(link_harvest.check(site, render="never").report("html"))
+
+
+def status(page):
+    return page.get_by_role("status").inner_text()
+
+
+def test_counts_and_the_search_cover_the_places_past_the_limit(show, manual):
+    page = show([manual])
+    section = page.locator(".picture button", has_text="/ref/")
+    expect(section.locator(".count")).to_have_text("1 problem 30 of 30 pages")
+    page.get_by_role("searchbox").fill("p28")
+    assert listed(page) == ["/gone"]
+    expect(page.locator(".place")).to_have_text("ref/p28.html:2 · 1 place")
+    assert "10 places past --max-occurrences searched by page only" in status(page)
+
+
+def test_only_visible_text_is_searched_and_a_match_is_marked(show, manual):
+    page = show([manual])
+    for word, count in (("invalid", 0), ("sqlite", 0), ("install.html:3", 100), ("p03.html:2", 1)):
+        page.get_by_role("searchbox").fill(word)
+        assert len(listed(page)) == count
+    expect(page.locator("mark.match")).to_have_text("ref/p03.html:2")
+
+
+def test_every_count_agrees_with_the_list_that_it_opens(show, manual):
+    page = show([manual])
+    buttons = page.locator(".picture button, .kinds button, .busiest button").all()
+    assert len(buttons) == 6
+    for button in buttons:
+        count = re.search(r"\d+ problems?", button.locator(".count").inner_text())[0]
+        button.click()
+        assert status(page).startswith(f"Showing {count} ")
+        button.click()
+
+
+def test_filters_combine_stay_in_place_and_survive_a_reload(show, manual):
+    page = show([manual])
+    kind = page.locator(".kinds button", has_text="broken")
+    position = kind.bounding_box()
+    for pressed in ("true", "false", "true"):
+        page.mouse.click(position["x"] + 20, position["y"] + 10)
+        expect(kind).to_have_attribute("aria-pressed", pressed)
+    page.locator(".picture button", has_text="/ref/").click()
+    page.locator(".busiest button").click()
+    page.get_by_role("checkbox", name="Notices").uncheck()
+    page.get_by_role("searchbox").fill("x11")
+    before = status(page)
+    assert before.startswith("Showing 11 problems · broken · in guide/install.html ·")
+    page.reload()
+    assert (status(page), page.get_by_role("searchbox").input_value()) == (before, "x11")
+
+
+def test_rows_stay_expanded_copy_as_text_and_fit_a_phone(show, manual):
+    page = show([manual], viewport={"width": 390, "height": 800})
+    row = page.locator("summary").first
+    assert row.text_content() == "broken /gone No such file. 30 places on 30 pages"
+    row.scroll_into_view_if_needed()
+    box = row.locator("small").bounding_box()
+    page.mouse.move(box["x"] + 1, box["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 60, box["y"] + 5)
+    page.mouse.up()
+    expect(page.locator("details").first).not_to_have_attribute("open", "")
+    page.get_by_role("button", name="Expand all").click()
+    page.locator(".list > .more").click()
+    expect(page.locator("details[open]")).to_have_count(122)
+    assert page.evaluate("[...document.querySelectorAll('.line')].every(line => line.getClientRects().length === 1)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_pages_tab_sorts_and_searches(show, example):
+    page = show([example])
+    page.get_by_role("tab", name="Pages").click()
+    page.get_by_role("button", name="Click depth").click()
+    assert page.locator("tbody tr").first.locator("td").all_inner_texts()[::2] == ["/", "0", "yes"]
+    page.get_by_role("button", name="Click depth").click()
+    assert page.locator("tbody tr").first.locator("td").all_inner_texts()[::2] == ["/blog/launch.html", "–", "yes"]
+    page.get_by_role("searchbox").fill("calibration")
+    assert status(page) == "Showing 1 of 10 pages"
+
+
+def test_a_move_filters_by_role_copies_its_pairs_and_charts_its_links(show, tmp_path):
+    def site(name, names, home):
+        pages = {f"{each}.html": f"<title>{each}</title><p>{f'{each} words on {each} ' * 20}" for each in "abcd"}
+        pages = {
+            names.get(file, file): html + '<a href="/d.html">d</a>' * (name == "old") for file, html in pages.items()
+        }
+        return write_tree(tmp_path / name, pages | {"index.html": home} | {f"{name}.png": b""})
+
+    old = site("old", {}, links("a.html", "b.html", "c.html", "d.html") + "<img src=old.png>")
+    new = site("new", {"a.html": "moved.html"}, links("moved.html", "b.html", "c.html"))
+    page = show(link_harvest.compare(old, new, render="never").report("html"))
+    expect(page.locator(".outcome")).to_contain_text(
+        "1 of 5 old pages did not come through the move. 1 other URL failed"
+    )
+    expect(page.locator(".losses li")).to_have_text("/d.html 4 → 0 inlinks")
+    expect(page.locator(".depths li").last).to_have_text("not linked 0 pages before 1 page after")
+    page.get_by_role("combobox", name="Role").select_option("file")
+    assert listed(page) == ["/old.png"]
+    page.get_by_role("button", name="Clear filters").click()
+    page.get_by_role("checkbox", name="Has a suggestion").check()
+    assert listed(page) == ["/a.html"]
+    page.get_by_role("button", name="Copy 1 pair as CSV").click()
+    expect(page.get_by_role("button", name="Copied 1 pair")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == "from,to\n/a.html,/moved.html\n"
+
+
+def test_a_host_that_is_down_is_one_row(show):
+    findings = [broken(f"https://down.example/{n}", [place("a", "x", "x")]) for n in range(3)]
+    page = show(report(findings, ["a"], down_hosts={"https://down.example"}))
+    assert (listed(page), status(page)) == (["https://down.example"], "Showing 3 problems")
+
+
+def test_printing_has_the_problems_and_no_control(show, example):
+    text = "".join(sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(show([example]).pdf()))
+    assert all(part in text for part in ("Failed", "/pricing.html", "about/index.html:23", "/blog/launch.html"))
+    assert not any(part in text for part in ("Expand all", "Search URLs"))
+
+
+def test_the_main_jobs_work_in_firefox(manual, tmp_path):
+    (tmp_path / "report.html").write_bytes(manual)
+    script = """(() => {
+      const one = (selector) => document.querySelector(selector), told = [];
+      const tell = () => told.push(one("#status").textContent.split(" · ")[0]);
+      tell();
+      one(".busiest button").click(); tell();
+      one("#reset").click();
+      Object.assign(one("#search"), { value: "p28" }).dispatchEvent(new Event("input")); tell();
+      told.push(one(".place").innerText, location.hash);
+      one("[data-tab=pages]").click(); tell();
+      return JSON.stringify(told);
+    })()"""
+    assert json.loads(evaluate_in_firefox(tmp_path / "report.html", script, tmp_path / "profile")) == [
+        *("Showing 122 problems", "Showing 120 problems", "Showing 1 problem"),
+        *("ref/p28.html:2 · 1 place", "#q=p28", "Showing 1 of 32 pages"),
+    ]
+
+
 def test_a_clean_site_and_a_viewer_without_scripts(show, example):
-    expect(show(report([], ["a"])).get_by_role("status")).to_have_text("Nothing to mend")
+    expect(show(report([], ["a"])).get_by_role("status")).to_have_text("Nothing to fix")
     assert "/pricing.html No such file." in show([example], java_script_enabled=False).inner_text("body")
 
 

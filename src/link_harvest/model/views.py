@@ -62,3 +62,6 @@ class CrawledPage(Value, frozen=True):
     sha256: str
     observed_at: str
     link_count: int
+    click_depth: int | None = None  # None if no link leads to it from a start page
+    inlinks: int = 0
+    indexable: bool | None = None  # None in a run of format 1

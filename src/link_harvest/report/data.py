@@ -5,22 +5,34 @@ from typing import Self
 
 import msgspec
 
+from link_harvest.audit import graph
 from link_harvest.findings.store import UnlistedPlaces
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.findings import CheckSummary, FailOn, SiteFinding
-from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
+
+
+class PageSummary(msgspec.Struct, frozen=True, gc=False):
+    url: str
+    title: str | None = None
+    click_depth: int | None = None
+    inlinks: int = 0
+    indexable: bool | None = None
 
 
 class SiteOverview(msgspec.Struct, frozen=True):
     """What the HTML report shows of a run besides its findings."""
 
     time: str
-    pages: list[str]
+    pages: list[PageSummary]
+    folder: str | None = None  # the checked folder, which is left out of its files' paths
 
     @classmethod
     def of(cls, run: RunReader) -> Self:
-        return cls(run.header.started, queries.page_urls(run))
+        pages = [
+            PageSummary(row.url, row.title, row.click_depth, row.inlinks, row.indexable) for row in graph.pages(run)
+        ]
+        return cls(run.header.started, pages, run.header.folder)
 
 
 class Move(msgspec.Struct, frozen=True):
@@ -28,6 +40,7 @@ class Move(msgspec.Struct, frozen=True):
 
     old_root: str
     pages: Sequence[PageVerdict]
+    old_overview: SiteOverview | None = None
 
 
 class ReportData(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,25 +1,26 @@
-"""Putting the report together. The summary and the picture are plain HTML; report.js lists the problems."""
+"""Puts the report together. The summary and the charts are plain HTML; report.js lists the problems and pages."""
 
 import base64
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from heapq import nsmallest
 from importlib.resources import files
 from itertools import chain, islice
+from typing import get_args
 
 import jinja2
 from markupsafe import Markup
 
 from link_harvest import urls
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.findings import SiteFinding
+from link_harvest.model.comparison import PageVerdict, Role
 from link_harvest.report.data import ReportData
-from link_harvest.report.html.entries import GROUPS, Entries, script_json
-from link_harvest.report.html.sections import STATES, Sections, square_side
+from link_harvest.report.html import graph
+from link_harvest.report.html.entries import GROUPS, Entries, json_member, script_json
+from link_harvest.report.html.sections import Sections, square_side
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import short
+from link_harvest.report.wording import new_findings, short
+from link_harvest.text.words import counted
 from link_harvest.version import VERSION
 
 _WITHOUT_SCRIPTS = 200  # problems listed for a reader whose viewer runs no script
@@ -28,71 +29,69 @@ _DATA = "<!--data-->"  # escaping keeps any text from spelling this
 
 
 def html_report(report: ReportData) -> Iterator[bytes]:
-    overview, move = report.overview, report.move
+    move = report.move
     verdicts = move.pages if move else ()
-    # A move's picture shows what became of the old addresses; a check's, the pages on which problems stand.
+    old = [page for page in verdicts if page.old_url]
+    old_pages = [page for page in old if page.role == "page"] or old
+    # A move's picture shows what became of the old pages; a check's, the pages on which problems stand.
     root = move.old_root if move else report.root
-    pictured: dict[str, str] = (
-        {page.old_url: page.severity or "fine" for page in verdicts if page.old_url}
-        if move
-        else dict.fromkeys(overview.pages, "fine")
-    )
+    pictured = [page.old_url or "" for page in old_pages] if move else [page.url for page in report.overview.pages]
     sections = Sections(_below(root, url) for url in pictured)
-
-    @cache
-    def section_of(url: str) -> int | None:
-        return sections.index_of(_below(report.root, url)) if url.startswith(urls.WEB_SCHEMES) else None
-
-    entries = Entries(section_of)
-    troubles: Counter[str] = Counter()
+    old_urls = {page.old_url for page in old}
+    entries = Entries(report, lambda url: sections.index_of(_below(root if url in old_urls else report.root, url)))
     for page in verdicts:
-        section = sections.index_of(_below(root, page.old_url)) if page.old_url else section_of(page.new_url)
-        entries.add_verdict(page, section)
-    for finding in report.findings:
-        entries.add_finding(finding)
-        if not (move or finding.known or finding.kind == "incomplete"):
-            _mark(pictured, finding)
-            if finding.severity != "notice":
-                troubles.update({place.file or place.source_url or "" for place in finding.occurrences})
-    picture, scale = sections.picture({_below(root, url): state for url, state in pictured.items()}, urls.path(root))
+        entries.add_verdict(page, urls.origin(root))
+    entries.add_findings(report.findings)
+
+    states = (
+        [page.severity for page in old_pages]
+        if move
+        else [entries.worst.get(entries.page_ids.get(url, -1)) for url in pictured]
+    )
+    picture, scale = sections.picture(
+        {_below(root, url): state or "fine" for url, state in zip(pictured, states, strict=True)}, urls.path(root)
+    )
+    before = graph.predecessors(move)
     faults = ((page.verdict, page.old_url, page.message) for page in verdicts if page.severity)
-    found = ((finding.kind, finding.url, finding.message) for finding in report.findings if not finding.known)
+    found = ((finding.kind, short(finding.url, report), finding.message) for finding in new_findings(report))
     opening, _, closing = _render(
         report=report,
-        time=overview.time,
         move=move,
-        pages_read=len(overview.pages),
-        addresses=len(pictured),
-        faults=sum(page.severity == "error" for page in verdicts),
-        unknown=entries.tally["error", "unknown"],
+        visits=None,
+        old_pages=_outcomes(old_pages),
+        old_urls=_outcomes(old),
         groups={group: sum(n for key, n in entries.tally.items() if key[0] == group) for group in GROUPS},
         kinds=sorted(entries.tally.items(), key=lambda item: GROUPS.index(item[0][0])),
-        busiest=_busiest(troubles, report),
+        roles=[(role, entries.roles[role]) for role in get_args(Role) if any(page.role == role for page in old)],
+        has_suggestions=entries.has_suggestions,
+        busiest=_busiest(entries),
         picture=picture,
+        problems_by_section=entries.by_section,
         scale=scale,
         side=square_side(picture.values()),
-        has_unlisted_places=entries.has_unlisted_places and not move,
+        depths=graph.depth_rows(report),
+        inlink_losses=graph.inlink_losses(report, before),
         first_problems=list(islice(chain(faults, found), _WITHOUT_SCRIPTS)),
     ).partition(_DATA)
-    origins = b'{"origin":%s,"oldOrigin":%s,' % (script_json(urls.origin(report.root)), script_json(urls.origin(root)))
-    return chain([opening.encode(), origins], entries.members(), [b"}", closing.encode()])
+    origins = script_json({"origin": urls.origin(report.root), "oldOrigin": urls.origin(root)})[:-1]
+    table = json_member(b"table", graph.page_rows(report, entries, before))
+    return chain([opening.encode(), origins], table, entries.members(), [b"}", closing.encode()])
 
 
-def _busiest(troubles: Counter[str], report: ReportData) -> list[tuple[str, str, int]]:
-    """The pages with the most problems: each as it is stored and as it is shown, with its count."""
-    ranked = nsmallest(_BUSIEST_PAGES, troubles.items(), key=lambda item: (-item[1], item[0]))
-    return [(page, short(page, report), count) for page, count in ranked if count > 1]
+def _outcomes(pages: list[PageVerdict]) -> dict[str, int]:
+    unknown = sum(page.verdict == "unknown" for page in pages)
+    return {"all": len(pages), "unknown": unknown, "failed": sum(page.severity == "error" for page in pages) - unknown}
+
+
+def _busiest(entries: Entries) -> list[tuple[int, str, int]]:
+    """Returns the pages with the most problems, each with its label and its count."""
+    ranked = nsmallest(_BUSIEST_PAGES, entries.by_page.items(), key=lambda item: (-item[1], item[0]))
+    labels = entries.labels(page for page, _ in ranked)
+    return [(page, label, count) for (page, count), label in zip(ranked, labels, strict=True) if count > 1]
 
 
 def _below(root: str, url: str) -> str:
     return urls.split(url)[2].removeprefix(urls.path(root))
-
-
-def _mark(states: dict[str, str], finding: SiteFinding) -> None:
-    pages: Iterable[str | None] = [place.source_url for place in finding.occurrences] or [finding.url]
-    for page in pages:
-        if page and page in states:
-            states[page] = min(states[page], finding.severity, key=STATES.index)
 
 
 def _render(**values: object) -> str:
@@ -107,7 +106,7 @@ def _render(**values: object) -> str:
         keep_trailing_newline=True,
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
-    environment.filters["number"] = "{:,}".format
+    environment.filters |= {"number": "{:,}".format, "counted": counted}
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.from_string(template).render(
         values,

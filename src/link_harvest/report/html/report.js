@@ -1,20 +1,24 @@
 "use strict";
-// Text from a site only ever becomes a text node, and only a web address becomes a link.
-const { origin: siteOrigin, oldOrigin, entries, texts } = JSON.parse(document.getElementById("data").textContent);
-const [SECTION, LINE, PAGE, FILE, ANCHOR, CONTEXT, HEADING, HREF, WHERE] = Array(9).keys();
-const ENTRIES_AT_ONCE = 100;
+// Text from a site only ever becomes a text node, and only a web URL becomes a link.
+const data = JSON.parse(document.getElementById("data").textContent);
+const { origin: siteOrigin, oldOrigin, entries, pages, table } = data;
+const [PAGE, LINE, LABEL, ANCHOR, CONTEXT, HEADING, HREF, WHERE, REPLACEMENT] = Array(9).keys(); // of a place
+const [PAGE_LABEL, PAGE_URL, PAGE_SECTION] = Array(3).keys();
+const ROWS_AT_ONCE = 100;
 const PLACES_AT_ONCE = 20;
 const OPEN_AT_FIRST = 3;
 
-const [search, list, statusLine, reset, expand] = ["search", "list", "status", "reset", "expand"].map((id) =>
-  document.getElementById(id),
-);
-const chips = [...document.querySelectorAll(".chip input")];
-const choices = Object.fromEntries(
-  ["section", "kind", "page"].map((filter) => [filter, [...document.querySelectorAll(`[data-${filter}]`)]]),
-);
-let chosen = {}; // the pressed button of each filter
-let searchable;
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const [search, list, statusLine, reset, expand, copy] = ["search", "list", "status", "reset", "expand", "copy"].map(byId);
+const groupBoxes = all("[name=group]");
+const DEFAULT_GROUPS = groupBoxes.filter((box) => box.defaultChecked).map((box) => box.value);
+
+// The filters, which the URL's fragment holds: q, show, kind, section, page, role, suggested, tab and sort.
+let state;
+let words = [];
+let matches = [];
+let isExpanded = false;
 
 function element(name, className, ...children) {
   const made = document.createElement(name);
@@ -27,7 +31,7 @@ const number = (n) => n.toLocaleString("en-US");
 const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 function readable(url) {
-  // Letters are decoded; spaces, marks and delimiters stay as the address has them.
+  // Letters are decoded; spaces, marks and delimiters stay as the URL has them.
   return url.replace(/(%[89a-f][0-9a-f])+/gi, (encoded) => {
     try {
       const decoded = decodeURIComponent(encoded);
@@ -38,14 +42,28 @@ function readable(url) {
   });
 }
 
-const short = (url, own = siteOrigin) => readable(url.startsWith(`${own}/`) ? url.slice(own.length) : url);
+const texts = data.texts.map((text) => (text.includes("%") ? readable(text) : text));
+let lowerTexts;
+
+// The text, with the search's words marked.
+function marked(text) {
+  if (!words.length || !text) return [text];
+  const pattern = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  return text.split(pattern).map((part, index) => (index % 2 ? element("mark", "match", part) : part));
+}
+
+const code = (text) => element("code", "", ...marked(text));
+const joined = (parts) => parts.filter(Boolean).flatMap((part, index) => (index ? [" · ", part] : [part]));
+const whole = (url, origin = siteOrigin) => (url.startsWith("/") ? origin + url : url);
 const canOpen = (url) => /^https?:\/\//.test(url) && !/^https?:\/\/[^/]*\.invalid\//.test(url);
 
-function link(url, label = element("code", "", readable(url))) {
+function link(url, label) {
   return canOpen(url)
     ? Object.assign(element("a", "", label), { href: url, target: "_blank", rel: "noreferrer" })
     : label;
 }
+
+const urlView = (index) => link(whole(data.texts[index]), code(texts[index]));
 
 // Where the anchor stands in its sentence: as whole words if it does so anywhere.
 function anchorAt(context, anchor) {
@@ -58,35 +76,68 @@ function anchorAt(context, anchor) {
 
 function sentence(context, anchor) {
   const at = anchor ? anchorAt(context, anchor) : -1;
-  const mark = anchor && element("mark", "", anchor);
+  const mark = anchor && element("mark", "", ...marked(anchor));
   const parts =
     at < 0
-      ? [mark, mark && context && " — ", context]
-      : [context.slice(0, at), mark, context.slice(at + anchor.length)];
+      ? [mark, mark && context && " — ", ...marked(context)]
+      : [...marked(context.slice(0, at)), mark, ...marked(context.slice(at + anchor.length))];
   return parts.some(Boolean) && Object.assign(element("p", "sentence", ...parts), { dir: "auto" });
 }
 
-function placeView(place, url) {
-  const [page, file, anchor, context, heading, href, where] = place.slice(PAGE).map((index) => texts[index]);
-  const line = place[LINE] ? `:${place[LINE]}` : "";
-  const source = file ? element("code", "", file + line) : link(page, element("code", "", short(page)));
-  const details = [
-    !file && line && `line ${place[LINE]}`,
-    heading && heading !== context && `under “${heading}”`,
-    !["main", "other"].includes(where) && where,
-  ];
-  const written = href !== short(url) && element("span", "", "written as ", element("code", "", href || '""'));
-  const told = details.filter(Boolean).map((detail) => element("bdi", "", detail));
-  return element("div", "place", element("p", "where", source, ...told, written), sentence(context, anchor));
+const placeLabel = (place) => texts[place[LABEL]] + (place[LINE] ? `:${place[LINE]}` : "");
+
+function locationView(place) {
+  // The line number stays whole, and with the last character before it.
+  const label = placeLabel(place);
+  const isMatch = words.some((word) => word.includes(":") && label.toLowerCase().includes(word));
+  const cut = place[LINE] ? label.lastIndexOf(":") : label.length;
+  const parts = [label.slice(0, cut), label.slice(cut)].map(isMatch ? (part) => [part] : marked);
+  const view = element("code", "", ...parts[0], place[LINE] && element("span", "line", ...parts[1]));
+  const url = pages[place[PAGE]][PAGE_URL];
+  const shown = isMatch ? element("mark", "match", view) : view;
+  return url && url === place[LABEL] ? link(whole(data.texts[url]), shown) : shown;
 }
 
+function placeView(place, entry) {
+  if (place.count) {
+    const count = counted(place.count, place.isListed ? "more place" : "place");
+    return element("div", "place", element("p", "where", ...joined([locationView(place), count])));
+  }
+  const [anchor, context, heading, href, where, replacement] = place.slice(ANCHOR).map((index) => texts[index]);
+  const details = [
+    locationView(place),
+    heading && element("bdi", "", "under “", ...marked(heading), "”"),
+    where && element("bdi", "", ...marked(where)),
+    href && href !== texts[entry.url] && element("span", "", "written as ", code(href)),
+    replacement && element("span", "fix", "write ", code(replacement)),
+  ];
+  return element("div", "place", element("p", "where", ...joined(details)), sentence(context, anchor));
+}
+
+// All of an entry's places. Past --max-occurrences only the page and the first line are known, so one stands for a page's.
+function placesOf(entry) {
+  if (!entry.allPlaces) {
+    entry.allPlaces = [...(entry.places ?? [])];
+    const listedPages = new Set(entry.allPlaces.map((place) => place[PAGE]));
+    for (let at = 0; at < (entry.unlisted?.length ?? 0); at += 3) {
+      const [page, line, count] = entry.unlisted.slice(at, at + 3);
+      const place = [page, line, pages[page][PAGE_LABEL]];
+      entry.allPlaces.push(Object.assign(place, { count, isListed: listedPages.has(page) }));
+    }
+  }
+  return entry.allPlaces;
+}
+
+const placeCount = (places) => places.reduce((sum, place) => sum + (place.count ?? 1), 0);
+
 // Adds the items a batch at a time, so that the page stays quick however many there are.
-function inBatches(parent, items, size, view) {
+function inBatches(parent, items, size, view, holder = parent) {
   const more = Object.assign(element("button", "more"), { type: "button" });
   let shown = 0;
   function show(count) {
     const views = items.slice(shown, (shown += count)).map(view);
-    more.before(...views);
+    if (holder === parent) more.before(...views);
+    else parent.append(...views);
     more.textContent = `Show more (${number(items.length - shown)} left)`;
     if (shown >= items.length) more.remove();
     return views[0];
@@ -95,66 +146,74 @@ function inBatches(parent, items, size, view) {
     const first = show(Math.min(Math.max(shown, 100), 1000));
     (first.querySelector("summary") ?? Object.assign(first, { tabIndex: -1 })).focus();
   });
-  parent.append(more);
+  holder.append(more);
   show(size);
 }
 
 function facts(entry) {
-  const rows = {
-    File: entry.file && [[element("code", "", texts[entry.file])]],
-    Answers: entry.hops?.map(([status, url]) => [element("code", "", `${status} `), link(texts[url])]),
-    "Should be": entry.expected && [[link(texts[entry.expected])]],
-  };
-  const cells = Object.entries(rows).flatMap(([name, values]) =>
-    values ? [element("dt", "", name), ...values.map((parts) => element("dd", "", ...parts))] : [],
-  );
+  const rows = [
+    ...(entry.file ? [["File", code(texts[entry.file])]] : []),
+    ...(entry.hops ?? []).map(([status, url]) => ["Responses", element("code", "", `${status} `), urlView(url)]),
+    ...(entry.expected ? [["Should be", urlView(entry.expected)]] : []),
+    ...(entry.details ?? []).map(([name, text]) => [name, ...marked(texts[text])]),
+  ];
+  const cells = rows.flatMap(([name, ...parts], index) => [
+    name !== rows[index - 1]?.[0] && element("dt", "", name),
+    element("dd", "", ...parts),
+  ]);
   return element("dl", "facts", ...cells);
 }
 
-function visits(entry) {
-  const offered = [
-    [texts[entry.url], "Open the address"],
-    [texts[entry.suggestion], "Open the suggestion"],
-  ];
-  return element("p", "visit", ...offered.filter(([url]) => canOpen(url)).map(([url, label]) => link(url, label)));
-}
+const urlOf = (entry) => whole(data.texts[entry.url], entry.isOld ? oldOrigin : siteOrigin);
 
 function entryBody(entry, places) {
   const body = element("div", "body", facts(entry));
-  const listed = entry.places?.length ?? 0;
-  inBatches(body, places, PLACES_AT_ONCE, (place) => placeView(place, texts[entry.url]));
-  if (places.length < listed)
-    body.append(element("p", "aside", `The filters hide ${counted(listed - places.length, "place")}.`));
-  if (listed < entry.placeCount) {
-    const rest = counted(entry.placeCount - listed, "more place");
-    body.append(element("p", "aside", `And ${rest}, which --max-occurrences 0 would list.`));
-  }
-  body.append(visits(entry));
+  inBatches(body, places, PLACES_AT_ONCE, (place) => placeView(place, entry));
+  const hidden = placeCount(placesOf(entry)) - placeCount(places);
+  const unknown = (entry.placeCount ?? 0) - placeCount(placesOf(entry));
+  const asides = [
+    hidden && `The filters hide ${counted(hidden, "place")}.`,
+    unknown > 0 && `And ${counted(unknown, "more place")}.`,
+    (unknown > 0 || places.some((place) => place.count)) && "--max-occurrences 0 gives the text of every place.",
+  ].filter(Boolean);
+  if (asides.length) body.append(element("p", "aside", asides.join(" ")));
+  const offered = [
+    [urlOf(entry), "Open the URL"],
+    [whole(data.texts[entry.suggestion ?? 0]), "Open the suggestion"],
+  ].filter(([url]) => !entry.isFile && canOpen(url));
+  body.append(element("p", "visit", ...offered.map(([url, label]) => link(url, label))));
   return body;
 }
 
+// The parts are separated in the text itself, so that a copied row reads well.
 function entryView({ entry, places, open }) {
-  const pages = entry.pageCount > 1 ? ` on ${number(entry.pageCount)} pages` : "";
-  const reach = entry.placeCount
-    ? counted(entry.placeCount, "place") + pages
-    : entry.inbound && `${counted(entry.inbound, "link")} to it`;
-  const match = entry.score && ` (${Math.round(entry.score * 100)}% match)`;
-  const cure =
-    entry.suggestion &&
-    element("span", "cure", " Suggested: ", element("code", "", short(texts[entry.suggestion])), match);
-  const title = entry.title && element("bdi", "title", texts[entry.title]);
+  const spread = entry.pageCount > 1 ? ` on ${number(entry.pageCount)} pages` : "";
+  const reach = [
+    entry.visits !== undefined && counted(entry.visits, "visit"),
+    entry.placeCount ? counted(entry.placeCount, "place") + spread : entry.inbound && `${counted(entry.inbound, "link")} to it`,
+  ];
+  const score = entry.score && ` (${Math.round(entry.score * 100)}% match)`;
+  const fix = entry.suggestion && element("span", "fix", " Suggested: ", code(texts[entry.suggestion]), score);
+  const about = [entry.role !== "page" && entry.role, texts[entry.title]].filter(Boolean).join(" · ");
   const what = element(
     "span",
     "what",
-    element("code", "", short(texts[entry.url], entry.isOld ? oldOrigin : siteOrigin)),
-    title,
-    element("small", "", texts[entry.message], cure),
+    code(texts[entry.url]),
+    about && element("span", "title", " · ", element("bdi", "", ...marked(about))),
+    " ",
+    element("small", "", ...marked(texts[entry.message]), fix),
   );
-  const badge = Object.assign(element("span", "badge", entry.kind), { title: entry.group });
-  const view = element("details", entry.group, element("summary", "", badge, what, element("span", "count", reach)));
+  const badge = Object.assign(element("span", "badge", ...marked(entry.kind)), { title: entry.group });
+  const summary = element("summary", "", badge, " ", what, " ", element("span", "count", ...joined(reach)));
+  // The click that ends a selection by dragging should not open the row.
+  summary.addEventListener("click", (event) => {
+    const selection = getSelection();
+    if (event.detail && !selection.isCollapsed && selection.containsNode(summary, true)) event.preventDefault();
+  });
+  const view = element("details", entry.group, summary);
   view.fill = () => view.children.length === 1 && view.append(entryBody(entry, places));
   view.addEventListener("toggle", view.fill);
-  if (open) setOpen(view, true);
+  if (open || isExpanded) setOpen(view, true);
   return view;
 }
 
@@ -165,99 +224,206 @@ function setOpen(view, open) {
 
 // An entry matches as a whole, or by some of its places.
 function matcher() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length)
-    searchable ??= texts.map((text) => (text.includes("%") ? `${text} ${readable(text)}` : text).toLowerCase());
-  const tests = words.map((word) => ({ word, holds: searchable.map((text) => text.includes(word)) }));
-  const section = chosen.section ? Number(chosen.section.dataset.section) : null;
-  const page = chosen.page?.dataset.page;
-  const kind = chosen.kind?.dataset;
+  if (words.length) lowerTexts ??= texts.map((text) => text.toLowerCase());
+  const tests = words.map((word) => ({ word, holds: lowerTexts.map((text) => text.includes(word)), isLine: /[:\d]/.test(word) }));
+  const [section, page] = ["section", "page"].map((name) => (state.has(name) ? Number(state.get(name)) : null));
+  const isChosen = (index) => (page === null || index === page) && (section === null || pages[index]?.[PAGE_SECTION] === section);
+  const fields = [LABEL, ANCHOR, CONTEXT, HEADING, HREF, WHERE, REPLACEMENT];
   return (entry) => {
-    if (kind && (entry.kind !== kind.kind || entry.group !== kind.group)) return null;
-    const own = [
-      entry.url,
-      entry.message,
-      entry.title,
-      entry.suggestion,
-      entry.file,
-      ...(entry.hops ?? []).map((hop) => hop[1]),
-    ];
-    const unmet = tests.filter(({ word, holds }) => !entry.kind.includes(word) && !own.some((text) => holds[text]));
-    if (!unmet.length && !page && (section === null || entry.section === section))
-      return { entry, places: entry.places ?? [] };
-    const places = (entry.places ?? []).filter(
-      (place) =>
-        (section === null || place[SECTION] === section) &&
-        (!page || texts[place[FILE] || place[PAGE]] === page) &&
-        unmet.every(({ holds }) => [PAGE, FILE, ANCHOR, CONTEXT, HEADING, HREF].some((field) => holds[place[field]])),
+    if (state.has("kind") && state.get("kind") !== `${entry.group}.${entry.kind}`) return null;
+    if (state.has("role") && state.get("role") !== entry.role) return null;
+    if (state.has("suggested") && !entry.suggestion) return null;
+    const inSummary = [entry.url, entry.message, entry.title, entry.suggestion];
+    const inBody = [entry.file, entry.expected, ...[...(entry.hops ?? []), ...(entry.details ?? [])].map((pair) => pair[1])];
+    const names = entry.role === "page" ? [entry.kind] : [entry.kind, entry.role ?? ""];
+    const beyondSummary = tests.filter(
+      ({ word, holds }) => !names.some((name) => name.includes(word)) && !inSummary.some((text) => holds[text]),
     );
-    return places.length ? { entry, places } : null;
+    const unmet = beyondSummary.filter(({ holds }) => !inBody.some((text) => holds[text]));
+    const open = beyondSummary.length > 0; // so that the match can be seen
+    if (!unmet.length && isChosen(entry.page)) return { entry, places: placesOf(entry), open };
+    const places = placesOf(entry).filter(
+      (place) =>
+        isChosen(place[PAGE]) &&
+        unmet.every(
+          ({ word, holds, isLine }) =>
+            fields.some((field) => holds[place[field]]) || (isLine && placeLabel(place).toLowerCase().includes(word)),
+        ),
+    );
+    return places.length ? { entry, places, open } : null;
   };
 }
 
-function update() {
-  const groups = new Set(chips.filter((chip) => chip.checked).map((chip) => chip.value));
-  const found = entries.map(matcher()).filter(Boolean);
-  const matches = found.filter(({ entry }) => groups.has(entry.group));
-  const unticked = search.value && found.length - matches.length;
-  for (const match of matches.slice(0, OPEN_AT_FIRST))
-    match.open = match.places.length > 0 && (matches.length <= OPEN_AT_FIRST || match.places.length <= 3);
-  list.replaceChildren();
-  inBatches(list, matches, ENTRIES_AT_ONCE, entryView);
-  const pressed = Object.values(chosen).filter(Boolean);
-  for (const button of Object.values(choices).flat()) button.setAttribute("aria-pressed", pressed.includes(button));
-  const isFiltered = Boolean(
-    search.value || pressed.length || chips.some((chip) => chip.checked !== chip.defaultChecked),
-  );
-  const scope = pressed.map((button) => button.dataset.kind ?? `in ${button.querySelector(".name").textContent}`);
-  const told = matches.length
-    ? `Showing ${number(matches.length)} of ${number(entries.length)}`
-    : isFiltered
-      ? "Nothing matches"
-      : "Nothing to mend";
-  statusLine.textContent = [told, ...scope, unticked && `${number(unticked)} more under an unticked box`]
-    .filter(Boolean)
-    .join(" · ");
-  reset.hidden = !isFiltered;
-  expand.hidden = !matches.length;
-  expand.textContent = "Expand all";
+function described(found) {
+  const size = (isFine) => found.reduce((sum, { entry }) => sum + ((entry.group === "fine") === isFine ? (entry.size ?? 1) : 0), 0);
+  const parts = [size(false) && counted(size(false), "problem"), size(true) && `${counted(size(true), "URL")} with no problem`];
+  return parts.filter(Boolean).join(" and ");
 }
 
-for (const [filter, buttons] of Object.entries(choices)) {
-  for (const button of buttons) {
+// Pages come first. Listings, feeds, files and duplicates are folded, unless the reader is looking for something.
+function drawEntries() {
+  const isSought = words.length || state.has("role") || state.has("page");
+  const byRole = new Map([["page", []]]);
+  for (const match of matches) {
+    const role = isSought ? "page" : (match.entry.role ?? "page");
+    if (!byRole.has(role)) byRole.set(role, []);
+    byRole.get(role).push(match);
+  }
+  list.replaceChildren();
+  for (const [role, found] of byRole) {
+    if (role === "page" || matches.length <= PLACES_AT_ONCE) {
+      inBatches(list, found, ROWS_AT_ONCE, entryView);
+      continue;
+    }
+    const label = `Show ${role === "duplicate" ? "duplicate URLs" : `${role}s`}: ${described(found)}`;
+    const fold = Object.assign(element("button", "more", label), { type: "button" });
+    fold.addEventListener("click", () => {
+      const part = element("div", "role");
+      inBatches(part, found, ROWS_AT_ONCE, entryView);
+      fold.replaceWith(part);
+      part.querySelector("summary").focus();
+    });
+    list.append(fold);
+  }
+}
+
+function showProblems(groups, isFiltered) {
+  const found = entries.map(matcher()).filter(Boolean);
+  matches = found.filter(({ entry }) => groups.includes(entry.group));
+  for (const match of matches.slice(0, OPEN_AT_FIRST))
+    match.open ||= match.places.length > 0 && (matches.length <= OPEN_AT_FIRST || match.places.length <= 3);
+  drawEntries();
+  const scope = all("[aria-pressed=true]").map((button) => `${button.dataset.kind ? "" : "in "}${button.querySelector(".name").textContent}`);
+  const unticked = words.length && found.length - matches.length;
+  const unsearched = words.length && entries.reduce((sum, entry) => sum + (entry.placeCount ?? 0) - (entry.places?.length ?? 0), 0);
+  return [
+    matches.length ? `Showing ${described(matches)}` : isFiltered ? "Nothing matches" : "Nothing to fix",
+    ...scope,
+    unticked && `${number(unticked)} more under an unticked box`,
+    unsearched && `${counted(unsearched, "place")} past --max-occurrences searched by page only, not by text`,
+  ];
+}
+
+function pageRow(row) {
+  const cells = all("th").map((_, column) => {
+    const value = row[column];
+    if (column === 0) return [link(whole(value), code(readable(value)))];
+    if (typeof value === "boolean") return [value ? "yes" : "no"];
+    return typeof value === "number" ? [number(value)] : marked(value ?? (column === 1 ? "" : "–"));
+  });
+  return element("tr", "", ...cells.map((parts) => element("td", "", ...parts)));
+}
+
+function showPages() {
+  const holds = (row, word) => `${readable(row[0])}\n${row[1] ?? ""}`.toLowerCase().includes(word);
+  const rows = table.filter((row) => words.every((word) => holds(row, word)));
+  const sort = Number(state.get("sort")); // a column from 1, negative for descending
+  const column = Math.abs(sort) - 1;
+  // A page that no link leads to is the deepest of all.
+  const key = (row) => row[column] ?? (column === 1 ? "" : Infinity);
+  if (sort) rows.sort((a, b) => Math.sign(sort) * ((key(a) > key(b)) - (key(a) < key(b))));
+  all("th").forEach((cell, index) => (cell.ariaSort = index !== column ? null : sort > 0 ? "ascending" : "descending"));
+  const body = document.querySelector("tbody");
+  body.replaceChildren();
+  byId("table").querySelector(".more")?.remove();
+  inBatches(body, rows, ROWS_AT_ONCE, pageRow, byId("table"));
+  return [rows.length ? `Showing ${number(rows.length)} of ${counted(table.length, "page")}` : "Nothing matches"];
+}
+
+const pairs = () => matches.filter(({ entry }) => entry.suggestion).map(({ entry }) => entry);
+
+function update() {
+  const isPages = state.get("tab") === "pages";
+  const groups = state.get("show")?.split(",") ?? DEFAULT_GROUPS;
+  const isFiltered = [...state.keys()].some((name) => name !== "tab" && name !== "sort");
+  words = (state.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  if (search.value !== (state.get("q") ?? "")) search.value = state.get("q") ?? "";
+  for (const box of groupBoxes) box.checked = groups.includes(box.value);
+  byId("suggested").checked = state.has("suggested");
+  byId("role").value = state.get("role") ?? "";
+  for (const name of ["section", "kind", "page"])
+    for (const button of all(`[data-${name}]`)) button.setAttribute("aria-pressed", state.get(name) === button.dataset[name]);
+  for (const tab of all("[role=tab]")) tab.setAttribute("aria-selected", (tab.dataset.tab === "pages") === isPages);
+  for (const part of [list, ...all(".chip")]) part.hidden = isPages;
+  byId("table").hidden = !isPages;
+  byId("csv").hidden = true;
+  statusLine.textContent = (isPages ? showPages() : showProblems(groups, isFiltered)).filter(Boolean).join(" · ");
+  reset.hidden = !isFiltered;
+  expand.hidden = isPages || !matches.length;
+  copy.hidden = isPages || !pairs().length;
+  copy.textContent = `Copy ${counted(pairs().length, "pair")} as CSV`;
+}
+
+// A null or empty value removes its filter.
+function change(filters) {
+  for (const [name, value] of Object.entries(filters)) value ? state.set(name, value) : state.delete(name);
+  try {
+    history.replaceState(null, "", state.size ? `#${state}` : location.href.split("#")[0]);
+  } catch {
+    // A sandboxed viewer has no history to write to.
+  }
+  update();
+}
+
+function readFragment() {
+  const isSkipLink = location.hash === "#problems";
+  state = isSkipLink ? (state ?? new URLSearchParams()) : new URLSearchParams(location.hash.slice(1));
+  if (isSkipLink) change({});
+  else update();
+}
+
+function showing(groups) {
+  const ticked = groupBoxes.map((box) => box.value).filter((group) => groups.includes(group));
+  return ticked.join() === DEFAULT_GROUPS.join() ? null : ticked.join() || "none";
+}
+const tickedGroups = () => groupBoxes.filter((box) => box.checked).map((box) => box.value);
+
+for (const name of ["section", "kind", "page"]) {
+  for (const button of all(`[data-${name}]`)) {
     button.addEventListener("click", () => {
-      chosen[filter] = chosen[filter] === button ? null : button;
-      if (filter === "kind")
-        for (const chip of chips)
-          chip.checked = chosen.kind ? chip.value === button.dataset.group : chip.defaultChecked;
-      update();
-      (list.firstChild?.firstChild ?? statusLine).scrollIntoView({ block: "nearest" });
+      const value = state.get(name) === button.dataset[name] ? null : button.dataset[name];
+      // A page replaces a section and a section a page. A kind brings its own box with it, and takes it away again.
+      const group = button.dataset.kind?.split(".")[0];
+      const groups = value ? [...tickedGroups(), group] : tickedGroups().filter((each) => each !== group || DEFAULT_GROUPS.includes(each));
+      change({ ...(group ? { show: showing(groups) } : { section: null, page: null }), [name]: value, tab: null });
     });
   }
 }
-search.addEventListener("input", update);
-for (const chip of chips) {
-  chip.addEventListener("change", () => {
-    chosen.kind = null;
-    update();
-  });
-}
+search.addEventListener("input", () => change({ q: search.value }));
+for (const box of groupBoxes) box.addEventListener("change", () => change({ show: showing(tickedGroups()) }));
+byId("suggested").addEventListener("change", (event) => change({ suggested: event.target.checked && "1" }));
+byId("role").addEventListener("change", (event) => change({ role: event.target.value }));
+for (const tab of all("[role=tab]")) tab.addEventListener("click", () => change({ tab: tab.dataset.tab }));
+all("th button").forEach((button, index) =>
+  button.addEventListener("click", () => change({ sort: state.get("sort") === `${index + 1}` ? -index - 1 : index + 1 })),
+);
 reset.addEventListener("click", () => {
-  search.value = "";
-  chosen = {};
-  for (const chip of chips) chip.checked = chip.defaultChecked;
-  update();
+  change(Object.fromEntries([...state.keys()].filter((name) => name !== "tab").map((name) => [name, null])));
   search.focus();
 });
 expand.addEventListener("click", () => {
-  const open = expand.textContent === "Expand all";
-  for (const view of list.querySelectorAll("details")) setOpen(view, open);
-  expand.textContent = open ? "Collapse all" : "Expand all";
+  isExpanded = !isExpanded;
+  for (const view of list.querySelectorAll("details")) setOpen(view, isExpanded);
+  expand.textContent = isExpanded ? "Collapse all" : "Expand all";
+});
+copy.addEventListener("click", async () => {
+  // As in the CSV output, no cell may start a formula.
+  const cell = (text) => text.replace(/^[=+\-@]/, "'$&").replace(/^.*[",].*$/, (all) => `"${all.replaceAll('"', '""')}"`);
+  const rows = pairs().map((entry) => [entry.url, entry.suggestion].map((index) => cell(data.texts[index])).join());
+  const csv = ["from,to", ...rows, ""].join("\n");
+  try {
+    await navigator.clipboard.writeText(csv);
+    copy.textContent = `Copied ${counted(rows.length, "pair")}`;
+  } catch {
+    Object.assign(byId("csv"), { value: csv, hidden: false }).select(); // the viewer allows no clipboard
+  }
 });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === search || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   search.focus();
 });
-document.getElementById("filters").hidden = !entries.length;
-update();
+addEventListener("hashchange", readFragment);
+byId("filters").hidden = !entries.length && !table.length;
+document.querySelector("[data-tab=pages]").hidden = !table.length;
+readFragment();

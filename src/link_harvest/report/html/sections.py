@@ -1,4 +1,4 @@
-"""A site's sections, found from its paths, and how many pages of each have a problem."""
+"""Divides a site into sections by its paths, and counts the pages of each that have a problem."""
 
 import math
 import re
@@ -12,7 +12,7 @@ STATES = ("error", "warning", "notice", "fine")
 
 _MOST_SECTIONS = 12
 _MOST_SQUARES = 180
-_LEAST_NAMESAKES = 8
+_SMALLEST_FAMILY = 8
 _STEP = re.compile(r"[^/?#]*/|[^/?#_-]+[_-]")
 
 
@@ -40,7 +40,7 @@ class Sections:
         return max(index for index, prefix in enumerate(self._prefixes) if path.startswith(prefix))
 
     def picture(self, states: Mapping[str, str], root_path: str) -> tuple[dict[int, Section], int]:
-        """The sections that have pages, by index, and how many pages a square stands for."""
+        """Returns the sections that have pages, by index, and how many pages a square stands for."""
         tallies: dict[int, Counter[str]] = defaultdict(Counter)
         for path, state in states.items():
             tallies[self.index_of(path)][state] += 1
@@ -62,7 +62,7 @@ def square_side(sections: Iterable[Section]) -> int:
 
 
 def _best_part(groups: dict[str, list[str]], total: int) -> tuple[str, str] | None:
-    """The group and the longer prefix that would make the largest new section. Only a big group is parted further."""
+    """Returns the group and the longer prefix that would make the largest new section. Only a big group is split."""
     candidates = []
     for parent, paths in groups.items():
         if parent.endswith(("-", "_")) or (parent and len(paths) * 3 < total):
@@ -71,7 +71,7 @@ def _best_part(groups: dict[str, list[str]], total: int) -> tuple[str, str] | No
         for step, count in steps.items():
             if step.endswith("/") and count >= (2 if parent else 1):
                 candidates.append((-count / (1 + 3 * parent.count("/")), parent, parent + step))
-            elif count >= _LEAST_NAMESAKES and len(paths) * 2 > total and count * 4 < len(paths) * 3:
+            elif count >= _SMALLEST_FAMILY and len(paths) * 2 > total and count * 4 < len(paths) * 3:
                 candidates.append((-count / 4, parent, parent + step))
     return min(candidates)[1:] if candidates else None
 

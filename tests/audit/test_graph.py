@@ -1,0 +1,41 @@
+"""The link graph in the `pages` view."""
+
+import link_harvest
+from support.command import write_tree
+from support.crawling import crawl
+from support.server import Reply, links, redirect
+
+
+def test_click_depth_inlinks_and_indexable(serve):
+    site = serve(
+        {
+            "/": links("/", "/a", "/a#top", "/moved") + '<iframe src="/framed"></iframe>',
+            "/a": links("/b", "/deep") + '<link rel=alternate href="/other">',
+            "/moved": redirect("/b"),
+            "/b": '<meta name="robots" content="noindex">' + links("/"),
+            "/deep": "Deep",
+            "/framed": "Framed",
+            "/other": "Other",
+            "/listed": links("/from-listed", "/a"),
+            "/from-listed": "Only an unlinked page links here.",
+        }
+    )
+    site.routes["/sitemap.xml"] = Reply(f"{site.url}/listed\n{site.url}/deep", type="text/plain")
+    pages = crawl(site, all=True).pages
+    assert {page.url.removeprefix(site.url): (page.click_depth, page.inlinks, page.indexable) for page in pages} == {
+        "/": (0, 1, True),
+        "/framed": (0, 0, True),
+        "/a": (1, 2, True),
+        "/b": (1, 2, False),
+        "/deep": (2, 1, True),
+        "/other": (None, 0, True),
+        "/listed": (None, 0, True),
+        "/from-listed": (None, 1, True),
+    }
+
+
+def test_a_files_other_url_counts_for_the_file(tmp_path):
+    site = write_tree(tmp_path / "site", {"index.html": links("a/index.html"), "a/index.html": links("../index.html")})
+    link_harvest.check(site, run=tmp_path / "run.db")
+    pages = link_harvest.open_run(tmp_path / "run.db").pages
+    assert [(page.click_depth, page.inlinks) for page in pages] == [(0, 1), (1, 1)]
