@@ -1,10 +1,13 @@
 """Measures link-harvest beside its peers and prints Markdown tables. benchmarks/run installs them first."""
 
 import argparse
+import compileall
 import json
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
@@ -14,7 +17,7 @@ from typing import NamedTuple
 from coordinator import pages_per_second
 from generate import LINKS_PER_PAGE, generate
 from measuring import Contender, race
-from servers import serving
+from servers import serving, serving_mkdocs
 
 HERE = Path(__file__).parent
 WHOLE = ("--max-depth", 999, "--max-pages", 1_000_000)
@@ -34,6 +37,7 @@ MANUALS = {
 PYTHON = MANUALS["Python"]
 BROWSERS = ("chromium-headless-shell", "chromium")
 RENDERED_PAGES = 40
+RELEASE = "a31a456"
 # Debian's updates move the counts a little.
 NEARLY = 0.99
 
@@ -74,9 +78,14 @@ def names_pages(count: int) -> Callable[[Path], bool]:
 
 def ours(command: list[object], check: Callable[[Path], bool], statuses: tuple[int, ...] = (0,)) -> list[Contender]:
     return [
-        Contender(f"link-harvest, `--render {mode}`", ["link-harvest", *command, "--render", mode], check, statuses)
-        for mode in ("never", "auto")
+        Contender("link-harvest", ["link-harvest", *command], check, statuses),
+        Contender("link-harvest, `--render never`", ["link-harvest", *command, "--render", "never"], check, statuses),
     ]
+
+
+def parser_alone(manual: Manual) -> Contender:
+    command = [sys.executable, HERE / "parse_only.py", manual.folder]
+    return Contender("the HTML parser alone", command, reports(r"(\d+) links", manual.links))
 
 
 def against_linkinator(runs: int, scratch: Path, *, delayed: bool = False) -> None:
@@ -89,6 +98,7 @@ def against_linkinator(runs: int, scratch: Path, *, delayed: bool = False) -> No
             peer = ["linkinator", f"{site}/", "--recurse", "--skip", f"^(?!{site})", "--verbosity", "error", *equal]
             contenders = [
                 *ours(["--start", start, *WHOLE, "--dedupe", "full", *equal], pages_read(manual.pages)),
+                parser_alone(manual),
                 Contender("linkinator", peer, reports(r"[Ss]canned \D*(\d+)", manual.pages), (0, 1)),
             ]
             race(f"crawl --dedupe full, {name} manual{', 50 ms latency' * delayed}", contenders, runs, scratch)
@@ -113,8 +123,8 @@ def cost_of_auto(runs: int, scratch: Path) -> None:
             command = ["link-harvest", "--start", f"{site}/index.html", *WHOLE, "--dedupe", "full"]
             check = pages_read(MANUALS[name].pages)
             contenders = [
-                Contender("`--render never`", [*command, "--render", "never"], check),
                 *(Contender(f"`auto`, {each}", [*command, "--browser-path", each], check) for each in BROWSERS),
+                Contender("`--render never`", [*command, "--render", "never"], check),
             ]
             race(f"crawl --dedupe full, {name} manual", contenders, runs, scratch)
 
@@ -150,6 +160,7 @@ def against_lychee(runs: int, scratch: Path) -> None:
         ]
         contenders = [
             *ours(["check", manual.folder, "--output", "json"], pages_read(manual.pages), (0, 3)),
+            parser_alone(manual),
             Contender(
                 "lychee", [*peer, "--root-dir", manual.folder], reports(r'"total": (\d+)', manual.links // 2), (0, 2)
             ),
@@ -157,17 +168,32 @@ def against_lychee(runs: int, scratch: Path) -> None:
         race(f"check, the {name} manual's folder", contenders, runs, scratch)
 
 
-def one_page(runs: int, scratch: Path) -> None:
-    def has_links(printed: Path) -> bool:
-        return len(json.loads(printed.read_bytes())["links"]) > 50
+def against_the_release(runs: int, scratch: Path) -> None:
+    """The jobs that explain every link, and so gain nothing from the extractor's stages."""
+    archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
+    subprocess.run(["tar", "-x"], input=archive, cwd=scratch, check=True)
+    compileall.compile_dir(scratch / "src", quiet=True)
 
-    command = ["link-harvest", "extract", PYTHON.folder / "library/json.html"]
-    race(
-        "extract of one saved page (library/json.html)",
-        [Contender("link-harvest", command, has_links)],
-        runs * 3,
-        scratch,
-    )
+    def both(command: list[object], check: Callable[[Path], bool]) -> list[Contender]:
+        return [
+            Contender(name, ["env", f"PYTHONPATH={source}", "link-harvest", *command], check)
+            for name, source in (("link-harvest", HERE.parent / "src"), (RELEASE, scratch / "src"))
+        ]
+
+    page = both(["extract", PYTHON.folder / "library/json.html"], has_lines(1000))
+    race("extract of one saved page (library/json.html)", page, runs * 5, scratch)
+    for name, manual in MANUALS.items():
+        with serving(manual.folder, scratch) as site:
+            command = ["--start", f"{site}/index.html", *WHOLE, "--view", "observations", "--output", "jsonl"]
+            contenders = both([*command, "--render", "never"], has_lines(manual.links))
+            race(f"crawl --view observations --render never, {name} manual", contenders, runs, scratch)
+
+
+def live_reload(runs: int, scratch: Path) -> None:
+    docs = HERE.parent / "docs"
+    with serving_mkdocs(docs, scratch) as site:
+        contenders = ours(["check", site, "--output", "json"], pages_read(len(list(docs.glob("*.md")))), (0, 3))
+        race("check of `mkdocs serve`, whose pages hold a long poll open", contenders, runs, scratch)
 
 
 def many_files(runs: int, scratch: Path) -> None:
@@ -221,7 +247,8 @@ CASES = {
     "auto": cost_of_auto,
     "render": against_the_npm_tool,
     "lychee": against_lychee,
-    "page": one_page,
+    "released": against_the_release,
+    "mkdocs": live_reload,
     "files": many_files,
     "scale": at_scale,
     "coordinator": coordinator_alone,

@@ -29,7 +29,7 @@ class Cost:
 
 
 def race(title: str, contenders: list[Contender], runs: int, scratch: Path) -> dict[str, Cost]:
-    """Runs them in turn, `runs` times over, and prints the medians. Ratios are to the first."""
+    """Runs them in turn, `runs` times over, and prints the medians. Each time is also given over that of the last."""
     costs: dict[str, list[Cost]] = {contender.name: [] for contender in contenders}
     for _ in range(runs):
         for contender in contenders:
@@ -38,11 +38,11 @@ def race(title: str, contenders: list[Contender], runs: int, scratch: Path) -> d
         name: Cost(*(statistics.median(getattr(cost, part) for cost in each) for part in ("wall", "cpu", "megabytes")))
         for name, each in costs.items()
     }
-    first = medians[contenders[0].name].wall
-    print(f"\n{title}\n\n| | Wall s | CPU s | Peak MB | Times the first |\n| --- | --- | --- | --- | --- |")
+    last = medians[contenders[-1].name].wall
+    print(f"\n{title}\n\n| | Wall s | CPU s | Peak MB | Over the last |\n| --- | --- | --- | --- | --- |")
     for name, cost in medians.items():
         print(
-            f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} | {cost.wall / first:.2f} |",
+            f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} | {cost.wall / last:.2f} |",
             flush=True,
         )
     return medians

@@ -1,6 +1,7 @@
-"""The servers on loopback. Run as a script, this is the one that delays each answer: PORT UPSTREAM_PORT."""
+"""The servers on loopback. Run as a script, this is the one that delays each response: PORT UPSTREAM_PORT."""
 
 import asyncio
+import shutil
 import socket
 import subprocess
 import sys
@@ -22,7 +23,7 @@ http {{
 
 @contextmanager
 def serving(root: Path, scratch: Path, *, delayed: bool = False) -> Iterator[str]:
-    """The address of nginx on a folder, with no slash at its end."""
+    """The URL of nginx on a folder, with no slash at its end."""
     port = _free_port()
     (scratch / "nginx.conf").write_text(_NGINX.format(port=port, root=root))
     with _listening(["nginx", "-p", str(scratch), "-c", "nginx.conf", "-e", "stderr"], port):
@@ -32,6 +33,27 @@ def serving(root: Path, scratch: Path, *, delayed: bool = False) -> Iterator[str
         front = _free_port()
         with _listening([sys.executable, __file__, str(front), str(port)], front):
             yield f"http://127.0.0.1:{front}"
+
+
+@contextmanager
+def serving_mkdocs(docs: Path, scratch: Path) -> Iterator[str]:
+    """The URL of MkDocs' development server on a copy of a folder of Markdown, with live reload."""
+    shutil.copytree(docs, scratch / "docs")
+    (scratch / "docs/index.md").write_text("# Home")
+    (scratch / "mkdocs.yml").write_text("site_name: Docs\ntheme: {name: material, font: false}")
+    port = _free_port()
+    command = [
+        "mkdocs",
+        "serve",
+        "--quiet",
+        "--livereload",
+        "-f",
+        str(scratch / "mkdocs.yml"),
+        "-a",
+        f"127.0.0.1:{port}",
+    ]
+    with _listening(command, port):
+        yield f"http://127.0.0.1:{port}/"
 
 
 def _free_port() -> int:
@@ -63,8 +85,8 @@ async def _relay(source: asyncio.StreamReader, sink: asyncio.StreamWriter, delay
 
 async def _delay(port: int, upstream: int) -> None:
     async def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        answers, requests = await asyncio.open_connection("127.0.0.1", upstream, limit=1 << 18)
-        await asyncio.gather(_relay(reader, requests, LATENCY_SECONDS), _relay(answers, writer, 0))
+        responses, requests = await asyncio.open_connection("127.0.0.1", upstream, limit=1 << 18)
+        await asyncio.gather(_relay(reader, requests, LATENCY_SECONDS), _relay(responses, writer, 0))
 
     await (await asyncio.start_server(connected, "127.0.0.1", port)).serve_forever()
 

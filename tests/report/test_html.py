@@ -177,7 +177,7 @@ def status(page):
 def test_counts_and_the_search_cover_the_places_past_the_limit(show, manual):
     page = show([manual])
     section = page.locator(".picture button", has_text="/ref/")
-    expect(section.locator(".count")).to_have_text("1 problem 30 of 30 pages")
+    expect(section.locator(".count")).to_have_text("1 problem on 30 of 30 pages")
     page.get_by_role("searchbox").fill("p28")
     assert listed(page) == ["/gone"]
     expect(page.locator(".place")).to_have_text("ref/p28.html:2 · 1 place")
