@@ -10,7 +10,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from support.command import COMMAND, ROOT, cli
-from support.server import links, redirect
+from support.server import Reply, links, redirect
 from support.service import eventually, plain_environment
 
 
@@ -54,9 +54,15 @@ def agent():
         yield started
 
 
-def test_the_four_tools(agent):
+def test_the_tools(agent):
     tools = agent.portal.call(agent.client.list_tools).tools
-    assert [tool.name for tool in tools] == ["extract_links", "list_resources", "crawl_site", "check_links"]
+    assert [tool.name for tool in tools] == [
+        "extract_links",
+        "list_resources",
+        "crawl_site",
+        "check_links",
+        "list_citations",
+    ]
     for tool in tools:
         assert all(argument["description"] for argument in tool.input_schema["properties"].values())
         assert "--" not in json.dumps(tool.input_schema)
@@ -88,6 +94,39 @@ def test_5000_links_come_in_parts_from_one_request(agent, serve):
     assert agent.call("extract_links", url=site.url, contains="PART 4999")["total"] == 1
 
 
+def test_the_five_best_sources_of_300_are_verified_in_one_call(agent, serve):
+    wanted = {17: "ok", 101: "moved", 150: "broken", 222: "blocked", 299: "soft-404"}
+    sources = serve(
+        {"/17": "<title>Ice sheets</title><p>Text", "/101": redirect("/17"), "/222": Reply("", 403), "/": "Home"}
+        | {"/299": redirect("/")}
+    )
+    claims = "".join(
+        f"<p>{'Glaciers melt faster' if n in wanted else 'Ships dock later'} in year {n}, {'as many said, ' * 30}too."
+        f'<sup><a href="#note-{n}">[{n}]</a></sup>'
+        for n in range(300)
+    )
+    notes = "".join(f'<li id="note-{n}">Lee. <a href="{sources.url}/{n}">Paper {n}</a>. 2020.' for n in range(300))
+    site = serve({"/": f"<main><h1>Coasts</h1>{claims}<h2>References</h2><ol>{notes}</ol></main>"})
+    arguments = {"url": site.url, "query": "How fast do the glaciers melt?", "top": 5, "verify": True}
+    part = agent.raw("list_citations", externalOnly=True, **arguments).structured_content
+    assert (part["state"], part["nextCursor"], part["citations"][0]["title"]) == ("done", None, "Ice sheets")
+    assert {row["url"]: row["verdict"] for row in part["citations"]} == {
+        f"{sources.url}/{n}": v for n, v in wanted.items()
+    }
+    assert all(row["claims"][0].startswith("Glaciers melt") for row in part["citations"])
+    assert len(sources.seen) < 10
+    found = agent.call("extract_links", externalOnly=True, **arguments)["links"]
+    assert [(row["verdict"], row["citedBy"]) for row in found] == [
+        (a["verdict"], a["claims"]) for a in part["citations"]
+    ]
+
+
+def test_extract_links_waits_for_an_element(agent, serve):
+    script = "fetch('/data').then(() => document.body.insertAdjacentHTML('beforeend', '<a id=x href=/late>Late</a>'))"
+    site = serve({"/": f"{links('/early')}<script>setTimeout(() => {script}, 600)</script>"})
+    assert [row["anchor"] for row in agent.call("extract_links", url=site.url, waitFor="#x")["links"]][-1] == "Late"
+
+
 def test_several_pages_and_given_html(agent, serve):
     site = serve({"/a": links("/1"), "/b": f"<title>{'long ' * 50_000}</title>" + links("/" + "x" * 50_000)})
     parts = list(agent.parts("extract_links", urls=[site.url + path for path in ("/a", "/gone", "/b")], html=None))
@@ -106,12 +145,16 @@ def test_the_guard_holds(agent, serve):
     assert ["refused-address" in page["findings"][0]["message"] for page in pages] == [True, True]
     for tool in ("list_resources", "crawl_site", "check_links"):
         assert "refused-address" in agent.refusal(tool, url=there)
-    for tool in ("extract_links", "list_resources", "crawl_site", "check_links"):
+    for tool in ("extract_links", "list_citations", "list_resources", "crawl_site", "check_links"):
         for name in (str(ROOT / "README.md"), (ROOT / "README.md").as_uri()):
             assert "https://example.com/" in agent.refusal(tool, url=name)
-        assert "allowHost" in agent.refusal(tool, url=there, allowHost="*")
+        for key in ("allowHost", "fix", "diff", "click", "cache", "sources", "hosts"):
+            assert f"{key!r} cannot be given" in agent.refusal(tool, url=there, **{key: "*"})
         assert "url is missing" in agent.refusal(tool)
         assert "cursor" in agent.refusal(tool, cursor="../x")
+    for tool, rows in (("extract_links", "links"), ("list_citations", "citations")):
+        text = f"See [this]({there}) and [that]({site.url}/away)."
+        assert [row["verdict"] for row in agent.call(tool, html=text, verify=True)[rows]] == ["unknown"] * 2
     assert secret.seen == []
 
 

@@ -10,7 +10,7 @@ from support.command import ROOT, cli
 from support.server import links, redirect
 from support.service import error_of
 
-SITE_KEYS = {"crawl": "start", "check": "target", "extract": "url", "resources": "url"}
+SITE_KEYS = {"crawl": "start", "check": "target", "extract": "url", "citations": "url", "resources": "url"}
 HTML = {"html": "<a href=/x>x</a>"}
 
 
@@ -23,7 +23,9 @@ def body_for(command, url):
 
 
 def post(service, command, body):
-    return service.post(f"/v1/{command}" + "?wait=true" * (command not in ("extract", "resources")), json=body)
+    return service.post(
+        f"/v1/{command}" + "?wait=true" * (command not in ("extract", "citations", "resources")), json=body
+    )
 
 
 def test_loopback_is_refused_without_allow_host(start_service, serve):
@@ -68,6 +70,10 @@ def test_no_file_is_read(service, command):
         *({key: "x"} for key in ("allowHost", "inputList", "writeBaseline", "root", "viaUrl", "logLevel")),
         *({key: 10**9} for key in ("maxPageBytes", "maxPageLinks", "workers", "maxPages", "concurrency")),
         *({key: 10**9} for key in ("retries", "timeoutMs", "settleMs")),
+        *({key: "x"} for key in ("click", "cache", "sources", "urls")),
+        *({key: True} for key in ("fix", "diff")),
+        {"hosts": {"example.com": {"header": ["X-Key: ${HOME}"]}}},
+        {"maxRounds": 10**9},
         {"via": "anycrawler"},
         {"policy": "examples/policy.toml"},
         {"resume": True},

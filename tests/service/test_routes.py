@@ -32,6 +32,16 @@ def test_extract(service, sites, conforms):
     assert conforms(response, "/v1/extract") == cli("extract", url, "--output", "csv", "--excel").raw
 
 
+def test_citations(service, sites, conforms):
+    url = sites[0] + "blog/harbour-trial.html"
+    response = service.post("/v1/citations", json={"url": url, "query": "levels route", "top": 1, "verify": True})
+    printed = cli("citations", url, "--query", "levels route", "--top", 1, "--verify")
+    assert (conforms(response, "/v1/citations"), printed.json["citations"][0]["verdict"]) == (printed.raw, "ok")
+    response = service.post("/v1/citations", json={"html": "See [this](a).", "url": url, "output": "markdown"})
+    assert f"1. [this](<{sites[0]}blog/a>)" in conforms(response, "/v1/citations").decode()
+    assert service.post("/v1/citations", json={"html": "README.md"}).json()["citations"] == []
+
+
 def test_a_page_that_fails_is_a_result(service, sites):
     response = service.post("/v1/extract", json={"url": sites[0] + "gone"})
     assert (response.status_code, response.json()["ok"]) == (200, False)

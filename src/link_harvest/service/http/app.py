@@ -56,7 +56,7 @@ def build_app(runtime: ServiceRuntime, token: bytes | None, own_name: str) -> Fa
     app.add_exception_handler(HTTPException, _no_such_route)
     app.add_exception_handler(RequestValidationError, _bad_query)
     dispatcher, bodies = JobDispatcher(runtime), forms(runtime.max_pages)
-    for command in ("extract", "resources"):
+    for command in ("extract", "citations", "resources"):
         _add_page_route(app, dispatcher, command, bodies[command])
     for command in ("crawl", "check", "compare"):
         _add_site_route(app, dispatcher, runtime, command, bodies[command])

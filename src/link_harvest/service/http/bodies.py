@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from msgspec.structs import replace
 
-from link_harvest.commands import CHECK, COMPARE, CRAWL, EXTRACT, RESOURCES
+from link_harvest.commands import CHECK, CITATIONS, COMPARE, CRAWL, EXTRACT, RESOURCES
 from link_harvest.options import checks
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, Option, fields_of
@@ -36,6 +36,7 @@ class _Compare(TypedDict):
 
 _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (
     (EXTRACT, _PageBody, ()),
+    (CITATIONS, _PageBody, ()),
     (RESOURCES, _PageBody, ()),
     (CRAWL, _Crawl, ("start",)),
     (CHECK, _Check, ("target",)),

@@ -24,7 +24,7 @@ from link_harvest.service.runtime import ServiceRuntime
 from link_harvest.service.workers.queue import JobQueue
 from link_harvest.service.workers.task import WorkerTask
 
-_PAGE_WORK = {"extract": tasks.extract, "resources": tasks.list_resources}
+_PAGE_WORK = {"extract": tasks.extract, "citations": tasks.citations, "resources": tasks.list_resources}
 _SITE_WORK = {"crawl": tasks.crawl, "check": tasks.check, "compare": tasks.compare}
 # The keys that name a site, and the file in a job's folder that stands for it if it is another job's id.
 _SITES = {"start": None, "target": RUN_FILE, "old": "old.db", "new": "new.db"}

@@ -8,6 +8,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from link_harvest.model.base import Value
+from link_harvest.model.citations import CitationsResult
 from link_harvest.model.pages import ExtractResult
 from link_harvest.report.formats import media_type
 from link_harvest.report.schemas import OUTPUT_TYPES, Schema, schema_of
@@ -29,6 +30,7 @@ _JOB_OPERATIONS = ("getJob", "getResult", "deleteJob")
 # For each operation: its summary, and the types that its 200 may have as JSON.
 _OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "extract": ("The links of one page, and why each is there", (ExtractResult,)),
+    "citations": ("The sources that one page cites, and for which claims", (CitationsResult,)),
     "resources": (
         "The images, media, styles, scripts and icons of one page",
         OUTPUT_TYPES["resources"],

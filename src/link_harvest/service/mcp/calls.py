@@ -11,7 +11,7 @@ from link_harvest.errors import UsageError
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.forms import Form, capped
 from link_harvest.service.jobs import Job
-from link_harvest.service.mcp.paging import PART_BYTES, StoredResult, cursor_for, read_cursor, rows_from
+from link_harvest.service.mcp.paging import StoredResult, cursor_for, read_cursor, rows_from
 from link_harvest.service.mcp.tools import MOST_URLS, Tool
 from link_harvest.service.runtime import ServiceRuntime
 from link_harvest.service.workers.task import WorkerTask
@@ -85,7 +85,9 @@ class Calls:
         head = dict(stored.head) if offset == 0 else {}
         if "notes" in head:
             head["notes"] = [self.form.rename_flags(note) for note in head["notes"]]
-        room = PART_BYTES - len(msgspec.json.encode(head))
+        for finding in (finding for page in head.get("pages", ()) for finding in page.get("findings", ())):
+            finding["nextAction"] = self.form.rename_flags(finding["nextAction"])
+        room = stored.part_bytes - len(msgspec.json.encode(head))
         rows = await asyncio.to_thread(rows_from, job.folder, offset, limit, room)
         end = offset + len(rows)
         following = cursor_for(job.id, end) if end < stored.total else None

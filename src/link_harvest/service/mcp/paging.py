@@ -11,8 +11,8 @@ import msgspec
 from link_harvest.errors import UsageError
 from link_harvest.service.jobs import JOB_ID
 
-PART_BYTES = 9000  # about 3,000 tokens of JSON
-
+_PART_BYTES = 9000  # about 3,000 tokens of JSON
+_LARGEST_PART_BYTES = 45_000
 _ROWS_FILE = "rows.jsonl"
 _LONGEST_TEXT = 2000
 _CURSOR = re.compile(rf"({JOB_ID.pattern})-([0-9]{{1,12}})")
@@ -23,16 +23,19 @@ class StoredResult(msgspec.Struct, frozen=True):
 
     total: int
     head: dict[str, Any]
+    part_bytes: int
 
 
-def store(folder: Path, rows: Iterable[object], **head: object) -> StoredResult:
+def store(folder: Path, rows: Iterable[object], top: int | None = None, **head: object) -> StoredResult:
+    """Writes the rows. A caller that chose the `top` few gets larger parts, so that one call has them all."""
     total = 0
     with (folder / _ROWS_FILE).open("wb") as file:
         for row in rows:
             line = msgspec.json.encode(row)
             file.write((msgspec.json.encode(clipped(row)) if len(line) > _LONGEST_TEXT else line) + b"\n")
             total += 1
-    return StoredResult(total, clipped({key: value for key, value in head.items() if value != []}))
+    part_bytes = min(_PART_BYTES * (top or 1), _LARGEST_PART_BYTES)
+    return StoredResult(total, clipped({key: value for key, value in head.items() if value != []}), part_bytes)
 
 
 def clipped(value: Any, longest: int = _LONGEST_TEXT) -> Any:

@@ -8,7 +8,7 @@ from link_harvest.model.base import Value
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.findings import CheckCoverage, CheckSummary, FindingKind, Severity
 from link_harvest.model.outcomes import ErrorKind, Progress, SkipReason
-from link_harvest.model.pages import Method, PageFinding
+from link_harvest.model.pages import Method, PageFinding, Verdict
 from link_harvest.model.records import LinkType, Region
 from link_harvest.model.resources import Resource
 
@@ -32,6 +32,27 @@ class PageLink(Value, frozen=True, kw_only=True, omit_defaults=True):
     heading: str | None = None
     type: LinkType = "link"
     rejected: str | None = None
+    page: int | None = None  # with several pages: an index into them
+    cited_by: list[str] = field(default_factory=list)
+    page_number: int | None = None
+    status: int | None = None
+    final_url: str | None = None
+    title: str | None = None
+    fragment_found: bool | None = None
+    verdict: Verdict | None = None
+
+
+class CitedSource(Value, frozen=True, kw_only=True, omit_defaults=True):
+    url: str
+    anchor: str
+    claims: list[str]
+    heading: str | None = None
+    internal: bool | None
+    status: int | None = None
+    final_url: str | None = None
+    title: str | None = None
+    fragment_found: bool | None = None
+    verdict: Verdict | None = None
     page: int | None = None  # with several pages: an index into them
 
 
@@ -82,6 +103,14 @@ class LinksPart(Part, frozen=True, kw_only=True):
     ok: bool | None = None
     pages: list[PageRead] = field(default_factory=list)
     links: list[PageLink]
+
+
+class CitationsPart(Part, frozen=True, kw_only=True):
+    """The sources that a page cites. `page` is an index into `pages`."""
+
+    ok: bool | None = None
+    pages: list[PageRead] = field(default_factory=list)
+    citations: list[CitedSource]
 
 
 class ResourcesPart(Part, frozen=True, kw_only=True):

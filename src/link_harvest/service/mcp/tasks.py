@@ -1,19 +1,25 @@
 """Defines the tools' worker tasks. Each runs a job and stores a brief form of its result."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict, replace
+
 from link_harvest import urls
 from link_harvest.client.jobs import check as check_job
+from link_harvest.client.jobs import citations as citations_job
 from link_harvest.client.jobs import crawl as crawl_job
 from link_harvest.client.jobs import extract as extract_job
 from link_harvest.client.jobs import resources as resources_job
+from link_harvest.extraction.ranking import rank
+from link_harvest.model.citations import CitationsResult
 from link_harvest.model.findings import SiteFinding
-from link_harvest.model.pages import FAILING_KINDS, ExtractResult
+from link_harvest.model.pages import FAILING_KINDS, WARNING_KINDS, ExtractResult
+from link_harvest.model.records import LinkRecord
 from link_harvest.model.views import CrawledLink
+from link_harvest.options.shared import ClientOptions
 from link_harvest.service.mcp.paging import StoredResult, clipped, store
-from link_harvest.service.mcp.results import Mention, PageLink, PageRead, Problem, SiteLink
+from link_harvest.service.mcp.results import CitedSource, Mention, PageLink, PageRead, Problem, SiteLink
 from link_harvest.service.workers.task import WorkerContext
 
 Options = dict[str, Any]
@@ -21,55 +27,108 @@ Options = dict[str, Any]
 _PLACES = 3
 _LONGEST_TITLE = 200
 _MOST_NOTES = 5
+_MOST_CLAIMS = 10
 
 
 async def extract_links(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     wanted, kept_only = (options.pop("contains", None) or "").casefold(), options.pop("kept_only", True)
-    if "html" in options:
-        results = [await extract_job.extract(context, workers=1, **options)]
-    else:
-        page_urls = options.pop("urls", None) or [options.pop("url")]
-        results = [result async for result in extract_job.extract_many(context, page_urls, workers=1, **options)]
-    rows = (
+    inputs, requesting = _inputs(options), _requesting(options)
+    external_only, query, top, verify = (
+        options.pop(name, None) for name in ("external_only", "query", "top", "verify")
+    )
+    results = [result async for result in extract_job.extract_many(context, inputs, workers=1, **options)]
+    rows = [
         row
         for index, result in enumerate(results)
-        for row in _page_links(result, index if len(results) > 1 else None)
-        if not (kept_only and row.rejected) and wanted in f"{row.url}\n{row.anchor}\n{row.context or ''}".casefold()
-    )
+        for link in result.links
+        if not (kept_only and link.rejection) and not (external_only and link.internal)
+        if wanted in _searched(row := _page_link(link, index if len(results) > 1 else None), row.url).casefold()
+    ]
+    if query:
+        rows = [rows[index] for index in rank((_searched(row, row.heading or "") for row in rows), query)]
+    rows = await _verified(context, rows[:top], requesting) if verify else rows[:top]
     notes = context.warnings[:_MOST_NOTES]
     if kept_only and (rejected := sum(len(result.links) - len(result.kept) for result in results)):
         notes.append(f"Left out by the policy, or not web links: {rejected}. keptOnly=false lists them.")
-    pages = [_page_read(result) for result in results]
-    return store(folder, rows, ok=all(page.ok for page in pages), pages=pages, notes=notes)
+    pages = [_page_read(result, len(result.links)) for result in results]
+    return store(folder, rows, top, ok=all(page.ok for page in pages), pages=pages, notes=notes)
 
 
-def _page_read(result: ExtractResult) -> PageRead:
+async def list_citations(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
+    inputs = _inputs(options)
+    stream = citations_job.citations_many(context, inputs, workers=1, **options | _requesting(options))
+    results = [result async for result in stream]
+    rows = (
+        CitedSource(
+            **asdict(replace(citation, claims=citation.claims[:_MOST_CLAIMS])), page=index if inputs[1:] else None
+        )
+        for index, result in enumerate(results)
+        for citation in result.citations
+    )
+    pages = [_page_read(result, len(result.citations)) for result in results]
+    notes = context.warnings[:_MOST_NOTES]
+    return store(folder, rows, options.get("top"), ok=all(page.ok for page in pages), pages=pages, notes=notes)
+
+
+def _inputs(options: Options) -> list[Any]:
+    """Takes the pages out of the options."""
+    if options.get("wait_for"):
+        options.setdefault("render", "always")  # an agent that names an element to wait for means a browser
+    if "html" in options:
+        return [(options.pop("html"), options.pop("url", None))]
+    return list(options.pop("urls", None) or [options.pop("url")])
+
+
+def _requesting(options: Options) -> Options:
+    """A source that never responds must not use up the time that a client waits for one call."""
+    return {"timeout_ms": 15_000, "retries": 1} if options.get("verify") else {}
+
+
+def _searched(row: PageLink, more: str) -> str:
+    return "\n".join((more, row.anchor, row.context or "", *row.cited_by))
+
+
+async def _verified(context: WorkerContext, rows: list[PageLink], requesting: Options) -> list[PageLink]:
+    from link_harvest.extraction.verify import SourceVerifier
+
+    options = context.options(ClientOptions, requesting | {"workers": 1})
+    verifier = SourceVerifier(await context.parsers(options))
+    sources = [row.url for row in rows if urls.resolve_web(row.url) == row.url]
+    try:
+        checks = dict(zip(sources, await verifier.check(sources, context.fetcher(options, [])), strict=True))
+    finally:
+        await verifier.close()
+    return [replace(row, **asdict(checks[row.url])) if row.url in checks else row for row in rows]
+
+
+def _page_read(result: ExtractResult | CitationsResult, link_count: int) -> PageRead:
     page = result.page
     url = page.requested_url or page.final_url or page.input
     return PageRead(
         url=url,
         ok=result.ok,
         method=page.method,
-        link_count=len(result.links),
+        link_count=link_count,
         final_url=page.final_url if page.final_url != url else None,
         status=page.status,
         title=page.title and clipped(page.title, _LONGEST_TITLE),
-        findings=[finding for finding in result.findings if finding.kind in FAILING_KINDS],
+        findings=[finding for finding in result.findings if finding.kind in (*FAILING_KINDS, *WARNING_KINDS)],
     )
 
 
-def _page_links(result: ExtractResult, page: int | None) -> Iterator[PageLink]:
-    for link in result.links:
-        yield PageLink(
-            url=link.resolved_url or link.raw_href,
-            anchor=link.anchor,
-            region=link.region,
-            context=link.context if link.context not in ("", link.anchor) else None,
-            heading=link.heading,
-            type=link.type,
-            rejected=link.rejection.reason if link.rejection else None,
-            page=page,
-        )
+def _page_link(link: LinkRecord, page: int | None) -> PageLink:
+    return PageLink(
+        url=link.resolved_url or link.raw_href,
+        anchor=link.anchor,
+        region=link.region,
+        context=link.context if link.context not in ("", link.anchor) else None,
+        heading=link.heading,
+        type=link.type,
+        rejected=link.rejection.reason if link.rejection else None,
+        page=page,
+        cited_by=link.cited_by[:_MOST_CLAIMS],
+        page_number=link.page_number,
+    )
 
 
 async def list_resources(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
@@ -79,8 +138,8 @@ async def list_resources(context: WorkerContext, options: Options, folder: Path)
 
 
 async def crawl_site(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
-    start = options.pop("url")
-    with await crawl_job.harvest(context, start=start, dedupe="full", progress=context.progress, **options) as run:
+    options |= {"start": options.pop("url"), "dedupe": "full"}
+    with await crawl_job.run_crawl(context, options, progress=context.progress, chosen_view_only=True) as run:
         return store(folder, map(_site_link, run.links), coverage=run.coverage, notes=context.warnings[:_MOST_NOTES])
 
 
@@ -108,7 +167,7 @@ async def check_links(context: WorkerContext, options: Options, folder: Path) ->
     notes = context.warnings[:_MOST_NOTES]
     if result.coverage.unchecked_external:
         notes.append(f"URLs on other hosts, not checked: {result.coverage.unchecked_external}. Add external=true.")
-    return store(folder, map(_problem, result.findings), notes=notes, **head)
+    return store(folder, map(_problem, result.findings), None, notes=notes, **head)
 
 
 def _problem(finding: SiteFinding) -> Problem:
