@@ -11,8 +11,10 @@ from link_harvest.model.records import LinkType
 from link_harvest.page.resource_files import document_of_urls
 from link_harvest.page.text import well_formed
 
-# Most CSS names no URL, and the tokenizer is slow. An escape could spell any of the others.
-_MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
+# Most CSS names no URL, and the tokenizer is slow. An escaped letter could be part of any of the others.
+_MAY_HOLD_URL = re.compile(
+    r"""url\((?!["']?(?:data:|#))|@import|image-set\(|\\(?:[g-z]|0{0,4}[4-7][0-9a-f])""", re.IGNORECASE
+)
 # Embedded files are most of a large stylesheet, and have no record.
 _EMBEDDED_FILE = re.compile(r"(data:[\w/+.;=-]{0,100};base64,)[A-Za-z0-9+/=]+")
 _IMAGE_SETS = ("image-set", "-webkit-image-set")
@@ -37,7 +39,7 @@ class _Boundary(NamedTuple):
 
 
 def css_urls(css: str) -> Iterable[CssUrl]:
-    """Returns the URLs in source order. `url(#id)` names a part of the page, not a file, and is left out."""
+    """Returns the URLs in source order. `url(#id)` and `url(data:…)` name no file, and are left out."""
     if len(css) <= _CHUNK_CHARS:
         return _urls_of_short_css(css)
     return _urls(css)
@@ -64,7 +66,7 @@ def _urls(css: str) -> Iterator[CssUrl]:
             if isinstance(found, _Boundary):
                 yield from unfinished
                 boundary, unfinished = found, []
-            elif found.url.strip() and not found.url.lstrip().startswith("#"):
+            elif found.url.strip() and not found.url.lstrip().startswith(("#", "data:")):
                 unfinished.append(found._replace(line=lines_before + found.line))
         if start + size >= len(css):
             yield from unfinished

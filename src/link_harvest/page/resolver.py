@@ -3,6 +3,7 @@
 import codecs
 import re
 from functools import lru_cache
+from operator import attrgetter
 from urllib.parse import parse_qsl
 
 from link_harvest import urls
@@ -15,6 +16,7 @@ _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
 _INLINE = re.compile(r"[\0- ]*(?:data|about):", re.IGNORECASE)
 _is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
+_raw_href_of = attrgetter("raw_href")
 _UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")
 _SHARED_URL_PARAMETERS = ("u", "url", "link", "text")  # names of query parameters
 _MAX_CACHED_CHARS = 300  # characters
@@ -47,9 +49,11 @@ class Resolver:
         return found
 
     def resolve_all(self, records: list[Occurrence]) -> None:
-        resolve = self.resolve
+        """Resolves each distinct reference once, since many repeat on a page."""
+        distinct = dict.fromkeys(map(_raw_href_of, records))
+        resolved = dict(zip(distinct, map(self.resolve, distinct), strict=True))
         for record in records:
-            record.resolved_url, record.internal, record.syntax = resolve(record.raw_href)
+            record.resolved_url, record.internal, record.syntax = resolved[record.raw_href]
 
     def leaves_site(self, reference: str) -> bool:
         """Tells whether the reference leads off the page's site, which includes its subdomains."""

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from contextlib import aclosing
 from typing import Unpack
 
-from msgspec.structs import replace
-
 from link_harvest.client.jobs.streams import reader_for
 from link_harvest.client.results.review import ReviewSheet
 from link_harvest.client.session import Session, within_total_timeout
@@ -42,9 +40,10 @@ async def score_review(session: Session, path: FilePath) -> ReviewScores:
 
 
 async def draw_sheet(session: Session, inputs: Iterable[Input], options: ReviewOptions) -> ReviewSheet:
-    reader = reader_for(options, frozenset({"link"}))
-    reader = replace(reader, options=replace(reader.options, context_chars=options["context_chars"]))
     policies = load_policies(options["policy"], files=not session.confined)
+    reader = reader_for(
+        options, frozenset({"link"}), context_chars=options["context_chars"], main_text=policies.needs_main_text
+    )
     sampler = PageSampler(reader, policies, options["sample"], options["seed"])
     inputs = with_listed(session, inputs, options["input_list"])
     scheduler = ParseScheduler(await session.parsers(options), ParseTask(sampler, None, options["max_page_bytes"]))

@@ -9,9 +9,10 @@ from link_harvest.page.html.references import MAX_LABEL_CHARS
 from link_harvest.page.layout.boxes import Layout, ReferenceSpan
 from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.visibility import SVG_TITLE
-from link_harvest.page.text import collapse, excerpt
+from link_harvest.page.text import collapse, collapse_all, excerpt
 
 _MAX_PARTS = 100
+_LABELS = frozenset({"alt", "aria-label", "title", SVG_TITLE})
 _MAY_PART_WORDS = "a :not(span, code, em, strong, b, i, img, sup, sub, small, tt, abbr), a [role]"
 
 
@@ -26,23 +27,25 @@ def anchor_of(layout: Layout, link: ReferenceSpan) -> str:
 def anchors_without_layout(tree: Document, links: list[Element]) -> list[str] | None:
     """Gives what `anchor_of` would, at a tenth of a layout's cost. Returns None if only a layout can tell."""
     inner = tree.select(_MAY_PART_WORDS)
-    if any(element.tag in ("a", "area") for element in inner) or tree.select_one(":is(svg, math) area"):  # nested links
+    if any(element.tag in ("a", "area") for element in inner) or tree.select_one("area:not(:empty)"):  # nested links
         return None
     compound = {element.closest("a") for element in inner}
-    anchors = [collapse(link.text) for link in links]
-    for index, anchor in enumerate(anchors):
-        link = links[index]
-        if (len(anchor) < 2 and not _is_word(anchor)) or (compound and link in compound):
-            if not len(link) and _is_past_nesting_limit(link):
-                return None
-            anchors[index] = _anchor_alone(link)
+    anchors = collapse_all([link.text for link in links])
+    unsettled = {index for index, anchor in enumerate(anchors) if len(anchor) < 2 and not _is_word(anchor)}
+    if compound:
+        unsettled.update(index for index, link in enumerate(links) if link in compound)
+    for index in unsettled:
+        if not len(links[index]) and _is_past_nesting_limit(links[index]):
+            return None
+        anchors[index] = _anchor_alone(links[index])
     return anchors
 
 
 def resource_anchor(element: Element) -> str:
     """Returns a resource's label. What stands in the page's head has none."""
-    parent = element.parent
-    return "" if isinstance(parent, Element) and parent.closest("head") else _label(element)
+    if element.tag != "a" and _LABELS.isdisjoint(element.attrs):
+        return ""
+    return "" if element.closest("head") else _label(element)
 
 
 def _anchor_alone(link: Element) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import islice
 
 from link_harvest.page.layout.boxes import Box, Layout, TextRun
 from link_harvest.page.layout.traits import CARD, HEADING, ITEM, MAIN, REGIONS
@@ -10,7 +9,7 @@ from link_harvest.page.layout.traits import CARD, HEADING, ITEM, MAIN, REGIONS
 _MAX_CARD = 1000  # characters
 _MAX_CARD_BOXES = 60
 _MAX_DESTINATIONS = 8
-_MAX_QUOTE_DEPTH = 3  # blocks from a run to its quotation
+_MAX_QUOTE_DEPTH = 2  # blocks around a run's own, up to its quotation
 _MAX_LABEL = 15  # characters of a tag, a date or a button
 _CONTAINERS = frozenset({"div", "li", "article", "section", "figure", "td"})
 _NEVER_IN_A_CARD = frozenset({"body", "html", "tr", "dl"})
@@ -52,8 +51,11 @@ class CardFinder:
 
     def quoted_post(self, run: TextRun) -> Box | None:
         """Returns the embedded post that holds the run, or the quotation whose attribution the run is."""
-        quote = next((box for box in islice(run.box.lineage(), _MAX_QUOTE_DEPTH) if box.tag == "blockquote"), None)
-        if quote is None or quote.size > _MAX_CARD:
+        quote = run.box
+        for _ in range(_MAX_QUOTE_DEPTH):
+            if quote.tag != "blockquote" and quote.parent:
+                quote = quote.parent
+        if quote.tag != "blockquote" or quote.size > _MAX_CARD:
             return None
         is_last = quote.start < run.start and run.end == quote.end
         is_attribution = is_last and (run.box.tag == "footer" or self._layout.text.startswith(_DASHES, run.start))

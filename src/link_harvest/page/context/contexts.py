@@ -45,6 +45,7 @@ class ContextFinder:
         self._unit = unit
         self._limit = limit
         self._wants_block = unit in ("block", "section")
+        self._has_quotations = layout.boxes[0].element.select_one("blockquote") is not None
         self._cards = CardFinder(layout)
         self._tables: dict[Box, TableRows] = {}
         self._own_text: dict[Box, list[int]] = {}
@@ -58,8 +59,9 @@ class ContextFinder:
         elif self._unit == "sentence":
             passage = self._sentence(ref, run)
         elif run.box.tag == "li" and run.end - run.start <= self._limit and self._is_whole_item(ref, run.box):
-            if self._unit != "section" and (context := self._text[run.start : run.end]) == anchor:
-                return anchor, "list-item", 0 if anchor else None  # most links of most sites
+            context, offset = self._text[run.start : run.end], ref.start - run.start
+            if anchor and context.startswith(anchor, offset) and self._unit != "section":
+                return context, "list-item", offset  # most links of most sites
             passage = _Passage(run.start, run.end, "list-item")
         else:
             passage = self._choose(ref, run, anchor)
@@ -75,11 +77,12 @@ class ContextFinder:
 
     def _cut(self, passage: _Passage, ref: ReferenceSpan, anchor: str, limit: int) -> tuple[str, int]:
         """Returns the text, and the offset in it at which the reference stands."""
-        text = passage.text or self._text
-        start, end = passage.link or (ref.start, min(ref.end, passage.high))
-        low, high = word_range(text, passage.low, passage.high, start, end, limit)
+        text, low, high = passage.text or self._text, passage.low, passage.high
+        start, end = passage.link or (ref.start, ref.end)
+        if high - low > limit:
+            low, high = word_range(text, low, high, start, min(end, high), limit)
         if context := text[low:high].strip():
-            return context, start + text.startswith(" ", start) - low - (text[low] == " ")
+            return context, start - low + (text[start : start + 1] == " ") - (text[low] == " ")
         return excerpt(anchor, 0, len(anchor), limit), 0
 
     def _sentence(self, ref: ReferenceSpan, run: TextRun) -> _Passage:
@@ -90,7 +93,7 @@ class ContextFinder:
     def _choose(self, ref: ReferenceSpan, run: TextRun, anchor: str) -> _Passage:
         if ref.last_run > ref.run and (found := self._of_block_link(ref)):
             return found
-        if post := self._cards.quoted_post(run):
+        if self._has_quotations and (post := self._cards.quoted_post(run)):
             return _Passage(post.start, post.end, "card")
         if (unit := _unit_of(run.box)) and (found := self._in_unit(ref, run, unit, anchor)):
             return found

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
 from link_harvest.page.context.sentences import stop_before
 from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
 from link_harvest.page.layout.builder import BLOCKS
-from link_harvest.page.text import collapse
+from link_harvest.page.text import collapse_all
 
 MAX_CITING_SENTENCES = 50  # for one link
 
@@ -18,11 +19,11 @@ _BRACKETED = r"\[[^\[\]]{1,30}\]|\(\w{1,3}\)"
 _SIGN = r"\d{1,3}[a-z]?(?:[,–-] ?\d{1,3})*|[*†‡⁰¹²³⁴-⁹]{1,3}"
 _is_bracketed = re.compile(_BRACKETED).fullmatch
 _is_sign = re.compile(_SIGN).fullmatch
-_is_author_and_year = re.compile(r"(?:[^\d]{1,80}[ (])?(?:1[6-9]|20)\d\d[a-z]?\)?").fullmatch
+_reads_as_mark = re.compile(rf"{_SIGN}|{_BRACKETED}|\D*+(?:1[6-9]|20)\d\d[a-z]?\)?").fullmatch  # or "Lee, 2019"
 _DECLARED_MARK = "sup *, [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *, [rel=footnote]"
 _MAX_MARK_CHARS = 90
 _BETWEEN_MARKS = re.compile(r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?")
-_AFTER_MARKS = re.compile(r"\.?(?: |\Z)|(?=[^\0-\u2fff])")  # CJK text has no spaces
+_AFTER_MARKS = re.compile(r"\.?(?: |\Z)|(?![\0-\xff])")  # CJK text has no spaces
 _MAX_MARKS = 12  # after one stop
 _MAX_LABEL_CHARS = 30
 _NEVER_NOTES = HEADINGS | {"html", "body", "main", "article", "nav", "figure", "figcaption", "caption", "pre"}
@@ -70,8 +71,15 @@ def _is_declared(link: Element) -> bool:
 
 
 def find_citations(tree: Document, own_links: dict[Element, str]) -> list[Citation]:
-    """Takes the links into the same page, each with its fragment. Call it before a layout unwraps their targets."""
-    marks = {link: fragment for link, fragment in own_links.items() if _is_mark(link)}
+    """Takes the links into the same page, each with its `href`. Call it before a layout unwraps their targets."""
+    declared = set(tree.select(f"a:is({_DECLARED_MARK})")) if own_links else set()
+    declared.update(link for sup in tree.select("a > sup:only-child") if (link := sup.closest("a")))
+    texts = collapse_all([link.text[: _MAX_MARK_CHARS + 1] for link in own_links])
+    marks = {
+        link: _fragment(href)
+        for (link, href), words in zip(own_links.items(), texts, strict=True)
+        if _reads_as_mark(words) or link in declared
+    }
     citations = list(_linked_citations(tree, marks, own_links)) if marks else []
     # Markdown's marks are not links, since the file has no URL there.
     if written := tree.select("sup[data-footnote-ref]"):
@@ -96,12 +104,8 @@ def citing_sentences(
     return {link: tuple(claims) for link, claims in found.items()}
 
 
-def _is_mark(link: Element) -> bool:
-    words = link.text
-    if len(words) > 2 * _MAX_MARK_CHARS:
-        return False
-    words = collapse(words)
-    return bool(_is_sign(words) or _is_bracketed(words) or _is_author_and_year(words)) or _is_declared(link)
+def _fragment(href: str) -> str:
+    return unquote(href.partition("#")[2])
 
 
 def _linked_citations(tree: Document, marks: dict[Element, str], own_links: dict[Element, str]) -> Iterator[Citation]:
@@ -117,7 +121,10 @@ def _linked_citations(tree: Document, marks: dict[Element, str], own_links: dict
     notes = _links_of_notes({targets[marks[mark]] for mark in forward if marks[mark] in targets})
     holders = (each for mark in forward for each in (mark, mark.closest("sup")) if each)
     back = {name for each in holders for name in (each.attr("id"), each.attr("name")) if name}
-    cited = {target: [link for link in links if own_links.get(link) not in back] for target, links in notes.items()}
+    cited = {
+        target: [link for link in links if _fragment(own_links.get(link, "")) not in back]
+        for target, links in notes.items()
+    }
     for mark in forward:
         if (target := targets.get(marks[mark])) is not None:
             yield Citation(mark, cited.get(target, []))

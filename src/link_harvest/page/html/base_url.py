@@ -34,12 +34,12 @@ def find_base(tree: Document, options: ParseOptions, references: Iterable[str]) 
 
 
 def canonical_href(tree: Document) -> str | None:
-    links = tree.iter_elements("link")
+    links = tree.select("link")
     return next((link.attr("href") for link in links if "canonical" in (link.attr("rel") or "").lower().split()), None)
 
 
 def _base_element(tree: Document, page_url: str | None) -> str | None:
-    for element in tree.iter_elements("base"):
+    for element in tree.select("base"):
         href = element.attr("href")
         if href is not None and element.namespace is Namespace.HTML:
             return urls.resolve_web(href, page_url)

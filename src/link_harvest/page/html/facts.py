@@ -19,7 +19,7 @@ class Scripts(NamedTuple):
 
 
 def title_of(tree: Document) -> str | None:
-    for element in tree.iter_elements("title"):
+    for element in tree.select("title"):
         if element.namespace is Namespace.HTML:
             return collapse(element.text) or None
     return None
@@ -27,7 +27,7 @@ def title_of(tree: Document) -> str | None:
 
 def scripts_of(tree: Document) -> Scripts:
     sources, texts = [], []
-    for script in tree.iter_elements("script"):
+    for script in tree.select("script"):
         kind = (script.attr("type") or "").strip().lower()
         runs = kind in ("", "module") or kind.partition(";")[0].rstrip("0123456789. ").endswith(_SCRIPT_TYPES)
         if not runs or script.attr("nomodule") is not None or script.closest("noscript"):
@@ -41,11 +41,13 @@ def scripts_of(tree: Document) -> Scripts:
 
 
 def fragment_ids(tree: Document) -> list[str]:
-    names = (
-        name
-        for element in tree.select("[id], a[name]")
-        for name in (element.attr("id"), element.attr("name") if element.tag == "a" else None)
-    )
+    if tree.select_one("a[name]"):
+        elements = tree.select("[id], a[name]")
+        names = [
+            name for each in elements for name in (each.attr("id"), each.attr("name") if each.tag == "a" else None)
+        ]
+    else:
+        names = [element.attr("id") for element in tree.select("[id]")]
     return list(dict.fromkeys(filter(None, names)))
 
 

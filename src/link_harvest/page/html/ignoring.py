@@ -8,18 +8,18 @@ from link_harvest.page.html.parsing import elements_within
 from link_harvest.page.html.references import References
 
 _ATTRIBUTES = "[data-link-harvest-ignore], [data-proofer-ignore]"
+_MARK = "-(?:ignore|IGNORE)"  # nearly every page lacks it, and is spared a search of its tree
+_has_mark_text, _has_mark_bytes = re.compile(_MARK).search, re.compile(_MARK.encode()).search
 _COMMENT = re.compile(r"\s*link-harvest-ignore(?![\w-])", re.IGNORECASE)  # a reason may follow
 _URL_ATTRIBUTES = ("href", "xlink:href", "src", "srcset", "data", "action", "cite")
 
 
 def mark_ignored(body: bytes | str, tree: Document, references: References) -> None:
-    encoding = (tree.encoding or "").lower()
-    if isinstance(body, str):
-        source = body
-    else:  # only ASCII and line ends matter here
-        source = body.decode(encoding if encoding.startswith("utf-16") else "latin-1", "replace")
-    if "-ignore" not in source and "-IGNORE" not in source:
+    if isinstance(body, bytes) and (tree.encoding or "").lower().startswith("utf-16"):
+        body = body.decode(tree.encoding or "", "replace")
+    if not (_has_mark_text(body) if isinstance(body, str) else _has_mark_bytes(body)):
         return
+    source = body if isinstance(body, str) else body.decode("latin-1")  # only ASCII and line ends matter here
     inside, lines = elements_within(tree, _ATTRIBUTES), _ignored_lines(source)
     for element, record in zip(references.elements, references.records, strict=True):
         record.ignored = element in inside or element.source_line in lines

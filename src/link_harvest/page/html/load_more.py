@@ -20,11 +20,9 @@ _SHOWS_MORE = (
     r"|(?:ver|mostrar) m[áa]i?s|mostra (?:altr\w+|di più)|toon meer|показать (?:ещ[её]|больше)"
     r"|もっと見る|查看更多|더 ?보기"
 )
-_CONTROLS = (
-    ":is(button, [role=button], input[type=button i], [onclick], a:not([href]), a[href^='#'], a[href^=javascript i],"
-    " [class*=load-more i], [class*=loadmore i], [class*=load_more i])"
-    ":not([disabled], [aria-disabled=true], [aria-expanded], [aria-haspopup])"
-)
+_CONTROLS = "button, input[type=button i], [role=button], [onclick], [class*=load i]"
+_SCRIPTED_LINKS = "a:is(:not([href]), [href='#'], [href='#!'], [href^=javascript i])"
+_NEVER_LOADS = "[disabled], [aria-disabled=true], [aria-expanded], [aria-haspopup]"
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _MAX_LABEL_CHARS = 40
 _MAX_PARTS = 10  # elements in a control
@@ -34,15 +32,15 @@ _MIN_ITEMS = 3
 
 
 def find_load_more(tree: Document) -> str | None:
-    """Returns a CSS selector for the first such control. Hidden text must be gone, and inline elements still there."""
+    """Returns a CSS selector for such a control. Hidden text must be gone, and inline elements still there."""
     vague = 0
-    for control in tree.select(_CONTROLS):
+    for control in tree.select(_CONTROLS) + tree.select(_SCRIPTED_LINKS):
         if len(control) > _MAX_PARTS or not (label := _label(control)):
             continue
         is_evident = bool(re.fullmatch(_LOADS_ITEMS, label))
         if not is_evident and re.fullmatch(_SHOWS_MORE, label) and (vague := vague + 1) <= _MAX_CANDIDATES:
             is_evident = _follows_items(control)
-        if is_evident and not control.closest("nav, [role=navigation], [hidden]"):
+        if is_evident and not control.matches(_NEVER_LOADS) and not control.closest("nav, [role=navigation], [hidden]"):
             return _selector(tree, control.select_one("button, a") or control)
     return None
 

@@ -1,15 +1,18 @@
 """Detects a page that stands in for the content: an app shell, a consent wall or a bot challenge."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from turbohtml import Document, Element
 
 from link_harvest.model.documents import Obstacle
 from link_harvest.page.html.facts import Scripts
 from link_harvest.page.layout.boxes import Layout, TextRun
-from link_harvest.page.regions.assignment import TextRegion
 from link_harvest.page.text import collapse
+
+if TYPE_CHECKING:
+    from link_harvest.page.regions.assignment import TextRegion
 
 # In characters of visible text, or in links. A page with more has content.
 MAX_OBSTACLE_TEXT = 3000
@@ -46,6 +49,7 @@ _WAITING = (
 _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main, #content, main, app-root, [ng-view], [ui-view]"
 )
+_NAMED_BLOCKS = ":is(div, ul, section)[id]"
 _BUILDS_PAGE = (
     r"innerhtml|outerhtml|insertadjacent|insertbefore|append|prepend|replacechildren|document\.write|attachshadow"
     r"|textcontent|innertext|\.html\(|render|hydrate|mount|import\b|location"
@@ -64,25 +68,36 @@ def _may_build_content(scripts: Scripts, is_blank: bool) -> bool:
     )
 
 
-def may_be_obstacle(text: str, scripts: Scripts) -> bool:
-    """Tells by a lower bound of the visible text whether `find_obstacle` is worth the cost of a layout."""
+def may_be_obstacle(tree: Document, text: str, scripts: Scripts) -> bool:
+    """Tells by a lower bound of the visible text whether looking for an obstacle is worth the cost of a layout."""
     if len(text) > MAX_OBSTACLE_TEXT:
         return False
-    return len(text) <= _MAX_CHALLENGE_TEXT or any(scripts) or _matches(_CONSENT_TOPIC, text)
+    is_short = len(text) <= _MAX_CHALLENGE_TEXT
+    return is_short or _matches(_CONSENT_TOPIC, text) or (any(scripts) and _has_placeholder(tree, text))
 
 
-def find_obstacle(
-    tree: Document, layout: Layout, regions: Callable[[], list[TextRegion]], title: str, scripts: Scripts
-) -> Obstacle | None:
+def _has_placeholder(tree: Document, text: str) -> bool:
+    """Looks for what every shell with links has: words about waiting, or an empty element for a script to fill."""
+    words = text.lower()
+    if "javascript" in words or "loading" in words or "please" in words:
+        return True
+    return any(map(_is_empty, tree.select(f"{_MOUNT_POINTS}, {_NAMED_BLOCKS}")))
+
+
+def find_obstacle(tree: Document, layout: Layout, title: str) -> Obstacle | None:
+    """Detects a bot challenge or a consent wall."""
     if len(layout.text) > MAX_OBSTACLE_TEXT:
         return None
-    if _is_challenge(tree, layout, title):
-        return "challenge"
-    if _is_consent_wall(tree, layout):
-        return "consent"
-    is_blank = not layout.text.strip() and not layout.refs
-    is_shell = any(scripts) and _may_build_content(scripts, is_blank) and _is_shell(tree, layout, regions())
-    return "shell" if is_shell else None
+    return "challenge" if _is_challenge(tree, layout, title) else "consent" if _is_consent_wall(tree, layout) else None
+
+
+def may_be_shell(tree: Document, layout: Layout, scripts: Scripts) -> bool:
+    """Makes the tests that need no regions. `is_shell` makes the rest."""
+    if len(layout.text) > MAX_OBSTACLE_TEXT or not any(scripts):
+        return False
+    if layout.refs and not _has_placeholder(tree, layout.text):
+        return False
+    return _may_build_content(scripts, is_blank=not layout.text.strip() and not layout.refs)
 
 
 def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:
@@ -112,7 +127,7 @@ def _is_consent_wall(tree: Document, layout: Layout) -> bool:
     return _length(inside) <= 0.6 * len(layout.text)
 
 
-def _is_shell(tree: Document, layout: Layout, regions: list[TextRegion]) -> bool:
+def is_shell(tree: Document, layout: Layout, regions: "list[TextRegion]") -> bool:
     """Looks for an empty content area. Menus and a footer may be there already."""
     content = [run for run, region in zip(layout.runs, regions, strict=True) if region.region in ("main", "other")]
     if _length(content) > _MAX_CHALLENGE_TEXT:
@@ -126,7 +141,7 @@ def _is_shell(tree: Document, layout: Layout, regions: list[TextRegion]) -> bool
     if len(real) < len(content) or any(map(_is_empty, tree.select(_MOUNT_POINTS))):
         return True
     if length:
-        return length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK and any(map(_is_empty, tree.select(":is(div, ul, section)[id]")))
+        return length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK and any(map(_is_empty, tree.select(_NAMED_BLOCKS)))
     return not len(layout.refs) and _is_empty(layout.boxes[0].element)
 
 

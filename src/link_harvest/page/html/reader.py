@@ -1,11 +1,8 @@
 """Reads an HTML page into its records and facts, up to the requested stage.
 
 The order matters. Removing unseen text and laying the page out both change the tree, so what needs it as its author
-wrote it comes first.
+wrote it comes first. Later stages are imported on first use, so that a job does not pay for one that it skips.
 """
-
-from functools import cached_property
-from urllib.parse import unquote
 
 from msgspec.structs import replace
 from turbohtml import Element
@@ -17,19 +14,16 @@ from link_harvest.page.context.anchors import anchor_of, anchors_without_layout,
 from link_harvest.page.html import facts
 from link_harvest.page.html.base_url import canonical_href, find_base
 from link_harvest.page.html.ignoring import mark_ignored
-from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, may_be_obstacle
+from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
 from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
 from link_harvest.page.html.source_lines import copy_lines
-from link_harvest.page.layout.boxes import Layout, ReferenceSpan
+from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.layout.builder import lay_out
-from link_harvest.page.layout.semantics import assign_traits
-from link_harvest.page.layout.visibility import drop_unseen_text, first_visible_text
-from link_harvest.page.profile import profile_page, read_metadata
-from link_harvest.page.regions.articles import read_hints
-from link_harvest.page.regions.assignment import TextRegion, find_regions
+from link_harvest.page.layout.visibility import drop_unseen_text
 from link_harvest.page.resolver import Resolver
 from link_harvest.page.robots_meta import robots_directives
+from link_harvest.page.text import collapse, least_length
 from link_harvest.page.walls import wall_evidence
 
 _MAX_SRCDOC_DEPTH = 10
@@ -47,9 +41,9 @@ class _PageReader:
     """Reads one page, once. The constructor does all that needs the unchanged tree."""
 
     def __init__(self, body: bytes | str, options: ParseOptions, depth: int = 0) -> None:
+        self._body = body
         self._options = options
         self._depth = depth
-        self._is_web_page = options.format == "html"  # other formats are all main text, and hide behind no obstacle
         self._tree = tree = parse_html(body, options)
         self._root = tree.root or Element("html")
         self._references = references = find_references(tree, options)
@@ -57,7 +51,7 @@ class _PageReader:
         base, base_source = find_base(tree, options, (record.raw_href for record in references.records))
         if len(base or "") * len(references.records) > MAX_URL_TEXT:
             raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
-        self._resolver = resolver = Resolver(base, options.url, encoding)
+        resolver = Resolver(base, options.url, encoding)
         resolver.resolve_all(references.records)
         mark_ignored(body, tree, references)
         if options.within is not None:
@@ -77,22 +71,30 @@ class _PageReader:
             scripts=tuple(sorted({url for source in scripts.sources if (url := resolver.resolve(source)[0])})),
             robots=robots_directives(tree, options.robots_header) if options.for_run else None,
         )
-        self._metadata = read_metadata(tree) if options.profile and options.stage != "references" else None
-        explains = options.stage == "explanation"
-        needs_regions = self._is_web_page and (explains or any(scripts))  # they tell an app shell
-        self._hints = read_hints(tree, resolver, main_text=explains and options.main_text) if needs_regions else None
+        self._metadata = None
+        if options.profile and options.stage != "references":
+            from link_harvest.page.profile import read_metadata
+
+            self._metadata = read_metadata(tree)
+        self._explainer = None
+        if options.stage == "explanation":
+            from link_harvest.page.html.explanation import PageExplainer
+
+            self._explainer = PageExplainer(tree, references, resolver, self._facts, options)
 
     def read(self) -> Document:
         options, (elements, records) = self._options, self._references
         drop_unseen_text(self._tree)
-        if self._is_web_page:  # before any layout, so that all stages judge a long page by the same tree
+        if options.format == "html":  # before any layout, so that all stages judge a long page by the same tree
             self._facts = replace(self._facts, wall=wall_evidence(self._tree, self._facts.title, None))
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
             records[index].anchor = resource_anchor(elements[index])
         layout = None
-        if options.stage == "explanation":
-            layout = self._explain([elements[index] for index in resources])
+        if self._explainer:
+            self._facts = replace(self._facts, load_more=self._explainer.find_load_more())
+            layout = self._lay_out(self._explainer.elements_to_locate([elements[index] for index in resources]))
+            self._explainer.explain(layout)
         elif options.stage == "text" or not self._read_without_layout():
             layout = self._lay_out([])
         if layout:
@@ -101,23 +103,29 @@ class _PageReader:
         if any(records[index].attribute == "srcdoc" for index in resources):
             records = self._with_srcdoc_records(records)
         number_by_type(records)
-        profile = profile_page(self._metadata, layout, options.url) if self._metadata and layout else None
+        profile = None
+        if self._metadata and layout:
+            from link_harvest.page.profile import profile_page
+
+            profile = profile_page(self._metadata, layout, options.url)
         return Document(self._facts, records, self._fragment_ids, blocks, profile=profile)
 
     def _read_without_layout(self) -> bool:
         """Finishes the stage `references`, unless the page is one of the few whose facts or anchors need a layout."""
-        text = first_visible_text(self._root, MAX_OBSTACLE_TEXT)
-        if len(text) <= SHORT_PAGE_CHARS or may_be_obstacle(text, self._scripts):
-            return False
+        text = self._root.text  # a layout has all of this, and spaces between blocks besides
+        if (length := least_length(text[: 3 * MAX_OBSTACLE_TEXT])) <= MAX_OBSTACLE_TEXT:
+            length = len(text := collapse(text))
+            if length <= SHORT_PAGE_CHARS or may_be_obstacle(self._tree, text, self._scripts):
+                return False
         links = [element for element, record in zip(*self._references, strict=True) if record.type == "link"]
         anchors = anchors_without_layout(self._tree, links)
         if anchors is not None:
             self._set_anchors(anchors)
-            self._facts = replace(self._facts, text_length=len(text))
+            self._facts = replace(self._facts, text_length=length)
         return anchors is not None
 
     def _lay_out(self, located: list[Element]) -> Layout:
-        self._layout = layout = lay_out(self._root, located)
+        layout = lay_out(self._root, located)
         if "link" in self._options.types:
             self._set_anchors([anchor_of(layout, link) for link in layout.refs])
         return layout
@@ -132,50 +140,22 @@ class _PageReader:
             elif element is link:
                 record.anchor = anchor
 
-    def _explain(self, resources: list[Element]) -> Layout:
-        # A job that stops at an earlier stage does not pay for importing these.
-        from link_harvest.page.context.footnotes import find_citations
-        from link_harvest.page.html.explanation import add_citing_sentences, explain
-        from link_harvest.page.html.load_more import find_load_more
-
-        if self._is_web_page:
-            self._facts = replace(self._facts, load_more=find_load_more(self._tree))
-        citations = find_citations(self._tree, self._links_within_page())
-        if unlinked := {mark for mark, _ in citations if mark.tag == "sup"}:
-            located = unlinked.union(resources)
-            resources = [element for element in self._root.iter_elements(None, True) if element in located]
-        layout = self._lay_out(list(dict.fromkeys(resources)))
-        regions = self._regions
-        boilerplate: dict[ReferenceSpan, str | None] | None = {} if self._options.main_text else None
-        if self._options.main_text and self._hints:
-            from link_harvest.page.main_text.classifier import find_boilerplate
-
-            boilerplate = find_boilerplate(layout, regions, self._hints, self._resolver)
-        explain(self._references, layout, regions, boilerplate, self._options)
-        if citations:
-            add_citing_sentences(self._references, layout, citations)
-        return layout
-
-    def _links_within_page(self) -> dict[Element, str]:
-        own = f"{(self._options.url or self._facts.canonical_url or '').partition('#')[0]}#"
-        return {
-            element: unquote(record.raw_href.partition("#")[2])
-            for element, record in zip(*self._references, strict=True)
-            if record.type == "link" and (record.raw_href[:1] == "#" or (record.resolved_url or "").startswith(own))
-        }
-
     def _read_text_facts(self, layout: Layout) -> None:
         text, title = layout.text.rstrip(), self._facts.title
         self._facts = replace(self._facts, text_length=len(text))
-        if self._is_web_page:
-            obstacle = find_obstacle(self._tree, layout, lambda: self._regions, title or "", self._scripts)
+        if self._options.format == "html":  # nothing stands in for a source file
+            obstacle = find_obstacle(self._tree, layout, title or "") or ("shell" if self._is_shell(layout) else None)
             wall = wall_evidence(self._tree, title, text) if len(text) <= SHORT_PAGE_CHARS else self._facts.wall
             self._facts = replace(self._facts, obstacle=obstacle, wall=wall)
 
-    @cached_property
-    def _regions(self) -> list[TextRegion]:
-        assign_traits(self._layout)
-        return find_regions(self._layout, self._hints) if self._hints else [TextRegion("main")] * len(self._layout.runs)
+    def _is_shell(self, layout: Layout) -> bool:
+        """Only regions can tell, so an earlier stage reads the few pages that may be shells once more."""
+        if not may_be_shell(self._tree, layout, self._scripts):
+            return False
+        if self._explainer:
+            return is_shell(self._tree, layout, self._explainer.regions)
+        options = replace(self._options, stage="explanation", types=frozenset(), main_text=False, profile=False)
+        return _PageReader(self._body, options).read().facts.obstacle == "shell"
 
     def _with_srcdoc_records(self, records: list[Occurrence]) -> list[Occurrence]:
         """Replaces the record of each `srcdoc` with the records of its markup, which stand where their frame does."""

@@ -65,8 +65,10 @@ def find_references(tree: Document, options: ParseOptions) -> References:
                 href, None, "", "", "block", None, "other", None, "link", "a", "href", (), 0, element.source_line, None,
                 False, True,
             )  # fmt: skip
-            if attribute("rel") or attribute("title"):
-                _add_rel_and_title(record, element)
+            if title := attribute("title"):
+                record.title = _title(title)
+            if rel := attribute("rel"):
+                record.rel = _rel(rel)
             records.append(record)
             elements.append(element)
             size += len(href)
@@ -107,15 +109,16 @@ def _records(element: Element, tag: str, is_styled: bool, wanted: frozenset[Link
         if attribute == "srcdoc" or (kind in wanted and (kind == "link" or not is_inline(url))):
             line = element.source_line
             record = Occurrence.unexplained(url, kind, tag, attribute, line and line + lines_down)
-            _add_rel_and_title(record, element)
+            record.title, record.rel = _title(element.attr("title") or ""), _rel(element.attr("rel") or "")
             yield record
 
 
-def _add_rel_and_title(record: Occurrence, element: Element) -> None:
-    if rel := element.attr("rel"):
-        record.rel = tuple(rel[:_MAX_REL_CHARS].lower().split())
-    if title := element.attr("title"):
-        record.title = collapse(title[:MAX_LABEL_CHARS])
+def _title(value: str) -> str:
+    return value and collapse(value[:MAX_LABEL_CHARS])
+
+
+def _rel(value: str) -> tuple[str, ...]:
+    return tuple(value[:_MAX_REL_CHARS].lower().split())
 
 
 def _style_images(element: Element) -> Iterator[_Found]:

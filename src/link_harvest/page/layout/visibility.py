@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from turbohtml import Document, Element, Text
 
 from link_harvest.page.layout.boxes import HEADINGS
-from link_harvest.page.text import collapse
 
 SVG_TITLE = "data-title"  # where the text of a `title` element is kept, since it may be all that names an icon's link
 
@@ -31,13 +30,6 @@ def drop_unseen_text(tree: Document) -> None:
         if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):
             blanked.update(element.iter_elements())
             _blank(element)
-
-
-def first_visible_text(root: Element, enough: int) -> str:
-    """Returns the text that is left in a tree, or over `enough` characters of it. A layout has at least as much."""
-    text = root.text
-    start = collapse(text[: 3 * enough])
-    return start if len(start) > enough or len(text) <= 3 * enough else collapse(text)
 
 
 def _buttons_beside_titles(tree: Document) -> Iterator[Element]:
