@@ -23,26 +23,30 @@ TIME = "2026-01-01T00:00:00.000Z"
 HOSTILE = '</script><img src=x onerror="window.hacked=1"><!--data--><b>bold</b>'
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=shutil.which("chromium")) as chromium:
+        yield chromium
+
+
 @pytest.fixture
-def show(tmp_path):
+def show(browser, tmp_path):
     """Opens a report. Afterwards, it must have requested nothing and raised nothing."""
     complaints = []
-    with sync_playwright() as driver, driver.chromium.launch(executable_path=shutil.which("chromium")) as browser:
 
-        def open_report(pieces, **settings):
-            file = tmp_path / "report.html"
-            file.write_bytes(b"".join(pieces))
-            page = browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"], **settings)
-            page.on(
-                "request",
-                lambda request: request.url.startswith(file.as_uri()) or complaints.append(request.url),
-            )
-            page.on("pageerror", lambda error: complaints.append(error.message))
-            page.on("console", lambda message: complaints.append(message.text))
-            page.goto(file.as_uri())
-            return page
+    def open_report(pieces, **settings):
+        file = tmp_path / "report.html"
+        file.write_bytes(b"".join(pieces))
+        page = browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"], **settings)
+        page.on("request", lambda request: request.url.startswith(file.as_uri()) or complaints.append(request.url))
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(file.as_uri())
+        return page
 
-        yield open_report
+    yield open_report
+    for context in browser.contexts:
+        context.close()
     assert complaints == []
 
 
@@ -103,7 +107,7 @@ def test_it_works_by_keyboard(show, example):
     page.keyboard.press("Space")
     page.keyboard.type("/launch")
     assert listed(page) == ["/blog/launch.html"]
-    for key in ("Tab",) * 7 + ("Enter",):
+    for key in ("Tab",) * 6 + ("Enter",):
         page.keyboard.press(key)
     expect(page.locator("summary")).to_be_focused()
     expect(page.get_by_role("link", name="Open the URL")).to_be_visible()

@@ -6,6 +6,8 @@ import subprocess
 
 import aiohttp
 
+from link_harvest.client.loop import run_alone
+
 # Firefox's own requests go to a closed port on loopback, and it looks up no name.
 _PREFERENCES = {
     "network.dns.disabled": "true",
@@ -28,7 +30,7 @@ def evaluate_in_firefox(file, script, profile):
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as firefox:
         try:
             address = next(line.split()[-1] for line in firefox.stderr if "WebDriver BiDi listening" in line)
-            return asyncio.run(_evaluate(address, file.as_uri(), script))
+            return run_alone(_evaluate(address, file.as_uri(), script))
         finally:
             firefox.terminate()
 
