@@ -7,6 +7,7 @@ segments, always a path. Its delimiters are unambiguous, so cutting at them is e
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import unquote
 
 import ada_url
@@ -43,6 +44,7 @@ def hash_route(url: str) -> str:
     return mark + fragment if fragment.startswith(("/", "!/")) else ""
 
 
+@lru_cache(maxsize=1024)  # a request and its judging ask this of one URL dozens of times
 def split(url: str) -> tuple[str, str, str]:
     """Scheme, `host[:port]` without credentials, and the rest from the path's first slash on."""
     scheme, _, rest = url.partition("://")
@@ -55,6 +57,7 @@ def origin(url: str) -> str:
     return f"{scheme}://{host}"
 
 
+@lru_cache(maxsize=1024)
 def host_and_port(url: str) -> tuple[str, int]:
     """The host name (an IPv6 address keeps its brackets) and the port that a connection goes to."""
     scheme, host, _ = split(url)
