@@ -26,6 +26,12 @@ def test_units(markup, sentence, block, kind):
     assert (found["section"].context, found["section"].context_kind) == (f"Walls — {block}", kind)
 
 
+def test_a_sentence_may_be_all_links_but_a_menu_is_no_sentence():
+    links = "<a href=x>It</a> <a href=y>fell</a>"
+    assert by_href(f"<p>It held. {links}.", "context", context_unit="sentence")["x"] == "It fell."
+    assert by_href(f"<p>{links}", "context", context_unit="sentence")["x"] == "It"
+
+
 def test_a_section_does_not_repeat_its_heading():
     assert only(f"<h2>On {LINK}</h2>", context_unit="section").context == "On the paper"
 

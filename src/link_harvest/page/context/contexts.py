@@ -86,8 +86,8 @@ class ContextFinder:
         return excerpt(anchor, 0, len(anchor), limit), 0
 
     def _sentence(self, ref: ReferenceSpan, run: TextRun) -> _Passage:
-        if ref.last_run == ref.run and (sentence := self._prose.sentence(ref, run)):
-            return _Passage(*sentence, "sentence")
+        if ref.last_run == ref.run and not self._prose.is_menu(run):
+            return _Passage(*self._prose.touched(ref, run), "sentence")
         return _Passage(ref.start, ref.end, "block")
 
     def _choose(self, ref: ReferenceSpan, run: TextRun, anchor: str) -> _Passage:

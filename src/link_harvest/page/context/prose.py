@@ -36,16 +36,20 @@ class SentenceFinder:
         """Returns the sentences that the reference touches, or None if they hold nothing but links."""
         if run.end - run.start <= run.linked:
             return None
-        starts = self._starts_of(run)
-        first = bisect_right(starts, ref.start, 1, len(starts) - 1)
-        span = starts[first - 1], starts[bisect_left(starts, ref.end, first, len(starts) - 1)]
+        span = self.touched(ref, run)
         if span != self._span:
             self._span, self._has_words = span, self._has_words_between_links(run, *span)
         return span if self._has_words else None
 
+    def touched(self, ref: ReferenceSpan, run: TextRun) -> Span:
+        """Returns the sentences that the reference touches, whatever they hold."""
+        starts = self._starts_of(run)
+        first = bisect_right(starts, ref.start, 1, len(starts) - 1)
+        return starts[first - 1], starts[bisect_left(starts, ref.end, first, len(starts) - 1)]
+
     def around_bare_link(self, ref: ReferenceSpan, run: TextRun) -> Span:
         """Returns the run of a link that is in no sentence, with the text that introduces it."""
-        if run.stop_ref - run.first_ref > 1 and self._is_menu(run):
+        if run.stop_ref - run.first_ref > 1 and self.is_menu(run):
             return ref.start, ref.end
         end = max(run.end, ref.end)
         if end - run.start > self._limit:
@@ -56,7 +60,7 @@ class SentenceFinder:
             return self._introduction(ref, run), end
         return run.start, end
 
-    def _is_menu(self, run: TextRun) -> bool:
+    def is_menu(self, run: TextRun) -> bool:
         """Tells whether the run's links have no words between them, so that none explains another."""
         if run not in self._menus:
             self._menus[run] = not self._has_words_between_links(run, run.start, run.end)
