@@ -96,6 +96,7 @@ def test_scores_as_a_spreadsheet_saves_the_sheet(tmp_path, change, saved):
         ([HEADER, ROWS[0], ["auto", "a", "maybe", "", ""]], "line 3: needsSource is 'maybe'"),
         ([HEADER, ["atuo", "a", "yes", "", ""], ROWS[0]], "line 2: the unit 'atuo'"),
         ([HEADER[:-1], ROWS[0][:-1]], "has no column headingMatters"),
+        ([HEADER], "has not been reviewed"),
         ([], "has no column unit"),
     ],
 )

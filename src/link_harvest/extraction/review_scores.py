@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple, get_args
+from unicodedata import normalize
 
 from link_harvest.errors import InputError
 from link_harvest.model.records import ContextUnit
@@ -67,7 +68,7 @@ def _rate(marks: list[str], counting: Iterable[str]) -> ReviewRate:
 
 
 def _read_sheet(text: str, name: str) -> list[_Judgement]:
-    table = read_table(text, name, COLUMNS, lambda cells: any(cell.lower() in _UNITS for cell in cells), _is_header)
+    table = read_table(text, name, COLUMNS, _is_row, _is_header)
     header = next((row for row in (*table.headings, *table.rows) if _is_header(row.cells)), UserRow(0, []))
     keys = list(map(_key, header.cells))
     if missing := [column for column in _NEEDED if _key(column) not in keys]:
@@ -87,7 +88,12 @@ def _judgement(name: str, row: UserRow, columns: list[int]) -> _Judgement:
     for question, cell, mark in zip(_QUESTIONS, cells, marks, strict=True):
         if mark not in _YES and mark not in _NO and mark not in _UNDECIDED:
             raise line_error(name, row.line, f"{question} is {cell[:40]!r}. Write yes or no, or leave it empty.")
-    return _Judgement(unit.lower(), len(_FORMULA_GUARD.sub("", context)), marks)
+    return _Judgement(unit.lower(), len(normalize("NFC", _FORMULA_GUARD.sub("", context))), marks)
+
+
+def _is_row(cells: list[str]) -> bool:
+    """The header counts, so that the separator is found in a sheet that has nothing else."""
+    return any(cell.lower() in _UNITS for cell in cells) or _is_header(cells)
 
 
 def _is_header(cells: list[str]) -> bool:
