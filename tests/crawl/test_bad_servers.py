@@ -3,7 +3,6 @@
 import gzip
 import random
 import socket
-import struct
 import time
 
 import brotli
@@ -11,17 +10,13 @@ import pytest
 import trustme
 
 from support.crawling import answers, crawl, destination, paths_read, printed
+from support.faults import reset
 from support.fetching import raw, stall, tls_for
 from support.server import Reply, links, redirect
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 HALF_PAGE = links("/never").encode()
 LIMIT = 1 << 20
-
-
-def reset(request):
-    request.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    request.connection.close()
 
 
 def stream(head, piece, pause):
@@ -84,7 +79,7 @@ def test_each_fault_gets_its_own_result_and_every_healthy_page_is_read(serve, au
         ["/", *healthy], 200
     )
     assert set(paths_read(run, site)) == {"/", "/long-header", *healthy}
-    assert (site.hits["/short"], site.hits["/endless"]) == (2, 1)
+    assert (site.hits["/short"], site.hits["/endless"]) == (3, 1)  # a retry and a last try
     assert run.coverage.complete
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.crawl.breaker import CircuitBreaker
 from link_harvest.crawl.health import SiteHealth
+from link_harvest.crawl.look_ahead import LookAhead
 from link_harvest.crawl.other_hosts import OtherHostQueues
 from link_harvest.crawl.pipeline import Pipeline, task_group
 from link_harvest.crawl.plan import Plan
@@ -119,9 +120,13 @@ class Crawler:
         site = self._scope.site
         assert site
         self._fetcher.treat_as_site(site.root)
-        refusal = await self._robots.refusal(site.root)
-        if refusal and (refusal.temporary or refusal.error):
-            raise start_error(refusal)
+        for is_last in (False, True):
+            refusal = await self._robots.refusal(site.root)
+            if not (refusal and (refusal.temporary or refusal.error)):
+                return
+            if is_last or not (self._breaker and await self._breaker.wait_until_up()):
+                raise start_error(refusal)
+            self._robots.forget_failures()
 
     async def _open(self) -> None:
         plan, scope = self._plan, self._scope
@@ -193,7 +198,25 @@ class Crawler:
         assert self._scope.site
         # Enough visits to keep every connection and every parser busy at once.
         max_visits = self._fetcher.concurrency(self._scope.site.root) + self._parsers.capacity * 2
-        pipeline = Pipeline(self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed)
+        options = self._plan.options
+        # A soft 404's links are never followed, and saved pages need no request.
+        looks_ahead = options["render"] == "auto" and not (
+            self._plan.starts.folder or self._reader.needs_blocks or self._saved.exist
+        )
+        look_ahead = (
+            LookAhead(self._visitor, self._scope, frontier, options["max_pages"], max_visits) if looks_ahead else None
+        )
+        try:
+            await self._crawl_levels(
+                Pipeline(
+                    self._visitor, self._renderer, self._recorder, self._health, look_ahead, max_visits, self._committed
+                )
+            )
+        finally:
+            await self._visitor.drop_prefetched()
+
+    async def _crawl_levels(self, pipeline: Pipeline) -> None:
+        frontier = self._frontier
         while True:
             async with task_group() as tasks:
                 self._others = OtherHostQueues(tasks, self._visitor, self._fetcher.concurrency, self._commit_other)

@@ -22,7 +22,6 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     probe: bool = False  # request a path that does not exist, to learn the site's soft 404
     under_start: bool = False  # read only the pages under the start's directory
     glimpse: bool = False  # of in-scope pages that are not read, still learn the fragment ids
-    sources: bool = False  # source formats, such as Markdown, are pages
     also_hosts: Sequence[str] = ()  # globs of other hosts whose URLs are requested
     aliases: Sequence[str] = ()  # globs of hosts whose URLs are taken as the site's
     files: Sequence[str] = ()  # URLs of a folder's pages, to be read whether or not they are linked

@@ -13,7 +13,9 @@ from link_harvest.store.frontier import Placement
 _WEB_PORTS = frozenset({80, 443})
 
 
-_HOME_NAME = re.compile(r"(?:^|(?<=/))(?:index|default|home)(?:\.[a-z]{3,5})?/?$", re.IGNORECASE)
+_HOME_NAME = re.compile(
+    r"(?:^|(?<=/))(?:index|default|home)(?:\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|md))?/?$", re.IGNORECASE
+)
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?/?")
 
 

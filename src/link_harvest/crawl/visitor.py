@@ -75,6 +75,7 @@ class Visitor:
         saved: SavedResults,
     ) -> None:
         self.held_bytes = 0
+        self.prefetched_bytes = 0
         self._fetcher = fetcher
         self._breaker = breaker
         self._robots = robots
@@ -84,6 +85,7 @@ class Visitor:
         self._saved = saved
         self._cache = VisitCache(plan.cache, scope, fetcher, reader) if plan.cache else None
         self._uncommitted: dict[tuple[str, str], asyncio.Future[Hop]] = {}
+        self._prefetched: dict[str, asyncio.Task[Hop]] = {}
 
     async def screen(self, url: str) -> Response | None:
         """Returns the skipped response of a URL that must not be requested, or None."""
@@ -120,6 +122,26 @@ class Visitor:
     async def visit_again(self, url: str, depth: int, retries: int | None) -> Visit:
         """Visits a URL afresh, whatever its hops gave before. The visit is not to be committed."""
         return await self._follow(url, partial(self._request, depth=depth, retries=retries))
+
+    def prefetch(self, url: str, depth: int) -> asyncio.Task[Hop] | None:
+        """Requests one hop before its turn, for the visit that will need it. None if a redirect has led there."""
+
+        async def request() -> Hop:
+            hop = await self._request(url, "", depth)
+            self.prefetched_bytes += hop.size
+            return hop
+
+        if (url, "") in self._uncommitted or self._writer.hop(url):
+            return None
+        if url not in self._prefetched:
+            self._prefetched[url] = asyncio.create_task(request())
+        return self._prefetched[url]
+
+    async def drop_prefetched(self) -> None:
+        tasks, self._prefetched = self._prefetched.values(), {}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _follow(self, url: str, hop_of: Callable[[str, str], Awaitable[Hop]]) -> Visit:
         hops: list[Hop] = []
@@ -184,7 +206,11 @@ class Visitor:
             return Hop(msgspec.convert({"url": url, **stored.fields}, Response), stored.kind)
         # If this request raises, the crawl ends and those who wait for it are cancelled.
         future = self._uncommitted[url, cookie] = asyncio.get_running_loop().create_future()
-        hop = await self._request(url, cookie, depth)
+        if not cookie and self._scope.within_depth(depth) and (early := self._prefetched.pop(url, None)):
+            hop = await early
+            self.prefetched_bytes -= hop.size
+        else:
+            hop = await self._request(url, cookie, depth)
         self.held_bytes += hop.size
         future.set_result(hop)
         return hop

@@ -69,6 +69,7 @@ class _Group(msgspec.Struct):
     """The URLs that gave one symptom and are not yet cleared."""
 
     symptom: _Symptom
+    first_key: str
     target_ids: list[int] = []
     example: Target | None = None
     example_went_to: str | None = None
@@ -120,7 +121,7 @@ class WallDetector:
         groups = self._evident if symptom.is_evident else self._groups
         group = groups.pop(symptom.key, None)
         if group is None:
-            group = _Group(symptom)
+            group = _Group(symptom, target.key)
             if page and not symptom.is_evident:
                 self._distinct_pages += 1
                 self._clear_older_than(seen.hop.sent_at)
@@ -180,7 +181,7 @@ class WallDetector:
             if self._symptom(probe) == symptom:
                 return "maintenance"
         compared = False
-        for page in self._unknown.good_pages_around(example.key):
+        for page in self._unknown.good_pages_around(group.first_key):
             is_same_page = symptom.key[0] == "page" and (
                 page.render_reason == "sample" or self._label(page.facts, page.blocks, page.sha256) == symptom.key[1]
             )

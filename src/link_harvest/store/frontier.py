@@ -87,6 +87,13 @@ class Frontier:
             "UPDATE targets SET state = 'done', skipped = ?, detail = ? WHERE id = ?", (reason, detail, target_id)
         )
 
+    def has_admitted(self, key: str) -> bool:
+        """Says whether a URL has had its turn or has its place, so that the crawl will not admit it again."""
+        return bool(self._sql.execute("SELECT 1 FROM targets WHERE key = ? AND state != 'found'", (key,)).fetchone())
+
+    def waiting_count(self) -> int:
+        return int(self._sql.execute("SELECT count(*) FROM targets WHERE state = 'found'").fetchone()[0])
+
     def pending_count(self) -> int:
         return int(self._sql.execute("SELECT count(*) FROM targets WHERE state = 'admitted'").fetchone()[0])
 

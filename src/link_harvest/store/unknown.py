@@ -65,11 +65,13 @@ class UnknownResults:
         return list(self._good_pages(f"ORDER BY t.id DESC LIMIT {count:d}"))
 
     def good_pages_around(self, key: str) -> list[GoodPage]:
-        """Returns the good pages next to a key in URL order, which share its section, then the latest and the first."""
+        """Returns a few good pages: those next to a key in URL order, which share its section, then some others."""
+        (last_id,) = self._sql.execute("SELECT coalesce(max(id), 0) FROM targets WHERE document_id NOT NULL").fetchone()
         pages = (
-            *self._good_pages("AND t.key < ? ORDER BY t.key DESC LIMIT 1", key),
+            *self._good_pages("AND t.key < ? ORDER BY t.key DESC LIMIT 3", key),
             *self._good_pages("AND t.key > ? ORDER BY t.key LIMIT 1", key),
             *self.latest_good_pages(1),
+            *self._good_pages("AND t.id >= ? ORDER BY t.id LIMIT 1", last_id // 2),
             *self._good_pages("ORDER BY t.id LIMIT 1"),
         )
         return list({page.id: page for page in pages}.values())

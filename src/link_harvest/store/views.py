@@ -1,9 +1,9 @@
-"""Reads the `observations`, `destinations` and `pages` views."""
+"""Builds the `observations` and `destinations` views."""
 
 from collections.abc import Iterator
 
 from link_harvest.model.records import LinkRecord
-from link_harvest.model.views import CrawledDestination, CrawledPage
+from link_harvest.model.views import CrawledDestination
 from link_harvest.page.policies import Policies
 from link_harvest.store.reader import RunReader
 
@@ -34,23 +34,4 @@ def destinations(run: RunReader) -> Iterator[CrawledDestination]:
             skipped=response.skipped,
             error=response.error,
             detail=response.detail,
-        )
-
-
-def pages(run: RunReader) -> Iterator[CrawledPage]:
-    for page in run.documents("WHERE kind = 'page' ORDER BY id"):
-        yield CrawledPage(
-            url=page.url,
-            depth=page.depth,
-            status=page.status,
-            content_type=page.content_type,
-            title=page.facts.title,
-            canonical_url=page.facts.canonical_url,
-            encoding=page.facts.encoding,
-            method="render" if page.render_reason else "fetch",
-            render_reason=page.render_reason,
-            render_note=page.render_note,
-            sha256=page.sha256,
-            observed_at=page.observed_at,
-            link_count=page.link_count,
         )

@@ -9,6 +9,7 @@ from typing import Any, Self
 import msgspec
 
 from link_harvest import urls
+from link_harvest.audit import graph
 from link_harvest.audit.coverage import coverage_of
 from link_harvest.client.results.rows import Rows
 from link_harvest.model.coverage import Coverage
@@ -81,7 +82,7 @@ class Run(AbstractContextManager["Run"]):
     @cached_property
     def pages(self) -> Sequence[CrawledPage]:
         reader, count = self._reader, self.coverage.pages_read
-        return Rows(lambda: views.pages(reader), lambda: count)
+        return Rows(lambda: graph.pages(reader), lambda: count)
 
     @property
     def count(self) -> int:

@@ -1,0 +1,29 @@
+"""While a browser renders a sample, the crawl goes on requesting, and no result changes."""
+
+import threading
+
+from support.crawling import crawl, paths_read
+from support.server import Reply, links
+
+SCRIPT = "<p>A home page with enough words of its own to be no app shell.<script src=/app.js></script>"
+
+
+def test_the_next_levels_are_requested_during_a_render_and_committed_in_order(serve):
+    reached = threading.Event()
+
+    def script(request):
+        added = "<a href=/added>Added</a> <a href=/c>Shortcut</a>" if reached.wait(15) else ""
+        return Reply(f"document.body.insertAdjacentHTML('beforeend', '{added}')", type="text/javascript")
+
+    routes = {"/": SCRIPT + links("/a", "/logout"), "/a": links("/c"), "/d": links("/e"), "/app.js": script}
+    site = serve(routes | {"/c": lambda request: reached.set() or links("/d")}, fallback=lambda request: request.path)
+    run = crawl(site, render="auto", settle_ms=0, max_depth=2, timeout_ms=30_000)
+    assert paths_read(run, site) == ["/", "/a", "/added", "/c", "/d"]
+    assert (site.hits["/a"], site.hits["/c"], site.hits["/d"], site.hits["/logout"]) == (1, 1, 1, 0)
+
+
+def test_looking_ahead_keeps_to_the_cap(serve):
+    paths = [f"/p{number}" for number in range(20)]
+    site = serve({"/": SCRIPT + links(*paths), "/app.js": Reply(type="text/javascript")}, fallback="<p>Leaf")
+    crawl(site, render="auto", settle_ms=0, max_pages=3, timeout_ms=30_000)
+    assert set(site.hits) & set(paths) == {"/p0", "/p1"}
