@@ -3,6 +3,7 @@
 from typing import Literal
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from link_harvest.model.base import Value
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Severity
@@ -32,6 +33,8 @@ VERDICTS: dict[Verdict, Severity | None] = {
     "kept": None,
     "added": None,
 }
+REACHED = ("kept", "redirected", "temporary-redirect", "redirect-chain")  # a visitor gets the content
+WITHOUT_CONTENT = ("lost", "soft-404", "redirect-to-home", "redirect-loop", "wrong-page")  # these get a suggestion
 
 
 class Suggestion(Value, frozen=True, gc=False):
@@ -58,10 +61,11 @@ class PageVerdict(Value, frozen=True, kw_only=True, gc=False):
     role: Role = "page"
     visits: int | None = None  # by --urls
     text_kept: float | None = None  # the share of the old page's own text that the URL shows now
+    severity: Severity | None = None  # the verdict's, unless --severity changes it
 
-    @property
-    def severity(self) -> Severity | None:
-        return VERDICTS[self.verdict]
+    def __post_init__(self) -> None:
+        if self.severity is None:
+            force_setattr(self, "severity", VERDICTS[self.verdict])
 
 
 class CompareSummary(CheckSummary, frozen=True):

@@ -1,9 +1,9 @@
 """The options of `compare`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, get_args
 
-from link_harvest.model.comparison import RuleStyle
+from link_harvest.model.comparison import Role, RuleStyle
 from link_harvest.options import checks
 from link_harvest.options.checking import AuditOptions
 from link_harvest.options.declaration import FilePath, Option
@@ -19,6 +19,14 @@ class CompareOptions(AuditOptions, total=False):
     suggest_redirects: Annotated[
         RuleStyle | None, Option(None, "Print the suggestions as rules, instead of the report.", tuning=True)
     ]
+    patterns: Annotated[
+        bool, Option(False, "Fold the suggested rules into patterns and their exceptions.", tuning=True)
+    ]
+    urls: Annotated[
+        Sequence[FilePath],
+        Option((), "More old URLs: a list, or a Search Console or analytics export.", "FILE", tuning=True, local=True),
+    ]
+    ignore_role: Annotated[Sequence[Role], Option((), "Leave out the old URLs of this role.", choices=get_args(Role))]
     via_old: Annotated[bool, Option(False, "After the cut-over: request the old URLs themselves.")]
     assets: Annotated[
         bool, Option(True, "Leave out OLD's images, styles, scripts and fonts, unless a link leads to them.")

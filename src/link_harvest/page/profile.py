@@ -25,8 +25,8 @@ _BESIDE_MAIN = (
     " [role=navigation i], [role=complementary i], [role=contentinfo i], [role=search i], [role=dialog i]"
 )
 _MENU_SHARE = 0.8  # a block with more of its text in links is navigation
-_LISTING_SHARE = 0.7
-_LONGEST_TEASER = 500
+_SHORTEST_TEASER, _LONGEST_TEASER = 20, 500  # characters
+_LONGEST_INTRODUCTION = 200
 _LOREM_IPSUM = frozenset(
     b"lorem ipsum dolor sit amet consectetur adipiscing adipisicing elit eiusmod tempor incididunt labore dolore magna"
     b" aliqua enim minim veniam quis nostrud exercitation ullamco laboris nisi aliquip commodo consequat duis aute"
@@ -62,7 +62,8 @@ def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> Page
         sketch=sketch_of(words),
         words=len(words),
         filler_words=sum(len(block) for block in blocks if _is_filler(block)) if b"ipsum" in words else 0,
-        is_listing=_is_listing(layout, runs, url),
+        # Before the heading there may be a template that has no landmarks.
+        is_listing=_is_listing(layout, [run for run in runs if not own or run.start >= own[0].start], url),
     )
 
 
@@ -112,25 +113,31 @@ def _is_filler(words: list[bytes]) -> bool:
 
 
 def _is_listing(layout: Layout, runs: list[TextRun], url: str | None) -> bool:
-    """Tells whether most of the text is entries: a link to another page of the site, and the teaser after it."""
-    entries = listed = room = 0
+    """Tells whether the text has little but entries: links to other pages, each with any teaser after it."""
+    teasers: list[int] = []  # the length of each entry's
+    linked = other = room = 0
     for run in runs:
         size, is_heading = run.end - run.start, run.box.tag in HEADINGS
         is_title = run.linked * 2 >= size or (run.linked and run.box.tag in ("li", "dt", "article"))
         if is_title and _starts_with_link_to_other_page(layout, run, url):
-            entries += 1
             # Under a linked heading, a blog may show the whole post.
-            room = len(layout.text) if is_heading else max(room, size + _LONGEST_TEASER)
-        elif is_heading:
-            room = 0
-        listed += min(size, room)
-        room = max(0, room - size)
-    return entries > 1 and listed >= sum(run.end - run.start for run in runs) * _LISTING_SHARE
+            room = len(layout.text) if is_heading else max(room, _LONGEST_TEASER)
+            linked += run.linked
+            teasers.append(size - run.linked)
+            continue
+        taken = 0 if is_heading else min(size, room)
+        room, other = room - taken if taken else 0, other + size - taken
+        if taken:
+            teasers[-1] += taken
+    if sum(length >= _SHORTEST_TEASER for length in teasers) > 1:
+        return other <= max(_LONGEST_INTRODUCTION, sum(teasers) // 2)
+    # What follows a bare list of links is no teaser: the list may be a menu.
+    return len(teasers) > 1 and other + sum(teasers) <= min(_LONGEST_INTRODUCTION, linked // 2)
 
 
 def _starts_with_link_to_other_page(layout: Layout, run: TextRun, url: str | None) -> bool:
     # A link around a whole card begins in an earlier run.
     links = layout.refs[max(0, run.first_ref - 1) : run.first_ref + 2]
-    href = next((link.element.attr("href") for link in links if link.start <= run.start < link.end - 1), None)
+    href = next((link.element.attr("href") for link in links if link.start <= run.start < link.end), None)
     target = urls.resolve_web(href, url) if href else None
     return bool(url and target and urls.hostname(target) == urls.hostname(url) and urls.path(target) != urls.path(url))

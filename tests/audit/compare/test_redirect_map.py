@@ -36,7 +36,7 @@ def test_every_form_reads_as_the_clean_one(text):
 
 def test_urls_keep_their_commas_and_spaces():
     assert rows("/a,b /c;d\n/e id=7 x=y /f") == [("/a,b", "/c;d", None), ("/e?id=7&x=y", "/f", None)]
-    assert rows('/a b,"/c,d"\n/e,,410\n/f,410') == [("/a b", "/c,d", None), ("/e", None, 410), ("/f", None, 410)]
+    assert rows('/a b,"/c,d"\n/e,,410\n/f,410') == [("/a b", "/c,d", None), ("/e", "", 410), ("/f", "", 410)]
 
 
 @pytest.mark.parametrize(
@@ -114,14 +114,15 @@ def test_every_row_is_audited(serve, tmp_path, caplog):
         f"{new.url}/two",
         "Redirects to /one, but line 2 of the map says /two.",
     )
-    assert "lines 13, 14, since a wildcard" in caplog.text
+    assert "line 13, since no old URL is left" in caplog.text
+    assert "line 14, since a condition" in caplog.text
     assert "line 15, since an earlier row" in caplog.text
 
 
 def test_a_row_on_a_third_host_is_refused_until_that_is_an_alias(serve):
     old, new = serve(old_routes()), serve({"/": new_page("Home"), "/a": redirect("/b"), "/b": new_page("B")})
     text = "https://www.site.example/a,https://www.site.example/b"
-    with pytest.raises(InputError, match=r"line 1: .*--alias www\.site\.example"):
+    with pytest.raises(InputError, match=r"line 1: .*alias www\.site\.example"):
         compare(old, new, redirect_map_text=text)
     assert verdicts(compare(old, new, redirect_map_text=text, alias=["www.site.example"]))["/a"] == "redirected"
 

@@ -1,6 +1,5 @@
 """Suggested redirects, and a rehearsal of a move behind a real nginx."""
 
-import http.client
 import random
 import re
 from urllib.parse import unquote
@@ -11,7 +10,7 @@ from link_harvest import PageVerdict, Suggestion, urls
 from link_harvest.audit.compare.redirect_map import parse_redirect_map
 from link_harvest.report.redirects import redirect_rules
 from support.command import write_tree
-from support.moving import compare, new_page, nginx, page, suggested, verdicts
+from support.moving import compare, location, new_page, nginx, page, suggested, verdicts
 
 SITE = "http://site.example"
 AWKWARD = [
@@ -32,14 +31,6 @@ def moves(status=404):
 
 def rules(pages, style):
     return b"".join(redirect_rules(pages, style)).decode()
-
-
-def location(server, path):
-    connection = http.client.HTTPConnection(server.removeprefix("http://"))
-    connection.request("GET", path)
-    response = connection.getresponse()
-    connection.close()
-    return response.headers["Location"].removeprefix(server) if response.status == 301 else None
 
 
 def decoded(url):
@@ -83,7 +74,7 @@ def test_rules_read_back_as_a_map(style):
         assert "/p q=café /new/p?q=caf%C3%A9 301!\n" in written
         expected = {pair for pair in expected if pair[0] not in beyond}
     assert {(decoded(urls.resolve(row.source, SITE)), decoded(row.target)) for row in read.rows} == expected
-    assert read.patterns == []
+    assert not any(row.is_pattern for row in read.rows)
 
 
 def test_a_rule_leaves_alone_the_pages_that_differ_only_by_a_query(tmp_path):

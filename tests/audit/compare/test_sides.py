@@ -61,11 +61,11 @@ def test_folders_with_their_unlinked_pages(tmp_path):
         tmp_path / "new", {"index.html": new_page("Home"), "é.html": new_page("A"), "d.html": new_page("D")}
     )
     assert suggested(compare(old, new)) == {"/a%20b.html": "/%C3%A9.html", "/d/": "/d.html"}
-    assert "obeys no redirect rules" in b"".join(compare(old, new, redirect_map_text="/x /y").report("text")).decode()
+    assert "with no _redirects" in b"".join(compare(old, new, redirect_map_text="/x /y").report("text")).decode()
     named = compare(old, new, old_site_url="https://old.example/x/", site_url="https://new.example/")
     assert by_path(named)["/x/d/"].new_url == "https://new.example/d/"
     assert by_path(compare(old, new, site_url="https://both.example/"))["/"].old_url == "https://both.example/"
-    with pytest.raises(link_harvest.UsageError, match="--old-site-url"):
+    with pytest.raises(link_harvest.UsageError, match="old_site_url"):
         compare(old, new, via_old=True)
 
 
@@ -101,9 +101,9 @@ def test_two_sides_that_are_one_site_are_refused(serve, tmp_path):
 
 def test_a_side_that_cannot_be_read_is_named_with_its_own_flag(serve):
     locked, site = serve(fallback=Reply(status=401)), serve(old_routes())
-    with pytest.raises(link_harvest.StartError, match=r"^OLD: .*--old-auth"):
+    with pytest.raises(link_harvest.StartError, match=r"^OLD: .*old_auth"):
         compare(locked, site)
-    with pytest.raises(link_harvest.StartError, match=r"^NEW: .* --auth"):
+    with pytest.raises(link_harvest.StartError, match=r"^NEW: .* auth"):
         compare(site, locked)
 
 
@@ -194,13 +194,13 @@ def test_a_run_is_not_overwritten_or_resumed_with_other_terms(serve, tmp_path):
     old, new, other = (serve(old_routes("/a")) for _ in range(3))
     run = tmp_path / "move.db"
     first = compare(old, new, run=run).to_dict()
-    with pytest.raises(link_harvest.RunFileError, match="Add --resume"):
+    with pytest.raises(link_harvest.RunFileError, match="Add resume"):
         compare(old, new, run=run)
     for sides, options, name in (
         ((other, new), {}, "another OLD"),
         ((old, other), {}, "another NEW"),
-        ((old, new), {"redirect_map_text": "/x,/a"}, "another --redirect-map"),
-        ((old, new), {"via_old": True}, "another --via-old"),
+        ((old, new), {"redirect_map_text": "/x,/a"}, "another redirect_map"),
+        ((old, new), {"via_old": True}, "another via_old"),
     ):
         with pytest.raises(link_harvest.UsageError, match=name):
             compare(*sides, run=run, resume=True, **options)

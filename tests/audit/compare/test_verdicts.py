@@ -74,6 +74,7 @@ def test_a_page_has_its_facts(serve):
         "role": "page",
         "visits": None,
         "textKept": None,
+        "severity": "error",
     }
     assert kept["verdict"] == "kept"
     assert (added["verdict"], added["oldUrl"], added["newUrl"]) == ("added", None, f"{new.url}/b")

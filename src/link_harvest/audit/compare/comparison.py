@@ -1,25 +1,37 @@
 """Compares two runs: a verdict on each old URL, and what is newly wrong with the new site."""
 
 import asyncio
-import re
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.audit.baseline import moved
+from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.judging import Judgement, judge
-from link_harvest.audit.compare.old_urls import OldUrls
-from link_harvest.audit.compare.pages import judge_pages, unrequested_pages
-from link_harvest.audit.compare.redirect_map import RedirectMap
+from link_harvest.audit.compare.matching import OutOfTimeError, PageMatcher
+from link_harvest.audit.compare.old_urls import OldUrls, UserFiles
+from link_harvest.audit.compare.pages import added_pages, in_order, judge_urls, unjudged_pages
+from link_harvest.audit.compare.patterns import RuleInputs
+from link_harvest.audit.compare.regressions import PageGroup, Regressions, finding_of
 from link_harvest.audit.compare.side import ComparedSite
+from link_harvest.audit.coverage import old_site_gaps
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.scope import site_contains
 from link_harvest.findings.settings import FindingSettings
-from link_harvest.model.comparison import VERDICTS, CompareCoverage, CompareSummary, PageVerdict
+from link_harvest.model.comparison import (
+    REACHED,
+    VERDICTS,
+    WITHOUT_CONTENT,
+    CompareCoverage,
+    CompareSummary,
+    PageVerdict,
+)
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.store.facts import Site
@@ -27,7 +39,6 @@ from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
 _NOT_BEGUN = CheckCoverage(False, "interrupted", 0, 0, 0, 0, 0, 0, 0, False, 0, 0)
-_TEMPORARY_ERRORS = ("timeout", "connection", "dns", "tls")
 
 
 class Comparison(msgspec.Struct, frozen=True, kw_only=True):
@@ -39,7 +50,8 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     coverage: CompareCoverage
     pages: list[PageVerdict]
     old_gaps: list[SiteFinding]  # why OLD is incomplete, if it is
-    new_findings: Sequence[SiteFinding]
+    new: Judgement | None  # None if NEW was not begun
+    rule_inputs: RuleInputs
     notes: list[str]
     omissions: list[str]
 
@@ -51,40 +63,50 @@ def new_root(site: Site) -> str:
     return urls.origin(site.root) + typed if is_elsewhere else site.root
 
 
+class _PageResults(msgspec.Struct, frozen=True, kw_only=True):
+    """What comparing the pages gave. It is far smaller than the two sites in memory, which it lets go."""
+
+    pages: list[PageVerdict] = []
+    groups: list[PageGroup] = []
+    old_hosts: list[str] = []
+    rule_inputs: RuleInputs = RuleInputs()
+    notes: list[str] = []
+    omissions: list[str] = []
+
+
 async def compare_runs(
-    old_run: RunReader,
-    new_run: RunReader | None,
-    redirect_map: RedirectMap | None,
-    options: CompareOptions,
-    deadline: StopDeadline,
+    old_run: RunReader, new_run: RunReader | None, files: UserFiles, options: CompareOptions, deadline: StopDeadline
 ) -> Comparison:
     """Compares the runs. `new_run` is None if the job was interrupted before NEW was begun."""
-    before = await judge(old_run, replace(FindingSettings.of(options), ignore=(), max_occurrences=1), deadline)
-    old = ComparedSite(old_run, old_run.site, old_run.site.root) if old_run.site else None
-    new = ComparedSite(new_run, new_run.site, new_root(new_run.site)) if new_run and new_run.site else None
-    root = new.root if new else before.root
-    entries = OldUrls(old, root, redirect_map if new else None, options) if old else None
-    pages = []
-    if old and entries:
-        pages = await _in_thread(judge_pages, old, new, entries, deadline) if new else unrequested_pages(old, entries)
-    rules = FindingSettings.of(options, old_hosts=_old_hosts(old, new, options["alias"]) if old and new else ())
-    after = await judge(new_run, rules, deadline, _known(before, root, pages)) if new_run else None
-    gaps = list(_old_gaps(before, old, options["exclude"]))
-    coverage = CompareCoverage(replace(before.coverage, complete=not gaps), after.coverage if after else _NOT_BEGUN)
-    gaps = [] if "incomplete" in options["ignore"] else gaps
-    summary = _summary(pages, after.summary if after else CheckSummary(), len(gaps))
-    omissions = [*_limitations(old_run, new_run, redirect_map), *(entries.omissions if entries else ())]
+    settings = FindingSettings.of(options)
+    before = await judge(old_run, replace(settings, ignore=(), ignore_url=(), max_occurrences=1), deadline)
+    root = new_root(new_run.site) if new_run and new_run.site else before.root
+    results = await _in_thread(partial(_compare_pages, old_run, new_run, root, files, options, deadline))
+    pages, after = results.pages, None
+    if new_run:
+        settings = replace(settings, old_hosts=results.old_hosts)
+        known = moved(before.problems, before.root, root)
+        extra = map(partial(finding_of, new=RunContext(new_run)), results.groups)
+        after = await judge(new_run, settings, deadline, known, aliases=_renamed(before, root, pages), extra=extra)
+    gaps = old_site_gaps(old_run, options["exclude"])
+    old_coverage = replace(before.coverage, complete=not gaps, gaps=[each.gap for each in gaps])
+    incomplete = []
+    if gaps and "incomplete" not in settings.ignore:
+        message = " ".join(["OLD was not read whole, so losses may be missed.", *(each.message for each in gaps)])
+        severity = settings.severity_of("incomplete")
+        incomplete.append(SiteFinding(kind="incomplete", severity=severity, url=before.root, message=message))
+    omissions = [*_limitations(old_run, new_run, files), *results.omissions]
     return Comparison(
         old_root=before.root,
         new_root=root,
-        summary=summary,
-        coverage=coverage,
+        summary=_summary(pages, after.summary if after else CheckSummary(), incomplete),
+        coverage=CompareCoverage(old_coverage, after.coverage if after else _NOT_BEGUN),
         pages=pages,
-        old_gaps=gaps,
-        new_findings=after.findings if after else [],
+        old_gaps=incomplete,
+        new=after,
+        rule_inputs=results.rule_inputs,
         notes=[
-            _verdict_counts(summary),
-            *(entries.notes if entries else ()),
+            *results.notes,
             *omissions,
             f"OLD: read {counted(before.coverage.pages_read, 'page')} on {old_run.header.started[:10]}.",
             *(f"NEW: {note[0].lower()}{note[1:]}" for note in (after.notes if after else ())),
@@ -93,20 +115,73 @@ async def compare_runs(
     )
 
 
-async def _in_thread(work: Callable[..., list[PageVerdict]], *arguments: object) -> list[PageVerdict]:
+def _compare_pages(
+    old_run: RunReader,
+    new_run: RunReader | None,
+    root: str,
+    files: UserFiles,
+    options: CompareOptions,
+    deadline: StopDeadline,
+) -> _PageResults:
+    if old_run.site is None:
+        return _PageResults()
+    old = ComparedSite(old_run, old_run.site, old_run.site.root)
+    new = ComparedSite(new_run, new_run.site, root) if new_run and new_run.site else None
+    entries = OldUrls(old, root, files if new else UserFiles(), options)
+    results = _PageResults(notes=entries.notes, omissions=entries.omissions)
+    with suppress(OutOfTimeError):
+        if new:
+            matcher = PageMatcher(old, entries.roles, new, deadline)
+            judged = judge_urls(matcher, entries, FindingSettings.of(options), deadline)
+            pages = [each.page for each in judged]
+            groups: list[PageGroup] = []
+            if not deadline.time_is_up():
+                groups += Regressions(matcher, judged, options).groups()
+                pages += list(added_pages(matcher, pages, entries))
+            mapped = {entry.new_url: entry.row.line for entry in entries if entry.row}
+            requested_root = old.root if options["via_old"] else root
+            inputs = RuleInputs(old.root, requested_root, _working_urls(new, pages), entries.map_rows, mapped)
+            hosts = _old_hosts(old, new, options["alias"])
+            return replace(results, pages=in_order(pages), groups=groups, old_hosts=hosts, rule_inputs=inputs)
+    return replace(results, pages=unjudged_pages(old, entries))
+
+
+async def _in_thread(work: Callable[[], _PageResults]) -> _PageResults:
     """Runs work on a thread, so that a service stays responsive. It reads the runs, so it is always waited for."""
-    task = asyncio.ensure_future(asyncio.to_thread(work, *arguments))
+    task = asyncio.ensure_future(asyncio.to_thread(work))
     try:
         return await asyncio.shield(task)
     finally:
         await asyncio.wait([task])
 
 
-def _limitations(old: RunReader, new: RunReader | None, redirect_map: RedirectMap | None) -> Iterator[str]:
+def _working_urls(new: ComparedSite, pages: list[PageVerdict]) -> dict[str, str]:
+    faulty = {page.new_url for page in pages if page.verdict in WITHOUT_CONTENT}
+    working = (target for target in new.targets() if target.url not in faulty and new.works(target))
+    return {target.url: target.outcome.final_url or target.url for target in working}
+
+
+def _limitations(old: RunReader, new: RunReader | None, files: UserFiles) -> Iterator[str]:
     if not old.header.resources:
         yield "OLD was crawled without --all, so its files and unlinked pages may be missing."
-    if redirect_map and new and new.header.folder and not new.header.options.get("via_old"):
-        yield "NEW is a folder, which obeys no redirect rules. To test the map, compare with a server that has them."
+    for side, run in (("OLD", old), ("NEW", new)):
+        if run and run.format_version == 1:
+            yield (
+                f"{side} is a format 1 run, with no sketches or metadata, so these were not checked: wrong-page, "
+                f"content-changed, deindexed, metadata-lost, anchor-lost and textKept. Crawl {side} again if you can."
+            )
+    if (
+        files.redirect_map
+        and new
+        and new.header.folder
+        and not new.header.options.get("via_old")
+        and not _has_rules(new.header.folder)
+    ):
+        yield "NEW is a folder with no _redirects. To test the map, add that file, or compare with a server."
+
+
+def _has_rules(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, "_redirects"))  # noqa: PTH110, PTH118 (these never raise)
 
 
 def _old_hosts(old: ComparedSite, new: ComparedSite, aliases: Sequence[str]) -> list[str]:
@@ -119,55 +194,36 @@ def _old_hosts(old: ComparedSite, new: ComparedSite, aliases: Sequence[str]) -> 
     return [host for host in hosts if not urls.host_matches(new.root, [host])]
 
 
-def _known(before: Judgement, root: str, pages: list[PageVerdict]) -> set[Problem]:
-    """Returns OLD's problems as NEW would name them, also on a page that was renamed."""
+def _renamed(before: Judgement, root: str, pages: list[PageVerdict]) -> dict[Problem, Problem]:
+    """Returns the names that OLD's problems have on pages that moved, each with its name where it has not."""
+    problems = [
+        each for each in sorted(before.problems) if each[0] in ("missing-fragment", "empty-anchor", "orphan-page")
+    ]
+    paths = {place.partition("#")[0] for _, place in problems}
     successors = {}
     for page in pages:
-        successor = page.final_url if page.verdict == "redirected" else page.suggestion and page.suggestion.url
-        if page.old_url and successor:
-            successors[urls.split(page.old_url)[2]] = urls.split(successor)[2]
-    known: set[Problem] = set()
-    for kind, place in before.problems:
+        successor = page.final_url if page.verdict in REACHED else page.suggestion and page.suggestion.url
+        if page.old_url and successor and (path := urls.split(page.old_url)[2]) in paths:
+            successors[path] = urls.split(successor)[2]
+    names = {}
+    for kind, place in problems:
         path, mark, fragment = place.partition("#")
-        if path in successors and kind in ("missing-fragment", "empty-anchor", "orphan-page"):
-            known.add((kind, successors[path] + mark + fragment))
-        else:
-            known |= moved([(kind, place)], before.root, root)
-    return known
+        if path in successors:
+            names[kind, successors[path] + mark + fragment] = moved([(kind, place)], before.root, root).pop()
+    return names
 
 
-def _old_gaps(before: Judgement, old: ComparedSite | None, exclude: Sequence[str]) -> Iterator[SiteFinding]:
-    reasons = [finding.message for finding in takewhile(lambda each: each.kind == "incomplete", before.findings)]
-    silent = [
-        target.url
-        for target in (old.targets() if old else ())
-        if target.outcome.error in _TEMPORARY_ERRORS
-        and not target.outcome.redirects
-        and not any(re.search(pattern, target.url) for pattern in exclude)
-    ]
-    if silent:
-        reasons.append(
-            f"{counted(len(silent), 'URL')} gave no response, such as {min(silent)}. Crawl again, or --exclude them."
-        )
-    if reasons:
-        message = "OLD was not read whole, so losses may be missed. " + " ".join(reasons)
-        yield SiteFinding(kind="incomplete", severity="error", url=before.root, message=message)
-
-
-def _summary(pages: list[PageVerdict], findings: CheckSummary, gaps: int) -> CompareSummary:
-    verdicts, severities = Counter(page.verdict for page in pages), Counter(page.severity for page in pages)
+def _summary(pages: list[PageVerdict], findings: CheckSummary, gaps: list[SiteFinding]) -> CompareSummary:
+    verdicts = Counter(page.verdict for page in pages)
+    severities = Counter([*(page.severity for page in pages), *(gap.severity for gap in gaps)])
+    visited = [page for page in pages if page.visits is not None]
     return CompareSummary(
-        findings.errors + severities["error"] + gaps,
+        findings.errors + severities["error"],
         findings.warnings + severities["warning"],
-        findings.notices,
+        findings.notices + severities["notice"],
         findings.known,
         findings.fixed,
         {verdict: verdicts[verdict] for verdict in VERDICTS},
+        visits=sum(page.visits or 0 for page in visited) if visited else None,
+        visits_reached=sum(page.visits or 0 for page in visited if page.verdict in REACHED) if visited else None,
     )
-
-
-def _verdict_counts(summary: CompareSummary) -> str:
-    old = {verdict: count for verdict, count in summary.verdicts.items() if count and verdict != "added"}
-    parts = ", ".join(f"{count:,} {verdict}" for verdict, count in old.items())
-    added = counted(summary.verdicts["added"], "page")
-    return f"{counted(sum(old.values()), 'old URL')}{': ' + parts if parts else ''}. {added} added."

@@ -1,141 +1,139 @@
-"""Finds where a lost page went, by its blocks of text. Only pages that share a rare block are ever compared."""
+"""Matches the pages of OLD with those of NEW, by their slugs, titles and texts."""
 
-import math
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from heapq import nsmallest
+from functools import cached_property
+from itertools import takewhile
+from operator import eq
 
-import msgspec
+from link_harvest.audit.compare.names import PageNames, name_of, segments_of, slug_of
+from link_harvest.audit.compare.roles import ListingName, PageRoles, first_page, listing_name
+from link_harvest.audit.compare.side import ComparedPage, ComparedSite
+from link_harvest.audit.compare.similarity import Corpus, TextSample, TextSimilarity
+from link_harvest.audit.deadline import StopDeadline
 
 MIN_SCORE = 0.5
 
-_SHORTLIST = 5
-_MOST_HOLDERS = 50  # a block on more pages than this says nothing about any of them
-_LONGEST_BLOCK = 300  # so that one edited paragraph cannot outweigh the rest of a page
-_TITLE_SHARE = 0.4  # of what the text leaves in doubt; a title alone stays under MIN_SCORE
-_TWIN_SCORE = 0.9
-_TITLE_PARTS = re.compile(r"\s+[-–—|·•:»]+\s+")
+# The shares of what the text leaves in doubt. Either alone stays under MIN_SCORE; both together pass it.
+_TITLE_SHARE, _SLUG_SHARE = 0.4, 0.3
+_LISTING_SCORE = 0.7
+_LEAST_SHARED = 3  # shingles
 
-Blocks = dict[int, int]  # the length of each block, by its hash
+Match = tuple[ComparedPage, float]
 
 
-class Corpus(msgspec.Struct, frozen=True):
-    """One side's pages. Their blocks are read when needed, and only those that bear on a lost page are held."""
-
-    titles: dict[int, str | None]  # by page; of pages with the same text, the first stands for all
-    blocks: Callable[[int], Blocks]
+class OutOfTimeError(Exception):
+    """The comparison was interrupted. A match among only some of the pages might be the wrong one."""
 
 
-class _Index:
-    """Which pages hold each of the wanted blocks."""
+class PageMatcher:
+    """Knows which pages of the two sides are the same page."""
 
-    def __init__(self, corpus: Corpus, wanted: Collection[int]) -> None:
-        self.holders: dict[int, list[int]] = defaultdict(list)
-        self.original: dict[int, int] = {}
-        firsts: dict[int, int] = {}
-        for page in corpus.titles:
-            blocks = corpus.blocks(page)
-            self.original[page] = firsts.setdefault(hash(frozenset(blocks)), page)
-            if self.original[page] == page:
-                for block in blocks:
-                    if block in wanted and len(self.holders[block]) <= _MOST_HOLDERS:
-                        self.holders[block].append(page)
-        self.template_count = min(max(2, len(firsts) // 2 + 1), _MOST_HOLDERS + 1)
+    def __init__(self, old: ComparedSite, old_roles: PageRoles, new: ComparedSite, deadline: StopDeadline) -> None:
+        def corpus(site: ComparedSite, roles: PageRoles) -> Corpus:
+            read: Callable[[int], TextSample] = site.text if self.has_profiles else site.block_text
 
-    def count(self, block: int) -> int:
-        return len(self.holders.get(block, ()))
+            def text(page_id: int) -> TextSample:
+                if deadline.time_is_up():
+                    raise OutOfTimeError
+                return read(page_id)
 
-    def sharing(self, weights: dict[int, float]) -> list[int]:
-        """The few pages that hold the most of this text."""
-        shared: dict[int, float] = defaultdict(float)
-        for block, weight in weights.items():
-            for page in self.holders.get(block, ()):
-                shared[page] += weight
-        return nsmallest(_SHORTLIST, shared, key=lambda page: (-shared[page], page))
+            return Corpus(roles.own_texts(), text)
 
+        self.old, self.new, self.old_roles, self.new_roles = old, new, old_roles, PageRoles(new)
+        self.has_profiles = old.has_profiles and new.has_profiles
+        self.similarity = TextSimilarity(corpus(old, self.old_roles), corpus(new, self.new_roles))
 
-class _BlockWeights:
-    """A block weighs its length, divided among the pages that hold it. The templates weigh nothing."""
+    @cached_property
+    def old_names(self) -> PageNames:
+        return PageNames(self.old, self.old_roles)
 
-    def __init__(self, old: Corpus, new: Corpus, wanted: Collection[int]) -> None:
-        self.old, self.new = _Index(old, wanted), _Index(new, wanted)
+    @cached_property
+    def new_names(self) -> PageNames:
+        return PageNames(self.new, self.new_roles)
 
-    def weigh(self, blocks: Blocks) -> dict[int, float]:
-        weights = {}
-        for block, length in blocks.items():
-            before, after = self.old.count(block), self.new.count(block)
-            is_template = before >= self.old.template_count or after >= self.new.template_count
-            # What several pages repeat on one side only is a section's menu, made anew in the move.
-            if not is_template and (max(before, after) < 3 or min(before, after)):
-                weights[block] = min(length, _LONGEST_BLOCK) / max(before, after, 1)
-        return weights
+    def have_same_title(self, was: ComparedPage, now: ComparedPage) -> bool:
+        return not self.old_names.own_titles(was).isdisjoint(self.new_names.titles(now))
 
-
-def best_matches(old: Corpus, new: Corpus, lost: Collection[int]) -> dict[int, tuple[int, float]]:
-    """For each `lost` page of `old` that has one, the closest page of `new` and a score from MIN_SCORE to 1."""
-    if not lost:
-        return {}
-    wanted = {block for page in lost for block in old.blocks(page)}
-    block_weights = _BlockWeights(old, new, wanted)
-    shortlists = {page: block_weights.new.sharing(block_weights.weigh(old.blocks(page))) for page in lost}
-    # What else the candidates hold is known only now, and needs weights too.
-    wanted.update(block for page in set().union(*shortlists.values()) for block in new.blocks(page))
-    del block_weights
-    matcher = _Matcher(old, new, _BlockWeights(old, new, wanted))
-    return {page: match for page in lost if (match := matcher.best(page, shortlists[page]))}
-
-
-class _Matcher:
-    def __init__(self, old: Corpus, new: Corpus, block_weights: _BlockWeights) -> None:
-        self._old, self._new, self._block_weights = old, new, block_weights
-        self._old_names, self._new_names = _names(old, block_weights.old), _names(new, block_weights.new)
-        self._totals: dict[int, float] = {}
-
-    def best(self, page: int, candidates: list[int]) -> tuple[int, float] | None:
-        weights = self._block_weights.weigh(self._old.blocks(page))
-        names = self._old_names.get(self._block_weights.old.original[page], set())
-        scored = []
-        for candidate in candidates:
-            score = self._closeness(weights, candidate)
-            if names & self._new_names.get(candidate, set()):
-                score += (1 - score) * _TITLE_SHARE
-            scored.append((score, candidate))
-        for score, candidate in sorted(scored, key=lambda pair: -pair[0]):
-            if score >= _TWIN_SCORE or (score >= MIN_SCORE and not self._is_anothers(weights, candidate)):
-                return candidate, round(score, 2)
+    def best(self, lost: ComparedPage, barred: Collection[str]) -> Match | None:
+        """Returns the page of NEW that replaces a lost one, with its score, unless it is at a barred URL."""
+        page = self.old_roles.original(lost)
+        is_listing = page.id in self.old_roles.listings
+        for candidate, score in self._listings_like(page) if is_listing else self._pages_like(page):
+            # Of several versions with the same text, the one whose path ends the same.
+            versions = self.new_roles.duplicates.get(candidate.id, [])
+            usable = [candidate, *(each for each in versions if not (each.canonical_url or "?" in each.url))]
+            if usable := [each for each in usable if each.url not in barred]:
+                return max(usable, key=lambda each: _shared_end(lost.url, each.url)), round(score, 2)
         return None
 
-    def _closeness(self, weights: dict[int, float], candidate: int) -> float:
-        """The geometric mean of how much of each page is in the other."""
-        holders = self._block_weights.new.holders
-        shared = sum(weight for block, weight in weights.items() if candidate in holders.get(block, ()))
-        if candidate not in self._totals:
-            self._totals[candidate] = sum(self._block_weights.weigh(self._new.blocks(candidate)).values())
-        return shared / math.sqrt(sum(weights.values()) * self._totals[candidate]) if shared else 0
+    def _pages_like(self, page: ComparedPage) -> Iterable[Match]:
+        by_title, by_slug = self._namesakes(page)
+        scored = []
+        for page_id in dict.fromkeys([*by_title, *by_slug, *self.similarity.candidates(page.id)]):
+            candidate, overlap = self.new.pages[page_id], self.similarity.overlap(page.id, page_id)
+            doubt = 1 - overlap.closeness if overlap.kept >= _LEAST_SHARED or not overlap.lost else 1
+            score = 1 - doubt * (1 - _TITLE_SHARE * (page_id in by_title)) * (1 - _SLUG_SHARE * (page_id in by_slug))
+            # A listing may show the whole text, and is still not the page.
+            is_listing = page_id in self.new_roles.listings
+            if score >= MIN_SCORE and not (is_listing and (listing_name(candidate.url) or page_id not in by_title)):
+                scored.append((candidate, score))
+        scored.sort(key=lambda match: (-round(match[1], 2), -_shared_end(page.url, match[0].url)))
+        return (match for match in scored if self.similarity.rival(page.id, match[0].id) is None)
 
-    def _is_anothers(self, weights: dict[int, float], candidate: int) -> bool:
-        """Whether the candidate is a sibling of the lost page, and has only what the two always had in common."""
-        theirs = self._block_weights.weigh(self._new.blocks(candidate))
-        holders = self._block_weights.old.holders
-        for sibling in self._block_weights.old.sharing(theirs)[:1]:
-            explained = {block for block in theirs if sibling in holders.get(block, ())}
-            own = _total(theirs, theirs.keys() & weights.keys() - explained)
-            only_siblings = _total(theirs, explained - weights.keys())
-            return only_siblings > 0 and own < sum(weights.values()) / 4
-        return False
+    def _namesakes(self, page: ComparedPage) -> tuple[list[int], list[int]]:
+        """Returns the pages of NEW with a title, and with the slug, that no other page of either side has."""
+
+        def holders(names: Iterable[bytes]) -> list[int]:
+            own = (name for name in sorted(names) if self.old_names.only_holder(name) is page)
+            return [holder.id for holder in map(self.new_names.only_holder, own) if holder]
+
+        return holders(self.old_names.titles(page)), holders([slug_of(page.url)])
+
+    def _listings_like(self, page: ComparedPage) -> Iterable[Match]:
+        """Matches by name alone, since the teasers of a listing are the text of other pages."""
+        first = self.old.page_at(first_page(page.url)) or page
+        for listing, score in self._listings_named(first):
+            later = self.new.page_at(listing.url + page.url.removeprefix(first.url)) if first is not page else None
+            if later and not self.new.is_home(later.url):
+                yield later, score
+            if not self.new.is_home(listing.url):
+                yield listing, score
+
+    def _listings_named(self, page: ComparedPage) -> Iterable[Match]:
+        if name := _comparable(listing_name(page.url)):
+            same_kind = self._new_listings.get(name, [])
+            ranked = sorted(same_kind, key=lambda each: -_shared_segments(page.url, each.url))
+            if len({_shared_segments(page.url, each.url) for each in ranked[:2]}) == len(ranked[:2]) > 0:
+                return [(ranked[0], _LISTING_SCORE)]
+            if same_kind or name.kind == "date":
+                return []
+        by_title, by_slug = self._namesakes(page)
+        listings = self.new_roles.listings
+        both = [(each, _LISTING_SCORE) for each in by_title if each in by_slug and (each in listings or not name)]
+        either = [(each, MIN_SCORE) for each in by_title + by_slug if each in listings]
+        return [(self.new.pages[each], score) for each, score in both + either]
+
+    @cached_property
+    def _new_listings(self) -> dict[ListingName | None, list[ComparedPage]]:
+        found = defaultdict(list)
+        for page in self.new_roles.ranked:
+            if page.id in self.new_roles.listings and first_page(page.url) == page.url and "?" not in page.url:
+                found[_comparable(listing_name(page.url))].append(page)
+        return found
 
 
-def _total(weights: dict[int, float], blocks: Iterable[int]) -> float:
-    return math.fsum(weights[block] for block in blocks)
+def _comparable(listing: ListingName | None) -> ListingName | None:
+    """Drops what generators write in different ways: parent categories, punctuation, and a month's leading zero."""
+    if listing is None:
+        return None
+    name = listing.name.replace("/0", "/") if listing.kind == "date" else listing.name.rpartition("/")[2]
+    return ListingName(listing.kind, name_of(name).decode())
 
 
-def title_parts(title: str | None) -> set[str]:
-    return set(_TITLE_PARTS.split(title[:_LONGEST_BLOCK].casefold())) if title else set()
+def _shared_end(url: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, reversed(segments_of(url)), reversed(segments_of(other)))))
 
 
-def _names(corpus: Corpus, index: _Index) -> dict[int, set[str]]:
-    """The parts of each page's title that no other page has: "Calibration", of "Calibration | Tidegauge"."""
-    parts = {page: title_parts(title) for page, title in corpus.titles.items() if index.original[page] == page}
-    counts = Counter(part for own in parts.values() for part in own)
-    return {page: {part for part in own if counts[part] == 1} for page, own in parts.items()}
+def _shared_segments(url: str, other: str) -> int:
+    return -len(set(segments_of(url)) ^ set(segments_of(other)))

@@ -1,28 +1,45 @@
-"""Lists the URLs to request from the new site: those that worked on the old one, and those in the redirect map."""
+"""Lists the URLs to request from the new site: those that worked on the old one, and those in the user's files."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.compare.redirect_map import RedirectMap, RedirectRow
+from link_harvest.audit.compare.redirect_map import RedirectMap, is_fallback, is_removal
+from link_harvest.audit.compare.roles import PageRoles, role_by_url
 from link_harvest.audit.compare.side import ComparedSite
+from link_harvest.audit.compare.url_lists import UrlList
 from link_harvest.errors import InputError
+from link_harvest.findings.settings import FindingSettings
+from link_harvest.model.comparison import Role
 from link_harvest.options.comparing import CompareOptions
-from link_harvest.store.facts import Outcome
+from link_harvest.store.facts import Outcome, Site
+from link_harvest.text.redirects_file import RedirectRule, RedirectRules, is_url
+from link_harvest.text.tables import line_error
 from link_harvest.text.words import counted
 
 _LINES_NAMED = 5
 
 
-class OldUrl(msgspec.Struct, frozen=True):
+class UserFiles(msgspec.Struct, frozen=True):
+    """What the user says about the old URLs."""
+
+    redirect_map: RedirectMap | None = None
+    url_lists: Sequence[UrlList] = ()
+
+
+class OldUrl(msgspec.Struct, gc=False):
     old_url: str
     new_url: str  # what to request
-    before: Outcome | None = None  # None if only the map knows it
-    row: RedirectRow | None = None
+    role: Role
+    before: Outcome | None = None  # None if only the user's files know it
+    inbound_links: int = 0
+    visits: int | None = None
+    row: RedirectRule | None = None
     expected_url: str | None = None
 
 
@@ -32,51 +49,49 @@ def normalised(url: str) -> str:
     return host + unquote(urls.without_fragment(rest), errors="surrogateescape") + urls.hash_route(url)
 
 
+def names_site(url: str, site: Site, aliases: Sequence[str]) -> bool:
+    """Tells whether a URL that a user wrote is on the site's host, with or without `www.`, or on an alias."""
+    hosts = {urls.split(hop)[1].removeprefix("www.") for hop in (site.root, *site.start_hops)}
+    return urls.split(url)[1].removeprefix("www.") in hosts or urls.host_matches(url, aliases)
+
+
+def listed_urls(url_list: UrlList, old: Site, aliases: Sequence[str]) -> Iterator[tuple[str | None, int | None]]:
+    """Yields each URL of a list as OLD would name it, or None if it is on another host, and its visits."""
+    for written, visits in url_list.visits.items():
+        url = _resolved(written, old.root)
+        yield _on_host_of(old.root, url) if names_site(url, old, aliases) else None, visits
+
+
 class OldUrls:
-    def __init__(
-        self,
-        old: ComparedSite,
-        new_root: str,
-        redirect_map: RedirectMap | None,
-        options: CompareOptions,
-    ) -> None:
+    """The old URLs, each with its role, its visits and its row in the redirect map."""
+
+    def __init__(self, old: ComparedSite, new_root: str, files: UserFiles, options: CompareOptions) -> None:
         self.notes: list[str] = []
         self.omissions: list[str] = []  # what the user may believe was compared, and was not
-        self._old, self._new_root, self._via_old, self._aliases = old, new_root, options["via_old"], options["alias"]
-        listed = list(self._working(options["assets"]))
-        if redirect_map:
-            listed = self._with_rows(listed, redirect_map)
+        self.roles = PageRoles(old)
+        self.ignored_roles = options["ignore_role"]
+        self.map_rows: list[tuple[RedirectRule, str]] = []  # each with its source as it is requested
+        self._old, self._new_root, self._options = old, new_root, options
+        self._entries: dict[str, OldUrl] = {}
+        self._add_working()
+        for url_list in files.url_lists:
+            self._add_list(url_list)
+        if files.redirect_map:
+            self._add_map(files.redirect_map)
+        self._listed = list(self._entries.values())
+        del self._entries
         patterns = [re.compile(pattern) for pattern in options["exclude"]]
-        self._listed = [
-            entry
-            for entry in listed
-            if not any(pattern.search(entry.old_url) or pattern.search(entry.new_url) for pattern in patterns)
-        ]
-        if excluded := len(listed) - len(self._listed):
-            self.notes.append(f"--exclude left out {counted(excluded, 'old URL')}.")
+        self._leave_out(
+            "--exclude", lambda each: any(p.search(each.old_url) or p.search(each.new_url) for p in patterns)
+        )
+        if (settings := FindingSettings.of(options)).ignore_url:
+            self._leave_out(
+                "--ignore-url", lambda each: settings.ignores_url(each.old_url, urls.split(each.old_url)[2])
+            )
+        self._leave_out("--ignore-role", lambda each: each.role in self.ignored_roles)
 
     def __iter__(self) -> Iterator[OldUrl]:
         return iter(self._listed)
-
-    def _working(self, assets: bool) -> Iterator[OldUrl]:
-        old, outside, left_out = self._old, 0, 0
-        for target in old.targets():
-            if not old.works(target):
-                continue
-            is_page = old.page(target.outcome) is not None
-            if not old.holds(target.url):
-                outside += 1
-            elif assets or is_page or target.sources or old.inbound_links(target.url):
-                yield OldUrl(target.url, self._to_request(target.url), target.outcome)
-            else:
-                left_out += 1
-        if outside:
-            self.omissions.append(f"Not compared: {counted(outside, 'URL')} of OLD outside {old.root}.")
-        if left_out:
-            self.notes.append(f"--no-assets left out {counted(left_out, 'old URL')}.")
-
-    def _to_request(self, old_url: str) -> str:
-        return old_url if self._via_old else self.counterpart(old_url)
 
     def counterpart(self, old_url: str) -> str:
         """Returns the same path below NEW's root. One outside OLD's root keeps its whole path."""
@@ -85,58 +100,128 @@ class OldUrls:
             return self._new_root + local.removeprefix(root)
         return urls.origin(self._new_root) + local
 
-    def _with_rows(self, working: list[OldUrl], redirect_map: RedirectMap) -> list[OldUrl]:
-        rows: dict[str, tuple[str, RedirectRow]] = {}
-        overruled = []
+    def _to_request(self, old_url: str) -> str:
+        return old_url if self._options["via_old"] else self.counterpart(old_url)
+
+    def _key(self, url: str) -> str:
+        """Merges spellings by today's --drop-param too, since a stored OLD may have been made without it."""
+        return urls.fetch_key(url, self._options["drop_param"])[0] + urls.hash_route(url)
+
+    def _add_working(self) -> None:
+        old, outside, left_out = self._old, 0, 0
+        for target in filter(old.works, old.targets()):
+            url, links = target.url, old.inbound_links(target.url)
+            if not old.holds(url):
+                outside += 1
+            elif not (self._options["assets"] or old.page(target.outcome) or target.sources or links):
+                left_out += 1
+            else:
+                entry = OldUrl(url, self._to_request(url), self.roles.of(url, target.outcome), target.outcome, links)
+                first = self._entries.setdefault(key := self._key(url), entry)
+                if first is not entry:
+                    shorter = min(first, entry, key=lambda each: len(each.old_url))
+                    self._entries[key] = replace(shorter, inbound_links=first.inbound_links + links)
+        if outside:
+            self.omissions.append(f"Not compared: {counted(outside, 'URL')} of OLD outside {old.root}.")
+        if left_out:
+            self.notes.append(f"--no-assets left out {counted(left_out, 'old URL')}.")
+
+    def _finder(self) -> Callable[[str], OldUrl]:
+        """Returns a function that finds the entry for a URL however the user spelt it, or adds one."""
+        spellings = {normalised(key): entry for key, entry in reversed(self._entries.items())}
+
+        def find(url: str) -> OldUrl:
+            key = self._key(url)
+            entry = self._entries.get(key) or spellings.get(normalised(key))
+            if entry is None:
+                entry = OldUrl(url, self._to_request(url), role_by_url(url))
+                self._entries[key] = spellings[normalised(key)] = entry
+            return entry
+
+        return find
+
+    def _add_list(self, url_list: UrlList) -> None:
+        find, name, elsewhere = self._finder(), url_list.name, 0
+        for url, visits in listed_urls(url_list, self._old.site, self._aliases()):
+            if url is None or not self._old.holds(url):
+                elsewhere += 1
+            elif (entry := find(url)) and visits is not None:
+                entry.visits = (entry.visits or 0) + visits
+        if elsewhere == len(url_list.visits):
+            host = Counter(urls.split(_resolved(url, self._old.root))[1] for url in url_list.visits).most_common()[0][0]
+            raise InputError(f"{name} has no URL under {self._old.root}. If {host} is the site, add --alias {host}.")
+        if elsewhere:
+            self.omissions.append(f"Not compared: {counted(elsewhere, 'URL')} of {name} outside {self._old.root}.")
+        if url_list.skipped:
+            self.omissions.append(f"Skipped in {name}: {_lines(url_list.skipped)}, with no URL and no path from /.")
+
+    def _aliases(self) -> list[str]:
+        """A user's file may name NEW's host for the site."""
+        return [*self._options["alias"], "{}:{}".format(*urls.host_and_port(self._new_root)).replace("[", "[[]")]
+
+    def _add_map(self, redirect_map: RedirectMap) -> None:
+        find, patterns = self._finder(), []
+        conditional, overruled = [], []
         for row in redirect_map.rows:
             source = self._source(row, redirect_map.name)
-            first = rows.setdefault(normalised(source), (source, row))[1]
-            if first.target != row.target:
+            target = _resolved(row.target, "http://site.invalid/").removeprefix("http://site.invalid")
+            requested = urls.split(self._to_request(source))[2]
+            self.map_rows.append((replace(row, target=target if is_url(row.target) else ""), requested))
+            if row.conditions:
+                conditional.append(row.line)
+            elif row.is_pattern:
+                if not is_fallback(row):
+                    patterns.append(replace(row, source=urls.split(source)[2]))
+            elif (entry := find(source)).row is None:
+                entry.row, entry.expected_url = row, self._expected(row, row.target)
+            elif (entry.row.target, is_removal(entry.row)) != (row.target, is_removal(row)):
                 overruled.append(row.line)
-        self.notes.append(f"The redirect map gave {counted(len(rows), 'row')} to check.")
+        rules = RedirectRules(patterns)
+        for entry in self._entries.values() if patterns else ():
+            if entry.row is None and (found := rules.match(entry.old_url)):
+                entry.row, entry.expected_url = found[0], self._expected(*found)
+        used = {entry.row.line for entry in self._entries.values() if entry.row}
+        self.notes.append(f"The redirect map gave {counted(len(used), 'row')} to check.")
         reasons = (
-            (redirect_map.patterns, "a wildcard, placeholder or condition names no one URL"),
+            (conditional, "a condition depends on the visitor"),
+            ([row.line for row in patterns if row.line not in used], "no old URL is left for the pattern to match"),
             (overruled, "an earlier row has the same old URL"),
         )
         self.omissions += [f"Not checked in the map: {_lines(lines)}, since {why}." for lines, why in reasons if lines]
-        known = {normalised(entry.old_url) for entry in working}
-        listed = working + [OldUrl(url, self._to_request(url)) for key, (url, _) in rows.items() if key not in known]
-        return [
-            replace(entry, row=found[1], expected_url=self._expected(found[1]))
-            if (found := rows.get(normalised(entry.old_url)))
-            else entry
-            for entry in listed
-        ]
 
-    def _source(self, row: RedirectRow, map_name: str) -> str:
+    def _source(self, row: RedirectRule, map_name: str) -> str:
         url = _resolved(row.source, self._old.root)
-        is_new_host = urls.split(url)[1] == urls.split(self._new_root)[1]
-        if not (is_new_host or self._names_old(url)):
+        if not names_site(url, self._old.site, self._aliases()):
             host = urls.split(url)[1]
-            raise InputError(
-                f"{map_name}, line {row.line}: {host} is neither OLD nor NEW. "
-                f"If it stands for the site, add --alias {host}; else remove the row."
-            )
+            fix = f"If it stands for the site, add --alias {host}; else remove the row."
+            raise line_error(map_name, row.line, f"{host} is neither OLD nor NEW. {fix}")
         local, new_path = urls.split(urls.without_fragment(url))[2], urls.path(self._new_root)
         # A map that was written for NEW's server has NEW's paths on both sides.
         if not local.startswith(urls.path(self._old.root)) and local.startswith(new_path) and new_path != "/":
             return self._old.root + local.removeprefix(new_path)
-        return urls.origin(self._old.root) + local + urls.hash_route(url)
+        return _on_host_of(self._old.root, url)
 
-    def _expected(self, row: RedirectRow) -> str | None:
-        """Returns the row's target. A map is written for production, which may be OLD's host."""
-        if row.target is None:
+    def _expected(self, row: RedirectRule, target: str) -> str | None:
+        """Returns where the row should lead. A map is written for production, which may be OLD's host."""
+        if not 300 <= (row.status or 301) < 400:
             return None
-        url = _resolved(row.target, self._new_root)
-        return urls.origin(self._new_root) + urls.split(url)[2] if self._names_old(url) else url
+        url = _resolved(target, self._new_root)
+        is_own = names_site(url, self._old.site, self._options["alias"])
+        return urls.origin(self._new_root) + urls.split(url)[2] if is_own else url
 
-    def _names_old(self, url: str) -> bool:
-        hosts = {urls.split(hop)[1] for hop in (self._old.root, *self._old.site.start_hops)}
-        return urls.split(url)[1] in hosts or urls.host_matches(url, self._aliases)
+    def _leave_out(self, flag: str, is_left_out: Callable[[OldUrl], bool]) -> None:
+        count = len(self._listed)
+        self._listed = [entry for entry in self._listed if not is_left_out(entry)]
+        if count > len(self._listed):
+            self.notes.append(f"{flag} left out {counted(count - len(self._listed), 'old URL')}.")
 
 
 def _resolved(written: str, root: str) -> str:
     return urls.without_credentials(urls.resolve_web(written, root) or root)
+
+
+def _on_host_of(root: str, url: str) -> str:
+    return urls.origin(root) + urls.split(urls.without_fragment(url))[2] + urls.hash_route(url)
 
 
 def _lines(numbers: list[int]) -> str:

@@ -1,46 +1,65 @@
 """Gives every old URL its verdict, and lists the pages that only the new site has."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from contextlib import suppress
 
+import msgspec
 from msgspec.structs import replace
 
+from link_harvest.audit.compare.content import PageContent, judge_content
+from link_harvest.audit.compare.matching import OutOfTimeError, PageMatcher
 from link_harvest.audit.compare.old_urls import OldUrl, OldUrls
 from link_harvest.audit.compare.side import ComparedSite
-from link_harvest.audit.compare.soft404 import find_soft_404s
 from link_harvest.audit.compare.suggestions import suggestions
 from link_harvest.audit.compare.verdicts import Decision, VerdictAssigner
 from link_harvest.audit.deadline import StopDeadline
-from link_harvest.model.comparison import VERDICTS, PageVerdict
+from link_harvest.findings.settings import FindingSettings
+from link_harvest.model.comparison import VERDICTS, WITHOUT_CONTENT, PageVerdict
 from link_harvest.store.facts import Outcome
 
-_WITHOUT_CONTENT = ("lost", "soft-404", "redirect-to-home", "redirect-loop")
-_NOT_JUDGED: Decision = "unknown", "Not judged: the run was interrupted."
 _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
+_NO_CONTENT = PageContent()
 
 
-def judge_pages(old: ComparedSite, new: ComparedSite, entries: OldUrls, deadline: StopDeadline) -> list[PageVerdict]:
-    """Returns the verdicts, worst first; within one, the URL that most links led to."""
-    verdicts = VerdictAssigner(
-        old, new, find_soft_404s(old, new, takewhile(lambda _: not deadline.time_is_up(), entries))
-    )
+class JudgedUrl(msgspec.Struct, gc=False):
+    entry: OldUrl
+    content: PageContent
+    page: PageVerdict
+
+
+def judge_urls(
+    matcher: PageMatcher, entries: OldUrls, settings: FindingSettings, deadline: StopDeadline
+) -> list[JudgedUrl]:
+    """Raises `OutOfTimeError` if it is interrupted before there are verdicts."""
+    old, new = matcher.old, matcher.new
+    contents, verdicts = judge_content(matcher, _in_time(entries, deadline)), VerdictAssigner(old, new)
     judged = []
+    for entry in _in_time(entries, deadline):
+        target, content = new.target(entry.new_url), contents.pop(entry.old_url, _NO_CONTENT)
+        page = _page(old, entry, verdicts.of(entry, target, content), target.outcome if target else None)
+        text_kept = content.text_kept
+        if text_kept is None and page.verdict == "soft-404" and page.role == "page" and matcher.has_profiles:
+            text_kept = 0.0  # the page that any unknown path gets is not kept as a page
+        severity = page.severity and settings.severity.get(page.verdict, page.severity)
+        judged.append(JudgedUrl(entry, content, replace(page, text_kept=text_kept, severity=severity)))
+    with suppress(OutOfTimeError):
+        found = suggestions(matcher, [each.entry for each in judged if each.page.verdict in WITHOUT_CONTENT])
+        for each in judged:
+            if each.entry.old_url in found:
+                each.page = replace(each.page, suggestion=found[each.entry.old_url])
+    return judged
+
+
+def _in_time(entries: OldUrls, deadline: StopDeadline) -> Iterator[OldUrl]:
     for entry in entries:
         if deadline.time_is_up():
-            judged.append((entry, _page(old, entry, _NOT_JUDGED, None)))
-            continue
-        target = new.target(entry.new_url)
-        judged.append((entry, _page(old, entry, verdicts.of(entry, target), target.outcome if target else None)))
-    found = suggestions(old, new, [entry for entry, page in judged if page.verdict in _WITHOUT_CONTENT], deadline)
-    pages = [
-        replace(page, suggestion=found[entry.old_url]) if entry.old_url in found else page for entry, page in judged
-    ]
-    return _in_order([*pages, *(() if deadline.cut_short else _added(new, pages, entries))])
+            raise OutOfTimeError
+        yield entry
 
 
-def unrequested_pages(old: ComparedSite, entries: OldUrls) -> list[PageVerdict]:
-    decision: Decision = "unknown", "Not requested: the run was interrupted."
-    return _in_order(_page(old, entry, decision, None) for entry in entries)
+def unjudged_pages(old: ComparedSite, entries: OldUrls) -> list[PageVerdict]:
+    decision: Decision = "unknown", "Not judged: the run was interrupted."
+    return in_order(_page(old, entry, decision, None) for entry in entries)
 
 
 def _page(old: ComparedSite, entry: OldUrl, decision: Decision, response: Outcome | None) -> PageVerdict:
@@ -53,20 +72,26 @@ def _page(old: ComparedSite, entry: OldUrl, decision: Decision, response: Outcom
         status=response.status,
         final_url=response.final_url,
         redirects=list(response.redirects),
-        inbound_links=old.inbound_links(entry.old_url),
+        inbound_links=entry.inbound_links,
         expected_url=entry.expected_url,
         title=was.title if was else None,
         message=decision[1],
+        role=entry.role,
+        visits=entry.visits,
     )
 
 
-def _added(new: ComparedSite, pages: list[PageVerdict], entries: OldUrls) -> Iterator[PageVerdict]:
+def added_pages(matcher: PageMatcher, pages: list[PageVerdict], entries: OldUrls) -> Iterator[PageVerdict]:
     """Yields NEW's pages, but for those that an old URL rightly leads to."""
+    new = matcher.new
     taken = {entries.counterpart(entry.old_url) for entry in entries}
-    taken.update(page.final_url for page in pages if page.final_url and page.verdict != "wrong-target")
+    taken.update(page.final_url for page in pages if page.final_url and not page.verdict.startswith("wrong-"))
     for page in new.pages.values():
         target = new.target(page.url) if page.is_read and page.url not in taken and new.holds(page.url) else None
-        if target and not target.outcome.redirects:
+        if target is None or target.outcome.redirects:
+            continue
+        role = matcher.new_roles.of(page.url, target.outcome)
+        if role not in entries.ignored_roles:
             yield PageVerdict(
                 old_url=None,
                 new_url=page.url,
@@ -75,8 +100,14 @@ def _added(new: ComparedSite, pages: list[PageVerdict], entries: OldUrls) -> Ite
                 final_url=page.url,
                 title=page.title,
                 message="Only on the new site.",
+                role=role,
             )
 
 
-def _in_order(pages: Iterable[PageVerdict]) -> list[PageVerdict]:
-    return sorted(pages, key=lambda page: (_RANKS[page.verdict], -page.inbound_links, page.old_url or page.new_url))
+def in_order(pages: Iterable[PageVerdict]) -> list[PageVerdict]:
+    """Sorts the worst verdict first; within one, by visits and then by the links that led to the URL."""
+    return sorted(pages, key=lambda page: (_RANKS[page.verdict], *importance(page)))
+
+
+def importance(page: PageVerdict) -> tuple[int, int, str]:
+    return -(page.visits or 0), -page.inbound_links, page.old_url or page.new_url

@@ -8,10 +8,13 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.audit.compare.similarity import TextSample
 from link_harvest.audit.destinations import ResponseClassifier
 from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.limits import MAX_REDIRECTS
 from link_harvest.model.outcomes import Redirect
+from link_harvest.model.profiles import PageProfile
+from link_harvest.page.sketch import hashes_of
 from link_harvest.store import queries
 from link_harvest.store.facts import Outcome, Site, Target
 from link_harvest.store.reader import RunReader
@@ -23,12 +26,15 @@ class ComparedPage(msgspec.Struct, frozen=True, gc=False):
     id: int
     url: str
     title: str | None
-    is_canonical: bool
+    canonical_url: str | None  # only if it is another URL
+    robots: tuple[str, ...]
     is_short: bool
     is_read: bool  # for its links too, not only for its ids
 
 
 class ComparedSite:
+    """The pages and URLs of a run, under the root that the comparison uses."""
+
     def __init__(self, run: RunReader, site: Site, root: str) -> None:
         self.run = run
         self.site = site
@@ -39,7 +45,8 @@ class ComparedSite:
                 each.id,
                 each.url,
                 each.facts.title,
-                each.facts.canonical_url in (None, each.url),
+                None if each.facts.canonical_url == each.url else each.facts.canonical_url,
+                each.facts.robots or (),
                 each.facts.text_length < _STUB_CHARACTERS,
                 each.kind == "page",
             )
@@ -88,6 +95,29 @@ class ComparedSite:
 
     def page(self, outcome: Outcome) -> ComparedPage | None:
         return self.pages.get(outcome.document_id or 0)
+
+    def page_at(self, url: str) -> ComparedPage | None:
+        """Returns the page that a URL of the site leads to."""
+        target = self.target(url)
+        return self.page(target.outcome) if target and succeeded(target.outcome) else None
+
+    @cached_property
+    def home(self) -> ComparedPage | None:
+        return next((page for page in self.pages.values() if page.url in self.site.landings), None)
+
+    @cached_property
+    def has_profiles(self) -> bool:
+        """Whether the run has a profile of each page. One that was begun in format 1 has not."""
+        return self.run.format_version > 1
+
+    def profile(self, page_id: int) -> PageProfile:
+        return self.run.profile(page_id) or PageProfile()
+
+    def text(self, page_id: int) -> TextSample:
+        return TextSample(hashes_of(self.profile(page_id).sketch)) if self.has_profiles else self.block_text(page_id)
+
+    def block_text(self, page_id: int) -> TextSample:
+        return TextSample.of_blocks(self.blocks(page_id))
 
     def blocks(self, page_id: int) -> dict[int, int]:
         return dict(self.run.blocks(page_id))

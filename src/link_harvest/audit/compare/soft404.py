@@ -3,21 +3,33 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from link_harvest.audit.compare.matching import Blocks, title_parts
+from link_harvest.audit.compare.matching import PageMatcher
+from link_harvest.audit.compare.names import title_parts
 from link_harvest.audit.compare.old_urls import OldUrl
-from link_harvest.audit.compare.side import ComparedPage, ComparedSite, succeeded
+from link_harvest.audit.compare.side import ComparedPage
+from link_harvest.audit.compare.similarity import Overlap
 from link_harvest.retrieve.response import may_be_html, parse_content_type
 from link_harvest.store.facts import Outcome
 from link_harvest.text.words import NOT_FOUND_TITLES, SAYS_NOT_FOUND
 
-# These two hold even if a script would have added to the page.
-NO_FILE, NOT_FOUND = "a web page, where the old site had a file", "a page that says it was not found"
+_NO_FILE, _NOT_FOUND_PAGE = "a web page, where the old site had a file", "a page that says it was not found"
+_FILLER, _HOME = "filler in place of its text", "the home page, since the query is ignored"
+_EMPTY = "hardly any text, and none of what it had"
+ALIKE = "the same text as other pages that lost their own"
+# These hold even if a script would have added to the page.
+CERTAIN = (_NO_FILE, _NOT_FOUND_PAGE, _FILLER, _HOME)
 
 _LOST_SHARE = 0.8
 _STUB_CHARACTERS = 120
+_STUB_WORDS = 20
+_BYLINE_WORDS = 10
+_PARAGRAPH_CHARACTERS = 70
+_NEIGHBOURS = 3
 _MESSAGE_CHARACTERS = 600
+
+Blocks = dict[int, int]  # the length of each block, by its hash
 
 _NOT_FOUND = re.compile(
     rf"(oops|sorry)?\W*((error )?404( error)?|((error )?404\W*)?({'|'.join(NOT_FOUND_TITLES)})(\W*404)?)\W*"
@@ -32,45 +44,80 @@ _NOT_FOUND_BLOCKS = frozenset(
 )
 
 
-def find_soft_404s(old: ComparedSite, new: ComparedSite, entries: Iterable[OldUrl]) -> dict[str, str]:
-    """Returns what each such old URL gives now."""
-    found = {}
-    alike: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
-    old_home, new_home = _home_blocks(old), _home_blocks(new)
-    for entry in entries:
-        target = new.target(entry.new_url)
-        page = new.page(target.outcome) if target and succeeded(target.outcome) else None
-        if target is None or page is None or new.is_home(page.url):
-            continue
-        was = old.page(entry.before) if entry.before else None
-        before, after = old.blocks(was.id) if was else {}, new.blocks(page.id)
-        own_before, own_after = _without(before, old_home), _without(after, new_home | before)
-        stayed = not target.outcome.redirects
-        if stayed and _was_a_file(entry.before):
-            found[entry.old_url] = NO_FILE
-        elif before == after or _length(_without(own_before, after)) < _length(own_before) * _LOST_SHARE:
-            continue
-        elif _says_not_found(page, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
-            found[entry.old_url] = NOT_FOUND
-        elif was and after == new_home and not old.is_home(was.url):
-            found[entry.old_url] = "the home page's text in place of its own"
-        elif stayed and _length(own_after) < _STUB_CHARACTERS <= _length(own_before) // 4:
-            found[entry.old_url] = "hardly any text, and none of what it had"
-        elif was:
-            alike[hash(frozenset(after))].append((entry.old_url, hash(frozenset(before)), page.id))
-    for group in alike.values():
-        old_urls, old_texts, new_pages = map(set, zip(*group, strict=True))
-        if len(old_texts) > 1 and len(new_pages) > 1:
-            found |= dict.fromkeys(old_urls, "the same text as other pages that lost their own")
-    return found
+class Soft404Finder:
+    """Says what has taken the place of a page's own text, if that is no content."""
+
+    def __init__(self, matcher: PageMatcher) -> None:
+        self._matcher = matcher
+        old, new = matcher.old, matcher.new
+        self._old_home, self._new_home = (side.blocks(side.home.id) if side.home else {} for side in (old, new))
+        self._alike: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
+
+    def stand_in(self, entry: OldUrl, was: ComparedPage | None, now: ComparedPage, *, moved: bool) -> str | None:
+        """Judges by the blocks of text, which every run has. It returns None if the page's own are mostly there."""
+        old, new = self._matcher.old, self._matcher.new
+        if was is None and not moved and entry.before and not may_be_html(_media_type(entry.before)):
+            return None if new.is_home(now.url) else _NO_FILE
+        if moved and new.is_home(now.url):
+            return None  # that has a verdict of its own
+        before, after = old.blocks(was.id) if was else {}, new.blocks(now.id)
+        own_before, own_after = _without(before, self._old_home), _without(after, self._new_home | before)
+        is_gone = before != after and _length(_without(own_before, after)) >= _length(own_before) * _LOST_SHARE
+        if was and self._shows_home(was, now, own_before, after, is_gone=is_gone):
+            return _HOME if new.is_home(now.url) else "the home page's text in place of its own"
+        if not is_gone or new.is_home(now.url):
+            return None
+        if _says_not_found(now, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
+            return _NOT_FOUND_PAGE
+        is_stub = not moved and _length(own_after) < _STUB_CHARACTERS <= _length(own_before) // 4
+        # A listing's teasers may rightly give way to bare links. With sketches, `emptiness` is the better judge.
+        if is_stub and not (self._matcher.has_profiles or entry.role == "listing"):
+            return _EMPTY
+        if was and entry.role != "listing":
+            self._alike[hash(frozenset(after))].append((entry.old_url, hash(frozenset(before)), now.id))
+        return None
+
+    def emptiness(self, was: ComparedPage, now: ComparedPage, overlap: Overlap) -> str | None:
+        """Judges by the sketches a page that lost most of its text."""
+        before, after = self._matcher.old.profile(was.id), self._matcher.new.profile(now.id)
+        if after.filler_words >= max(_BYLINE_WORDS, overlap.gained / 2, before.filler_words * 2):
+            return _FILLER
+        # An empty page still has its heading and its byline.
+        frame = len((before.h1 or was.title or "").split()) + _BYLINE_WORDS
+        is_bare = overlap.kept < frame < overlap.lost and overlap.gained < _STUB_WORDS
+        return _EMPTY if is_bare and not self._keeps_a_paragraph(was, now, len(before.h1 or "")) else None
+
+    def became_alike(self) -> Iterator[str]:
+        """Yields the URLs, of those judged, that had different texts and are now different pages with one text."""
+        for group in self._alike.values():
+            old_urls, old_texts, new_pages = map(set, zip(*group, strict=True))
+            if len(old_texts) > 1 and len(new_pages) > 1:
+                yield from old_urls
+
+    def _keeps_a_paragraph(self, was: ComparedPage, now: ComparedPage, heading_length: int) -> bool:
+        """Looks at whole blocks, since a sketch of a long page may miss a short one. Neighbours show the template."""
+        old, roles = self._matcher.old, self._matcher.old_roles
+        kept = old.blocks(was.id).items() & self._matcher.new.blocks(now.id).items()
+        paragraphs = {block for block, length in kept if length >= _PARAGRAPH_CHARACTERS and length != heading_length}
+        for page_id in range(was.id - _NEIGHBOURS, was.id + _NEIGHBOURS + 1) if paragraphs else ():
+            other = old.pages.get(page_id)
+            if other and page_id not in roles.listings and roles.original(other) is not roles.original(was):
+                paragraphs -= old.blocks(page_id).keys()
+        return bool(paragraphs if old.home and old.home.id in roles.listings else paragraphs - self._old_home.keys())
+
+    def _shows_home(self, was: ComparedPage, now: ComparedPage, own: Blocks, after: Blocks, *, is_gone: bool) -> bool:
+        old, new, matcher = self._matcher.old, self._matcher.new, self._matcher
+        if not (old.home and new.home and own) or now is new.home or after != self._new_home:
+            return False
+        # `/?utm_source=x` was the home page already, but for a time or a token. `/?p=12` was not.
+        if old.is_home(was.url) and was.title == old.home.title and _length(own) < _STUB_CHARACTERS:
+            return False
+        lists_it = new.home.id in matcher.new_roles.listings and was.id not in matcher.old_roles.listings
+        return was is not old.home and (is_gone or lists_it)
 
 
-def _home_blocks(side: ComparedSite) -> Blocks:
-    return next((side.blocks(page.id) for page in side.pages.values() if page.url in side.site.landings), {})
-
-
-def _was_a_file(before: Outcome | None) -> bool:
-    return before is not None and not may_be_html(parse_content_type(before.content_type)[0])
+def _media_type(outcome: Outcome) -> str:
+    return parse_content_type(outcome.content_type)[0]
 
 
 def _without(blocks: Blocks, others: Blocks) -> Blocks:

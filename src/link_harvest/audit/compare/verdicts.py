@@ -1,19 +1,23 @@
 """Decides an old URL's verdict from the new site's responses."""
 
 from link_harvest import urls
+from link_harvest.audit.compare.content import PageContent
 from link_harvest.audit.compare.old_urls import OldUrl, normalised
-from link_harvest.audit.compare.redirect_map import REMOVED_STATUSES
+from link_harvest.audit.compare.redirect_map import is_removal
 from link_harvest.audit.compare.side import ComparedSite, succeeded
-from link_harvest.audit.compare.soft404 import NO_FILE, NOT_FOUND
+from link_harvest.audit.compare.soft404 import CERTAIN
+from link_harvest.audit.coverage import describe_cause
 from link_harvest.audit.destinations import PERMANENT_STATUSES, classify
 from link_harvest.crawl.scope import site_contains
 from link_harvest.model.comparison import Verdict
 from link_harvest.model.outcomes import Redirect, SkipReason
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.store.facts import Outcome, Target
+from link_harvest.text.redirects_file import RedirectRule
 
 Decision = tuple[Verdict, str]
 
+_REMOVED_STATUSES = {404, 410, 451}  # one does as well as another
 _FIXES = {401: " Give --auth or --header.", 407: " Sign in to the proxy.", 429: " Lower --rate."}
 _WHY_SKIPPED: dict[SkipReason, str] = {
     "robots": "robots.txt does not allow it. If the site is yours, add --ignore-robots.",
@@ -23,26 +27,36 @@ _WHY_SKIPPED: dict[SkipReason, str] = {
     "refused-address": "its host has a private address. To reach it, add --allow-host.",
     "external": "it is on another host.",
     "max-pages": "--max-pages was reached. Raise it.",
+    "unavailable": "the site had stopped responding.",
+    "local-error": "this machine ran out of file descriptors, ports or memory.",
+    "served-by-host": "only the host serves it, which a folder cannot show. Compare with the deployed site.",
     "interrupted": "the run was interrupted.",
 }
 
 
 class VerdictAssigner:
-    def __init__(self, old: ComparedSite, new: ComparedSite, soft_404s: dict[str, str]) -> None:
-        self._old, self._new, self._soft_404s = old, new, soft_404s
+    """Decides from the failure, then from the destination and its content, then from the redirects."""
 
-    def of(self, entry: OldUrl, target: Target | None) -> Decision:
+    def __init__(self, old: ComparedSite, new: ComparedSite) -> None:
+        self._old, self._new = old, new
+
+    def of(self, entry: OldUrl, target: Target | None, content: PageContent) -> Decision:
         if target is None:
             return "unknown", "The stored run of NEW never requested this URL. Compare with the site itself."
         return (
             self._failure(entry, target.outcome)
-            or self._wrong_destination(entry, target)
+            or self._soft_404(target, content)
+            or self._wrong_destination(entry, target, content)
             or self._by_route(entry, target.outcome)
         )
 
     def _failure(self, entry: OldUrl, response: Outcome) -> Decision | None:
         status, result = response.status or 0, classify(response)
-        way = f"Redirects to {self._shown(response.final_url)}, which gives" if response.redirects else "Gives"
+        way, row = self._gives(response), entry.row
+        if row and is_removal(row) and (status == row.status or {status, row.status} <= _REMOVED_STATUSES):
+            return "removed", f"{way} HTTP {status}, as line {row.line} of the map intends."
+        if response.unknown:
+            return "unknown", describe_cause(response.unknown)
         if response.skipped:
             why = _WHY_SKIPPED[response.skipped]
             return "unknown", f"Not {'followed' if response.redirects else 'requested'}: {why}"
@@ -61,21 +75,20 @@ class VerdictAssigner:
             return "unknown", f"No usable response{' after a redirect' * bool(response.redirects)}: {cause}."
         if result.state == "unknown" or result.may_be_temporary:
             return "unknown", f"{way} HTTP {status}, which says nothing of the page.{_FIXES.get(status, '')}"
-        if entry.row and entry.row.status in REMOVED_STATUSES and status in REMOVED_STATUSES:
-            return "removed", f"{way} HTTP {status}, as line {entry.row.line} of the map intends."
         return "lost", f"{way} HTTP {status}."
 
-    def _wrong_destination(self, entry: OldUrl, target: Target) -> Decision | None:
+    def _soft_404(self, target: Target, content: PageContent) -> Decision | None:
+        gives = content.stand_in
+        if self._new.responses.is_soft_404(target):
+            gives = "the page that any unknown path gets"
+        elif gives and gives not in CERTAIN and target.outcome.unread == "scripted":
+            return "unknown", "Its text is not there without scripts, and it was not rendered. Add --render always."
+        return ("soft-404", f"{self._gives(target.outcome)} HTTP 200, but {gives}.") if gives else None
+
+    def _wrong_destination(self, entry: OldUrl, target: Target, content: PageContent) -> Decision | None:
         response, row = target.outcome, entry.row
         end = response.final_url or entry.new_url
         way = f"Redirects to {self._shown(end)}" if response.redirects else "Responds with no redirect"
-        gives = self._soft_404s.get(entry.old_url)
-        if self._new.responses.is_soft_404(target):
-            gives = "the page that any unknown path gets"
-        elif gives not in (None, NO_FILE, NOT_FOUND) and response.unread == "scripted":
-            return "unknown", "Its text is not there without scripts, and it was not rendered. Add --render always."
-        if gives:
-            return "soft-404", f"{way + ', which gives' if response.redirects else 'Gives'} HTTP 200, but {gives}."
         if entry.expected_url and _arrives(entry, response):
             return None
         if response.redirects and not self._ended_there_before(entry, end):
@@ -85,13 +98,24 @@ class VerdictAssigner:
                 return "unknown", f"{way}, which asks to sign in. Give --storage-state, --auth or --header."
             if self._new.is_catch_all_redirect(target):
                 return "redirect-to-home", f"{way}, as any unknown path does."
-        if row and entry.expected_url:
+        if row and entry.expected_url and not self._is_shadowed(row, entry.expected_url, response):
             return "wrong-target", f"{way}, but line {row.line} of the map says {self._shown(entry.expected_url)}."
-        if row and row.status in REMOVED_STATUSES:
-            return "wrong-target", f"{way}, but line {row.line} of the map says that it is removed."
+        if row and is_removal(row):
+            return "wrong-target", f"{way}, but line {row.line} of the map says HTTP {row.status}."
         if self._old.holds(end) and not site_contains(self._new.site, end):
             return "wrong-target", f"{way}, on the old host: it never reaches the new site."
+        if content.other_page:
+            return "wrong-page", f"{self._gives(response)} {content.other_page}."
         return None
+
+    def _is_shadowed(self, row: RedirectRule, expected_url: str, response: Outcome) -> bool:
+        """Tells whether a page rightly wins over an unforced pattern, which would send it nowhere or round again."""
+        if response.redirects or row.forced or not row.is_pattern:
+            return False
+        return self._new.page_at(expected_url) is None or row.apply(expected_url) is not None
+
+    def _gives(self, response: Outcome) -> str:
+        return f"Redirects to {self._shown(response.final_url)}, which gives" if response.redirects else "Gives"
 
     def _ended_there_before(self, entry: OldUrl, end: str) -> bool:
         was = (entry.before.final_url if entry.before else None) or entry.old_url

@@ -2,14 +2,17 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from typing import Unpack
 
 from link_harvest.audit.compare.comparison import compare_runs
+from link_harvest.audit.compare.old_urls import UserFiles
 from link_harvest.audit.compare.redirect_map import RedirectMap, parse_redirect_map
+from link_harvest.audit.compare.url_lists import UrlList, parse_url_file
 from link_harvest.audit.deadline import StopDeadline
-from link_harvest.client.jobs.check import check_plan, stored_run
-from link_harvest.client.jobs.compare_sides import old_plan, read_new, read_old
+from link_harvest.client.jobs.check import stored_run
+from link_harvest.client.jobs.compare_sides import old_plan, read_new, read_old, side_plan
 from link_harvest.client.results.compare import CompareResult
 from link_harvest.client.results.run import Run
 from link_harvest.client.session import Session, within_total_timeout
@@ -19,7 +22,7 @@ from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.declaration import FilePath
 from link_harvest.report.data import SiteOverview
 from link_harvest.store.reader import RunReader
-from link_harvest.text.files import decode_text, read_text
+from link_harvest.text.files import decode_text, read_bytes, read_text
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +35,17 @@ async def compare(
     new: CompareSide,
     *,
     redirect_map_text: str | None = None,
+    urls_text: str | None = None,
     total_timeout: float | None = None,
     progress: ProgressCallback | None = None,
     **options: Unpack[CompareOptions],
 ) -> CompareResult:
     """Compares two URLs, folders or runs. The keywords are the flags of `link-harvest compare`."""
     chosen = session.options(CompareOptions, options)
+    if options.get("patterns") and not chosen["suggest_redirects"]:
+        raise UsageError("--patterns folds the suggested rules. Add --suggest-redirects nginx, apache, netlify or csv.")
     redirect_map = _redirect_map(session, chosen["redirect_map"], redirect_map_text)
+    files = UserFiles(redirect_map, _url_lists(session, chosen["urls"], urls_text))
     if not all(isinstance(side, str | os.PathLike | Run | RunReader) for side in (old, new)):
         raise UsageError("OLD and NEW must each be one URL, folder or run.")
     async with within_total_timeout(total_timeout):
@@ -46,26 +53,24 @@ async def compare(
             old_run, new_run = (_opened(session, side, runs) for side in (old, new))
             if old_run and new_run:
                 _require_two_runs(old_run, new_run, chosen)
-            plan = None if new_run else check_plan(session, [_text(new)], chosen)
+            plan = None if new_run else side_plan(session, _text(new), chosen)
             names = new_run.header.start if new_run else plan.starts.shown if plan else []
             old_is_live = False
             if old_run is None:
-                first = old_plan(session, _text(old), chosen, plan)
+                first = old_plan(session, _text(old), chosen, plan, files)
                 old_is_live = first.starts.folder is None
                 old_run = runs.enter_context(closing(await read_old(session, first, progress, set_aside=bool(plan))))
             if plan and not session.interrupted.is_set():
-                reading = read_new(session, plan, old_run, redirect_map, progress, old_is_live=old_is_live)
+                reading = read_new(session, plan, old_run, files, progress, old_is_live=old_is_live)
                 new_run = runs.enter_context(closing(await reading))
             interrupted, deadline = session.interrupted.is_set(), StopDeadline(session.interrupted.is_set)
-            comparison = await compare_runs(old_run, new_run, redirect_map, chosen, deadline)
-            overview = SiteOverview.of(new_run) if new_run else SiteOverview(old_run.header.started, [])
+            comparison = await compare_runs(old_run, new_run, files, chosen, deadline)
+            before = SiteOverview.of(old_run)
+            overviews = before, SiteOverview.of(new_run) if new_run else SiteOverview(before.time, [])
             subject = f"{' '.join(old_run.header.start)} → {' '.join(names)}"
     for omission in comparison.omissions:
         log.warning("%s", omission)
-    style = chosen["suggest_redirects"]
-    return CompareResult(
-        comparison, subject, chosen["fail_on"], style, overview, interrupted=interrupted or deadline.cut_short
-    )
+    return CompareResult(comparison, subject, chosen, overviews, interrupted=interrupted or deadline.cut_short)
 
 
 def _redirect_map(session: Session, path: FilePath | None, text: str | None) -> RedirectMap | None:
@@ -76,6 +81,14 @@ def _redirect_map(session: Session, path: FilePath | None, text: str | None) -> 
         return parse_redirect_map(read_text(path, "the redirect map"), os.fspath(path))
     name = "The redirect map"
     return None if text is None else parse_redirect_map(decode_text(text.encode(errors="replace"), name), name)
+
+
+def _url_lists(session: Session, paths: Sequence[FilePath], text: str | None) -> list[UrlList]:
+    lists = [] if text is None else [parse_url_file(text.encode(errors="replace"), "The list of URLs")]
+    for path in dict.fromkeys(paths):
+        session.require_files(path)
+        lists.append(parse_url_file(read_bytes(path, "the list of URLs"), os.fspath(path)))
+    return lists
 
 
 def _opened(session: Session, side: CompareSide, runs: ExitStack) -> RunReader | None:

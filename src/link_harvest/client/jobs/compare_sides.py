@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.audit.compare.comparison import new_root
-from link_harvest.audit.compare.old_urls import OldUrls
-from link_harvest.audit.compare.redirect_map import RedirectMap
+from link_harvest.audit.compare.old_urls import OldUrls, UserFiles, listed_urls
 from link_harvest.audit.compare.side import ComparedSite
+from link_harvest.audit.compare.url_lists import digest_of
 from link_harvest.client.jobs.check import check_plan
 from link_harvest.client.jobs.runs import execute, header_for
 from link_harvest.client.session import Session
@@ -38,10 +38,14 @@ _ONE_SITE = (
 )
 
 
-def old_plan(session: Session, target: str, options: CompareOptions, new: Plan | None) -> Plan:
+def side_plan(session: Session, target: str, options: AuditOptions) -> Plan:
+    return replace(check_plan(session, [target], options), profiles=True)
+
+
+def old_plan(session: Session, target: str, options: CompareOptions, new: Plan | None, files: UserFiles) -> Plan:
     def plan(site_url: str | None) -> Plan:
         own = {"auth": options["old_auth"], "header": options["old_header"], "site_url": site_url}
-        return check_plan(session, [target], cast(AuditOptions, {**options, **own}))
+        return side_plan(session, target, cast(AuditOptions, {**options, **own}))
 
     # --site-url is NEW's if that is a folder, and then also serves an OLD that names no URL of its own.
     new_is_folder = new is not None and new.starts.folder is not None
@@ -51,15 +55,16 @@ def old_plan(session: Session, target: str, options: CompareOptions, new: Plan |
         chosen = plan(options["site_url"])
     if new and folder and new.starts.folder and folder.root.resolve() == new.starts.folder.root.resolve():
         raise UsageError(_ONE_SITE.format(folder.root))
-    if new is None or folder or new_is_folder:
-        return chosen
 
-    def refuse_new(site: Site) -> Iterable[str]:
+    def asked(site: Site) -> Iterable[str]:
         """Called as soon as the start has landed, so that no whole crawl is spent on the wrong site."""
-        _require_two_sites(site, new.starts.urls[0])
-        return ()
+        if new and not (folder or new_is_folder):
+            _require_two_sites(site, new.starts.urls[0])
+        # What OLD has at a listed URL tells where that has gone.
+        listed = (url for each in files.url_lists for url, _ in listed_urls(each, site, options["alias"]))
+        return [url for url in listed if url and url.startswith(site.root)]
 
-    return replace(chosen, asked=refuse_new)
+    return replace(chosen, asked=asked)
 
 
 def _require_two_sites(old: Site, new_url: str) -> None:
@@ -94,7 +99,7 @@ async def read_new(
     session: Session,
     plan: Plan,
     old: RunReader,
-    redirect_map: RedirectMap | None,
+    files: UserFiles,
     progress: ProgressCallback | None,
     *,
     old_is_live: bool,
@@ -107,7 +112,7 @@ async def read_new(
         if old_is_live and not plan.starts.folder:
             _require_two_sites(old.site, site.root)
         side = ComparedSite(old, old.site, old.site.root)
-        return [entry.new_url for entry in OldUrls(side, new_root(site), redirect_map, options)]
+        return [entry.new_url for entry in OldUrls(side, new_root(site), files, options | {"ignore_url": ()})]
 
     plan = replace(plan, asked=asked)
     if options["via_old"] and old.site:
@@ -116,7 +121,11 @@ async def read_new(
         plan = replace(plan, grant=OriginCredentials([old.site.root], options["old_auth"], options["old_header"]))
     header = header_for("compare", CompareOptions, plan)
     # What is requested is settled when the run begins, so a resumed one needs the same OLD and the same rows.
-    settled = {"old": [*old.header.start, old.header.started], "redirect_map": redirect_map and redirect_map.digest}
+    settled = {
+        "old": [*old.header.start, old.header.started],
+        "redirect_map": files.redirect_map and files.redirect_map.digest,
+        "urls": digest_of(files.url_lists),
+    }
     if options["run"] and not os.path.lexists(options["run"]):
         plan = _with(plan, resume=False)
     return await _explained(session, plan, replace(header, options=header.options | settled), progress, _for_new)
