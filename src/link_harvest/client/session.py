@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from link_harvest.retrieve.fetcher import Fetcher
     from link_harvest.retrieve.folder.site import Folder
     from link_harvest.retrieve.http.connections import Connections
-    from link_harvest.retrieve.throttle import Hosts, Throttle
+    from link_harvest.retrieve.throttle import Hosts
 
 
 class Session:
@@ -55,14 +55,7 @@ class Session:
         if self.confined:
             raise UsageError(f"{name} is not an http or https URL, and local files are not read here. Give a URL.")
 
-    def fetcher(
-        self,
-        options: ClientOptions,
-        typed_urls: Iterable[str],
-        folder: "Folder | None" = None,
-        *,
-        throttles: "dict[str, Throttle] | None" = None,
-    ) -> "Fetcher":
+    def fetcher(self, options: ClientOptions, typed_urls: Iterable[str], folder: "Folder | None" = None) -> "Fetcher":
         """Returns a fetcher for one job. Only the origins of `typed_urls`, which are resolved, get credentials."""
         from link_harvest.retrieve.credentials import Credentials
         from link_harvest.retrieve.fetcher import Fetcher

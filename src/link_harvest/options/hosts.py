@@ -102,7 +102,7 @@ class HostSettings:
         self._headers = {glob: _expanded(glob, self._hosts[glob].get("header", ())) for glob in self._globs}
 
     def _matching(self, url: str) -> list[str]:
-        return [glob for glob in self._globs if urls.host_matches(url, [glob])]
+        return self._globs and [glob for glob in self._globs if urls.host_matches(url, [glob])]
 
     def headers(self, url: str) -> dict[str, str]:
         globs = self._matching(url)
@@ -111,7 +111,8 @@ class HostSettings:
         return {name: value for glob in globs for name, value in self._headers[glob].items()}
 
     def accepts(self, url: str, status: int | None) -> bool:
-        return any(status in self._hosts[glob].get("accept", ()) for glob in self._matching(url))
+        globs = self._matching(url)
+        return bool(globs) and any(status in self._hosts[glob].get("accept", ()) for glob in globs)
 
     def rate(self, url: str) -> float | None:
         return next(filter(None, (self._hosts[glob].get("rate") for glob in reversed(self._matching(url)))), None)

@@ -3,12 +3,13 @@
 import asyncio
 
 import pytest
+import trustme
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import link_harvest
 from link_harvest.retrieve.http.protocol import LenientProtocol
-from support.fetching import fetch, raw
+from support.fetching import fetch, raw, tls_for
 from support.server import Reply, redirect
 
 BODY = b"<p>The page."
@@ -58,10 +59,16 @@ REFUSED = {
 }
 
 
-def test_what_a_browser_reads_is_read_and_real_faults_stay_errors(serve):
+@pytest.mark.parametrize(("tls", "plain_loop"), [(False, False), (True, True)])
+def test_what_a_browser_reads_is_read_and_real_faults_stay_errors(serve, monkeypatch, caplog, tls, plain_loop):
+    if plain_loop:
+        monkeypatch.setattr("link_harvest.client.loop.loop_factory", lambda: asyncio.new_event_loop)
     cases = READ | REFUSED
-    site = serve({f"/{number}": raw(data) for number, data in enumerate(cases.values())})
-    responses = fetch(*(site.url + path for path in site.routes))
+    site = serve(
+        {f"/{number}": raw(data) for number, data in enumerate(cases.values())}, tls=tls and tls_for(trustme.CA())
+    )
+    responses = fetch(*(site.url + path for path in site.routes), insecure=True, concurrency=1)
+    assert caplog.text == ""
     assert {name: response.error or response.body for name, response in zip(cases, responses, strict=True)} == (
         dict.fromkeys(READ, BODY) | dict.fromkeys(REFUSED, "bad-response")
     )

@@ -18,6 +18,12 @@ _STATUS_LINE = re.compile(rb"[\r\n]*.{0,4}?HTTP(?:/(\d\.\d))?[^ \r\n]* *(\d*)[^\
 _SHORTEST_RESPONSE = len(b"....HTTP")
 _FOLD = re.compile(rb"[\r\n]+[ \t]+")
 _FIELD = re.compile(rb"[\r\n]([!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:([^\r\n]*)")
+# Nearly every head needs no rewriting, which takes several times as long as this test.
+_OTHER_FIELDS = rb"(?:\n(?!(?i:content-length|transfer-encoding):)[0-9A-Za-z-]++:[ -~]*+\r)*+"
+_STANDARD_HEAD = re.compile(
+    rb"HTTP/1\.1 ([0-9]{3}) [ -~]*+\r%b(?:\n(?i:content-length: [0-9]++|transfer-encoding: chunked)\r%b)?"
+    % (_OTHER_FIELDS, _OTHER_FIELDS)
+)
 
 
 class LenientProtocol(ResponseHandler):
@@ -71,6 +77,8 @@ def standard_head(head: bytes) -> tuple[int, bytes]:
 
     Raises HttpProcessingError where Chromium fails too.
     """
+    if standard := _STANDARD_HEAD.fullmatch(head):
+        return int(standard[1]), head + b"\n\r\n"
     line = _STATUS_LINE.match(head)
     if line is None or b"\0" in head or len(line[2]) > 3:
         raise HttpProcessingError

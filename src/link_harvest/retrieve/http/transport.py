@@ -35,7 +35,7 @@ _SNIFF_BYTES = 1024
 _SHORTAGE_SECONDS = 15  # how long to wait for descriptors, ports or memory while no request gets through
 _SHORTAGE_PAUSE_SECONDS = 0.1
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
-_ASCII = "".join(map(chr, range(0x20, 0x7F)))
+_ASCII = "".join(map(chr, range(0x80)))
 
 
 class HttpTransport:
@@ -150,13 +150,15 @@ def _as_written(url: str) -> yarl.URL:
 async def _read(raw: aiohttp.ClientResponse, limit: int) -> bytes:
     """Reads the body to its end, or until it is longer than `limit`."""
     chunks, size = [], 0
-    while size <= limit and (chunk := await raw.content.readany()):
+    while size <= limit and not raw.content.at_eof() and (chunk := await raw.content.readany()):
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)
 
 
 async def _short_body(raw: aiohttp.ClientResponse) -> bytes | None:
+    if raw.status < 400 and raw.content.is_eof():
+        return None  # it has all arrived, so the connection is kept anyway
     if (raw.content_length or 0) <= _SHORT_BODY_BYTES:
         with suppress(PageTooLargeError, *FAILURES):
             async with asyncio.timeout(_SHORT_BODY_SECONDS):
@@ -174,11 +176,11 @@ def _head(request: Request, raw: aiohttp.ClientResponse) -> Response:
         content_type=_escaped(content_type(headers.getall("Content-Type", ()))),
         location=_escaped(headers.get("Location")) if raw.status in REDIRECT_STATUSES else None,
         temporary=raw.status in TEMPORARY_STATUSES,
-        challenge=any(name in headers for name in _CHALLENGE_HEADERS),
+        challenge=any(map(headers.__contains__, _CHALLENGE_HEADERS)),
         retry_after=retry_after(headers.get("Retry-After"), headers.get("Date")),
         set_cookies=tuple(headers.getall("Set-Cookie", ())),
         headers=tuple(headers.items()) if request.keep_headers else (),
-        robots_tag="\n".join(_escaped(tag) or "" for tag in headers.getall("X-Robots-Tag", ())) or None,
+        robots_tag=_escaped("\n".join(headers.getall("X-Robots-Tag", ()))) or None,
     )
     # The browser is given the headers, and follows a Refresh itself.
     if "Refresh" in headers and raw.status == HTTPStatus.OK and "html" in head.media_type and not request.keep_headers:
