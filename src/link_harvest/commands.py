@@ -47,5 +47,17 @@ COMPARE = Command(
     "compare",
     CompareOptions,
     REPORT_OUTPUTS,
-    leading=("redirect_map", "suggest_redirects", "via_old", "assets", "old_auth", "old_header", "fail_on", "alias"),
+    leading=(
+        "urls",
+        "redirect_map",
+        "suggest_redirects",
+        "patterns",
+        "ignore_role",
+        "via_old",
+        "assets",
+        "old_auth",
+        "old_header",
+        "fail_on",
+        "alias",
+    ),
 )

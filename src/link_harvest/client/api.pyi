@@ -265,6 +265,7 @@ def compare(
     new: str | PathLike[str] | Run | RunReader,
     *,
     redirect_map_text: str | None = None,
+    urls_text: str | None = None,
     total_timeout: float | None = None,
     progress: Callable[[Progress], object] | None = None,
     user_agent: str = "link-harvest/0.1.0",
@@ -315,6 +316,9 @@ def compare(
     exclude_path: Sequence[str] = (),
     redirect_map: str | PathLike[str] | None = None,
     suggest_redirects: Literal["nginx", "apache", "netlify", "csv"] | None = None,
+    patterns: bool = False,
+    urls: Sequence[str | PathLike[str]] = (),
+    ignore_role: Sequence[Literal["page", "listing", "duplicate", "feed", "file"]] = (),
     via_old: bool = False,
     assets: bool = True,
     old_auth: str | None = None,
@@ -325,6 +329,7 @@ def compare(
 
     Args:
         redirect_map_text: A redirect map as text.
+        urls_text: Further old URLs as text, in any form that `urls` reads from a file.
         total_timeout: Raise TotalTimeoutError after this many seconds.
         progress: Called with a Progress after each URL.
         user_agent: The User-Agent header, also matched against robots.txt.
@@ -374,6 +379,9 @@ def compare(
         exclude_path: In a folder, do not read these files; written as in .gitignore.
         redirect_map: Where each old URL should lead: CSV, or Netlify's format.
         suggest_redirects: Print the suggestions as rules, instead of the report.
+        patterns: Fold the suggested rules into patterns and their exceptions.
+        urls: More old URLs: a list, or a Search Console or analytics export.
+        ignore_role: Leave out the old URLs of this role.
         via_old: After the cut-over: request the old URLs themselves.
         assets: If false: leave out OLD's images, styles, scripts and fonts, unless a link leads to them.
         old_auth: Basic authentication for OLD; auth is for NEW.
@@ -1660,6 +1668,7 @@ class AsyncClient:
         new: str | PathLike[str] | Run | RunReader,
         *,
         redirect_map_text: str | None = None,
+        urls_text: str | None = None,
         total_timeout: float | None = None,
         progress: Callable[[Progress], object] | None = None,
         user_agent: str = "link-harvest/0.1.0",
@@ -1710,6 +1719,9 @@ class AsyncClient:
         exclude_path: Sequence[str] = (),
         redirect_map: str | PathLike[str] | None = None,
         suggest_redirects: Literal["nginx", "apache", "netlify", "csv"] | None = None,
+        patterns: bool = False,
+        urls: Sequence[str | PathLike[str]] = (),
+        ignore_role: Sequence[Literal["page", "listing", "duplicate", "feed", "file"]] = (),
         via_old: bool = False,
         assets: bool = True,
         old_auth: str | None = None,
@@ -1720,6 +1732,7 @@ class AsyncClient:
 
         Args:
             redirect_map_text: A redirect map as text.
+            urls_text: Further old URLs as text, in any form that `urls` reads from a file.
             total_timeout: Raise TotalTimeoutError after this many seconds.
             progress: Called with a Progress after each URL.
             user_agent: The User-Agent header, also matched against robots.txt.
@@ -1769,6 +1782,9 @@ class AsyncClient:
             exclude_path: In a folder, do not read these files; written as in .gitignore.
             redirect_map: Where each old URL should lead: CSV, or Netlify's format.
             suggest_redirects: Print the suggestions as rules, instead of the report.
+            patterns: Fold the suggested rules into patterns and their exceptions.
+            urls: More old URLs: a list, or a Search Console or analytics export.
+            ignore_role: Leave out the old URLs of this role.
             via_old: After the cut-over: request the old URLs themselves.
             assets: If false: leave out OLD's images, styles, scripts and fonts, unless a link leads to them.
             old_auth: Basic authentication for OLD; auth is for NEW.

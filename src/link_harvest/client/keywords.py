@@ -18,6 +18,7 @@ _MEANINGS = {
     "progress": "Called with a Progress after each URL.",
     "baseline_text": "A baseline as text, such as CheckResult.baseline() returns.",
     "redirect_map_text": "A redirect map as text.",
+    "urls_text": "Further old URLs as text, in any form that `urls` reads from a file.",
     "contract": "What the kept records must hold, in addition to the expect_ keywords.",
     "config": "What to list. The keywords override it.",
 }

@@ -13,7 +13,8 @@ from markupsafe import Markup
 
 from link_harvest import urls
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.comparison import PageVerdict, Role
+from link_harvest.model.comparison import CompareSummary, PageVerdict, Role
+from link_harvest.report.comparison import visits_headline
 from link_harvest.report.data import ReportData
 from link_harvest.report.html import graph
 from link_harvest.report.html.entries import GROUPS, Entries, json_member, script_json
@@ -57,7 +58,7 @@ def html_report(report: ReportData) -> Iterator[bytes]:
     opening, _, closing = _render(
         report=report,
         move=move,
-        visits=None,
+        visits=visits_headline(report.summary) if isinstance(report.summary, CompareSummary) else None,
         old_pages=_outcomes(old_pages),
         old_urls=_outcomes(old),
         groups={group: sum(n for key, n in entries.tally.items() if key[0] == group) for group in GROUPS},
