@@ -14,6 +14,8 @@ from link_harvest.limits import MAX_PAGE_BYTES
 
 def decode(data: bytes, charset: str | None = None) -> tuple[str, str]:
     """Returns the text of any file but HTML and CSS, whose standards have their own rules, and its encoding."""
+    if not data:  # the library would log it as undecodable
+        return "", "utf-8"
     from bs4 import UnicodeDammit
     from webencodings import lookup
 
