@@ -1,12 +1,14 @@
 """Policies mark records, and the first rejection stands."""
 
+import re
+
 import pytest
 
 from link_harvest import UsageError, extract
-from link_harvest.page.policies import load_policies
+from link_harvest.page.policies import load_policies, rejected_prose_links
 from link_harvest.page.policies.accounts import is_account_route
 from support.pages import PAGE
-from support.reading import PROSE
+from support.reading import PROSE, records
 
 HTML = f"""
 <nav><a href="/">Home</a> <a href="/login">Sign in</a></nav>
@@ -140,3 +142,46 @@ def test_names_that_are_refused(policy_file):
         load_policies(["citation"])
     with pytest.raises(UsageError, match="local files are not read"):
         load_policies([str(policy_file('drop-params = "a"'))], files=False)
+
+
+def apply(*policies, html=HTML, **options):
+    return load_policies(policies, **options).records(records(html, url=PAGE), PAGE, "")
+
+
+def test_a_function_is_a_policy_in_its_place_in_the_list():
+    def no_login(link):
+        return "account" if link.raw_href == "/login" else None
+
+    found = [link.rejection for link in apply(no_login, "navigation", lambda link: link.anchor != "Home")[:3]]
+    assert [(each.policy, each.reason) for each in found] == [
+        ("function", "rejected"),
+        ("no_login", "account"),
+        ("navigation", "outside-navigation"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [(lambda link: re.search("/", link.raw_href), r"returned <re.Match.*bool"), (lambda link: link.url, "raised Attr")],
+)
+def test_a_faulty_function_ends_the_call(function, message):
+    with pytest.raises(UsageError, match=message):
+        apply(function)
+
+
+def test_internal_hosts_are_internal_before_any_rule():
+    html = "<a href=//docs.example.com/>a</a><a href=//example.com.test/>b</a><a href=mailto:a@docs.example.com>c</a>"
+    found = apply("crawl-queue", html=html, internal_hosts=["*.Example.com"])
+    assert [(link.internal, not link.rejection) for link in found] == [(True, True), (False, False), (None, False)]
+
+
+@pytest.mark.parametrize(
+    ("html", "count"),
+    [
+        (f"<main><p>{PROSE * 9}</main><div class=comments><p>I have read <a href=a>this</a> and I disagree.</div>", 1),
+        (f"<main><p>{PROSE} See <a href=b>b</a>.</main><aside><p>I have read <a href=a>this</a> and I disagree.", 0),
+        (f"<nav><a href=a>A</a></nav><p>{PROSE * 9}<footer>Use of this site is under our <a href=t>terms</a>.", 0),
+    ],
+)
+def test_prose_links_are_counted_only_where_there_is_no_citation(html, count):
+    assert rejected_prose_links(apply("citations", html=html)) == count

@@ -5,8 +5,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from link_harvest.page.layout.traits import (
+    ADVERT,
     ASIDE,
     BODY,
+    BYLINE,
     CAPTION,
     CARD,
     CLUTTER,
@@ -14,8 +16,12 @@ from link_harvest.page.layout.traits import (
     FOOTER,
     HEADER,
     NAV,
+    PROMOTION,
     PUBLISHED,
     REFERENCES,
+    RELATED,
+    SHARE,
+    TAGS,
     TITLE,
 )
 
@@ -28,6 +34,7 @@ def _index(words_by_traits: dict[int, str]) -> dict[str, int]:
     return index
 
 
+_AROUND_ARTICLE = CLUTTER | PUBLISHED
 # One word of a name, or two neighbours written as one: `side-bar` is `sidebar`.
 _WORDS = _index(
     {
@@ -36,12 +43,17 @@ _WORDS = _index(
         FOOTER: "bottombar",
         ASIDE: "aside rail sidebar sidecol sidecolumn sidepanel widgetarea",
         COMMENTS: "comment commentlist commentform commenting replies",
-        CLUTTER: "ad ads cta banner modal popup overlay toolbar tools actions print cookie cookies consent gdpr login "
-        "signup tooltip popover hovercard rollover editsection catlinks disclaimer",
-        CLUTTER | PUBLISHED: "author authors authorbox authorbio tags taglist tagcloud taglinks meta metadata postmeta "
-        "bio dateline timestamp credit credits follow subscribe subscription morestories morefrom morenews moreon "
-        "morearticles morelink readmore readnext readalso mostread mostviewed nextpost prevpost previouspost "
-        "nextarticle nextstory upnext",
+        CLUTTER: "banner modal popup overlay toolbar tools actions print cookie cookies consent gdpr login "
+        "tooltip popover hovercard rollover editsection disclaimer",
+        CLUTTER | ADVERT: "ad ads",
+        CLUTTER | PROMOTION: "cta signup",
+        CLUTTER | TAGS: "catlinks",
+        _AROUND_ARTICLE: "credit credits",
+        _AROUND_ARTICLE | BYLINE: "author authors authorbox authorbio meta metadata postmeta bio dateline timestamp",
+        _AROUND_ARTICLE | TAGS: "tags taglist tagcloud taglinks",
+        _AROUND_ARTICLE | PROMOTION: "follow subscribe subscription",
+        _AROUND_ARTICLE | RELATED: "morestories morefrom morenews moreon morearticles morelink readmore readnext "
+        "readalso mostread mostviewed nextpost prevpost previouspost nextarticle nextstory upnext",
         BODY: "articlebody articlecontent articletext entrybody entrycontent entrytext postbody postcontent posttext "
         "storybody storycontent storytext blogbody blogcontent",
         TITLE: "head hero",
@@ -57,9 +69,13 @@ _STARTS = _index(
         FOOTER: "colophon",
         ASIDE: "sidebar",
         COMMENTS: "comments disqus",
-        CLUTTER: "advert sponsor promo donat",
-        CLUTTER | PUBLISHED: "share sharing social byline newsletter related recommend teaser trending popular recirc "
-        "outbrain taboola categor",
+        CLUTTER | ADVERT: "advert sponsor",
+        CLUTTER | PROMOTION: "promo donat",
+        _AROUND_ARTICLE | SHARE: "share sharing social",
+        _AROUND_ARTICLE | BYLINE: "byline",
+        _AROUND_ARTICLE | PROMOTION: "newsletter",
+        _AROUND_ARTICLE | TAGS: "categor",
+        _AROUND_ARTICLE | RELATED: "related recommend teaser trending popular recirc outbrain taboola",
         TITLE: "title",
     }
 )
@@ -97,6 +113,11 @@ def traits_of_names(names: str) -> int:
     return _traits_of_names(names[:_MAX_NAMES])
 
 
+def words_of_name(name: str) -> list[str]:
+    """Splits `side-bar`, `side_bar` or `sideBar` into lower-case words."""
+    return _WORD.findall(name) if name.islower() else [word.lower() for word in _WORD.findall(name)]
+
+
 @lru_cache(maxsize=4096)
 def _traits_of_names(names: str) -> int:
     traits = 0
@@ -108,7 +129,7 @@ def _traits_of_names(names: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _traits_of_name(name: str) -> int:
-    words = _WORD.findall(name) if name.islower() else [word.lower() for word in _WORD.findall(name)]
+    words = words_of_name(name)
     if not words or (words[0] in _MODIFIERS and len(words) > 1 and words[0] + words[1] not in _WORDS):
         return 0
     whole = "".join(words)

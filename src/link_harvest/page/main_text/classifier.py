@@ -1,15 +1,114 @@
-"""Finds the links and resources that lie outside a page's main text."""
+"""Finds the links and resources that lie outside a page's main text.
+
+The model judges prose and lists. The rules here define what its training data does not: the data's authors labelled
+text to read, so they often leave out a list of references, and say nothing about images or what a link is for.
+"""
+
+import re
 
 from link_harvest.page.layout.boxes import Layout, ReferenceSpan
-from link_harvest.page.regions.articles import PageHints, inline_clutter, is_article
+from link_harvest.page.layout.traits import BOILERPLATE, HEADING, SHARE
+from link_harvest.page.main_text.features import FeatureReader
+from link_harvest.page.main_text.labels import KINDS, detail_of, kind_of_opening
+from link_harvest.page.main_text.model import load_model
+from link_harvest.page.regions.articles import PageHints
 from link_harvest.page.regions.assignment import TextRegion
+from link_harvest.page.regions.reference_lists import reference_runs
 from link_harvest.page.resolver import Resolver
+
+_ENLARGE = re.compile(
+    r"\W*(?:(?:click|tap)(?: \w+){0,2} to )?(?:enlarge|zoom in|(?:view|see|open|show) (?:larger|full.?size))"
+    r"(?: (?:this |the )?(?:image|photo|picture|figure|version))?\W*|(?:full.?size|larger) (?:image|photo|version)",
+    re.IGNORECASE,
+)
+# A catalogue number leads to a search, while a DOI or a PMID leads to the work itself.
+_CATALOGUE = r"(?:ISBN|ISSN|OCLC|LCCN)(?:-1[03])?:? ?"
+_CATALOGUE_NUMBER = re.compile(rf"{_CATALOGUE}\d[\d ‐-]{{5,}}[\dXx]")
+_CATALOGUE_NAME = re.compile(rf"{_CATALOGUE}$")
+_IDENTIFIER_NAMES = frozenset(
+    ("isbn", "issn", "oclc", "lccn", "doi", "pmid", "pmc", "arxiv", "bibcode", "s2cid", "jstor", "hdl", "ssrn")
+)
+_IDENTIFIER_VALUE = re.compile(r":? ?\S{0,12}\d")
+_MAX_LABEL = 40  # characters
 
 
 def find_boilerplate(
     layout: Layout, regions: list[TextRegion], hints: PageHints, resolver: Resolver
 ) -> dict[ReferenceSpan, str | None]:
     """Returns the links and resources outside the main text, each with what it is instead, if that is known."""
-    inline = inline_clutter(layout, hints.clutter, is_article(layout, hints), resolver.leaves_site)
-    refs = [*layout.refs, *filter(None, layout.resources.values())]
-    return {ref: None for ref in refs if ref in inline or not regions[ref.run].in_content}
+    if not layout.runs:
+        return {}
+    features, model = FeatureReader(layout, regions, hints, resolver), load_model()
+    page_leaves = model.narrow(model.all_leaves, features.of_page())
+    kinds = _kinds_of_runs(layout)
+    in_main = features.in_main
+    references = reference_runs(layout, in_main)
+    outside: dict[ReferenceSpan, str | None] = {}
+    unjudged = [ref for ref in layout.resources.values() if ref]
+    kept_runs: dict[int, bool] = {}  # whether the model kept any link of a run
+    described = block_leaves = -1
+    for ref in layout.refs:
+        index = _first_run_with_text(layout, ref) if ref.last_run > ref.run else ref.run
+        if features.is_menu_item[index]:
+            outside[ref] = detail_of(kinds[index]) if kinds[index] else None
+        elif "=http" in (href := ref.element.attr("href") or "") and resolver.passes_site_on(href):
+            outside[ref] = detail_of(SHARE)
+        elif control := _control(layout, ref):
+            outside[ref] = detail_of(kinds[index]) or control
+        elif ref.start == ref.end or (href.startswith("#") and not href.startswith(("#/", "#!"))):
+            unjudged.append(ref)
+        elif index not in references:
+            if index != described:
+                block, block_kinds = features.of_block(index)
+                described, block_leaves = index, model.narrow(page_leaves, block)
+            link, link_kinds = features.of_link(ref, index)
+            is_kept = model.score(model.narrow(block_leaves, link)) > 0
+            kept_runs[index] = is_kept or kept_runs.get(index, False)
+            if not is_kept:
+                outside[ref] = detail_of(block_kinds | link_kinds)
+    for ref in unjudged:
+        if not kept_runs.get(ref.run, in_main[ref.run]):
+            outside[ref] = detail_of(kinds[ref.run])
+    return outside
+
+
+def _kinds_of_runs(layout: Layout) -> list[int]:
+    """Returns, for each run, the kinds of boilerplate that the boxes around it are named or headed as."""
+    kinds = [0] * len(layout.runs)
+    for box in layout.named:
+        if box.traits & BOILERPLATE and box.stop_run > box.first_run:
+            first, found = layout.runs[box.first_run], box.traits & KINDS
+            if first.box.traits & HEADING:
+                found |= kind_of_opening(layout.text[first.start : min(first.end, first.start + _MAX_LABEL)].lower())
+            if found:
+                kinds[box.first_run : box.stop_run] = [kinds[box.first_run] | found] * len(box.runs)
+    return kinds
+
+
+def _first_run_with_text(layout: Layout, ref: ReferenceSpan) -> int:
+    """A link around a whole card begins with an empty run."""
+    runs, index = layout.runs, ref.run
+    while index < ref.last_run - 1 and runs[index].start == runs[index].end and not ref.holds_links:
+        index += 1
+    return index
+
+
+def _control(layout: Layout, ref: ReferenceSpan) -> str | None:
+    """Names a link that cites nothing wherever it stands: a picture, "Enlarge", or the lookup of an ISBN."""
+    if ref.end - ref.start > _MAX_LABEL:
+        return None
+    text = layout.text
+    anchor = text[ref.start : ref.end].strip()
+    if not anchor:
+        link = ref.element
+        return (
+            "image"
+            if link.tag == "a" and (link.attr("title") or link.attr("aria-label") or link.select_one("*"))
+            else None
+        )
+    if _ENLARGE.fullmatch(anchor):
+        return "image"
+    if anchor.lower() in _IDENTIFIER_NAMES:
+        return "identifier lookup" if _IDENTIFIER_VALUE.match(text, ref.end) else None
+    name = _CATALOGUE_NAME.search(text, max(ref.start - 10, 0), ref.start) if anchor[0].isdigit() else None
+    return "identifier lookup" if _CATALOGUE_NUMBER.fullmatch(name[0] + anchor if name else anchor) else None

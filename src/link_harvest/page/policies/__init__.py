@@ -2,6 +2,6 @@
 
 from link_harvest.page.policies.built_in import rejected_prose_links
 from link_harvest.page.policies.loading import load_policies
-from link_harvest.page.policies.rules import Policies, PolicyFunction
+from link_harvest.page.policies.rules import Policies
 
-__all__ = ["Policies", "PolicyFunction", "load_policies", "rejected_prose_links"]
+__all__ = ["Policies", "load_policies", "rejected_prose_links"]

@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 
 from link_harvest.errors import UsageError
+from link_harvest.model.records import PolicyFunction
 from link_harvest.options.resolving import nearest
 from link_harvest.page.policies.built_in import BUILT_IN, WITHIN
-from link_harvest.page.policies.rules import Policies, Policy, PolicyFunction
+from link_harvest.page.policies.rules import Policies, Policy
 
 _TAKEN_NAMES = (*BUILT_IN, WITHIN.name, "syntax")
 

@@ -6,12 +6,10 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.errors import UsageError
-from link_harvest.model.records import LinkRecord, Occurrence, Rejection
+from link_harvest.model.records import LinkRecord, Occurrence, PolicyFunction, Rejection
 
 # Given an occurrence and its page's URL, whether to reject it. Picklable, since policies travel to workers.
 Predicate = Callable[[Occurrence, str | None], bool]
-# A user's policy: True or None keeps the record, False rejects it, and a string rejects it with that reason.
-PolicyFunction = Callable[[LinkRecord], bool | str | None]
 
 OUTSIDE_MAIN = "outside-main"  # the one reason that needs the main-text model, and that has a detail
 

@@ -1,1 +1,1 @@
-"""Divides a page into regions, and finds its main text."""
+"""Divides a page into regions by rules. The main-text model reads them, and never changes them."""

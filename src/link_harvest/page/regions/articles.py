@@ -1,21 +1,17 @@
-"""Detects articles (as opposed to manuals, indexes and product lists), and their inline boilerplate."""
+"""Detects articles, as opposed to manuals, indexes and product lists."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from turbohtml import Document, Element
 
-from link_harvest.page.layout.boxes import Layout, ReferenceSpan
-from link_harvest.page.layout.class_names import traits_of_names
-from link_harvest.page.layout.traits import CLUTTER, COMMENTS, FOOTER, NAV, PUBLISHED
+from link_harvest.page.layout.boxes import Layout
+from link_harvest.page.layout.traits import COMMENTS, FOOTER, NAV, PUBLISHED
 from link_harvest.page.resolver import Resolver
 
 # Types of schema.org. Its plain `Article` is also what encyclopedias and manuals call their pages.
 _ARTICLE_TYPES = ("NewsArticle", "BlogPosting")
 _MAX_MENU = 5000  # characters
-_MIN_PROSE = 60  # characters outside links
-_INDEX_OF_STORIES = re.compile(r"/(?:authors?|autor|auteur|profile|staff|tags?|categor(?:y|ies|ia|ie)|topics?)/")
 
 
 class PageHints(NamedTuple):
@@ -23,21 +19,23 @@ class PageHints(NamedTuple):
 
     declares_article: bool
     has_share_link: bool
-    clutter: dict[Element, bool]
-    leaves_site: Callable[[str], bool]
+    span_classes: dict[Element, str]  # for each link, those of the nearest `span` around it; only the model needs them
 
 
 def read_hints(tree: Document, resolver: Resolver, *, main_text: bool) -> PageHints:
-    sharing = share_buttons(tree, resolver)
-    clutter = sharing | wrapped_clutter(tree) if main_text else {}
-    return PageHints(says_it_is_an_article(tree), bool(sharing), clutter, resolver.leaves_site)
+    declares_article = _declares_article(tree)
+    has_share_link = not declares_article and any(
+        resolver.passes_site_on(link.attr("href") or "") for link in tree.select("a[href*='=http']")
+    )
+    spans = ((link, link.closest("span[class]")) for link in tree.select("span[class] a")) if main_text else ()
+    return PageHints(declares_article, has_share_link, {link: span.attr("class") or "" for link, span in spans if span})
 
 
 def is_article(layout: Layout, hints: PageHints) -> bool:
-    return hints.declares_article or looks_like_an_article(layout, hints.has_share_link)
+    return hints.declares_article or _looks_like_article(layout, hints.has_share_link)
 
 
-def says_it_is_an_article(tree: Document) -> bool:
+def _declares_article(tree: Document) -> bool:
     """Reads Open Graph, JSON-LD and microdata. Call it while the scripts still have their text."""
     for meta in tree.iter_elements("meta"):
         name = (meta.attr("property") or meta.attr("name") or "").lower()
@@ -60,7 +58,7 @@ def _json_ld_types(tree: Document) -> Iterator[str]:
             pending.append(item.get("@graph"))
 
 
-def looks_like_an_article(layout: Layout, has_share_link: bool) -> bool:
+def _looks_like_article(layout: Layout, has_share_link: bool) -> bool:
     """Whether the page has two of a byline, a share bar, a tag list, comments..."""
     kinds: set[str | None] = set()
     menu_stop = 0
@@ -70,53 +68,3 @@ def looks_like_an_article(layout: Layout, has_share_link: bool) -> bool:
         if box.traits & (PUBLISHED | COMMENTS) and box.index >= menu_stop and not box.traits & NAV:
             kinds.add(box.element.attr("class"))
     return len(kinds) + has_share_link > 1
-
-
-def wrapped_clutter(tree: Document) -> dict[Element, bool]:
-    """The links in a `span` so named, each with whether it follows another, as in a card that opens over a sentence."""
-    clutter = {}
-    seen = set()
-    for link in tree.select("span[class] a"):
-        span = link.closest("span[class]")
-        if span and _is_clutter(span):
-            clutter[link] = span in seen
-            seen.add(span)
-    return clutter
-
-
-def share_buttons(tree: Document, resolver: Resolver) -> dict[Element, bool]:
-    """Finds share buttons by their URLs, in the form that `wrapped_clutter` gives."""
-    links = tree.select("a[href*='=http']")
-    return {link: False for link in links if resolver.passes_site_on(link.attr("href") or "")}
-
-
-def mark_inline_clutter(
-    layout: Layout, wrapped: dict[Element, bool], is_article: bool, leaves_site: Callable[[str], bool]
-) -> None:
-    for ref in inline_clutter(layout, wrapped, is_article, leaves_site):
-        setattr(ref, "is_clutter", True)  # noqa: B010
-
-
-def inline_clutter(
-    layout: Layout, wrapped: dict[Element, bool], is_article: bool, leaves_site: Callable[[str], bool]
-) -> set[ReferenceSpan]:
-    """In a sentence of the text, a link belongs to the text whatever its name."""
-    found = set()
-    for ref in layout.refs if wrapped or is_article else ():
-        link = ref.element
-        if link in wrapped or (is_article and (_is_clutter(link) or _names_author_or_tag(link, leaves_site))):
-            run = layout.runs[ref.run]
-            if wrapped.get(link) or run.end - run.start - run.linked < _MIN_PROSE:
-                found.add(ref)
-    return found
-
-
-def _is_clutter(element: Element) -> bool:
-    return bool(traits_of_names(element.attr("class") or "") & (CLUTTER | COMMENTS))
-
-
-def _names_author_or_tag(link: Element, leaves_site: Callable[[str], bool]) -> bool:
-    if not {"author", "tag"}.isdisjoint((link.attr("rel") or "").lower().split()):
-        return True
-    href = link.attr("href") or ""
-    return bool(_INDEX_OF_STORIES.search(href)) and not leaves_site(href)

@@ -1,6 +1,5 @@
-"""Gives each run of text its region, and says whether it is main text."""
+"""Gives each run of text its region."""
 
-from collections.abc import Callable
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -10,13 +9,11 @@ from link_harvest.page.layout.boxes import Box, Layout
 from link_harvest.page.regions.articles import PageHints, is_article
 from link_harvest.page.regions.content import find_core, prose_lengths, widen_core
 from link_harvest.page.regions.margins import content_span, margin_regions
-from link_harvest.page.regions.reference_lists import opens_with_sources, sources_after
-from link_harvest.page.regions.teasers import asides_of_article, under_aside_headings
+from link_harvest.page.regions.reference_lists import opens_with_references, references_after
 
 
 class TextRegion(NamedTuple):
     region: Region
-    in_content: bool = False
     fence: int = 0  # headings before this run belong to another part of the page
     settled: bool = False  # only a landmark further in can change the region
 
@@ -30,43 +27,34 @@ _REGIONS: dict[int, Region] = {
 _OWNS_ITS_HEADER = frozenset({"article", "aside", "nav", "li", "blockquote", "figure", "dialog", "details"})
 _MAX_LEVELS = 30
 _MIN_WRAPPER = 500  # characters
+_MAX_LEAD = 200  # characters of prose before the wrapper of the content
 
 
 def find_regions(layout: Layout, hints: PageHints) -> list[TextRegion]:
-    return assign_regions(layout, hints.leaves_site, is_article(layout, hints))
-
-
-def assign_regions(layout: Layout, leaves_site: Callable[[str], bool], is_article: bool) -> list[TextRegion]:
-    """Returns one region for each run, and corrects the traits of boxes whose names mislead.
-
-    In an article the content is the block of prose and no more. On any other page, such as a manual's or an
-    index, it is all of the main region that is not boilerplate.
-    """
-    named = layout.named
+    """Returns one region for each run, and corrects the traits of boxes whose names mislead."""
+    named, article = layout.named, is_article(layout, hints)
     mains = [box for box in named if box.traits & traits.MAIN and box.runs]
     main = max(mains, key=lambda box: box.size, default=None)
     _demote_local_headers(layout, named, main)
     _unmark_quotations(layout, named)
-    prose = prose_lengths(layout) if is_article or not main else []
+    _unmark_misnamed(layout, main or layout.boxes[0])
+    prose = prose_lengths(layout) if article or not main else []
     core = _plausible_core(find_core(layout, prose), main) if prose else None
     _unmark_wrappers(named, core, main or layout.boxes[0])
     boilerplate = [box for box in named if box.traits & traits.BOILERPLATE]
     excluded = nesting_counts(boilerplate, len(layout.runs)) if prose else []
     root = widen_core(layout, core, prose, excluded) if core else None
-    span = main.runs if main else content_span(layout, root, prose, excluded, is_article)
-    own = root.runs if root and is_article else span
+    span = main.runs if main else content_span(layout, root, prose, excluded, article)
 
-    beside_content = TextRegion("main", settled=bool(main))
-    regions = [TextRegion("other")] * span.start + [beside_content] * len(span)
+    content = TextRegion("main", settled=bool(main))
+    regions = [TextRegion("other")] * span.start + [content] * len(span)
     regions += [TextRegion("other", fence=span.stop)] * (len(layout.runs) - span.stop)
     for index, region in () if main else margin_regions(layout, span, root):
         regions[index] = TextRegion(region, fence=regions[index].fence)
-    _fill(regions, own, beside_content._replace(in_content=True))
-    asides = asides_of_article(layout, own, leaves_site) if root and is_article else under_aside_headings(layout, own)
-    for index in asides:
-        regions[index] = beside_content
-    for index in sources_after(layout, root) if root and is_article else ():
-        regions[index] = beside_content._replace(in_content=True)
+    if root and article:
+        _fill(regions, root.runs, content)
+        for index in references_after(layout, root):
+            regions[index] = content
     for box in boilerplate:
         if box.stop_run > box.first_run:
             around = regions[box.first_run]
@@ -101,6 +89,21 @@ def _plausible_core(core: Box | None, main: Box | None) -> Box | None:
     return core
 
 
+def _unmark_misnamed(layout: Layout, main: Box) -> None:
+    """A class or id cannot make boilerplate of the block with most of the text, where the page's prose begins."""
+    prose: list[int] = []
+    for box in layout.named:
+        if 2 * box.size > main.size and box.traits & traits.BOILERPLATE and not box.traits & traits.LANDMARK:
+            prose = prose or prose_lengths(layout)
+            inside = sum(prose[box.first_run : box.stop_run])
+            if box.traits & (traits.COMMENTS | traits.FOOTER):  # these can be longer than what they follow
+                is_first = any(title.tag == "h1" and title.first_run in box.runs for title in layout.headings)
+            else:
+                is_first = sum(prose[main.first_run : box.first_run]) < min(inside / 4, _MAX_LEAD)
+            if is_first and 2 * inside > sum(prose[main.first_run : main.stop_run]):
+                box.traits &= ~traits.BOILERPLATE
+
+
 def _unmark_wrappers(named: list[Box], core: Box | None, main: Box) -> None:
     """What holds the content is not boilerplate, whatever its name."""
     wrappers = [*main.lineage(), *(core.lineage() if core else ())]
@@ -132,7 +135,7 @@ def _demote_local_headers(layout: Layout, named: list[Box], main: Box | None) ->
             )
             if owner or is_title:
                 box.traits &= ~(traits.HEADER | traits.FOOTER | traits.LANDMARK)
-                is_own = (owner and owner.tag == "blockquote") or opens_with_sources(layout, box)
+                is_own = (owner and owner.tag == "blockquote") or opens_with_references(layout, box)
                 box.traits |= 0 if is_own else traits.CLUTTER
 
 

@@ -5,58 +5,90 @@ from collections.abc import Iterator
 from itertools import islice
 
 from link_harvest.page.layout.boxes import Box, Layout, TextRun
-from link_harvest.page.layout.traits import HEADING, MAIN, REFERENCES
+from link_harvest.page.layout.traits import CAPTION, HEADING, MAIN, REFERENCES
 
 _CITED = (
-    r"references?|sources?|bibliography|(?:foot|end)?notes|citations|works cited|further reading"
-    r"|quellen?|literatur|einzelnachweise|références|fuentes?"
+    r"(?:normative |informative )?references?|sources?|bibliography|(?:foot|end)?notes|citations|works cited"
+    r"|further reading|quellen?|literatur|einzelnachweise|références|bibliographie|fuentes?|referencias|bibliografía"
+    r"|referências|bibliografia|bronnen|przypisy|примечания|литература|источники|参考文献|脚注|出典"
 )
-# Within the text these lead to sources too. Outside it they as often head a sidebar or a footer's column.
-_SUGGESTED = r"further information|see also|(?:external |useful )?links|resources|next steps|via"
-_LABEL_END = r"(?: (?:and|&) [\w ]{1,20})?(?: ?\[\w+\])?\W{0,2}(?::|$)"
-SOURCES_LABEL = re.compile(rf"\W*(?:{_CITED}|{_SUGGESTED}){_LABEL_END}", re.IGNORECASE)
-_CITED_LABEL = re.compile(rf"\W*(?:{_CITED}){_LABEL_END}", re.IGNORECASE)
+# Within the main region these lead to sources too. Outside it they as often head a sidebar or a footer's column.
+_SUGGESTED = r"further information|see also|external links|weblinks|liens externes|enlaces externos"
+# "7. References and notes [edit]"
+_LABEL = r"[\W\d]*(?:{})(?: (?:and|&|et|y|und) [\w ]{{1,20}})?(?: ?\[[\w |]+\])?\W{{0,3}}"
+_CITED_LABEL = re.compile(_LABEL.format(_CITED), re.IGNORECASE)
+_ANY_LABEL = re.compile(_LABEL.format(f"{_CITED}|{_SUGGESTED}"), re.IGNORECASE)
+_SOURCE_LINE = re.compile(rf"\W*(?:{_CITED}) ?:", re.IGNORECASE)
+_LISTS = ("ol", "ul", "dl", "table")
 _MAX_LABEL = 60  # characters
-_MAX_WRAPPERS = 4  # between the text and the block that also holds its sources
+_MAX_WRAPPERS = 4  # between the text and the block that also holds its references
 
 
-def runs_named_as_sources(layout: Layout) -> set[int]:
-    runs: set[int] = set()
-    for box in layout.boxes:
-        if box.traits & REFERENCES and box.first_run not in runs:
-            runs.update(range(box.first_run, box.stop_run))
-    return runs
+def opens_with_references(layout: Layout, box: Box) -> bool:
+    return box.stop_run > box.first_run and _is_label(layout, layout.runs[box.first_run], _CITED_LABEL)
 
 
-def opens_with_sources(layout: Layout, box: Box) -> bool:
-    return box.stop_run > box.first_run and _heads_sources(layout, layout.runs[box.first_run])
-
-
-def sources_after(layout: Layout, text: Box) -> Iterator[int]:
-    """Yields the runs that list an article's sources below the block of its prose."""
+def references_after(layout: Layout, text: Box) -> Iterator[int]:
+    """Yields the runs that list an article's references below the block of its prose."""
     around = list(islice(text.lineage(), _MAX_WRAPPERS))
     whole = next((box for box in around if box.tag == "article" or box.traits & MAIN), around[-1])
-    named = runs_named_as_sources(layout) if whole.stop_run > text.stop_run else set()
+    return _listed(layout, range(text.stop_run, whole.stop_run), layout.boxes[text.stop : whole.stop], _CITED_LABEL)
+
+
+def reference_runs(layout: Layout, in_main: list[bool]) -> set[int]:
+    """Returns the runs of the main region that list references, or that begin as "Source:" does."""
+    found = {index for index in _listed(layout, range(len(in_main)), layout.boxes, _ANY_LABEL) if in_main[index]}
+    for index, run in enumerate(layout.runs):
+        is_text = run.linked and in_main[index] and not run.box.traits & CAPTION
+        if is_text and _SOURCE_LINE.match(layout.text, run.start, run.start + _MAX_LABEL):
+            found.add(index)
+    return found
+
+
+def _listed(layout: Layout, runs: range, boxes: list[Box], label: re.Pattern[str]) -> Iterator[int]:
+    """Yields those of the runs that are in a box named as references, or under a label such as "References"."""
     stop = 0
-    for index in range(text.stop_run, whole.stop_run):
-        run = layout.runs[index]
-        if _heads_sources(layout, run):
-            stop = _end_of_list(layout, index)
-        elif run.box.traits & HEADING:
-            stop = 0
-        if index < stop or index in named:
-            yield index
+    for box in boxes:
+        if box.traits & REFERENCES and box.stop_run > stop:
+            yield from box.runs
+            stop = box.stop_run
+    stop = 0
+    for index in runs:
+        if index >= stop and _is_label(layout, layout.runs[index], label):
+            stop = min(_end_of_section(layout, index), runs.stop)
+            yield from range(index, stop)
 
 
-def _heads_sources(layout: Layout, run: TextRun) -> bool:
-    return not run.linked and run.end - run.start <= _MAX_LABEL and bool(_CITED_LABEL.fullmatch(layout.text_of(run)))
+def _is_label(layout: Layout, run: TextRun, label: re.Pattern[str]) -> bool:
+    if run.end - run.start > _MAX_LABEL or (run.linked and not run.box.traits & HEADING):
+        return False
+    return bool(label.fullmatch(layout.text, run.start, run.end))
 
 
-def _end_of_list(layout: Layout, label: int) -> int:
-    """Returns the end of the list after the label; with no list, that of the block that holds the label."""
-    if label + 1 == len(layout.runs):
-        return label
-    for box in layout.runs[label + 1].box.lineage():
-        if box.first_run <= label or box.tag in ("ol", "ul", "dl"):
-            return box.stop_run
-    return label
+def _end_of_section(layout: Layout, label: int) -> int:
+    """Returns the run after what a label introduces: a list or paragraphs, and those of each subheading."""
+    runs, heading = layout.runs, layout.runs[label].box
+    if heading.tag in ("th", "td"):  # a column called "Notes" or "Source"
+        return label + 1
+    # The heading may share a wrapper with an edit link.
+    holders = (box for box in heading.lineage() if box.stop_run > label + 1 and not _wraps_heading(layout, box, label))
+    stop = next(holders, heading).stop_run
+    index, after_list = label + 1, False
+    while index < stop:
+        box = runs[index].box
+        inner = [outer for outer in islice(box.lineage(), 2 * _MAX_WRAPPERS) if outer.first_run > label]
+        if box.traits & HEADING:
+            if not heading.traits & HEADING or box.tag <= heading.tag:
+                break
+            after_list = False
+        elif lists := [outer for outer in inner if outer.tag in _LISTS]:
+            index, after_list = max(lists[-1].stop_run - 1, index), True
+        elif after_list and runs[index].linked:
+            break
+        index += 1
+    return index
+
+
+def _wraps_heading(layout: Layout, box: Box, label: int) -> bool:
+    rest = layout.text[layout.runs[label].end : min(box.end, layout.runs[label].end + _MAX_LABEL)].strip()
+    return rest[:1] in ("", "[", "#", "¶") and len(rest) < _MAX_LABEL // 2 and not rest[1:2].isdigit()
