@@ -20,10 +20,13 @@ def resolve_source_links(links: list[Occurrence], source: SourceFacts, url: str,
 
 
 def _resolve(link: Occurrence, file: Path, repository: Repository, *, is_html: bool) -> None:
-    found = repository.tree.resolve(file, link.raw_href, link.attribute, is_html=is_html)
+    attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
+    found = repository.tree.resolve(file, link.raw_href, attribute, is_html=is_html)
     is_inside = found.path is not None and found.path.is_relative_to(repository.root)
     if not found.judged:
         link.resolved_url, link.internal, link.syntax = None, None, "no-base"
+    elif found.url:
+        link.resolved_url, link.internal, link.syntax = found.url, False, None
     elif found.exists and not is_inside:
         link.resolved_url = link.syntax = None  # it works, and the repository has no URL for it
     elif found.path is not None:

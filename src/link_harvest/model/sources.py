@@ -22,6 +22,7 @@ class Dialect(msgspec.Struct, frozen=True, kw_only=True):
     extensions: frozenset[MarkdownExtension] = frozenset({"admonitions", "directives", "templates"})
     heading_ids: HeadingIdRule = "github"
     exact_ids: bool = True  # False if the site has its own rule for the punctuation in a heading's id
+    preprocessed: bool = False  # whether the site runs code of its own on the text, which may add ids
     undefined_references: bool = False  # whether `[text][label]` with no definition gets a record
 
     @classmethod

@@ -147,7 +147,7 @@ def test_a_site_and_its_markdown_each_keep_their_root(tmp_path):
 def test_what_a_repository_does_not_mean_as_its_own_files(tmp_path):
     repository(tmp_path, {
         "README.md": "[a](guide) [b]({{site.url}}/x)",
-        "mkdocs.yml": "",
+        "zensical.toml": "",
         "docs/index.md": "[a](/img/logo.svg) [b](../api/) [c](label) [d](gone.md) [e](/docs/lost.md) [f](#no)",
         "templates/base.html": '<a href="{{ url }}">a</a> <link rel=stylesheet href=/static/a.css>',
         "app/public/index.html": "<div id=root></div><script src=/main.js></script>",
@@ -181,9 +181,9 @@ def test_a_dotted_name_in_a_generators_source_is_a_label_and_no_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "pages"), [("config.toml", "content"), ("hugo.yaml", "content"), ("docs/_sidebar.md", "docs")]
+    ("settings", "pages"), [("astro.config.ts", "src"), ("docs/_quarto.yml", "docs"), ("docs/_sidebar.md", "docs")]
 )
-def test_a_generators_sources_are_known_by_its_settings(tmp_path, settings, pages):
+def test_the_sources_of_a_generator_with_no_profile_are_known_by_its_settings(tmp_path, settings, pages):
     repository(tmp_path, {settings: "", f"{pages}/a.md": "[a](../built/)", "notes/a.md": "[a](../gone/)"})
     assert found(check(".")) == ["broken /gone/"]
 

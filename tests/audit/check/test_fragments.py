@@ -91,7 +91,7 @@ def test_the_ids_of_a_page_that_a_generator_fills_in_are_not_known(tmp_path, tex
 
 def test_a_generator_may_punctuate_its_ids_otherwise(tmp_path):
     page = "# In / out\n\n# Usage\n\n# Usage\n\n[a](#in-out) [b](#usage_1) [c](#usage_2)"
-    write_tree(tmp_path, {"mkdocs.yml": "", "docs/a.md": page, "b.md": page})
+    write_tree(tmp_path, {"zensical.toml": "", "docs/a.md": page, "b.md": page})
     missing = ["/b.md#in-out", "/b.md#usage_1", "/b.md#usage_2", "/docs/a.md#usage_2"]
     assert found(check(tmp_path)) == [f"missing-fragment {url}" for url in missing]
 

@@ -204,7 +204,11 @@ def _read_home(folder: Folder) -> Document | None:
 
     body = folder.respond(Request(folder.site_url, any_body)).body
     try:
-        return read_document(body, ParseOptions(types=frozenset(LINK_TYPES))) if body else None
+        return (
+            read_document(body, ParseOptions(types=frozenset(LINK_TYPES), stage="references", for_run=False))
+            if body
+            else None
+        )
     except PageTooLargeError:
         return None
 

@@ -157,7 +157,7 @@ def _directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     )
     if kind == "code" or (kind == "unknown" and not in_colons):
         return True
-    token.type = "directive"
+    token.type, token.content, last = "directive", "", start + 1 + token.content.count("\n")
     links = list(directive_links(name, argument, options))
     if kind == "toctree":
         links += toctree_links(list(enumerate(lines, 1))[skipped:], has_globs="glob" in options)
@@ -168,7 +168,7 @@ def _directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         entry.map, entry.meta = [start + link.line, start + link.line + 1], {"link": link}
     if kind != "toctree":
         state.push("directive_open", "div", 1)
-        outer, state.lineMax = state.lineMax, start + 1 + token.content.count("\n")
+        outer, state.lineMax = state.lineMax, last
         state.md.block.tokenize(state, start + 1 + skipped, state.lineMax)
         state.lineMax, state.line = outer, after
         state.push("directive_close", "div", -1)

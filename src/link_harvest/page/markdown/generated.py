@@ -7,8 +7,10 @@ from markdown_it.token import Token
 
 from link_harvest.page.sources.directives import content_of
 
-# `{#id}`, `{: #id .class }` and `{/* #id */}` after a heading or a phrase; `(id)=` before one.
-_DECLARED_ID = re.compile(r"\{[^{}#\n]{0,100}+#([\w.:-]{1,200}+)[^{}\n]{0,100}+\}|^\(([\w.:-]{1,200}+)\)=$", re.M)
+# `{#id}`, `{: id="id" .class }` and `{/* #id */}` after a heading or a phrase; `(id)=` before one.
+_DECLARED_ID = re.compile(
+    r"""\{[^{}#\n]{0,100}?(?:#|\bid=["']?)([\w.:+-]{1,200}+)[^{}\n]{0,100}+\}|^\(([\w./:-]{1,200}+)\)=$""", re.M
+)
 _HEADING_ATTRIBUTES = re.compile(r"\s*\{:? *(?:[#.]|[\w-]+=)[^{}]*\}\s*$")
 _CHUNK_LABEL = re.compile(r"^#\| *label: *([\w.:-]+)", re.M)  # of a figure or a table in Quarto
 _INCLUSION = re.compile(
@@ -16,6 +18,8 @@ _INCLUSION = re.compile(
     r"|import .{1,200} from ['\"](?!@theme/|@docusaurus/)[^'\"]*\.mdx?['\"])",
     re.M,
 )
+# What a site's own code may replace or name: a comment, a variable, a tab.
+_PREPROCESSED = re.compile(r"<!--(?! *link-harvest)|\{\{|^ *=== ", re.M)
 _OPENS_BLOCK = re.compile(r"^[ \t]*::: +\S", re.M)
 _CLOSES_BLOCK = re.compile(r"^[ \t]*:::+ *$", re.M)
 _SHORTCODE = re.compile(r"^\{\{[<%] *(/?)([\w/-]+)", re.M)
@@ -39,6 +43,10 @@ def declares_id(heading: str) -> bool:
 
 def without_attributes(heading: str) -> str:
     return _HEADING_ATTRIBUTES.sub("", heading[:1000]).strip()
+
+
+def may_be_preprocessed(text: str) -> bool:
+    return _PREPROCESSED.search(text) is not None
 
 
 def awaits_content(blocks: Sequence[Token], *, is_sphinx: bool) -> bool:

@@ -29,7 +29,6 @@ class MarkdownTokens:
     """One file's tokens. Inline text is parsed when it is needed, so a long file's is never all in memory."""
 
     def __init__(self, text: str, dialect: Dialect, max_links: int) -> None:
-        self._dialect = dialect
         self._max_tokens = MAX_MARKDOWN_TOKENS * max(max_links, MAX_PAGE_LINKS) // MAX_PAGE_LINKS
         self._definitions: dict[str, Any] = {}
         self.blocks: list[Token] = _BoundedTokens(self._max_tokens)
@@ -39,9 +38,9 @@ class MarkdownTokens:
         parser = _parser(_BLOCK_NESTING, dialect)
         parser.block.parse(text, parser, self._definitions, self.blocks)
 
-    def spans(self, block: Token) -> Iterator[tuple[Token, int]]:
+    def spans(self, block: Token, dialect: Dialect) -> Iterator[tuple[Token, int]]:
         """The tokens of an inline block, each with its line from 0. That is exact for links, images and tags."""
-        parser = _parser(_INLINE_NESTING, self._dialect)
+        parser = _parser(_INLINE_NESTING, dialect)
         state = _OffsetState(
             block.content, parser, self._definitions, _BoundedTokens(self._max_tokens - len(self.blocks))
         )

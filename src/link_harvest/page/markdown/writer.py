@@ -6,11 +6,18 @@ from html import escape
 
 import turbohtml
 from markdown_it.token import Token
+from msgspec.structs import replace
 
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.sources import GITHUB_ID_PREFIX, Dialect
 from link_harvest.page.markdown.components import Components
-from link_harvest.page.markdown.generated import awaits_content, declared_ids, declares_id, without_attributes
+from link_harvest.page.markdown.generated import (
+    awaits_content,
+    declared_ids,
+    declares_id,
+    may_be_preprocessed,
+    without_attributes,
+)
 from link_harvest.page.markdown.syntax import MarkdownTokens
 from link_harvest.page.sources.conversion import ConvertedPage, escaped, is_bare_url, link_html
 from link_harvest.page.sources.heading_ids import HeadingIds
@@ -54,12 +61,15 @@ class HtmlWriter:
         for name in declared_ids(source.blocks):
             self._further_ids += self._generator_ids.declared(name)
         self._awaits_content |= awaits_content(source.blocks, is_sphinx=self._dialect.generator == "sphinx")
+        self._awaits_content |= self._dialect.preprocessed and may_be_preprocessed(text)
+        # Text that a generator inserts may define references.
+        dialect = replace(self._dialect, undefined_references=False) if self._awaits_content else self._dialect
         parent = ""
         for token in source.blocks:
             if token.map and token.type != "footnote_reference_open":
                 self._write("\n" * (first_line + token.map[0] - self._line))
             if token.type == "inline":
-                self._inline(token, ((span, first_line + line) for span, line in source.spans(token)), parent)
+                self._inline(token, ((span, first_line + line) for span, line in source.spans(token, dialect)), parent)
             else:
                 self._block(token)
             parent = token.tag
@@ -110,19 +120,23 @@ class HtmlWriter:
             spans = list(spans)
             self._name(parent, block.content, [span for span, _ in spans])
         is_prose = False  # within a bare URL that is no link
+        previous = block
         for token, line in spans:
             if line > self._line:  # line ends within code or a link's title are not in the HTML
                 self._write("<!--" + "\n" * (line - self._line) + "-->")
             if token.type == "html_inline":
                 self._write(self._raw(token.content, block.content))
-            elif token.type == "link_open" and token.info == "auto" and not is_bare_url(str(token.attrs["href"])):
+            elif token.type == "link_open" and _is_prose(token, block):
                 is_prose = True
             elif token.type == "link_close" and is_prose:
                 is_prose = False
             else:
+                if token.type == "link_close" and previous.type == "link_open" and self._dialect.generator == "sphinx":
+                    self._write(escaped(str(previous.attrs["href"])))  # MyST fills in the target's title
                 if token.attrs and self._dialect.generator:
                     self._own_links.add((self._line + 1, str(token.attrs.get("href", token.attrs.get("src")))))
                 self._write(_span(token))
+            previous = token
 
     def _name(self, tag: str, source: str, spans: list[Token]) -> None:
         """Opens a heading, and notes each id that it will have."""
@@ -142,6 +156,11 @@ class HtmlWriter:
         if tag == "h1" and self._title is None:
             self._title = " ".join(text.split()) or None
         return (GITHUB_ID_PREFIX if self._dialect.generator else "") + self._github_ids.next(text)[0]
+
+
+def _is_prose(link: Token, block: Token) -> bool:
+    is_bare = link.info == "auto" and block.content[link.meta["offset"]] != "<"
+    return is_bare and not is_bare_url(str(link.attrs["href"]))
 
 
 def _span(token: Token) -> str:

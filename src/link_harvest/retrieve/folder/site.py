@@ -122,9 +122,18 @@ class Folder:
 
     @property
     def has_catch_all(self) -> bool:
-        """Whether `_redirects` serves a page for any path, so that a missing one can only show as a soft 404."""
+        """Whether `_redirects` hides missing pages, so that they can only show as soft 404s.
+
+        Serving the home page at every path does not count: that is how an app says that the routes are its own.
+        """
         matched = self._rules and self._rules.match(self.site_url + "any-path-at-all")
-        return bool(matched and (matched[0].status or 301) < 400)
+        if not matched:
+            return False
+        status, page = (
+            matched[0].status or 301,
+            self.locate(urls.resolve_web(matched[1], self.site_url) or self.site_url),
+        )
+        return status < 400 and not (status == 200 and page == self.locate(self.site_url))
 
     @cached_property
     def _rules(self) -> "RedirectRules | None":

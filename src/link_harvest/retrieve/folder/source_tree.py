@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from msgspec.structs import replace
 
-from link_harvest import formats
+from link_harvest import formats, urls
 from link_harvest.errors import InputError
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LINK_TYPES, Occurrence
@@ -73,22 +73,33 @@ class SourceTree:
     def resolve(self, file: Path, href: str, attribute: str | None = "href", *, is_html: bool = False) -> Resolution:
         """Finds what a link in a file means. The file need not exist. `attribute` is that of the link's record."""
         role = next((each for each in ROLES if each == attribute), None)
-        href = href.strip()
+        generator, written = self.generator_of(file), href.strip()
+        href = generator.fill_variables(written) if generator else written
         if PLACEHOLDER.search(href):
             return UNJUDGED
         if "://" in href.partition("?")[0] or (not role and _NAMES_A_HOST.match(href)):
-            return Resolution(None)
+            return Resolution(None, url=urls.resolve_web(href) if href != written else None)
         path, fragment = (unquote(part, errors="replace") for part in _PARTS.findall(href)[0])
         if len(path) > _MAX_PATH_CHARS or _NO_FILE_NAME.search(path):
             return Resolution(None)
         link = Link(path, fragment, role, attribute in _IMAGE_ATTRIBUTES, is_html)
-        generator = self.generator_of(file)
         return generator.resolve(file, link) if generator else self._resolve_on_github(file, link)
 
     def site_path(self, file: Path) -> str | None:
         """Returns the path of the file's page in the built site, without the site's base."""
         generator = self.generator_of(file)
         return next(iter(generator.site_paths(file)), None) if generator else None
+
+    def former_site_path(self, former: Path, present: Path) -> str | None:
+        """Returns the path that a file's page had before the file was moved."""
+        if generator := self.generator_of(former):
+            generator.assume_front_matter(former, present)
+        return self.site_path(former)
+
+    def site_path_of_link(self, file: Path, href: str) -> str | None:
+        """Returns the path in the built site, without its base, that a link names as a URL."""
+        generator, path = self.generator_of(file), unquote(_PARTS.findall(href.strip())[0][0])
+        return generator.site_path_of_link(file, Link(path)) if generator and path else None
 
     def href_for(
         self, file: Path, target: Path, like: str, attribute: str | None = "href", *, is_html: bool = False
@@ -150,7 +161,7 @@ class SourceTree:
             if config := generator.find_config(directory, self._listings):
                 try:
                     projects.append(generator(directory, config, self._listings))
-                except (ValueError, InputError, RecursionError) as error:
+                except (ValueError, InputError, RecursionError, re.error) as error:
                     log.warning("Cannot read %s (%s), so links that need it are not judged.", config, error)
                     self._unreadable.add(config)
         return projects

@@ -29,7 +29,7 @@ class Link(NamedTuple):
     path: str  # decoded, without query and fragment
     fragment: str = ""
     role: Role | None = None
-    is_image: bool = False
+    is_image: bool = False  # or another resource that the page loads
     is_html: bool = False  # written as raw HTML
 
     @property
@@ -44,6 +44,7 @@ class Resolution(NamedTuple):
     exists: bool = False  # whether the link reaches it
     judged: bool = True  # False if only a build can tell
     keeps_fragment: bool = True  # False if the fragment was a label, which is now looked up
+    url: str | None = None  # on another host, if a variable of the config file stood for its start
 
 
 UNJUDGED = Resolution(None, judged=False)
@@ -59,6 +60,7 @@ class Generator:
     markdown_extensions: ClassVar[tuple[MarkdownExtension, ...]] = ()
     heading_ids: HeadingIdRule = "github"
     adds_base = False  # whether it puts the site's base path before a link that starts with a slash
+    adds_base_to_html = False  # the same for raw HTML and components
 
     def __init__(self, project: Path, config: Path | None, listings: Listings) -> None:
         """Raises `ValueError` for a config file that cannot be parsed. With none, all is at its default."""
@@ -71,6 +73,7 @@ class Generator:
         self.excluded: list[str] = []  # sources that are not built, as in .gitignore
         self.generated: list[str] = ["/sitemap.xml", "/404.html"]  # globs of site paths that have no source file
         self.exact_ids = True
+        self.preprocessed = False
         self.reports_undefined_references = True
         self._front_matter: dict[Path, Settings] = {}
         self._ignores = GitIgnores(project)
@@ -87,6 +90,10 @@ class Generator:
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         """Resolves a link that the generator rewrites. Returns None for one that it leaves to the browser."""
         return None
+
+    def fill_variables(self, href: str) -> str:
+        """Replaces the template variables whose values are in the config file."""
+        return href
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         """Whether a plugin or theme may supply a target that the sources lack."""
@@ -105,6 +112,7 @@ class Generator:
             extensions=frozenset(self.markdown_extensions),
             heading_ids=self.heading_ids,
             exact_ids=self.exact_ids,
+            preprocessed=self.preprocessed,
             undefined_references=self.reports_undefined_references,
         )
 
@@ -125,20 +133,21 @@ class Generator:
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
         """Resolves a link as a browser would, on the built site."""
-        own = self.site_paths(file)
         if not link.path:
-            return Resolution(file, True) if own else UNJUDGED
-        if not link.path.startswith("/"):
-            if not own:
-                return UNJUDGED
+            return Resolution(file, True)
+        path = self.site_path_of_link(file, link)
+        return UNJUDGED if path is None else self.resolve_site_path(file, path)
+
+    def site_path_of_link(self, file: Path, link: Link) -> str | None:
+        """Returns the path below the base that a link names; None if it is unknown, or a neighbouring site's."""
+        adds_base = self.adds_base_to_html if link.is_html else self.adds_base
+        if link.path.startswith("/"):
+            path = join("/" if link.path.startswith(self.base) or not adds_base else self.base, link.path[1:])
+        elif own := self.site_paths(file):
             path = join(self.base + own[0][1:], link.path)
-        elif self.adds_base and not link.is_html and not link.path.startswith(self.base):
-            path = join(self.base, link.path[1:])
         else:
-            path = join("/", link.path)
-        if not (path + "/").startswith(self.base):
-            return UNJUDGED  # a neighbouring site, or the base is another when the site is deployed
-        return self.resolve_site_path(file, "/" + path[len(self.base) :])
+            return None
+        return "/" + path[len(self.base) :] if (path + "/").startswith(self.base) else None
 
     def resolve_site_path(self, file: Path, path: str) -> Resolution:
         names = [path + "index.html"] if path.endswith("/") else [path, path + ".html", path + "/index.html"]
@@ -195,6 +204,10 @@ class Generator:
         if file not in self._front_matter:
             self._front_matter[file] = Settings(parse_front_matter(text_of(file)))
         return self._front_matter[file]
+
+    def assume_front_matter(self, former: Path, present: Path) -> None:
+        """Gives a file's former name the front matter that it has now, to tell where its page was."""
+        self._front_matter.setdefault(former, self.front_matter(present))
 
     def set_base(self, url: str) -> None:
         path = unquote(urlsplit(url).path).strip("/.")

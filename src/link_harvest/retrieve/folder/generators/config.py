@@ -95,7 +95,7 @@ def _python_value(node: ast.expr | None) -> Any:
         case ast.List(items) | ast.Tuple(items):
             return list(map(_python_value, items))
         case ast.Dict(keys, items):
-            return dict(zip(map(_python_value, keys), map(_python_value, items), strict=True))
+            return {str(_python_value(key)): _python_value(item) for key, item in zip(keys, items, strict=True)}
     return COMPUTED
 
 

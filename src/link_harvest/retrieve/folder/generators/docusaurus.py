@@ -26,7 +26,7 @@ class Docusaurus(Generator):
     default_content = "docs"
     page_extensions = (".md", ".mdx")
     markdown_extensions = ("mdx",)
-    adds_base = True
+    adds_base = adds_base_to_html = True
 
     def configure(self, config: Path | None) -> None:
         script = Script(config)
@@ -96,6 +96,8 @@ class Docusaurus(Generator):
         return [own, *(route.rstrip("/") + ending for route in routes for ending in ("/", ".html"))]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if not link.path and not self.site_paths(file):
+            return UNJUDGED  # a partial's fragment may be on the page that imports it
         if link.role or link.is_html or link.extension in ("", ".html"):
             return None
         if link.path.startswith("@site/"):

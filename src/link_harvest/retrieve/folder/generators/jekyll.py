@@ -15,6 +15,7 @@ _STYLES = {
     "weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
     "none": "/:categories/:title:output_ext",
 }
+_SITE_VARIABLE = re.compile(r"\{\{ *site\.(\w+) *\}\}")
 _DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)-?")
 
 
@@ -53,6 +54,9 @@ class Jekyll(Generator):
             patterns = settings.section("jekyll-archives", "permalinks").values.values()
             for pattern in patterns or ("/:year/", "/tag/:name/", "/category/:name/"):
                 self.expand(str(pattern).replace(":year", "[12][0-9][0-9][0-9]"), {})
+
+    def fill_variables(self, href: str) -> str:
+        return _SITE_VARIABLE.sub(lambda name: self._settings.text(name[1], name[0]), href)
 
     def is_copied(self, file: Path) -> bool:
         return "/_" not in "/" + self.relative(file) and not (self.builds(file) and self.front_matter(file).values)

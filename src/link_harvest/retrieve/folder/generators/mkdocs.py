@@ -42,6 +42,7 @@ class MkDocs(Generator):
         }
         self._plugins = set(plugins)
         self.exact_ids = not any(key in extensions.get("toc", ()) for key in ("slugify", "separator"))
+        self.preprocessed = "hooks" in settings or "macros" in plugins or "slugify" in extensions.get("tabbed", ())
         defines_references = {"autorefs", "mkdocstrings"} & self._plugins or "auto_append" in extensions.get(
             "snippets", ()
         )

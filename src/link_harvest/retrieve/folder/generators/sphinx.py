@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
+from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
 from link_harvest.retrieve.folder.generators.config import COMPUTED, Settings, read_python
 from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.retrieve.folder.site import has_file_extension
@@ -39,11 +39,15 @@ class Sphinx(Generator):
         self.static = [("/_static/", absolute(self.project / each)) for each in settings.texts("html_static_path")]
         self.static += [("/", absolute(self.project / each)) for each in settings.texts("html_extra_path")]
         self.excluded = ["/" + pattern for pattern in settings.texts("exclude_patterns")]
-        self.generated += ["/_*", "/genindex*", "/search.html", "/py-modindex.html", "/objects.inv"]
+        has_own_static = any(prefix == "/_static/" for prefix, _ in self.static)
+        self.generated += ["/_static/*.css", "/_static/*.js"] if has_own_static else ["/_static/*"]
+        self.generated += ["/_modules/*", "/_images/*", "/_sources/*", "/_downloads/*"]
+        self.generated += ["/genindex*", "/search.html", "/py-modindex.html", "/objects.inv"]
         names, listed = settings.texts("extensions"), settings.get("extensions") or []
         has_prolog = "rst_prolog" in settings or "rst_epilog" in settings
         is_computed = not isinstance(listed, list) or COMPUTED in listed
         self._knows_all_labels = not (is_computed or has_prolog) and all(map(_INERT.fullmatch, names))
+        self._reads_html_images = "html_image" in settings.texts("myst_enable_extensions")
         self._adds_pages = any(map(_ADDS_PAGES.search, names))
         self.exact_ids = "myst_heading_slug_func" not in settings
         self.reports_undefined_references = not has_prolog
@@ -60,7 +64,7 @@ class Sphinx(Generator):
             return self._label(link.path) or (
                 Resolution(self.beside(file, link.path)) if self._knows_all_labels else UNJUDGED
             )
-        if link.role == "download" or (link.is_image and not link.is_html):
+        if link.role == "download" or (link.is_image and (self._reads_html_images or not link.is_html)):
             path = self.beside(file, link.path)
             formats = (name for name in sorted(self.listings.names_in(path.parent)) if name.startswith(path.stem + "."))
             return self.first_file([path, *(map(path.with_name, formats) if path.suffix == ".*" else ())])
@@ -79,9 +83,20 @@ class Sphinx(Generator):
         is_unknown = is_name and ("." in link.path or not self._knows_all_labels)
         return UNJUDGED if is_unknown else Resolution(self.beside(file, link.path))
 
+    def resolve_url(self, file: Path, link: Link) -> Resolution:
+        found = super().resolve_url(file, link)
+        if found.exists or link.path.startswith("/"):
+            return found
+        by_dirhtml = self.resolve_site_path(file, join(self.site_paths(file)[1], link.path))
+        return by_dirhtml if by_dirhtml.exists and link.extension != ".html" else found
+
     def _document(self, file: Path, name: str) -> Resolution:
         path = self.beside(file, name)
-        return self.first_file([path, *(Path(f"{path}{extension}") for extension in self.page_extensions)])
+        # In a document's name, `..` stops at the top.
+        paths = path, self.beside(file, join("/" + self.relative(file), name))
+        return self.first_file(
+            Path(f"{each}{extension}") for each in paths for extension in ("", *self.page_extensions)
+        )
 
     def _label(self, name: str) -> Resolution | None:
         name = " ".join(name.lower().split())
