@@ -184,10 +184,12 @@ class SourceVerifier:
         probe = await (await self._probes.start(self._probe, site.root, site.root, fetcher))
         if reaches_catch_all(fetched.url, fetched.outcome, catch_all_page(probe, site)):
             return "soft-404"
-        if not is_soft_404(final, page, probe, site):
-            return None
+        is_like_probe = is_soft_404(final, page, probe, site)
+        is_like_home = is_like_probe and probe.blocks == probe.start_blocks and facts.text_length <= SHORT_PAGE_CHARS
         # An app sends one page for every path, and only its scripts know which paths exist.
-        return "unknown" if facts.scripted and facts.text_length <= SHORT_PAGE_CHARS and _is_app(probe) else "soft-404"
+        if (is_like_home and facts.scripted) or (facts.obstacle == "shell" and probe.status == 200):
+            return "unknown"
+        return "soft-404" if is_like_probe else None
 
     async def _probe(self, root: str, fetcher: Fetcher) -> Soft404Probe:
         probe = await _fetch(root + PROBE_NAME, fetcher, self._parsers, _SOURCE_BYTES)
@@ -255,10 +257,6 @@ def _is_error_page(facts: PageFacts) -> bool:
     title = (facts.title or "").split()
     found = SAYS_NOT_FOUND.search(" ".join(title[:4]))
     return found is not None and " " in found[0] and facts.text_length <= SHORT_PAGE_CHARS
-
-
-def _is_app(probe: Soft404Probe) -> bool:
-    return probe.blocks == probe.start_blocks
 
 
 def _source_check(url: str, found: _Verification) -> SourceCheck:

@@ -69,7 +69,11 @@ def test_a_page_printed_by_chromium_gives_the_links_of_its_html():
         return " ".join(generator.choices(words, k=generator.randint(1, most)))
 
     sentences = [f'The {some(9)} <a href="https://example.com/{n}">{some(7)}</a> {some(9)} ends.' for n in range(120)]
-    paragraphs = [f"<p>{' '.join(sentences[at : at + 3])}" for at in range(0, 120, 3)]
+    # Chromium misplaces the annotations of a paragraph that it splits between two CSS columns.
+    paragraphs = [
+        f"<p style='break-inside: {'auto' if at < 60 else 'avoid'}'>" + " ".join(sentences[at : at + 3])
+        for at in range(0, 120, 3)
+    ]
     html = f"<h1>One</h1>{''.join(paragraphs[:20])}<h2>Two</h2><div style='columns: 2'>{''.join(paragraphs[20:])}"
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -42,7 +42,7 @@ class Span(msgspec.Struct, eq=False):
     end: int
     target: str | Position
     page: int
-    annotated: bool = True  # false for a URL that is only text
+    annotation: int | None = None  # its index on the page; None for what is only text
     raised: bool = False
 
 
@@ -116,8 +116,7 @@ def _pages(document: Any, max_links: int) -> Iterator[PdfPage]:
                 raise PageTooLargeError(f"The PDF has over {MAX_PAGE_BYTES:,} characters of text. Split it.")
             text = _PageText(text_page, index + 1)
             is_image = not text.lines and pdfium.FPDFPage_CountObjects(page) > 0
-            for target, boxes in annotations:
-                text.add_link(target, boxes)
+            text.add_links(annotations)
             text.add_unlinked_marks()
             _, bottom, _, top = page.get_bbox()
             yield PdfPage(text.lines, bottom, top, is_image)
@@ -165,6 +164,11 @@ def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> Box:
     return min(xs), min(ys), max(xs), max(ys)
 
 
+def _is_label(label: Line, line: Line) -> bool:
+    is_raised = label.size < line.size * _SUPERSCRIPT_SCALE and 0 < label.baseline - line.baseline < line.size
+    return is_raised and not label.label and 0 < line.left - label.left < 3 * line.size and label.text.isdigit()
+
+
 class _PageText:
     """One page's lines. Each call into PDFium is slow, so only lines under a link are measured by the character."""
 
@@ -175,21 +179,36 @@ class _PageText:
         self._text = "".join([chr(min(code_of(handle, at), 0x10FFFF)) for at in range(text_page.count_chars())])
         self._places: list[tuple[int, Box]] = []  # for each line: the index of its first character, and its extent
         self._centres: dict[int, list[tuple[float, float]]] = {}
-        self.lines = [self._line(found.start(), found[0].rstrip()) for found in _LINE.finditer(self._text)]
+        self.lines: list[Line] = []
+        for found in _LINE.finditer(self._text):
+            line = self._line(found.start(), found[0].rstrip())
+            # A footnote's number that is raised far enough comes as a line of its own.
+            if self.lines and _is_label(self.lines[-1], line):
+                line.label = self.lines.pop().text
+                del self._places[-2]
+            self.lines.append(line)
 
-    def add_link(self, target: str | Position, boxes: list[Box]) -> None:
-        covered = [(index, span) for box in boxes for index, span in self._spans(target, box)]
-        for index, span in covered:
-            self.lines[index].spans.append(span)
-        left, bottom, right, top = boxes[0]
-        if covered or isinstance(target, Position) or min(right - left, top - bottom) < _SMALLEST_IMAGE:
-            return
-        # A link on an image has no text. It goes to the end of the nearest line that is not below it.
+    def add_links(self, annotations: list[tuple[str | Position, list[Box]]]) -> None:
+        areas: dict[str, tuple[int, float]] = {}
+        with_text = set()
+        for number, (target, boxes) in enumerate(annotations):
+            for index, span in (found for box in boxes for found in self._spans(number, target, box)):
+                self.lines[index].spans.append(span)
+                with_text.add(target)
+            left, bottom, right, top = boxes[0]
+            if isinstance(target, str) and min(right - left, top - bottom) >= _SMALLEST_IMAGE:
+                areas.setdefault(target, (number, bottom))
+        for target, (number, bottom) in areas.items():
+            if target not in with_text:
+                self._add_image_link(number, target, bottom)
+
+    def _add_image_link(self, annotation: int, target: str, bottom: float) -> None:
+        """A link that covers no text goes to the end of the nearest line that is not below it."""
         if not self.lines:
             self.lines.append(Line("", self._number))
         above = [(box[1], index) for index, (_, box) in enumerate(self._places) if box[3] > bottom]
         line = self.lines[min(above, default=(0, 0))[1]]
-        line.spans.append(Span(len(line.text), len(line.text), target, self._number))
+        line.spans.append(Span(len(line.text), len(line.text), target, self._number, annotation))
 
     def add_unlinked_marks(self) -> None:
         """Treats a raised number as a link to the foot of its page, if a footnote there has that number."""
@@ -228,7 +247,7 @@ class _PageText:
             label=label[1] if label else "",
         )
 
-    def _spans(self, target: str | Position, box: Box) -> Iterator[tuple[int, Span]]:
+    def _spans(self, annotation: int, target: str | Position, box: Box) -> Iterator[tuple[int, Span]]:
         left, bottom, right, top = box
         for index, (start, extent) in enumerate(self._places):
             if extent[1] > top or extent[3] < bottom or extent[0] > right or extent[2] < left:
@@ -244,7 +263,7 @@ class _PageText:
             ]
             if inside:
                 raised = self._is_raised(start + inside[0], line)
-                yield index, Span(inside[0], inside[-1] + 1, target, self._number, raised=raised)
+                yield index, Span(inside[0], inside[-1] + 1, target, self._number, annotation, raised)
 
     def _is_raised(self, index: int, line: Line) -> bool:
         return self._size(index) < line.size * _SUPERSCRIPT_SCALE

@@ -23,12 +23,14 @@ _BULLET = re.compile(r"[•◦▪▫‣●○■\uf0b7\x88] ?|[–*] ")
 _NUMBERED = re.compile(r"\[\w{1,10}\] [A-Z]|\d{1,3}[.)] ")
 _PAGE_NUMBER = re.compile(r"^(?:\d+|[ivxlc]+)(?: ?/ ?\d+| of \d+)?(?: |$)| \d+(?: ?/ ?\d+| of \d+)?$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"”’)\]\d]{0,4}$")
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"”’)\[\]\d]{0,20}$")
 _UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
 _SAME_SIZE = 0.1  # the share by which sizes may differ within a paragraph
 _HEADING_SCALE = 1.12
 _LONGEST_HEADING = 200
 _PARAGRAPH_GAP = 1.22  # times the usual distance between lines
+_STRETCHED_GAP = 1.5
+_LONGEST_MARK = 8  # characters
 _NARROWEST_COLUMN = 25  # characters
 _MOST_INTERRUPTIONS = 12  # footnotes and captions between the two parts of a paragraph
 _LONGEST_WORD = 2000
@@ -50,7 +52,7 @@ class Paragraph(msgspec.Struct, eq=False):
 def paragraphs_of(pdf: PdfText) -> list[Paragraph]:
     """The paragraphs in reading order, then the running headers and footers."""
     margins = _running_lines(pdf.pages)
-    flow = _Flow([line for page in pdf.pages for line in page.lines if line not in margins], pdf.producer)
+    flow = _Flow(_rows(line for page in pdf.pages for line in page.lines if line not in margins), pdf.producer)
     paragraphs = flow.paragraphs()
     for line, role in margins.items():
         flow.drop_spilled_links(line.spans)
@@ -90,15 +92,40 @@ def _same_size(one: Line, other: Line) -> bool:
     return abs(one.size - other.size) <= _SAME_SIZE * max(one.size, other.size)
 
 
-def _same_row(one: Line, other: Line) -> bool:
-    """PDFium ends a line after a superscript."""
-    return one.page == other.page and abs(one.baseline - other.baseline) < one.size / 2 and other.left > one.left
+def _rows(pieces: Iterable[Line]) -> list[Line]:
+    """Joins the pieces of each line. PDFium ends one at a superscript."""
+    rows: list[Line] = []
+    for piece in pieces:
+        row = rows[-1] if rows else piece
+        is_level = row.page == piece.page and abs(row.baseline - piece.baseline) < 0.6 * max(row.size, piece.size)
+        if not is_level or piece.left <= row.left or piece.label or len(row.text) > _LONGEST_WORD:
+            rows.append(piece)
+            continue
+        text = row.text + " " * (piece.left - row.right > piece.size / 8)
+        spans = [*row.spans, *_moved(piece.spans, len(text))]
+        main = max(row, piece, key=lambda each: (len(each.text) > _LONGEST_MARK, each.size))
+        rows[-1] = replace(
+            row, text=text + piece.text, right=piece.right, baseline=main.baseline, size=main.size,
+            fonts=(row.fonts[0], piece.fonts[1]), spans=spans,
+        )  # fmt: skip
+    return rows
+
+
+def _moved(spans: list[Span], offset: int) -> list[Span]:
+    return [replace(span, start=span.start + offset, end=span.end + offset) for span in spans]
 
 
 def _shared_link(above: Line, below: Line) -> str | None:
     ending = {span.target for span in above.spans if span.start < span.end == len(above.text)}
     targets = (span.target for span in below.spans if span.start == 0 and span.target in ending)
     return next((target for target in targets if isinstance(target, str)), None)
+
+
+def _in_one_annotation(above: Line, below: Line) -> bool:
+    """A link on a whole card covers lines that would otherwise be apart."""
+    if not _shared_link(above, below) or above.page != below.page:
+        return False
+    return not {span.annotation for span in above.spans}.isdisjoint(span.annotation for span in below.spans)
 
 
 class _Flow:
@@ -154,9 +181,12 @@ class _Flow:
         if below.label or above.page != below.page:
             return False
         step = above.baseline - below.baseline
-        if _same_row(above, below) or (0 < step < 2 * above.size and _shared_link(above, below)):
+        if _in_one_annotation(above, below) or (0 < step < 2 * above.size and _shared_link(above, below)):
             return True
-        return _same_size(above, below) and 0 < step < above.size * self._leading * _PARAGRAPH_GAP
+        # A superscript or an inline formula pushes a line down, even in the middle of a sentence.
+        is_wrapped = below.text[:1].islower() or above.right - above.left > 0.8 * self._width
+        gap = _STRETCHED_GAP if is_wrapped and not _SENTENCE_END.search(above.text) else _PARAGRAPH_GAP
+        return _same_size(above, below) and 0 < step < above.size * self._leading * gap
 
     def _split(self, block: list[Line], edge: float) -> Iterator[list[Line]]:
         """Cuts a block into paragraphs, at bullets, indents and short lines."""
@@ -167,16 +197,15 @@ class _Flow:
         lines = block[:1]
         for above, below in pairwise(block):
             is_unfinished = below.text[:1].islower() and not _SENTENCE_END.search(above.text)
-            if _same_row(above, below) or self._separator(above.text, above, below, edge) != " ":
+            if _in_one_annotation(above, below) or self._separator(above.text, above, below, edge) != " ":
                 breaks = False
             elif _BULLET.match(below.text) or (_NUMBERED.match(below.text) and _NUMBERED.match(lines[0].text)):
                 breaks = True
             elif is_unfinished or (_shared_link(above, below) and _is_full(above, below, edge)):
                 breaks = False
             else:
-                shift = below.left - (above.left if len(lines) < 2 or not _same_row(lines[-2], above) else below.left)
                 is_narrow = len(above.text) + len(below.text) < 2 * _NARROWEST_COLUMN and len(lines) == 1
-                is_shifted = len(lines) > 1 and abs(shift) > above.size / 2
+                is_shifted = len(lines) > 1 and abs(below.left - above.left) > above.size / 2
                 breaks = is_list or is_narrow or is_shifted or not _is_full(above, below, edge)
             if breaks:
                 yield lines
@@ -218,15 +247,13 @@ class _Flow:
                 text, start = (separator or "") + text, length + len(separator or "")
             if line.page != above.page:
                 paragraph.page_breaks.append(start)
-            paragraph.spans += [replace(span, start=span.start + start, end=span.end + start) for span in line.spans]
+            paragraph.spans += _moved(line.spans, start)
             parts.append(text)
             length, tail, paragraph.last = length + len(text), (tail + text)[-_LONGEST_WORD:], line
         paragraph.text = "".join(parts)
 
     def _separator(self, text: str, above: Line, below: Line, edge: float) -> str | None:
         """What goes between two lines, of which the first ends `text`. None means that its hyphen is dropped."""
-        if _same_row(above, below):
-            return " " if below.left - above.right > above.size / 8 else ""
         word = text.rpartition(" ")[2]
         if continues_url(word, above, below, self._font, is_full=_is_full(above, below, edge)):
             return ""
@@ -265,5 +292,5 @@ def _merged(paragraph: Paragraph) -> list[Span]:
     for link in links:
         uncovered[link.start : link.end] = " " * len(text[link.start : link.end])
     for start, end, url in find_urls("".join(uncovered)):
-        links.append(Span(start, end, url, paragraph.page_at(start), annotated=False))
+        links.append(Span(start, end, url, paragraph.page_at(start)))
     return sorted(links, key=lambda span: span.start)

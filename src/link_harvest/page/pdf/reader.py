@@ -38,7 +38,7 @@ def read_pdf(body: bytes | str, options: ParseOptions) -> Document:
     for occurrence, (span, paragraph) in zip(document.occurrences, links, strict=False):
         if not isinstance(span.target, str):
             continue
-        occurrence.element, occurrence.attribute = ("annotation", "URI") if span.annotated else ("text", None)
+        occurrence.element, occurrence.attribute = ("text", None) if span.annotation is None else ("annotation", "URI")
         occurrence.line, occurrence.page_number = None, span.page
         if paragraph.role == "header" or paragraph.role == "footer":
             occurrence.region, occurrence.heading, occurrence.in_content = paragraph.role, None, False
