@@ -18,6 +18,8 @@ from link_harvest.limits import MAX_PAGE_BYTES
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
+UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
+
 # PDFium gives U+0002 for a hyphen at the end of a line, and no line break after it.
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
 _NOTE_LABEL = re.compile(r"(\d{1,3}|[*†‡§]) ?(?=\S)")
@@ -71,6 +73,13 @@ class PdfText(msgspec.Struct, frozen=True):
     pages: list[PdfPage]
     title: str
     producer: str
+
+
+def leaves_no_room(above: Line, below: Line, edge: float) -> bool:
+    """Whether the first word of `below` had no room in `above`. Its width is estimated generously."""
+    word = below.text[:1] if UNSPACED_SCRIPT.match(below.text) else below.text.partition(" ")[0]
+    width = (below.right - below.left) * len(word) / max(len(below.text), 1)
+    return above.right + 1.25 * width + above.size > edge
 
 
 def read_lines(body: bytes, max_links: int) -> PdfText:

@@ -13,7 +13,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.page.pdf.lines import Line, PdfPage, PdfText, Span
+from link_harvest.page.pdf.lines import UNSPACED_SCRIPT, Line, PdfPage, PdfText, Span, leaves_no_room
 from link_harvest.page.pdf.text_urls import continues_url, find_urls
 
 Role = Literal["text", "heading", "header", "footer"]
@@ -24,7 +24,6 @@ _NUMBERED = re.compile(r"\[\w{1,10}\] [A-Z]|\d{1,3}[.)] ")
 _PAGE_NUMBER = re.compile(r"^(?:\d+|[ivxlc]+)(?: ?/ ?\d+| of \d+)?(?: |$)| \d+(?: ?/ ?\d+| of \d+)?$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"”’)\[\]\d]{0,20}$")
-_UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
 _SAME_SIZE = 0.1  # the share by which sizes may differ within a paragraph
 _HEADING_SCALE = 1.12
 _LONGEST_HEADING = 200
@@ -201,12 +200,12 @@ class _Flow:
                 breaks = False
             elif _BULLET.match(below.text) or (_NUMBERED.match(below.text) and _NUMBERED.match(lines[0].text)):
                 breaks = True
-            elif is_unfinished or (_shared_link(above, below) and _is_full(above, below, edge)):
+            elif is_unfinished or (_shared_link(above, below) and leaves_no_room(above, below, edge)):
                 breaks = False
             else:
                 is_narrow = len(above.text) + len(below.text) < 2 * _NARROWEST_COLUMN and len(lines) == 1
                 is_shifted = len(lines) > 1 and abs(below.left - above.left) > above.size / 2
-                breaks = is_list or is_narrow or is_shifted or not _is_full(above, below, edge)
+                breaks = is_list or is_narrow or is_shifted or not leaves_no_room(above, below, edge)
             if breaks:
                 yield lines
                 lines = []
@@ -255,21 +254,14 @@ class _Flow:
     def _separator(self, text: str, above: Line, below: Line, edge: float) -> str | None:
         """What goes between two lines, of which the first ends `text`. None means that its hyphen is dropped."""
         word = text.rpartition(" ")[2]
-        if continues_url(word, above, below, self._font, is_full=_is_full(above, below, edge)):
+        if continues_url(word, above, below, self._font, edge):
             return ""
         if word.endswith("-") and word[-2:-1].isalnum():
             first, second = _word_halves(word, below.text)
             is_compound = "-" in first or not below.text[:1].islower() or f"{first}-{second}" in self._words
             return None if first and not is_compound and (self._hyphenates or first + second in self._words) else ""
-        is_unspaced = _UNSPACED_SCRIPT.match(word[-1:] + below.text[:1]) and _is_full(above, below, edge)
+        is_unspaced = UNSPACED_SCRIPT.match(word[-1:] + below.text[:1]) and leaves_no_room(above, below, edge)
         return "" if is_unspaced else " "
-
-
-def _is_full(above: Line, below: Line, edge: float) -> bool:
-    """Whether the first word of `below` had no room in `above`. Its width is estimated generously."""
-    word = below.text[:1] if _UNSPACED_SCRIPT.match(below.text) else below.text.partition(" ")[0]
-    width = (below.right - below.left) * len(word) / max(len(below.text), 1)
-    return above.right + 1.25 * width + above.size > edge
 
 
 def _word_halves(above: str, below: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from link_harvest.page.pdf.lines import Line
+from link_harvest.page.pdf.lines import Line, leaves_no_room
 
 # A footnote's number may stand right before the scheme. Other scripts' text may follow with no space.
 _LETTERS = r"a-z\xc0-\u024f\u0370-\u052f"
@@ -11,12 +11,14 @@ _URL = re.compile(
     rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]*)?", re.IGNORECASE
 )
 _OPEN_URL = re.compile(r"(?:https?:|(?<![\w./@-])www\.)[!#-;=?-~]*$", re.IGNORECASE)
+_SCHEME = re.compile(r"https?://")
 _NEW_ITEM = re.compile(r"https?:|www\.|[\[(<]|\d{1,3}[.)]$|[-*]$", re.IGNORECASE)
 _CANNOT_END = re.compile(r"(?:[-_=&#%~+]|:/{0,2}|(?:://|^)(?:www\.)?[^./:]*\.?)$", re.IGNORECASE)
 _URL_SYNTAX = re.compile(r"[/_=&%#]|\?\w|^\.\w|\w\.[a-z0-9]{2,5}$|\w-\w+-\w|[a-z]\d|\d[a-z]{3}|\d{5}")
 _PROSE_WITH_SLASH = re.compile(r"(?:and/or|he/she|his/her|w/o?|i/o|n/a)", re.IGNORECASE)
 _PUNCTUATION = ".,;:!?'\"*"
 _BRACKET = re.compile(r"[()\[\]{}]")
+_COMMON_WORDS = ("and", "or", "for", "is", "to", "in", "on", "at", "as", "by", "has", "was", "with", "which", "that")
 _FILE_EXTENSIONS = ("htm", "html", "php", "aspx", "pdf", "txt", "csv", "json", "xml", "zip")
 
 
@@ -30,15 +32,17 @@ def find_urls(text: str) -> Iterator[tuple[int, int, str]]:
             yield found.start(), end, f"http://{url}" if url[0] in "wW" else url
 
 
-def continues_url(word: str, above: Line, below: Line, body_font: bytes, *, is_full: bool) -> bool:
+def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: float) -> bool:
     """Whether the first word of `below` is the rest of a URL in `word`, which ends `above`.
 
-    `is_full` says that the first word of `below` had no room in `above`.
+    `edge` is where their column ends.
     """
     found = _OPEN_URL.search(word)
     following = below.text.partition(" ")[0]
     if not found or not following or below.label:
-        return False
+        scheme = _SCHEME.match(word.lstrip("(<") + following)
+        return scheme is not None and 0 < len(word.lstrip("(<")) < scheme.end()
+    is_full = leaves_no_room(above, below, edge)
     url, rest = found[0], _trimmed(following)
     if any(isinstance(span.target, str) and span.end == len(above.text) for span in above.spans):
         return any(span.start == 0 and url + rest[:1] in str(span.target) for span in below.spans)
@@ -53,10 +57,12 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, *, is_f
     has_own_font = above.fonts[1] == below.fonts[0] != body_font
     if has_own_font and not (url[-1] == "." and rest.istitle()) and not url[-1].isalnum():
         return True
-    if _URL_SYNTAX.search(rest) and not _PROSE_WITH_SLASH.fullmatch(rest):
+    has_syntax = _URL_SYNTAX.search(rest) and not _PROSE_WITH_SLASH.fullmatch(rest)
+    if has_syntax or (url + rest).rpartition(".")[2] in _FILE_EXTENSIONS:
         return True
-    if (url + rest).rpartition(".")[2] in _FILE_EXTENSIONS:
-        return True
+    # A browser cuts a word that is wider than its column at the very edge.
+    if " " not in above.text and abs(edge - above.right) < 0.8 * above.size and url[-1].isalpha():
+        return not rest.istitle() and rest not in _COMMON_WORDS and url.rpartition(".")[2] not in _FILE_EXTENSIONS
     # After a slash, a plain word is prose, unless the sentence ends with it.
     return url[-1] == "/" and rest.islower() and below.text in (rest, f"{rest}.")
 
