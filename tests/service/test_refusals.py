@@ -70,7 +70,7 @@ def test_no_file_is_read(service, command):
         *({key: "x"} for key in ("allowHost", "inputList", "writeBaseline", "root", "viaUrl", "logLevel")),
         *({key: 10**9} for key in ("maxPageBytes", "maxPageLinks", "workers", "maxPages", "concurrency")),
         *({key: 10**9} for key in ("retries", "timeoutMs", "settleMs")),
-        *({key: "x"} for key in ("click", "cache", "sources", "urls")),
+        *({key: "x"} for key in ("click", "cache", "sources", "generator")),
         *({key: True} for key in ("fix", "diff")),
         {"hosts": {"example.com": {"header": ["X-Key: ${HOME}"]}}},
         {"maxRounds": 10**9},

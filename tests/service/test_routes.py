@@ -106,6 +106,12 @@ def test_compare(service, sites, conforms):
     assert b"return 301" in rules and rules == cli("compare", old, new, "--suggest-redirects", "nginx").raw
 
 
+def test_compare_takes_more_old_urls_as_text(service, sites):
+    export = f"Page,Clicks\n{sites[0]}privacy.html,7\n"
+    pages = service.result("compare", old=sites[0], new=sites[1], urls=export, render="never").json()["pages"]
+    assert [page["visits"] for page in pages if page["visits"]] == [7]
+
+
 def test_a_jobs_id_stands_for_its_run(service, sites, tmp_path):
     old, new = sites
     before = service.submit("crawl", start=old, all=True)

@@ -18,6 +18,8 @@ from link_harvest.options.resolving import nearest, validate, with_flags_renamed
 from link_harvest.page.policies.built_in import BUILT_IN
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 
+INLINE_FILES = ("baseline", "redirect_map", "urls")  # a request has their text in place of a path
+
 # The most that a caller may request. `max_pages` is the operator's to set.
 _MAXIMA = {
     "concurrency": SITE_CONNECTIONS,
@@ -28,10 +30,9 @@ _MAXIMA = {
 }
 _MOST_ITEMS = 200
 _CHEAP_PATTERN_CHARS = 300
-_FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path")
+_FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path", "generator")
 # Host would reach other sites at an allowed address. The rest could spoil a connection that the next caller inherits.
 _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect")
-_WHOLE_FILES = ("html", "baseline", "redirect_map")
 _Text = Annotated[str, Meta(max_length=8192)]
 
 _MISSING = re.compile(r"Object missing required field `([a-z]+)`")
@@ -89,7 +90,7 @@ class Form:
     def _type(self, field: Field) -> Any:
         maximum = self._maxima.get(field.name)
         bounds = Meta(ge=field.option.minimum, le=maximum)
-        text: Any = str if field.name in _WHOLE_FILES else _Text
+        text: Any = str if field.kind == "text" and field.name in ("html", *INLINE_FILES) else _Text
         if field.choices:
             # Some clients and models' interfaces cannot read an `enum` that has no `type`.
             text = Annotated[Literal[field.choices], Meta(extra_json_schema={"type": "string"})]

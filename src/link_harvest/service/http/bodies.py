@@ -32,6 +32,9 @@ class _Compare(TypedDict):
     old: Annotated[str, Option(None, "The old site's URL, or the id of a finished crawl or check of it.")]
     new: Annotated[str, Option(None, "The new site's URL, or the id of a finished crawl or check of it.")]
     redirect_map: Annotated[str | None, Option(None, "Where each old URL should lead: CSV, or Netlify's format.")]
+    urls: Annotated[
+        str | None, Option(None, "More old URLs: a list, or a Search Console or analytics export, as text.")
+    ]
 
 
 _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (

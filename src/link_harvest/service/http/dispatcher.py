@@ -16,7 +16,7 @@ from link_harvest.service.errors import ServiceError
 from link_harvest.service.forms import capped, require_urls
 from link_harvest.service.http import tasks
 from link_harvest.service.http.bodies import OUTPUTS
-from link_harvest.service.http.job_files import save_inline_text
+from link_harvest.service.http.job_files import save_inline_files
 from link_harvest.service.http.responses import ResultFileResponse
 from link_harvest.service.http.tasks import RUN_FILE, Options, OutputOptions
 from link_harvest.service.jobs import JOB_ID, Job
@@ -49,8 +49,7 @@ class JobDispatcher:
             files = {key: str(folder / name) for key in earlier if (name := _SITES[key])}
             for key, path in files.items():
                 _keep_copy(earlier[key], path)
-            for key in (key for key in ("baseline", "redirect_map") if key in options):
-                save_inline_text(folder, options.pop(key))
+            save_inline_files(folder, options)
             if "target" not in files and "new" not in files:
                 files["run"] = str(folder / RUN_FILE)
             given = capped(command, options, self._runtime.max_pages) | files

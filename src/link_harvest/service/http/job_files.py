@@ -1,4 +1,4 @@
-"""Stores the inline file of a waiting check or comparison, and its result, for any worker to print."""
+"""Stores the inline files of a waiting check or comparison, and its result, for any worker to print."""
 
 import pickle
 from collections.abc import Iterator
@@ -11,9 +11,9 @@ from link_harvest.client.results.rows import Rows
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import SiteFinding
 from link_harvest.report.rows import json_lines
+from link_harvest.service.forms import INLINE_FILES
 
 _RESULT = "result.pickle"
-_INLINE = "inline.txt"
 
 
 class _Pickler(pickle.Pickler):
@@ -50,12 +50,14 @@ def load_result(folder: Path) -> Any:
         return pickle.load(file)
 
 
-def save_inline_text(folder: Path, text: str | None) -> None:
-    """A hundred waiting jobs, each with a large baseline or redirect map, would fill the memory."""
-    if text is not None:
-        (folder / _INLINE).write_bytes(text.encode())
+def save_inline_files(folder: Path, options: dict[str, Any]) -> None:
+    """Moves the files out of the options. A hundred waiting jobs, each with a large baseline, would fill the memory."""
+    for name in INLINE_FILES:
+        if (text := options.pop(name, None)) is not None:
+            (folder / f"{name}.txt").write_bytes(text.encode())
 
 
-def load_inline_text(folder: Path) -> str | None:
-    file = folder / _INLINE
-    return file.read_bytes().decode() if file.exists() else None
+def load_inline_files(folder: Path) -> dict[str, Any]:
+    """Returns their texts under the jobs' keywords, such as `baseline_text`."""
+    files = {name: folder / f"{name}.txt" for name in INLINE_FILES}
+    return {f"{name}_text": file.read_bytes().decode() for name, file in files.items() if file.exists()}

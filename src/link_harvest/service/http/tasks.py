@@ -17,7 +17,7 @@ from link_harvest.report.citations import CitationPrinter
 from link_harvest.report.pages import PagePrinter
 from link_harvest.report.resources import resources_report
 from link_harvest.report.rows import BYTE_ORDER_MARK
-from link_harvest.service.http.job_files import load_inline_text, load_result, save_result
+from link_harvest.service.http.job_files import load_inline_files, load_result, save_result
 from link_harvest.service.workers.task import WorkerContext
 
 RUN_FILE = "run.db"
@@ -68,15 +68,13 @@ async def crawl(context: WorkerContext, options: Options, _: Path) -> None:
 
 
 async def check(context: WorkerContext, options: Options, folder: Path) -> None:
-    text = load_inline_text(folder)
-    save_result(await check_job.check(context, baseline_text=text, progress=context.progress, **options), folder)
+    options |= load_inline_files(folder)
+    save_result(await check_job.check(context, progress=context.progress, **options), folder)
 
 
 async def compare(context: WorkerContext, options: Options, folder: Path) -> None:
-    text = load_inline_text(folder)
-    save_result(
-        await compare_job.compare(context, redirect_map_text=text, progress=context.progress, **options), folder
-    )
+    options |= load_inline_files(folder)
+    save_result(await compare_job.compare(context, progress=context.progress, **options), folder)
 
 
 async def print_crawl(context: WorkerContext, folder: Path, printing: OutputOptions, path: Path) -> None:

@@ -126,8 +126,8 @@ TOOLS = (
         title="Map a site",
         description="Follows the links of one site from url, breadth first, obeying robots.txt. Lists each URL of the "
         "site once, with its anchor text, HTTP status, depth and a page that links to it. Use it to learn which pages "
-        "a site has. It makes many requests, so for one page use extract_links. coverage.complete is false if maxDepth "
-        "or maxPages left pages unread." + _WAITING + _PARTS,
+        "a site has. It makes many requests, so for one page use extract_links. coverage.complete is false if pages "
+        "were left unread, and coverage.gaps says why." + _WAITING + _PARTS,
         command=CRAWL,
         arguments=("url", "max_depth", "all", "sitemap", *_SITE_ARGUMENTS),
         work=tasks.crawl_site,
@@ -140,9 +140,10 @@ TOOLS = (
         description="Reads every page under url's directory and requests every link, image, script and stylesheet on "
         "them. Reports only problems, worst first: broken links, missing #fragments, soft 404s, bad redirects. Each "
         "has up to three places where it stands, and often the URL to write instead. Links to other hosts are checked "
-        "only with external=true. ok is true if there is no error." + _WAITING + _PARTS,
+        "only with external=true. ok is true if there is no error and the site could be read; coverage.gaps "
+        "says what hid pages." + _WAITING + _PARTS,
         command=CHECK,
-        arguments=("url", "external", "ignore", *_SITE_ARGUMENTS),
+        arguments=("url", "external", "external_fragments", "ignore", "ignore_url", *_SITE_ARGUMENTS),
         work=tasks.check_links,
         result=results.ProblemsPart,
         rows="findings",
