@@ -1,6 +1,5 @@
 """Measures link-harvest beside its peers and prints Markdown tables. benchmarks/run installs them first."""
 
-import argparse
 import compileall
 import json
 import re
@@ -8,7 +7,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +14,7 @@ from typing import NamedTuple
 
 from coordinator import pages_per_second
 from generate import LINKS_PER_PAGE, generate
-from measuring import Contender, race
+from measuring import Contender, race, run_cases
 from servers import serving, serving_mkdocs
 
 HERE = Path(__file__).parent
@@ -255,17 +253,5 @@ CASES = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)} (default: all)")
-    parser.add_argument("--runs", type=int, default=3, help="how often each command runs (default: 3)")
-    arguments = parser.parse_args()
-    if unknown := sorted(set(arguments.cases) - set(CASES)):
-        parser.error(f"unknown case {unknown[0]}; choose from {', '.join(CASES)}")
-    for name in arguments.cases or CASES:
-        with tempfile.TemporaryDirectory() as scratch:
-            CASES[name](arguments.runs, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(CASES, __doc__)

@@ -1,8 +1,10 @@
 """Timing whole commands side by side."""
 
+import argparse
 import os
 import statistics
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -85,3 +87,16 @@ def _resident_bytes(pid: int) -> int:
         return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     except OSError:
         return 0
+
+
+def run_cases(cases: dict[str, Callable[[int, Path], None]], description: str | None) -> None:
+    """Runs the cases that the command line names, each with the number of runs and a scratch folder."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(cases)} (default: all)")
+    parser.add_argument("--runs", type=int, default=3, help="how often each command runs (default: 3)")
+    arguments = parser.parse_args()
+    if unknown := sorted(set(arguments.cases) - set(cases)):
+        parser.error(f"unknown case {unknown[0]}; choose from {', '.join(cases)}")
+    for name in arguments.cases or cases:
+        with tempfile.TemporaryDirectory() as scratch:
+            cases[name](arguments.runs, Path(scratch))

@@ -24,13 +24,13 @@ http {{
 @contextmanager
 def serving(root: Path, scratch: Path, *, delayed: bool = False) -> Iterator[str]:
     """The URL of nginx on a folder, with no slash at its end."""
-    port = _free_port()
+    port = free_port()
     (scratch / "nginx.conf").write_text(_NGINX.format(port=port, root=root))
     with _listening(["nginx", "-p", str(scratch), "-c", "nginx.conf", "-e", "stderr"], port):
         if not delayed:
             yield f"http://127.0.0.1:{port}"
             return
-        front = _free_port()
+        front = free_port()
         with _listening([sys.executable, __file__, str(front), str(port)], front):
             yield f"http://127.0.0.1:{front}"
 
@@ -41,7 +41,7 @@ def serving_mkdocs(docs: Path, scratch: Path) -> Iterator[str]:
     shutil.copytree(docs, scratch / "docs")
     (scratch / "docs/index.md").write_text("# Home")
     (scratch / "mkdocs.yml").write_text("site_name: Docs\ntheme: {name: material, font: false}")
-    port = _free_port()
+    port = free_port()
     command = [
         "mkdocs",
         "serve",
@@ -56,7 +56,7 @@ def serving_mkdocs(docs: Path, scratch: Path) -> Iterator[str]:
         yield f"http://127.0.0.1:{port}/"
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
