@@ -37,7 +37,3 @@ class SourceFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     generator: str | None = None
     exact_ids: bool = True
     html_links: tuple[int, ...] = ()  # the indexes of the records in raw HTML, which most generators do not rewrite
-
-    @property
-    def html_hrefs(self) -> tuple[str, ...]:
-        return ()

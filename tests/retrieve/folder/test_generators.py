@@ -238,6 +238,14 @@ def test_a_readme_sees_githubs_ids_on_a_generators_page():
     assert_judged(files, "README.md", good=["docs/install.md#set-up--run"], bad=["docs/install.md#no", "docs/install"])
 
 
+@pytest.mark.parametrize(
+    "files", [{"_config.yml": "theme: minima"}, {"conf.py": "", "__init__.py": ""}, {"conf.py": "extensions = ['a']"}]
+)
+def test_a_readme_that_no_generator_builds_follows_githubs_rules(files):
+    good = ["src/", "/src", "src/a.py#L1", "#readme-ov-file"]
+    assert_judged(files | {"src/a.py": ""}, "README.md", good=good, bad=["gone.md"])
+
+
 def test_the_generator_can_be_named(tmp_path):
     write_tree(tmp_path, {"mkdocs.yml": "", "docs/b.md": "B", "docs/a.md": "[x](./b)\n\n!!! note\n\n    [x](gone.md)"})
     assert found(check(".")) == ["broken /docs/a/b", "broken /docs/gone.md"]

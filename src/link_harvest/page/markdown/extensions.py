@@ -35,11 +35,11 @@ def add_math(parser: MarkdownIt) -> None:
     from mdit_py_plugins.dollarmath.index import math_block_dollar
 
     parser.block.ruler.before("fence", "math_block", math_block_dollar(allow_blank_lines=False))
-    parser.inline.ruler.before("escape", "math", _math)
+    parser.inline.ruler.push("math", _math)
 
 
 def add_undefined_references(parser: MarkdownIt) -> None:
-    parser.inline.ruler.after("link", "undefined_reference", _undefined_reference)
+    parser.inline.ruler.push("undefined_reference", _undefined_reference)
 
 
 def add_extensions(parser: MarkdownIt, extensions: frozenset[MarkdownExtension]) -> None:
@@ -56,7 +56,7 @@ def add_extensions(parser: MarkdownIt, extensions: frozenset[MarkdownExtension])
         parser.use(deflist_plugin)
     if "directives" in extensions:
         blocks.before("fence", "directive", _directive, {"alt": _INTERRUPTS})
-        spans.before("backticks", "role", _role)
+        spans.push("role", _role)
     if "mdx" in extensions:
         parser.disable("code")
         blocks.at("html_block", _html_block_if(_RAW_IN_MDX.match), {"alt": _INTERRUPTS[:3]})

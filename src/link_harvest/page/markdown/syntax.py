@@ -41,9 +41,9 @@ class MarkdownTokens:
     def spans(self, block: Token, dialect: Dialect) -> Iterator[tuple[Token, int]]:
         """The tokens of an inline block, each with its line from 0. That is exact for links, images and tags."""
         parser = _parser(_INLINE_NESTING, dialect)
-        state = _OffsetState(
-            block.content, parser, self._definitions, _BoundedTokens(self._max_tokens - len(self.blocks))
-        )
+        room = self._max_tokens - len(self.blocks)
+        tokens: list[Token] = _BoundedTokens(room) if len(block.content) > room // 2 else []  # which is faster
+        state = _OffsetState(block.content, parser, self._definitions, tokens)
         parser.inline.tokenize(state)
         for rule in parser.inline.ruler2.getRules(""):
             rule(state)

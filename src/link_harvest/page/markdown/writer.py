@@ -66,7 +66,7 @@ class HtmlWriter:
         dialect = replace(self._dialect, undefined_references=False) if self._awaits_content else self._dialect
         parent = ""
         for token in source.blocks:
-            if token.map and token.type != "footnote_reference_open":
+            if token.map and first_line + token.map[0] > self._line and token.type != "footnote_reference_open":
                 self._write("\n" * (first_line + token.map[0] - self._line))
             if token.type == "inline":
                 self._inline(token, ((span, first_line + line) for span, line in source.spans(token, dialect)), parent)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 
 from link_harvest.model.sources import HeadingIdRule
 
@@ -11,6 +12,7 @@ def _github(text: str) -> str:
     return "".join(filter(_stays_on_github, text.lower())).replace(" ", "-")
 
 
+@cache
 def _stays_on_github(character: str) -> bool:
     category = unicodedata.category(character)
     return character in " -" or category[0] in "LM" or category in ("Nd", "Nl", "Pc")

@@ -60,7 +60,7 @@ class Repository(Folder):
     def file_of(self, url: str) -> Path | None:
         """Returns what the URL shows: its file or directory, or the directory's README."""
         path = self.locate(url)
-        names = self._by_lower_case(path) if path else {}
+        names = self._by_lower_case(path) if path and path.is_dir() else {}
         return path and next((path / names[name] for name in _READMES if name in names), path)
 
     def locate(self, url: str) -> Path | None:

@@ -76,6 +76,7 @@ class Generator:
         self.preprocessed = False
         self.reports_undefined_references = True
         self._front_matter: dict[Path, Settings] = {}
+        self._relative: dict[Path, str] = {}
         self._ignores = GitIgnores(project)
         self.configure(config)
 
@@ -198,7 +199,9 @@ class Generator:
         return max(holders, key=lambda directory: len(directory.parts), default=self.content[0])
 
     def relative(self, file: Path) -> str:
-        return Path(os.path.relpath(file, self.content_of(file))).as_posix()
+        if file not in self._relative:
+            self._relative[file] = Path(os.path.relpath(file, self.content_of(file))).as_posix()
+        return self._relative[file]
 
     def front_matter(self, file: Path) -> Settings:
         if file not in self._front_matter:

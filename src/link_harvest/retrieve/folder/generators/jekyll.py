@@ -15,6 +15,7 @@ _STYLES = {
     "weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
     "none": "/:categories/:title:output_ext",
 }
+_REPOSITORY_FILES = ("readme", "contributing", "license", "code_of_conduct", "security")
 _SITE_VARIABLE = re.compile(r"\{\{ *site\.(\w+) *\}\}")
 _DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)-?")
 
@@ -58,6 +59,11 @@ class Jekyll(Generator):
     def fill_variables(self, href: str) -> str:
         return _SITE_VARIABLE.sub(lambda name: self._settings.text(name[1], name[0]), href)
 
+    def builds(self, file: Path) -> bool:
+        """GitHub Pages also builds Markdown with no front matter, but a repository's own files are read on GitHub."""
+        is_for_github = file.stem.lower() in _REPOSITORY_FILES and not self.front_matter(file).values
+        return super().builds(file) and not is_for_github
+
     def is_copied(self, file: Path) -> bool:
         return "/_" not in "/" + self.relative(file) and not (self.builds(file) and self.front_matter(file).values)
 
@@ -85,7 +91,7 @@ class Jekyll(Generator):
             default = "/:collection/:path" + ending
         else:
             values["path"] = posixpath.dirname(path)
-            default = "/:path/" if stem.lower() in ("index", "readme") else "/:path/:basename" + ending
+            default = "/:path/" if stem == "index" else "/:path/:basename" + ending
         title = _slug(matter.text("slug", stem))
         pattern = matter.text("permalink") or self._default_permalink(file, collection) or default
         paths = self.expand(pattern, values | {"title": title, "slug": title.lower()})
@@ -111,15 +117,18 @@ class Jekyll(Generator):
         if link.role or not link.path:
             return None
         by_url = self.resolve_url(file, link)
-        if by_url.exists or (link.path.startswith("/") and link.extension not in (".md", ".markdown")):
+        is_site_path = link.path.startswith("/") and link.extension not in (".md", ".markdown")
+        if by_url.exists or (is_site_path and self.front_matter(file).values):
             return by_url
         # GitHub Pages rewrites a link to a file, and the same file is also read on GitHub itself.
         target = self.beside(file, link.path)
         if self.listings.exists(target, self.project) and not link.is_html:
             return Resolution(target, True)
-        return by_url if link.extension in ("", ".html") else Resolution(target)
+        return by_url if is_site_path or link.extension in ("", ".html") else Resolution(target)
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
+        if any(name.lower() == "readme.md" for name in self.listings.names_in(missing)):
+            return True  # GitHub Pages makes it the directory's index
         has_theme = "theme" in self._settings or "remote_theme" in self._settings
         return (
             has_theme

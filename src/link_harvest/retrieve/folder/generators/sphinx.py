@@ -7,7 +7,7 @@ from pathlib import Path
 
 from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
 from link_harvest.retrieve.folder.generators.config import COMPUTED, Settings, read_python
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.retrieve.folder.paths import Listings, absolute
 from link_harvest.retrieve.folder.site import has_file_extension
 
 # These may match in an example too, which at worst hides a fault. Parsing every file twice would double the time.
@@ -22,6 +22,7 @@ _BUILT_IN_LABELS = ("genindex", "modindex", "py-modindex", "search")
 _INERT = re.compile(
     r"myst_parser|sphinx_(?:design|copybutton|togglebutton|\w+_theme)|sphinx\.ext\.(?:mathjax|viewcode|todo|extlinks|githubpages)"
 )
+_READS_MARKDOWN = re.compile(r"myst|commonmark|m2r|mdinclude")
 _ADDS_PAGES = re.compile(r"autosummary|autoapi|autodoc2|apidoc|gallery|exhale|ablog")
 
 
@@ -32,6 +33,11 @@ class Sphinx(Generator):
     page_extensions: tuple[str, ...] = (".rst", ".md", ".ipynb")
     markdown_extensions = ("definition-lists", "directives")
     heading_ids = "docutils"
+
+    @classmethod
+    def find_config(cls, project: Path, listings: Listings) -> Path | None:
+        """A Python package may have a module of that name."""
+        return None if "__init__.py" in listings.names_in(project) else super().find_config(project, listings)
 
     def configure(self, config: Path | None) -> None:
         settings = read_python(config) if config else Settings()
@@ -46,6 +52,8 @@ class Sphinx(Generator):
         names, listed = settings.texts("extensions"), settings.get("extensions") or []
         has_prolog = "rst_prolog" in settings or "rst_epilog" in settings
         is_computed = not isinstance(listed, list) or COMPUTED in listed
+        if names and not is_computed and not any(map(_READS_MARKDOWN.search, names)):
+            self.excluded.append("*.md")
         self._knows_all_labels = not (is_computed or has_prolog) and all(map(_INERT.fullmatch, names))
         self._reads_html_images = "html_image" in settings.texts("myst_enable_extensions")
         self._adds_pages = any(map(_ADDS_PAGES.search, names))
