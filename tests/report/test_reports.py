@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import re
 from html import escape
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
@@ -138,3 +140,29 @@ def test_hostile_text_stays_text(hostile):
     for code in tree.iter("code"):
         code.text = ""
     assert "@" not in "".join(tree.itertext())
+
+
+def test_sarif_has_what_github_requires_also_for_a_live_site(serve):
+    site = serve({"/a:b": links("/gone"), "/": links("/a:b")})
+    (run,) = json.loads(printed(check(site.url), "sarif"))["runs"]
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+    (result,) = run["results"]
+    uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert (uri, urlsplit(uri).scheme) == (f"127.0.0.1%3A{site.server_port}/a:b", "")
+    assert result["partialFingerprints"]["primaryLocationLineHash"]
+
+
+def test_annotations_are_escaped_and_say_what_to_write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_tree(tmp_path, {"a,b:c\n::error::.md": "\n[100%\nsure](B.md#x)", "b.md": "# x"})
+    lines = printed(check("."), "github").splitlines()
+    assert [line for line in lines if line.startswith("::")] == [
+        "::error file=a%2Cb%3Ac%0A%3A%3Aerror%3A%3A.md,line=2,title=link-harvest broken"
+        '::/B.md: No such file. Try b.md#x ("100%25 sure")'
+    ]
+    assert lines[-1] == "Failed: 1 error."
+
+
+def test_places_that_need_different_text_each_show_their_own(tmp_path):
+    write_tree(tmp_path, {"a.md": "[x](B.md)", "b.md": "B", "sub/c.md": "[x](../B.md)"})
+    assert re.findall(r"try (\S+)", printed(check(tmp_path), "text")) == ["b.md", "../b.md"]

@@ -112,7 +112,8 @@ class _TextReport:
         report = self._report
         yield from (self._styled(note, "faint") for note in report.notes)
         if sum(self._kinds.values()) > _FEW:
-            yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
+            if not report.move:  # a comparison folds many URLs into one finding, and counts them in its notes
+                yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
             ranked = sorted(self._errors_by_page.items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
             busiest = [f"{page} ({count:,})" for page, count in ranked if count >= _PLACES]
             if busiest:

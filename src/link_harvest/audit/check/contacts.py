@@ -22,4 +22,5 @@ def contact_fault(href: str) -> str | None:
     if not recipients:  # a share button leaves the recipient to the reader
         return None if "=" in query else "It has no mail address."
     is_valid = all(_MAIL_ADDRESS.fullmatch(address) for _, address in getaddresses([recipients]))
-    return None if is_valid and "&subject=" not in recipients.lower() else f"{recipients!r} is not a mail address."
+    is_valid = is_valid and not re.search("^mailto:|&subject=", recipients, re.IGNORECASE)
+    return None if is_valid else f"{recipients!r} is not a mail address."

@@ -21,9 +21,10 @@ from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.records import Occurrence
 from link_harvest.store import queries
-from link_harvest.store.facts import StoredDocument, Target
+from link_harvest.store.facts import SeedSource, StoredDocument, Target
 
 _MAX_CACHED = 250_000
+_FILE = int(SeedSource.FILE)
 _NAVIGATING_TYPES = frozenset({"link", "frame", "redirect"})
 
 
@@ -76,7 +77,8 @@ class LinkChecker:
         files, has_id = self._context.files, self._context.fragments.has
         secure = page.url.startswith("https:") and not files.in_repository(page.url)
         rendered = page.render_reason is not None
-        own_id = files.page_id(page.url, page.id)
+        # A folder's pages are each read under one URL, so there is no twin to look for.
+        own_id = page.id if self._run.header.folder else files.page_id(page.url, page.id)
         destinations, has_patterns = self._destinations, bool(self._settings.ignore_url)
         linked = set() if page.facts.source else self.linked  # no visitor finds a page through llms.txt
         for position, link in enumerate(self._run.references(page.id)):
@@ -119,16 +121,17 @@ class LinkChecker:
         if len(self._destinations) >= _MAX_CACHED:
             self._destinations.clear()
         forbid, old = self._settings.forbid_host, self._settings.old_hosts
-        to = _Destination(
-            urls.without_credentials(url),
-            forbidden=bool(forbid) and urls.host_matches(url, forbid),
-            old=bool(old) and urls.host_matches(url, old),
-        )
+        to = _Destination(urls.without_credentials(url))
+        if forbid or old:
+            to = replace(to, forbidden=urls.host_matches(url, forbid), old=urls.host_matches(url, old))
         if target := queries.target_for_link(self._run, url):
             classifier, outcome = self._context.classifier, target.outcome
             finding = classifier.finding(target)
             final = outcome.final_url if outcome.redirects else None
             leaves = forbid and final and urls.host_matches(final, forbid) and not urls.host_matches(target.url, forbid)
+            page_id = outcome.document_id
+            if final or not target.sources & _FILE:
+                page_id = self._context.files.page_id(outcome.final_url or url, page_id)
             to = replace(
                 to,
                 key=url if target.key == url else target.key,
@@ -137,7 +140,7 @@ class LinkChecker:
                 document_id=outcome.document_id if classifier.arrives(target, finding) else None,
                 fragment=outcome.fragment,
                 is_external=not self._context.is_own(final) if final else not target.in_scope,
-                page_id=self._context.files.page_id(outcome.final_url or url, outcome.document_id),
+                page_id=page_id,
                 forbidden_redirect=final if leaves else None,
             )
         self._destinations[url] = to
@@ -189,6 +192,8 @@ class LinkChecker:
         written = written.partition(":~:")[0]
         fragment = written if to.fragment is None else to.fragment.partition(":~:")[0]
         if to.is_external:
+            if not self._run.header.options.get("external_fragments"):
+                return
             found = has_fragment(fragment, fragments.ids(document_id), self._document(document_id).facts)
             self.unverified += found is None
             is_missing = found is False

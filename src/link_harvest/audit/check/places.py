@@ -17,6 +17,7 @@ from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import Place, SiteFinding, SourceLocation
 from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import ROLES
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
@@ -90,6 +91,8 @@ class PlaceBuilder:
         own = self._source_corrector.correct(source.page, source.link)
         if _corrects(finding, own) and (own.is_certain or not correction.is_certain):
             correction, text = own, self._source_corrector.write(source.page, source.link, own)
+        elif source.link.attribute in ROLES:
+            return None
         else:
             text = _carried_over(correction, page, link, source.link.raw_href.strip())
         if text and correction.is_certain:
@@ -97,7 +100,9 @@ class PlaceBuilder:
         return text
 
     def _correction(self, finding: SiteFinding, page: StoredDocument, link: Occurrence) -> Correction:
-        if finding.kind in _DESTINATION_KINDS or finding.kind == "missing-fragment":
+        if (finding.kind in _DESTINATION_KINDS and (finding.suggestion or self._corrector.depends_on(page))) or (
+            finding.kind == "missing-fragment" and finding.suggestion
+        ):
             correction = self._corrector.correct(page, link)
             if _corrects(finding, correction):
                 return correction

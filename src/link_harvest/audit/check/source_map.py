@@ -172,6 +172,9 @@ def _link(index: int, record: Occurrence, *, is_built: bool) -> _LinkTraits:
     # A generator changes a link's directories and extension, and keeps the name of the page and the fragment.
     if url and (record.internal if is_built else not names_host(raw)):
         targets.add(f"{_names(url)[0]}#{unquote(url.partition('#')[2])}")
+    # Sphinx makes a label the fragment, and its heading the anchor.
+    if label := (url or "").partition("#")[2] if is_built else raw * (record.attribute == "ref"):
+        targets.add(f"label {letters_of(label)}")
     anchor, sentence = letters_of(record.anchor), letters_of(record.context)
     return _LinkTraits(
         index,

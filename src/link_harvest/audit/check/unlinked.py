@@ -24,7 +24,8 @@ def failures(context: RunContext) -> Iterator[SiteFinding]:
         finding = context.classifier.finding(target)
         if finding and (finding.severity == "error" or finding.kind == "blocked"):
             if target.sources & SeedSource.FILE:
-                yield replace(finding, file=context.files.of(target.url))
+                if finding.kind != "soft-404":  # the site's error page is one of its files
+                    yield replace(finding, file=context.files.of(target.url))
             else:
                 origin = "It is a start URL." if target.sources & SeedSource.START else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")

@@ -13,8 +13,11 @@ from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.records import Occurrence
 from link_harvest.page.policies.accounts import is_account_route
+from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
+from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
+from link_harvest.text.words import SAYS_NOT_FOUND
 
 if TYPE_CHECKING:
     from link_harvest.audit.fix.moves import FileFinder
@@ -41,6 +44,7 @@ class Corrector:
         self._context = context
         self._run = context.run
         self._settings = settings
+        self._destinations: dict[object, Correction] = {}  # many pages have the same link
 
     @cached_property
     def _finder(self) -> "FileFinder | None":
@@ -48,10 +52,20 @@ class Corrector:
             return None
         from link_harvest.audit.fix.moves import FileFinder
 
-        return FileFinder(self._context.files, self._run.header.folder)
+        return FileFinder(self._context, self._run.header.folder)
+
+    def depends_on(self, page: StoredDocument) -> bool:
+        """Tells whether a URL may need another correction on this page than on others."""
+        return bool(page.facts.source or (self._finder and self._finder.was_moved(page)))
 
     def destination(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> Correction:
         """Corrects the URL that has the finding."""
+        key = target.id, link.raw_href.partition("#")[0], link.attribute, page.id if self.depends_on(page) else None
+        if key not in self._destinations:
+            self._destinations[key] = self._destination(finding, target, page, link)
+        return self._destinations[key]
+
+    def _destination(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> Correction:
         if finding.kind in ("permanent-redirect", "redirect-chain"):
             return Correction(finding.suggestion, None, self._has_moved_for_certain(target, link), False)
         if not (target.in_scope and (finding.kind == "soft-404" or finding.status in GONE_STATUSES)):
@@ -69,8 +83,11 @@ class Corrector:
         moved = Correction(None, None, True)
         if target and finding and finding.kind not in self._settings.ignore:
             moved = self.destination(finding, target, page, link)
-            if moved.url and finding.kind in ("broken", "soft-404"):
-                target = next(queries.targets_with_key(self._run, moved.url), None)
+            wanted, own_origin = moved.url, urls.origin(target.url) + "/"
+            if wanted and wanted.startswith(own_origin):  # a link to an --alias keeps its host
+                moved = moved._replace(url=urls.origin(url) + urls.split(wanted)[2])
+            if wanted and finding.kind in ("broken", "soft-404"):
+                target = next(queries.targets_with_key(self._run, wanted), None)
         meant = self._fragment(target, fragment, page) if target and link.type == "link" else None
         is_case = meant is not None and unquote(meant).casefold() == unquote(fragment).casefold()
         if moved.url and moved.is_certain:
@@ -87,7 +104,7 @@ class Corrector:
             text = (self._finder and self._finder.write(page, link, correction.url)) or ""
             correction = correction._replace(url=None)
         text = text and correction.applied_to(text, link, page)
-        return text if text and text != written else None
+        return text if text and text != written and not text.startswith((PLACEHOLDER_SITE, REPOSITORY_SITE)) else None
 
     def _fragment(self, target: Target, fragment: str, page: StoredDocument) -> str | None:
         """Returns the id that a missing fragment probably means."""
@@ -118,10 +135,9 @@ class Corrector:
         is_downgrade = target.url.startswith("https:") and not final.startswith("https:")
         adds_query = not _query_pairs(final) <= _query_pairs(target.url)
         facts = self._run.document(outcome.document_id).facts if outcome.document_id else None
-        is_wall = is_account_route(final) or bool(facts and facts.obstacle)
-        return not (
-            is_downgrade or adds_query or is_wall or is_home(final, site) or ERROR_PAGE.search(urls.path(final))
-        )
+        is_wall = is_account_route(final) or (facts and (facts.wall or facts.obstacle in ("consent", "challenge")))
+        is_error = ERROR_PAGE.search(urls.path(final)) or (facts and SAYS_NOT_FOUND.search(facts.title or ""))
+        return not (is_downgrade or adds_query or is_wall or is_error or is_home(final, site))
 
 
 def _query_pairs(url: str) -> set[str]:

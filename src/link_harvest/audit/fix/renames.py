@@ -43,6 +43,12 @@ class Renames:
         present = self._present.get(name) or self._moved_directory(name)
         return self._top / present if present and os.path.exists(self._top / present) else None  # noqa: PTH110
 
+    def moves(self) -> Iterator[tuple[Path, Path]]:
+        """Yields the former and the present path of each renamed file."""
+        for name in self._present:
+            if present := self.present_path(self._top / name):
+                yield self._top / name, present
+
     def former_paths(self, path: Path) -> list[Path]:
         """Returns the earlier names of a file, oldest first."""
         name = path.relative_to(self._top).as_posix() if path.is_relative_to(self._top) else ""

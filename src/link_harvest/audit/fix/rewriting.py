@@ -54,7 +54,11 @@ def _relative(written: str, path: str, base: str) -> str:
     steps = re.match(r"(?:\.\.?/)*", written)
     lead = steps[0] if steps else ""
     start = posixpath.normpath(posixpath.join(directory, lead)).rstrip("/") + "/"
-    if path.startswith(start) and unquote(path[len(start) :]).casefold() == unquote(written[len(lead) :]).casefold():
+    stays_below_root = lead.count("..") < base.count("/")
+    is_same_way = (
+        path.startswith(start) and unquote(path[len(start) :]).casefold() == unquote(written[len(lead) :]).casefold()
+    )
+    if is_same_way and stays_below_root:
         return lead + path[len(start) :]
     relative = posixpath.relpath(path, directory) + "/" * path.endswith("/")
     needs_dot = written.startswith("./") or ":" in relative.partition("/")[0]

@@ -133,7 +133,9 @@ class _CheckJob(msgspec.Struct, frozen=True):
         if options["external_fragments"] and not (options["external"] or options["also_host"]):
             raise UsageError("--external-fragments needs other hosts' pages. Add --external, or --also-host GLOB.")
         plan = check_plan(session, targets, options, options["root"])
-        plan = replace(plan, cache=self.cache, external_fragments=options["external_fragments"])
+        # A fix reads other hosts' pages too, to see that a redirect does not end on a wall.
+        reads_other_hosts = options["external_fragments"] or options["fix"] or options["diff"]
+        plan = replace(plan, cache=self.cache, external_fragments=reads_other_hosts)
         return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress)
 
 

@@ -1,0 +1,96 @@
+name: link-harvest
+description: Checks the links of documentation or a site, annotates the pull request and writes the job summary.
+
+inputs:
+  target:
+    description: A folder of sources, a build folder or a URL.
+    default: .
+  sources:
+    description: The folder that the target was built from, so that annotations mark the lines that you edit.
+    default: ""
+  args:
+    description: More flags of `link-harvest check`, quoted as in a shell. Nothing in them is expanded.
+    default: ""
+  cache:
+    description: Keep other hosts' results between runs, which `--grace` needs. Set it to `false` to keep nothing.
+    default: "true"
+
+outputs:
+  report:
+    description: The path of the Markdown report.
+    value: ${{ steps.check.outputs.report }}
+  status:
+    description: The exit status of the check, 0 if it passed and 3 if it found problems.
+    value: ${{ steps.check.outputs.status }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - name: Install link-harvest
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/link-harvest-venv"
+        for bin in "$RUNNER_TEMP"/link-harvest-venv/{bin,Scripts}; do
+          if [ -d "$bin" ]; then
+            "$bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+            mkdir -p "$RUNNER_TEMP/link-harvest-bin"
+            cp "$bin"/link-harvest* "$RUNNER_TEMP/link-harvest-bin"
+          fi
+        done
+        echo "$RUNNER_TEMP/link-harvest-bin" >> "$GITHUB_PATH"
+
+    # A stored cache cannot be changed, so each run saves its own and restores the newest.
+    - if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/link-harvest-cache
+        key: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: link-harvest-${{ github.job }}-${{ strategy.job-index }}-
+
+    - id: check
+      name: Check links
+      shell: bash
+      env:
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_SOURCES: ${{ inputs.sources }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_CACHE: ${{ inputs.cache }}
+      run: |
+        work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/link-harvest.XXXXXX")
+        flags=(--run "$work/run.db")
+        if [ -n "$INPUT_SOURCES" ]; then flags+=(--sources "$INPUT_SOURCES"); fi
+        if [ "$INPUT_CACHE" = true ]; then
+          mkdir -p "${RUNNER_TEMP:-/tmp}/link-harvest-cache"
+          flags+=(--cache "${RUNNER_TEMP:-/tmp}/link-harvest-cache/links.db")
+        fi
+        # xargs reads quotes as a shell does, and runs and expands nothing.
+        printf '%s' "$INPUT_ARGS" | xargs printf '%s\0' > "$work/args"
+        while IFS= read -r -d '' flag; do
+          if [ -n "$flag" ]; then flags+=("$flag"); fi
+        done < "$work/args"
+
+        status=0
+        link-harvest check "${flags[@]}" --output github -- "$INPUT_TARGET" || status=$?
+        echo "status=$status" >> "$GITHUB_OUTPUT"
+        if [ "$status" = 0 ] || [ "$status" = 3 ]; then
+          # The stored run is judged again, with no request.
+          link-harvest check "${flags[@]:2}" --log-level error --output markdown --out-file "$work/report.md" \
+            "$work/run.db" || [ $? = 3 ]
+          cat "$work/report.md" >> "$GITHUB_STEP_SUMMARY"
+          echo "report=$work/report.md" >> "$GITHUB_OUTPUT"
+        fi
+        exit "$status"
+
+    - if: always() && inputs.cache == 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/link-harvest-cache
+        key: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -1,0 +1,52 @@
+import pytest
+
+from link_harvest.audit.check.contacts import contact_fault
+from support.checking import check, found
+from support.server import Reply, redirect
+
+
+def test_a_forms_action_is_an_error_only_if_it_is_gone(serve):
+    routes = {
+        "/needs": Reply(status=400),
+        "/crash": Reply(status=500),
+        "/moved": redirect("/"),
+        "/410": Reply(status=410),
+    }
+    site = serve(
+        {"/": "".join(f'<form action="{path}">Search</form>' for path in (*routes, "/404", "/logout")), **routes}
+    )
+    assert found(check(site.url)) == ["broken /404", "broken /410"]
+    assert not site.hits["/logout"]
+
+
+def test_notices_that_need_no_request(serve):
+    page = '<img src=""><script src=" "></script><a href="">T</a><a href="mailto:a">A</a><img data-src="/" src="">'
+    result = check(serve({"/": page}).url)
+    assert [(each.kind, each.severity, each.occurrence_count) for each in result.findings] == [
+        ("malformed-contact", "notice", 1),
+        ("empty-src", "notice", 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "mailto:ann@example.com?subject=Hi", "MAILTO:a+b@example.co.uk,%20c@example.org", "mailto:?body=Look",
+        "mailto:Ann%20%3Cann@example.com%3E", "mailto:ann%40example.com", "mailto:ann@bücher.example",
+        "tel:+1-555-0100", "tel:(030)%20123 45/6;ext=7", "tel:1-800-FLOWERS", "tel:*123%23", "tel:112", "sms:anything",
+    ],
+)  # fmt: skip
+def test_contacts_that_work(href):
+    assert contact_fault(href) is None
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "mailto:", "mailto:ann", "mailto:ann@", "mailto:ann@@example.com", "mailto:ann at example.com",
+        "mailto:https://example.com/", "mailto:mailto:ann@example.com", "mailto:ann@example.com&subject=Hi",
+        "mailto:ann@example..com", "mailto:ann lee@example.com", "tel:", "tel:call-us", "tel:ann@example.com", "tel:+",
+    ],
+)  # fmt: skip
+def test_contacts_that_cannot(href):
+    assert contact_fault(href)

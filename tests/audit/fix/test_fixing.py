@@ -1,0 +1,238 @@
+import json
+import random
+import subprocess
+
+import pytest
+
+from link_harvest import UsageError
+from support.checking import check, finding, found, printed
+from support.command import cli, write_tree
+from support.server import Reply, links, redirect
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def git(*arguments):
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
+
+
+def repository(folder, files):
+    write_tree(folder, files)
+    git("init")
+    commit()
+
+
+def commit():
+    git("add", "-A")
+    git("commit", "-m", "Change")
+
+
+def move(folder, old, new):
+    (folder / new).parent.mkdir(parents=True, exist_ok=True)
+    git("mv", old, new)
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and ".git" not in file.parts)
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_links_to_and_from_a_renamed_file_keep_their_style(tmp_path, committed):
+    index = "[a](a.md#setup) [b](./a.md?plain=1) [c](/docs/a.md) [d][ref] [e][ref] `a.md`\n\n[ref]: <a.md> 'a.md'\n"
+    page = "# Setup\n[home](index.md) ![logo](img/my%20logo.png) [gone](gone.md)\n"
+    repository(tmp_path, {"docs/index.md": index, "docs/a.md": page, "docs/img/my logo.png": "png"})
+    move(tmp_path, "docs/a.md", "guide/a.md")
+    if committed:
+        commit()
+    broken = finding(check("."), "broken", "/docs/a.md")
+    assert broken.suggestion == "https://site.invalid/guide/a.md"
+    assert broken.occurrences[0].replacement == "../guide/a.md#setup"
+    result = check(".", fix=True)
+    assert found(result) == ["broken /guide/gone.md"]
+    assert (tmp_path / "docs/index.md").read_text() == (
+        "[a](../guide/a.md#setup) [b](../guide/a.md?plain=1) [c](/guide/a.md) [d][ref] [e][ref] `a.md`\n\n"
+        "[ref]: <../guide/a.md> 'a.md'\n"
+    )
+    assert "[home](../docs/index.md) ![logo](../docs/img/my%20logo.png)" in (tmp_path / "guide/a.md").read_text()
+    assert "Fixed 6 links in 2 files." in printed(result, "text")
+
+
+def test_renames_are_followed_to_the_end_and_a_reused_name_is_another_file(tmp_path):
+    files = {name: f"# {name}\n" * 5 for name in ("a.md", "b.md", "old/c.md")}
+    repository(tmp_path, {"README.md": "[a](a.md) [b](b.md) [c](old/)", **files})
+    for old, new in (("a.md", "a2.md"), ("a2.md", "a3.md"), ("b.md", "b2.md"), ("old", "new")):
+        move(tmp_path, old, new)
+        commit()
+    write_tree(tmp_path, {"b.md": "Another page"})
+    commit()
+    git("rm", "b.md")
+    check(".", fix=True)
+    assert (tmp_path / "README.md").read_text() == "[a](a3.md) [b](b.md) [c](new/)"
+
+
+@pytest.mark.parametrize(
+    ("config", "content", "old", "new"),
+    [
+        ("docs/.vitepress/config.js", "docs", "./install#linux", "./guide/Setup#linux"),
+        ("hugo.toml", "content", "/install/#linux", "/guide/setup/#linux"),
+        ("hugo.toml", "content", '{{< ref "Install.md#linux" >}}', '{{< ref "guide/Setup.md#linux" >}}'),
+    ],
+)
+def test_a_generators_link_stays_in_its_form(tmp_path, config, content, old, new):
+    name = "Install.md" if content == "content" else "install.md"
+    repository(tmp_path, {config: "", f"{content}/a.md": f"[x]({old})", f"{content}/{name}": "## Linux\n"})
+    move(tmp_path, f"{content}/{name}", f"{content}/guide/Setup.md")
+    assert check(".", fix=True).ok
+    assert (tmp_path / content / "a.md").read_text() == f"[x]({new})"
+
+
+def test_letter_case_is_fixed_in_one_go_and_a_guess_is_only_shown(tmp_path):
+    page = links(
+        "Docs/Guide.html#Linux", "/DOCS/guide", "docs/guide.html#LINUX", "docs/guid.html", "docs/guide.html#linx"
+    )
+    write_tree(tmp_path, {"www/index.html": page, "www/docs/guide.html": '<h1 id="linux">Guide</h1>'})
+    result = check("www", fix=True)
+    assert [edit.new for edit in result.edits] == ["docs/guide.html#linux", "/docs/guide", "docs/guide.html#linux"]
+    assert [each.occurrences[0].replacement for each in result.findings] == ["docs/guide", "docs/guide.html#linux"]
+
+
+def test_two_files_that_differ_in_case_leave_the_link_alone(tmp_path):
+    write_tree(tmp_path, {"README.md": "[x](NOTES.md)", "notes.md": "a", "Notes.md": "b"})
+    assert check(".", fix=True).edits == []
+
+
+def test_only_a_certain_redirect_is_followed(serve, tmp_path):
+    other = serve({"/new": "New"}, host="127.0.0.2")
+    certain = {"/301": redirect("/new"), "/308": redirect("/301", 308), "/query?a=1": redirect("/new")}
+    doubtful = {
+        "/302": redirect("/new", 302),
+        "/mixed": redirect("/302"),
+        "/away": redirect(f"{other.url}/new"),
+        "/tracked": redirect("/new?from=old"),
+        "/to-home": redirect("/"),
+        "/private": redirect("/login"),
+        "/dead": redirect("/gone"),
+        "/lost": redirect("/404.html"),
+        "/refused": redirect("/secret"),
+        "/members": redirect("/gate"),
+    }
+    pages = dict.fromkeys(("/", "/new", "/new?from=old", "/login", "/404.html"), "Page")
+    pages["/gate"] = '<form><input name="user"><input type="password"></form>'
+    site = serve({**certain, **doubtful, **pages, "/secret": Reply(status=401)})
+    write_tree(tmp_path, {"README.md": "\n".join(f"[x]({site.url}{path}#part)" for path in (*certain, *doubtful))})
+    options = {"external": True, "allow_host": ["127.0.0.*"], "diff": True, "cache": tmp_path / "cache.db"}
+    edits = check(".", **options).edits
+    assert [(edit.line, edit.new) for edit in edits] == [(line, f"{site.url}/new#part") for line in (1, 2, 3)]
+    assert check(".", **options).edits == []  # this run took the redirects from the cache
+
+
+def test_a_link_to_an_alias_keeps_its_host(serve):
+    site = serve({"/": links("https://www.example.com/old#a"), "/old": redirect("/new"), "/new": '<p id="a">New'})
+    (moved,) = check(site.url, alias=["www.example.com"]).findings
+    assert moved.occurrences[0].replacement == "https://www.example.com/new#a"
+
+
+def notebook(text):
+    cell = {"cell_type": "markdown", "metadata": {}, "source": ["é\n", text]}
+    return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}, indent=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("a.md", "é\r\n[x](@)\r\n", "utf-8-sig"),
+        ("a.md", "café [x](@)\r", "cp1252"),
+        ("a.md", "é\n<a href='@'>x</a>", "utf-16"),
+        ("a.md", "[Page.md] and [`Page.md`]\n\n[Page.md]: @\n[`Page.md`]: @\n", "utf-8"),
+        ("a.md", "    [code](Page.md)\n\n[x](@)\n\n<!-- link-harvest-ignore -->\n[x](Page.md)", "utf-8"),
+        ("a.rst", "See `x <@>`_ and y_.\n\n.. _y: @\n", "utf-8"),
+        ("a.ipynb", notebook("[x](@)"), "utf-8"),
+        ("a.html", '<meta charset="shift_jis"><p>日本 <a href="@?a=1&amp;b=2">Page.md</a>', "shift_jis"),
+    ],
+)
+def test_only_the_urls_bytes_change(tmp_path, name, text, encoding):
+    write_tree(tmp_path, {name: text.replace("@", "Page.md").encode(encoding), "page.md": "Page"})
+    (tmp_path / name).chmod(0o640)
+    assert check(".", fix=True).ok
+    assert contents(tmp_path) == {name: text.replace("@", "page.md").encode(encoding), "page.md": b"Page"}
+    assert (tmp_path / name).stat().st_mode & 0o777 == 0o640
+
+
+def test_fixing_changes_only_urls_and_a_second_time_nothing(tmp_path):
+    forms = (
+        "[t](@)", '[Page.md](@ "Page.md")', "![a](<@>)", '<a href="@">x</a>', "[r#]\n\n[r#]: @\n\n", "`[x](Page.md)`",
+        "\n\n```\n[x](Page.md)\n```\n\n", "Page.md", "é", "\r\n", "\n\n> ", "\n\n- ", "[y](page.md)", "[n](MyPage.md)",
+    )  # fmt: skip
+    urls = {"Page.md": "page.md", "./PAGE.md#top": "./page.md#top", "/Sub/a%20B.md": "/sub/a%20b.md"}
+    choice = random.Random(1)
+    before, after = ({"page.md": b"Page", "sub/a b.md": b"Page"} for _ in range(2))
+    for number in range(40):
+        parts = [(choice.choice(forms).replace("#]", f"{n}]"), choice.choice(list(urls))) for n in range(12)]
+        encoding = choice.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+        before[f"{number}.md"] = " ".join(form.replace("@", url) for form, url in parts).encode(encoding)
+        after[f"{number}.md"] = " ".join(form.replace("@", urls[url]) for form, url in parts).encode(encoding)
+    check(write_tree(tmp_path, before), fix=True, max_occurrences=1)
+    assert contents(tmp_path) == after
+    assert check(tmp_path, fix=True).edits == []
+
+
+def test_diff_writes_nothing_and_is_a_patch(tmp_path):
+    write_tree(tmp_path, {"my docs/a.md": "One\r\n[x](B.md)", "my docs/b.md": "B"})
+    before = contents(tmp_path)
+    shown = cli("check", ".", "--diff")
+    assert (shown.status, contents(tmp_path)) == (3, before)
+    subprocess.run(["git", "apply"], input=shown.raw, check=True)
+    assert (tmp_path / "my docs/a.md").read_bytes() == b"One\r\n[x](b.md)"
+    write_tree(tmp_path, before)
+    fixed = cli("check", ".", "--fix", "--output", "json", "--run", "run.db")
+    assert (fixed.status, fixed.json["edits"]) == (
+        0,
+        [{"file": "my docs/a.md", "line": 2, "old": "B.md", "new": "b.md"}],
+    )
+    assert check("run.db").ok
+
+
+@pytest.mark.parametrize(
+    ("folder", "head", "ignored"), [("public", "", ""), ("www", '<meta name="generator">', ""), ("www", "", "www/")]
+)
+def test_a_build_is_never_edited(tmp_path, caplog, folder, head, ignored):
+    repository(
+        tmp_path, {f"{folder}/index.html": head + links("A.html"), f"{folder}/a.html": "A", ".gitignore": ignored}
+    )
+    result = check(folder, fix=True)
+    assert (result.ok, result.edits, "--sources" in caplog.text) == (False, [], True)
+
+
+def test_no_edit_through_a_symlink_or_of_a_changed_file(tmp_path, caplog):
+    write_tree(tmp_path, {"outside/b.html": links("A.html"), "www/index.html": links("A.html"), "www/a.html": "A"})
+    (tmp_path / "www/b.html").symlink_to("../outside/b.html")
+    check("www", run="run.db")
+    write_tree(tmp_path, {"www/index.html": "New " + links("A.html")})
+    before = contents(tmp_path)
+    assert check("run.db", fix=True).edits == []
+    assert contents(tmp_path) == before
+    assert ("symlink" in caplog.text, "changed since" in caplog.text) == (True, True)
+
+
+def test_wrong_ways_to_ask_for_a_fix(serve, tmp_path):
+    write_tree(tmp_path, {"a.md": "[x](A.md)", "settings.toml": "[check]\nfix = true"})
+    site = serve()
+    with pytest.raises(UsageError, match="sources"):
+        check(site.url, fix=True)
+    with pytest.raises(UsageError, match="one of them"):
+        check(".", fix=True, diff=True)
+    assert cli("check", ".", "--config", "settings.toml").status == 2
+    assert (site.seen, (tmp_path / "a.md").read_text()) == ([], "[x](A.md)")
+
+
+def test_a_replacement_is_in_the_links_style_also_where_it_is_a_guess(tmp_path):
+    files = {"README.md": "[x](../x.md#a)", "x.md": "# a", "docs/.vitepress/config.js": "", "docs/install.md": "I"}
+    repository(tmp_path, {**files, "docs/a.md": "[x](./instal)"})
+    result = check(".", diff=True)
+    assert sorted(each.occurrences[0].replacement for each in result.findings) == ["./install", "x.md#a"]
+    assert result.edits == []
