@@ -15,7 +15,7 @@ from link_harvest.options.shared import ClientOptions
 
 
 class Replay:
-    """Parses each page once, and from then on answers from memory."""
+    """Parses each page once, and from then on returns the result from memory."""
 
     capacity = 16
 
@@ -26,7 +26,7 @@ class Replay:
     def expect(self, jobs: int) -> None:
         pass
 
-    async def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    async def run(self, function: Callable[..., Any], *arguments: Any, isolated: bool = False) -> Any:
         url = arguments[1].url
         if url not in self.results:
             started = time.perf_counter()

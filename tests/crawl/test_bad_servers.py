@@ -30,7 +30,7 @@ def stream(head, piece, pause):
 
 FAULTS = {
     "/reset": (reset, "connection"),
-    "/silence": (raw(b""), "connection"),
+    "/silence": (lambda request: None, "connection"),
     "/stall": (stall, "timeout"),
     "/trickle": (stream(HEAD, b"x", 0.05), "timeout"),
     "/endless": (stream(HEAD, b"x" * 65536, 0), "too-large"),

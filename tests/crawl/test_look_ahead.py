@@ -1,4 +1,4 @@
-"""While a browser renders a sample, the crawl goes on requesting, and no result changes."""
+"""The crawl waits for the browser as little as it can, and no result changes by that."""
 
 import threading
 
@@ -20,6 +20,20 @@ def test_the_next_levels_are_requested_during_a_render_and_committed_in_order(se
     run = crawl(site, render="auto", settle_ms=0, max_depth=2, timeout_ms=30_000)
     assert paths_read(run, site) == ["/", "/a", "/added", "/c", "/d"]
     assert (site.hits["/a"], site.hits["/c"], site.hits["/d"], site.hits["/logout"]) == (1, 1, 1, 0)
+
+
+def test_resuming_renders_only_the_page_that_had_failed(serve, tmp_path):
+    def app(*paths):
+        return f"<div id=root></div><script>root.innerHTML = `<h1>${{location.pathname}}</h1>{links(*paths)}`</script>"
+
+    site = serve({"/": app("/a", "/b"), "/a": Reply(status=503), "/b": app("/c"), "/c": "<p>Leaf"})
+    options = {"render": "auto", "settle_ms": 0, "timeout_ms": 30_000, "run": tmp_path / "run.db", "resume": True}
+    crawl(site, **options).close()
+    site.routes["/a"] = app("/c")
+    site.seen.clear()
+    with crawl(site, **options) as run:
+        assert (paths_read(run, site), run.coverage.pages_rendered) == (["/", "/a", "/b", "/c"], 3)
+        assert not {"/", "/b", "/c"} & set(site.hits)
 
 
 def test_looking_ahead_keeps_to_the_cap(serve):

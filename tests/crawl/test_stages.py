@@ -3,6 +3,7 @@
 import pytest
 
 import link_harvest
+from link_harvest.cli.entry import exit_status_of
 from link_harvest.client.results.run import reader_of
 from link_harvest.page import reader
 from support.checking import check
@@ -37,6 +38,14 @@ def test_a_python_run_offers_every_field(site, tmp_path, options):
     for view in ("observations", "pages", "destinations"):
         assert list(getattr(staged, view)) == list(getattr(full, view))
     assert any(record.heading and record.context != record.anchor for record in staged.observations)
+
+
+@pytest.mark.parametrize("view", ["links", "observations", "destinations", "pages"])
+def test_the_command_prints_the_same_with_and_without_a_run_file(site, tmp_path, view):
+    command = ["crawl", site.url, "--all", "--render", "never", "--view", view, "--out-file"]
+    exit_status_of([*command, str(tmp_path / "staged")])
+    exit_status_of([*command, str(tmp_path / "full"), "--run", str(tmp_path / "run.db")])
+    assert (tmp_path / "staged").read_bytes() == (tmp_path / "full").read_bytes()
 
 
 def test_a_python_run_can_be_compared(site, tmp_path):

@@ -103,6 +103,17 @@ def test_a_wall_from_the_first_request(serve, style):
     assert not crawl(site).coverage.complete
 
 
+def test_a_run_that_began_at_a_wall_is_resumed_with_credentials(serve, tmp_path):
+    def respond(request):
+        if request.headers["Cookie"]:
+            return ROUTES.get(request.path, Reply(status=404))
+        return WALLS["redirect to a form"][0](request)
+
+    site, options = serve(fallback=respond), {"run": tmp_path / "run.db", "resume": True}
+    assert found(check(site.url, **options)) == ["incomplete /"]
+    assert check(site.url, header=COOKIE, **options).to_dict() == check(site.url, header=COOKIE).to_dict()
+
+
 def test_a_small_site_about_maintenance_is_no_wall(serve):
     routes = {"/": "<title>Pool maintenance</title>" + links("/prices"), "/prices": "<p>Maintenance costs little"}
     assert check(serve(routes).url).ok

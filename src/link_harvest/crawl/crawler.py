@@ -81,6 +81,7 @@ class Crawler:
     async def run(self) -> None:
         """Raises StartError if the site cannot be read at all. The run is then as it was at its last checkpoint."""
         try:
+            self._parsers.expect(len(self._plan.files))
             if self._saved.needs_healing():
                 self._saved.start_over()
             self._scope.site = self._database.fact(Site)
@@ -254,7 +255,7 @@ class Crawler:
 
     async def _admit(self, depth: int) -> None:
         """Gives a level's URLs their places under the cap, before any of them is requested."""
-        own = 0
+        own, self._database.hold_checkpoints = 0, True
         for number, target in enumerate(self._frontier.waiting(depth), 1):
             refusal = await self._robots.refusal(target.url) if target.in_scope else None
             # A robots.txt that could not be read may yet allow the URL, so that one is admitted, and reviewed.
@@ -266,7 +267,6 @@ class Crawler:
             else:
                 self._frontier.skip(target.id, "max-pages")
             if number % _ADMISSIONS_PER_YIELD == 0:
-                self._database.hold_checkpoints = True
                 await asyncio.sleep(0)
         self._database.hold_checkpoints = False
         if self._scope.within_depth(depth):

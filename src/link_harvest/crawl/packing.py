@@ -22,8 +22,11 @@ class Unreadable(msgspec.Struct, frozen=True):
     detail: str
 
 
-def pack(body: bytes, options: ParseOptions, folder_url: str | None) -> bytes | Unreadable:
-    """Returns a PackedPage as one byte string, which is far cheaper to send than its many parts."""
+def pack(body: bytes, options: ParseOptions, folder_url: str | None, with_records: bool = True) -> bytes | Unreadable:
+    """Returns a PackedPage as one byte string, which is far cheaper to send than its many parts.
+
+    Without `with_records` it has only its edges, which are all that the `links` and `destinations` views need.
+    """
     from link_harvest.page.reader import read_document
 
     try:
@@ -42,8 +45,8 @@ def pack(body: bytes, options: ParseOptions, folder_url: str | None) -> bytes | 
         sha256=hashlib.sha256(body).hexdigest(),
         record_count=len(document.occurrences),
         link_count=sum([occurrence.type == "link" for occurrence in document.occurrences]),
-        occurrences=_encode(document.occurrences),
-        fragment_ids=_encode(document.fragment_ids),
+        occurrences=_encode(document.occurrences) if with_records else b"[]",
+        fragment_ids=_encode(document.fragment_ids) if with_records else b"[]",
         blocks=_encode(document.blocks),
         edges=edges,
         profile=msgspec.msgpack.encode(document.profile) if document.profile else None,

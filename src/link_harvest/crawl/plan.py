@@ -35,6 +35,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     cache: LinkCache | None = None  # other hosts' results from earlier runs
     explains: bool = False  # every record's context is wanted, so work it out at once
     main_text: bool = False  # a policy needs to know which records are in the main text
+    keeps_records: bool = True  # more than the `links` and `destinations` views may be read
     keeps_bytes: bool = True  # contexts or profiles may be wanted after the crawl
 
     @property

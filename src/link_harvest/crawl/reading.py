@@ -119,10 +119,10 @@ class DocumentReader:
         return folder.repository if folder and self._scope.in_repository(url) else None
 
     async def _parse(self, body: bytes, options: ParseOptions) -> PackedPage | Unreadable:
-        folder = self._plan.starts.folder
+        folder, with_records = self._plan.starts.folder, self._plan.keeps_records or self._plan.is_kept
         try:
             packed = await self._parsers.run(
-                pack, body, options, folder.site_url if folder else None, isolated=options.format == "pdf"
+                pack, body, options, folder.site_url if folder else None, with_records, isolated=options.format == "pdf"
             )
         except ParserCrashedError as error:
             return Unreadable("bad-response", str(error))

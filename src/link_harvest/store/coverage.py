@@ -35,10 +35,10 @@ def url_counts(run: RunReader) -> UrlCounts:
 
 
 def hidden_urls(run: RunReader) -> dict[GapCause, Gap]:
-    """Counts, by cause, the URLs whose result or whose links the run lacks. The example is the first that it met."""
+    """Counts, by cause, the URLs whose result or whose links the run lacks. The example is the first in crawl order."""
     query = """
-    SELECT cause, count(*), url, min(id) FROM (
-        SELECT id, url, CASE
+    SELECT cause, count(*), url, min(turn) FROM (
+        SELECT coalesce(seq, id + (1 << 32)) AS turn, url, CASE
             WHEN state != 'done' THEN 'interrupted'
             WHEN unknown IS NOT NULL THEN unknown
             WHEN skipped = 'max-pages' THEN skipped

@@ -54,6 +54,10 @@ class UnknownResults:
     def attribute_unconfirmed(self, cause: GapCause) -> None:
         self._sql.execute("UPDATE targets SET unknown = ? WHERE unknown = ?", (cause, UNCONFIRMED))
 
+    def has_wall(self) -> bool:
+        query = "SELECT 1 FROM targets WHERE unknown IN ('sign-in', 'bot-challenge', 'consent', 'blocked', 'wall')"
+        return bool(self._sql.execute(query).fetchone())
+
     def due_for_last_try(self) -> list[UnknownUrl]:
         query = (
             "SELECT url, depth, status, error, id FROM targets "

@@ -50,7 +50,10 @@ async def run_crawl(
     policies = load_policies(chosen["policy"], within=bool(chosen["within"]), files=not session.confined)
     async with within_total_timeout(total_timeout):
         plan = replace(
-            crawl_plan(session, chosen), main_text=policies.needs_main_text, keeps_bytes=not chosen_view_only
+            crawl_plan(session, chosen),
+            main_text=policies.needs_main_text,
+            keeps_bytes=not chosen_view_only,
+            keeps_records=not chosen_view_only or chosen["view"] in ("observations", "pages"),
         )
         reader = await execute(session, plan, header_for("crawl", CrawlOptions, plan), progress)
     _require_a_page(reader)

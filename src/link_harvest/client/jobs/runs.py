@@ -21,6 +21,7 @@ from link_harvest.store.facts import RunEnd, RunHeader, Site
 from link_harvest.store.reader import RunReader
 from link_harvest.store.saved import SavedResults
 from link_harvest.store.schema import FORMAT_VERSION
+from link_harvest.store.unknown import UnknownResults
 
 log = logging.getLogger(__name__)
 
@@ -127,6 +128,10 @@ def _begin(database: Database, header: RunHeader) -> None:
     if earlier:
         if earlier.command != header.command:
             raise UsageError(f"{database.path} was made by {earlier.command}. Resume it with that command.")
+        if UnknownResults(database).has_wall():
+            # The fix for a wall is to give credentials, so a resumed run may gain them.
+            added = {name: True for name in ("auth", "header") if header.options.get(name)}
+            earlier = replace(earlier, options=earlier.options | added)
         # An option that the earlier version did not have is at its default there, or it would be a new format.
         changed = ["--start"] * (earlier.start != header.start) + [
             f"--{name.replace('_', '-')}"
