@@ -114,6 +114,12 @@ def test_a_run_that_began_at_a_wall_is_resumed_with_credentials(serve, tmp_path)
     assert check(site.url, header=COOKIE, **options).to_dict() == check(site.url, header=COOKIE).to_dict()
 
 
+def test_an_account_page_behind_a_wall_is_not_taken_for_the_sites_sign_in_page(serve):
+    site = serve({"/": links("/account", *PAGES)}, fallback=SIGN_IN_FORM)
+    site.routes["/sitemap.xml"] = lambda request: site.routes.update({"/": SIGN_IN_FORM}) or Reply(status=404)
+    assert check(site.url, concurrency=1).coverage.gaps == [Gap("sign-in", 31, f"{site.url}/account")]
+
+
 def test_a_small_site_about_maintenance_is_no_wall(serve):
     routes = {"/": "<title>Pool maintenance</title>" + links("/prices"), "/prices": "<p>Maintenance costs little"}
     assert check(serve(routes).url).ok

@@ -1,5 +1,6 @@
 """A seeded fault simulation: checks a generated site through a server that misbehaves at random moments."""
 
+import difflib
 import random
 import socket
 import struct
@@ -11,6 +12,7 @@ from contextlib import suppress
 
 import link_harvest
 from link_harvest.crawl import breaker
+from support.checking import printed
 from support.server import Reply, Site, links, redirect
 
 SIGN_IN_FORM = "<title>Anmelden</title><form><input name=n><input type=password></form><a href=/vergessen>?</a>"
@@ -152,8 +154,11 @@ def trial(seed, folder, kill=abort_in_process):
         else:
             assert_trustworthy(faulty, healthy)
             ending = ", ".join(gap.cause for gap in faulty.coverage.gaps) or "exact"
-        site.faults = {}
-        assert link_harvest.check(site.url, **options).to_dict() == healthy.to_dict()
+        injected, site.faults = site.faults, {}
+        expected, resumed = (
+            printed(each, "json").splitlines() for each in (healthy, link_harvest.check(site.url, **options))
+        )
+        assert resumed == expected, "\n".join([f"{injected} {ending}", *difflib.unified_diff(expected, resumed)])
     finally:
         site.close()
     return ending

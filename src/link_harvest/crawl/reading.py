@@ -62,6 +62,8 @@ class DocumentReader:
         """Says whether a body that claims to be a page is binary. An empty page is a page."""
         if not (response.body and not response.body.isspace() and not_a_page(response.body)):
             return False
+        if self._scope.in_repository(response.url) and response.body.rstrip().endswith(b"</svg>"):
+            return False  # a template's part
         row = format_of_response(response.media_type, urls.path(response.url))
         return not (row and row.named_only)
 

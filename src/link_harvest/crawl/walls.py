@@ -81,7 +81,7 @@ class _Group(msgspec.Struct):
 
     @property
     def is_suspect(self) -> bool:
-        return len(self.target_ids) > 1 or self.symptom.at_end == 1
+        return len(self.target_ids) > 1 or self.symptom.at_end == 1 or self.symptom.cause == "sign-in"
 
 
 class WallDetector:
@@ -122,7 +122,7 @@ class WallDetector:
         group = groups.pop(symptom.key, None)
         if group is None:
             group = _Group(symptom, target.key)
-            if page and not symptom.is_evident:
+            if page and not symptom.is_evident and symptom.cause != "sign-in":
                 self._distinct_pages += 1
                 self._clear_older_than(seen.hop.sent_at)
         groups[symptom.key] = group
@@ -209,7 +209,7 @@ class WallDetector:
 
     def _symptom(self, seen: Observation) -> _Symptom | None:
         response, page = seen.hop.response, seen.hop.page
-        moved_to = self._moved_to(seen)
+        moved_to, few = self._moved_to(seen), 1 if self._has_credentials else 2
         if moved_to is None or self._scope.contains(response.url):
             if evident := _evident_cause(seen.hop):
                 symptom = _Symptom((evident,), evident, 1, is_evident=True)
@@ -220,10 +220,11 @@ class WallDetector:
                 symptom = None
             if symptom and moved_to:
                 self._wall_pages[moved_to] = symptom
+            elif symptom and symptom.cause == "sign-in" and page and is_account_route(response.url):
+                # It may well be the site's own sign-in page, reached by a link, so a later good page clears it.
+                return _Symptom(("sign-in page", response.url), "sign-in", few)
             if symptom:
-                # The site's own sign-in page, reached by a link to it, hides nothing.
-                return None if not moved_to and page and is_account_route(response.url) else symptom
-        few = 1 if self._has_credentials else 2
+                return symptom
         if moved_to:
             if moved_to in self._wall_pages:
                 return self._wall_pages[moved_to]
