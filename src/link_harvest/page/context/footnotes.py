@@ -1,7 +1,6 @@
 """Recognises footnote marks, and connects the links in a note to the sentences that cite it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -95,13 +94,16 @@ def citing_sentences(
 
     A mark inside a cited note, such as a short reference to a bibliography, passes on that note's sentences.
     """
-    found: defaultdict[Element, dict[str, None]] = defaultdict(dict)
+    notes: dict[Element, dict[str, None]] = {}  # each note's claims, which all its links share
     for mark, links in citations:
-        claims = list(found[mark]) if mark in found else list(filter(None, [claim_at(mark)]))
-        for link in links:
-            known = found[link]
+        if links[0] not in notes:
+            shared: dict[str, None] = {}
+            notes.update(dict.fromkeys(links, shared))
+        known = notes[links[0]]
+        if len(known) < MAX_CITING_SENTENCES:
+            claims = list(notes[mark]) if mark in notes else list(filter(None, [claim_at(mark)]))
             known.update(dict.fromkeys(claims[: MAX_CITING_SENTENCES - len(known)]))
-    return {link: tuple(claims) for link, claims in found.items()}
+    return {link: tuple(claims) for link, claims in notes.items()}
 
 
 def _fragment(href: str) -> str:

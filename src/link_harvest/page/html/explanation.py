@@ -1,5 +1,7 @@
 """The extractor's last stage: each record's context, heading, region and citing sentences."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 from turbohtml import Document, Element
 
@@ -32,6 +34,7 @@ class PageExplainer:
         self._own_prefixes = tuple(f"{url.partition('#')[0]}#" for url in own_urls if url is not None)
         # Other formats have no menus, so they are all main text.
         self._hints = read_hints(tree, resolver, main_text=options.main_text) if options.format == "html" else None
+        self._max_chars = MAX_CONTEXT_CHARS * max(options.max_links, MAX_PAGE_LINKS)  # in all contexts, or all claims
         self._citations: list[Citation] = []
         self.regions: list[TextRegion] = []
 
@@ -70,7 +73,7 @@ class PageExplainer:
         context_of = ContextFinder(layout, self._options.context_unit, self._options.context_chars).of
         heading_above = HeadingFinder(layout).above
         links, regions = iter(layout.refs), self.regions
-        spare = MAX_CONTEXT_CHARS * max(self._options.max_links, MAX_PAGE_LINKS)
+        spare = self._max_chars
         previous = None
         ref: ReferenceSpan | None = None
         for element, record in zip(*self._references, strict=True):
@@ -106,5 +109,7 @@ class PageExplainer:
             return claim if kind in ("sentence", "table-row") else None
 
         cited_by = citing_sentences(self._citations, claim_at)
+        if sum(map(len, chain.from_iterable(cited_by.values()))) > self._max_chars:
+            raise PageTooLargeError("The page's notes have too many links for their claims. Raise --max-page-links.")
         for element, record in zip(*self._references, strict=True):
             record.cited_by = cited_by.get(element, ())

@@ -45,8 +45,8 @@ def lay_out(root: Element, resources: list[Element]) -> Layout:
     for element in resources:
         if element.tag in _SHAPES:
             element.attrs["data-located"] = ""
-    for row in root.select("[role=row]:not(tr, a *)"):
-        _retag_aria_row(row)
+    if root.select_one("[role=row]:not(tr)"):
+        _retag_aria_tables(root)
     root.strip_tags(_PLAIN_INLINE)
     for element in list(root.iter_elements(("br", "button", "label", "option", "text"))):
         element.insert_before(Text(" "))
@@ -187,13 +187,10 @@ def _acts_as_block(element: Element, tag: str) -> bool:
     return "-" in tag and any(isinstance(child, Element) and child.tag in BLOCKS for child in element)
 
 
-def _retag_aria_row(row: Element) -> None:
-    """Gives the parts of a table that is made of roles the tags of a real one."""
-    cells = row.select("[role$=cell]:not(a *), [role$=header]:not(a *)")
-    table = row.closest("[role=table], [role=grid], [role=treegrid]")
-    for element in (table, row.closest("[role=rowgroup]"), row, *cells) if cells else ():
-        if element and element.tag not in ("a", "area", "html", "body"):
-            element.tag = _TABLE_ROLES.get(element.attr("role") or "", element.tag)
+def _retag_aria_tables(root: Element) -> None:
+    """Gives the parts of a table that is made of roles the tags of a real one. Anchors stay as they are."""
+    for element in root.select("[role]:not(a, area, a *, body)"):
+        element.tag = _TABLE_ROLES.get(element.attr("role") or "", element.tag)
 
 
 def _break_at_blank_lines(block: Element) -> None:
