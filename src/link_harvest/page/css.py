@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from link_harvest.errors import PageTooLargeError
 from link_harvest.model.documents import Document, ParseOptions
@@ -21,8 +21,15 @@ _IMAGE_SETS = ("image-set", "-webkit-image-set")
 # In these rules a URL is a name or a test, and is never loaded.
 _INERT_PRELUDES = ("namespace", "supports", "document", "-moz-document")
 # Tokens take up to 200 times the memory of their text, so only this many characters are tokenized at once.
-_CHUNK_CHARS = 1 << 16
+_CHUNK_CHARS = 1 << 12
 _MAX_CHUNK_CHARS = 1 << 21
+_MAX_CACHED_CHARS = 1 << 16
+# Whole selectors and declarations, to pass over up to the next possible URL at a hundredth of the tokenizer's cost.
+# It stops at whatever needs the tokenizer: `@font-face`, or a string, comment or `url(` that does not end plainly.
+_SKIPPABLE = (
+    r"""(?is)(?:(?:[^"'/\\@(;{]++|/\*.*?\*/|/(?!\*)|"[^"\\\n]*+"|'[^'\\\n]*+'|\\.|@(?!font-face)"""
+    r"""|(?<!\burl)\(|\((?=["'])|\([^"'\\()]*+\))*+[;{])*+"""
+)
 
 
 class CssUrl(NamedTuple):
@@ -40,7 +47,7 @@ class _Boundary(NamedTuple):
 
 def css_urls(css: str) -> Iterable[CssUrl]:
     """Returns the URLs in source order. `url(#id)` and `url(data:…)` name no file, and are left out."""
-    if len(css) <= _CHUNK_CHARS:
+    if len(css) <= _MAX_CACHED_CHARS:
         return _urls_of_short_css(css)
     return _urls(css)
 
@@ -59,6 +66,9 @@ def _urls(css: str) -> Iterator[CssUrl]:
     size = _CHUNK_CHARS
     candidate = _MAY_HOLD_URL.search(css)
     while candidate:
+        if candidate.start() - start > size == _CHUNK_CHARS:
+            skipped = cast(re.Match[str], re.compile(_SKIPPABLE).match(css, start, candidate.start()))
+            start, lines_before = skipped.end(), lines_before + css.count("\n", start, skipped.end())
         chunk = css[start : start + size]
         boundary = _Boundary(1, 1)
         unfinished: list[CssUrl] = []  # those after the boundary, which the chunk's end may have cut

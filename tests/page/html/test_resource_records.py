@@ -130,12 +130,13 @@ def test_a_stylesheet_reads_the_same_in_chunks(monkeypatch):
     sheets = ["".join(rng.choices(parts, k=40)) for _ in range(150)]
     whole = [list(css.css_urls(sheet)) for sheet in sheets]
     monkeypatch.setattr(css, "_CHUNK_CHARS", 16)
+    monkeypatch.setattr(css, "_MAX_CACHED_CHARS", 0)
     assert [list(css.css_urls(sheet)) for sheet in sheets] == whole
 
 
 def test_the_tokens_of_a_large_stylesheet_are_not_all_kept(monkeypatch):
     monkeypatch.setattr(css, "_CHUNK_CHARS", 1000)
-    sheet = "@media print{" + "a{b:c}" * 5000 + "a{b:url(last)}}"
+    sheet = "@media print{" + "@font-face{b:c d e f}" * 1000 + "a{b:url(last)}}"
     typed("a{b:url(imports)}", format="css")
     tracemalloc.start()
     try:

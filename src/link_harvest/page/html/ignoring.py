@@ -8,7 +8,7 @@ from link_harvest.page.html.parsing import elements_within
 from link_harvest.page.html.references import References
 
 _ATTRIBUTES = "[data-link-harvest-ignore], [data-proofer-ignore]"
-_MARK = "-(?:ignore|IGNORE)"  # nearly every page lacks it, and is spared a search of its tree
+_MARK = "-(?:ignore|IGNORE)(?i:(?<=harvest-ignore)|(?<=proofer-ignore))"  # a page without it is not searched
 _has_mark_text, _has_mark_bytes = re.compile(_MARK).search, re.compile(_MARK.encode()).search
 _COMMENT = re.compile(r"\s*link-harvest-ignore(?![\w-])", re.IGNORECASE)  # a reason may follow
 _URL_ATTRIBUTES = ("href", "xlink:href", "src", "srcset", "data", "action", "cite")

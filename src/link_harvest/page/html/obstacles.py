@@ -50,6 +50,7 @@ _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main, #content, main, app-root, [ng-view], [ui-view]"
 )
 _NAMED_BLOCKS = ":is(div, ul, section)[id]"
+_MAIN_BLOCKS = ":is(main, [role=main]) :is(p, li):not(:is(nav, header, footer, aside, [role]:not([role=main])) *)"
 _BUILDS_PAGE = (
     r"innerhtml|outerhtml|insertadjacent|insertbefore|append|prepend|replacechildren|document\.write|attachshadow"
     r"|textcontent|innertext|\.html\(|render|hydrate|mount|import\b|location"
@@ -95,9 +96,18 @@ def may_be_shell(tree: Document, layout: Layout, scripts: Scripts) -> bool:
     """Makes the tests that need no regions. `is_shell` makes the rest."""
     if len(layout.text) > MAX_OBSTACLE_TEXT or not any(scripts):
         return False
-    if layout.refs and not _has_placeholder(tree, layout.text):
+    if (layout.refs and not _has_placeholder(tree, layout.text)) or _has_main_content(tree):
         return False
     return _may_build_content(scripts, is_blank=not layout.text.strip() and not layout.refs)
+
+
+def _has_main_content(tree: Document) -> bool:
+    """Looks in a `main` landmark for a paragraph or an item that rules a shell out."""
+    for block in tree.select(_MAIN_BLOCKS):
+        text = collapse(block.text)
+        if (len(text) > _MAX_TEXT_BESIDE_MOUNT or block.select_one("a[href]")) and not _matches(_WAITING, text):
+            return True
+    return False
 
 
 def _is_challenge(tree: Document, layout: Layout, title: str) -> bool:

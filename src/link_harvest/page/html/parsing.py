@@ -18,18 +18,23 @@ _BYTES_TO_GUESS_FROM = 200
 _ASCII = bytes(range(128))
 _XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)"""
 # XHTML may close these with a slash. Read as HTML, the rest of the page would be their text.
-_SELF_CLOSED = r"(<(script|style|title|textarea|iframe)\b[^<>]*)/>"
+_RAW_TEXT = ("script", "style", "title", "textarea", "iframe")
+_SELF_CLOSED = rf"(<({'|'.join(_RAW_TEXT)})\b[^<>]*)/>"
+_XML_STARTS = (b"<?xml", codecs.BOM_UTF8 + b"<?xml")
 
 
 def parse_html(body: bytes | str, options: ParseOptions) -> turbohtml.Document:
     """Returns the page's tree, without inert templates and with open shadow roots in region."""
     _refuse_too_many_elements(body, options.max_links)
-    if isinstance(body, str):
-        text = well_formed(body)
-        tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", text) if text.startswith("<?xml") else text, options)
-    else:
-        is_xml = body.startswith((b"<?xml", codecs.BOM_UTF8 + b"<?xml"))
-        tree = _parse_bytes(re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body) if is_xml else body, options)
+    body = well_formed(body) if isinstance(body, str) else body
+    tree = _parse(body, options) if isinstance(body, str) else _parse_bytes(body, options)
+    is_xml = body.startswith("<?xml") if isinstance(body, str) else body.startswith(_XML_STARTS)
+    # Searching the source costs as much as parsing it, so that waits for a sign of swallowed markup.
+    if is_xml and any("<" in element.text for tag in _RAW_TEXT for element in tree.select(tag)):
+        if isinstance(body, str):
+            tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", body), options)
+        elif (closed := re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body)) != body:
+            tree = _parse_bytes(closed, options)
     if tree.select_one("template"):
         tree.remove("template:not([shadowrootmode=open i])")
         for template in reversed(list(tree.iter_elements("template"))):

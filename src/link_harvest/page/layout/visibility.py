@@ -20,13 +20,18 @@ def drop_unseen_text(tree: Document) -> None:
 
     A hidden element with links keeps its text: a closed menu or tab is there to be opened.
     """
-    for element in tree.iter_elements(_NEVER_SHOWN):
+    buttons = list(_buttons_beside_titles(tree))
+    fallbacks = []
+    for element in tree.iter_elements(_NEVER_SHOWN + _FALLBACKS + _RUBY_TEXT):
         if element.tag == "title":
             element.attrs[SVG_TITLE] = element.text
-        _blank(element)
+        if element.tag in _NEVER_SHOWN:
+            _blank(element)
+        else:
+            fallbacks.append(element)
     hidden = filter(_is_hidden, tree.select("[hidden], [style*=display i], [style*=visibility i]"))
     blanked: set[Element] = set()
-    for element in [*tree.iter_elements(_FALLBACKS + _RUBY_TEXT), *hidden, *_buttons_beside_titles(tree)]:
+    for element in [*fallbacks, *hidden, *buttons]:
         if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):
             blanked.update(element.iter_elements())
             _blank(element)
@@ -34,7 +39,7 @@ def drop_unseen_text(tree: Document) -> None:
 
 def _buttons_beside_titles(tree: Document) -> Iterator[Element]:
     """Yields a "Copy" button after a heading's words. An accordion's button is all of its heading, and stays."""
-    for holder in dict.fromkeys(button.parent for button in tree.iter_elements("button")):
+    for holder in dict.fromkeys(button.parent for button in tree.select("button")):
         if isinstance(holder, Element) and holder.tag in HEADINGS:
             with_text = False
             for child in holder:
