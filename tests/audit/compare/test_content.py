@@ -62,6 +62,19 @@ def test_a_redirect_to_a_new_article_or_a_listing_is_wrong_but_a_merger_is_not(t
     assert faults(compare_builds(tmp_path, OLD, new)) == {"/a/": "wrong-page", "/b/": "wrong-page"}
 
 
+def test_many_pages_sent_to_one_new_article_are_no_merger(tmp_path):
+    old = {f"/{name}/": post(name) for name in "vwxyz"}
+    new = {"/launch/": post("Launch", theme="New"), "/_redirects": "".join(f"{path} /launch/\n" for path in old)}
+    assert faults(compare_builds(tmp_path, old, new)) == dict.fromkeys(old, "wrong-page")
+
+
+def test_a_listing_and_a_page_in_each_other_s_place_are_both_wrong(tmp_path):
+    posts = {"/b/": "b", "/c/": "c"}
+    new = NEW | {"/a/": listing("Blog", posts, theme="New"), "/blog/": NEW["/a/"]}
+    result = compare_builds(tmp_path, OLD | {"/blog/": listing("Blog", posts)}, new)
+    assert faults(result) == {"/a/": "wrong-page", "/blog/": "wrong-page"}
+
+
 def test_look_alikes_are_told_apart_but_a_later_version_is_the_same_page(tmp_path):
     def pages(theme):
         products = {

@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 
-from link_harvest import PageVerdict, Suggestion, UsageError
+from link_harvest import PageVerdict, Suggestion
 from link_harvest.audit.compare.patterns import RuleInputs
 from link_harvest.report.redirects import redirect_rules
 from link_harvest.text.redirects_file import RedirectRules, parse_redirects_file
+from support.command import cli
 from support.moving import apache, by_path, compare, compare_builds, local, location, nginx, post, verdicts
 from support.server import Reply
 
@@ -91,8 +92,8 @@ def test_any_moves_are_folded_without_harm():
 
 
 def test_patterns_need_a_style(tmp_path):
-    with pytest.raises(UsageError, match="suggest_redirects"):
-        compare(tmp_path, tmp_path, patterns=True)
+    result = cli("compare", tmp_path, tmp_path, "--patterns")
+    assert (result.status, "Add --suggest-redirects" in result.stderr) == (2, True)
 
 
 MAP = """

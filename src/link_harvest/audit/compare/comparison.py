@@ -132,10 +132,11 @@ def _compare_pages(
     with suppress(OutOfTimeError):
         if new:
             matcher = PageMatcher(old, entries.roles, new, deadline)
-            judged = judge_urls(matcher, entries, FindingSettings.of(options), deadline)
+            judged = judge_urls(matcher, entries, FindingSettings.of(options))
             pages = [each.page for each in judged]
             groups: list[PageGroup] = []
-            if not deadline.time_is_up():
+            with suppress(OutOfTimeError):  # the verdicts still hold
+                matcher.check_time()
                 groups += Regressions(matcher, judged, options).groups()
                 pages += list(added_pages(matcher, pages, entries))
             mapped = {entry.new_url: entry.row.line for entry in entries if entry.row}

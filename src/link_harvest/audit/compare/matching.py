@@ -34,13 +34,13 @@ class PageMatcher:
             read: Callable[[int], TextSample] = site.text if self.has_profiles else site.block_text
 
             def text(page_id: int) -> TextSample:
-                if deadline.time_is_up():
-                    raise OutOfTimeError
+                self.check_time()
                 return read(page_id)
 
             return Corpus(roles.own_texts(), text)
 
         self.old, self.new, self.old_roles, self.new_roles = old, new, old_roles, PageRoles(new)
+        self._deadline = deadline
         self.has_profiles = old.has_profiles and new.has_profiles
         self.similarity = TextSimilarity(corpus(old, self.old_roles), corpus(new, self.new_roles))
 
@@ -51,6 +51,10 @@ class PageMatcher:
     @cached_property
     def new_names(self) -> PageNames:
         return PageNames(self.new, self.new_roles)
+
+    def check_time(self) -> None:
+        if self._deadline.time_is_up():
+            raise OutOfTimeError
 
     def have_same_title(self, was: ComparedPage, now: ComparedPage) -> bool:
         return not self.old_names.own_titles(was).isdisjoint(self.new_names.titles(now))

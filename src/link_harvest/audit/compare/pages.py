@@ -1,18 +1,18 @@
 """Gives every old URL its verdict, and lists the pages that only the new site has."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.audit.compare.content import PageContent, judge_content
+from link_harvest.audit.compare.content import ContentJudge, PageContent
 from link_harvest.audit.compare.matching import OutOfTimeError, PageMatcher
 from link_harvest.audit.compare.old_urls import OldUrl, OldUrls
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.compare.suggestions import suggestions
 from link_harvest.audit.compare.verdicts import Decision, VerdictAssigner
-from link_harvest.audit.deadline import StopDeadline
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import VERDICTS, WITHOUT_CONTENT, PageVerdict
 from link_harvest.store.facts import Outcome
@@ -27,14 +27,12 @@ class JudgedUrl(msgspec.Struct, gc=False):
     page: PageVerdict
 
 
-def judge_urls(
-    matcher: PageMatcher, entries: OldUrls, settings: FindingSettings, deadline: StopDeadline
-) -> list[JudgedUrl]:
+def judge_urls(matcher: PageMatcher, entries: OldUrls, settings: FindingSettings) -> list[JudgedUrl]:
     """Raises `OutOfTimeError` if it is interrupted before there are verdicts."""
     old, new = matcher.old, matcher.new
-    contents, verdicts = judge_content(matcher, _in_time(entries, deadline)), VerdictAssigner(old, new)
+    contents, verdicts = ContentJudge(matcher).judge(_in_time(entries, matcher)), VerdictAssigner(old, new)
     judged = []
-    for entry in _in_time(entries, deadline):
+    for entry in _in_time(entries, matcher):
         target, content = new.target(entry.new_url), contents.pop(entry.old_url, _NO_CONTENT)
         page = _page(old, entry, verdicts.of(entry, target, content), target.outcome if target else None)
         text_kept = content.text_kept
@@ -50,10 +48,9 @@ def judge_urls(
     return judged
 
 
-def _in_time(entries: OldUrls, deadline: StopDeadline) -> Iterator[OldUrl]:
+def _in_time(entries: OldUrls, matcher: PageMatcher) -> Iterator[OldUrl]:
     for entry in entries:
-        if deadline.time_is_up():
-            raise OutOfTimeError
+        matcher.check_time()
         yield entry
 
 
@@ -75,7 +72,7 @@ def _page(old: ComparedSite, entry: OldUrl, decision: Decision, response: Outcom
         inbound_links=entry.inbound_links,
         expected_url=entry.expected_url,
         title=was.title if was else None,
-        message=decision[1],
+        message=sys.intern(decision[1]),
         role=entry.role,
         visits=entry.visits,
     )
@@ -84,7 +81,8 @@ def _page(old: ComparedSite, entry: OldUrl, decision: Decision, response: Outcom
 def added_pages(matcher: PageMatcher, pages: list[PageVerdict], entries: OldUrls) -> Iterator[PageVerdict]:
     """Yields NEW's pages, but for those that an old URL rightly leads to."""
     new = matcher.new
-    taken = {entries.counterpart(entry.old_url) for entry in entries}
+    counterparts = (entries.counterpart(entry.old_url) for entry in entries)
+    taken = set(filter(new.page_at, counterparts))
     taken.update(page.final_url for page in pages if page.final_url and not page.verdict.startswith("wrong-"))
     for page in new.pages.values():
         target = new.target(page.url) if page.is_read and page.url not in taken and new.holds(page.url) else None

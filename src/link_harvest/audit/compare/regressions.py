@@ -156,6 +156,7 @@ class Regressions:
     def _metadata_lost(self) -> Iterator[PageGroup]:
         pages_by_loss: dict[str, dict[str, None]] = defaultdict(dict)
         for move in self._moves:
+            self._matcher.check_time()
             for loss in self._losses(move.was, move.now) if move.now and move.is_same_page else ():
                 pages_by_loss[loss][move.url] = None
         # What the same pages lost is what their template lost.
@@ -218,6 +219,7 @@ class Regressions:
         page_ids: dict[str, int] = {}
         linked: dict[int, tuple[str, ...]] = {}
         for source in old.pages.values():
+            self._matcher.check_time()
             own_id = roles.original(source).id
             links = (each.resolved_url for each in old.run.references(source.id) if each.type == "link")
             for link in dict.fromkeys(link for link in links if link and "#" in link):

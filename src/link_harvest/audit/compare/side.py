@@ -1,8 +1,9 @@
 """Looks up one side of a comparison by URL."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from link_harvest.model.outcomes import Redirect
 from link_harvest.model.profiles import PageProfile
 from link_harvest.page.sketch import hashes_of
 from link_harvest.store import queries
-from link_harvest.store.facts import Outcome, Site, Target
+from link_harvest.store.facts import Outcome, Site, StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
 _STUB_CHARACTERS = 500
@@ -28,7 +29,7 @@ class ComparedPage(msgspec.Struct, frozen=True, gc=False):
     title: str | None
     canonical_url: str | None  # only if it is another URL
     robots: tuple[str, ...]
-    is_short: bool
+    refresh_url: str | None  # where it forwards to, if it has little else
     is_read: bool  # for its links too, not only for its ids
 
 
@@ -40,6 +41,7 @@ class ComparedSite:
         self.site = site
         self.root = root
         self.responses = ResponseClassifier(run)
+        self._read_profile = lru_cache(maxsize=16)(run.profile)
         self.pages = {
             each.id: ComparedPage(
                 each.id,
@@ -47,12 +49,12 @@ class ComparedSite:
                 each.facts.title,
                 None if each.facts.canonical_url == each.url else each.facts.canonical_url,
                 each.facts.robots or (),
-                each.facts.text_length < _STUB_CHARACTERS,
+                self._refresh_url(each) if each.facts.text_length < _STUB_CHARACTERS else None,
                 each.kind == "page",
             )
             for each in queries.pages_and_glimpses(run)
         }
-        self._targets = {target.key: target for target in queries.own_targets(run)}
+        self._targets = {target.key: target for target in map(self._compacted, queries.own_targets(run))}
         # Where a redirect ends is a URL too, whether or not a link names it.
         for target in list(self._targets.values()):
             end = target.outcome.final_url
@@ -61,6 +63,19 @@ class ComparedSite:
                 self._targets[self._key(end)] = replace(
                     target, key=self._key(end), url=end, in_scope=site_contains(site, end), outcome=arrived
                 )
+
+    def _refresh_url(self, page: StoredDocument) -> str | None:
+        found = (each.resolved_url for each in self.run.references(page.id) if each.type == "redirect")
+        return next((url for url in found if url and self._key(url) != self._key(page.url)), None)
+
+    def _compacted(self, target: Target) -> Target:
+        """Makes a target's equal strings one, which halves the memory that a large site takes."""
+        outcome, page = target.outcome, self.page(target.outcome)
+        strings = {text: text for text in (target.key, target.url, page.url if page else "")}
+        final_url = outcome.final_url and strings.get(outcome.final_url, outcome.final_url)
+        content_type, detail = (text and sys.intern(text) for text in (outcome.content_type, outcome.detail))
+        outcome = replace(outcome, final_url=final_url, content_type=content_type, detail=detail)
+        return replace(target, key=strings[target.key], url=strings[target.url], outcome=outcome)
 
     def _key(self, url: str) -> str:
         return urls.fetch_key(url, self.run.header.options.get("drop_param", ()))[0] + urls.hash_route(url)
@@ -84,11 +99,8 @@ class ComparedSite:
         return target
 
     def _forwarded(self, page: ComparedPage) -> Target | None:
-        for each in self.run.occurrences(page.id) if page.is_short else ():
-            if each.type == "redirect" and each.resolved_url and self._key(each.resolved_url) != self._key(page.url):
-                onward = self._targets.get(self._key(each.resolved_url))
-                return onward if onward and not onward.outcome.skipped else None
-        return None
+        onward = self._targets.get(self._key(page.refresh_url)) if page.refresh_url else None
+        return onward if onward and not onward.outcome.skipped else None
 
     def holds(self, url: str) -> bool:
         return site_contains(self.site, url) and urls.path(url).startswith(urls.path(self.root))
@@ -111,7 +123,7 @@ class ComparedSite:
         return self.run.format_version > 1
 
     def profile(self, page_id: int) -> PageProfile:
-        return self.run.profile(page_id) or PageProfile()
+        return self._read_profile(page_id) or PageProfile()
 
     def text(self, page_id: int) -> TextSample:
         return TextSample(hashes_of(self.profile(page_id).sketch)) if self.has_profiles else self.block_text(page_id)
@@ -127,7 +139,7 @@ class ComparedSite:
 
     def works(self, target: Target) -> bool:
         is_dead = self.responses.is_soft_404(target) or self.is_catch_all_redirect(target)
-        return succeeded(target.outcome) and not target.outcome.challenge and not is_dead
+        return succeeded(target.outcome) and not (target.outcome.challenge or target.outcome.unknown or is_dead)
 
     def is_catch_all_redirect(self, target: Target) -> bool:
         """Tells whether the URL redirects to where any unknown path is: home, as a rule, or a sign-in form."""

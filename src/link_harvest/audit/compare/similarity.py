@@ -19,7 +19,7 @@ from link_harvest.page.sketch import SKETCH_SIZE
 
 _COUNTED_PAGES = 1000  # a sample of so many tells what a site repeats
 _MOST_HOLDERS = 50  # a shingle on more pages than this says nothing about any of them
-_INDEX_ENTRIES = 2_000_000
+_INDEX_ENTRIES = 250_000
 _FEWEST_KEYS = 16
 _BUCKETS = 256
 _SHORTLIST = 5
@@ -191,10 +191,13 @@ class _ShingleIndex:
         for key in self._keys(hashes, self._keys_per_page * 2):
             bucket = self._buckets[key % _BUCKETS]
             start = bisect_left(bucket, key << 32)
+            if start == len(bucket) or bucket[start] >> 32 != key:
+                continue
             count = bisect_left(bucket, key + 1 << 32, start) - start
             for entry in bucket[start : start + count] if count <= _MOST_HOLDERS else ():
                 shared[entry & 0xFFFFFFFF] += 1 / count
-        return [self._pages[rank] for rank in nsmallest(_SHORTLIST, shared, key=lambda rank: (-shared[rank], rank))]
+        best = nsmallest(_SHORTLIST, shared, key=lambda rank: (-shared[rank], rank))
+        return [self._pages[rank] for rank in best if shared[rank] * _SHORTLIST >= shared[best[0]]]
 
     def _keys(self, hashes: Sequence[int], most: int) -> Iterable[int]:
         weights = self._weights

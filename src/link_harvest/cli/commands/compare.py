@@ -4,11 +4,14 @@ from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import finish, run_job
 from link_harvest.commands import COMPARE
+from link_harvest.errors import UsageError
 
 
 def compare(call: Invocation) -> Exit:
     from link_harvest.client.jobs import compare as compare_job
 
+    if call.keywords.get("patterns") and not call.keywords.get("suggest_redirects"):
+        raise UsageError("--patterns folds the suggested rules. Add --suggest-redirects nginx, apache, netlify or csv.")
     old, new = call.operands["old"], call.operands["new"]
     with progress_bar() as progress:
         result = run_job(
@@ -26,7 +29,8 @@ SPEC = CommandSpec(
     ),
     (
         "compare before.db https://staging.example.com --redirect-map redirects.csv",
-        "compare ./old-build ./public --suggest-redirects netlify",
+        "compare before.db ./public --urls search-console.zip --ignore-role feed",
+        "compare ./old-build ./public --suggest-redirects netlify --patterns",
         "compare before.db https://new.example --via-old --output html --out-file move.html",
     ),
 )

@@ -42,8 +42,6 @@ async def compare(
 ) -> CompareResult:
     """Compares two URLs, folders or runs. The keywords are the flags of `link-harvest compare`."""
     chosen = session.options(CompareOptions, options)
-    if options.get("patterns") and not chosen["suggest_redirects"]:
-        raise UsageError("--patterns folds the suggested rules. Add --suggest-redirects nginx, apache, netlify or csv.")
     redirect_map = _redirect_map(session, chosen["redirect_map"], redirect_map_text)
     files = UserFiles(redirect_map, _url_lists(session, chosen["urls"], urls_text))
     if not all(isinstance(side, str | os.PathLike | Run | RunReader) for side in (old, new)):
