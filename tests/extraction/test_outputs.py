@@ -118,4 +118,6 @@ def test_a_saved_page_loads_nothing_heavy(tmp_path):
         "sqlite3",
         "jinja2",
         "pypdfium2",
+        "bs4",
+        "email",
     }

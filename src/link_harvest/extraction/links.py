@@ -1,6 +1,5 @@
 """Builds the result of `extract` for one page: records, destinations and findings."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -54,8 +53,10 @@ class LinkExtraction(msgspec.Struct, frozen=True):
 
     def _missing_parts(self, document: Document, links: list[LinkRecord]) -> Iterator[PageFinding]:
         if (selector := document.facts.load_more) and not self.loads_more:
+            from shlex import quote
+
             message = 'The page has a "load more" control, so it may have more links than these.'
-            action = f"Read its URL with --click {shlex.quote(selector)}, or with --scroll if it loads as one scrolls."
+            action = f"Read its URL with --click {quote(selector)}, or with --scroll if it loads as one scrolls."
             yield PageFinding("load-more", message, action, 1)
         if pages := document.image_pages:
             message = f"No text on {counted(pages, 'page')} of the PDF, only images. URLs shown there are not read."

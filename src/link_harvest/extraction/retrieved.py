@@ -1,6 +1,7 @@
 """Holds a page's bytes before they are parsed, or the finding that says why there are none."""
 
 import re
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -8,7 +9,9 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.formats import format_of_response
 from link_harvest.model.pages import Page, PageFinding
-from link_harvest.retrieve.response import Response
+
+if TYPE_CHECKING:
+    from link_harvest.retrieve.response import Response
 
 DOWNLOAD_TYPES = ("application/octet-stream", "binary/octet-stream", "application/x-pdf", "application/download")
 
@@ -58,9 +61,9 @@ def failed(page: Page, message: str, next_action: str, *, retryable: bool = Fals
 
 
 def too_large(page: Page, message: str) -> Retrieved:
-    """`message` is a PageTooLargeError's: the limit that was passed, and then the flag that raises it."""
-    limit, *fix = re.split(r"[.;] [Rr]aise ", message, maxsplit=1)
-    action = f"Raise {fix[0].removesuffix('.')}." if fix else "Read it with --render never."
+    """`message` is a PageTooLargeError's: the limit that was passed, and then the fix."""
+    limit, *fix = re.split(r"[.;] ", message.removesuffix("."), maxsplit=1)
+    action = f"{fix[0][:1].upper()}{fix[0][1:]}." if fix else "Read it with --render never."
     return failed(page, f"{_TOO_LARGE} ({limit[:1].lower()}{limit[1:]}).", action)
 
 
@@ -87,7 +90,7 @@ def page_format(media_type: str, url: str) -> str | None:
     return row.name if row and row.is_page else None
 
 
-def from_response(page: Page, response: Response, forced: str | None = None, route: str = "") -> Retrieved:
+def from_response(page: Page, response: "Response", forced: str | None = None, route: str = "") -> Retrieved:
     """`response` ends the chain of redirects. `route` is an app's `#/path`."""
     url = response.url + route
     page = replace(page, final_url=url if response.status else None, status=response.status)
@@ -105,7 +108,7 @@ def from_response(page: Page, response: Response, forced: str | None = None, rou
     return Retrieved(page, url, response.body, kind, response.charset)
 
 
-def _failure(page: Page, response: Response) -> Retrieved:
+def _failure(page: Page, response: "Response") -> Retrieved:
     if response.error == "too-large":
         return too_large(page, response.detail or "")
     if response.challenge:

@@ -24,31 +24,34 @@ _SIGNATURES = (
     (rb"WARC/[01]\.\d+\r?\n", "a WARC archive"),
     (rb"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text, which browsers do not read"),
 )
-_SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES), re.DOTALL)
-_MAIL_HEADER = re.compile(rb"(?:from|mime-version|snapshot-content-location|subject|date|content-type):", re.IGNORECASE)
-_MULTIPART = re.compile(rb"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
-_SVG_START = re.compile(rb"(?:\s*<[?!][^>]*>)*\s*<svg\s")
+# These are compiled on first use, which for a whole HTML page is never.
+_SIGNATURE = b"(?s)" + b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES)
+_MAIL_HEADER = rb"(?i)(?:from|mime-version|snapshot-content-location|subject|date|content-type):"
+_MULTIPART = rb"(?im)^content-type:\s*multipart/related"
+_SVG_START = rb"(?:\s*<[?!][^>]*>)*\s*<svg\s"
 _BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
-_MARKUP_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
+_MARKUP_START = rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]"
 
 
 def not_a_page(body: bytes) -> str | None:
     """Returns words that complete "It is ...", or None if the bytes are text."""
     head = body[:_HEAD_BYTES]
-    if found := _SIGNATURE.match(head):
+    if head.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
+        return None
+    if found := re.match(_SIGNATURE, head):
         return _SIGNATURES[(found.lastindex or 1) - 1][1]
     if head.startswith(_TEXT_MARKS):
         return None if len(head) > 2 else "empty"
     head = head.removeprefix(codecs.BOM_UTF8)
     if not head.strip() and not body[_HEAD_BYTES:].strip():
         return "empty"
-    if _MAIL_HEADER.match(head) and _MULTIPART.search(body, 0, _HEAD_BYTES * 8):
+    if re.match(_MAIL_HEADER, head) and re.search(_MULTIPART, body[: _HEAD_BYTES * 8]):
         return "an MHTML archive"
-    if _SVG_START.match(head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>") and b"href" not in body:
+    if re.match(_SVG_START, head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>") and b"href" not in body:
         return "an SVG image"  # one with links is read
     # Real pages have the odd stray control character; a binary file is full of them.
     controls = len(head) - len(head.translate(None, _BINARY_BYTES))
-    if controls * 20 <= len(head) or _MARKUP_START.match(head):
+    if controls * 20 <= len(head) or re.match(_MARKUP_START, head):
         return None
     is_utf16 = len(head) > 8 and not (any(head[0:8:2]) and any(head[1:8:2])) and any(head[:8])
     return "UTF-16 text without a byte-order mark" if is_utf16 else "binary data"

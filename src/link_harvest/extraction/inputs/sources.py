@@ -13,7 +13,6 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.formats import format_by_extension, format_of_file
-from link_harvest.retrieve.folder.walk import list_tree
 from link_harvest.retrieve.warc import has_archive_extension
 from link_harvest.text.words import counted
 
@@ -124,6 +123,8 @@ def files_in(folder: FolderSource) -> Iterator[FileSource]:
 
 def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
     """Yields each regular file's path below the root, with its size or with why it cannot be read."""
+    from link_harvest.retrieve.folder.walk import list_tree
+
     for path, error in list_tree(root, _is_wanted):
         relative = path.removeprefix(root).lstrip(os.sep)
         try:
