@@ -23,8 +23,8 @@ from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
 from link_harvest.crawl.start.sitemaps import SitemapSeeder
+from link_harvest.crawl.symptoms import Observation
 from link_harvest.crawl.visitor import Hop, Visit, Visitor
-from link_harvest.crawl.walls import Observation
 from link_harvest.model.outcomes import Progress, ProgressCallback
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.robots import Robots
@@ -199,22 +199,21 @@ class Crawler:
         assert self._scope.site
         # Enough visits to keep every connection and every parser busy at once.
         max_visits = self._fetcher.concurrency(self._scope.site.root) + self._parsers.capacity * 2
-        options = self._plan.options
-        # A soft 404's links are never followed, and saved pages need no request.
-        looks_ahead = options["render"] == "auto" and not (
-            self._plan.starts.folder or self._reader.needs_blocks or self._saved.exist
-        )
-        look_ahead = (
-            LookAhead(self._visitor, self._scope, frontier, options["max_pages"], max_visits) if looks_ahead else None
+        look_ahead = self._look_ahead(max_visits)
+        pipeline = Pipeline(
+            self._visitor, self._renderer, self._recorder, self._health, look_ahead, max_visits, self._committed
         )
         try:
-            await self._crawl_levels(
-                Pipeline(
-                    self._visitor, self._renderer, self._recorder, self._health, look_ahead, max_visits, self._committed
-                )
-            )
+            await self._crawl_levels(pipeline)
         finally:
             await self._visitor.drop_prefetched()
+
+    def _look_ahead(self, max_visits: int) -> LookAhead | None:
+        """Returns None where no sample is rendered, where pages may be soft 404s, and where most are saved."""
+        plan = self._plan
+        if plan.options["render"] != "auto" or plan.starts.folder or self._reader.needs_blocks or self._saved.exist:
+            return None
+        return LookAhead(self._visitor, self._scope, self._frontier, plan.options["max_pages"], max_visits)
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
         frontier = self._frontier

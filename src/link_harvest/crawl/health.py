@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from link_harvest.crawl.breaker import CircuitBreaker, is_server_failure
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.walls import Observation, Observe, WallDetector
+from link_harvest.crawl.symptoms import Observation
+from link_harvest.crawl.walls import Observe, WallDetector
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.model.coverage import GapCause
 from link_harvest.retrieve.response import Response

@@ -10,8 +10,8 @@ from link_harvest.crawl.health import SiteHealth
 from link_harvest.crawl.look_ahead import LookAhead
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
+from link_harvest.crawl.symptoms import Observation
 from link_harvest.crawl.visitor import Hop, Visit, Visitor
-from link_harvest.crawl.walls import Observation
 from link_harvest.store.facts import Target
 
 # What may wait for an earlier, slower URL.

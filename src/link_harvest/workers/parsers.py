@@ -5,9 +5,12 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Protocol, TypeVar, TypeVarTuple, cast
+from typing import TYPE_CHECKING, Protocol, TypeVar, TypeVarTuple, cast
 
-from link_harvest.workers.processes import JOBS_PER_WORKER, ProcessPool
+from link_harvest.workers import JOBS_PER_WORKER
+
+if TYPE_CHECKING:
+    from link_harvest.workers.processes import ProcessPool
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -90,7 +93,9 @@ class LocalParsers:
     def _pool_is_ready(self) -> bool:
         return self._pool is not None and self._pool.ready
 
-    def _started(self) -> ProcessPool:
+    def _started(self) -> "ProcessPool":
+        from link_harvest.workers.processes import ProcessPool
+
         self._pool = self._pool or ProcessPool(self._size)
         return self._pool
 

@@ -10,13 +10,11 @@ from typing import Any
 import msgspec
 
 from link_harvest.errors import LinkHarvestError
-from link_harvest.workers import ParserCrashedError, worker
+from link_harvest.workers import JOBS_PER_WORKER, ParserCrashedError, worker
 from link_harvest.workers.pipes import command_for, framed, receive
 
 log = logging.getLogger(__name__)
 
-# One job waits in the pipe while another runs, so that a worker does not idle while the coordinator is busy.
-JOBS_PER_WORKER = 2
 # Small ones go by so quickly that more must wait.
 _SMALL_JOBS_PER_WORKER = 8
 _SMALL_JOBS_BYTES = 200_000

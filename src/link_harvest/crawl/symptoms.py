@@ -1,0 +1,135 @@
+"""Reduces a response to what a wall would repeat, so that alike responses can be counted."""
+
+from collections.abc import Hashable
+from http import HTTPStatus
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.crawl.rendering import FinalPage
+from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.soft404.pages import blocks_of
+from link_harvest.crawl.visitor import Hop, Visit
+from link_harvest.model.coverage import GapCause
+from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
+from link_harvest.model.outcomes import Redirect
+from link_harvest.page.policies.accounts import is_account_route
+from link_harvest.store.facts import PackedPage
+
+# Numbers of alike responses.
+MANY = 8
+FEW = 3
+ALWAYS_RENDERED = ("shell", "requested")
+_PERMANENT = (301, 308)
+_GONE = (404, 410)
+_SIGN_IN_STATUSES = (401, 407)
+
+
+class Observation(msgspec.Struct, frozen=True):
+    """What a URL gave, after its redirects."""
+
+    url: str
+    redirects: tuple[Redirect, ...]
+    hop: Hop
+    rendered: bool = False
+
+    @classmethod
+    def of(cls, url: str, visit: Visit, final: FinalPage | None = None) -> "Observation":
+        """Takes what a browser built only where the HTML alone shows nothing, since samples are not repeatable."""
+        if final and final.reason in ALWAYS_RENDERED:
+            hop = replace(final.hop, sent_at=visit.last.sent_at)
+            return cls(url, visit.chain.redirects + final.redirects, hop, rendered=True)
+        return cls(url, visit.chain.redirects, visit.last)
+
+
+class Symptom(msgspec.Struct, frozen=True):
+    """A response, reduced to what a wall would repeat."""
+
+    key: tuple[Hashable, ...]
+    cause: GapCause = "wall"
+    at_end: int = MANY  # how many in a row, at the end of the run, are worth a check
+    is_evident: bool = False  # it is a sign-in or a challenge by itself, so that only its extent is in doubt
+
+
+class SymptomReader:
+    def __init__(self, scope: Scope, has_credentials: bool) -> None:
+        self.start_title: str | None = None
+        self._scope = scope
+        self._has_credentials = has_credentials
+        self._wall_pages: dict[str, Symptom] = {}  # by URL, as later redirects there come without the page
+
+    def symptom(self, seen: Observation) -> Symptom | None:
+        """Returns None for a response that no wall gives, such as an image."""
+        response, page = seen.hop.response, seen.hop.page
+        moved_to, few = self.moved_to(seen), 1 if self._has_credentials else 2
+        if moved_to is None or self._scope.contains(response.url):
+            if evident := _evident_cause(seen.hop):
+                symptom = Symptom((evident,), evident, 1, is_evident=True)
+            elif page and page.facts.wall == "maintenance":
+                # Its text may hold a time, and its title is no sign that it differs from the start page.
+                symptom = Symptom(("maintenance", page.facts.title, len(blocks_of(page))), "maintenance", 1)
+            else:
+                symptom = None
+            if symptom and moved_to:
+                self._wall_pages[moved_to] = symptom
+            elif symptom and symptom.cause == "sign-in" and page and is_account_route(response.url):
+                # It may well be the site's own sign-in page, reached by a link, so a later good page clears it.
+                return Symptom(("sign-in page", response.url), "sign-in", few)
+            if symptom:
+                return symptom
+        if moved_to:
+            if moved_to in self._wall_pages:
+                return self._wall_pages[moved_to]
+            if is_account_route(response.url) or _returns_to(seen):
+                return Symptom(("sign-in",), "sign-in", 1, is_evident=True)
+            is_permanent = all(hop.status in _PERMANENT for hop in seen.redirects)
+            return Symptom(("redirect", moved_to), at_end=MANY if is_permanent else few)
+        if response.status in _GONE:
+            # Some sites give these when a session has expired. Without one, these are just broken links.
+            return Symptom(("status", response.status), "blocked") if self._has_credentials else None
+        if (response.status or 0) >= HTTPStatus.BAD_REQUEST and not response.accepted:
+            return Symptom(("status", response.status), "blocked", few)
+        if page and page.facts.text_length and page.facts.obstacle != "shell" and seen.hop.kind != "stylesheet":
+            label = self.label(page.facts, page.blocks, page.sha256)
+            return Symptom(("page", label, _hash_of_links(page, response.url)), at_end=FEW)
+        return None
+
+    def label(self, facts: PageFacts, blocks: bytes, sha256: str) -> Hashable:
+        """Identifies a page by the little that a token, a time or an echoed URL leaves unchanged."""
+        if facts.title and facts.title != self.start_title:
+            return facts.title
+        return blocks if facts.text_length <= SHORT_PAGE_CHARS else sha256
+
+    def moved_to(self, seen: Observation) -> str | None:
+        """Returns where a redirect led, less the parts that a sign-in flow varies. A slash or https is no move."""
+        final = seen.hop.response.url
+        if not seen.redirects:
+            return None
+        if not self._scope.contains(final):
+            return urls.origin(final)
+        path = urls.path(final)
+        return None if path.rstrip("/") == urls.path(seen.url).rstrip("/") else path
+
+
+def _evident_cause(hop: Hop) -> GapCause | None:
+    facts = hop.page.facts if hop.page else None
+    if hop.response.accepted:
+        return None
+    if hop.response.challenge:
+        return "bot-challenge"
+    if hop.response.status in _SIGN_IN_STATUSES or (facts and facts.wall == "sign-in"):
+        return "sign-in"
+    return "consent" if facts and facts.obstacle == "consent" else None
+
+
+def _returns_to(seen: Observation) -> bool:
+    """Says whether a temporary redirect carries the requested path in its query, as sign-in flows do."""
+    path, query = urls.path(seen.url), seen.hop.response.url.partition("?")[2]
+    return path != "/" and seen.redirects[0].status not in _PERMANENT and path in unquote(query)
+
+
+def _hash_of_links(page: PackedPage, url: str) -> int:
+    """Leaves out the page's links to itself, which differ with the URL that it was served at."""
+    return hash(frozenset({edge.url.partition("?")[0] for edge in page.edges} - {url.partition("?")[0]}))
