@@ -17,7 +17,7 @@ def robots_directives(tree: Document, header: str | None) -> tuple[str, ...]:
     """
     values = [
         meta.attr("content") or ""
-        for meta in tree.iter_elements("meta")
+        for meta in tree.select("meta")
         if (meta.attr("name") or "").strip().lower() in _CRAWLERS
     ]
     found: set[str] = set()

@@ -55,6 +55,7 @@ def test_a_plain_list_has_no_visits_and_names_the_lines_that_it_skips():
         (b"Page,Views\n/a,1.2K\n", "line 2: '1.2K' is not a number"),
         (b"Page,Views\n/a,-3\n", "line 2: '-3' is not a number"),
         (b"Page,Views\n/a,1,200\n", "line 2: it has more cells"),
+        (b"https://site.example/a,12\nhttps://site.example/b,3\n", "no known header"),
         (zipped(workbook_xml=""), "Save its pages as CSV"),
         (b"PK\3\4 cut", "Cannot unpack"),
     ],

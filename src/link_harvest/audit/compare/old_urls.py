@@ -145,13 +145,18 @@ class OldUrls:
         for url, visits in listed_urls(url_list, self._old.site, self._aliases()):
             if url is None or not self._old.holds(url):
                 elsewhere += 1
-            elif (entry := find(url)) and visits is not None:
+                continue
+            # Analytics tools drop a path's last slash.
+            entry = find(url + "/" if url not in self._entries and url + "/" in self._entries else url)
+            if visits is not None:
                 entry.visits = (entry.visits or 0) + visits
         if elsewhere == len(url_list.visits):
             host = Counter(urls.split(_resolved(url, self._old.root))[1] for url in url_list.visits).most_common()[0][0]
             raise InputError(f"{name} has no URL under {self._old.root}. If {host} is the site, add --alias {host}.")
         if elsewhere:
             self.omissions.append(f"Not compared: {counted(elsewhere, 'URL')} of {name} outside {self._old.root}.")
+        if url_list.has_unnamed_counts:
+            self.omissions.append(f"{name} gave no visits: no column is named clicks, visits, sessions or views.")
         if url_list.skipped:
             self.omissions.append(f"Skipped in {name}: {_lines(url_list.skipped)}, with no URL and no path from /.")
 

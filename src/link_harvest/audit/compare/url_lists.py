@@ -31,6 +31,7 @@ _URL_COLUMN = re.compile(
 )
 _HOST_AND_PATH = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)
 _COUNT = re.compile(r"(\d{1,3}(?:([.,'’\s])\d{3}(?:\2\d{3})*)|\d{1,15})(?:[.,]0{1,2})?")
+_THEN_A_NUMBER = re.compile(r'[,;|] ?"?\d[\d.]*(?:[,;|]|$)')
 _SUMMARY_ROW = re.compile(r"|\(.*\)|(?:grand )?totals?", re.IGNORECASE)  # such as "(not set)"
 
 
@@ -38,6 +39,7 @@ class UrlList(msgspec.Struct, frozen=True):
     name: str
     visits: dict[str, int | None]  # by the URL or path as written; None if the list counts none
     skipped: list[int]  # the lines that name no URL
+    has_unnamed_counts: bool  # it has numbers, but no column of visits
 
 
 def digest_of(lists: Iterable[UrlList]) -> str:
@@ -68,6 +70,8 @@ def parse_url_list(text: str, name: str) -> UrlList:
     with_urls = Counter(column for _, cells in table.rows for column, cell in enumerate(cells) if _names_url(cell))
     if not with_urls:
         raise InputError(f"{name} names no URL. Write one a line, as a whole URL or as a path that starts with /.")
+    if all(len(cells) == 1 and _THEN_A_NUMBER.search(cells[0]) for _, cells in table.rows):
+        raise InputError(f"{name} has numbers after its URLs, but no known header. Put URL,Visits on its first line.")
     column = min(with_urls, key=lambda column: (-with_urls[column], column))
     header = table.headings[-1].cells if table.headings else []
     counts = next((at for at, cell in enumerate(header) if at != column and _counts_visits(cell)), None)
@@ -80,7 +84,7 @@ def parse_url_list(text: str, name: str) -> UrlList:
             visits[url] = None if counts is None else (visits.get(url) or 0) + _count(row, counts, len(header), name)
         elif not _SUMMARY_ROW.fullmatch(cell):
             skipped.append(row.line)
-    return UrlList(name, visits, skipped)
+    return UrlList(name, visits, skipped, counts is None and any(map(_COUNT.fullmatch, table.rows[0].cells)))
 
 
 def _names_url(cell: str) -> bool:
