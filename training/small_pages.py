@@ -108,9 +108,9 @@ class _PageWriter:
         heading = self._maybe(0.5, lambda: f"<h2>{self._phrase(1, 3)}</h2>")
         return heading + self._pick((self._list, self._table, self._bare_list))()
 
-    def _list(self, bare: bool = False) -> str:
+    def _list(self, *, bare: bool = False, is_main: bool = True) -> str:
         def item() -> str:
-            return f"<li>{self._link(True)}{'' if bare else f': {self._phrase(2, 12)}'}</li>"
+            return f"<li>{self._link(is_main)}{'' if bare else f': {self._phrase(2, 12)}'}</li>"
 
         return self._wrap(self._some(1, 8, item), "ul", "ul", "ol")
 
@@ -162,9 +162,10 @@ class _PageWriter:
 
     def _related(self) -> str:
         heading = self._wrap(self._pick(_RELATED), "h2", "h3")
-        if self._random.random() < 0.3:
+        listed = self._headlines() if self._random.random() < 0.5 else self._list(is_main=False)
+        if self._random.random() < 0.2:
             return self._wrap(self._headlines(), "div class=related", "section class=recommended")
-        return self._wrap(heading + self._headlines(), "", "div", "section", "aside", "div class=related-posts")
+        return self._wrap(heading + listed, "", "div", "section", "aside", "div class=related-posts")
 
     def _comments(self) -> str:
         def comment() -> str:

@@ -21,7 +21,7 @@ from link_harvest import urls
 from link_harvest.page.layout.boxes import ReferenceSpan
 from link_harvest.page.main_text import classifier
 from link_harvest.page.main_text.features import FeatureReader
-from link_harvest.page.main_text.model import MODEL_FILE, Features, Model, Parameters
+from link_harvest.page.main_text.model import MODEL_FILE, SCALE, Features, Model, Parameters
 
 CREDIT = (
     "Trained on the dev split of the Web Content Extraction Benchmark (WCXB), copyright 2026 Murrough Foley, CC BY 4.0,"
@@ -30,11 +30,11 @@ CREDIT = (
     " generated pages. The labels of links were derived from each benchmark's labelled text."
 )
 FOLDS = 5
-TREES = 120
+TREES = 220
 BOOSTING = {
     "objective": "binary",
     "num_leaves": 16,
-    "learning_rate": 0.13,
+    "learning_rate": 0.08,
     "feature_fraction": 0.3,
     "bagging_fraction": 0.6,
     "bagging_freq": 1,
@@ -47,8 +47,7 @@ BOOSTING = {
     "force_col_wise": True,
     "verbose": -1,
 }
-MIN_PROBABILITY = 0.42  # F1 is highest when the cut is half of F1
-SCALE = 128  # stored integers for one unit of log-odds
+MIN_PROBABILITY = 0.44  # F1 is highest when the cut is about half of F1
 MIN_HOSTS = 10  # a word that fewer hosts use says more about a site than about the web
 MIN_WEIGHT = 4  # of SCALE
 LINKS_PER_PAGE = 30  # more links of one label on a page count for less each

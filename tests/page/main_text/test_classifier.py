@@ -42,6 +42,8 @@ BOILERPLATE = [
     (f"<p>{PROSE} (<a href=wall.jpg>Click to enlarge</a>)</p>", "image"),
     (f"<p>{PROSE} <a href=/wiki/ISBN>ISBN</a> <a href=/find/1>978-0-19-852663-6</a>.</p>", "identifier lookup"),
     (f"<p>{PROSE} <a href=//books.test/1>ISBN 0-19-852663-X</a>.</p>", "identifier lookup"),
+    (f"<h2>History <span>[<a href='?action=edit&section=1'>bearbeiten</a>]</span></h2><p>{PROSE}", "edit link"),
+    (f"<p>{PROSE} <a href=//code.test/edit/main/a.md>Edit this page</a>", "edit link"),
 ]
 
 
@@ -191,6 +193,13 @@ def test_an_identifiers_name_in_a_sentence_is_content():
     assert content(f"<h1>Books</h1>{BODY}<p>{PROSE} Each has an <a href=yes>ISBN</a> on its cover.") == ["cited", "yes"]
 
 
+def test_a_long_index_is_content_to_its_end():
+    entries = "".join(f"<li><a href=yes>Entry {number}</a>" for number in range(205))
+    related = "<div class=related><ul><li><a href=no>Other</a></ul></div>"
+    page = f"{MENU}<main><h1>Index</h1><div><ul>{entries}</ul></div>{related}</main>{FOOTER}"
+    assert content(page) == ["yes"] * 205
+
+
 def test_a_footers_column_of_sources_is_not_content():
     assert content(f"<main><h1>Title</h1>{BODY}</main><footer><h2>Sources</h2><a href=no>Data</a></footer>") == [
         "cited"
@@ -210,3 +219,16 @@ for policy in ("default", "navigation", "citations"):
     print("link_harvest.page.main_text.model" in sys.modules)"""
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert output.split() == ["False", "False", "True"]
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        f"<h2>Comments</h2><p>A comment starts with a hash sign, as the <a href=yes>grammar</a> says. {PROSE}",
+        "<h2>Events</h2><p>A client can subscribe to any <a href=yes>topic</a> that the broker lists.",
+        "<h2>Models</h2><p>The <a href=/topics/yes>guide to models</a> explains how a table is declared.",
+        "<h2>Sharing</h2><p>Share the <a href=yes>session</a> between threads, since it is costly to open.",
+    ],
+)
+def test_a_manual_may_be_about_what_boilerplate_is_called(section):
+    assert len(content(f"{MENU}<main><h1>Guide</h1>{BODY}{section}</main>{FOOTER}")) == 2

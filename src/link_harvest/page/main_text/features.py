@@ -4,7 +4,6 @@ Most features say where the page's prose is and how a block lies to it, so they 
 After any change here, train the model again.
 """
 
-import re
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
@@ -22,7 +21,6 @@ from link_harvest.page.resolver import Resolver
 
 _QUOTE, _TABLE = 1 << 24, 1 << 25  # beyond the bits of traits.py
 _TAG_TRAITS = {"blockquote": _QUOTE, "table": _TABLE, "figure": traits.CAPTION}
-_URL_WORD = re.compile(r"[a-z]{3,}|\?")
 _FAR = 9999  # the distance to something that the page lacks
 _MIN_PARAGRAPH = 80  # characters
 _MAX_LABEL = 60
@@ -40,7 +38,7 @@ class _Ancestry(NamedTuple):
     branch: Box | None  # its outermost ancestor below that point
 
 
-class _Path:
+class _TagPath:
     """Totals of the runs that have the same tags from the root down: an article's paragraphs, or a list's titles."""
 
     __slots__ = ("first", "last", "prose", "runs", "size")
@@ -125,13 +123,11 @@ class FeatureReader:
         page_prose, main = prose[-1] + 1, self._main[-1] + 1
         at = bisect_right(self._paragraphs, index)
         text = layout.text[run.start : min(run.end, run.start + _MAX_READ)].lower()
-        words = text.split()
-        heading, label = self._heading_above(index), self._label_above(index)
-        heading_text = layout.text[heading.start : min(heading.end, heading.start + _MAX_LABEL)] if heading else ""
-        heading_words, heading_kind = _read_label(heading_text)
-        label_words, label_kind = _read_label(label)
-        if heading and (heading_kind == traits.COMMENTS or prose[index] - prose[heading.first_run] < _MAX_TEASER_PROSE):
-            label_kind |= heading_kind
+        heading, label_kind = self._heading_above(index), _kind_of_label(self._label_above(index))
+        if heading:
+            kind = _kind_of_label(layout.text[heading.start : min(heading.end, heading.start + _MAX_LABEL)])
+            if kind == traits.COMMENTS or prose[index] - prose[heading.first_run] < _MAX_TEASER_PROSE:
+                label_kind |= kind
         opening_kind, wording_kind = labels.kind_of_opening(text), labels.kind_of_wording(text)
         numbers: dict[str, float] = {
             # The run itself.
@@ -182,36 +178,31 @@ class FeatureReader:
             "runs_from_top_path_start": index - self._top_path.first,
             "runs_to_top_path_end": self._top_path.last - index,
         }
-        sets = {
-            "name_words": names,
-            "opening_words": words[:3],
-            "text_words": set(words),
-            "label_words": label_words,
-            "heading_words": heading_words,
-        }
-        return Features(numbers, sets), inherited | opening_kind | label_kind | wording_kind
+        sets = {"name_words": names, "opening_words": text.split(maxsplit=3)[:3]}
+        return Features(numbers, sets), (inherited & labels.KINDS | opening_kind) or label_kind or wording_kind
 
     def of_link(self, ref: ReferenceSpan, index: int) -> tuple[Features, int]:
         """Returns the features of a link in the run `index`, and the kinds of boilerplate that it suggests."""
         attribute, run = ref.element.attr, self._layout.runs[index]
         href, rel = attribute("href") or "", attribute("rel") or ""
         resolved, internal, _ = self._resolver.resolve(href)
-        url, is_external = (resolved or href)[:_MAX_READ].lower(), bool(resolved and not internal)
+        is_external = bool(resolved and not internal)
         names = f"{attribute('class') or ''} {self._hints.span_classes.get(ref.element, '')}"
-        kind = traits_of_names(names) | labels.kind_of_target(rel, "" if is_external else url)
-        words = self._layout.text[ref.start : min(ref.end, ref.start + _MAX_READ)].lower().split()
+        kind = traits_of_names(names) | labels.kind_of_target(
+            rel, "" if is_external else (resolved or href)[:_MAX_READ]
+        )
         numbers: dict[str, float] = {
-            "anchor_word_count": len(words),
+            "anchor_spaces": self._layout.text.count(" ", ref.start, min(ref.end, ref.start + _MAX_READ) - 1),
             "length_after_anchor": run.end - ref.end,
             "is_external": is_external,
             "boilerplate_link": kind & (traits.BOILERPLATE | labels.KINDS) > 0,
         }
-        sets = {
-            "link_name_words": _name_words(f"{names} {rel}"),
-            "anchor_words": words[:6],
-            "url_words": set(_URL_WORD.findall(url, url.find("//") + 1)),
-        }
-        return Features(numbers, sets), kind
+        return Features(numbers, {"link_name_words": _name_words(f"{names} {rel}")}), kind
+
+    def group_of(self, index: int) -> tuple[object, bool]:
+        """Returns what runs that are marked up alike share: their tags, and whether they are mostly link."""
+        run = self._layout.runs[index]
+        return self._paths[index], 2 * run.linked > run.end - run.start
 
     def _prose_in(self, box: Box) -> int:
         return self._prose[box.stop_run] - self._prose[box.first_run]
@@ -256,16 +247,16 @@ def _totals(values: list[int] | list[bool]) -> list[int]:
     return [0, *accumulate(values)]
 
 
-def _paths_of_runs(layout: Layout, prose: list[int]) -> list[_Path]:
+def _paths_of_runs(layout: Layout, prose: list[int]) -> list[_TagPath]:
     numbers: dict[tuple[int, str], int] = {}
     of_boxes: list[int] = []
     for box in layout.boxes:
         of_boxes.append(numbers.setdefault((of_boxes[box.parent.index] if box.parent else -1, box.tag), len(numbers)))
-    paths: dict[int, _Path] = {}
+    paths: dict[int, _TagPath] = {}
     of_runs = []
     for index, run in enumerate(layout.runs):
         number = of_boxes[run.box.index]
-        path = paths.get(number) or paths.setdefault(number, _Path(index))
+        path = paths.get(number) or paths.setdefault(number, _TagPath(index))
         path.last = index
         path.runs += 1
         path.size += run.end - run.start
@@ -275,9 +266,8 @@ def _paths_of_runs(layout: Layout, prose: list[int]) -> list[_Path]:
 
 
 @lru_cache(maxsize=1024)
-def _read_label(text: str) -> tuple[list[str], int]:
-    text = text.lower()
-    return text.split(), labels.kind_of_opening(text)
+def _kind_of_label(text: str) -> int:
+    return labels.kind_of_opening(text.lower())
 
 
 def _name_words(names: str) -> frozenset[str]:

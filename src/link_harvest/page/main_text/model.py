@@ -16,6 +16,8 @@ import msgspec
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
+SCALE = 128  # stored integers for one unit of log-odds
+
 
 class Features(msgspec.Struct):
     """What the model reads of a page, a block or a link. Each set of words becomes a number: the sum of its weights."""

@@ -37,7 +37,7 @@ def is_article(layout: Layout, hints: PageHints) -> bool:
 
 def _declares_article(tree: Document) -> bool:
     """Reads Open Graph, JSON-LD and microdata. Call it while the scripts still have their text."""
-    for meta in tree.iter_elements("meta"):
+    for meta in tree.select("meta"):
         name = (meta.attr("property") or meta.attr("name") or "").lower()
         if name.startswith("article:") or (name == "og:type" and "article" in (meta.attr("content") or "").lower()):
             return True

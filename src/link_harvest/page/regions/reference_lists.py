@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from link_harvest.page.layout.boxes import Box, Layout, TextRun
@@ -16,12 +17,18 @@ _CITED = (
 _SUGGESTED = r"further information|see also|external links|weblinks|liens externes|enlaces externos"
 # "7. References and notes [edit]"
 _LABEL = r"[\W\d]*(?:{})(?: (?:and|&|et|y|und) [\w ]{{1,20}})?(?: ?\[[\w |]+\])?\W{{0,3}}"
-_CITED_LABEL = re.compile(_LABEL.format(_CITED), re.IGNORECASE)
-_ANY_LABEL = re.compile(_LABEL.format(f"{_CITED}|{_SUGGESTED}"), re.IGNORECASE)
-_SOURCE_LINE = re.compile(rf"\W*(?:{_CITED}) ?:", re.IGNORECASE)
+_CITED_LABEL = _LABEL.format(_CITED)
+_ANY_LABEL = _LABEL.format(f"{_CITED}|{_SUGGESTED}")
+_SOURCE_LINE = rf"\W*(?:{_CITED}) ?:"
 _LISTS = ("ol", "ul", "dl", "table")
 _MAX_LABEL = 60  # characters
 _MAX_WRAPPERS = 4  # between the text and the block that also holds its references
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Compiles on first use, since it is slow and most jobs need none of the patterns."""
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def opens_with_references(layout: Layout, box: Box) -> bool:
@@ -40,12 +47,12 @@ def reference_runs(layout: Layout, in_main: list[bool]) -> set[int]:
     found = {index for index in _listed(layout, range(len(in_main)), layout.boxes, _ANY_LABEL) if in_main[index]}
     for index, run in enumerate(layout.runs):
         is_text = run.linked and in_main[index] and not run.box.traits & CAPTION
-        if is_text and _SOURCE_LINE.match(layout.text, run.start, run.start + _MAX_LABEL):
+        if is_text and _compiled(_SOURCE_LINE).match(layout.text, run.start, run.start + _MAX_LABEL):
             found.add(index)
     return found
 
 
-def _listed(layout: Layout, runs: range, boxes: list[Box], label: re.Pattern[str]) -> Iterator[int]:
+def _listed(layout: Layout, runs: range, boxes: list[Box], label: str) -> Iterator[int]:
     """Yields those of the runs that are in a box named as references, or under a label such as "References"."""
     stop = 0
     for box in boxes:
@@ -59,10 +66,10 @@ def _listed(layout: Layout, runs: range, boxes: list[Box], label: re.Pattern[str
             yield from range(index, stop)
 
 
-def _is_label(layout: Layout, run: TextRun, label: re.Pattern[str]) -> bool:
+def _is_label(layout: Layout, run: TextRun, label: str) -> bool:
     if run.end - run.start > _MAX_LABEL or (run.linked and not run.box.traits & HEADING):
         return False
-    return bool(label.fullmatch(layout.text, run.start, run.end))
+    return bool(_compiled(label).fullmatch(layout.text, run.start, run.end))
 
 
 def _end_of_section(layout: Layout, label: int) -> int:
