@@ -13,14 +13,11 @@ from msgspec.structs import replace
 
 from link_harvest import formats, urls
 from link_harvest.errors import InputError
-from link_harvest.model.documents import ParseOptions
-from link_harvest.model.records import LINK_TYPES, Occurrence
 from link_harvest.model.sources import ROLES, Dialect
 from link_harvest.page.sources.templates import PLACEHOLDER
 from link_harvest.retrieve.folder.generators import GENERATORS, OTHER_GENERATORS
 from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution
 from link_harvest.retrieve.folder.paths import Listings, absolute
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, quoted
 from link_harvest.retrieve.folder.walk import git_top
 
 log = logging.getLogger(__name__)
@@ -57,18 +54,6 @@ class SourceTree:
             return generator.dialect
         dialect = Dialect(extensions=frozenset()) if self._chosen == "github" else Dialect.of_file(file.name)
         return replace(dialect, undefined_references=not self.other_generators([file]))
-
-    def links(self, file: Path) -> list[Occurrence]:
-        """Returns the file's records as they are written, before any generator resolves them."""
-        from link_harvest.page.reader import read_document
-
-        options = ParseOptions(
-            url=PLACEHOLDER_SITE + quoted(Path(os.path.relpath(file, self.root)).as_posix()),
-            format=formats.format_of_file(file) or "markdown",
-            types=frozenset(LINK_TYPES),
-            dialect=self.dialect_of(file),
-        )
-        return read_document(file.read_bytes(), options).occurrences
 
     def resolve(self, file: Path, href: str, attribute: str | None = "href", *, is_html: bool = False) -> Resolution:
         """Finds what a link in a file means. The file need not exist. `attribute` is that of the link's record."""
