@@ -7,9 +7,12 @@ from link_harvest.model.records import ContextUnit
 from link_harvest.options.declaration import Option
 
 
-class ContextOptions(TypedDict, total=False):
-    context: Annotated[ContextUnit, Option("auto", "The unit of text that each record has as its context.")]
+class ContextBoundOptions(TypedDict, total=False):
     context_chars: Annotated[int, Option(MAX_CONTEXT_CHARS, "Most characters in a context.", "N", minimum=1)]
+
+
+class ContextOptions(ContextBoundOptions, total=False):
+    context: Annotated[ContextUnit, Option("auto", "The unit of text that each record has as its context.")]
 
 
 class ContextSettings(TypedDict):

@@ -11,7 +11,7 @@ _CONTROLS_AND_SPACE = bytes(range(33))
 def collapse(text: str) -> str:
     """Collapses white space, trims the ends, and removes invisible hints for line breaking."""
     if not text.isascii():
-        text = without_break_hints(text)
+        text = text.replace("\u200b", "").replace("\xad", "").replace("\ufeff", "")
     if len(text) <= _SLICE:
         return " ".join(text.split())
     # The words of a large page, as a list, would take ten times its memory.
@@ -32,10 +32,6 @@ def least_length(text: str) -> int:
 def collapse_all(texts: list[str]) -> list[str]:
     """Collapses many texts in one call, which is several times faster. None may hold a NUL, as none in a tree does."""
     return collapse("\0".join(texts)).replace(" \0", "\0").replace("\0 ", "\0").split("\0") if texts else []
-
-
-def without_break_hints(text: str) -> str:
-    return text.replace("\u200b", "").replace("\xad", "").replace("\ufeff", "")
 
 
 def well_formed(text: str) -> str:

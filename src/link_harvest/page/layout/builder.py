@@ -8,7 +8,7 @@ from typing import Any
 from turbohtml import Element, Text
 
 from link_harvest.page.layout.boxes import HEADINGS, Box, Layout, ReferenceSpan, TextRun
-from link_harvest.page.text import collapse, without_break_hints
+from link_harvest.page.text import collapse
 
 BLOCKS = HEADINGS | {
     *("html", "body", "main", "article", "section", "nav", "header", "footer", "aside", "search", "hgroup"),
@@ -172,12 +172,9 @@ def _in_nearest_run(ref: ReferenceSpan, box: Box, runs: list[TextRun]) -> Refere
 
 def _collapse_inner(text: str) -> str:
     """Collapses white space, but keeps a space at each end that had one."""
-    if not text.isascii():
-        text = without_break_hints(text)
-    words = " ".join(text.split()) if len(text) < _SHORT else collapse(text)
-    if words and text[-1].isspace():
-        words += " "
-    return " " + words if text[:1].isspace() else words
+    if len(text) < _SHORT and text.isascii():
+        return " ".join(f".{text}.".split())[1:-1]
+    return collapse(f".{text}.")[1:-1]
 
 
 def _acts_as_block(element: Element, tag: str) -> bool:
