@@ -12,11 +12,9 @@ from link_harvest.page.resource_files import document_of_urls
 from link_harvest.page.text import well_formed
 
 # Most CSS names no URL, and the tokenizer is slow. An escaped letter could be part of any of the others.
-_MAY_HOLD_URL = re.compile(
-    r"""url\((?!["']?(?:data:|#))|@import|image-set\(|\\(?:[g-z]|0{0,4}[4-7][0-9a-f])""", re.IGNORECASE
-)
+_MAY_HOLD_URL = r"""(?i)url\((?!["']?(?:data:|#))|@import|image-set\(|\\(?:[g-z]|0{0,4}[4-7][0-9a-f])"""
 # Embedded files are most of a large stylesheet, and have no record.
-_EMBEDDED_FILE = re.compile(r"(data:[\w/+.;=-]{0,100};base64,)[A-Za-z0-9+/=]+")
+_EMBEDDED_FILE = r"(data:[\w/+.;=-]{0,100};base64,)[A-Za-z0-9+/=]+"
 _IMAGE_SETS = ("image-set", "-webkit-image-set")
 # In these rules a URL is a name or a test, and is never loaded.
 _INERT_PRELUDES = ("namespace", "supports", "document", "-moz-document")
@@ -61,10 +59,10 @@ def _urls_of_short_css(css: str) -> tuple[CssUrl, ...]:
 def _urls(css: str) -> Iterator[CssUrl]:
     """Reads a chunk up to its last boundary, and starts the next chunk there."""
     # With the tokenizer's own line ends, a token's line and column give its offset.
-    css = _EMBEDDED_FILE.sub(r"\1", css).replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
+    css = re.sub(_EMBEDDED_FILE, r"\1", css).replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
     start = lines_before = 0
     size = _CHUNK_CHARS
-    candidate = _MAY_HOLD_URL.search(css)
+    candidate = re.search(_MAY_HOLD_URL, css)
     while candidate:
         if candidate.start() - start > size == _CHUNK_CHARS:
             skipped = cast(re.Match[str], re.compile(_SKIPPABLE).match(css, start, candidate.start()))
@@ -90,7 +88,7 @@ def _urls(css: str) -> Iterator[CssUrl]:
                 f"{_MAX_CHUNK_CHARS:,} characters. Split it, or move the data to a file."
             )
         if candidate.start() < start:
-            candidate = _MAY_HOLD_URL.search(css, start)
+            candidate = candidate.re.search(css, start)
 
 
 def _scan(css: str) -> Iterator[CssUrl | _Boundary]:

@@ -86,6 +86,12 @@ def test_other_links_within_a_page_cite_nothing(page):
     assert by_href(page, "cited_by")["source"] == ()
 
 
+def test_a_note_inside_another_ends_with_its_own_block():
+    marks = "".join(f"<p>Claim {name} holds.<a href=#{name}>[1]</a></p>" for name in "ab")
+    cited = by_href(f"{marks}<div id=a><a href=x>X</a><p id=b><a href=y>Y</a></p><a href=z>Z</a></div>", "cited_by")
+    assert (cited["x"], cited["y"], cited["z"]) == (("Claim a holds.[1]",), ("Claim b holds.[1]",), ())
+
+
 def test_the_citing_sentences_are_bounded():
     page = "".join(f"<p>Claim number {n} holds.{MARK}" for n in range(80)) + f"<p id=note>{SOURCE}"
     assert len(records(page)[-1].cited_by) == 50

@@ -39,6 +39,7 @@ def typed(page, **options):
         ("<html style='background:url(a)'><body background=b><b style=\"x:URL('c')\">", "image:a image:b image:c"),
         ("<a href=a style='background:url(b)'>x</a><map><area href=c></map>", "link:a image:b link:c"),
         ("<style>@import 'a'; @font-face{src:url(b)} p{background:url(c)}</style>", "css:a font:b image:c"),
+        ("<style><![CDATA[ p{background:url(a)} ]]></style>", "image:a"),
         ("<video><track src=a></video><blockquote cite=b><q cite=c></q><del cite=''>", "media:a meta:b meta:c"),
         ("<svg><use href=a#i /><use xlink:href=#own /><feImage href=b /></svg>", "image:a#i image:b"),
         ("<svg><script xlink:href=a /><a xlink:href=b>B</a></svg><a xlink:href=no>", "js:a link:b"),

@@ -14,15 +14,17 @@ from link_harvest.page.text import collapse_all
 
 MAX_CITING_SENTENCES = 50  # for one link
 
+# These patterns are compiled on first use, since most pages have no footnotes.
 _BRACKETED = r"\[[^\[\]]{1,30}\]|\(\w{1,3}\)"
 _SIGN = r"\d{1,3}[a-z]?(?:[,–-] ?\d{1,3})*|[*†‡⁰¹²³⁴-⁹]{1,3}"
-_is_bracketed = re.compile(_BRACKETED).fullmatch
-_is_sign = re.compile(_SIGN).fullmatch
-_reads_as_mark = re.compile(rf"{_SIGN}|{_BRACKETED}|\D*+(?:1[6-9]|20)\d\d[a-z]?\)?").fullmatch  # or "Lee, 2019"
-_DECLARED_MARK = "sup *, [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *, [rel=footnote]"
+_AUTHOR_AND_YEAR = r"\D*+(?:1[6-9]|20)\d\d[a-z]?\)?"
+_BETWEEN_MARKS = r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?"
+_AFTER_MARKS = r"\.?(?: |\Z)|(?![\0-\xff])"  # CJK text has no spaces
+_DECLARED_MARK = (
+    "a:is(sup *, :has(> sup:only-child), [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *,"
+    " [rel=footnote])"
+)
 _MAX_MARK_CHARS = 90
-_BETWEEN_MARKS = re.compile(r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?")
-_AFTER_MARKS = re.compile(r"\.?(?: |\Z)|(?![\0-\xff])")  # CJK text has no spaces
 _MAX_MARKS = 12  # after one stop
 _MAX_LABEL_CHARS = 30
 _NEVER_NOTES = HEADINGS | {"html", "body", "main", "article", "nav", "figure", "figcaption", "caption", "pre"}
@@ -41,7 +43,7 @@ def marks_after_stops(layout: Layout, run: TextRun) -> dict[int, int]:
     for index in range(run.first_ref, run.stop_ref):
         stop = stop_before(layout.text, run.start, layout.refs[index].start)
         if stop and (end := _end_of_marks(layout, run, index, stop[1])):
-            after = _AFTER_MARKS.match(layout.text, end, run.end)
+            after = re.compile(_AFTER_MARKS).match(layout.text, end, run.end)
             if after and not layout.text[after.end() : min(after.end() + 1, run.end)].islower():
                 marked[stop[0]] = after.end()
     return marked
@@ -50,13 +52,14 @@ def marks_after_stops(layout: Layout, run: TextRun) -> dict[int, int]:
 def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | None:
     text, end, in_brackets = layout.text, None, False
     for link in layout.refs[first : min(first + _MAX_MARKS, run.stop_ref)]:
-        gap = _BETWEEN_MARKS.fullmatch(text, at, link.start)
+        gap = re.compile(_BETWEEN_MARKS).fullmatch(text, at, link.start)
         if not gap or link.end > run.end or link.end - link.start > _MAX_MARK_CHARS:
             break
         in_brackets = in_brackets or bool(gap[1])
         words = layout.text_of(link)
         is_attached = not gap[0].startswith(" ") or end is not None  # else a number may open the next sentence
-        if not (in_brackets or _is_bracketed(words) or (is_attached and _is_sign(words)) or _is_declared(link.element)):
+        reads_as_mark = re.fullmatch(f"{_BRACKETED}|{_SIGN}" if is_attached else _BRACKETED, words)
+        if not (in_brackets or reads_as_mark or link.element.matches(_DECLARED_MARK)):
             break
         at = link.end
         if in_brackets and text.startswith((")", "]", "）"), at):
@@ -65,21 +68,9 @@ def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | No
     return end
 
 
-def _is_declared(link: Element) -> bool:
-    return link.matches(_DECLARED_MARK) or (len(link) == 1 and isinstance(link[0], Element) and link[0].tag == "sup")
-
-
 def find_citations(tree: Document, own_links: dict[Element, str]) -> list[Citation]:
     """Takes the links into the same page, each with its `href`. Call it before a layout unwraps their targets."""
-    declared = set(tree.select(f"a:is({_DECLARED_MARK})")) if own_links else set()
-    declared.update(link for sup in tree.select("a > sup:only-child") if (link := sup.closest("a")))
-    texts = collapse_all([link.text[: _MAX_MARK_CHARS + 1] for link in own_links])
-    marks = {
-        link: _fragment(href)
-        for (link, href), words in zip(own_links.items(), texts, strict=True)
-        if _reads_as_mark(words) or link in declared
-    }
-    citations = list(_linked_citations(tree, marks, own_links)) if marks else []
+    citations = list(_linked_citations(tree, own_links)) if own_links else []
     # Markdown's marks are not links, since the file has no URL there.
     if written := tree.select("sup[data-footnote-ref]"):
         notes = {note.attr("data-footnote"): note.select("a[href]") for note in tree.select("div[data-footnote]")}
@@ -110,8 +101,22 @@ def _fragment(href: str) -> str:
     return unquote(href.partition("#")[2])
 
 
-def _linked_citations(tree: Document, marks: dict[Element, str], own_links: dict[Element, str]) -> Iterator[Citation]:
-    """A note comes after its mark. What leads back up the page is the note's link to its mark."""
+def _marks(tree: Document, own_links: dict[Element, str]) -> dict[Element, str]:
+    """Returns the links that look like marks, each with its fragment."""
+    declared = set(tree.select(_DECLARED_MARK))
+    reads_as_mark = re.compile(f"{_SIGN}|{_BRACKETED}|{_AUTHOR_AND_YEAR}").fullmatch
+    texts = collapse_all([link.text[: _MAX_MARK_CHARS + 1] for link in own_links])
+    return {
+        link: _fragment(href)
+        for (link, href), words in zip(own_links.items(), texts, strict=True)
+        if reads_as_mark(words) or link in declared
+    }
+
+
+def _linked_citations(tree: Document, own_links: dict[Element, str]) -> Iterator[Citation]:
+    """Pairs each mark with a later note. What leads back up the page is the note's link to its mark."""
+    if not (marks := _marks(tree, own_links)):
+        return
     names = set(marks.values())
     targets: dict[str, Element] = {}
     forward = []
@@ -135,11 +140,12 @@ def _linked_citations(tree: Document, marks: dict[Element, str], own_links: dict
 def _links_of_notes(targets: set[Element]) -> dict[Element, list[Element]]:
     """A note runs from its target to the end of its block, or to the next target or heading in that block."""
     notes: dict[Element, list[Element]] = {}
-    for blocks in {_blocks_of_note(target) for target in targets}:
+    blocks_of = {target: _blocks_of_note(target) for target in targets}
+    for blocks in set(blocks_of.values()):
         links = None
         for element in (each for block in blocks for each in block.iter_elements(None, True)):
             if element in targets:
-                links = None if element in notes else notes.setdefault(element, [])
+                links = notes.setdefault(element, []) if blocks_of[element] == blocks else None
             elif element.tag in HEADINGS:
                 links = None
             if links is not None and element.tag == "a" and element.attr("href") is not None:

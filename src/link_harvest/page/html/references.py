@@ -227,7 +227,7 @@ def _script(element: Element) -> Iterator[_Found]:
 
 
 def _style(element: Element) -> Iterator[_Found]:
-    for url, kind, line in css_urls(element.text):
+    for url, kind, line in css_urls(element.text.replace("<![CDATA[", "", 1)):  # XHTML may wrap it so
         yield kind, None, url, line - 1
 
 
