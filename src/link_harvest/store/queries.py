@@ -46,10 +46,6 @@ def pages_and_glimpses(run: RunReader) -> Iterator[StoredDocument]:
     return run.documents("WHERE kind IN ('page', 'glimpse') ORDER BY id")
 
 
-def page_urls(run: RunReader) -> list[str]:
-    return [url for (url,) in run.rows("SELECT url FROM documents WHERE kind = 'page'")]
-
-
 def soft_404_ids(run: RunReader) -> set[int]:
     return {row[0] for row in run.rows("SELECT id FROM documents WHERE kind = 'soft-404'")}
 

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Protocol, TypeVar, TypeVarTuple, cast
 
 from link_harvest.workers import JOBS_PER_WORKER
+from link_harvest.workers.memory import within_memory_limit
 
 if TYPE_CHECKING:
     from link_harvest.workers.processes import ProcessPool
@@ -71,6 +72,8 @@ class LocalParsers:
             async with self._own_turn(size):
                 if not self._pool_is_ready():
                     return self._run_here(function, *arguments)
+        if isolated:
+            return cast(Result, await self._started().run(within_memory_limit, (function, *arguments)))
         return cast(Result, await self._started().run(function, arguments))
 
     async def close(self) -> None:
