@@ -9,7 +9,7 @@ from link_harvest.model.findings import SiteFinding
 from link_harvest.report.data import ReportData
 from link_harvest.report.hosts import grouped_findings
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import advice, clipped, label, more_places, short, verdict, where
+from link_harvest.report.wording import advice, clipped, first_places, label, more_places, short, verdict, where
 from link_harvest.text.words import counted
 
 _MAX_BYTES = 55_000  # GitHub takes 65,536 characters
@@ -46,7 +46,7 @@ def markdown_report(report: ReportData) -> Iterator[bytes]:
 
 
 def _item(finding: SiteFinding, report: ReportData) -> Iterator[str]:
-    places = finding.occurrences[:_PLACES]
+    places = first_places(finding, _PLACES)
     better, replacements = advice(finding, places, report)
     yield f"- {_code(finding.file or short(finding.url, report))}: {markdown_text(finding.message)}{_try(better)}\n"
     for place, replacement in zip(places, replacements, strict=True):

@@ -14,6 +14,7 @@ from link_harvest.report.wording import (
     advice,
     clipped,
     file_and_line,
+    first_places,
     label,
     more_places,
     sentence,
@@ -77,7 +78,7 @@ class _TextReport:
     def _in_full(self, finding: SiteFinding) -> Iterator[str]:
         repeats_heading = finding.message == KINDS[finding.kind].meaning
         yield f"  {self._subject(finding)}" + ("" if repeats_heading else f"  {self._styled(finding.message)}")
-        places = finding.occurrences[:_PLACES]
+        places = first_places(finding, _PLACES)
         better, replacements = advice(finding, places, self._report)
         if better:
             yield f"      try {self._styled(better, 'good')}"
@@ -91,14 +92,14 @@ class _TextReport:
             yield self._styled(f"      {rest}", "faint")
 
     def _in_brief(self, finding: SiteFinding) -> str:
-        parts = [self._subject(finding)]
-        if finding.occurrences:
+        parts, first = [self._subject(finding)], first_places(finding, 1)
+        if first:
             rest = finding.occurrence_count - 1
             parts += [str(finding.error or finding.status)] if finding.error or (finding.status or 0) >= 400 else []
-            parts.append(self._styled(where(finding.occurrences[0], self._report) + (f" +{rest:,}" if rest else "")))
+            parts.append(self._styled(where(first[0], self._report) + (f" +{rest:,}" if rest else "")))
         elif finding.message != KINDS[finding.kind].meaning:
             parts.append(self._styled(finding.message))
-        if better := advice(finding, finding.occurrences[:1], self._report)[0]:
+        if better := advice(finding, first, self._report)[0]:
             parts.append(f"try {self._styled(better, 'good')}")
         return "  " + "  ".join(parts)
 

@@ -72,6 +72,11 @@ def sentence(place: Place, width: int) -> str:
     )
 
 
+def first_places(finding: SiteFinding, count: int) -> list[Place]:
+    """Chooses the places to show. Those with a source come first, since someone can edit them."""
+    return sorted(finding.occurrences, key=lambda place: place.source is None)[:count]
+
+
 def advice(finding: SiteFinding, places: Sequence[Place], report: ReportData) -> tuple[str | None, list[str | None]]:
     """Returns what to try for the whole finding, and what to write at each place if that is not the same for all."""
     replacements = [place.replacement for place in places]

@@ -58,6 +58,7 @@ def test_each_body_link_gets_its_own_line_and_a_templates_link_none(sources):
         None, "docs/guide.md:3", "docs/guide.md:4", "docs/guide.md:6", "docs/guide.md:7", "docs/snippet.md:2",
     ]  # fmt: skip
     assert [place.source for place in places if place.region == "nav"] == [None] * 3
+    assert "site/index.html" not in printed(check("site", sources=sources), "text")
 
 
 def test_every_report_leads_with_the_source():
@@ -94,6 +95,11 @@ def test_a_link_that_the_source_writes_as_a_role_is_found_by_its_words_and_not_e
     (place,) = finding(result, "missing-fragment", "#Start").occurrences
     assert (place.source.file, place.source.line, place.replacement) == ("docs/use.rst", 4, None)
     assert {edit.file for edit in result.edits} == {"docs/guide.md"}
+
+
+def test_a_stale_build_changes_no_link_that_is_right_in_the_sources(tmp_path):
+    write_tree(tmp_path, {"docs/setup.md": '<h2 id="Linux">Linux</h2>'})
+    assert check("site", sources="docs", fix=True).edits == []
 
 
 def test_sources_that_are_not_there():

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
@@ -18,6 +19,7 @@ from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import Place, SiteFinding, SourceLocation
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
+from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
@@ -91,7 +93,7 @@ class PlaceBuilder:
         own = self._source_corrector.correct(source.page, source.link)
         if _corrects(finding, own) and (own.is_certain or not correction.is_certain):
             correction, text = own, self._source_corrector.write(source.page, source.link, own)
-        elif source.link.attribute in ROLES:
+        elif source.link.attribute in ROLES or (correction.fragment and self._has_fragment(source.link)):
             return None
         else:
             text = _carried_over(correction, page, link, source.link.raw_href.strip())
@@ -100,15 +102,22 @@ class PlaceBuilder:
         return text
 
     def _correction(self, finding: SiteFinding, page: StoredDocument, link: Occurrence) -> Correction:
-        if (finding.kind in _DESTINATION_KINDS and (finding.suggestion or self._corrector.depends_on(page))) or (
-            finding.kind == "missing-fragment" and finding.suggestion
-        ):
+        # Where a URL's first link had no correction, the others mostly have none either.
+        may_correct = finding.suggestion or (finding.kind == "broken" and self._corrector.depends_on(page))
+        if may_correct and finding.kind in (*_DESTINATION_KINDS, "missing-fragment"):
             correction = self._corrector.correct(page, link)
             if _corrects(finding, correction):
                 return correction
         if finding.kind == "missing-fragment":
             return Correction(None, (finding.suggestion or "").partition("#")[2] or None, False)
         return Correction(finding.suggestion, None, False)
+
+    def _has_fragment(self, link: Occurrence) -> bool:
+        """Tells whether a source's link names an id of the sources. The build is then stale, or the page another."""
+        url, _, fragment = (link.resolved_url or "").partition("#")
+        target = queries.target_for_link(self._edited.run, url)
+        document_id = target and target.outcome.document_id
+        return bool(document_id and self._edited.fragments.has(document_id, unquote(fragment)))
 
     def _note(self, page: StoredDocument, link: Occurrence, text: str) -> None:
         if link.line:
