@@ -3,14 +3,11 @@
 Run it as `benchmarks/run external`, or by itself under scripts/isolated with lychee on the PATH.
 """
 
-import argparse
 import asyncio
 import json
 import os
 import random
 import resource
-import socket
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +15,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import uvloop
-from measuring import Contender, race
+from measuring import Contender, race, run_cases
+from servers import free_port
 
 import link_harvest
 
@@ -37,11 +35,6 @@ def healthy(host: str, path: str) -> int:
 
 def addresses(count: int) -> list[str]:
     return [f"127.0.{1 + number // 250}.{1 + number % 250}" for number in range(count)]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager
@@ -165,7 +158,6 @@ SETUPS = {
     "Neither": {},
     "`--cache`": {"cache_max_age": "7d"},
     "`--cache --grace 3d`": {"cache_max_age": "7d", "grace": "3d"},
-    "The same, `--cache-max-age 0`": {"cache_max_age": "0", "grace": "3d"},
 }
 
 
@@ -225,17 +217,5 @@ def simulate_month(
 CASES = {"speed": speed, "descriptors": descriptors, "month": month}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)} (default: all)")
-    parser.add_argument("--runs", type=int, default=3, help="how often each case runs (default: 3)")
-    arguments = parser.parse_args()
-    if unknown := sorted(set(arguments.cases) - set(CASES)):
-        parser.error(f"unknown case {unknown[0]}; choose from {', '.join(CASES)}")
-    for name in arguments.cases or CASES:
-        with tempfile.TemporaryDirectory() as scratch:
-            CASES[name](arguments.runs, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(CASES, __doc__)
