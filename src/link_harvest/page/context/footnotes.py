@@ -30,7 +30,7 @@ _MAX_LABEL_CHARS = 30
 _NEVER_NOTES = HEADINGS | {"html", "body", "main", "article", "nav", "figure", "figcaption", "caption", "pre"}
 
 
-class Citation(NamedTuple):
+class NoteReference(NamedTuple):
     """A footnote mark, and the links in the note that it leads to."""
 
     mark: Element
@@ -68,18 +68,18 @@ def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | No
     return end
 
 
-def find_citations(tree: Document, own_links: dict[Element, str]) -> list[Citation]:
+def find_citations(tree: Document, own_links: dict[Element, str]) -> list[NoteReference]:
     """Takes the links into the same page, each with its `href`. Call it before a layout unwraps their targets."""
     citations = list(_linked_citations(tree, own_links)) if own_links else []
     # Markdown's marks are not links, since the file has no URL there.
     if written := tree.select("sup[data-footnote-ref]"):
         notes = {note.attr("data-footnote"): note.select("a[href]") for note in tree.select("div[data-footnote]")}
-        citations += [Citation(mark, notes.get(mark.attr("data-footnote-ref"), [])) for mark in written]
+        citations += [NoteReference(mark, notes.get(mark.attr("data-footnote-ref"), [])) for mark in written]
     return [citation for citation in citations if citation.links]
 
 
 def citing_sentences(
-    citations: list[Citation], claim_at: Callable[[Element], str | None]
+    citations: list[NoteReference], claim_at: Callable[[Element], str | None]
 ) -> dict[Element, tuple[str, ...]]:
     """Returns the distinct citing sentences of each link in a note.
 
@@ -113,7 +113,7 @@ def _marks(tree: Document, own_links: dict[Element, str]) -> dict[Element, str]:
     }
 
 
-def _linked_citations(tree: Document, own_links: dict[Element, str]) -> Iterator[Citation]:
+def _linked_citations(tree: Document, own_links: dict[Element, str]) -> Iterator[NoteReference]:
     """Pairs each mark with a later note. What leads back up the page is the note's link to its mark."""
     if not (marks := _marks(tree, own_links)):
         return
@@ -134,7 +134,7 @@ def _linked_citations(tree: Document, own_links: dict[Element, str]) -> Iterator
     }
     for mark in forward:
         if (target := targets.get(marks[mark])) is not None:
-            yield Citation(mark, cited.get(target, []))
+            yield NoteReference(mark, cited.get(target, []))
 
 
 def _links_of_notes(targets: set[Element]) -> dict[Element, list[Element]]:

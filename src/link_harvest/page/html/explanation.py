@@ -9,7 +9,7 @@ from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_CONTEXT_CHARS, MAX_PAGE_LINKS
 from link_harvest.model.documents import PageFacts, ParseOptions
 from link_harvest.page.context.contexts import ContextFinder
-from link_harvest.page.context.footnotes import Citation, citing_sentences, find_citations
+from link_harvest.page.context.footnotes import NoteReference, citing_sentences, find_citations
 from link_harvest.page.context.headings import HeadingFinder
 from link_harvest.page.html.load_more import find_load_more
 from link_harvest.page.html.references import References
@@ -35,7 +35,7 @@ class PageExplainer:
         # Other formats have no menus, so they are all main text.
         self._hints = read_hints(tree, resolver, main_text=options.main_text) if options.format == "html" else None
         self._max_chars = MAX_CONTEXT_CHARS * max(options.max_links, MAX_PAGE_LINKS)  # in all contexts, or all claims
-        self._citations: list[Citation] = []
+        self._citations: list[NoteReference] = []
         self.regions: list[TextRegion] = []
 
     def find_load_more(self) -> str | None:
