@@ -99,7 +99,7 @@ def wordpress(folder: Path, posts: list[dict[str, object]]) -> Iterator[str]:
     for name, text in (files | {"install.php": _INSTALL, "publish.php": _PUBLISH}).items():
         (root / name).write_text(text)
     storage = ["--no-defaults", f"--datadir={folder / 'mariadb'}", f"--user={getpass.getuser()}"]
-    subprocess.run(["mariadb-install-db", *storage], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["mariadb-install-db", *storage], check=True, capture_output=True)
     mariadb = ["mariadbd", *storage, f"--socket={database}", "--skip-networking", "--skip-grant-tables"]
     with server([*mariadb, "--innodb-flush-log-at-trx-commit=0"], database, folder / "mariadb.log"):
         subprocess.run(["mariadb", "--no-defaults", f"--socket={database}", "-e", "CREATE DATABASE site"], check=True)

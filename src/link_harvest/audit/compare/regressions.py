@@ -127,14 +127,10 @@ class Regressions:
         canonical = move.now.canonical_url if move.now else None
         if canonical is None or not canonical.startswith(urls.WEB_SCHEMES):
             return None
+        if was.canonical_url and segments_of(was.canonical_url) != segments_of(was.url):
+            return None  # it named another page on OLD too
         # A copy of the old site names its real host in its own canonicals.
         old_host = urls.split(was.canonical_url or "")[1]
-        if (
-            was.canonical_url
-            and segments_of(was.canonical_url) != segments_of(was.url)
-            and old.holds(was.canonical_url)
-        ):
-            return None
         host = urls.split(canonical)[1]
         is_old = host == old_host or names_site(canonical, old.site, self._options["alias"])
         if not (is_old or site_contains(new.site, canonical)):
@@ -146,12 +142,12 @@ class Regressions:
         if any(_location(canonical) == _location(url) for url in same_pages):
             return None
         if new.is_home(local) and "?" not in local:
-            was_home = was.canonical_url and not segments_of(was.canonical_url)
-            return None if was_home or new.is_home(move.url) else "the canonical URL is the home page."
+            return None if new.is_home(move.url) else "the canonical URL is the home page."
         target = new.target(local)
-        state = classify(target.outcome) if target else None
-        is_dead = target and state and (state.state == "bad" or new.responses.is_soft_404(target))
-        return "the canonical URL leads to no page." if is_dead and state and not state.may_be_temporary else None
+        if target is None or (result := classify(target.outcome)).may_be_temporary:
+            return None
+        is_dead = result.state == "bad" or new.responses.is_soft_404(target)
+        return "the canonical URL leads to no page." if is_dead else None
 
     def _metadata_lost(self) -> Iterator[PageGroup]:
         pages_by_loss: dict[str, dict[str, None]] = defaultdict(dict)
