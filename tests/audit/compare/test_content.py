@@ -102,6 +102,14 @@ def test_a_query_that_the_new_site_ignores_gives_the_home_page(serve):
     assert (faults(result), suggested(result)) == ({"/?p=12": "soft-404"}, {"/?p=12": "/twelve/"})
 
 
+def test_a_page_and_its_duplicate_that_were_both_cut_have_not_become_alike(serve):
+    home, cut = post("Home", links=["/a/", "/a/?reply=1", "/b/"]), post("a", essay("a", 12)[:1])
+    whole = post("a", essay("a", 12))
+    old = serve({"/": home, "/a/": whole, "/a/?reply=1": whole + "<p>Your reply", "/b/": OLD["/b/"]})
+    result = compare(old, serve({"/": home, "/a/": cut, "/a/?reply=1": cut, "/b/": OLD["/b/"]}))
+    assert (faults(result), places(result, "content-changed")) == ({}, [["/a/"]])
+
+
 def test_two_identical_markdown_trees_are_kept(tmp_path):
     files = {"README.md": "# Top\n\n[Guide](docs/guide.md)", "docs/guide.md": "# Guide\n\n" + essay("guide")[0]}
     result = compare(write_tree(tmp_path / "old", files), write_tree(tmp_path / "new", files))

@@ -74,7 +74,9 @@ class Soft404Finder:
         if is_stub and not (self._matcher.has_profiles or entry.role == "listing"):
             return _EMPTY
         if was and entry.role != "listing":
-            self._alike[hash(frozenset(after))].append((entry.old_url, hash(frozenset(before)), now.id))
+            original = self._matcher.old_roles.original(was)
+            old_text = hash(frozenset(before if original is was else old.blocks(original.id)))
+            self._alike[hash(frozenset(after))].append((entry.old_url, old_text, now.id))
         return None
 
     def emptiness(self, was: ComparedPage, now: ComparedPage, overlap: Overlap) -> str | None:
