@@ -97,7 +97,7 @@ def test_verdicts(serve):
             "/403": Reply("", 403),
             "/429": Reply("", 429),
             "/500": Reply("", 500),
-            "/challenge": "<title>Just a moment...</title><p>Wait",
+            "/challenge": Reply("<title>Just a moment...</title><p>Wait", 503),
         }
     )
     soft = serve({"/": page, "/real": page.replace("Here", "There")}, fallback=missing)

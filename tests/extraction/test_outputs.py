@@ -106,18 +106,7 @@ def test_hostile_text_stays_text():
 def test_a_saved_page_loads_nothing_heavy(tmp_path):
     script = "import sys; from link_harvest.cli import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
     command = [sys.executable, "-c", script, "extract", write_tree(tmp_path, FILES) / "page.html"]
-    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.split())
     assert "turbohtml" in loaded
-    assert not loaded & {
-        "aiohttp",
-        "rich",
-        "uvloop",
-        "playwright",
-        "markdown_it",
-        "warcio",
-        "sqlite3",
-        "jinja2",
-        "pypdfium2",
-        "bs4",
-        "email",
-    }
+    assert not loaded & {"aiohttp", "rich", "uvloop", "playwright", "markdown_it", "warcio", "sqlite3", "jinja2"}
+    assert not loaded & {"pypdfium2", "bs4", "email"}

@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+import zlib
 
 import pytest
 
@@ -101,3 +102,13 @@ def test_check_judges_a_named_pdf_and_a_crawl_reads_none(serve, tmp_path):
     other.seen.clear()
     site = serve({"/": links("/a.pdf"), "/a.pdf": Reply(paper, type="application/pdf")})
     assert link_harvest.check(site.url, external=True).ok and other.seen == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_pdf_that_inflates_without_bound_fails_alone():
+    packer = zlib.compressobj()
+    block = packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH)
+    repeated = packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH)
+    bomb = pdf([block + repeated * 900]).replace(b">>\nstream", b"/Filter /FlateDecode >>\nstream")
+    first, second = extract_many([(bomb, URL), (PAPER, URL)])
+    assert ("too much memory" in first.findings[0].message, hrefs(second)) == (True, [URL])

@@ -175,3 +175,21 @@ def test_with_no_browser_always_fails_and_auto_warns_once(serve, tmp_path):
     done = cli("extract", url, url, "--browser-path", tmp_path / "none")
     assert (done.status, done.stderr.count("without their scripts")) == (3, 1)
     assert [page["findings"][0]["kind"] for page in done.json] == ["content-invalid"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "media_type", "body"),
+    [
+        ("a.css", "text/css", "p { background: url(x.png) }"),
+        (
+            "a.svg",
+            "image/svg+xml",
+            '<svg xmlns="http://www.w3.org/2000/svg"><style>g { fill: url(x.png) }</style></svg>',
+        ),
+        ("a.webmanifest", "application/manifest+json", '{"icons": [{"src": "x.png"}]}'),
+    ],
+)
+def test_a_named_resource_is_read_for_its_references(serve, tmp_path, name, media_type, body):
+    inputs = [serve({"/": Reply(body, type=media_type)}).url, write_tree(tmp_path, {name: body}) / name]
+    assert [hrefs(each) for each in extract_many(inputs, types="all")] == [["x.png"]] * 2
+    assert ["--types all" in each.findings[0].next_action for each in extract_many(inputs)] == [True] * 2

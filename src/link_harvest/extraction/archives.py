@@ -14,7 +14,8 @@ from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
 from link_harvest import urls
 from link_harvest.clock import timestamp
 from link_harvest.errors import PageTooLargeError
-from link_harvest.extraction.retrieved import Retrieved, failed, from_response, page_format, too_large
+from link_harvest.extraction.retrieved import Retrieved, failed, from_response, too_large
+from link_harvest.formats import format_of_response
 from link_harvest.model.pages import Page
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve import decompression
@@ -71,7 +72,8 @@ class Archive:
         if record.headers["warc-type"] == "response":
             status, headers = _http_head(block)
         response = Response(url, status, headers.get("content-type") or None, temporary=status in TEMPORARY_STATUSES)
-        if 300 <= status < 400 or status in (204, 206) or page_format(response.media_type, url) in (None, "pdf"):
+        row = format_of_response(response.media_type, urls.path(url))
+        if 300 <= status < 400 or status in (204, 206) or not row or not row.is_page or row.named_only:
             return None
         if not response.ok:
             return response

@@ -61,10 +61,8 @@ class PageReader(msgspec.Struct, frozen=True):
         # --input-format is about what was fetched, not about what a browser or a service made of it.
         is_converted = page.method in ("render", "anycrawler")
         kind = (None if is_converted else self.input_format) or retrieved.format
-        if kind == "pdf" or retrieved.is_pdf:
-            kind, what = "pdf", None if self.reads_pdf and page.method != "warc" else "a PDF"
-        else:
-            what = not_a_page(data)
+        kind = "pdf" if retrieved.is_pdf else kind
+        what = self._not_readable(kind, data, page)
         if what and not (what.startswith("UTF-16") and (charset or "").lower().startswith("utf-16")):
             return self.read(not_html(page, what))
         kind = kind or format_by_content(body)
@@ -72,9 +70,7 @@ class PageReader(msgspec.Struct, frozen=True):
             self.options,
             url=retrieved.web_url,
             format=kind,
-            dialect=Dialect.of_file(
-                urls.path(retrieved.web_url) if page.requested_url and retrieved.web_url else page.input or ""
-            ),
+            dialect=Dialect.of_file((page.input or "") if is_local else urls.path(retrieved.web_url or "")),
             charset=charset,
             rendered=page.method == "render",
             source=retrieved.original,
@@ -100,6 +96,15 @@ class PageReader(msgspec.Struct, frozen=True):
             title=page.title if page.method == "anycrawler" else facts.title,
         )
         return page, document
+
+    def _not_readable(self, kind: str | None, data: bytes, page: Page) -> str | None:
+        """Returns words that complete "It is ...", if this job cannot read the bytes."""
+        if kind == "pdf":
+            return None if self.reads_pdf and page.method != "warc" else "a PDF"
+        if kind is None or INPUT_FORMATS[kind].is_page:
+            return not_a_page(data)
+        has_wanted_types = self.options.types != {"link"} or (kind == "svg" and b"href" in data)
+        return None if has_wanted_types else INPUT_FORMATS[kind].media_types[0]
 
 
 def obstacle_finding(obstacle: Obstacle) -> PageFinding:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.formats import format_of_response
+from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, format_of_response
 from link_harvest.model.pages import Page, PageFinding
 
 if TYPE_CHECKING:
@@ -79,15 +79,11 @@ def not_html(page: Page, what: str) -> Retrieved:
         action = "Check that the page was saved or sent whole."
     elif what.startswith("UTF-"):
         action = "Save it as UTF-8."
+    elif what in FORMAT_BY_MEDIA_TYPE and not FORMAT_BY_MEDIA_TYPE[what].is_page:
+        action = "Give --types all to list the files that it refers to."
     elif what.startswith("text/"):
         action = "Give an HTML or Markdown page, or say that this is one with --input-format."
     return Retrieved(page, finding=PageFinding("content-invalid", f"It is {what}, not a page to read.", action, 1))
-
-
-def page_format(media_type: str, url: str) -> str | None:
-    """Returns the format of a response, or None if it is no page."""
-    row = format_of_response(media_type, urls.path(url))
-    return row.name if row and row.is_page else None
 
 
 def from_response(page: Page, response: "Response", forced: str | None = None, route: str = "") -> Retrieved:
@@ -100,7 +96,8 @@ def from_response(page: Page, response: "Response", forced: str | None = None, r
     if response.challenge:
         finding = PageFinding("content-invalid", "The page is behind a bot challenge.", CHALLENGE_ACTION, 1)
         return Retrieved(page, finding=finding)
-    kind = forced or page_format(response.media_type, response.url)
+    row = format_of_response(response.media_type, urls.path(response.url))
+    kind = forced or (row.name if row else None)
     if response.media_type in DOWNLOAD_TYPES and (response.body or b"").startswith(b"%PDF-"):
         kind = "pdf"
     if kind is None or response.body is None:

@@ -101,6 +101,9 @@ class ParseScheduler:
             bodiless = replace(retrieved, body=b"")
             return await self.run(process_page, self.task, bodiless, retrieved.body, isolated=retrieved.is_pdf)
         except ParserCrashedError as error:
+            if retrieved.is_pdf:
+                message = "No page: the PDF crashes its parser, or needs too much memory."
+                return self.task.run(failed(retrieved.page, message, "Export it again, or split it."))
             return self.task.failure(retrieved, str(error))
 
     async def pages(self, pages: list[Retrieved]) -> PageOutcomes:

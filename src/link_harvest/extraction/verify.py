@@ -169,8 +169,8 @@ class SourceVerifier:
         verdict, page = _verdict(fetched), fetched.page
         if page is None or verdict not in ("ok", "moved"):
             return _Verification(fetched.outcome, verdict, fetched.facts)
-        if doubt := await self._soft_404(fetched, page, fetcher):
-            return _Verification(fetched.outcome, doubt, page.facts)
+        if changed := await self._soft_404(fetched, page, fetcher):
+            return _Verification(fetched.outcome, changed, page.facts)
         is_whole = len(fetched.response.body or b"") < _SOURCE_BYTES
         return _Verification(fetched.outcome, verdict, page.facts, page.fragment_ids if is_whole else None)
 
@@ -193,7 +193,7 @@ class SourceVerifier:
 
     async def _probe(self, root: str, fetcher: Fetcher) -> Soft404Probe:
         probe = await _fetch(root + PROBE_NAME, fetcher, self._parsers, _SOURCE_BYTES)
-        home = await _fetch(root, fetcher, self._parsers, _SOURCE_BYTES) if probe.page and probe.response.ok else None
+        home = await _fetch(root, fetcher, self._parsers, _SOURCE_BYTES) if probe.page else None
         return await probe_of(
             probe.url, probe.response, probe.page, home.page if home else None, lambda each: _parse(each, self._parsers)
         )
@@ -207,7 +207,7 @@ async def _fetch(url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int) 
 
     chain = await follow(url, hop)
     response = chain.response
-    page = await _parse(response, parsers) if response.ok else None
+    page = await _parse(response, parsers)  # an error page too, since it may be a bot challenge
     outcome = Outcome(
         skipped=response.skipped,
         error=response.error,
@@ -220,7 +220,7 @@ async def _fetch(url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int) 
         accepted=response.accepted,
         challenge=response.challenge or bool(page and page.facts.obstacle == "challenge"),
     )
-    return _Fetched(urls.without_fragment(url), outcome, response, page)
+    return _Fetched(urls.without_fragment(url), outcome, response, page if response.ok else None)
 
 
 async def _parse(response: Response, parsers: Parsers) -> PackedPage | None:

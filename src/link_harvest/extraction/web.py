@@ -15,9 +15,9 @@ from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.inputs.files import read_file
 from link_harvest.extraction.inputs.sources import FileSource, url_path
 from link_harvest.extraction.reading import PageOutcome
-from link_harvest.extraction.retrieved import DOWNLOAD_TYPES, Retrieved, from_response, page_format
+from link_harvest.extraction.retrieved import DOWNLOAD_TYPES, Retrieved, from_response
 from link_harvest.extraction.tasks import ParseScheduler
-from link_harvest.formats import format_by_content, format_by_extension
+from link_harvest.formats import format_by_content, format_of_response
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, RenderedPage
 from link_harvest.options.extracting import ReadingOptions
@@ -42,7 +42,7 @@ class WebReader:
         def wants_body(media_type: str) -> bool:
             """The final URL is not known yet, so plain text is read in case it is a source file."""
             may_be_pdf = media_type in DOWNLOAD_TYPES and "pdf" in url.lower()
-            return bool(forced or may_be_pdf or page_format(media_type, "http://a/a.md"))
+            return bool(forced or may_be_pdf or format_of_response(media_type, "/a.md"))
 
         chain = await fetch_page(fetcher, url, wants_body)
         page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
@@ -61,7 +61,7 @@ class WebReader:
         site = urls.resolve("./" + "../" * relative.count("/"), url) or url
         fetcher = self._session.fetcher(self._options, [], Folder(root, site, self._options["max_page_bytes"]))
         body = local.body if isinstance(local.body, bytes) else local.body.encode()
-        kind = self._options["input_format"] or format_by_extension(source.path) or format_by_content(body)
+        kind = self._options["input_format"] or local.format or format_by_content(body)
         document = Response(urls.without_fragment(url), 200, "text/html", body=body)
         return await self._escalate(replace(local, format=kind), unrendered, fetcher, document, urls.hash_route(url))
 

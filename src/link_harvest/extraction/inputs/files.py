@@ -11,7 +11,7 @@ from link_harvest.clock import now
 from link_harvest.errors import PageTooLargeError
 from link_harvest.extraction.inputs.sources import FileSource, PipeSource
 from link_harvest.extraction.retrieved import Retrieved, failed, too_large
-from link_harvest.formats import format_by_extension
+from link_harvest.formats import INPUT_FORMATS, format_by_extension
 from link_harvest.model.pages import Page
 from link_harvest.retrieve import decompression
 from link_harvest.retrieve.warc import HEAD_BYTES, has_archive_extension, starts_an_archive
@@ -56,7 +56,9 @@ def from_bytes(body: bytes | str, page: Page, source_url: str | None, limit: int
         return too_large(page, str(error))
     except decompression.BrokenCompressionError as error:
         return failed(page, f"No page: {error}.", "Copy or compress the file again.")
-    return Retrieved(page, source_url, body, format_by_extension(page.input or ""))
+    name = (page.input or "").lower().removesuffix(".gz")
+    resources = (row.name for row in INPUT_FORMATS.values() if name.endswith(row.extensions))
+    return Retrieved(page, source_url, body, format_by_extension(name) or next(resources, None))
 
 
 def unreadable(page: Page, cause: str | None) -> Retrieved:

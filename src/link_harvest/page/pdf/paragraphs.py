@@ -28,11 +28,12 @@ _SAME_SIZE = 0.1  # the share by which sizes may differ within a paragraph
 _HEADING_SCALE = 1.12
 _LONGEST_HEADING = 200
 _PARAGRAPH_GAP = 1.22  # times the usual distance between lines
-_STRETCHED_GAP = 1.5
+_STRETCHED_GAP = 1.5  # the same, in the middle of a sentence
 _LONGEST_MARK = 8  # characters
 _NARROWEST_COLUMN = 25  # characters
 _MOST_INTERRUPTIONS = 12  # footnotes and captions between the two parts of a paragraph
-_LONGEST_WORD = 2000
+_LONGEST_URL = 2000
+_LONGEST_ROW = 2000
 
 
 class Paragraph(msgspec.Struct, eq=False):
@@ -49,7 +50,7 @@ class Paragraph(msgspec.Struct, eq=False):
 
 
 def paragraphs_of(pdf: PdfText) -> list[Paragraph]:
-    """The paragraphs in reading order, then the running headers and footers."""
+    """Returns the paragraphs in reading order, then the running headers and footers."""
     margins = _running_lines(pdf.pages)
     flow = _Flow(_rows(line for page in pdf.pages for line in page.lines if line not in margins), pdf.producer)
     paragraphs = flow.paragraphs()
@@ -97,7 +98,7 @@ def _rows(pieces: Iterable[Line]) -> list[Line]:
     for piece in pieces:
         row = rows[-1] if rows else piece
         is_level = row.page == piece.page and abs(row.baseline - piece.baseline) < 0.6 * max(row.size, piece.size)
-        if not is_level or piece.left <= row.left or piece.label or len(row.text) > _LONGEST_WORD:
+        if not is_level or piece.left <= row.left or piece.label or len(row.text) > _LONGEST_ROW:
             rows.append(piece)
             continue
         text = row.text + " " * (piece.left - row.right > piece.size / 8)
@@ -232,7 +233,7 @@ class _Flow:
 
     def _extend(self, paragraph: Paragraph, lines: list[Line], edge: float) -> None:
         parts, length = [paragraph.text], len(paragraph.text)
-        tail = paragraph.text[-_LONGEST_WORD:]
+        tail = paragraph.text[-_LONGEST_URL:]
         for line in lines:
             above, text = paragraph.last, line.text
             if above is line:
@@ -248,11 +249,11 @@ class _Flow:
                 paragraph.page_breaks.append(start)
             paragraph.spans += _moved(line.spans, start)
             parts.append(text)
-            length, tail, paragraph.last = length + len(text), (tail + text)[-_LONGEST_WORD:], line
+            length, tail, paragraph.last = length + len(text), (tail + text)[-_LONGEST_URL:], line
         paragraph.text = "".join(parts)
 
     def _separator(self, text: str, above: Line, below: Line, edge: float) -> str | None:
-        """What goes between two lines, of which the first ends `text`. None means that its hyphen is dropped."""
+        """Returns what goes between two lines, of which the first ends `text`. None drops that one's hyphen."""
         word = text.rpartition(" ")[2]
         if continues_url(word, above, below, self._font, edge):
             return ""
@@ -265,7 +266,7 @@ class _Flow:
 
 
 def _word_halves(above: str, below: str) -> tuple[str, str]:
-    """The words on both sides of a hyphen at a line's end, in lower case."""
+    """Returns the words on both sides of a hyphen at a line's end, in lower case."""
     before, after = _WORD.findall(above[-100:].lower()), _WORD.match(below.lower())
     return before[-1] if before and above[-2:-1].isalpha() else "", after[0] if after else ""
 

@@ -43,23 +43,23 @@ class OutputOptions(msgspec.Struct, frozen=True, kw_only=True):
 
 async def extract(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:
     if "html" in options:
-        result = await extract_job.extract(context, workers=1, **options)
+        result = await extract_job.extract(context, workers=None, **options)
     else:
-        result = await extract_job.extract_url(context, workers=1, **options)
+        result = await extract_job.extract_url(context, workers=None, **options)
     _write(path, PagePrinter(printing.output, verified=verifies(options)).report(result), printing)
 
 
 async def citations(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:
     page = (options.pop("html"), options.pop("url", None)) if "html" in options else options.pop("url")
-    (result,) = [each async for each in citations_job.citations_many(context, [page], workers=1, **options)]
+    (result,) = [each async for each in citations_job.citations_many(context, [page], workers=None, **options)]
     _write(path, CitationPrinter(printing.output, verified=verifies(options)).report(result), printing)
 
 
 async def list_resources(context: WorkerContext, options: Options, printing: OutputOptions, path: Path) -> None:
     if "html" in options:
-        found = await resources_job.extract_all_links(context, workers=1, **options)
+        found = await resources_job.extract_all_links(context, workers=None, **options)
     else:
-        found = await resources_job.extract_all_links_from_url(context, workers=1, **options)
+        found = await resources_job.extract_all_links_from_url(context, workers=None, **options)
     _write(path, resources_report(found, printing.output, group=printing.group), printing)
 
 

@@ -36,7 +36,7 @@ async def extract_links(context: WorkerContext, options: Options, folder: Path) 
     external_only, query, top, verify = (
         options.pop(name, None) for name in ("external_only", "query", "top", "verify")
     )
-    results = [result async for result in extract_job.extract_many(context, inputs, workers=1, **options)]
+    results = [result async for result in extract_job.extract_many(context, inputs, workers=None, **options)]
     rows = [
         row
         for index, result in enumerate(results)
@@ -56,7 +56,7 @@ async def extract_links(context: WorkerContext, options: Options, folder: Path) 
 
 async def list_citations(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     inputs = _inputs(options)
-    stream = citations_job.citations_many(context, inputs, workers=1, **options | _requesting(options))
+    stream = citations_job.citations_many(context, inputs, workers=None, **options | _requesting(options))
     results = [result async for result in stream]
     rows = (
         CitedSource(
@@ -133,7 +133,7 @@ def _page_link(link: LinkRecord, page: int | None) -> PageLink:
 
 async def list_resources(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
     read = resources_job.extract_all_links if "html" in options else resources_job.extract_all_links_from_url
-    found = await read(context, workers=1, **options)
+    found = await read(context, workers=None, **options)
     return store(folder, found, notes=context.warnings[:_MOST_NOTES])
 
 
