@@ -127,6 +127,8 @@ def _checked(field: Field, value: object) -> object:
 def _narrowed(field: Field) -> Field:
     if field.option.check is checks.header:
         return replace(field, option=replace(field.option, check=_callers_header))
+    if field.name == "max_rounds":
+        return reworded(field, "Most rounds of --scroll on one page.")
     return replace(field, choices=tuple(BUILT_IN)) if field.name == "policy" else field
 
 

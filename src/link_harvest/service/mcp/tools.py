@@ -84,6 +84,8 @@ def _for_models(field: Field) -> Field:
             return reworded(field, "Text that some link must have. If none has, the page's scripts are run to find it.")
         case "ignore_robots":
             return reworded(field, "Disregard robots.txt. Only for the user's own site, such as a staging copy.")
+        case "external_fragments":
+            return reworded(field, "With external, also warn of #fragments that other hosts' pages lack.")
         case "ignore":
             return reworded(field, "Kinds of finding to leave out, such as permanent-redirect or empty-anchor.")
         case "max_depth":
