@@ -43,8 +43,8 @@ def harvest(
     workers: int | None = None,
     cluster: str | None = None,
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     max_pages: int = 1000,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -93,8 +93,8 @@ def harvest(
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
         log_level: How much to log on stderr.
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
@@ -162,8 +162,8 @@ def check(
     workers: int | None = None,
     cluster: str | None = None,
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     max_pages: int = 100000,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -225,8 +225,8 @@ def check(
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
         log_level: How much to log on stderr.
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
@@ -291,8 +291,8 @@ def compare(
     workers: int | None = None,
     cluster: str | None = None,
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     max_pages: int = 100000,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -355,8 +355,8 @@ def compare(
         workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
         cluster: Parse on the Dask cluster with this scheduler.
         log_level: How much to log on stderr.
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         max_pages: Most distinct URLs to request.
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
@@ -419,8 +419,8 @@ def extract(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
     internal_host: Sequence[str] = (),
@@ -467,8 +467,8 @@ def extract(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         within: Mark links outside this element as rejected.
         internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -516,8 +516,8 @@ def extract_file(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
     internal_host: Sequence[str] = (),
@@ -564,8 +564,8 @@ def extract_file(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         within: Mark links outside this element as rejected.
         internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -613,8 +613,8 @@ def extract_url(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
     internal_host: Sequence[str] = (),
@@ -660,8 +660,8 @@ def extract_url(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         within: Mark links outside this element as rejected.
         internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -707,8 +707,8 @@ def extract_many(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
     internal_host: Sequence[str] = (),
@@ -756,8 +756,8 @@ def extract_many(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         within: Mark links outside this element as rejected.
         internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -805,8 +805,8 @@ def citations(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
     internal_host: Sequence[str] = (),
@@ -847,8 +847,8 @@ def citations(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         within: Mark links outside this element as rejected.
         internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -889,8 +889,8 @@ def citations_many(
     log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
     base_url: str | None = None,
     input_format: str | None = None,
-    context: Literal["auto", "sentence", "block", "section"] = "auto",
     context_chars: int = 500,
+    context: Literal["auto", "sentence", "block", "section"] = "auto",
     policy: Sequence[str | Callable[[LinkRecord], bool | str | None]] | Callable[[LinkRecord], bool | str | None] = (),
     within: str | None = None,
     internal_host: Sequence[str] = (),
@@ -931,8 +931,8 @@ def citations_many(
         log_level: How much to log on stderr.
         base_url: Resolve relative links against this, whatever the page says.
         input_format: Read inputs as this (default: by type, extension and content).
-        context: The unit of text that each record has as its context.
         context_chars: Most characters in a context.
+        context: The unit of text that each record has as its context.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         within: Mark links outside this element as rejected.
         internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -1229,9 +1229,9 @@ def review(
     url: str | None = None,
     encoding: str | None = None,
     input_list: str | PathLike[str] | None = None,
+    context_chars: int = 500,
     sample: int = 200,
     seed: int = 0,
-    context_chars: int = 500,
 ) -> ReviewSheet:
     """Returns a seeded sample of the links in URLs, files and folders, each with its context in a random unit.
 
@@ -1266,9 +1266,9 @@ def review(
         url: The URL of a file, or of a folder's root.
         encoding: The encoding of files and bytes, whatever they declare.
         input_list: A file with more inputs, one a line.
+        context_chars: Most characters in a context.
         sample: How many links to put on the sheet.
         seed: Another number gives another sample.
-        context_chars: Most characters in a context.
     """
 
 def score_review(path: str | PathLike[str]) -> ReviewScores:
@@ -1443,8 +1443,8 @@ class AsyncClient:
         workers: int | None = None,
         cluster: str | None = None,
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         max_pages: int = 1000,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -1493,8 +1493,8 @@ class AsyncClient:
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
             log_level: How much to log on stderr.
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
@@ -1564,8 +1564,8 @@ class AsyncClient:
         workers: int | None = None,
         cluster: str | None = None,
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         max_pages: int = 100000,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -1627,8 +1627,8 @@ class AsyncClient:
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
             log_level: How much to log on stderr.
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
@@ -1694,8 +1694,8 @@ class AsyncClient:
         workers: int | None = None,
         cluster: str | None = None,
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         max_pages: int = 100000,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
@@ -1758,8 +1758,8 @@ class AsyncClient:
             workers: Parsing processes; 1 parses in this one (default: by cores and size of the job).
             cluster: Parse on the Dask cluster with this scheduler.
             log_level: How much to log on stderr.
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             max_pages: Most distinct URLs to request.
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
@@ -1823,8 +1823,8 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
         | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
@@ -1872,8 +1872,8 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             within: Mark links outside this element as rejected.
             internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -1922,8 +1922,8 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
         | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
@@ -1971,8 +1971,8 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             within: Mark links outside this element as rejected.
             internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -2021,8 +2021,8 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
         | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
@@ -2069,8 +2069,8 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             within: Mark links outside this element as rejected.
             internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -2117,8 +2117,8 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
         | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
@@ -2167,8 +2167,8 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             within: Mark links outside this element as rejected.
             internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -2217,8 +2217,8 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
         | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
@@ -2260,8 +2260,8 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             within: Mark links outside this element as rejected.
             internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -2303,8 +2303,8 @@ class AsyncClient:
         log_level: Literal["silent", "error", "warn", "info", "debug"] = "warn",
         base_url: str | None = None,
         input_format: str | None = None,
-        context: Literal["auto", "sentence", "block", "section"] = "auto",
         context_chars: int = 500,
+        context: Literal["auto", "sentence", "block", "section"] = "auto",
         policy: Sequence[str | Callable[[LinkRecord], bool | str | None]]
         | Callable[[LinkRecord], bool | str | None] = (),
         within: str | None = None,
@@ -2346,8 +2346,8 @@ class AsyncClient:
             log_level: How much to log on stderr.
             base_url: Resolve relative links against this, whatever the page says.
             input_format: Read inputs as this (default: by type, extension and content).
-            context: The unit of text that each record has as its context.
             context_chars: Most characters in a context.
+            context: The unit of text that each record has as its context.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             within: Mark links outside this element as rejected.
             internal_host: Count links to this host as internal too, as in '*.example.com'.
@@ -2648,9 +2648,9 @@ class AsyncClient:
         url: str | None = None,
         encoding: str | None = None,
         input_list: str | PathLike[str] | None = None,
+        context_chars: int = 500,
         sample: int = 200,
         seed: int = 0,
-        context_chars: int = 500,
     ) -> ReviewSheet:
         """Returns a seeded sample of the links in URLs, files and folders, each with its context in a random unit.
 
@@ -2685,9 +2685,9 @@ class AsyncClient:
             url: The URL of a file, or of a folder's root.
             encoding: The encoding of files and bytes, whatever they declare.
             input_list: A file with more inputs, one a line.
+            context_chars: Most characters in a context.
             sample: How many links to put on the sheet.
             seed: Another number gives another sample.
-            context_chars: Most characters in a context.
         """
 
     async def score_review(self, path: str | PathLike[str]) -> ReviewScores:
