@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import file_and_line, new_findings, place_message, verdict, where
+from link_harvest.report.wording import annotated_line, new_findings, place_message, verdict, where
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def github_report(report: ReportData) -> Iterator[bytes]:
+    if report.hint:
+        yield f"::warning title=link-harvest::{one_line(report.hint).translate(_MESSAGE_ESCAPES)}\n".encode()
     for finding in new_findings(report):
         places: list[Place | None] = [*finding.occurrences] or [None]
         yield "".join(_annotation(finding, place, report) for place in places).encode()
@@ -22,7 +24,7 @@ def github_report(report: ReportData) -> Iterator[bytes]:
 
 
 def _annotation(finding: SiteFinding, place: Place | None, report: ReportData) -> str:
-    file, line = file_and_line(place) if place else (finding.file, None)
+    file, line = annotated_line(finding, place)
     message = place_message(finding, place, report)
     if place and not file:
         message += f" On {where(place, report)}"

@@ -14,7 +14,7 @@ from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
 from link_harvest.report.rows import json_array, json_text
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import file_and_line, new_findings, place_message, short
+from link_harvest.report.wording import annotated_line, new_findings, place_message, short
 from link_harvest.version import VERSION
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -60,7 +60,7 @@ def _results(finding: SiteFinding, report: ReportData) -> Iterator[dict[str, obj
     seen: Counter[str] = Counter()
     places: list[Place | None] = [*finding.occurrences] or [None]
     for place in places:
-        file, line = file_and_line(place) if place else (finding.file, None)
+        file, line = annotated_line(finding, place)
         page = (place and place.source_url) or finding.url
         seen[file or page] += 1
         # Neither the line nor the site's host, so that a result stays the same one when those change.

@@ -6,6 +6,7 @@ from itertools import takewhile
 from link_harvest import urls
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
+from link_harvest.retrieve.folder.paths import from_working_directory
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
 from link_harvest.text.words import counted
 
@@ -37,6 +38,12 @@ def short(url: str, report: ReportData) -> str:
 def file_and_line(place: Place) -> tuple[str | None, int | None]:
     """Returns the file to edit: the source if it is known, else the page's own file if it has one."""
     return (place.source.file, place.source.line) if place.source else (place.file, place.line)
+
+
+def annotated_line(finding: SiteFinding, place: Place | None) -> tuple[str | None, int | None]:
+    """Returns the file and line for a code host to mark. It knows files only by their paths in the repository."""
+    file, line = file_and_line(place) if place else (finding.file, None)
+    return file and from_working_directory(file), line
 
 
 def where(place: Place, report: ReportData | None = None) -> str:

@@ -59,3 +59,9 @@ def test_a_baseline_may_hold_globs_and_never_writes_one(tmp_path):
     assert finding(result, "broken", "/b/c").known
     assert "broken /n%2A\n" in result.baseline()
     assert check(tmp_path, baseline_text=result.baseline()).summary.known == 4
+
+
+def test_a_comment_before_a_definition_silences_its_uses(tmp_path):
+    text = "[a][One] ![b][one] [c][two] [](){#id}\n\n<!-- link-harvest-ignore -->\n[one]: a.png\n[two]: c.md\n"
+    result = check(write_tree(tmp_path, {"README.md": text}))
+    assert (found(result), result.coverage.ignored) == (["broken /c.md"], 2)

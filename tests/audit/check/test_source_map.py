@@ -5,7 +5,7 @@ import json
 import pytest
 
 from link_harvest import InputError
-from support.checking import check, finding, printed
+from support.checking import check, finding, found, printed
 from support.command import write_tree
 from support.server import files_of, redirect
 
@@ -105,3 +105,16 @@ def test_a_stale_build_changes_no_link_that_is_right_in_the_sources(tmp_path):
 def test_sources_that_are_not_there():
     with pytest.raises(InputError, match="not a folder"):
         check("site", sources="absent")
+
+
+def test_a_comment_in_the_source_holds_for_the_build_that_dropped_it(tmp_path):
+    write_tree(tmp_path, {"docs/guide.md": GUIDE.replace("#part).", "#part). <!-- link-harvest-ignore -->")})
+    result = check("site", sources="docs", diff=True)
+    assert (found(result), result.coverage.ignored, result.edits) == (["broken /gone"], 2, [])
+
+
+def test_absolute_arguments_give_the_paths_that_a_code_host_knows(tmp_path):
+    result = check(tmp_path / "site", sources=tmp_path / "docs")
+    assert finding(result, "missing-fragment").occurrences[0].source.file == "docs/guide.md"
+    assert "::error file=site/index.html," in printed(result, "github")
+    assert '"uri": "site/index.html"' in printed(result, "sarif")

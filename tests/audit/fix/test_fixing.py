@@ -236,3 +236,15 @@ def test_a_replacement_is_in_the_links_style_also_where_it_is_a_guess(tmp_path):
     result = check(".", diff=True)
     assert sorted(each.occurrences[0].replacement for each in result.findings) == ["./install", "x.md#a"]
     assert result.edits == []
+
+
+def test_llms_txt_is_fixed_as_markdown_unless_it_is_built(tmp_path):
+    files = {"llms.txt": "[a](A.md)", "a.md": "A"}
+    write_tree(tmp_path, {f"{top}/{name}": text for top in ("notes", "dist") for name, text in files.items()})
+    write_tree(tmp_path, {"dist/index.html": "Home"})
+    assert (check("notes", fix=True).ok, check("dist", fix=True).edits) == (True, [])
+
+
+def test_an_empty_diff_says_why_the_check_fails(tmp_path, caplog):
+    assert check(write_tree(tmp_path, {"a.md": "[b](b.md)"}), diff=True).diff() == ""
+    assert "Leave out --diff" in caplog.text

@@ -39,6 +39,8 @@ def placed(*arguments):
         ('[a]({{< ref "a b.md" >}}) <a href="{% link c.md %}">c</a>', [("a b.md", 1), ("c.md", 1)]),
         ("{% highlight md %}\n[no](no)\n{% endhighlight %}\n[a](a)", [("a", 4)]),
         ("$f[h](t)$ and $$g[i](u)$$\n\n$$\n- a[j](v)\n$$\n[a](a)", [("a", 6)]),
+        ("$$\nM[i](j)\n\nN[k](l)\n$$\n[a](a)\n\n$$\n\n[b](b)\n\n$$x$$", [("a", 6), ("b", 10)]),
+        ("[a](a) {% comment %}[no](no){% endcomment %} [b](b)", [("a", 1), ("b", 1)]),
         ("$5, see [plan](x.md) or pay $6", [("x.md", 1)]),
         ("[$5](a) or [6$](b), US$7 ([c](c))/$HOME", [("a", 1), ("b", 1), ("c", 1)]),
         (
@@ -50,6 +52,11 @@ def placed(*arguments):
 )
 def test_markdown_extensions(text, expected):
     assert placed(text) == expected
+
+
+def test_a_myst_comment_holds_no_link():
+    text = "% [a](a)\n\n[b](b)"
+    assert (placed(text, "markdown", Dialect(generator="sphinx")), len(placed(text))) == ([("b", 3)], 2)
 
 
 def test_mdx():

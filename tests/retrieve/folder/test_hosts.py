@@ -41,10 +41,11 @@ def test_a_rule_for_every_path_does_not_hide_missing_pages(tmp_path):
     assert found(check(write_tree(tmp_path, {"_redirects": "/* /index.html 200"})), "error") == []
 
 
-def test_what_the_hosts_serve(tmp_path):
+@pytest.mark.parametrize("rules", ["", "/* /page.html 404"])
+def test_what_the_hosts_serve(tmp_path, rules):
     hrefs = "page#file", "page/#folder", "shop/", "/_vercel/insights/script.js", "/.netlify/functions/a", "/cdn-cgi/l/x"
     files = {"page.html": "<p id=file>A", "page/index.html": "<p id=folder>B", "shop/index.php": "<?php echo $a ?>"}
-    result = check(write_tree(tmp_path, {"index.html": links(*hrefs), **files}))
+    result = check(write_tree(tmp_path, {"index.html": links(*hrefs), "_redirects": rules, **files}))
     assert (found(result), result.coverage.unchecked) == ([], 3)
 
 
@@ -61,6 +62,7 @@ def test_a_build_for_a_path_names_the_site_url_first(tmp_path, hrefs, hint):
     write_tree(tmp_path, {"index.html": links(*hrefs), "a/index.html": "A", "a.css": ""})
     first_line = printed(check(tmp_path), "text").partition("\n")[0]
     assert first_line.partition("--site-url ")[2] == (hint or "")
+    assert printed(check(tmp_path), "github").startswith("::warning title=link-harvest::This") == bool(hint)
 
 
 def test_llms_txt_is_part_of_a_site_and_downloads_are_not(tmp_path):

@@ -88,7 +88,7 @@ async def judge(
         places = PlaceBuilder(context, settings, sources)
         findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
         links = LinkChecker(context, settings, findings, places.with_suggestion)
-        unjudged_pages = await _judge_links(run, links, deadline) if site else 0
+        unjudged_pages = await _judge_links(run, links, places, deadline) if site else 0
         if unjudged_pages:
             gaps.append(unjudged_gap(run, unjudged_pages))
         if site:
@@ -123,12 +123,12 @@ async def judge(
     )
 
 
-async def _judge_links(run: RunReader, links: LinkChecker, deadline: StopDeadline) -> int:
+async def _judge_links(run: RunReader, links: LinkChecker, places: PlaceBuilder, deadline: StopDeadline) -> int:
     """Returns the number of pages that an interruption left unjudged."""
     for document in queries.documents_with_records(run):
         if deadline.time_is_up():
             return queries.count_documents_with_records(run, document.id)
-        links.judge(document)
+        links.judge(document, places.ignored_in_sources(document))
         await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
     return 0
 

@@ -1,7 +1,7 @@
 """Judges every link of a run, in one pass."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
@@ -72,7 +72,7 @@ class LinkChecker:
         self._document = lru_cache(maxsize=1000)(self._run.document)
         self._old_host: str | None = None
 
-    def judge(self, page: StoredDocument) -> None:
+    def judge(self, page: StoredDocument, ignored_in_sources: Collection[int]) -> None:
         """Judges a page's links. The loop runs for each link of the site, so a good one costs no call of ours."""
         files, has_id = self._context.files, self._context.fragments.has
         secure = page.url.startswith("https:") and not files.in_repository(page.url)
@@ -83,7 +83,8 @@ class LinkChecker:
         linked = set() if page.facts.source else self.linked  # no visitor finds a page through llms.txt
         for position, link in enumerate(self._run.references(page.id)):
             resolved = link.resolved_url
-            is_ignored = (link.ignored or has_patterns) and self._is_ignored(link)
+            is_marked = link.ignored or position in ignored_in_sources
+            is_ignored = (is_marked or has_patterns) and self._is_ignored(link, is_marked=is_marked)
             if resolved is None or (link.syntax and link.type != "link"):
                 if not is_ignored:
                     self._judge_syntax(_PageLink(page, position, link))
@@ -106,12 +107,12 @@ class LinkChecker:
                 continue
             if fragment and to.document_id and not has_id(to.document_id, fragment):
                 self._judge_fragment(to, to.document_id, url, fragment, _PageLink(page, position, link))
-            if not link.anchor:
+            if not link.anchor and (link.raw_href or not page.facts.source):  # `[](){#id}` only declares an id
                 self._report("empty-anchor", to.key, _PageLink(page, position, link))
 
-    def _is_ignored(self, link: Occurrence) -> bool:
+    def _is_ignored(self, link: Occurrence, *, is_marked: bool) -> bool:
         url = link.resolved_url or link.raw_href
-        if not (link.ignored or self._settings.ignores_url(url, self._context.short_form(url), link.raw_href)):
+        if not (is_marked or self._settings.ignores_url(url, self._context.short_form(url), link.raw_href)):
             return False
         self.ignored += 1
         self.ignored_urls |= {url, urls.without_fragment(url)}

@@ -19,6 +19,7 @@ from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import Place, SiteFinding, SourceLocation
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
+from link_harvest.retrieve.folder.paths import from_working_directory
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
@@ -47,6 +48,9 @@ class PlaceBuilder:
 
         return SourceMap(self._edited, self._context.run.header.folder)
 
+    def ignored_in_sources(self, page: StoredDocument) -> set[int]:
+        return self._sources.ignored(self._context.run, page) if self._sources else set()
+
     def changes(self) -> list[FileChange]:
         """Plans the edits for the certain replacements that `fill` has found."""
         from link_harvest.audit.fix.editing import Editor
@@ -70,7 +74,7 @@ class PlaceBuilder:
                 record, source = records[link.position], sources.get(link.position)
                 replacement = self._replacement(link.finding, page, record, source)
                 if link.is_listed:
-                    location = SourceLocation(source.file, source.line) if source else None
+                    location = SourceLocation(from_working_directory(source.file), source.line) if source else None
                     fields = asdict(record.record(page.url, page.observed_at))
                     place = Place(**fields, file=file, source=location, replacement=replacement)
                     findings.add_place(link.finding_id, place)

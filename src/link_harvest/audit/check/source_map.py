@@ -19,6 +19,7 @@ from link_harvest.audit.fix.builds import is_build_folder
 from link_harvest.model.records import Occurrence
 from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.store.facts import StoredDocument
+from link_harvest.store.reader import RunReader
 
 _INDEX_NAMES = ("index", "readme")
 _ORDER_PREFIX = re.compile(r"^[\d_-]+[_-](?=\D)")  # `01-intro` and `2026-01-31-launch` are published without it
@@ -78,6 +79,7 @@ class SourceMap:
         self._by_name: defaultdict[str, list[_SourceFile]] = defaultdict(list)
         self._by_sentence: defaultdict[str, list[tuple[_SourceFile, _LinkTraits]]] = defaultdict(list)
         self._by_target: defaultdict[str, list[tuple[_SourceFile, _LinkTraits]]] = defaultdict(list)
+        self._ignored_targets: set[str] = set()
         for document in run.documents():
             path = context.files.of(document.url)
             if document.kind != "page" or path is None:
@@ -89,10 +91,20 @@ class SourceMap:
             if _is_index(document.url):
                 self._by_name[""].append(file)
             for link in file.links:
+                if file.records[link.number].ignored:
+                    self._ignored_targets |= link.targets
                 if link.sentence:
                     self._by_sentence[link.sentence].append((file, link))
                 for target in link.targets:
                     self._by_target[target].append((file, link))
+
+    def ignored(self, build: RunReader, page: StoredDocument) -> set[int]:
+        """Returns the indexes of the page's links that a mark in their source silences. A build may drop comments."""
+        references = build.references(page.id) if self._ignored_targets else ()
+        if all(self._ignored_targets.isdisjoint(_targets(record, is_built=True)) for record in references):
+            return set()
+        sources = self.match(page, build.occurrences(page.id))
+        return {index for index, source in sources.items() if source.link and source.link.ignored}
 
     def match(self, page: StoredDocument, records: Sequence[Occurrence]) -> dict[int, SourceLink]:
         """Returns the source of each of the page's links that has one, by the link's index."""
@@ -164,7 +176,8 @@ def _likeness(link: _LinkTraits, source: _LinkTraits) -> int:
     return 8 * target + 4 * anchor + 6 * sentence + 2 * heading if target + anchor + sentence + heading > 1 else 0
 
 
-def _link(index: int, record: Occurrence, *, is_built: bool) -> _LinkTraits:
+def _targets(record: Occurrence, *, is_built: bool) -> frozenset[str]:
+    """Returns the names of a link's destination, one of which the link should have on the other side of a build."""
     url, raw = record.resolved_url, record.raw_href.strip()
     targets = {f"written {raw}"}
     if url and names_host(raw):
@@ -175,12 +188,16 @@ def _link(index: int, record: Occurrence, *, is_built: bool) -> _LinkTraits:
     # Sphinx makes a label the fragment, and its heading the anchor.
     if label := (url or "").partition("#")[2] if is_built else raw * (record.attribute == "ref"):
         targets.add(f"label {letters_of(label)}")
+    return frozenset(targets)
+
+
+def _link(index: int, record: Occurrence, *, is_built: bool) -> _LinkTraits:
     anchor, sentence = letters_of(record.anchor), letters_of(record.context)
     return _LinkTraits(
         index,
         record.line,
         record.type == "link",
-        frozenset(targets),
+        _targets(record, is_built=is_built),
         anchor,
         sentence if len(sentence) >= len(anchor) + _MIN_SENTENCE else "",
         letters_of(record.heading or ""),

@@ -63,8 +63,9 @@ class Editor:
             data = path.read_bytes()
         except OSError as error:
             return error.strerror or "it cannot be read"
-        row = formats.FORMAT_BY_MEDIA_TYPE.get(page.content_type or "", formats.INPUT_FORMATS["html"])
-        if not row.is_source and (self._is_build(path.parent) or names_generator(data)):
+        row = formats.format_of_response(page.content_type or "", path.name) or formats.INPUT_FORMATS["html"]
+        is_source = row.is_source and path.name.lower() != formats.LLMS_TXT  # which generators write too
+        if not is_source and (self._is_build(path.parent) or names_generator(data)):
             return "it is in a build folder. Name its sources with --sources DIR"
         if hashlib.sha256(data).hexdigest() != page.sha256:
             return "its links come from a render" if page.render_reason else "it has changed since it was read"

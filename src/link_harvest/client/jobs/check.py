@@ -76,6 +76,8 @@ async def check(
         log.warning("The check is incomplete. %s", gap)
     mode: FixMode | None = "fix" if chosen["fix"] else "diff" if chosen["diff"] else None
     result = CheckResult(judgement, subject, chosen["fail_on"], overview, mode)
+    if chosen["diff"] and not (result.ok or result.edits):
+        log.warning("The check fails, but no fix is certain and safe. Leave out --diff to see the findings.")
     if chosen["write_baseline"]:
         _store_baseline(chosen["write_baseline"], result)
     return result

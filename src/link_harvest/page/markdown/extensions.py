@@ -17,6 +17,7 @@ from link_harvest.page.sources.directives import content_of, directive_links, re
 BlockRule = Callable[[StateBlock, int, int, bool], bool]
 
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
+_MAX_MATH_LINES = 100
 # As on GitHub, no space inside the dollars and no letter or digit after them, so that prices are not maths.
 _MATH = re.compile(r"\$\$[^$`]{1,5000}+\$\$|\$(?![\s$])(?![^\[$]{0,1000}?\]\()[^$`]{1,1000}+(?<![\s(])\$(?!\w)")
 _REFERENCE = re.compile(r"\[(?P<text>[^\[\]^][^\[\]]{0,998})\]\[(?P<label>(?:[^\[\]^][^\[\]]{0,998})?)\](?![(\[])")
@@ -34,8 +35,24 @@ _JSX_COMMENT = re.compile(r"\{/\*(.{0,20000}?)\*/\}", re.DOTALL)
 def add_math(parser: MarkdownIt) -> None:
     from mdit_py_plugins.dollarmath.index import math_block_dollar
 
-    parser.block.ruler.before("fence", "math_block", math_block_dollar(allow_blank_lines=False))
+    tight, loose = (math_block_dollar(allow_blank_lines=allow) for allow in (False, True))
+
+    def math_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        """A block may hold blank lines only if `$$` opens it alone on a line, and soon closes it."""
+        if not state.src.startswith("$$", state.bMarks[start] + state.tShift[start]):
+            return False
+        later = (_line(state, number).rstrip() for number in range(start + 1, min(end, start + _MAX_MATH_LINES)))
+        is_fenced = _line(state, start).rstrip() == "$$" and next((each for each in later if "$$" in each), "") == "$$"
+        return (loose if is_fenced else tight)(state, start, end, silent)
+
+    parser.block.ruler.before("fence", "math_block", math_block)
     parser.inline.ruler.push("math", _math)
+
+
+def add_myst_comments(parser: MarkdownIt) -> None:
+    from mdit_py_plugins.myst_blocks.index import line_comment
+
+    parser.block.ruler.before("blockquote", "myst_line_comment", line_comment, {"alt": _INTERRUPTS})
 
 
 def add_undefined_references(parser: MarkdownIt) -> None:

@@ -16,11 +16,12 @@ from mdit_py_plugins.gfm_autolink._match import match_http
 from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_MARKDOWN_TOKENS, MAX_PAGE_LINKS
 from link_harvest.model.sources import Dialect
-from link_harvest.page.markdown.extensions import add_extensions, add_math, add_undefined_references
+from link_harvest.page.markdown.extensions import add_extensions, add_math, add_myst_comments, add_undefined_references
 
 # The parser recurses, and drops what is nested deeper than its limit. Just short of that we flatten instead.
 _BLOCK_NESTING = 120
 _INLINE_NESTING = 20
+_IGNORE_MARK = "link-harvest-ignore"
 _SCHEME_BEFORE = re.compile(r"(?<![A-Za-z])https?\Z")
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]+)\]")
 
@@ -37,6 +38,13 @@ class MarkdownTokens:
             raise _too_large()
         parser = _parser(_BLOCK_NESTING, dialect)
         parser.block.parse(text, parser, self._definitions, self.blocks)
+        self._ignored_labels = self._labels_after_ignore_comment() if _IGNORE_MARK in text else set()
+
+    def _labels_after_ignore_comment(self) -> set[str]:
+        """Returns the labels whose definition follows the comment, which then holds for each of their uses."""
+        comments = (block for block in self.blocks if block.type == "html_block" and _IGNORE_MARK in block.content)
+        lines = {block.map[1] for block in comments if block.map}
+        return {label for label, each in self._definitions.get("references", {}).items() if each["map"][0] in lines}
 
     def spans(self, block: Token, dialect: Dialect) -> Iterator[tuple[Token, int]]:
         """The tokens of an inline block, each with its line from 0. That is exact for links, images and tags."""
@@ -51,6 +59,8 @@ class MarkdownTokens:
         for token in state.tokens:
             if (offset := token.meta.get("offset", 0)) > counted:
                 line, counted = line + block.content.count("\n", counted, offset), offset
+            if self._ignored_labels and token.meta.get("label") in self._ignored_labels:
+                token.attrs[f"data-{_IGNORE_MARK}"] = ""
             yield token, line
 
 
@@ -94,7 +104,8 @@ class _MarkdownParser(MarkdownIt):
 
 @cache
 def _parser(nesting: int, dialect: Dialect) -> MarkdownIt:
-    parser = _MarkdownParser("commonmark", {"maxNesting": nesting}).enable(["table", "strikethrough"])
+    parser = _MarkdownParser("commonmark", {"maxNesting": nesting, "store_labels": True})
+    parser.enable(["table", "strikethrough"])
     stops = parser.inline.terminator_re.pattern
     parser.use(footnote_plugin, inline=False, move_to_end=False).use(gfm_autolink_plugin)
     parser.inline.terminator_re = re.compile(rf"{stops}|www\.")  # the plugin would stop at every "w"
@@ -103,6 +114,8 @@ def _parser(nesting: int, dialect: Dialect) -> MarkdownIt:
     parser.block.ruler.before("table", "flatten", _flatten)
     add_math(parser)
     add_extensions(parser, dialect.extensions)
+    if dialect.generator == "sphinx":
+        add_myst_comments(parser)
     if dialect.undefined_references:
         add_undefined_references(parser)
     return parser

@@ -24,13 +24,14 @@ _TARGETS: tuple[tuple[Role, re.Pattern[str]], ...] = (
 )
 # The text between these tags is code, or is not published.
 _VERBATIM = re.compile(r"^[ \t]*\{(?:\{[<%]|%-?) *(/|end)?(highlight|comment)\b.*\}[ \t]*$", re.MULTILINE)
+_SHORT_COMMENT = re.compile(r"(?<!`)\{%-? *comment *-?%\}.{0,1000}?\{%-? *endcomment *-?%\}")
 
 
 def protect_templates(text: str) -> str:
     """Rewrites Markdown, line for line, so that it parses as it will once its tags are expanded."""
     if "{{" not in text and "{%" not in text:
         return text
-    return _DESTINATION.sub(_as_entities, _without_verbatim_blocks(text))
+    return _DESTINATION.sub(_as_entities, _without_verbatim_blocks(_SHORT_COMMENT.sub("{##}", text)))
 
 
 def _as_entities(found: re.Match[str]) -> str:

@@ -41,3 +41,9 @@ def _names_in(directory: Path) -> frozenset[str]:
         return frozenset(os.listdir(directory))  # noqa: PTH208 (no Path objects for a directory of 100,000 files)
     except (OSError, ValueError):
         return frozenset()
+
+
+def from_working_directory(file: str) -> str:
+    """Makes the absolute path of a file below the working directory relative, as a code host needs it."""
+    path = Path(file)
+    return path.relative_to(Path.cwd()).as_posix() if path.is_absolute() and path.is_relative_to(Path.cwd()) else file

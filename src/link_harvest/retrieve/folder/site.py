@@ -105,13 +105,13 @@ class Folder:
     def respond(self, request: Request) -> Response:
         url = request.url
         path = self.locate(url)
+        if path is None and urls.path(url).startswith(_HOST_PATHS):  # no rule for all paths applies to these
+            return Response(url, skipped="served-by-host")
         is_file = path is not None and (
             not path.is_dir() or self.locate(f"{self._origin}{urls.path(url)}/") is not None
         )
         if self._rules and (matched := self._rules.match(url, forced_only=is_file)):
             return self._apply(request, *matched)
-        if path is None and urls.path(url).startswith(_HOST_PATHS):
-            return Response(url, skipped="served-by-host")
         is_bare_root = unquote(urls.path(url)) + "/" == self._prefix
         if is_bare_root or (path and path.is_dir()):
             location, question, query = url.partition("?")
