@@ -41,6 +41,8 @@ def placed(*arguments):
         ("$f[h](t)$ and $$g[i](u)$$\n\n$$\n- a[j](v)\n$$\n[a](a)", [("a", 6)]),
         ("$$\nM[i](j)\n\nN[k](l)\n$$\n[a](a)\n\n$$\n\n[b](b)\n\n$$x$$", [("a", 6), ("b", 10)]),
         ("[a](a) {% comment %}[no](no){% endcomment %} [b](b)", [("a", 1), ("b", 1)]),
+        (r"\(f[h](t)\) \\[ g[i](u) \\] \begin{align}x_{1}[j](v)\end{align}", []),
+        (r"\([a](a)\) \[[b](b)\] \(see[c](c.md)\)", [("a", 1), ("b", 1), ("c.md", 1)]),
         ("$5, see [plan](x.md) or pay $6", [("x.md", 1)]),
         ("[$5](a) or [6$](b), US$7 ([c](c))/$HOME", [("a", 1), ("b", 1), ("c", 1)]),
         (

@@ -117,3 +117,11 @@ def test_a_windows_path_is_never_taken_for_a_host(target):
 def test_a_file_url_is_refused_with_its_path():
     with pytest.raises(UsageError, match=r"as in //files\.example/share/my site"):
         check("file://files.example/share/my%20site")
+
+
+def test_a_redirect_to_another_host_is_followed_only_on_request(tmp_path, serve):
+    other = serve({})
+    write_tree(tmp_path, {"index.html": links("/chat"), "_redirects": f"/chat {other.url}/room 302"})
+    result = check(tmp_path, allow_host=["127.*"])
+    assert (found(result), result.coverage.unchecked_external, other.hits["/room"]) == ([], 1, 0)
+    assert found(check(tmp_path, allow_host=["127.*"], external=True)) == ["broken /chat"]

@@ -135,6 +135,8 @@ class _CheckJob(msgspec.Struct, frozen=True):
         if options["external_fragments"] and not (options["external"] or options["also_host"]):
             raise UsageError("--external-fragments needs other hosts' pages. Add --external, or --also-host GLOB.")
         plan = check_plan(session, targets, options, options["root"])
+        if plan.starts.folder:  # which is checked with no network, unless other hosts are named
+            plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.aliases, *options["forbid_host"]]
         # A fix reads other hosts' pages too, to see that a redirect does not end on a wall.
         reads_other_hosts = options["external_fragments"] or options["fix"] or options["diff"]
         plan = replace(plan, cache=self.cache, external_fragments=reads_other_hosts)

@@ -20,6 +20,10 @@ _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 _MAX_MATH_LINES = 100
 # As on GitHub, no space inside the dollars and no letter or digit after them, so that prices are not maths.
 _MATH = re.compile(r"\$\$[^$`]{1,5000}+\$\$|\$(?![\s$])(?![^\[$]{0,1000}?\]\()[^$`]{1,1000}+(?<![\s(])\$(?!\w)")
+_LATEX = re.compile(
+    r"\\\\?\([^`<]{1,500}?\\\)|\\\\?\[[^`<]{1,500}?\\\]|\\begin\{([a-z]{1,20}\*?)\}[^`<]{1,2000}?\\end\{\1\}"
+)
+_INDEXED_CALL = re.compile(r"[A-Za-z0-9}]\[[^\[\]]*\]\([^()/#.]*\)")  # `f[h](t)`
 _REFERENCE = re.compile(r"\[(?P<text>[^\[\]^][^\[\]]{0,998})\]\[(?P<label>(?:[^\[\]^][^\[\]]{0,998})?)\](?![(\[])")
 _WORDS = re.compile(r"[^\W\d]{2}")
 _CHARACTER_CLASS = re.compile(r"(?:\w-\w|[\W_])+")
@@ -47,6 +51,7 @@ def add_math(parser: MarkdownIt) -> None:
 
     parser.block.ruler.before("fence", "math_block", math_block)
     parser.inline.ruler.push("math", _math)
+    parser.inline.ruler.before("escape", "latex", _latex)
 
 
 def add_myst_comments(parser: MarkdownIt) -> None:
@@ -101,6 +106,17 @@ def _push_link(state: StateInline, href: str, text: str) -> None:
 def _math(state: StateInline, silent: bool) -> bool:
     found = state.src[state.pos] == "$" and _MATH.match(state.src, state.pos, state.posMax)
     if not found or state.src[state.pos - 1 : state.pos].isalnum():
+        return False
+    if not silent:
+        state.pending += found[0]
+    state.pos = found.end()
+    return True
+
+
+def _latex(state: StateInline, silent: bool) -> bool:
+    """Matches LaTeX's delimiters. They are also escaped brackets, so only around what would be misread as a link."""
+    found = state.src[state.pos] == "\\" and _LATEX.match(state.src, state.pos, state.posMax)
+    if not found or not 0 < found[0].count("](") == len(_INDEXED_CALL.findall(found[0])):
         return False
     if not silent:
         state.pending += found[0]

@@ -3,6 +3,7 @@
 import errno
 import mimetypes
 import os
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +51,7 @@ class Folder:
         self._prefix = unquote(urls.path(site_url), errors="surrogateescape")
         self.max_bytes = max_bytes
         self.site_url_hint: str | None = None  # says which --site-url to give, if the links show that one is needed
+        self.redirect_hosts: Sequence[str] = ("*",)  # globs of the other hosts to which `_redirects` is followed
         self._names_in = Listings().names_in
         self._by_lower_case = lru_cache(maxsize=256)(self._names_by_lower_case)
 
@@ -147,12 +149,14 @@ class Folder:
         url, status = request.url, rule.status or 301
         if status >= 400:
             return Response(url, status, detail=f"Line {rule.line} of _redirects gives {status}.")
+        rewritten = urls.resolve_web(target, url)
         if status >= 300:
+            if rewritten and not (self.serves(rewritten) or urls.host_matches(rewritten, self.redirect_hosts)):
+                return Response(url, skipped="external")
             # The host passes the query on, unless the rule matched on it or has its own.
             _, question, query = ("", "", "") if "?" in rule.source + target else url.partition("?")
             location, mark, fragment = target.partition("#")
             return Response(url, status, location=location + question + query + mark + fragment)
-        rewritten = urls.resolve_web(target, url)
         if rewritten is None or not self.serves(rewritten) or urls.path(rewritten).startswith(_HOST_PATHS):
             return Response(url, skipped="served-by-host")  # a proxy or a function
         path = self.locate(rewritten)
