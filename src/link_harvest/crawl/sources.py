@@ -5,6 +5,7 @@ from pathlib import Path
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES, SourceFacts
+from link_harvest.retrieve.folder.paths import is_within
 from link_harvest.retrieve.folder.repository import ABOVE_ROOT, NOT_PUBLISHED, Repository
 
 
@@ -22,7 +23,7 @@ def resolve_source_links(links: list[Occurrence], source: SourceFacts, url: str,
 def _resolve(link: Occurrence, file: Path, repository: Repository, *, is_html: bool) -> None:
     attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
     found = repository.tree.resolve(file, link.raw_href, attribute, is_html=is_html)
-    is_inside = found.path is not None and found.path.is_relative_to(repository.root)
+    is_inside = found.path is not None and is_within(found.path, repository.root)
     if not found.judged:
         link.resolved_url, link.internal, link.syntax = None, None, "no-base"
     elif found.url:

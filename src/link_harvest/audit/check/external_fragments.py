@@ -5,10 +5,9 @@ from collections.abc import Collection
 from urllib.parse import unquote
 
 from link_harvest.model.documents import PageFacts
+from link_harvest.model.sources import GITHUB_ID_PREFIX
 
-# Code hosts put this before the ids of what users wrote, and a script of theirs scrolls to it.
-_USER_CONTENT = "user-content-"
-_LINE_ANCHOR = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
+LINE_ANCHOR = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _CODE_HOST_ANCHOR = re.compile(
     r"readme|.+-ov-file|(?:issue|issuecomment|event|diff|pullrequestreview)-\w+|discussion.+"
 )
@@ -20,10 +19,10 @@ def has_fragment(fragment: str, ids: Collection[str], facts: PageFacts) -> bool 
     name = unquote(written)
     if not name or name.lower() == "top" or written in ids or name in ids:
         return True
-    if _USER_CONTENT + name in ids or _USER_CONTENT + name.lower() in ids or _LINE_ANCHOR.fullmatch(name):
+    if GITHUB_ID_PREFIX + name in ids or GITHUB_ID_PREFIX + name.lower() in ids or LINE_ANCHOR.fullmatch(name):
         return True
     if name.startswith(("/", "!")) or facts.obstacle:
         return None
-    if any(each.startswith(_USER_CONTENT) for each in ids):
+    if any(each.startswith(GITHUB_ID_PREFIX) for each in ids):
         return None if _CODE_HOST_ANCHOR.fullmatch(name) else False
     return None if facts.scripted else False

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from link_harvest import formats, urls
+from link_harvest.audit.check.external_fragments import LINE_ANCHOR
 from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.suggestions import Suggester, letters_of
 from link_harvest.model.findings import SiteFinding
@@ -22,9 +23,7 @@ _MAX_JOINED_CHARS = 30_000_000
 _MAX_REFRESHES = 5
 _MAX_REDIRECT_PAGE_TEXT = 1000
 # Lines, the tabs of a repository's front page, and footnotes.
-_GITHUB_FRAGMENT = re.compile(
-    r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+"
-)
+_GITHUB_FRAGMENT = re.compile(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+")
 # Footnotes, tabs, lines of code, numbered sections and the page's frame.
 _THEME_FRAGMENT = re.compile(
     r"(?:user-content-)?(?:fn(?:ref)?|footnote)[-:\d].*|__.+|id\d+|(?:main-?|VP)?[Cc]ontent|main|app"

@@ -18,10 +18,10 @@ from link_harvest.audit.check.suggestions import letters_of
 from link_harvest.audit.fix.builds import is_build_folder
 from link_harvest.model.records import Occurrence
 from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.retrieve.folder.source_tree import INDEX_NAMES
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 
-_INDEX_NAMES = ("index", "readme")
 _ORDER_PREFIX = re.compile(r"^[\d_-]+[_-](?=\D)")  # `01-intro` and `2026-01-31-launch` are published without it
 _TEMPLATE_REGIONS = ("nav", "header", "footer")
 _MIN_SENTENCE = 12  # letters besides the anchor's; shorter contexts repeat by chance
@@ -213,4 +213,4 @@ def _names(url: str) -> list[str]:
 
 def _is_index(url: str) -> bool:
     name = urls.path(url).rpartition("/")[2]
-    return not name or letters_of(name.partition(".")[0]) in _INDEX_NAMES
+    return not name or letters_of(name.partition(".")[0]) in INDEX_NAMES

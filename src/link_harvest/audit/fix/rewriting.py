@@ -32,8 +32,8 @@ def rewrite(written: str, resolved: str, wanted: str, base: str, *, keep_query: 
 
 
 def with_fragment(written: str, fragment: str) -> str:
-    address, _, old = written.partition("#")
-    return f"{address}#{_spelled(fragment, old)}"
+    url, _, old = written.partition("#")
+    return f"{url}#{_spelled(fragment, old)}"
 
 
 def site_name(url: str) -> str:

@@ -31,7 +31,7 @@ def protect_templates(text: str) -> str:
     """Rewrites Markdown, line for line, so that it parses as it will once its tags are expanded."""
     if "{{" not in text and "{%" not in text:
         return text
-    return _DESTINATION.sub(_as_entities, _without_verbatim_blocks(_SHORT_COMMENT.sub("{##}", text)))
+    return _DESTINATION.sub(_as_entities, _without_verbatim_blocks(_SHORT_COMMENT.sub("", text)))
 
 
 def _as_entities(found: re.Match[str]) -> str:

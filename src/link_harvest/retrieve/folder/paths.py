@@ -16,7 +16,7 @@ class Listings:
 
     def exists(self, path: Path, top: Path) -> bool:
         """Whether the path exists, spelled exactly so below the directory that it shares with `top`."""
-        while not top.is_relative_to(path):
+        while path.name and not is_within(top, path):
             if path.name not in self.names_in(path.parent):
                 return False
             path = path.parent
@@ -26,6 +26,11 @@ class Listings:
 def absolute(path: str | Path) -> Path:
     """Makes a path absolute and removes `..`. Unlike `Path.resolve`, it leaves a symlink in its place."""
     return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def is_within(path: Path, directory: Path) -> bool:
+    """Does what `Path.is_relative_to` does for absolute paths, many times faster: this runs for every link."""
+    return path.parts[: len(directory.parts)] == directory.parts
 
 
 def common_directory(paths: Iterable[Path]) -> Path:

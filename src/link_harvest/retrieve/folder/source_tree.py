@@ -30,7 +30,7 @@ _MAX_PATH_CHARS = 1000
 _IMAGE_ATTRIBUTES = ("src", "srcset", "poster")
 _SITE_DIRECTORIES = ("website", "site", "docs", "doc", "documentation", "www", "web")
 _BRANCHES = ("main", "master", "develop", "dev", "gh-pages", "blob", "tree")
-_INDEX_NAMES = ("index", "_index", "readme")
+INDEX_NAMES = ("index", "_index", "readme")  # of the file that stands for its directory
 
 
 class SourceTree:
@@ -187,7 +187,7 @@ class SourceTree:
                 paths += [posixpath.relpath(path, posixpath.dirname(own)) for own in generator.site_paths(file)[:1]]
         for path in paths:
             stem = posixpath.splitext(path)[0] if formats.format_by_extension(path) else path.rstrip("/")
-            directory = posixpath.dirname(stem) if posixpath.basename(stem).lower() in _INDEX_NAMES else stem
+            directory = posixpath.dirname(stem) if posixpath.basename(stem).lower() in INDEX_NAMES else stem
             for form in filter(None, (path, directory + "/", directory, stem, stem + ".html")):
                 yield "./" + form if old.startswith("./") and not form.startswith(("/", ".")) else form
 
@@ -195,7 +195,7 @@ class SourceTree:
 def page_stem(path: Path) -> Path:
     """Returns a page's path without what links may leave out: its extension, and an index file's name."""
     stem = path.with_suffix("") if formats.format_by_extension(path.name) else path
-    return stem.parent if stem.name.lower() in _INDEX_NAMES else stem
+    return stem.parent if stem.name.lower() in INDEX_NAMES else stem
 
 
 def _style_distance(old: str, new: str) -> tuple[bool, ...]:

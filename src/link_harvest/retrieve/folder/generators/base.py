@@ -14,7 +14,7 @@ from link_harvest.errors import InputError
 from link_harvest.model.sources import Dialect, HeadingIdRule, MarkdownExtension, Role
 from link_harvest.page.markdown.front_matter import parse_front_matter
 from link_harvest.retrieve.folder.generators.config import Settings
-from link_harvest.retrieve.folder.paths import Listings, absolute
+from link_harvest.retrieve.folder.paths import Listings, absolute, is_within
 from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, quoted
 from link_harvest.retrieve.folder.walk import GitIgnores, list_tree, matcher
 from link_harvest.text.files import read_text
@@ -119,7 +119,7 @@ class Generator:
 
     def builds(self, file: Path) -> bool:
         """Whether the file is the source of one of the site's pages."""
-        if file.suffix.lower() not in self.page_extensions or not any(map(file.is_relative_to, self.content)):
+        if file.suffix.lower() not in self.page_extensions or not any(is_within(file, each) for each in self.content):
             return False
         return not self._is_excluded(self.relative(file))
 
@@ -195,7 +195,7 @@ class Generator:
         return absolute((self.content_of(file) if path.startswith("/") else file.parent) / path.lstrip("/"))
 
     def content_of(self, file: Path) -> Path:
-        holders = [directory for directory in self.content if file.is_relative_to(directory)]
+        holders = [directory for directory in self.content if is_within(file, directory)]
         return max(holders, key=lambda directory: len(directory.parts), default=self.content[0])
 
     def relative(self, file: Path) -> str:

@@ -93,7 +93,7 @@ class Docusaurus(Generator):
         )
         routes = [(prefix + slug.lstrip("/")) for prefix in section.prefixes]
         own = routes[0].rstrip("/") + self._slash if self._slash else routes[0]
-        return [own, *(route.rstrip("/") + ending for route in routes for ending in ("/", ".html"))]
+        return [own, *(route.rstrip("/") + suffix for route in routes for suffix in ("/", ".html"))]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if not link.path and not self.site_paths(file):

@@ -73,7 +73,7 @@ class Jekyll(Generator):
         style = _STYLES.get(style, style)
         before, inside, path = f"/{name}".partition("/_")
         collection, _, path = path.partition("/") if inside else ("", "", name)
-        stem, ending = posixpath.basename(path), "/" if style.endswith("/") else ".html"
+        stem, suffix = posixpath.basename(path), "/" if style.endswith("/") else ".html"
         values = {
             "collection": collection,
             "path": path,
@@ -88,10 +88,10 @@ class Jekyll(Generator):
             values |= {"categories": "/".join(dict.fromkeys(categories)), **(date.groupdict() if date else {})}
             stem, default = _DATE.sub("", stem, 1), style
         elif collection:
-            default = "/:collection/:path" + ending
+            default = "/:collection/:path" + suffix
         else:
             values["path"] = posixpath.dirname(path)
-            default = "/:path/" if stem == "index" else "/:path/:basename" + ending
+            default = "/:path/" if stem == "index" else "/:path/:basename" + suffix
         title = _slug(matter.text("slug", stem))
         pattern = matter.text("permalink") or self._default_permalink(file, collection) or default
         paths = self.expand(pattern, values | {"title": title, "slug": title.lower()})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from link_harvest.retrieve.folder.generators.base import Generator, Link, Resolution, files_in
 from link_harvest.retrieve.folder.generators.config import Settings, read_data
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.retrieve.folder.paths import absolute, is_within
 
 _ADD_DIRECTORIES = {"gen-files", "api-autonav", "mkapi", "monorepo", "multirepo", "awesome-autolinks", "gallery"}
 _THEME_FILES = ("/search.html", "/img/favicon.ico", "/assets/images/favicon.png", "/assets/javascripts/*")
@@ -71,7 +71,7 @@ class MkDocs(Generator):
             return None
         found = self.first_file([self.beside(file, link.path)])
         if found.exists and found.path:
-            return found._replace(exists=found.path.is_relative_to(self.content[0]))
+            return found._replace(exists=is_within(found.path, self.content[0]))
         if self._plugins & _FIND_BY_NAME:
             named = (each for each in files_in(self.content[0]) if each.as_posix().endswith("/" + link.path))
             found = self.first_file([self.beside(file, link.path), *named])
