@@ -3,7 +3,7 @@ description: Checks the links of documentation or a site, annotates the pull req
 
 inputs:
   target:
-    description: A folder of sources, a build folder or a URL.
+    description: A folder of sources, a build folder or a URL. Give several on a line each.
     default: .
   sources:
     description: The folder that the target was built from, so that annotations mark the lines that you edit.
@@ -77,8 +77,13 @@ runs:
           if [ -n "$flag" ]; then flags+=("$flag"); fi
         done < "$work/args"
 
+        targets=()
+        while IFS= read -r target; do
+          if [ -n "$target" ]; then targets+=("$target"); fi
+        done <<< "$INPUT_TARGET"
+
         status=0
-        link-harvest check "${flags[@]}" --output github -- "$INPUT_TARGET" || status=$?
+        link-harvest check "${flags[@]}" --output github -- "${targets[@]}" || status=$?
         echo "status=$status" >> "$GITHUB_OUTPUT"
         if [ "$status" = 0 ] || [ "$status" = 3 ]; then
           # The stored run is judged again, with no request.

@@ -57,3 +57,9 @@ def test_with_no_input_it_checks_the_repository(run_action, tmp_path):
     done, _, summary = run_action()
     assert (done.returncode, "Passed" in summary) == (0, True)
     assert run_action(args="--no-such-flag")[0].returncode == 2
+
+
+def test_each_line_of_the_target_is_one(run_action, tmp_path):
+    write_tree(tmp_path / "work", {"README.md": "[a](a.md)", "my docs/b.md": "[c](c.md)", "other.md": "[d](d.md)"})
+    done, _, summary = run_action(target="README.md\nmy docs\n")
+    assert (done.returncode, "Failed: 2 errors" in summary) == (3, True)

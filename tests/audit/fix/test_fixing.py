@@ -248,3 +248,12 @@ def test_llms_txt_is_fixed_as_markdown_unless_it_is_built(tmp_path):
 def test_an_empty_diff_says_why_the_check_fails(tmp_path, caplog):
     assert check(write_tree(tmp_path, {"a.md": "[b](b.md)"}), diff=True).diff() == ""
     assert "Leave out --diff" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("folder", "home", "is_fixed"),
+    [("site", "Home", False), ("_build/html", "Home", False), ("site", "---\n---", True)],
+)
+def test_a_builds_copy_of_a_source_is_not_edited(tmp_path, folder, home, is_fixed):
+    write_tree(tmp_path / folder, {"index.html": home, "guide/a.md": "[b](B.md)", "guide/b.md": "B"})
+    assert bool(check(".", fix=True).edits) == is_fixed

@@ -9,7 +9,7 @@ import msgspec
 
 from link_harvest import formats
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.fix.builds import is_build_folder
+from link_harvest.audit.fix.builds import is_build_folder, is_in_built_site
 from link_harvest.audit.fix.changes import FileChange
 from link_harvest.audit.fix.spans import LinkKey, replace_urls
 from link_harvest.model.documents import ParseOptions
@@ -33,6 +33,7 @@ class Editor:
         self._named = [absolute(path) for path in context.run.header.start]
         self._tree = context.files.source_tree()
         self._is_build = cache(lambda directory: is_build_folder(directory, self._named))
+        self._is_in_built_site = cache(is_in_built_site)
 
     def changes(self) -> list[FileChange]:
         changes = []
@@ -64,8 +65,11 @@ class Editor:
         except OSError as error:
             return error.strerror or "it cannot be read"
         row = formats.format_of_response(page.content_type or "", path.name) or formats.INPUT_FORMATS["html"]
-        is_source = row.is_source and path.name.lower() != formats.LLMS_TXT  # which generators write too
-        if not is_source and (self._is_build(path.parent) or names_generator(data)):
+        if (
+            self._is_in_built_site(path.parent)
+            if row.is_source
+            else self._is_build(path.parent) or names_generator(data)
+        ):
             return "it is in a build folder. Name its sources with --sources DIR"
         if hashlib.sha256(data).hexdigest() != page.sha256:
             return "its links come from a render" if page.render_reason else "it has changed since it was read"

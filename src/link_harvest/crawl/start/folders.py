@@ -47,7 +47,7 @@ def read_tree(
         if (
             len(served) == len(files)
             or options["site_url"]
-            or (has_home(site_root) and not _is_jekyll_source(site_root))
+            or (has_home(site_root) and not is_jekyll_source(site_root))
         ):
             site = open_folder(site_root, options)
             pages, files = list(map(site.page_url, served)), [file for file in files if file not in served]
@@ -128,7 +128,7 @@ def _is_named_only(file: Path) -> bool:
     return any(row.named_only and file.name.lower().endswith(row.extensions) for row in formats.PAGE_FORMATS.values())
 
 
-def _is_jekyll_source(directory: Path) -> bool:
+def is_jekyll_source(directory: Path) -> bool:
     """Whether the home page is a template with front matter, which a host would not serve as it is."""
     with suppress(OSError), (directory / INDEX_FILES[0]).open("rb") as home:
         return home.read(3) == b"---"
