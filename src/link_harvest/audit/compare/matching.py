@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from operator import eq
 
@@ -30,19 +30,14 @@ class PageMatcher:
     """Knows which pages of the two sides are the same page."""
 
     def __init__(self, old: ComparedSite, old_roles: PageRoles, new: ComparedSite, deadline: StopDeadline) -> None:
-        def corpus(site: ComparedSite, roles: PageRoles) -> Corpus:
-            read: Callable[[int], TextSample] = site.text if self.has_profiles else site.block_text
-
-            def text(page_id: int) -> TextSample:
-                self.check_time()
-                return read(page_id)
-
-            return Corpus(roles.own_texts(), text)
-
         self.old, self.new, self.old_roles, self.new_roles = old, new, old_roles, PageRoles(new)
         self._deadline = deadline
         self.has_profiles = old.has_profiles and new.has_profiles
-        self.similarity = TextSimilarity(corpus(old, self.old_roles), corpus(new, self.new_roles))
+        # No bound method of this object goes in, so that the two sites are freed as soon as it is.
+        readers = (
+            partial(_in_time, deadline, side.text if self.has_profiles else side.block_text) for side in (old, new)
+        )
+        self.similarity = TextSimilarity(*map(Corpus, (old_roles.own_texts(), self.new_roles.own_texts()), readers))
 
     @cached_property
     def old_names(self) -> PageNames:
@@ -125,6 +120,12 @@ class PageMatcher:
             if page.id in self.new_roles.listings and first_page(page.url) == page.url and "?" not in page.url:
                 found[_comparable(listing_name(page.url))].append(page)
         return found
+
+
+def _in_time(deadline: StopDeadline, read: Callable[[int], TextSample], page_id: int) -> TextSample:
+    if deadline.time_is_up():
+        raise OutOfTimeError
+    return read(page_id)
 
 
 def _comparable(listing: ListingName | None) -> ListingName | None:
