@@ -20,6 +20,13 @@ SOURCE = "<a href=source>The report</a>"
         ("Prices rose. [<a href=x>PDF</a>]", "Prices rose. [PDF]"),
         ("价格上涨。<sup><a href=x>3</a></sup>成本翻倍。", "价格上涨。3"),
         ("Prices rose 5%.<sup>3</sup> Then <a href=x>costs</a> fell.", "Then costs fell."),
+        ("Prices rose. <a href=x>(full report)</a> Costs doubled.", "Prices rose. (full report)"),
+        ("Prices rose. (Source: <a href=x>Lee</a>.) Costs doubled.", "Prices rose. (Source: Lee.)"),
+        ("Prices rose.<sup><a href=x>3</a></sup>Costs doubled.", "Prices rose.3"),
+        ("Prices rose in the U.S.<sup><a href=x>3</a></sup> Costs doubled.", "Prices rose in the U.S.3"),
+        ("She said “no.”<a href=x>[a]</a> Costs doubled.", "She said “no.”[a]"),
+        ("Prices rose.<a href=x>[3]</a><sup>:&hairsp;23–25&hairsp;</sup> Costs doubled.", "Prices rose.[3]: 23–25"),
+        ("Prices rose.<a href=y>[3]</a>:&hairsp;9&hairsp;<a href=x>[4]</a> Costs doubled.", "Prices rose.[3]: 9 [4]"),
         # These are no marks.
         ("Prices rose. (<a href=x>Lee</a>) showed why.", "(Lee) showed why."),
         ("Prices rose. (See <a href=x>the table</a>.) Costs doubled.", "(See the table.)"),
@@ -41,8 +48,10 @@ def test_a_mark_after_a_stop_belongs_to_the_sentence_before(markup, sentence):
         f"<p><a href=other>No</a><br><span id=note></span>3. {SOURCE} <a href=#back>↩</a></p>",
         f"<a href=#next>[4]</a><br><a name=note>3</a> {SOURCE} <a href=#back>↩</a><br>"
         "<a name=next>4</a> <a href=other>No</a>",
+        f"<ol><li><a href=#back>3</a><p id=note>Lee<p>{SOURCE}<li><p>Wu<p><a href=other>No</a></ol>",
+        f"<div><a id=note href=#back>3.</a></div><div>{SOURCE}</div><div>4.</div><div><a href=other>No</a></div>",
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_link_in_a_note_has_the_sentences_that_cite_it(notes):
     cited = by_href(f"<p>It was cold. Prices rose.{MARK} Then they fell.</p>{notes}", "cited_by")

@@ -78,8 +78,10 @@ def test_only_the_context_changes_with_the_unit_and_the_bound(seed):
         ("Es waren genau 19. Dann kam @ dazu. Ende", "Dann kam X dazu."),
         ("Er sagte: „Es hält.“ Dann kam @ dazu. Ende", "Dann kam X dazu."),
         ("Il a dit : « Ça tient. » Puis @ est venu. Fin", "Puis X est venu."),
+        ("یہ پہلا ہے۔دوسرا @ ہے۔تیسرا", "دوسرا X ہے۔"),
+        ("Es war kalt. Am 3. Okt. 1990 kam @ auf. Ende", "Am 3. Okt. 1990 kam X auf."),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_sentences_in_other_languages(text, sentence):
     assert only("<p>" + text.replace("@", "<a href=x>X</a>")).context == sentence
@@ -88,6 +90,12 @@ def test_sentences_in_other_languages(text, sentence):
 def test_ruby_text_is_left_out():
     record = only("<p><ruby>東京<rp>(<rt>とうきょう<rp>)</ruby>の<a href=x><ruby>漢字<rt>かんじ</rt></ruby></a>。")
     assert (record.anchor, record.context) == ("漢字", "東京の漢字。")
+
+
+@pytest.mark.parametrize(("role", "context"), [("cell", "Pump | Manual"), ("", "Pump Manual")])
+def test_a_row_by_its_role_needs_no_table_around_it(role, context):
+    record = only(f"<div role=row><div role='{role}'>Pump</div><div role='{role}'><a href=x>Manual</a></div></div>")
+    assert (record.context_kind, record.context) == ("table-row", context)
 
 
 def test_a_cell_with_only_a_picture_has_its_label():
@@ -117,6 +125,8 @@ def test_a_table_made_of_roles_has_rows(tag):
         "<blockquote class=twitter-tweet>It held. We won. — Jo <a href=x>May 1</a></blockquote>",
         "<blockquote><p>It held. We won.</p>— Jo <a href=x>May 1</a></blockquote>",
         "<blockquote><p>It held. We won. —</p><footer>Jo <a href=x>May 1</a></footer></blockquote>",
+        "<blockquote><p>It held. We won. —</p><cite><a href=x>Jo May 1</a></cite></blockquote>",
+        "<figure><blockquote>It held. We won.</blockquote><figcaption>— Jo <a href=x>May 1</a></figcaption></figure>",
     ],
 )
 def test_a_quoted_post_is_the_context_of_its_link(quote):

@@ -53,13 +53,25 @@ class CardFinder:
         """Returns the embedded post that holds the run, or the quotation whose attribution the run is."""
         quote = run.box
         for _ in range(_MAX_QUOTE_DEPTH):
+            if quote.tag == "figcaption":
+                return self._captioned_quotation(quote)
             if quote.tag != "blockquote" and quote.parent:
                 quote = quote.parent
         if quote.tag != "blockquote" or quote.size > _MAX_CARD:
             return None
         is_last = quote.start < run.start and run.end == quote.end
-        is_attribution = is_last and (run.box.tag == "footer" or self._layout.text.startswith(_DASHES, run.start))
+        is_attribution = is_last and self._reads_as_attribution(run)
         return quote if is_attribution or _EMBEDDED_POST.search(quote.element.attr("class") or "") else None
+
+    def _reads_as_attribution(self, run: TextRun) -> bool:
+        is_bare_link = run.linked >= run.end - run.start > 0 and not run.box.traits & (ITEM | HEADING)
+        return is_bare_link or run.box.tag == "footer" or self._layout.text.startswith(_DASHES, run.start)
+
+    def _captioned_quotation(self, caption: Box) -> Box | None:
+        figure = caption.parent
+        if figure is None or figure.size > _MAX_CARD:
+            return None
+        return figure if self._layout.boxes[figure.index + 1].tag == "blockquote" else None
 
     def _is_titled_part(self, box: Box) -> bool:
         """Tells whether the box has a title and text of its own inside a card with another title."""

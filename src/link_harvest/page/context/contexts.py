@@ -128,6 +128,8 @@ class ContextFinder:
             return self._whole_or_sentence(unit.start, unit.end, ref, run, "caption")
         if unit.tag == "figure":
             return self._of_picture(unit) if run.start == run.end else None
+        if unit.tag == "tr":  # only by its role, since it has no cells
+            return self._whole_or_sentence(unit.start, unit.end, ref, run, "table-row")
         return self._in_cell(ref, run, unit, anchor)
 
     def _of_picture(self, figure: Box) -> _Passage | None:
@@ -250,10 +252,10 @@ def _is_menu(table: Box) -> bool:
 
 
 def _unit_of(box: Box) -> Box | None:
-    """Returns the heading, item, caption, figure or cell that a box is, or is a plain part of."""
+    """Returns the heading, item, caption, figure, cell or row that a box is, or is a plain part of."""
     outer: Box | None = box
     for _ in range(_MAX_WRAPPERS):
-        if outer is None or outer.traits & _UNITS or outer.tag in ("td", "th", "figure"):
+        if outer is None or outer.traits & _UNITS or outer.tag in ("td", "th", "tr", "figure"):
             return outer
         outer = outer.parent
     return None

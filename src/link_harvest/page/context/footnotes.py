@@ -16,14 +16,17 @@ MAX_CITING_SENTENCES = 50  # for one link
 
 # These patterns are compiled on first use, since most pages have no footnotes.
 _BRACKETED = r"\[[^\[\]]{1,30}\]|\(\w{1,3}\)"
+_IN_PARENTHESES = r"\([^()]+\)"
 _SIGN = r"\d{1,3}[a-z]?(?:[,–-] ?\d{1,3})*|[*†‡⁰¹²³⁴-⁹]{1,3}"
 _AUTHOR_AND_YEAR = r"\D*+(?:1[6-9]|20)\d\d[a-z]?\)?"
 _BETWEEN_MARKS = r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?"
-_AFTER_MARKS = r"\.?(?: |\Z)|(?![\0-\xff])"  # CJK text has no spaces
+_AFTER_MARKS = r"\.?(?: |\Z)|(?=[A-Z][a-z])|(?![\0-\xff])"  # CJK text has no spaces
 _DECLARED_MARK = (
     "a:is(sup *, :has(> sup:only-child), [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *,"
     " [rel=footnote])"
 )
+_OPENS_ITEM = "li > :first-child, li > :is(span, a):first-child + *, li > :only-child > :first-child"
+_NUMBER_ONLY = r"\W*+\d{1,3}\W*+"
 _MAX_MARK_CHARS = 90
 _MAX_MARKS = 12  # after one stop
 _MAX_LABEL_CHARS = 30
@@ -58,10 +61,14 @@ def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | No
         in_brackets = in_brackets or bool(gap[1])
         words = layout.text_of(link)
         is_attached = not gap[0].startswith(" ") or end is not None  # else a number may open the next sentence
-        reads_as_mark = re.fullmatch(f"{_BRACKETED}|{_SIGN}" if is_attached else _BRACKETED, words)
+        reads_as_mark = re.fullmatch(f"{_BRACKETED}|{_IN_PARENTHESES}", words) or (
+            is_attached and re.fullmatch(_SIGN, words)
+        )
         if not (in_brackets or reads_as_mark or link.element.matches(_DECLARED_MARK)):
             break
         at = link.end
+        if gap[1] and gap[1].endswith(("(", ": ")) and text.startswith(".)", at):
+            at += 1  # "(Source: X.)" is no sentence of its own, as "(See X.)" is
         if in_brackets and text.startswith((")", "]", "）"), at):
             at, in_brackets = at + 1, False
         end = end if in_brackets else at
@@ -154,11 +161,16 @@ def _links_of_notes(targets: set[Element]) -> dict[Element, list[Element]]:
 
 
 def _blocks_of_note(target: Element) -> tuple[Element, ...]:
-    """A label may stand beside its note: in a `dt`, or in the first cell of a row."""
+    """A target may be only the start of its note: a label beside it, or the first paragraph of a list item."""
     block = next(each for each in (target, *target.ancestors) if isinstance(each, Element) and each.tag in BLOCKS)
     if block.tag in ("td", "th") and (row := block.closest("tr")) and len(block.text) <= _MAX_LABEL_CHARS:
         return (row,)
     if block.tag in _NEVER_NOTES and (block is target or block.tag not in ("body", "main", "article")):
         return ()
+    if block.tag in ("p", "div") and block.matches(_OPENS_ITEM) and (item := block.closest("li")):
+        return (item,)
     following = next((each for each in block.next_siblings if isinstance(each, Element)), None)
-    return (block, following) if block.tag == "dt" and following and following.tag == "dd" else (block,)
+    if following is None:
+        return (block,)
+    is_label = block.tag == "div" and following.tag in ("div", "p") and re.fullmatch(_NUMBER_ONLY, block.text)
+    return (block, following) if is_label or (block.tag, following.tag) == ("dt", "dd") else (block,)

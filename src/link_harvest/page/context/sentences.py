@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
-_WIDE_STOPS = "。！？｡"  # these need no space after them
-_STOPS = f".!?…‼⁇⁈⁉۔؟।॥։።။។{_WIDE_STOPS}"
+_WIDE_STOPS = "。！？｡۔"  # these need no space after them
+_STOPS = f".!?…‼⁇⁈⁉؟।॥։።။។{_WIDE_STOPS}"
 _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _CLOSERS = f"\"')\\]”’»」』）{_DIRECTION_MARKS}"
 _CLOSING = rf"(?: »|[“‘«{_CLOSERS}]){{0,4}}"  # French has a space before its closing quote; German closes with “
-_NOTE_MARK = r"(?: ?\[\d[\d,–-]{0,10}\]|\[[\w -]{1,20}\]|[⁰¹²³⁴-⁹*†‡]{1,3})"
+_PAGES = r"(?::\s?\d[\d,–-]{0,12}(?:\s(?=\[))?)?"  # as Wikipedia writes them after a mark: "[4]: 23–25"
+_NOTE_MARK = rf"(?: ?\[\d[\d,–-]{{0,10}}\]{_PAGES}|\[[\w -]{{1,20}}\]|[⁰¹²³⁴-⁹*†‡]{{1,3}})"
 # A stop, with the closing quotes and footnote marks that belong to its sentence.
 _STOP = re.compile(
     rf"[{_STOPS}](?:(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}{_CLOSERS}]*(?:\[\d+\])* ?"
@@ -23,7 +24,7 @@ _NEVER_LAST = frozenset(
 _SELDOM_LAST = frozenset(
     "etc inc ltd co corp bros jr no nos nr fig figs eq eqs sec sect ch chap vol vols p pp ed eds al approx "  # noqa: SIM905
     "dept univ ave blvd rd ft ca est resp incl ref refs ver tel ph.d proc conf trans usw abb bd "
-    "jan feb mar apr jun jul aug sep sept oct nov dec calif fla mass conn ill mich minn wash".split()
+    "jan feb mar apr jun jul aug sep sept oct okt nov dec dez calif fla mass conn ill mich minn wash".split()
 )
 _OPENS_SENTENCE = re.compile(
     r"(?:The|This|That|These|Those|There|It|Its|He|She|They|We|You|If|In|But|And|For|See|When|However|An?) "
@@ -48,7 +49,8 @@ def sentence_starts(text: str, start: int, end: int, marked: dict[int, int] | No
     stops: Iterable[tuple[int, int]] = (stop.span() for stop in _STOP.finditer(text, start, end))
     starts = [start]
     for stop, following in sorted((dict(stops) | marked).items()) if marked else stops:
-        if stop >= starts[-1] and following < end and _ends_sentence(text, starts[-1], stop, following):
+        is_marked = bool(marked and stop in marked)
+        if stop >= starts[-1] and following < end and _ends_sentence(text, starts[-1], stop, following, is_marked):
             starts.append(following)
     starts.append(end)
     return starts
@@ -60,7 +62,7 @@ def stop_before(text: str, start: int, at: int) -> tuple[int, int] | None:
     return found.span(1) if found else None
 
 
-def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
+def _ends_sentence(text: str, start: int, stop: int, following: int, is_marked: bool) -> bool:
     mark, upcoming = text[stop], text[following]
     if mark in _WIDE_STOPS:
         return True
@@ -74,7 +76,9 @@ def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
     if word[-1:].isdigit() and _is_german_ordinal(text, start, stop):
         return False
     if word in _SELDOM_LAST or (len(word) < 8 and _INITIALS.fullmatch(word)):
-        return bool(_OPENS_SENTENCE.match(text, following))
+        # A footnote mark or a closing quote seldom parts an abbreviation from the name that it belongs to.
+        is_closed = text[stop + 1] in '["”' or (is_marked and text[stop + 1] not in " )")
+        return (is_closed and upcoming.isupper()) or bool(_OPENS_SENTENCE.match(text, following))
     # In manuals a sentence may begin with a lower-case name. After a short word, an abbreviation is likelier.
     return not upcoming.islower() or (len(word) > 5 and word.isalpha())
 

@@ -27,7 +27,7 @@ class TableRows:
         self._labels: dict[Box, str] = {}
         self._rows: dict[Box, TableRow] = {}
         self._is_layout = self._lays_out_the_page(table)
-        # Without header cells, only a row's shape can tell that it is data.
+        # Without header cells, only a row's role or shape can tell that it is data.
         self.has_headers = not self._is_layout and self._assign_labels()
 
     def row(self, row: Box) -> TableRow | None:
@@ -106,7 +106,9 @@ class TableRows:
         return bool(columns) or has_row_headers
 
     def _is_bare_record(self, row: Box, cells: list[Box]) -> bool:
-        """Tells whether a row of a table without headers is short, and has plain text beside its link."""
+        """Tells whether a row of a table without headers is data: by its role, or as short text beside a link."""
+        if row.element.attr("role") == "row":
+            return True
         if len(self._cells) < 2 or row.size > MAX_CONTEXT_CHARS:
             return False
         if any(box.traits & REGIONS for box in islice(row.lineage(), 4)):
