@@ -91,6 +91,8 @@ def test_verdicts(serve):
             "/old": redirect("/page"),
             "/doi": redirect("/page", 302),
             "/deep/article": redirect("/"),
+            "/stub": '<meta http-equiv=refresh content="0; url=/"><p>Redirecting...',
+            "/forwarded": '<meta http-equiv=refresh content="0; url=/page"><p>Redirecting...',
             "/paid": redirect("/login?next=/paid", 302),
             "/login?next=/paid": "<form><input type=password></form>",
             "/titled": "<title>Page not found | Shop</title><p>Try the search.",
@@ -113,6 +115,8 @@ def test_verdicts(serve):
         f"{site.url}/old#here": ("moved", True),
         f"{site.url}/doi": ("ok", None),
         f"{site.url}/deep/article": ("soft-404", None),
+        f"{site.url}/stub": ("soft-404", None),
+        f"{site.url}/forwarded": ("ok", None),
         f"{site.url}/titled": ("soft-404", None),
         f"{site.url}/gone#here": ("broken", None),
         f"{site.url}/500": ("broken", None),
@@ -133,7 +137,7 @@ def test_verdicts(serve):
         ("status", 200), ("finalUrl", f"{site.url}/page"), ("title", "Real"), ("fragmentFound", True),
         ("verdict", "moved"),
     ]  # fmt: skip
-    assert (result.ok, kinds(result), result.findings[0].count) == (True, ["follow-up-failure"], 14)
+    assert (result.ok, kinds(result), result.findings[0].count) == (True, ["follow-up-failure"], 15)
     assert sum("no-such-page" in path for path in site.hits.elements()) == 1
 
 

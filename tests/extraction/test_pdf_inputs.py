@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 import link_harvest
-from link_harvest import extract, extract_many
+from link_harvest import citations, extract, extract_many
 from support.command import cli, write_tree
 from support.pages import hrefs, kinds, warc_page
 from support.pdf import IMAGE, Text, pdf
@@ -20,11 +20,12 @@ ENCRYPTION = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'a1' * 32}> /U
 
 def test_a_pdf_is_known_by_its_content(serve, tmp_path):
     types = {"/a": "application/pdf", "/b.pdf": "application/octet-stream", "/c": "text/html"}
+    types["/download?id=7"] = "application/octet-stream"
     site = serve({path: Reply(PAPER, type=media_type) for path, media_type in types.items()})
     files = {"a.PDF": PAPER, "2401.00001": PAPER, "b.pdf.gz": gzip.compress(PAPER), "c.html": PAPER}
     write_tree(tmp_path, files)
     inputs = [*(site.url + path for path in types), *(tmp_path / name for name in files), (PAPER, URL)]
-    assert [hrefs(each) for each in extract_many(inputs, workers=1)] == [[URL]] * 8
+    assert [hrefs(each) for each in extract_many(inputs, workers=1)] == [[URL]] * 9
 
 
 def test_it_is_parsed_in_a_worker(tmp_path):
@@ -76,10 +77,25 @@ def test_without_the_extra_the_finding_has_the_install_command(monkeypatch):
 
 
 def test_a_folder_gives_its_pdfs_only_if_it_has_no_pages(tmp_path, caplog):
-    write_tree(tmp_path, {"papers/a.pdf": PAPER, "notes.md": "[a](b)"})
+    write_tree(tmp_path, {"papers/a.pdf": PAPER, "index.html": links("b")})
     assert [hrefs(each) for each in extract_many(tmp_path / "papers", workers=1)] == [[URL]]
     assert [hrefs(each) for each in extract_many(tmp_path, workers=1)] == [["b"]]
     assert "1 PDF file" in caplog.text
+
+
+def test_a_cited_pdf_has_its_title_and_stands_even_if_it_cannot_be_read(serve):
+    titled = pdf(["Text"], trailer="/Info 5 0 R").replace(
+        b"xref", b"5 0 obj << /Title (Sea  levels) >> endobj\nxref", 1
+    )
+    replies = {
+        "/titled": Reply(titled, type="application/pdf"),
+        "/damaged": Reply("%PDF-", type="application/pdf"),
+        "/undecodable": Reply("x", type="application/pdf", headers={"Content-Encoding": "gzip"}),
+    }
+    site = serve(replies)
+    text = "\n\n".join(f"See [this]({site.url}{path})." for path in replies)
+    found = citations(text, verify=True, allow_host="127.0.0.1", retries=0, workers=1).citations
+    assert [(each.verdict, each.title) for each in found] == [("ok", "Sea levels"), ("ok", None), ("ok", None)]
 
 
 def test_an_archive_skips_pdfs(tmp_path):

@@ -17,12 +17,14 @@ from link_harvest.crawl.soft404.pages import PROBE_NAME, is_soft_404, probe_of
 from link_harvest.extraction.contracts import tally
 from link_harvest.model.citations import CitationsResult, VerifiedCitation
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts, ParseOptions
+from link_harvest.model.outcomes import Redirect
 from link_harvest.model.pages import ExtractResult, PageFinding, Verdict, VerifiedDestination
+from link_harvest.page.pdf.reader import has_pdf_support, pdf_title
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import follow, is_trap
-from link_harvest.retrieve.response import Request, Response, may_be_html
+from link_harvest.retrieve.response import BodyRule, Request, Response, may_be_html
 from link_harvest.store.facts import Outcome, PackedPage, Site, Soft404Probe
 from link_harvest.text.words import SAYS_NOT_FOUND, counted
 from link_harvest.workers import ParserCrashedError
@@ -32,7 +34,9 @@ Result = TypeVar("Result")
 
 _CONCURRENT_REQUESTS = 64
 _HEAD_BYTES = 1 << 20  # enough for the head of a page, where its canonical URL stands
-_SOURCE_BYTES = 8 << 20  # enough for the ids of nearly any page
+_SOURCE_BYTES = 8 << 20  # enough for the ids of nearly any page, and for most papers
+_PDF_TYPE = "application/pdf"
+_MAX_FORWARDING_CHARS = 200  # of a page that only says where it forwards to
 
 
 class _Fetched(msgspec.Struct, frozen=True):
@@ -165,21 +169,44 @@ class SourceVerifier:
         await self._probes.close()
 
     async def _request(self, url: str, fetcher: Fetcher) -> _Verification:
-        fetched = await _fetch(url, fetcher, self._parsers, _SOURCE_BYTES)
-        verdict, page = _verdict(fetched), fetched.page
+        fetched = await self._fetch_source(url, fetcher)
+        verdict, page, body = _verdict(fetched), fetched.page, fetched.response.body or b""
+        is_whole = len(body) < _SOURCE_BYTES
+        if body and is_whole and fetched.response.media_type == _PDF_TYPE:
+            return _Verification(fetched.outcome, verdict, PageFacts(title=await self._pdf_title(body)))
         if page is None or verdict not in ("ok", "moved"):
             return _Verification(fetched.outcome, verdict, fetched.facts)
         if changed := await self._soft_404(fetched, page, fetcher):
             return _Verification(fetched.outcome, changed, page.facts)
-        is_whole = len(fetched.response.body or b"") < _SOURCE_BYTES
         return _Verification(fetched.outcome, verdict, page.facts, page.fragment_ids if is_whole else None)
+
+    async def _fetch_source(self, url: str, fetcher: Fetcher) -> _Fetched:
+        """Also downloads a PDF, for its title. A download that fails must not make the source broken."""
+        downloads = 0
+
+        def wants_body(media_type: str) -> bool:
+            nonlocal downloads
+            is_download = media_type == _PDF_TYPE and not downloads and has_pdf_support()
+            downloads += is_download
+            return is_download or may_be_html(media_type)
+
+        fetched = await _fetch(url, fetcher, self._parsers, _SOURCE_BYTES, wants_body)
+        if downloads and fetched.outcome.error:
+            return await _fetch(url, fetcher, self._parsers, _SOURCE_BYTES)
+        return fetched
+
+    async def _pdf_title(self, body: bytes) -> str | None:
+        try:
+            return await self._parsers.run(pdf_title, body, isolated=True)
+        except ParserCrashedError:
+            return None
 
     async def _soft_404(self, fetched: _Fetched, page: PackedPage, fetcher: Fetcher) -> Verdict | None:
         final, facts = fetched.response.url, page.facts
         site = Site(domain="", host="", ports=[], root=urls.origin(final) + "/")
         if is_home(final, site):
             return None
-        if _is_error_page(facts):
+        if _is_error_page(facts) or _forwards_home(fetched, page):
             return "soft-404"
         probe = await (await self._probes.start(self._probe, site.root, site.root, fetcher))
         if reaches_catch_all(fetched.url, fetched.outcome, catch_all_page(probe, site)):
@@ -199,11 +226,13 @@ class SourceVerifier:
         )
 
 
-async def _fetch(url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int) -> _Fetched:
+async def _fetch(
+    url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int, wants_body: BodyRule = may_be_html
+) -> _Fetched:
     async def hop(url: str, cookie: str) -> Response:
         if is_trap(url) or is_action(url):
             return Response(url, skipped="trap" if is_trap(url) else "action")
-        return await fetcher.fetch(Request(url, may_be_html, cookie, most_bytes))
+        return await fetcher.fetch(Request(url, wants_body, cookie, most_bytes))
 
     chain = await follow(url, hop)
     response = chain.response
@@ -224,9 +253,11 @@ async def _fetch(url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int) 
 
 
 async def _parse(response: Response, parsers: Parsers) -> PackedPage | None:
-    if not response.body:
+    if not response.body or response.media_type == _PDF_TYPE:
         return None
-    options = ParseOptions(url=response.url, charset=response.charset, types=frozenset(), stage="text", main_text=False)
+    options = ParseOptions(
+        url=response.url, charset=response.charset, types=frozenset({"redirect"}), stage="text", main_text=False
+    )
     try:
         packed = await parsers.run(pack, response.body, options, None)
     except ParserCrashedError:
@@ -257,6 +288,15 @@ def _is_error_page(facts: PageFacts) -> bool:
     title = (facts.title or "").split()
     found = SAYS_NOT_FOUND.search(" ".join(title[:4]))
     return found is not None and " " in found[0] and facts.text_length <= SHORT_PAGE_CHARS
+
+
+def _forwards_home(fetched: _Fetched, page: PackedPage) -> bool:
+    """Whether a page has little but a `meta` refresh, which is judged as the redirect that it stands for."""
+    if not page.edges or page.facts.text_length > _MAX_FORWARDING_CHARS:
+        return False
+    redirects = (*fetched.outcome.redirects, Redirect(fetched.response.url, 302))
+    fault = judge_response(fetched.url, replace(fetched.outcome, redirects=redirects, final_url=page.edges[0].url))
+    return fault is not None and fault.kind == "redirect-to-home"
 
 
 def _source_check(url: str, found: _Verification) -> SourceCheck:

@@ -24,9 +24,11 @@ from link_harvest.options.extracting import ReadingOptions
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.redirects import fetch_page
-from link_harvest.retrieve.response import Response
+from link_harvest.retrieve.response import Response, any_body
 
 log = logging.getLogger(__name__)
+
+_SNIFF_BYTES = 1024
 
 
 class WebReader:
@@ -45,6 +47,8 @@ class WebReader:
             return bool(forced or may_be_pdf or format_of_response(media_type, "/a.md"))
 
         chain = await fetch_page(fetcher, url, wants_body)
+        if await _is_unread_pdf(chain.response, url, fetcher):
+            chain = await fetch_page(fetcher, url, any_body)
         page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
         fetched = from_response(page, chain.response, forced)
         route = urls.hash_route(url if chain.fragment is None else f"#{chain.fragment}")
@@ -106,3 +110,11 @@ class WebReader:
             # The URL that the file was served at is a placeholder, and no link may be resolved against it.
             rendered = replace(rendered, source_url=fetched.source_url, page=replace(rendered.page, final_url=None))
         return rendered
+
+
+async def _is_unread_pdf(response: Response, url: str, fetcher: Fetcher) -> bool:
+    """Requests the first bytes of a download whose type and URL do not say what it is."""
+    if not response.ok or response.body is not None or response.media_type not in DOWNLOAD_TYPES:
+        return False
+    start = await fetch_page(fetcher, url, any_body, head_bytes=_SNIFF_BYTES)
+    return (start.response.body or b"").startswith(b"%PDF-")

@@ -113,7 +113,7 @@ def files_in(folder: FolderSource) -> Iterator[FileSource]:
             yield file
     if not found:
         yield from pdfs or [FileSource(folder.name, folder.path, failure="the folder has no page, PDF or WARC file")]
-    elif pdfs and not root:
+    elif pdfs:
         log.warning(
             "%s: %s left out, as the folder has pages. Name PDFs to read them.",
             folder.name,

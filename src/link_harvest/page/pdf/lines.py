@@ -101,6 +101,15 @@ def read_lines(body: bytes, max_links: int) -> PdfText:
         raise _damaged("its structure cannot be read") from None
 
 
+def read_title(body: bytes) -> str:
+    """Reads only the metadata. A file that cannot be opened has no title."""
+    try:
+        with _LOCK, closing(pypdfium2.PdfDocument(body)) as document:
+            return _metadata(document, "Title")
+    except pypdfium2.PdfiumError:
+        return ""
+
+
 def _damaged(cause: str) -> UnreadableDocumentError:
     return UnreadableDocumentError(f"The PDF is damaged: {cause}.", "Download or export it again.")
 

@@ -11,10 +11,20 @@ from link_harvest.page.pdf import OCR_FIX
 from link_harvest.page.text import collapse
 
 
+def has_pdf_support() -> bool:
+    return find_spec("pypdfium2") is not None
+
+
 def require_pdf_support() -> None:
     """Raises `MissingExtraError` unless PDFium is installed."""
-    if find_spec("pypdfium2") is None:
+    if not has_pdf_support():
         raise MissingExtraError.for_extra("pdf", "Reading a PDF")
+
+
+def pdf_title(body: bytes) -> str | None:
+    from link_harvest.page.pdf.lines import read_title
+
+    return collapse(read_title(body)) or None
 
 
 def read_pdf(body: bytes | str, options: ParseOptions) -> Document:

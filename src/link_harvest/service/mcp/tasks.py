@@ -91,7 +91,7 @@ def _searched(row: PageLink, more: str) -> str:
 async def _verified(context: WorkerContext, rows: list[PageLink], requesting: Options) -> list[PageLink]:
     from link_harvest.extraction.verify import SourceVerifier
 
-    options = context.options(ClientOptions, requesting | {"workers": 1})
+    options = context.options(ClientOptions, requesting | {"workers": None})
     verifier = SourceVerifier(await context.parsers(options))
     sources = [row.url for row in rows if urls.resolve_web(row.url) == row.url]
     try:
