@@ -1,25 +1,34 @@
 """Works out, on the workers, the contexts of pages that a crawl parsed only for their references."""
 
 import asyncio
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
+from link_harvest.crawl.pipeline import task_group
 from link_harvest.store.reader import RunReader, explained_occurrences
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
 
 
-async def explain(run: RunReader, document_ids: Collection[int], parsers: Parsers) -> None:
-    """Makes `run.occurrences` cheap for these documents. It gives the same without this, but on one core."""
-    waiting = iter(document_ids)
+@asynccontextmanager
+async def explaining(
+    run: RunReader, parsers: Parsers | None, is_interrupted: Callable[[], bool]
+) -> AsyncIterator[Callable[[int], None]]:
+    """Gives a function that has a document explained while the block goes on. The block's end waits for them all.
+
+    That makes `run.occurrences` cheap for those documents. It gives the same without this, but on one core.
+    """
+    waiting: asyncio.Queue[int | None] = asyncio.Queue()
 
     async def work() -> None:
-        for document_id in waiting:
+        while parsers and (document_id := await waiting.get()) is not None and not is_interrupted():
             if original := run.unexplained_bytes(document_id):
                 with suppress(ParserCrashedError):
                     packed = await parsers.run(explained_occurrences, original.body, original.options)
                     run.store_explanation(document_id, packed)
 
-    async with asyncio.TaskGroup() as tasks:
-        for _ in range(parsers.capacity):
-            tasks.create_task(work())
+    async with task_group() as tasks:
+        workers = [tasks.create_task(work()) for _ in range(parsers.capacity if parsers else 0)]
+        yield waiting.put_nowait
+        for _ in workers:
+            waiting.put_nowait(None)

@@ -72,6 +72,7 @@ class FindingStore(Sequence[SiteFinding]):
         keep_unlisted: bool = False,
     ) -> None:
         self.unlisted = UnlistedPlaces()
+        self.last_document_id: int | None = None  # of the latest link that is to be described
         self._settings = settings
         self._name = name
         self._amend = amend
@@ -120,6 +121,7 @@ class FindingStore(Sequence[SiteFinding]):
         is_listed = entry.places <= self._max_places
         if is_listed or self._keep_unlisted:
             self._sql.execute("INSERT INTO links VALUES (?, ?, ?, ?)", (page.id, position, entry.id, is_listed))
+            self.last_document_id = page.id
         if not is_listed:
             self._add_unlisted(kind, url, page.url, line)
 
@@ -131,9 +133,6 @@ class FindingStore(Sequence[SiteFinding]):
             numbers[-1] += 1
         else:
             numbers.extend((len(pages) - 1, line or 0, 1))
-
-    def document_ids(self) -> list[int]:
-        return [row[0] for row in self._sql.execute("SELECT DISTINCT document_id FROM links ORDER BY 1")]
 
     def links_by_document(self) -> Iterator[tuple[int, list[FoundLink]]]:
         query = (

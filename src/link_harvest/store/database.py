@@ -154,8 +154,8 @@ class Database:
 
     def finish(self) -> None:
         """Leaves one plain file that others can read, also from a read-only place."""
-        self.sql.commit()
-        if self.path:
+        if self.path:  # a temporary run would only write its cache out, to be read by nobody
+            self.sql.commit()
             self.sql.execute("PRAGMA journal_mode = DELETE")
             if self.has_free_pages:
                 with suppress(sqlite3.OperationalError):  # without room for it, the file is just larger

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -19,12 +19,13 @@ from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
-from link_harvest.crawl.explaining import explain
+from link_harvest.crawl.explaining import explaining
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.store import check_queries, queries
 from link_harvest.store.database import explained_errors
+from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 from link_harvest.workers.parsers import Parsers
 
@@ -88,7 +89,14 @@ async def judge(
         places = PlaceBuilder(context, settings, sources)
         findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
         links = LinkChecker(context, settings, findings, places.with_suggestion)
-        unjudged_pages = await _judge_links(run, links, places, deadline) if site else 0
+        async with explaining(run, parsers, deadline.is_interrupted) as explain:
+
+            def judge_page(page: StoredDocument) -> None:
+                links.judge(page, places.ignored_in_sources(page))
+                if findings.last_document_id == page.id:
+                    explain(page.id)
+
+            unjudged_pages = await _judge_pages(run, judge_page, deadline) if site else 0
         if unjudged_pages:
             gaps.append(unjudged_gap(run, unjudged_pages))
         if site:
@@ -99,8 +107,6 @@ async def judge(
         reasons = [gap.message for gap in gaps]
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
-        if parsers and not deadline.is_interrupted():
-            await explain(run, findings.document_ids(), parsers)
         await places.fill(findings, deadline)
         for finding in extra:
             findings.add_with_places(finding)
@@ -123,13 +129,13 @@ async def judge(
     )
 
 
-async def _judge_links(run: RunReader, links: LinkChecker, places: PlaceBuilder, deadline: StopDeadline) -> int:
+async def _judge_pages(run: RunReader, judge_page: Callable[[StoredDocument], None], deadline: StopDeadline) -> int:
     """Returns the number of pages that an interruption left unjudged."""
     for document in queries.documents_with_records(run):
         if deadline.time_is_up():
             return queries.count_documents_with_records(run, document.id)
-        links.judge(document, places.ignored_in_sources(document))
-        await asyncio.sleep(0)  # other jobs, and a timeout, get their turn
+        judge_page(document)
+        await asyncio.sleep(0)  # the workers' results, other jobs and a timeout get their turn
     return 0
 
 
