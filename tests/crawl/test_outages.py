@@ -93,6 +93,12 @@ def test_urls_that_still_fail_while_the_site_works_are_broken(serve):
     assert site.hits["/p10"] == 2
 
 
+def test_a_url_whose_last_try_never_agrees_with_the_crawl_stays_unknown(serve):
+    site = serve({"/": links("/a")})
+    site.routes["/a"] = lambda request: Reply(status=429 if site.hits["/a"] % 2 else 500, headers={"Retry-After": 0})
+    assert check(site.url).coverage.gaps == [Gap("unstable", 1, f"{site.url}/a")]
+
+
 def test_a_long_retry_after_ends_the_run_at_the_same_url_at_any_concurrency(serve):
     site = failing_site(serve, Reply(status=429, headers={"Retry-After": 120}), lambda number, path: path == "/p00")
     for concurrency in (1, 16):

@@ -155,7 +155,10 @@ class SiteHealth:
                 for _ in waiting:  # the next crawl requests the rest anyway
                     pass
                 return True
-            causes[url] = None if cause == UNCONFIRMED else cause or "unstable"
+            if cause == UNCONFIRMED and url.failed:
+                causes[url] = None
+            else:
+                causes[url] = "unstable" if cause in (None, UNCONFIRMED) else cause
         return False
 
     async def _is_up(self) -> bool:

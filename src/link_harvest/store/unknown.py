@@ -42,6 +42,7 @@ class UnknownUrl(msgspec.Struct, frozen=True):
     status: int | None = None
     error: str | None = None
     target_id: int | None = None  # None for a sitemap and for the soft-404 probe
+    failed: bool = True  # as opposed to being throttled, skipped or suspected of a wall
 
 
 class UnknownResults:
@@ -60,8 +61,9 @@ class UnknownResults:
 
     def due_for_last_try(self) -> list[UnknownUrl]:
         query = (
-            "SELECT url, depth, status, error, id FROM targets "
-            "WHERE unknown IN (?, 'throttled', 'local-error', 'robots') ORDER BY id"
+            "SELECT url, depth, status, error, id, "
+            "NOT throttled AND (error NOT NULL OR coalesce(status, 0) = 408 OR coalesce(status, 0) >= 500) "
+            "FROM targets WHERE unknown IN (?, 'throttled', 'local-error', 'robots') ORDER BY id"
         )
         return [UnknownUrl(*row) for row in self._sql.execute(query, (UNCONFIRMED,))]
 
