@@ -33,8 +33,16 @@ WALLS = {
     "challenge": (lambda request: CHALLENGE, "bot-challenge"),
     "403": (lambda request: Reply(status=403), "blocked"),
     "maintenance": (lambda request: f"{MAINTENANCE}<p>{next(_numbers)}", "maintenance"),
-    "one page in any language": (lambda request: f"<title>Huolto</title><p>{request.path} {links('/x')}", "wall"),
+    "one page in any language": (lambda request: f"<title>Hetkinen</title><p>{request.path} {links('/x')}", "wall"),
     "redirect in any language": (sent_to("/huolto", "<p>Palaamme pian"), "wall"),
+    "no title, and a request id": (lambda request: f"<p>Pyyntö on estetty<p>{next(_numbers)}", "wall"),
+    "the URL in the title": (lambda request: f"<title>Kirjaudu: {request.path}</title><p>Tunnus", "wall"),
+    "a form that posts itself": (lambda request: f"<form><input type=hidden value={next(_numbers)}></form>", "wall"),
+    "JSON": (lambda request: Reply('{"error": 1}', type="application/json"), "wall"),
+    "a new path for each redirect": (
+        lambda request: "<p>Tunnus" if request.path.startswith("/t/") else redirect(f"/t/{next(_numbers)}", 302),
+        "wall",
+    ),
 }
 
 
@@ -78,16 +86,36 @@ def test_a_wall_that_hides_only_the_last_url(serve, style, header):
     assert check(site.url, concurrency=1, header=header).coverage.gaps == [Gap(WALLS[style][1], 1, f"{site.url}/p29")]
 
 
-def test_an_expired_session_that_shows_as_404(serve):
+@pytest.mark.parametrize(("header", "cause"), [(COOKIE, "blocked"), ([], "wall")])
+def test_a_wall_that_shows_as_404(serve, header, cause):
     site = walled_site(serve, lambda request: Reply(status=404), after=15)
-    result = check(site.url, concurrency=1, header=COOKIE)
-    assert [gap.cause for gap in result.coverage.gaps] == ["blocked"]
+    result = check(site.url, concurrency=1, header=header)
+    assert [gap.cause for gap in result.coverage.gaps] == [cause]
     assert not [each for each in found(result) if "/p" in each]
 
 
-def test_public_pages_between_the_walled_ones_do_not_hide_the_wall(serve):
-    site = walled_site(serve, WALLS["401"][0], after=15, public=["/", *PAGES[1::2]])
-    assert not check(site.url, concurrency=1).coverage.complete
+@pytest.mark.parametrize(("style", "header"), [("401", []), ("403", []), ("redirect in any language", COOKIE)])
+def test_public_pages_between_the_walled_ones_do_not_hide_the_wall(serve, style, header):
+    site = walled_site(serve, WALLS[style][0], after=15, public=["/", *PAGES[1::2]])
+    assert not check(site.url, concurrency=1, header=header).coverage.complete
+
+
+@pytest.mark.parametrize(
+    "changing",
+    [
+        lambda request: redirect(PAGES[next(_numbers) // 3 % 2], 302),
+        lambda request: f"<title>Tips</title><p>See {links(PAGES[next(_numbers) // 3 % 2])}",
+    ],
+)
+def test_responses_that_differ_on_each_request_are_no_wall(serve, changing):
+    routes = {f"/z{number}": changing for number in range(12)}
+    assert check(serve(ROUTES | routes | {"/": links(*PAGES, *routes)}).url, concurrency=1).ok
+
+
+def test_short_untitled_pages_in_one_template_get_no_extra_request(serve):
+    menu = f"<nav>{links('/', '/a-gone')}</nav>"
+    site = serve({path: f"{menu}<p>{path}" for path in PAGES} | {"/": menu + links(*PAGES)})
+    assert (found(check(site.url)), set(site.hits.values())) == (["broken /a-gone"], {1})
 
 
 def test_a_wall_that_has_gone_again_costs_only_time(serve):
@@ -156,9 +184,12 @@ def test_a_walls_own_page_and_links_are_not_the_sites(serve):
         (f"<nav>{links(*PAGES)}</nav><h1>Welcome</h1>{SIGN_IN_FORM}<footer>{'Small print. ' * 99}</footer>", "sign-in"),
         ("<div><input type=PASSWORD><button>Go</button></div>", "sign-in"),
         (f"<header>{SIGN_IN_FORM}</header><p>Hello", None),
-        (SIGN_IN_FORM + links(*PAGES[:3]), None),
+        (f"<input type=password>{links(*PAGES[:3])}", None),
+        (SIGN_IN_FORM + links(*PAGES[:7]), None),
         (f"{SIGN_IN_FORM}<p>{'News of the day. ' * 20}", None),
         (f"<form><p>{'News of the day. ' * 60}<input type=password></form>", None),
+        (f"<title>Connexion</title><input type=password>{links(*PAGES[:4])}", "sign-in"),
+        (f"<title>Down for maintenance</title><p>{'Small print. ' * 99}", "maintenance"),
         ("<h1>Wartungsarbeiten</h1>", "maintenance"),
         (f"<h1>Bicycle maintenance</h1><p>{'Oil the chain. ' * 99}", None),
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from http import HTTPStatus
+from operator import itemgetter
 from urllib.parse import unquote
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.soft404.pages import blocks_of
+from link_harvest.crawl.soft404.pages import Block, blocks_of, decode_blocks
 from link_harvest.crawl.visitor import Hop, Visit
 from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
@@ -25,6 +26,7 @@ ALWAYS_RENDERED = ("shell", "requested")
 _PERMANENT = (301, 308)
 _GONE = (404, 410)
 _SIGN_IN_STATUSES = (401, 407)
+_MESSAGE_TYPES = ("application/json", "text/plain")
 
 
 class Observation(msgspec.Struct, frozen=True):
@@ -51,23 +53,34 @@ class Symptom(msgspec.Struct, frozen=True):
     cause: GapCause = "wall"
     at_end: int = MANY  # how many in a row, at the end of the run, are worth a check
     is_evident: bool = False  # it is a sign-in or a challenge by itself, so that only its extent is in doubt
+    is_cumulative: bool = False  # good pages in between do not clear it, as a site may be partly public
+    suspect_from: int = 2  # how many put their results in doubt
 
 
 class SymptomReader:
+    """Gives the symptoms of one crawl's responses."""
+
     def __init__(self, scope: Scope, has_credentials: bool) -> None:
-        self.start_title: str | None = None
+        self._start_title: str | None = None
+        self._start_blocks: set[Block] = set()
         self._scope = scope
         self._has_credentials = has_credentials
+        self._few = 1 if has_credentials else 2  # a session can expire, so less is needed at the end
         self._wall_pages: dict[str, Symptom] = {}  # by URL, as later redirects there come without the page
+        self._redirect_keys: dict[str, Hashable] = {}  # the same, for the other ends of temporary redirects
+
+    def note_start(self, page: PackedPage) -> None:
+        """Takes the start page, whose title and text the site's other pages may share."""
+        self._start_title, self._start_blocks = page.facts.title, set(blocks_of(page))
 
     def symptom(self, seen: Observation) -> Symptom | None:
         """Returns None for a response that no wall gives, such as an image."""
         response, page = seen.hop.response, seen.hop.page
-        moved_to, few = self.moved_to(seen), 1 if self._has_credentials else 2
+        moved_to = self.moved_to(seen)
         if moved_to is None or self._scope.contains(response.url):
             if evident := _evident_cause(seen.hop):
-                symptom = Symptom((evident,), evident, 1, is_evident=True)
-            elif page and page.facts.wall == "maintenance":
+                symptom = Symptom((evident,), evident, 1, is_evident=True, is_cumulative=True)
+            elif page and page.facts.wall == "maintenance" and page.facts.obstacle != "shell":
                 # Its text may hold a time, and its title is no sign that it differs from the start page.
                 symptom = Symptom(("maintenance", page.facts.title, len(blocks_of(page))), "maintenance", 1)
             else:
@@ -76,31 +89,49 @@ class SymptomReader:
                 self._wall_pages[moved_to] = symptom
             elif symptom and symptom.cause == "sign-in" and page and is_account_route(response.url):
                 # It may well be the site's own sign-in page, reached by a link, so a later good page clears it.
-                return Symptom(("sign-in page", response.url), "sign-in", few)
+                return Symptom(("sign-in page", response.url), "sign-in", self._few)
             if symptom:
                 return symptom
         if moved_to:
-            if moved_to in self._wall_pages:
-                return self._wall_pages[moved_to]
-            if is_account_route(response.url) or _returns_to(seen):
-                return Symptom(("sign-in",), "sign-in", 1, is_evident=True)
-            is_permanent = all(hop.status in _PERMANENT for hop in seen.redirects)
-            return Symptom(("redirect", moved_to), at_end=MANY if is_permanent else few)
+            return self._redirect_symptom(seen, moved_to)
         if response.status in _GONE:
-            # Some sites give these when a session has expired. Without one, these are just broken links.
-            return Symptom(("status", response.status), "blocked") if self._has_credentials else None
+            # Some sites give these when a session has expired, or while they are being deployed.
+            key = "status", response.status
+            return Symptom(key, "blocked") if self._has_credentials else Symptom(key, suspect_from=MANY)
         if (response.status or 0) >= HTTPStatus.BAD_REQUEST and not response.accepted:
-            return Symptom(("status", response.status), "blocked", few)
-        if page and page.facts.text_length and page.facts.obstacle != "shell" and seen.hop.kind != "stylesheet":
-            label = self.label(page.facts, page.blocks, page.sha256)
-            return Symptom(("page", label, _hash_of_links(page, response.url)), at_end=FEW)
+            return Symptom(("status", response.status), "blocked", self._few, is_cumulative=True)
+        if page and page.facts.obstacle != "shell" and seen.hop.kind != "stylesheet":
+            return Symptom(self._page_key(page, response.url), at_end=FEW if page.facts.text_length else MANY)
+        if response.ok and response.media_type in _MESSAGE_TYPES and _is_named_like_a_page(response.url):
+            return Symptom(("type", response.media_type))
         return None
 
-    def label(self, facts: PageFacts, blocks: bytes, sha256: str) -> Hashable:
+    def _redirect_symptom(self, seen: Observation, moved_to: str) -> Symptom:
+        response, page = seen.hop.response, seen.hop.page
+        if moved_to in self._wall_pages:
+            return self._wall_pages[moved_to]
+        if is_account_route(response.url) or _returns_to(seen):
+            return Symptom(("sign-in",), "sign-in", 1, is_evident=True, is_cumulative=True)
+        if all(hop.status in _PERMANENT for hop in seen.redirects):
+            return Symptom(("redirect", moved_to))
+        # A sign-in flow may give its page a new path each time.
+        end: Hashable = self._page_key(page, response.url) if page and self._scope.contains(response.url) else moved_to
+        end = self._redirect_keys.setdefault(moved_to, end)
+        return Symptom(("redirect", end), at_end=self._few, is_cumulative=self._has_credentials)
+
+    def _page_key(self, page: PackedPage, url: str) -> tuple[Hashable, ...]:
+        return "page", self.label(url, page.facts, page.blocks, page.sha256), _hash_of_links(page, url)
+
+    def label(self, url: str, facts: PageFacts, blocks: bytes, sha256: str) -> Hashable:
         """Identifies a page by the little that a token, a time or an echoed URL leaves unchanged."""
-        if facts.title and facts.title != self.start_title:
+        path = urls.path(url)
+        if facts.title and facts.title != self._start_title and (path == "/" or path not in facts.title):
             return facts.title
-        return blocks if facts.text_length <= SHORT_PAGE_CHARS else sha256
+        if facts.text_length > SHORT_PAGE_CHARS:
+            return sha256
+        texts = decode_blocks(blocks)
+        texts = [block for block in texts if block not in self._start_blocks] or texts
+        return (texts[0], max(texts, key=itemgetter(1)), len(texts)) if texts else None
 
     def moved_to(self, seen: Observation) -> str | None:
         """Returns where a redirect led, less the parts that a sign-in flow varies. A slash or https is no move."""
@@ -122,6 +153,11 @@ def _evident_cause(hop: Hop) -> GapCause | None:
     if hop.response.status in _SIGN_IN_STATUSES or (facts and facts.wall == "sign-in"):
         return "sign-in"
     return "consent" if facts and facts.obstacle == "consent" else None
+
+
+def _is_named_like_a_page(url: str) -> bool:
+    name = urls.path(url).rpartition("/")[2]
+    return "." not in name or name.endswith((".html", ".htm"))
 
 
 def _returns_to(seen: Observation) -> bool:

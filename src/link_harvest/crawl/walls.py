@@ -32,6 +32,7 @@ class _Group(msgspec.Struct):
     target_ids: list[int] = []
     example: Target | None = None
     example_went_to: str | None = None
+    example_title: str | None = None
     example_rendered: bool = False
     has_start: bool = False
     in_a_row: int = 0
@@ -40,7 +41,8 @@ class _Group(msgspec.Struct):
 
     @property
     def is_suspect(self) -> bool:
-        return len(self.target_ids) > 1 or self.symptom.at_end == 1 or self.symptom.cause == "sign-in"
+        symptom = self.symptom
+        return len(self.target_ids) >= symptom.suspect_from or symptom.at_end == 1 or symptom.cause == "sign-in"
 
 
 class WallDetector:
@@ -52,7 +54,7 @@ class WallDetector:
         self._observe = observe
         self._has_credentials = has_credentials
         self._groups: dict[Hashable, _Group] = {}  # the least recently grown first
-        self._evident: dict[Hashable, _Group] = {}  # good pages do not clear these: a site may be partly public
+        self._cumulative: dict[Hashable, _Group] = {}
         self._thresholds: dict[Hashable, int] = {}
         self._symptoms = SymptomReader(scope, has_credentials)
         self._due: _Group | None = None
@@ -67,7 +69,7 @@ class WallDetector:
         """Returns the cause with which the result is to be stored, if it is unknown or in doubt."""
         page, is_start = seen.hop.page, bool(target.sources & SeedSource.START)
         if is_start and page:
-            self._symptoms.start_title = page.facts.title
+            self._symptoms.note_start(page)
             if page.facts.wall == "sign-in":
                 self._start_is_sign_in = True
                 return "sign-in"
@@ -76,7 +78,7 @@ class WallDetector:
             return None
         if self._start_is_sign_in and symptom.cause == "sign-in":
             return "sign-in"
-        groups = self._evident if symptom.is_evident else self._groups
+        groups = self._cumulative if symptom.is_cumulative else self._groups
         group = groups.pop(symptom.key, None)
         if group is None:
             group = _Group(symptom, target.key)
@@ -90,10 +92,11 @@ class WallDetector:
         group.pages_before, group.updated = self._distinct_pages, time.monotonic()
         group.example, group.example_rendered = target, seen.rendered
         group.example_went_to = self._symptoms.moved_to(seen)
+        group.example_title = page.facts.title if page else None
         group.has_start |= is_start
         if group.is_suspect and not was_suspect:
             self._unknown.mark(group.target_ids[:-1], UNCONFIRMED)
-        count = len(group.target_ids) if symptom.is_evident else group.in_a_row
+        count = len(group.target_ids) if symptom.is_cumulative else group.in_a_row
         if count >= self._thresholds.get(symptom.key, MANY):
             self._due = group
         return UNCONFIRMED if group.is_suspect else None
@@ -105,12 +108,12 @@ class WallDetector:
             return None
         key = group.symptom.key
         self._thresholds[key] = min(4 * self._thresholds.get(key, MANY), _MAX_BETWEEN_CHECKS)
-        (self._evident if group.symptom.is_evident else self._groups).pop(key)
+        (self._cumulative if group.symptom.is_cumulative else self._groups).pop(key)
         return await self._verify(group)
 
     async def check_at_end(self) -> GapCause | None:
         """Checks what no later page has cleared, since a wall may come with only a few URLs left."""
-        for group in (*self._evident.values(), *self._groups.values()):
+        for group in (*self._cumulative.values(), *self._groups.values()):
             if self._is_worth_a_check(group):
                 if cause := await self._verify(group):
                     return cause
@@ -142,7 +145,7 @@ class WallDetector:
         for page in self._unknown.good_pages_around(group.first_key):
             is_same_page = symptom.key[0] == "page" and (
                 page.render_reason == "sample"
-                or self._symptoms.label(page.facts, page.blocks, page.sha256) == symptom.key[1]
+                or self._symptoms.label(page.url, page.facts, page.blocks, page.sha256) == symptom.key[1]
             )
             if is_same_page:
                 continue
@@ -159,11 +162,16 @@ class WallDetector:
     async def _is_unchanged(self, group: _Group, example: Target) -> bool:
         """Says whether a URL of the group still gives the same, since a wall may have come and gone."""
         seen = await self._observe(example.url, example.depth, group.example_rendered, None)
-        now = self._symptoms.symptom(seen)
+        now, then, page = self._symptoms.symptom(seen), group.symptom.key, seen.hop.page
         went_to = self._symptoms.moved_to(seen)
-        return (now is not None and now.key == group.symptom.key) or (
-            bool(went_to) and went_to == group.example_went_to
-        )
+        if (now and now.key == then) or (went_to and went_to == group.example_went_to):
+            return True
+        if now is None or now.key[0] != then[0]:
+            return False
+        if then[0] == "page" and page:  # its links, or a time in its text, may differ on each request
+            has_same_links = bool(page.edges) and now.key[2] == then[2]
+            return now.key[1] == then[1] or (has_same_links and page.facts.title == group.example_title)
+        return then[0] == "redirect"  # as one to a random page or a mirror is
 
 
 def _is_inconclusive(seen: Observation) -> bool:

@@ -10,16 +10,29 @@ from link_harvest.model.documents import WallEvidence
 _MAX_TEXT = 800
 _MAX_TEXT_BESIDE_FORM = 250
 _MAX_LINKS_BESIDE_FORM = 2
+_MAX_LINKS_ON_SIGN_IN_PAGE = 6  # its help links may be called anything
 
 _TEMPLATE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [hidden]"
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
-# Few pages get as far as these patterns, so they are compiled on first use.
-_SIGN_IN_HELP = r"forg[eo]t|reset|passw|regist|sign|log.?[io]n|account|sso|auth|privacy|terms|legal|help|support"
+# Few pages get as far as most of these patterns, so they are compiled on first use.
+_SIGN_IN = (
+    r"\b(?:sign|log).?[io]n\b|anmeld|connexion|se connecter|iniciar ses|inicio de ses|acced[ei]r?\b|entrar|inloggen"
+    r"|logga in|logg inn|log ind|kirjaud|zaloguj|logowanie|přihlá|bejelentkez|giriş|вход|войти|увійти|σύνδεση"
+    r"|تسجيل الدخول|đăng nhập|masuk|ログイン|サインイン|登录|登入|로그인"
+)
+_SIGN_IN_HELP = (
+    r"^[?#]|forg[eo]t|reset|passw|regist|sign|log.?[io]n|account|sso|auth|privacy|terms|legal|help|support"
+    r"|vergessen|impressum|datenschutz|hilfe|oubli|compte|aide|contraseña|cuenta|ayuda|senha|wachtwoord|парол"
+    r"|パスワード|登録|密码|注册|비밀번호"
+)
 _MAINTENANCE = (
     r"maintenance|be right back|back (?:online )?(?:soon|shortly)|temporarily (?:unavailable|down|offline)"
     r"|wartung|mantenimiento|manutenzione|manutenção|onderhoud|underhåll|konserwac|przerwa techniczna"
-    r"|технические работы|техническое обслуживание|メンテナンス|维护|維護|점검"
+    r"|huolto|vedligehold|vedlikehold|údržb|karbantart|mentenanț|bakım|pemeliharaan|bảo trì|συντήρηση|صيانة|תחזוקה"
+    r"|технические работы|техническое обслуживание|технічні роботи|メンテナンス|维护|維護|점검"
 )
+# A page with much text, as in the site's usual template, is a notice only if its title leaves no doubt.
+_MAINTENANCE_TITLE = r"(?:down for|under|en) maintenance|maintenance mode|wartungsarbeiten|wartungsmodus|メンテナンス中"
 
 
 def wall_evidence(tree: Document, title: str | None, short_text: str | None) -> WallEvidence | None:
@@ -28,14 +41,13 @@ def wall_evidence(tree: Document, title: str | None, short_text: str | None) -> 
     `short_text` is the page's visible text, or None if it is too long for a notice.
     """
     password = tree.select_one("input[type=password i]")
-    if password and _is_only_content(password):
+    if password and _is_only_content(password, title or ""):
         return "sign-in"
-    if short_text is not None and re.search(_MAINTENANCE, f"{title or ''} {short_text}".lower()):
-        return "maintenance"
-    return None
+    wording = _MAINTENANCE_TITLE if short_text is None else _MAINTENANCE
+    return "maintenance" if re.search(wording, f"{title or ''} {short_text or ''}".lower()) else None
 
 
-def _is_only_content(password: Element) -> bool:
+def _is_only_content(password: Element, title: str) -> bool:
     body = password.closest("body")
     if body is None or password.closest(_TEMPLATE):
         return False
@@ -44,7 +56,9 @@ def _is_only_content(password: Element) -> bool:
         return False
     links = (link for link in body.select("a[href]") if not link.closest(_TEMPLATE))
     others = [link for link in links if not re.search(_SIGN_IN_HELP, f"{link.attr('href')} {link.text}".lower())]
-    return len(others) <= _MAX_LINKS_BESIDE_FORM
+    heading = body.select_one("h1")
+    says_sign_in = re.search(_SIGN_IN, f"{title} {heading.text if heading else ''}".lower())
+    return len(others) <= (_MAX_LINKS_ON_SIGN_IN_PAGE if says_sign_in else _MAX_LINKS_BESIDE_FORM)
 
 
 def _text_length(body: Element, left_out: str) -> int:

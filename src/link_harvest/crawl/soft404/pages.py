@@ -24,11 +24,11 @@ Block = tuple[int, int]  # a hash, and a length
 ReadText = Callable[[Response], Awaitable[PackedPage | None]]
 
 MOST_CHANGING_TEXT = 120  # characters
-_decode_blocks = msgspec.json.Decoder(list[Block]).decode
+decode_blocks = msgspec.json.Decoder(list[Block]).decode
 
 
 def blocks_of(page: PackedPage | None) -> list[Block]:
-    return _decode_blocks(page.blocks) if page else []
+    return decode_blocks(page.blocks) if page else []
 
 
 async def echoes_of(response: Response, page: PackedPage | None, read: ReadText) -> list[Block]:
