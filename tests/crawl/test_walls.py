@@ -131,6 +131,13 @@ def test_a_wall_from_the_first_request(serve, style):
     assert not crawl(site).coverage.complete
 
 
+@pytest.mark.parametrize("style", ["form in place", "maintenance"])
+def test_a_start_that_redirects_to_a_wall_on_another_host(serve, style):
+    other = serve(fallback=WALLS[style][0], host="127.0.0.2")
+    result = check(serve(fallback=redirect(f"{other.url}/flow", 302)).url)
+    assert (result.ok, [gap.cause for gap in result.coverage.gaps]) == (False, [WALLS[style][1]])
+
+
 def test_a_run_that_began_at_a_wall_is_resumed_with_credentials(serve, tmp_path):
     def respond(request):
         if request.headers["Cookie"]:

@@ -11,7 +11,7 @@ from link_harvest.crawl.walls import Observe, WallDetector
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.model.coverage import GapCause
 from link_harvest.retrieve.response import Response
-from link_harvest.store.facts import Target
+from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.unknown import UNCONFIRMED, UnknownResults, UnknownUrl
 
 # On a site where other failures have passed, one more failure proves little.
@@ -62,7 +62,9 @@ class SiteHealth:
         cause = self._cause_of_failure(response)
         if cause == "throttled" and (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS:
             self._stop(cause)
-        if cause or not self._is_site(target.url):
+        # A start URL on another host led here, as it does when it redirects to a provider's sign-in page.
+        is_start = target.sources & SeedSource.START and self._is_site(response.url)
+        if cause or not (is_start or self._is_site(target.url)):
             return cause
         return self._walls.add(target, seen)
 
