@@ -60,7 +60,9 @@ def _measure(contender: Contender, printed: Path) -> Cost:
 
     with printed.open("wb") as output, printed.with_suffix(".log").open("w+") as log:
         started = time.perf_counter()
-        process = subprocess.Popen([str(part) for part in contender.command], stdout=output, stderr=log)
+        process = subprocess.Popen(
+            [str(part) for part in contender.command], stdout=output, stderr=log, cwd=printed.parent
+        )
         threading.Thread(target=watch, daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
