@@ -112,6 +112,8 @@ def format_of_file(file: str | PathLike[str]) -> str | None:
 
 def format_by_content(body: bytes | str) -> str:
     """Chooses HTML or Markdown for a page with neither a media type nor an extension."""
+    if isinstance(body, bytes) and _HTML_START.match(body):  # most are, and need not wait for the decoder to load
+        return "html"
     text = body if isinstance(body, str) else decode(body[:_SAMPLE])[0]
     text = text[:_SAMPLE].lstrip("\ufeff \t\r\n")
     if text.startswith(("# ", "---", "+++", "<http:", "<https:")):

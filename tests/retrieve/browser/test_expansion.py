@@ -79,6 +79,7 @@ def test_a_click_submits_nothing_leaves_for_nowhere_and_requests_no_action(rende
     page = render(site.url + "/", click=".x")
     assert (page.response.url, page.hops, page.route) == (site.url + "/", [], "")
     assert set(site.hits) == {"/", "/hop", "/data"}
+    assert "would have submitted a form or left the page" in page.note
 
 
 def test_a_click_is_under_the_address_guard(render, serve, scripted):

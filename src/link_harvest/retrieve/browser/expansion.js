@@ -6,8 +6,13 @@ globalThis.expansion ??= (() => {
   const rows = []; // in the order in which they appeared: a copy, the ancestors, and the keys that were new in it
 
   // Our interception refuses these too, but the page would take a refusal for a failure.
-  addEventListener("submit", (event) => (event.preventDefault(), event.stopImmediatePropagation()), true);
-  globalThis.navigation?.addEventListener("navigate", (event) => event.preventDefault());
+  let refused = false;
+  function refuse(event) {
+    refused ||= !event.destination?.sameDocument;
+    event.preventDefault();
+  }
+  addEventListener("submit", (event) => (refuse(event), event.stopImmediatePropagation()), true);
+  globalThis.navigation?.addEventListener("navigate", refuse);
 
   function all(selector, scope = document) {
     const found = [...scope.querySelectorAll(selector)];
@@ -98,6 +103,6 @@ globalThis.expansion ??= (() => {
     }
   }
 
-  return { collect, scroll, restoreRemovedLinks };
+  return { collect, scroll, restoreRemovedLinks, hasRefused: () => refused };
 })();
 expansion.collect();

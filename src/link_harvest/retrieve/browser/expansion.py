@@ -58,6 +58,8 @@ class Expander:
             if links > options["max_page_links"]:
                 return None  # the extractor refuses the page
             if links == before and not has_more:
+                if clicks and await self._within(self._timeout, self._tab.evaluate("expansion.hasRefused()")):
+                    return "a click would have submitted a form or left the page, so more links may follow"
                 return NOTHING_TO_CLICK if options["click"] and not clicks else None
         return (
             f"links were still appearing at the bound of {options['max_rounds']:,} rounds; raise --max-rounds for more"
