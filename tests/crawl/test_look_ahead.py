@@ -22,6 +22,25 @@ def test_the_next_levels_are_requested_during_a_render_and_committed_in_order(se
     assert (site.hits["/a"], site.hits["/c"], site.hits["/d"], site.hits["/logout"]) == (1, 1, 1, 0)
 
 
+def test_later_samples_render_during_the_first_and_a_wrong_guess_leaves_no_trace(serve):
+    later_sample_ran = threading.Event()
+
+    def first(request):
+        added = "<a href=/docs/a>Sorts first</a>" if later_sample_ran.wait(15) else ""
+        return Reply(f"document.body.insertAdjacentHTML('beforeend', '{added}')", type="text/javascript")
+
+    def later(request):
+        later_sample_ran.set()
+        return Reply(type="text/javascript")
+
+    inner = SCRIPT.replace("app.js", "later.js")
+    routes = {"/": SCRIPT + links("/docs/b", "/guide/c"), "/app.js": first, "/later.js": later}
+    site = serve(routes, fallback=lambda request: f"<h1>{request.path}</h1>{inner}")
+    run = crawl(site, render="auto", settle_ms=0, timeout_ms=30_000)
+    methods = {page.url.removeprefix(site.url): page.method for page in run.pages}
+    assert methods == {"/": "render", "/docs/a": "render", "/docs/b": "fetch", "/guide/c": "render"}
+
+
 def test_resuming_renders_only_the_page_that_had_failed(serve, tmp_path):
     def app(*paths):
         return f"<div id=root></div><script>root.innerHTML = `<h1>${{location.pathname}}</h1>{links(*paths)}`</script>"

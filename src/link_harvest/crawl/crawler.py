@@ -206,14 +206,16 @@ class Crawler:
         try:
             await self._crawl_levels(pipeline)
         finally:
-            await self._visitor.drop_prefetched()
+            await asyncio.gather(self._visitor.drop_prefetched(), self._renderer.drop_prerendered())
 
     def _look_ahead(self, max_visits: int) -> LookAhead | None:
         """Returns None where no sample is rendered, where pages may be soft 404s, and where most are saved."""
         plan = self._plan
         if plan.options["render"] != "auto" or plan.starts.folder or self._reader.needs_blocks or self._saved.exist:
             return None
-        return LookAhead(self._visitor, self._scope, self._frontier, plan.options["max_pages"], max_visits)
+        return LookAhead(
+            self._visitor, self._renderer, self._scope, self._frontier, plan.options["max_pages"], max_visits
+        )
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
         frontier = self._frontier

@@ -1,8 +1,9 @@
-"""Fetches and parses the next levels while a browser renders a sample, which would otherwise leave the cores idle."""
+"""Fetches the next levels and renders their samples while a level waits for its own, which leaves the cores idle."""
 
 import asyncio
 from collections.abc import Iterable
 
+from link_harvest.crawl.rendering import Renderer
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.visitor import Hop, Visitor
 from link_harvest.store.frontier import Frontier
@@ -16,8 +17,11 @@ _SHARE_OF_CAP = 0.75
 class LookAhead:
     """Only makes requests early. The crawl still admits and commits each URL in its turn, so no result changes."""
 
-    def __init__(self, visitor: Visitor, scope: Scope, frontier: Frontier, max_pages: int, max_visits: int) -> None:
+    def __init__(
+        self, visitor: Visitor, renderer: Renderer, scope: Scope, frontier: Frontier, max_pages: int, max_visits: int
+    ) -> None:
         self._visitor = visitor
+        self._renderer = renderer
         self._scope = scope
         self._frontier = frontier
         self._max_urls = max_pages * _SHARE_OF_CAP
@@ -39,6 +43,8 @@ class LookAhead:
             # Of spellings that merge, the crawl has yet to choose the one to request.
             level = sorted(key for key, each in new.items() if each.in_scope and each.url == key)
             hops = await self._fetch(level, depth)
+            for hop in hops:
+                self._renderer.prerender(hop)
 
     async def _fetch(self, level: Iterable[str], depth: int) -> list[Hop]:
         started: list[asyncio.Task[Hop]] = []

@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 _SEARCH_PAGE = re.compile(r"/search(?:[/.]|$)", re.IGNORECASE)
 _SEARCH_SCRIPT = re.compile(r"/search[\w.-]*\.js(?:\?|$)", re.IGNORECASE)
 
+_Group = tuple[str, str]  # the URLs of a page's scripts, and its first directory
+
 
 class FinalPage(msgspec.Struct, frozen=True):
     """A page as it goes into the run: as fetched, or as a browser left it."""
@@ -63,7 +65,8 @@ class Renderer:
         self._dead_routes = dead_routes
         self._mode = fetcher.options["render"]
         self._warned: set[str] = set()
-        self._samples: dict[tuple[str, str], asyncio.Future[bool]] = {}
+        self._samples: dict[_Group, asyncio.Future[bool]] = {}
+        self._prerendered: dict[_Group, tuple[Response, asyncio.Task[Rendering]]] = {}
         for scripts, directory, revealed in render_log.samples:
             self._new_sample((scripts, directory)).set_result(revealed)
 
@@ -78,20 +81,33 @@ class Renderer:
             return self._render(hop, route, "requested")
         if route or (facts and _needs_scripts(hop, facts)):
             return self._render(hop, route, "shell")
-        if not facts or not facts.scripted or facts.obstacle == "shell" or self._fetcher.folder:
+        group = None if self._fetcher.folder else _group_of(hop)
+        if group is None:
             return _unrendered(hop)
-        group = "\n".join(facts.scripts), _first_directory(hop.response.url)
         if group not in self._samples and len(self._samples) < MAX_RENDER_SAMPLES:
             return self._sample(hop, group, self._new_sample(group))
         related = [group] if group in self._samples else [other for other in self._samples if other[0] == group[0]]
         return self._follow_samples(hop, [self._samples[each] for each in related])
 
-    def _new_sample(self, group: tuple[str, str]) -> asyncio.Future[bool]:
+    def prerender(self, hop: Hop) -> None:
+        """Starts to render a page before its turn, if it is likely to be a sample. `decide` still makes the choice."""
+        group, taken = _group_of(hop), self._samples.keys() | self._prerendered.keys()
+        if group and group not in taken and len(taken) < MAX_RENDER_SAMPLES:
+            self._prerendered[group] = hop.response, asyncio.create_task(self._in_browser(hop.response.url, hop))
+
+    async def drop_prerendered(self) -> None:
+        tasks, self._prerendered = [task for _, task in self._prerendered.values()], {}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _new_sample(self, group: _Group) -> asyncio.Future[bool]:
         self._samples[group] = asyncio.get_running_loop().create_future()
         return self._samples[group]
 
-    async def _sample(self, hop: Hop, group: tuple[str, str], sample: asyncio.Future[bool]) -> FinalPage:
-        final = await self._render(hop, "", "sample")
+    async def _sample(self, hop: Hop, group: _Group, sample: asyncio.Future[bool]) -> FinalPage:
+        response, started = self._prerendered.get(group, (None, None))
+        final = await self._render(hop, "", "sample", started if response is hop.response else None)
         fetched, rendered = self._destinations(hop), self._destinations(final.hop)
         revealed = not rendered <= fetched
         sample.set_result(revealed)
@@ -113,10 +129,14 @@ class Renderer:
         linked = [edge.url for edge in hop.page.edges if edge.links] if hop.page else []
         return {self._scope.key(url) for url in (hop.response.url, *linked) if self._scope.contains(url)}
 
-    async def _render(self, hop: Hop, route: str, reason: RenderReason) -> FinalPage:
+    async def _render(
+        self, hop: Hop, route: str, reason: RenderReason, started: Awaitable[Rendering] | None = None
+    ) -> FinalPage:
         url = hop.response.url + route
         try:
-            rendering = await self._in_browser(url, hop, self._followers(hop) if self._is_start(url) else 0)
+            rendering = await (
+                started or self._in_browser(url, hop, self._followers(hop) if self._is_start(url) else 0)
+            )
             final = await self._read(rendering, reason)
             if route and await self._is_dead_route(hop, rendering, final):
                 return replace(final, is_dead_route=True)
@@ -179,6 +199,14 @@ class Renderer:
     def _warn_once(self, subject: str, message: str) -> None:
         log.log(logging.INFO if subject in self._warned else logging.WARNING, "%s", message)
         self._warned.add(subject)
+
+
+def _group_of(hop: Hop) -> _Group | None:
+    """Returns the group that a page is sampled with, or None if it has no scripts or is nothing without them."""
+    facts = hop.page.facts if hop.page and hop.kind == "page" and may_be_html(hop.response.media_type) else None
+    if not facts or not facts.scripted or facts.obstacle == "shell":
+        return None
+    return "\n".join(facts.scripts), _first_directory(hop.response.url)
 
 
 def _first_directory(url: str) -> str:
