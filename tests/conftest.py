@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -17,6 +18,16 @@ def plain_environment(monkeypatch):
     for name in list(os.environ):
         if name.lower().endswith("_proxy") or name in ("LINK_HARVEST_AUTH", "LINK_HARVEST_TOKEN", "ANYCRAWLER_API_KEY"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def plain_logging():
+    """Undoes what a command, or `log_level`, does to the logger, which would hide its records from later tests."""
+    yield
+    logger = logging.getLogger("link_harvest")
+    logger.handlers[:] = [each for each in logger.handlers if isinstance(each, logging.NullHandler)]
+    logger.propagate = True
+    logger.setLevel(logging.NOTSET)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.output import Output
 from link_harvest.cli.running import finish, run_job
 from link_harvest.client.session import Session
-from link_harvest.commands import CHECK
+from link_harvest.commands.sites import CHECK
 
 
 def check(call: Invocation) -> Exit:

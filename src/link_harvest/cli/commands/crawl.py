@@ -3,7 +3,7 @@
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import run_job
-from link_harvest.commands import CRAWL
+from link_harvest.commands.sites import CRAWL
 from link_harvest.errors import UsageError
 
 

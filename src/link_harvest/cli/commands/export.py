@@ -2,7 +2,7 @@
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.running import run_job
-from link_harvest.commands import EXPORT
+from link_harvest.commands.sites import EXPORT
 
 
 def export(call: Invocation) -> Exit:

@@ -2,7 +2,7 @@
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.pages import INPUTS, print_pages
-from link_harvest.commands import EXTRACT
+from link_harvest.commands.pages import EXTRACT
 
 
 def extract(call: Invocation) -> Exit:

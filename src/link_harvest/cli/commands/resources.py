@@ -7,7 +7,7 @@ from link_harvest.cli.messages import LOGGER
 from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
 from link_harvest.client.session import Session
-from link_harvest.commands import RESOURCES
+from link_harvest.commands.pages import RESOURCES
 
 
 def resources(call: Invocation) -> Exit:

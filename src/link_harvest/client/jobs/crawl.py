@@ -49,6 +49,9 @@ async def run_crawl(
     chosen = _crawl_options(session, options)
     policies = load_policies(chosen["policy"], within=bool(chosen["within"]), files=not session.confined)
     async with within_total_timeout(total_timeout):
+        if chosen["max_pages"] > CRAWL_DEFAULTS["max_pages"] and chosen["max_depth"] != 0:
+            # A caller who lifts the cap expects a large site, and other cores are idle while the HTTP client loads.
+            (await session.parsers(chosen)).expect(chosen["max_pages"])
         plan = replace(
             crawl_plan(session, chosen),
             main_text=policies.needs_main_text,

@@ -1,10 +1,9 @@
-"""Declares each job's command: its options and its output formats. The command line and the service share these."""
+"""Declares the commands that read whole sites."""
 
 from link_harvest.options.checking import CheckOptions
 from link_harvest.options.command import Command
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.crawling import CRAWL_DEFAULTS, CrawlOptions, ViewOptions
-from link_harvest.options.extracting import CitationManyOptions, ExtractManyOptions, ResourceCommandOptions
 from link_harvest.report.formats import REPORT_OUTPUTS
 
 CRAWL = Command(
@@ -15,16 +14,6 @@ CRAWL = Command(
     ("start", "domain", "max_depth", "max_pages", "all", "view", "dedupe"),
 )
 EXPORT = Command("export", ViewOptions, CRAWL.outputs)
-EXTRACT = Command("extract", ExtractManyOptions, ("json", "jsonl", "csv", "table"), leading=("url", "policy", "within"))
-CITATIONS = Command(
-    "citations",
-    CitationManyOptions,
-    ("json", "jsonl", "csv", "table", "markdown"),
-    leading=("external_only", "query", "top", "verify", "url"),
-)
-RESOURCES = Command(
-    "resources", ResourceCommandOptions, ("json", "jsonl", "csv", "table", "urls"), leading=("url", "group")
-)
 CHECK = Command(
     "check",
     CheckOptions,
