@@ -17,6 +17,7 @@ from link_harvest.errors import InputError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import Role
 from link_harvest.options.comparing import CompareOptions
+from link_harvest.store import queries
 from link_harvest.store.facts import Outcome, Site
 from link_harvest.text.redirects_file import RedirectRule, RedirectRules, is_url
 from link_harvest.text.tables import line_error
@@ -109,8 +110,9 @@ class OldUrls:
 
     def _add_working(self) -> None:
         old, outside, left_out = self._old, 0, 0
+        inbound_links = queries.inbound_links(old.run)
         for target in filter(old.works, old.targets()):
-            url, links = target.url, old.inbound_links(target.url)
+            url, links = target.url, inbound_links[old.key(target.url)]
             if not old.holds(url):
                 outside += 1
             elif not (self._options["assets"] or old.page(target.outcome) or target.sources or links):

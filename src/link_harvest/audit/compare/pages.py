@@ -67,7 +67,7 @@ def _page(old: ComparedSite, entry: OldUrl, decision: Decision, response: Outcom
         new_url=entry.new_url,
         verdict=decision[0],
         status=response.status,
-        final_url=response.final_url,
+        final_url=entry.new_url if response.final_url == entry.new_url else response.final_url,  # one string, not two
         redirects=list(response.redirects),
         inbound_links=entry.inbound_links,
         expected_url=entry.expected_url,

@@ -1,9 +1,9 @@
 """Looks up one side of a comparison by URL."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import msgspec
 from msgspec.structs import replace
@@ -54,40 +54,50 @@ class ComparedSite:
             )
             for each in queries.pages_and_glimpses(run)
         }
-        self._targets = {target.key: target for target in map(self._compacted, queries.own_targets(run))}
-        # Where a redirect ends is a URL too, whether or not a link names it.
-        for target in list(self._targets.values()):
+        # Where a redirect ends is a URL too, whether or not a link names it. Each has the id of one that leads there.
+        self._redirect_ends: dict[str, int] = {}
+        for target in queries.own_targets(run):
             end = target.outcome.final_url
-            if end and target.outcome.redirects and self._key(end) not in self._targets:
-                arrived = replace(target.outcome, redirects=(), fragment=None)
-                self._targets[self._key(end)] = replace(
-                    target, key=self._key(end), url=end, in_scope=site_contains(site, end), outcome=arrived
-                )
+            if end and target.outcome.redirects and not self._find(key := self.key(end)):
+                self._redirect_ends[key] = target.id
 
     def _refresh_url(self, page: StoredDocument) -> str | None:
         found = (each.resolved_url for each in self.run.references(page.id) if each.type == "redirect")
-        return next((url for url in found if url and self._key(url) != self._key(page.url)), None)
+        return next((url for url in found if url and self.key(url) != self.key(page.url)), None)
 
-    def _compacted(self, target: Target) -> Target:
-        """Makes a target's equal strings one, which halves the memory that a large site takes."""
-        outcome, page = target.outcome, self.page(target.outcome)
-        strings = {text: text for text in (target.key, target.url, page.url if page else "")}
-        final_url = outcome.final_url and strings.get(outcome.final_url, outcome.final_url)
-        content_type, detail = (text and sys.intern(text) for text in (outcome.content_type, outcome.detail))
-        outcome = replace(outcome, final_url=final_url, content_type=content_type, detail=detail)
-        return replace(target, key=strings[target.key], url=strings[target.url], outcome=outcome)
-
-    def _key(self, url: str) -> str:
+    def key(self, url: str) -> str:
         return urls.fetch_key(url, self.run.header.options.get("drop_param", ()))[0] + urls.hash_route(url)
 
     def targets(self) -> Iterator[Target]:
         """Yields the site's own URLs."""
-        return (self._followed(target) for target in self._targets.values() if target.in_scope)
+        found = chain(queries.own_targets(self.run), map(self._redirect_end, self._redirect_ends))
+        return (self._followed(self._compacted(target)) for target in found if target.in_scope)
 
     def target(self, url: str) -> Target | None:
         """Returns None if the run never met the URL."""
-        target = self._targets.get(self._key(url))
+        target = self._find(self.key(url))
         return self._followed(target) if target else None
+
+    def _find(self, key: str) -> Target | None:
+        """Reads a target from the run each time, since those of a large site would not fit in memory."""
+        if key in self._redirect_ends:
+            return self._compacted(self._redirect_end(key))
+        stored = next(self.run.targets("WHERE key = ? AND outside = 0", key), None)
+        return self._compacted(stored) if stored else None
+
+    def _redirect_end(self, key: str) -> Target:
+        source = self.run.target(self._redirect_ends[key])
+        end, arrived = source.outcome.final_url or "", replace(source.outcome, redirects=(), fragment=None)
+        return replace(source, key=key, url=end, in_scope=site_contains(self.site, end), outcome=arrived)
+
+    def _compacted(self, target: Target) -> Target:
+        """Makes a target share its strings with its page and with other targets, as verdicts keep them."""
+        outcome, page = target.outcome, self.page(target.outcome)
+        url = page.url if page and page.url == target.url else target.url
+        final_url = page.url if page and page.url == outcome.final_url else outcome.final_url
+        content_type = outcome.content_type and sys.intern(outcome.content_type)
+        outcome = replace(outcome, final_url=url if final_url == url else final_url, content_type=content_type)
+        return replace(target, url=url, outcome=outcome)
 
     def _followed(self, target: Target) -> Target:
         """Follows pages that only forward by meta refresh, as redirects."""
@@ -99,7 +109,7 @@ class ComparedSite:
         return target
 
     def _forwarded(self, page: ComparedPage) -> Target | None:
-        onward = self._targets.get(self._key(page.refresh_url)) if page.refresh_url else None
+        onward = self._find(self.key(page.refresh_url)) if page.refresh_url else None
         return onward if onward and not onward.outcome.skipped else None
 
     def holds(self, url: str) -> bool:
@@ -149,13 +159,6 @@ class ComparedSite:
         return urls.path(probe.final_url) == urls.path(end) and urls.path(end).strip("/") != urls.path(
             target.url
         ).strip("/")
-
-    def inbound_links(self, url: str) -> int:
-        return self._inbound[self._key(url)]
-
-    @cached_property
-    def _inbound(self) -> Counter[str]:
-        return queries.inbound_links(self.run)
 
 
 def succeeded(outcome: Outcome) -> bool:
