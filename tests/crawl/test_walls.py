@@ -31,6 +31,7 @@ WALLS = {
     "form in place": (lambda request: f"{SIGN_IN_FORM}<input type=hidden value={next(_numbers)}>", "sign-in"),
     "401": (lambda request: Reply(status=401), "sign-in"),
     "challenge": (lambda request: CHALLENGE, "bot-challenge"),
+    "challenge with 503": (lambda request: Reply("<title>Just a moment...</title>", 503), "bot-challenge"),
     "403": (lambda request: Reply(status=403), "blocked"),
     "maintenance": (lambda request: f"{MAINTENANCE}<p>{next(_numbers)}", "maintenance"),
     "one page in any language": (lambda request: f"<title>Hetkinen</title><p>{request.path} {links('/x')}", "wall"),

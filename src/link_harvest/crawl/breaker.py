@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import cycle
 
 from link_harvest.retrieve.fetcher import Fetcher
@@ -40,6 +40,8 @@ class CircuitBreaker:
         self.outages = 0
         self.stopped = False
         self.has_seen_recovery = False  # a request failed and then worked, so one failure proves little here
+        # A bot challenge may come with 503. It is a wall, which no waiting ends.
+        self.shows_challenge: Callable[[Response], Awaitable[bool]] | None = None
         self._fetcher = fetcher
         self._good_urls = good_urls
         self._failures = 0
@@ -162,4 +164,6 @@ class CircuitBreaker:
     async def _responds(self, url: str) -> bool:
         response = await self._fetcher.fetch(Request(url, lambda media_type: False), retries=0, urgent=True)
         self._last_probed = [url]  # a page that has died since must not look like an outage each time
-        return not is_server_failure(response)
+        if not is_server_failure(response):
+            return True
+        return bool(response.body and self.shows_challenge and await self.shows_challenge(response))

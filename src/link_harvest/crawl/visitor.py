@@ -78,6 +78,8 @@ class Visitor:
         self.prefetched_bytes = 0
         self._fetcher = fetcher
         self._breaker = breaker
+        if breaker:
+            breaker.shows_challenge = self._shows_challenge
         self._robots = robots
         self._scope = scope
         self._reader = reader
