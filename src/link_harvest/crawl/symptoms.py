@@ -15,7 +15,7 @@ from link_harvest.crawl.soft404.pages import Block, blocks_of, decode_blocks
 from link_harvest.crawl.visitor import Hop, Visit
 from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
-from link_harvest.model.outcomes import Redirect
+from link_harvest.model.outcomes import GONE_STATUSES, PERMANENT_STATUSES, Redirect
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.store.facts import PackedPage
 
@@ -23,8 +23,6 @@ from link_harvest.store.facts import PackedPage
 MANY = 8
 FEW = 3
 ALWAYS_RENDERED = ("shell", "requested")
-_PERMANENT = (301, 308)
-_GONE = (404, 410)
 _SIGN_IN_STATUSES = (401, 407)
 _MESSAGE_TYPES = ("application/json", "text/plain")
 
@@ -94,7 +92,7 @@ class SymptomReader:
                 return symptom
         if moved_to:
             return self._redirect_symptom(seen, moved_to)
-        if response.status in _GONE:
+        if response.status in GONE_STATUSES:
             # Some sites give these when a session has expired, or while they are being deployed.
             key = "status", response.status
             return Symptom(key, "blocked") if self._has_credentials else Symptom(key, suspect_from=MANY)
@@ -112,7 +110,7 @@ class SymptomReader:
             return self._wall_pages[moved_to]
         if is_account_route(response.url) or _returns_to(seen):
             return Symptom(("sign-in",), "sign-in", 1, is_evident=True, is_cumulative=True)
-        if all(hop.status in _PERMANENT for hop in seen.redirects):
+        if all(hop.status in PERMANENT_STATUSES for hop in seen.redirects):
             return Symptom(("redirect", moved_to))
         # A sign-in flow may give its page a new path each time.
         end: Hashable = self._page_key(page, response.url) if page and self._scope.contains(response.url) else moved_to
@@ -163,7 +161,7 @@ def _is_named_like_a_page(url: str) -> bool:
 def _returns_to(seen: Observation) -> bool:
     """Says whether a temporary redirect carries the requested path in its query, as sign-in flows do."""
     path, query = urls.path(seen.url), seen.hop.response.url.partition("?")[2]
-    return path != "/" and seen.redirects[0].status not in _PERMANENT and path in unquote(query)
+    return path != "/" and seen.redirects[0].status not in PERMANENT_STATUSES and path in unquote(query)
 
 
 def _hash_of_links(page: PackedPage, url: str) -> int:

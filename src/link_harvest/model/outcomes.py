@@ -12,6 +12,9 @@ SkipReason = Literal[
 ]  # fmt: skip
 RenderReason = Literal["contract", "shell", "sample", "requested"]
 
+PERMANENT_STATUSES = (301, 308)
+GONE_STATUSES = (404, 410)
+
 # Texts of `detail` that have a meaning. Run files hold them, so they may not be reworded.
 INCOMPLETE_CHAIN = "the certificate's issuer is unknown; the server may have left out an intermediate certificate"
 NOT_REQUESTED = "not requested"  # how it begins when an earlier response of the host stands in

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from http import HTTPStatus
 
 from msgspec.structs import replace
 
@@ -11,13 +10,13 @@ from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.errors import StartError
+from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.retrieve import sitemaps
 from link_harvest.retrieve.redirects import follow, is_trap
 from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
 from link_harvest.store.facts import SeedSource, Site
 from link_harvest.store.frontier import Frontier
 
-_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _MAX_NOTED_HOSTS = 1000
 
 
@@ -106,7 +105,7 @@ class SitemapSeeder:
         if response.skipped == "excluded" or sitemap.problem is None:
             return
         # A stale line in robots.txt hides nothing, and a folder's pages are read whether or not they are listed.
-        is_stale = is_top and (response.status in _GONE or (response.ok and _is_absent(response, sitemap)))
+        is_stale = is_top and (response.status in GONE_STATUSES or (response.ok and _is_absent(response, sitemap)))
         if is_stale or self._plan.starts.folder:
             self._problems.append(f"The sitemap {response.url} was not read whole: {sitemap.problem}.")
             self._warn(self._problems[-1])
