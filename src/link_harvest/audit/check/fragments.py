@@ -169,5 +169,5 @@ def forwards_to(run: RunReader, document: StoredDocument) -> str | None:
     """Returns the URL to which a page with little but a meta refresh redirects."""
     if document.facts.text_length > _MAX_REDIRECT_PAGE_TEXT:
         return None
-    found = (each.resolved_url for each in run.occurrences(document.id) if each.type == "redirect")
+    found = (each.resolved_url for each in run.references(document.id) if each.type == "redirect")
     return next((url for url in map(urls.without_fragment, filter(None, found)) if url != document.url), None)

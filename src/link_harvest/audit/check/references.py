@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from link_harvest import formats, urls
 from link_harvest.model.records import Occurrence
@@ -21,6 +22,7 @@ _CODE_HOST_PAGE = re.compile(
 )
 
 
+@lru_cache(maxsize=1000)
 def names_host(raw_href: str) -> bool:
     return not (urls.resolve(raw_href, _NOWHERE) or "").startswith(_NOWHERE)
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from link_harvest import urls
@@ -112,5 +112,6 @@ def _stem(url: str) -> str:
     return urls.split(url)[1] + _PAGE_SUFFIX.sub("", unquote(urls.path(url)).lower())
 
 
+@lru_cache(maxsize=10_000)
 def letters_of(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
