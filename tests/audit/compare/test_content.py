@@ -93,6 +93,23 @@ def test_a_listing_may_show_other_teasers_or_none(tmp_path):
     assert (result.ok, list(result.findings)) == (True, [])
 
 
+def test_a_listing_that_lost_every_entry_is_a_soft_404(tmp_path):
+    def with_menu(pages):
+        return {path: f'{text}<nav><a href="/a/">Start here</a></nav>' for path, text in pages.items()}
+
+    common = ("about", "contact", "legal", "press")
+    old = OLD | {f"/tag/{name}/": listing(name, {"/a/": "a", "/b/": "b"}) for name in ("none", "one", "essay")}
+    old["/tag/unused/"] = post("unused", [])
+    new = NEW | {"/": post("Home", theme="New")} | {f"/{name}/": post(name, theme="New") for name in common}
+    new |= {
+        "/tag/none/": post("none", ["No posts found."], theme="New"),
+        "/tag/one/": post("one", [], theme="New", links=["/a/"]),
+        "/tag/essay/": post("essay", theme="New"),
+        "/tag/unused/": post("unused", [], theme="New"),
+    }
+    assert faults(compare_builds(tmp_path, old, with_menu(new))) == {"/tag/none/": "soft-404"}
+
+
 def test_a_query_that_the_new_site_ignores_gives_the_home_page(serve):
     home = post("Home", links=["/?p=12", "/?from=menu", "/a/"])
     old = serve({"/": home, "/?from=menu": home, "/?p=12": post("Twelve"), "/a/": OLD["/a/"]})

@@ -110,11 +110,19 @@ def test_what_a_template_lost_is_one_finding(tmp_path):
     assert list(compare_builds(tmp_path, old, new, ignore=["metadata-lost", "orphan-page"]).findings) == []
 
 
-def test_an_anchor_is_lost_only_if_another_page_linked_to_it_and_it_was_there(tmp_path):
-    parts = "".join(f'<h2 id="{name}">Part</h2>' for name in ("setup", "kept", "unlinked", "own"))
-    old = {"/a/": post("a", [*essay("a"), parts], links=["#own"])}
+def test_an_anchor_is_lost_only_if_the_old_site_linked_to_it_and_it_was_there(tmp_path):
+    parts = "".join(f'<h2 id="{name}">Part</h2>' for name in ("setup", "kept", "unlinked", "fn1"))
+    old = {"/a/": post("a", [*essay("a"), parts, '<a href="#fn1">[1]</a>'])}
     old["/b/"] = post("b", links=["/a/#setup", "/a/#kept", "/a/#never"])
     new = {"/moved/": post("a", [*essay("a"), '<a name="kept"></a>'], theme="New"), "/b/": post("b", theme="New")}
     result = compare_builds(tmp_path, old, new | {"/_redirects": "/a/ /moved/"})
     assert [(each.kind, local(each.url)) for each in result.findings] == [("anchor-lost", "/moved/#setup")]
     assert places(result, "anchor-lost") == [["/moved/"]]
+
+
+def test_a_table_of_contents_counts_as_linking_but_a_skip_link_does_not(tmp_path):
+    skip = '<a href="#content">Skip to content</a><div id="content"></div>'
+    old = {f"/{name}/": post(name, head=skip) for name in "abcdefgh"}
+    old["/a/"] = post("a", ['<a href="#wiring">Wiring</a><h2 id="wiring">Wiring</h2>', *essay("a")], head=skip)
+    result = compare_builds(tmp_path, old, with_heads("New", dict.fromkeys("abcdefgh", "")))
+    assert [(each.kind, local(each.url)) for each in result.findings] == [("anchor-lost", "/a/#wiring")]

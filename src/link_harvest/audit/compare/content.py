@@ -84,6 +84,8 @@ class ContentJudge:
                 other_page = self._misdirection(was, now)
         if not (stand_in or other_page or is_listing) and is_same_page and kept < _HALF:
             stand_in = self._soft_404s.emptiness(was, now, overlap)
+        elif not (stand_in or other_page) and is_listing and is_same_page and was is not self._old.home:
+            stand_in = self._soft_404s.empty_listing(was, now, overlap)
         is_changed = kept < _HALF and overlap.lost >= _LEAST_LOSS and not is_listing
         return PageContent(round(kept, 2), stand_in, other_page, is_changed, is_same_page)
 

@@ -210,21 +210,35 @@ class Regressions:
             )
 
     def _linked_fragments(self) -> dict[int, tuple[str, ...]]:
-        """Returns the fragments of each old page that other pages linked to."""
+        """Returns the fragments of each old page that another page, or its own table of contents, linked to."""
         old, roles = self._old, self._matcher.old_roles
         page_ids: dict[str, int] = {}
         linked: dict[int, tuple[str, ...]] = {}
+        self_linked: dict[str, list[int]] = defaultdict(list)
+
+        def add(page_id: int, fragment: str) -> None:
+            if fragment not in (known := linked.get(page_id, ())):
+                linked[page_id] = (*known, sys.intern(fragment))
+
         for source in old.pages.values():
             self._matcher.check_time()
             own_id = roles.original(source).id
-            links = (each.resolved_url for each in old.run.references(source.id) if each.type == "link")
-            for link in dict.fromkeys(link for link in links if link and "#" in link):
-                url, _, fragment = link.partition("#")
+            for link in old.run.references(source.id):
+                url, _, fragment = (link.resolved_url or "").partition(":~:")[0].partition("#")
+                if link.type != "link" or not fragment:
+                    continue
                 if url not in page_ids:
                     page_ids[url] = roles.original(page).id if (page := old.page_at(url)) else 0
-                fragment, known = fragment.partition(":~:")[0], linked.get(page_ids[url], ())
-                if page_ids[url] not in (0, own_id) and fragment not in known:
-                    linked[page_ids[url]] = (*known, sys.intern(fragment))
+                if page_ids[url] not in (0, own_id):
+                    add(page_ids[url], fragment)
+                # A footnote's number or a back arrow has no letter, and nobody shares such a link.
+                elif page_ids[url] == source.id and any(map(str.isalpha, link.anchor or "")):
+                    self_linked[fragment].append(own_id)
+        # What most pages link to in themselves is the template's, such as "Skip to content".
+        most = max(2, len(roles.own_texts()) // 2)
+        for fragment, pages in self_linked.items():
+            for page_id in pages if len(set(pages)) <= most else ():
+                add(page_id, fragment)
         return linked
 
 

@@ -2,13 +2,17 @@
 
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property, reduce
+from operator import and_
 
+from link_harvest import urls
 from link_harvest.audit.compare.matching import PageMatcher
 from link_harvest.audit.compare.names import title_parts
 from link_harvest.audit.compare.old_urls import OldUrl
-from link_harvest.audit.compare.side import ComparedPage
+from link_harvest.audit.compare.roles import PageRoles
+from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.audit.compare.similarity import Overlap
 from link_harvest.retrieve.response import may_be_html, parse_content_type
 from link_harvest.store.facts import Outcome
@@ -17,6 +21,7 @@ from link_harvest.text.words import NOT_FOUND_TITLES, SAYS_NOT_FOUND
 _NO_FILE, _NOT_FOUND_PAGE = "a web page, where the old site had a file", "a page that says it was not found"
 _FILLER, _HOME = "filler in place of its text", "the home page, since the query is ignored"
 _EMPTY = "hardly any text, and none of what it had"
+_NO_ENTRIES = "a listing with no entries"
 ALIKE = "the same text as other pages that lost their own"
 # These hold even if a script would have added to the page.
 CERTAIN = (_NO_FILE, _NOT_FOUND_PAGE, _FILLER, _HOME)
@@ -27,6 +32,7 @@ _STUB_WORDS = 20
 _BYLINE_WORDS = 10
 _PARAGRAPH_CHARACTERS = 70
 _NEIGHBOURS = 3
+_TEMPLATE_SAMPLE = 8  # pages
 _MESSAGE_CHARACTERS = 600
 
 Blocks = dict[int, int]  # the length of each block, by its hash
@@ -52,6 +58,7 @@ class Soft404Finder:
         old, new = matcher.old, matcher.new
         self._old_home, self._new_home = (side.blocks(side.home.id) if side.home else {} for side in (old, new))
         self._alike: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
+        self._old_links, self._new_links = _PageLinks(old, matcher.old_roles), _PageLinks(new, matcher.new_roles)
 
     def stand_in(self, entry: OldUrl, was: ComparedPage | None, now: ComparedPage, *, moved: bool) -> str | None:
         """Judges by the blocks of text, which every run has. It returns None if the page's own are mostly there."""
@@ -81,13 +88,27 @@ class Soft404Finder:
 
     def emptiness(self, was: ComparedPage, now: ComparedPage, overlap: Overlap) -> str | None:
         """Judges by the sketches a page that lost most of its text."""
-        before, after = self._matcher.old.profile(was.id), self._matcher.new.profile(now.id)
-        if after.filler_words >= max(_BYLINE_WORDS, overlap.gained / 2, before.filler_words * 2):
+        if self._has_filler(was, now, overlap):
             return _FILLER
+        before = self._matcher.old.profile(was.id)
         # An empty page still has its heading and its byline.
         frame = len((before.h1 or was.title or "").split()) + _BYLINE_WORDS
         is_bare = overlap.kept < frame < overlap.lost and overlap.gained < _STUB_WORDS
         return _EMPTY if is_bare and not self._keeps_a_paragraph(was, now, len(before.h1 or "")) else None
+
+    def empty_listing(self, was: ComparedPage, now: ComparedPage, overlap: Overlap) -> str | None:
+        """Judges a listing by its links, since its teasers may rightly change or go."""
+        if not now.is_read or self._matcher.new.profile(now.id).is_listing:
+            return None
+        if not self._old_links.has_own(was) or self._new_links.has_own(now):
+            return None
+        if self._has_filler(was, now, overlap):
+            return _FILLER
+        return _NO_ENTRIES if overlap.kept + overlap.gained < _STUB_WORDS else None
+
+    def _has_filler(self, was: ComparedPage, now: ComparedPage, overlap: Overlap) -> bool:
+        before, after = self._matcher.old.profile(was.id), self._matcher.new.profile(now.id)
+        return after.filler_words >= max(_BYLINE_WORDS, overlap.gained / 2, before.filler_words * 2)
 
     def became_alike(self) -> Iterator[str]:
         """Yields the URLs, of those judged, that had different texts and are now different pages with one text."""
@@ -116,6 +137,28 @@ class Soft404Finder:
             return False
         lists_it = new.home.id in matcher.new_roles.listings and was.id not in matcher.old_roles.listings
         return was is not old.home and (is_gone or lists_it)
+
+
+class _PageLinks:
+    """Tells the links of a page from those of its site's template."""
+
+    def __init__(self, site: ComparedSite, roles: PageRoles) -> None:
+        self._site, self._roles = site, roles
+
+    def has_own(self, page: ComparedPage) -> bool:
+        """Tells whether it links to another URL more often than the template does."""
+        own = self._links(page.id) - self._template
+        return any(urls.without_fragment(url) != page.url for url in own)
+
+    @cached_property
+    def _template(self) -> Counter[str]:
+        pages = [page for page in self._roles.own_texts() if self._site.pages[page].is_read]
+        sample = [self._links(page) for page in pages[:: len(pages) // _TEMPLATE_SAMPLE + 1]]
+        return reduce(and_, sample) if len(sample) > 1 else Counter()
+
+    def _links(self, page_id: int) -> Counter[str]:
+        found = self._site.run.references(page_id)
+        return Counter(each.resolved_url for each in found if each.type == "link" and each.resolved_url)
 
 
 def _media_type(outcome: Outcome) -> str:
