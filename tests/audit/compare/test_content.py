@@ -110,6 +110,12 @@ def test_a_listing_that_lost_every_entry_is_a_soft_404(tmp_path):
     assert faults(compare_builds(tmp_path, old, with_menu(new))) == {"/tag/none/": "soft-404"}
 
 
+def test_the_home_page_s_text_under_a_page_s_own_heading_is_a_soft_404(tmp_path):
+    new = {"/": post("Home", essay("Welcome"), theme="New")}
+    new |= {"/a/": post("a", essay("Home"), theme="New"), "/b/": post("b", essay("Welcome"), theme="New")}
+    assert faults(compare_builds(tmp_path, OLD, NEW | new)) == {"/a/": "soft-404", "/b/": "soft-404"}
+
+
 def test_a_query_that_the_new_site_ignores_gives_the_home_page(serve):
     home = post("Home", links=["/?p=12", "/?from=menu", "/a/"])
     old = serve({"/": home, "/?from=menu": home, "/?p=12": post("Twelve"), "/a/": OLD["/a/"]})

@@ -126,3 +126,14 @@ def test_a_table_of_contents_counts_as_linking_but_a_skip_link_does_not(tmp_path
     old["/a/"] = post("a", ['<a href="#wiring">Wiring</a><h2 id="wiring">Wiring</h2>', *essay("a")], head=skip)
     result = compare_builds(tmp_path, old, with_heads("New", dict.fromkeys("abcdefgh", "")))
     assert [(each.kind, local(each.url)) for each in result.findings] == [("anchor-lost", "/a/#wiring")]
+
+
+def test_a_theme_s_own_structured_data_does_not_replace_a_page_s(tmp_path):
+    def typed(**types):
+        return {
+            name: f'<script type="application/ld+json">{{"@type": "{each}"}}</script>' for name, each in types.items()
+        }
+
+    old = with_heads("Old", typed(a="Recipe", b="Article", c="WebPage"))
+    new = with_heads("New", typed(a="WebSite", b="BlogPosting", c="WebSite"))
+    assert places(compare_builds(tmp_path, old, new), "metadata-lost") == [["/a/"]]

@@ -13,7 +13,7 @@ from link_harvest.audit.compare.old_urls import OldUrl
 from link_harvest.audit.compare.roles import first_page
 from link_harvest.audit.compare.side import ComparedPage, succeeded
 from link_harvest.audit.compare.similarity import Overlap
-from link_harvest.audit.compare.soft404 import ALIKE, Soft404Finder
+from link_harvest.audit.compare.soft404 import ALIKE, HOME_TEXT, Soft404Finder
 
 _HALF = 0.5
 _TRACE = 0.2  # a page that keeps less of its text than this has lost it
@@ -78,7 +78,10 @@ class ContentJudge:
         if kept < _HALF or overlap.before < _LEAST_TEXT or now.id in matcher.new_roles.listings:
             stand_in = self._soft_404s.stand_in(entry, was, now, moved=redirected)
         if not stand_in and was is not self._old.home:
-            if rival := (None if is_listing else self._rival(was, now, kept)) or self._namesake(was, now, kept):
+            rival = (None if is_listing else self._rival(was, now, kept)) or self._namesake(was, now, kept)
+            if rival and rival is self._old.home and not moved:
+                stand_in = HOME_TEXT
+            elif rival:
                 other_page = f"the text of the old {_path(rival)}, and not its own"
             elif not is_same_page:
                 other_page = self._misdirection(was, now)

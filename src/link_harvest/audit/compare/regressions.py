@@ -25,6 +25,9 @@ from link_harvest.model.findings import CompareKind, Place, SiteFinding
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.text.words import counted
 
+# The types of structured data, and the `hreflang`, that a theme may give to every page.
+_GENERIC_VALUES = frozenset({"WebSite", "WebPage", "Organization", "Person", "BreadcrumbList", "x-default"})
+
 
 class MovedPage(msgspec.Struct, frozen=True, gc=False):
     """An old page, and what it has become."""
@@ -174,13 +177,14 @@ class Regressions:
             yield "the description is gone"
         if before.h1 and not after.h1:
             yield "the h1 is gone"
-        # One type or language in place of another is a choice, not a loss.
+        # One type or language in place of another is a choice, not a loss, unless it is one that any page has.
         for name, old, new in (
             ("hreflang", before.hreflang, after.hreflang),
             ("structured data", before.structured_data, after.structured_data),
         ):
-            if set(new) < set(old):
-                yield f"{name} is gone ({', '.join(value for value in old if value not in new)})"
+            gone, added = set(old) - set(new), set(new) - set(old)
+            if gone and (not added or (added <= _GENERIC_VALUES and not gone <= _GENERIC_VALUES)):
+                yield f"{name} is gone ({', '.join(sorted(gone))})"
         if "nofollow" in now.robots and "nofollow" not in was.robots and "noindex" not in now.robots:
             yield "`nofollow` was added"
 

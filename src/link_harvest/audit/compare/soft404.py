@@ -22,6 +22,7 @@ _NO_FILE, _NOT_FOUND_PAGE = "a web page, where the old site had a file", "a page
 _FILLER, _HOME = "filler in place of its text", "the home page, since the query is ignored"
 _EMPTY = "hardly any text, and none of what it had"
 _NO_ENTRIES = "a listing with no entries"
+HOME_TEXT = "the home page's text in place of its own"
 ALIKE = "the same text as other pages that lost their own"
 # These hold even if a script would have added to the page.
 CERTAIN = (_NO_FILE, _NOT_FOUND_PAGE, _FILLER, _HOME)
@@ -71,7 +72,7 @@ class Soft404Finder:
         own_before, own_after = _without(before, self._old_home), _without(after, self._new_home | before)
         is_gone = before != after and _length(_without(own_before, after)) >= _length(own_before) * _LOST_SHARE
         if was and self._shows_home(was, now, own_before, after, is_gone=is_gone):
-            return _HOME if new.is_home(now.url) else "the home page's text in place of its own"
+            return _HOME if new.is_home(now.url) else HOME_TEXT
         if not is_gone or new.is_home(now.url):
             return None
         if _says_not_found(now, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
@@ -93,8 +94,19 @@ class Soft404Finder:
         before = self._matcher.old.profile(was.id)
         # An empty page still has its heading and its byline.
         frame = len((before.h1 or was.title or "").split()) + _BYLINE_WORDS
-        is_bare = overlap.kept < frame < overlap.lost and overlap.gained < _STUB_WORDS
-        return _EMPTY if is_bare and not self._keeps_a_paragraph(was, now, len(before.h1 or "")) else None
+        if not overlap.kept < frame < overlap.lost or self._keeps_a_paragraph(was, now, len(before.h1 or "")):
+            return None
+        if overlap.gained < _STUB_WORDS:
+            return _EMPTY
+        return HOME_TEXT if self._repeats_home(now) else None
+
+    def _repeats_home(self, now: ComparedPage) -> bool:
+        """Tells whether it and NEW's home page differ in no more than a heading."""
+        new = self._matcher.new
+        if now is new.home:
+            return False
+        blocks, home = new.blocks(now.id), self._new_home
+        return max(_length(_without(blocks, home)), _length(_without(home, blocks))) < _STUB_CHARACTERS
 
     def empty_listing(self, was: ComparedPage, now: ComparedPage, overlap: Overlap) -> str | None:
         """Judges a listing by its links, since its teasers may rightly change or go."""
