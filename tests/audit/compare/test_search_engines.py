@@ -111,8 +111,8 @@ def test_what_a_template_lost_is_one_finding(tmp_path):
 
 
 def test_an_anchor_is_lost_only_if_the_old_site_linked_to_it_and_it_was_there(tmp_path):
-    parts = "".join(f'<h2 id="{name}">Part</h2>' for name in ("setup", "kept", "unlinked", "fn1"))
-    old = {"/a/": post("a", [*essay("a"), parts, '<a href="#fn1">[1]</a>'])}
+    parts = "".join(f'<h2 id="{name}">Part</h2>' for name in ("setup", "kept", "unlinked", "fn", "comment-4"))
+    old = {"/a/": post("a", [*essay("a"), parts, '<a href="#fn">[1]</a> <a href="#comment-4">4 May</a>'])}
     old["/b/"] = post("b", links=["/a/#setup", "/a/#kept", "/a/#never"])
     new = {"/moved/": post("a", [*essay("a"), '<a name="kept"></a>'], theme="New"), "/b/": post("b", theme="New")}
     result = compare_builds(tmp_path, old, new | {"/_redirects": "/a/ /moved/"})

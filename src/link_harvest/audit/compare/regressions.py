@@ -235,8 +235,7 @@ class Regressions:
                     page_ids[url] = roles.original(page).id if (page := old.page_at(url)) else 0
                 if page_ids[url] not in (0, own_id):
                     add(page_ids[url], fragment)
-                # A footnote's number or a back arrow has no letter, and nobody shares such a link.
-                elif page_ids[url] == source.id and any(map(str.isalpha, link.anchor or "")):
+                elif page_ids[url] == source.id and _names_a_section(link.anchor or "", fragment):
                     self_linked[fragment].append(own_id)
         # What most pages link to in themselves is the template's, such as "Skip to content".
         most = max(2, len(roles.own_texts()) // 2)
@@ -244,6 +243,11 @@ class Regressions:
             for page_id in pages if len(set(pages)) <= most else ():
                 add(page_id, fragment)
         return linked
+
+
+def _names_a_section(text: str, fragment: str) -> bool:
+    """Tells an entry in a table of contents from a footnote's mark or a permalink such as `#comment-41`."""
+    return any(map(str.isalpha, text)) and not unquote(fragment)[-1].isdigit()
 
 
 def finding_of(group: PageGroup, new: RunContext) -> SiteFinding:
