@@ -92,7 +92,8 @@ class _PageReader:
             records[index].anchor = resource_anchor(elements[index])
         layout = None
         if self._explainer:
-            self._facts = replace(self._facts, load_more=self._explainer.find_load_more())
+            if not options.for_run:  # only `extract` reports it
+                self._facts = replace(self._facts, load_more=self._explainer.find_load_more())
             layout = self._lay_out(self._explainer.elements_to_locate([elements[index] for index in resources]))
             self._explainer.explain(layout)
         elif options.stage == "text" or not self._read_without_layout():
