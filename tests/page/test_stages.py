@@ -27,7 +27,7 @@ def assert_stages_agree(page):
     expected = [replace(record, **EXPLANATION) for record in full.occurrences]
     assert references.occurrences == text.occurrences == expected, page
     assert references.fragment_ids == text.fragment_ids == full.fragment_ids
-    assert (text.facts, text.blocks) == (replace(full.facts, load_more=None), full.blocks), page
+    assert (text.facts, text.blocks) == (full.facts, full.blocks), page
     if full.facts.text_length <= SHORT_PAGE_CHARS:
         assert (references.facts, references.blocks) == (text.facts, text.blocks), page
     else:

@@ -22,4 +22,4 @@ ITEMS = "<ul>" + "<li><a href=post>A post</a></li>" * 3 + "</ul>"
     ids=range(10),
 )
 def test_controls(markup, selector):
-    assert read(markup).facts.load_more == selector
+    assert read(markup, for_run=False).facts.load_more == selector
