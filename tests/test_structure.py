@@ -14,6 +14,10 @@ def test_a_class_name_means_one_thing():
     assert [name for name, count in names.items() if count > 1] == []
 
 
+def test_every_module_has_a_docstring():
+    assert [file for file, tree in TREES.items() if not ast.get_docstring(tree)] == []
+
+
 def test_only_the_store_queries_a_run():
     def is_query(node):
         return (

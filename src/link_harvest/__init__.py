@@ -1,4 +1,4 @@
-"""Which links a page or a site has, why each is there, where each leads, and what a release broke."""
+"""Tells which links a page or a site has, why each is there, where each leads, and what a release broke."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,3 +1,5 @@
+"""Runs the command as `python -m link_harvest`."""
+
 import sys
 
 from link_harvest.cli import main

@@ -10,6 +10,8 @@ from link_harvest.text.files import decode
 
 
 class InputFormat(NamedTuple):
+    """A row of `INPUT_FORMATS`."""
+
     name: str
     extensions: tuple[str, ...]  # in lower case
     media_types: tuple[str, ...]  # a folder serves the format as the first

@@ -119,8 +119,8 @@ def fetch_key(url: str, drop_params: Iterable[str] = ()) -> tuple[str, tuple[str
         globs += _SESSION_PARAMETERS
     if not globs:
         return key, tuple(steps)
-    address, mark, query = key.partition("?")
-    address, found = _SESSION_PATH_PARAMETER.subn("", address)
+    base, mark, query = key.partition("?")
+    base, found = _SESSION_PATH_PARAMETER.subn("", base)
     if found:
         steps.append("drop-param:jsessionid")
     kept = []
@@ -130,15 +130,15 @@ def fetch_key(url: str, drop_params: Iterable[str] = ()) -> tuple[str, tuple[str
             steps.append(f"drop-param:{name}")
         else:
             kept.append(pair)
-    return (f"{address}?{'&'.join(kept)}" if kept else address), tuple(dict.fromkeys(steps))
+    return (f"{base}?{'&'.join(kept)}" if kept else base), tuple(dict.fromkeys(steps))
 
 
 def display_form(url: str, *, keep_trailing_slash: bool = False) -> str:
     """The form in the `links` view. Never request it: `/about` for `/about/` invents a redirect."""
     if keep_trailing_slash:
         return url
-    address, mark, route = url.partition("#")
-    address, question, query = address.partition("?")
-    if address.endswith("/") and address.count("/") > 3:
-        address = address[:-1]
-    return address + question + query + mark + route
+    base, mark, route = url.partition("#")
+    base, question, query = base.partition("?")
+    if base.endswith("/") and base.count("/") > 3:
+        base = base[:-1]
+    return base + question + query + mark + route

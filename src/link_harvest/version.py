@@ -1,1 +1,3 @@
+"""Holds the package's version."""
+
 VERSION = "0.1.0"

@@ -1,1 +1,1 @@
-"""Judges runs: one by itself for `check`, and two for `compare`."""
+"""Judges runs: one by itself for `check`, and two for `compare`. `fix/` corrects the sources."""

@@ -8,6 +8,8 @@ GRACE_SECONDS = 1.0
 
 
 class StopDeadline:
+    """Gives judging a short grace period once the job is interrupted."""
+
     def __init__(self, interrupted: Callable[[], bool]) -> None:
         self.cut_short = False  # some work was left undone
         self.is_interrupted = interrupted

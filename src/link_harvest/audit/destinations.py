@@ -31,6 +31,8 @@ _ERROR_MESSAGES = {
 
 
 class Classification(NamedTuple):
+    """The class of a response, with its cause."""
+
     state: Literal["good", "bad", "unknown"]
     cause: Literal[
         "ok", "hidden", "skipped", "challenge", "unauthorized", "throttled", "certificate-chain",
@@ -43,7 +45,7 @@ class Classification(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """What a link to the URL should be reported as."""
+    """The finding that a link to the URL gets."""
 
     kind: FindingKind
     message: str

@@ -1,1 +1,1 @@
-"""Runs `extract` and `resources`, from the inputs to the results."""
+"""Runs `extract`, `citations`, `resources` and `review`, from the inputs to the results."""

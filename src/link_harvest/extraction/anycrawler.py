@@ -58,6 +58,8 @@ class _ApiResponse(msgspec.Struct):
 
 
 class AnyCrawler:
+    """A client of the AnyCrawler API, with retries."""
+
     def __init__(self, fetcher: Fetcher, base_url: str, key: str | None) -> None:
         """The fetcher must hold none of the user's credentials: they are for the user's sites."""
         self._fetcher = fetcher
@@ -170,6 +172,8 @@ def _sum(first: float | None, second: float | None) -> float | None:
 
 
 class ProviderReader:
+    """Reads a page through AnyCrawler, and has it rendered there if that is needed."""
+
     def __init__(
         self, session: Environment, options: ClientOptions, scheduler: ParseScheduler, service_url: str
     ) -> None:

@@ -32,6 +32,8 @@ _NO_PAGE = PageFinding(
 
 
 class ArchiveJobs:
+    """Makes the jobs that read one WARC archive."""
+
     def __init__(self, scheduler: ParseScheduler, name: str) -> None:
         self._scheduler = scheduler
         self._name = name

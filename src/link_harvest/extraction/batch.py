@@ -28,12 +28,14 @@ log = logging.getLogger(__name__)
 
 
 _CONCURRENT_URLS = 32
-# Small files go to a worker together, since a trip there costs as much as reading one.
+# Small files go to a worker together, since sending a job costs as much as reading one.
 _GROUP_FILES = 32
 _GROUP_BYTES = 1 << 19
 
 
 class Batch:
+    """Reads the inputs of one call, and yields their results in order."""
+
     def __init__(
         self,
         session: Environment,
@@ -158,6 +160,8 @@ def _grouped(sources: Iterable[Opened], most: int) -> Iterator[Opened | list[Fil
 
 
 class Fetchers:
+    """Keeps a fetcher for each origin that the user named, and one for local pages."""
+
     def __init__(self, session: Environment, options: ClientOptions, local_urls: list[str]) -> None:
         """`local_urls` are those that the user gave for local pages, resolved."""
         self._session = session

@@ -16,6 +16,8 @@ _RECORD_KINDS = ("link-invalid", "record-incomplete", "duplicate-destination")
 
 
 class CitationListing(msgspec.Struct, frozen=True):
+    """The page processor of `citations`."""
+
     extraction: LinkExtraction
     external_only: bool
     query: str | None

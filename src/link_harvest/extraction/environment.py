@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Environment(Protocol):
+    """The part of the client's session that extraction uses."""
+
     confined: bool
 
     def require_files(self, name: object) -> None: ...

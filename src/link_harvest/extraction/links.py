@@ -19,6 +19,8 @@ from link_harvest.text.words import counted
 
 
 class LinkExtraction(msgspec.Struct, frozen=True):
+    """The page processor of `extract`."""
+
     reader: PageReader
     policies: Policies
     contract: Contract | None

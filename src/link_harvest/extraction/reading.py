@@ -33,18 +33,22 @@ _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
 
 
 class PageOutcome(msgspec.Struct, Generic[Result_co], frozen=True):
+    """A page's result, with the facts that decide whether to render it."""
+
     result: Result_co
     render_reason: RenderReason | None = None  # why a browser might show more
     scripted: bool = False
 
 
 class PageProcessor(Protocol[Result_co]):
-    """Turns a page into one job's result. It travels to workers, so it holds no secret."""
+    """Turns a page into one job's result. It is sent to workers, so it holds no secret."""
 
     def __call__(self, retrieved: Retrieved, /) -> PageOutcome[Result_co]: ...
 
 
 class PageReader(msgspec.Struct, frozen=True):
+    """Chooses a retrieved page's format, and runs the extractor on it."""
+
     options: ParseOptions
     input_format: str | None
     encoding: str | None = None  # of files and bytes

@@ -18,6 +18,8 @@ Titles = dict[tuple[str, str], str]
 
 
 class PageResources(msgspec.Struct, frozen=True):
+    """The resources of one page, or the reason why it has none."""
+
     page: Page
     titles: Titles
     failure: PageFinding | None = None  # there was no page to read
@@ -25,6 +27,8 @@ class PageResources(msgspec.Struct, frozen=True):
 
 
 class ResourceListing(msgspec.Struct, frozen=True):
+    """The page processor of `resources`."""
+
     reader: PageReader
     types: frozenset[str]
     content_links: bool

@@ -35,6 +35,8 @@ CHALLENGE_ACTION = (
 
 
 class Retrieved(msgspec.Struct, frozen=True):
+    """A page's bytes and metadata before parsing."""
+
     page: Page
     source_url: str | None = None
     body: bytes | str = b""

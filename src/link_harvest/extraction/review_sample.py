@@ -27,12 +27,16 @@ _UNITS: tuple[ContextUnit, ...] = get_args(ContextUnit)
 
 
 class SampledLink(msgspec.Struct, frozen=True):
+    """A candidate for the review sheet, with its context in each unit."""
+
     rank: bytes
     record: LinkRecord  # in the unit `auto`, whose kind of context is part of the stratum
     by_unit: dict[ContextUnit, Occurrence]
 
 
 class SampledPage(msgspec.Struct, frozen=True):
+    """One page's candidates for the review sheet."""
+
     page: Page
     links: list[SampledLink]
     failure: PageFinding | None = None  # there was no page, or it was not the content

@@ -21,6 +21,8 @@ Job = Callable[[], Coroutine[Any, Any, PageOutcomes]]
 
 
 class ParseTask(msgspec.Struct, frozen=True):
+    """The work that is done on each page, in a form that can be sent to a worker."""
+
     processor: PageProcessor[Any]
     pack: Callable[[Any], Any] | None  # turns a result into what is sent back
     max_bytes: int
@@ -75,6 +77,8 @@ def process_slice(task: ParseTask, source: FileSource, start: int, end: int, exa
 
 
 class ParseScheduler:
+    """Runs a `ParseTask` on pages, in this process or in workers."""
+
     def __init__(self, parsers: Parsers | None, task: ParseTask) -> None:
         """With no `parsers` the task runs in this process, as one must that holds the caller's own function."""
         self.task = task

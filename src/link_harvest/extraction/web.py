@@ -32,6 +32,8 @@ _SNIFF_BYTES = 1024
 
 
 class WebReader:
+    """Reads a page from its URL, with the browser if that is needed."""
+
     def __init__(self, session: Environment, options: ReadingOptions, scheduler: ParseScheduler) -> None:
         self._session = session
         self._options = options

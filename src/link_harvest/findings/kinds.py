@@ -1,11 +1,13 @@
 """Lists the kinds of finding, each with its default severity, its meaning and the usual fix."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from link_harvest.model.findings import FindingKind, Severity
 
 
 class KindInfo(NamedTuple):
+    """A row of `KINDS`."""
+
     severity: Severity
     meaning: str
     help: str
@@ -76,3 +78,5 @@ KINDS: dict[FindingKind, KindInfo] = {
     "empty-anchor": KindInfo("notice", "The link has no text, alt text or label.", "Give it text or an aria-label."),
     "orphan-page": KindInfo("notice", "No page links to this one.", "Link to the page, or remove it."),
 }
+KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
+SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(get_args(Severity))}

@@ -12,6 +12,8 @@ from link_harvest.options.checking import JudgeOptions, parse_severity
 
 
 class FindingSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """The options that silence findings, change their severity or limit their places."""
+
     ignore: Sequence[str] = ()
     ignore_url: Sequence[re.Pattern[str]] = ()
     severity: Mapping[str, Severity] = {}

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby
 from operator import eq, itemgetter
-from typing import NamedTuple, get_args, overload
+from typing import NamedTuple, overload
 
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.findings.kinds import KINDS
+from link_harvest.findings.kinds import KIND_RANKS, SEVERITY_RANKS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import CheckSummary, FindingKind, Place, Problem, Severity, SiteFinding
 from link_harvest.store.database import explained_errors, temporary_connection
@@ -21,8 +21,6 @@ CREATE TABLE findings (id INTEGER PRIMARY KEY, finding BLOB);
 CREATE TABLE links (document_id INTEGER, link_index INTEGER, finding_id INTEGER, is_listed INTEGER);
 CREATE TABLE places (finding_id INTEGER, place BLOB);
 """
-_KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
-_SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(get_args(Severity))}
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_finding = msgspec.msgpack.Decoder(SiteFinding).decode
@@ -157,7 +155,7 @@ class FindingStore(Sequence[SiteFinding]):
                 problems.add(problem)
                 entry.known = problem in known
             counts["known" if entry.known else entry.severity] += 1
-            ranked.append((entry.known, _SEVERITY_RANKS[entry.severity], _KIND_RANKS[kind], -entry.places, url, entry))
+            ranked.append((entry.known, SEVERITY_RANKS[entry.severity], KIND_RANKS[kind], -entry.places, url, entry))
         self._order = [rank[-1] for rank in sorted(ranked)]
         self._entries = {}
         return CheckSummary(counts["error"], counts["warning"], counts["notice"], counts["known"]), problems

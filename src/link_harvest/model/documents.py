@@ -1,4 +1,4 @@
-"""The extractor's input options and its output."""
+"""Defines the extractor's input options and its output."""
 
 from typing import Literal
 
@@ -65,7 +65,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Document(msgspec.Struct, frozen=True):
-    """What the extractor read from one document."""
+    """The records and facts that the extractor read from one document."""
 
     facts: PageFacts
     occurrences: list[Occurrence]  # in document order

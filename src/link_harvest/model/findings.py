@@ -101,7 +101,7 @@ class CheckSummary(Value, frozen=True):
 
 
 class CheckCoverage(Coverage, frozen=True):
-    """How much of the site was read, and how much of it went unchecked."""
+    """The coverage of a check: how much of the site was read, and how much went unchecked."""
 
     unchecked: int  # URLs that the site names and that were not requested, for whatever reason
     unchecked_external: int  # those of them that are on other hosts

@@ -155,7 +155,7 @@ class ExtractResult(Value, frozen=True):
 
 
 class Contract(Value, frozen=True, kw_only=True):
-    """What the kept records must hold for the result to be `ok`."""
+    """The conditions that the kept records must meet for the result to be `ok`."""
 
     expect_anchor: Sequence[str] = ()  # part of an anchor, in any case
     expect_url: Sequence[str] = ()  # a regular expression, searched for in the resolved URL

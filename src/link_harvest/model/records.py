@@ -1,4 +1,4 @@
-"""Link records: each occurrence of a link on a page."""
+"""Defines link records, one for each occurrence of a link on a page."""
 
 from collections.abc import Callable
 from typing import Literal, Self, get_args
@@ -18,7 +18,7 @@ LINK_TYPES: tuple[LinkType, ...] = get_args(LinkType)
 
 
 class Rejection(Value, frozen=True, omit_defaults=True):
-    """Why a policy rejected a record. `detail` narrows the reason where the policy can."""
+    """A policy's reason for rejecting a record. `detail` narrows it where the policy can."""
 
     policy: str
     reason: str

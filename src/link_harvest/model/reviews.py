@@ -1,4 +1,4 @@
-"""The rows of a review sheet, and the scores of a sheet that was filled in. docs/review.md defines each field."""
+"""Defines the rows of a review sheet, and the scores of one that was filled in. See docs/review.md."""
 
 from link_harvest.model.base import Value
 from link_harvest.model.records import ContextKind, ContextUnit, Region
@@ -22,7 +22,7 @@ class ReviewRow(Value, frozen=True):
 
 
 class ReviewRate(Value, frozen=True):
-    """How often something held: `count` of the `total` rows that say yes or no. `rate` is None if none does."""
+    """A rate of yes: `count` of the `total` rows that say yes or no. `rate` is None if none does."""
 
     count: int
     total: int

@@ -1,4 +1,4 @@
-"""How a documentation source file is read, and what a run stores about it. docs/sources.md has the rules."""
+"""Defines the dialects of source files, and the facts that a run stores about one. See docs/sources.md."""
 
 from typing import Literal, get_args
 

@@ -26,11 +26,6 @@ def parse_severity(text: str) -> tuple[str, Severity]:
     return kind, cast(Severity, level)
 
 
-def _host_glob(text: str) -> None:
-    if not text or any(mark in text for mark in "/#@\\ ,"):
-        raise ValueError("not a host. Write example.com, example.com:8080 or *.example.com, with no scheme or path")
-
-
 class JudgeOptions(TypedDict, total=False):
     """The options that shape the judgement and not the run, and so also apply to a run file."""
 
@@ -48,7 +43,7 @@ class JudgeOptions(TypedDict, total=False):
     ]
     forbid_host: Annotated[
         Sequence[str],
-        Option((), "An old or staging host that no link may name.", "GLOB", check=_host_glob, tuning=True),
+        Option((), "An old or staging host that no link may name.", "GLOB", check=checks.host_glob, tuning=True),
     ]
     max_occurrences: Annotated[
         int, Option(20, "Most places to list for one finding; 0 lists all.", "N", minimum=0, tuning=True)
@@ -60,11 +55,13 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
 
     external: Annotated[bool, Option(False, "Also request the URLs on every other host.")]
     also_host: Annotated[
-        Sequence[str], Option((), "Also request the URLs on this host, such as a CDN.", "GLOB", check=_host_glob)
+        Sequence[str], Option((), "Also request the URLs on this host, such as a CDN.", "GLOB", check=checks.host_glob)
     ]
     alias: Annotated[
         Sequence[str],
-        Option((), "Take this host's URLs as the site's own (production's, on staging).", "HOST", check=_host_glob),
+        Option(
+            (), "Take this host's URLs as the site's own (production's, on staging).", "HOST", check=checks.host_glob
+        ),
     ]
     generator: Annotated[
         GeneratorName | None,

@@ -11,6 +11,8 @@ from link_harvest.options.shared import ClientOptions
 
 
 class PrintOptions(TypedDict, total=False):
+    """The options that say where and how a command prints."""
+
     output: Annotated[str, Option("json", "The format to print.")]
     out_file: Annotated[
         FilePath | None, Option(None, "Write here, whole or not at all, instead of to stdout.", "FILE", local=True)
@@ -19,6 +21,8 @@ class PrintOptions(TypedDict, total=False):
 
 
 class Command(msgspec.Struct, frozen=True):
+    """A command's name, options and output formats."""
+
     name: str
     keywords: type  # the TypedDict of the job's Python call
     outputs: tuple[str, ...] = ()  # the first is the default; a command with none prints no result

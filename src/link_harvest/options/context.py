@@ -1,4 +1,4 @@
-"""The options that choose each record's context."""
+"""Declares the options that choose each record's context."""
 
 from typing import Annotated, TypedDict
 
@@ -8,10 +8,14 @@ from link_harvest.options.declaration import Option
 
 
 class ContextBoundOptions(TypedDict, total=False):
+    """The option that limits a context's length."""
+
     context_chars: Annotated[int, Option(MAX_CONTEXT_CHARS, "Most characters in a context.", "N", minimum=1)]
 
 
 class ContextOptions(ContextBoundOptions, total=False):
+    """The options that choose a context's unit and length."""
+
     context: Annotated[ContextUnit, Option("auto", "The unit of text that each record has as its context.")]
 
 

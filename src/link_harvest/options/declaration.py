@@ -13,6 +13,8 @@ Kind = Literal["switch", "integer", "number", "text", "path", "list", "switch-or
 
 
 class Option(msgspec.Struct, frozen=True):
+    """An option's default, help and checks. It annotates a field of an options group."""
+
     default: Any
     help: str
     metavar: str | None = None

@@ -73,6 +73,8 @@ def verifies(options: Mapping[str, object]) -> bool:
 
 
 class ReadingOptions(ClientOptions, total=False):
+    """The options of every job that reads single pages."""
+
     base_url: Annotated[
         str | None,
         Option(
@@ -90,6 +92,8 @@ class ReadingOptions(ClientOptions, total=False):
 
 
 class LocalUrlOptions(TypedDict, total=False):
+    """The options for inputs that have no URL or charset of their own."""
+
     url: Annotated[
         str | None,
         Option(None, "The URL of a file, or of a folder's root.", "URL", check=checks.web_url, gets_keys=True),
@@ -103,6 +107,8 @@ class LocalUrlOptions(TypedDict, total=False):
 
 
 class ListOptions(TypedDict, total=False):
+    """The option that names a file of more inputs."""
+
     input_list: Annotated[
         FilePath | None, Option(None, "A file with more inputs, one a line.", "FILE", local=True, gets_keys=True)
     ]
@@ -201,4 +207,6 @@ class ResourceOptions(ResourceUrlOptions, LocalUrlOptions, total=False):
 
 
 class ResourceCommandOptions(ResourceOptions, ListOptions, total=False):
+    """The options of the `resources` command."""
+
     group: Annotated[bool, Option(False, "Group the entries by type.")]

@@ -119,7 +119,7 @@ def _check(field: Field, item: object) -> None:
 
 
 def _refusal(field: Field, value: object, problem: str) -> UsageError:
-    # An address may carry user:password@, so it is as little to be echoed as a declared secret.
+    # A URL may carry user:password@, so it is as little to be echoed as a declared secret.
     hidden = field.option.secret or "@" in str(value)
     return UsageError(f"{field.flag}{'' if hidden else f' {value!r}'}: {problem}.")
 

@@ -1,4 +1,4 @@
-"""The options of `review`."""
+"""Declares the options of `review`."""
 
 from typing import Annotated
 
@@ -16,6 +16,8 @@ class ReviewOptions(ReadingOptions, PolicyOptions, LocalUrlOptions, ListOptions,
 
 
 class ReviewCommandOptions(ReviewOptions, total=False):
+    """The options of the `review` command."""
+
     score: Annotated[
         FilePath | None, Option(None, "Score this filled-in sheet instead of writing one.", "FILE", local=True)
     ]

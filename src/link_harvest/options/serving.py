@@ -7,7 +7,7 @@ from link_harvest.options.command import Command
 from link_harvest.options.declaration import Option
 from link_harvest.options.shared import ClientOptions
 
-# Credentials are not among these: they would go to whatever address a caller names.
+# Credentials are not among these: they would go to whatever URL a caller names.
 SESSION_OPTIONS = ("allow_host", "user_agent", "browser_path", "max_page_bytes", "max_page_links", "workers", "cluster")
 
 
@@ -17,6 +17,8 @@ def _address(text: str) -> None:
 
 
 class ServiceOptions(TypedDict, total=False):
+    """The limits that `serve` and `mcp` share."""
+
     max_pages: Annotated[int, Option(WHOLE_SITE_PAGES, "Most URLs that a caller's job may request.", "N", minimum=1)]
     max_jobs: Annotated[int, Option(4, "Most crawls, checks and comparisons that run at once.", "N", minimum=1)]
     max_waiting: Annotated[int, Option(100, "Most jobs that wait for their turn; more are refused.", "N", minimum=0)]
@@ -28,6 +30,8 @@ class ServiceOptions(TypedDict, total=False):
 
 
 class ListeningOptions(ServiceOptions, total=False):
+    """The options of `serve`."""
+
     host: Annotated[
         str, Option("127.0.0.1", "Where to listen; off loopback, set LINK_HARVEST_TOKEN.", "ADDRESS", check=_address)
     ]
@@ -35,9 +39,11 @@ class ListeningOptions(ServiceOptions, total=False):
 
 
 class AgentOptions(ServiceOptions, total=False):
+    """The options of `mcp`."""
+
     patience: Annotated[
         float,
-        Option(45, "Answer a call after this long, with a cursor if its job still runs.", "SECONDS", minimum=0.1),
+        Option(45, "Respond to a call after this long, with a cursor if its job still runs.", "SECONDS", minimum=0.1),
     ]
 
 

@@ -19,6 +19,8 @@ _LONGEST_TEXT = 2000
 
 
 class CitationPrinter(ResultPrinter[CitationsResult], frozen=True):
+    """Prints one page's citations."""
+
     def columns(self) -> tuple[str, ...]:
         return (*_COLUMNS, *(_VERIFY_COLUMNS if self.verified else ()), *_PAGE_COLUMNS)
 

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class OutputFormat(NamedTuple):
+    """A row of `OUTPUT_FORMATS`."""
+
     media_type: str
     # `module:function`, imported on first use. It turns the `ReportData` of `check` or `compare` into bytes.
     report_writer: str | None = None

@@ -70,6 +70,8 @@ class ResultPrinter(msgspec.Struct, Generic[Result], frozen=True):
 
 
 class PagePrinter(ResultPrinter[ExtractResult], frozen=True):
+    """Prints one page's records."""
+
     def columns(self) -> tuple[str, ...]:
         return (*RECORD_COLUMNS, *_PAGE_COLUMNS, *ADDED_COLUMNS, *(_VERIFY_COLUMNS if self.verified else ()))
 

@@ -57,6 +57,8 @@ def temporary_connection() -> sqlite3.Connection:
 
 
 class Database:
+    """The SQLite connection to a run, temporary or in a run file."""
+
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self.sql = connection
         self.path = path

@@ -79,6 +79,8 @@ def is_archive(source: FileSource) -> bool:
 
 
 class PipedArchive(msgspec.Struct, frozen=True):
+    """A WARC archive that came through a pipe."""
+
     name: str
     file: IO[bytes]  # a temporary copy, since going on after damage takes a step back; closing it deletes it
 

@@ -25,11 +25,15 @@ _PATH_SAFE = "/!$&'()*+,:;=@[]"
 
 
 class WebSource(msgspec.Struct, frozen=True):
+    """An input that is a URL."""
+
     name: str  # as the user wrote it, less any credentials
     url: str | None  # resolved, with its credentials; None if it is malformed
 
 
 class FileSource(msgspec.Struct, frozen=True):
+    """An input that is a file."""
+
     name: str
     path: str  # absolute, so that it means the same to a worker
     url: str | None = None  # the URL that the user gave it
@@ -39,6 +43,8 @@ class FileSource(msgspec.Struct, frozen=True):
 
 
 class FolderSource(msgspec.Struct, frozen=True):
+    """An input that is a folder."""
+
     name: str
     path: str
     url: str | None

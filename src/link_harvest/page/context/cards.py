@@ -18,6 +18,8 @@ _DASHES = ("—", "–", "―", "- ", "-- ", "~")
 
 
 class CardFinder:
+    """Finds the card around a box of one page."""
+
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._around: dict[Box, Box | None] = {}

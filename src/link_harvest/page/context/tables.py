@@ -13,6 +13,8 @@ _MAX_COLUMNS = 200  # later ones get no label
 
 
 class TableRow(NamedTuple):
+    """A table row as one line of text."""
+
     text: str
     shifts: dict[Box, int]  # for each cell, what turns an offset in the page's text into one in the row's
 

@@ -20,7 +20,7 @@ SCALE = 128  # stored integers for one unit of log-odds
 
 
 class Features(msgspec.Struct):
-    """What the model reads of a page, a block or a link. Each set of words becomes a number: the sum of its weights."""
+    """The model's input for a page, a block or a link. Each set of words becomes a number: the sum of its weights."""
 
     numbers: dict[str, float]
     words: Mapping[str, Collection[str]] = {}

@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from link_harvest.page.pdf.lines import Span
-from link_harvest.page.pdf.notes import Notes, label_of
+from link_harvest.page.pdf.notes import NoteIndex, label_of
 from link_harvest.page.pdf.paragraphs import Paragraph
 
 # Old TeX fonts have their ligatures at these codes, and name no character for them.
@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 def write_html(paragraphs: list[Paragraph]) -> tuple[str, list[tuple[Span, Paragraph]]]:
     """Returns the HTML, and what each of its `a` elements stands for."""
-    notes = Notes(paragraphs)
+    notes = NoteIndex(paragraphs)
     marks = {span: notes.cited_by(span, each.text) for each in paragraphs for span in each.spans}
     note_ids = {note: number for number, note in enumerate(filter(None, marks.values()))}
     parts, links = ["<!doctype html><main>"], []

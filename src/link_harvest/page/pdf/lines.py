@@ -31,7 +31,7 @@ _LOCK = threading.Lock()  # PDFium is not thread-safe, even for different docume
 
 
 class Position(msgspec.Struct, frozen=True):
-    """Where a link within the document leads."""
+    """The target of a link within the document."""
 
     page: int
     y: float
@@ -63,6 +63,8 @@ class Line(msgspec.Struct, eq=False):
 
 
 class PdfPage(msgspec.Struct, frozen=True):
+    """The lines of one page of a PDF."""
+
     lines: list[Line]
     bottom: float
     top: float
@@ -70,6 +72,8 @@ class PdfPage(msgspec.Struct, frozen=True):
 
 
 class PdfText(msgspec.Struct, frozen=True):
+    """A PDF's pages and metadata."""
+
     pages: list[PdfPage]
     title: str
     producer: str

@@ -10,7 +10,9 @@ _YEAR = re.compile(r"(?:1[6-9]|20)\d\d[a-z]?")
 _LABEL = re.compile(r"\[(\w[\w+]{0,9})\] |(\d{1,4})\.? ")
 
 
-class Notes:
+class NoteIndex:
+    """Indexes by page the paragraphs that have links to URLs, and so may be cited notes."""
+
     def __init__(self, paragraphs: list[Paragraph]) -> None:
         self._by_page: defaultdict[int, list[Paragraph]] = defaultdict(list)
         for paragraph in paragraphs:

@@ -37,6 +37,8 @@ _LONGEST_ROW = 2000
 
 
 class Paragraph(msgspec.Struct, eq=False):
+    """Consecutive lines of a PDF, joined into one text."""
+
     first: Line
     last: Line
     role: Role = "text"
@@ -116,8 +118,8 @@ def _moved(spans: list[Span], offset: int) -> list[Span]:
 
 
 def _shared_link(above: Line, below: Line) -> str | None:
-    ending = {span.target for span in above.spans if span.start < span.end == len(above.text)}
-    targets = (span.target for span in below.spans if span.start == 0 and span.target in ending)
+    at_line_end = {span.target for span in above.spans if span.start < span.end == len(above.text)}
+    targets = (span.target for span in below.spans if span.start == 0 and span.target in at_line_end)
     return next((target for target in targets if isinstance(target, str)), None)
 
 

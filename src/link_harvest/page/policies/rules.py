@@ -15,6 +15,8 @@ OUTSIDE_MAIN = "outside-main"  # the one reason that needs the main-text model, 
 
 
 class Policy(msgspec.Struct, frozen=True):
+    """A named list of rules, or a user's function, that rejects records."""
+
     name: str
     rules: tuple[tuple[str, Predicate], ...] = ()  # each reason with its predicate, in order
     drop_params: tuple[str, ...] = ()

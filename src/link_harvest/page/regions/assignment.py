@@ -13,6 +13,8 @@ from link_harvest.page.regions.reference_lists import opens_with_references, ref
 
 
 class TextRegion(NamedTuple):
+    """The region of one text run."""
+
     region: Region
     fence: int = 0  # headings before this run belong to another part of the page
     settled: bool = False  # only a landmark further in can change the region

@@ -26,6 +26,8 @@ _PARSER = StatusAndHeadersParser([], verify=False)
 
 
 class WarcRecord(msgspec.Struct, frozen=True):
+    """One record of an archive, or the damage that was found in its place."""
+
     offset: int  # in the file: of the record, or of the gzip member that holds it
     headers: dict[str, str] = {}
     block: bytes = b""  # its start, if less was wanted
