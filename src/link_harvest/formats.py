@@ -75,6 +75,7 @@ PAGE_EXTENSIONS = tuple(
 SOURCE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() if row.is_source for extension in row.extensions)
 FORMAT_BY_MEDIA_TYPE = {media_type: row for row in INPUT_FORMATS.values() for media_type in row.media_types}
 
+_GENERIC_TYPES = ("application/json", "application/octet-stream", "text/plain")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
 _SAMPLE = 1 << 16
 _WHOLE_HTML = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
@@ -93,6 +94,8 @@ def format_by_extension(name: str) -> str | None:
 
 def format_of_response(media_type: str, path: str) -> InputFormat | None:
     """Returns a response's format. Sites and code hosts serve source files as plain text, so there the name counts."""
+    if media_type in _GENERIC_TYPES and path.lower().endswith(("manifest.json", ".webmanifest")):
+        return INPUT_FORMATS["manifest"]  # few servers know its media type
     named = PAGE_FORMATS.get(format_by_extension(path) or "") if media_type == "text/plain" else None
     return named if named and named.is_source else FORMAT_BY_MEDIA_TYPE.get(media_type or "text/html")
 

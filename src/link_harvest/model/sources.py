@@ -8,7 +8,7 @@ GeneratorName = Literal["github", "mkdocs", "sphinx", "docusaurus", "vitepress",
 MarkdownExtension = Literal["admonitions", "definition-lists", "directives", "mdx", "templates"]
 HeadingIdRule = Literal["github", "python-markdown", "docutils", "vitepress", "mdbook"]
 # A construct whose target is a name for the generator to look up. It is the `attribute` of the link's record.
-Role = Literal["doc", "ref", "download", "link", "post_url", "relative_url"]
+Role = Literal["doc", "ref", "download", "link", "post_url", "relative_url", "figure"]
 
 ROLES: tuple[Role, ...] = get_args(Role)
 # GitHub puts this before every id. On a generator's page it marks the ids that only GitHub's view of the file has.
