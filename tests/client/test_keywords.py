@@ -1,6 +1,7 @@
 """The Python API explains itself: to help(), to editors, to type checkers and in its errors."""
 
 import inspect
+import pickle
 import pydoc
 import subprocess
 import sys
@@ -55,6 +56,22 @@ def test_errors_name_keywords(options, message):
         link_harvest.harvest(start=ROOT / "examples/site", **options)
     assert str(raised.value).startswith(message)
     assert "--" not in str(raised.value)
+
+
+def test_a_function_imports_only_its_own_job_and_a_client_has_them_all():
+    program = """
+import pickle, sys, link_harvest
+link_harvest.extract
+assert not {"link_harvest.client.jobs.check", "link_harvest.client.jobs.compare"} & set(sys.modules)
+assert pickle.load(sys.stdin.buffer).compare
+"""
+    subprocess.run([sys.executable, "-c", program], input=pickle.dumps(link_harvest.Client), check=True)
+
+
+def test_other_keywords_stand_out_in_errors_and_in_help():
+    with pytest.raises(link_harvest.UsageError, match="Add cache=FILE"):
+        link_harvest.check(ROOT / "examples/site", grace="3d")
+    assert "diff: Print what `fix` would change" in link_harvest.check.__doc__
 
 
 def test_the_stub_is_current():

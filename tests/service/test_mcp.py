@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import threading
 import time
 from contextlib import contextmanager
 
@@ -159,9 +160,13 @@ def test_the_guard_holds(agent, serve):
 
 
 def test_a_long_job_is_waited_for_in_several_calls(serve):
-    site = serve({"/": lambda request: time.sleep(1) or links("/a")}, fallback="page")
+    released = threading.Event()
+    site = serve({"/": lambda request: released.wait(30) and links("/a")}, fallback="page")
     with connected("--patience", "0.2", mode="legacy") as agent:
-        parts = list(agent.parts("crawl_site", url=site.url))
+        parts = []
+        for part in agent.parts("crawl_site", url=site.url):
+            parts.append(part)
+            released.set()
     assert (parts[0]["state"], parts[-1]["state"], parts[-1]["total"], site.hits["/"]) == ("running", "done", 1, 1)
 
 

@@ -12,6 +12,8 @@ from link_harvest.options.resolving import only
 
 
 class Exit(IntEnum):
+    """The exit statuses."""
+
     DONE = 0
     FAILED = 1
     USAGE = 2
@@ -20,6 +22,8 @@ class Exit(IntEnum):
 
 
 class Operand(msgspec.Struct, frozen=True):
+    """A positional argument of a command."""
+
     name: str
     metavar: str
     help: str
@@ -27,6 +31,8 @@ class Operand(msgspec.Struct, frozen=True):
 
 
 class Invocation(msgspec.Struct, frozen=True):
+    """One parsed command line, and where it prints."""
+
     command: Command
     operands: dict[str, Any]
     given: dict[str, Any]  # what flags and the settings file set, and nothing else
@@ -42,6 +48,8 @@ class Invocation(msgspec.Struct, frozen=True):
 
 
 class CommandSpec(msgspec.Struct, frozen=True):
+    """A command's options, operands and examples, and the function that runs it."""
+
     command: Command
     run: Callable[[Invocation], Exit]
     operands: tuple[Operand, ...] = ()

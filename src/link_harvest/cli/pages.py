@@ -31,7 +31,7 @@ def print_pages(
     inputs = opened_inputs(call)
     is_batch = len(inputs) != 1 or bool(call.value("input_list")) or holds_many(inputs[0])
     printer = printer_type(call.value("output"), is_batch, verifies(call.keywords))
-    tally = Tally()
+    tally = FailureCounter()
 
     async def job(session: Session) -> None:
         async with aclosing(stream(session, inputs, resolve(session, call.keywords), printer)) as pages:
@@ -71,7 +71,7 @@ def needs_network(call: Invocation) -> bool:
     return bool(call.value("input_list")) or any(map(is_web, call.operands["inputs"]))
 
 
-class Tally:
+class FailureCounter:
     """Logs each page that failed, and gives the exit status."""
 
     def __init__(self) -> None:

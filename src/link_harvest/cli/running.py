@@ -46,6 +46,8 @@ def run_job(job: Callable[[Session], Awaitable[Result]], *, ends_early: bool = F
 
 
 class GateResult(Protocol):
+    """What `check` and `compare` return: a verdict and its report."""
+
     ok: bool
 
     def report(self, output: str, *, colour: bool) -> Iterator[bytes]: ...

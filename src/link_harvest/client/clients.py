@@ -1,143 +1,42 @@
-"""Turns each job into a method of both clients and into a plain function.
+"""Provides the public functions and clients, and imports a job only when a program names it or a client.
 
-Type checkers and editors see them through api.pyi, which scripts/signatures writes.
+`JOBS` is all the functions. From it scripts/signatures writes api.pyi, which type checkers and editors read.
 """
 
-import inspect
-from collections.abc import Callable, Iterator
-from contextlib import aclosing
-from typing import Any, Self, Unpack
+from functools import cache
+from importlib import import_module
 
-from link_harvest.client.jobs import check, citations, compare, crawl, extract, resources, review
-from link_harvest.client.keywords import document, errors_naming_keywords
-from link_harvest.client.loop import LoopThread, run_alone
-from link_harvest.client.session import Session
-from link_harvest.errors import UsageError
-from link_harvest.options.shared import ClientOptions
-
-Job = Callable[..., Any]  # an async function, or an async generator, whose first argument is a Session
-
-JOBS: tuple[Job, ...] = (
-    crawl.harvest,
-    crawl.open_run,
-    check.check,
-    compare.compare,
-    extract.extract,
-    extract.extract_file,
-    extract.extract_url,
-    extract.extract_many,
-    citations.citations,
-    citations.citations_many,
-    resources.extract_all_links,
-    resources.extract_all_links_from_file,
-    resources.extract_all_links_from_url,
-    review.review,
-    review.score_review,
-)
+# Each job's name, and its module in client/jobs.
+_MODULES = {
+    "harvest": "crawl",
+    "open_run": "crawl",
+    "check": "check",
+    "compare": "compare",
+    "extract": "extract",
+    "extract_file": "extract",
+    "extract_url": "extract",
+    "extract_many": "extract",
+    "citations": "citations",
+    "citations_many": "citations",
+    "extract_all_links": "resources",
+    "extract_all_links_from_file": "resources",
+    "extract_all_links_from_url": "resources",
+    "review": "review",
+    "score_review": "review",
+}
 
 
-class _BaseClient:
-    def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        """Takes the defaults for the client's calls."""
-        with errors_naming_keywords(_BaseClient.__init__):
-            self._session: Session | None = Session(options)
+@cache
+def _published(name: str) -> object:
+    from link_harvest.client.methods import publish
 
-    def _open_session(self) -> Session:
-        if self._session is None:
-            raise UsageError("The client is closed. Make its calls inside the `with` block.")
-        return self._session
+    return publish(getattr(import_module(f"link_harvest.client.jobs.{_MODULES[name]}"), name))
 
 
-class AsyncClient(_BaseClient):
-    """Runs the jobs as coroutines that share connections, workers and a browser."""
-
-    async def aclose(self) -> None:
-        """Closes the connections, and ends the workers and the browser."""
-        session, self._session = self._session, None
-        if session:
-            await session.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *raised: object) -> None:
-        await self.aclose()
-
-
-class Client(_BaseClient):
-    """Runs the jobs as blocking calls that share connections, workers and a browser."""
-
-    def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        super().__init__(**options)
-        self._loop = LoopThread()
-
-    def close(self) -> None:
-        """Closes the connections, and ends the workers and the browser."""
-        if not self._loop.can_close():
-            return
-        session, self._session = self._session, None
-        if session:
-            try:
-                self._loop.run(session.close())
-            finally:
-                self._loop.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *raised: object) -> None:
-        self.close()
-
-
-def _variants(job: Job) -> tuple[Job, Job, Job]:
-    """Returns the job as AsyncClient's method, as Client's, and as a plain function."""
-
-    async def awaitable(self: _BaseClient, /, *arguments: Any, **keywords: Any) -> Any:
-        with errors_naming_keywords(job):
-            return await job(self._open_session(), *arguments, **keywords)
-
-    def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Any:
-        self._open_session()
-        return self._loop.run(awaitable(self, *arguments, **keywords), keywords.get("total_timeout"))
-
-    def plain(*arguments: Any, **keywords: Any) -> Any:
-        async def call() -> Any:
-            async with AsyncClient() as client:
-                return await awaitable(client, *arguments, **keywords)
-
-        return run_alone(call())
-
-    return awaitable, blocking, plain
-
-
-def _streaming_variants(job: Job) -> tuple[Job, Job, Job]:
-    """As `_variants`, for a job that yields its results."""
-
-    async def iterated(self: _BaseClient, /, *arguments: Any, **keywords: Any) -> Any:
-        with errors_naming_keywords(job):
-            async with aclosing(job(self._open_session(), *arguments, **keywords)) as results:
-                async for result in results:
-                    yield result
-
-    def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Iterator[Any]:
-        self._open_session()
-        return self._loop.iterate(iterated(self, *arguments, **keywords))
-
-    def plain(*arguments: Any, **keywords: Any) -> Iterator[Any]:
-        with Client() as client:
-            yield from blocking(client, *arguments, **keywords)
-
-    return iterated, blocking, plain
-
-
-def _publish(job: Job) -> None:
-    awaitable, blocking, plain = (_streaming_variants if inspect.isasyncgenfunction(job) else _variants)(job)
-    setattr(AsyncClient, job.__name__, document(awaitable, job, "AsyncClient"))
-    setattr(Client, job.__name__, document(blocking, job, "Client"))
-    globals()[job.__name__] = document(plain, job)
-
-
-for _job in JOBS:
-    _publish(_job)
-document(Client.__init__, _BaseClient.__init__, "Client")
-document(_BaseClient.__init__, _BaseClient.__init__, "AsyncClient")
+def __getattr__(name: str) -> object:
+    if name in _MODULES:
+        return _published(name)
+    if name in ("Client", "AsyncClient", "JOBS"):
+        functions = tuple(map(_published, _MODULES))
+        return functions if name == "JOBS" else getattr(import_module("link_harvest.client.methods"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

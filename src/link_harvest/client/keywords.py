@@ -58,7 +58,7 @@ def _described(job: Callable[..., Any]) -> tuple[Signature, str, dict[str, Field
     for name, field in fields.items():
         default, annotation = defaults.get(name, field.option.default), get_args(group.__annotations__[name])[0]
         parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
-        meanings[name] = _with_keywords(field.meaning, fields)
+        meanings[name] = _with_keywords(field.meaning, fields, in_docstring=True)
     lines = "".join(f"\n    {name}: {meaning}" for name, meaning in meanings.items())
     return signature.replace(parameters=parameters), f"{inspect.getdoc(job)}" + (lines and f"\n\nArgs:{lines}"), fields
 
@@ -74,7 +74,7 @@ def errors_naming_keywords(job: Callable[..., Any]) -> Iterator[None]:
         raise
 
 
-def _with_keywords(text: str, fields: dict[str, Field]) -> str:
+def _with_keywords(text: str, fields: dict[str, Field], *, in_docstring: bool = False) -> str:
     def keyword(flag: re.Match[str]) -> str:
         if flag[2] is None:
             return flag[0]
@@ -85,11 +85,14 @@ def _with_keywords(text: str, fields: dict[str, Field]) -> str:
         if name not in fields:
             return name + rest
         field = fields[name]
+        if in_docstring and not flag[1] and value not in field.choices:
+            return f"`{name}`{rest}"
         if field.kind == "switch" and flag.start():
             return f"{name}={not flag[1]}{rest}"
         if value in field.choices:
             return f"{name}={value!r}"
-        is_value = value and (value[0] in "'-0123456789" or flag.string[flag.end() :].startswith(":"))
+        ends_clause = flag.string[flag.end() :].startswith(":")
+        is_value = value and (value[0] in "'-0123456789" or value.isupper() or ends_clause)
         return f"{name}={value}" if is_value else name + rest
 
     return _FLAG.sub(keyword, text) if "--" in text else text

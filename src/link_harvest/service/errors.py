@@ -19,6 +19,8 @@ class Failure(Value, frozen=True):
 
 
 class ServiceError(LinkHarvestError):
+    """An error with the code that the caller receives."""
+
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(message)
         self.failure = Failure(code, message)

@@ -52,6 +52,8 @@ def is_for_callers(field: Field) -> bool:
 
 
 class Form:
+    """The keys that one route or tool accepts, with their decoder and schema."""
+
     def __init__(self, name: str, fields: Iterable[Field], *, max_pages: int, required: Collection[str] = ()) -> None:
         self.fields = {field.name: _narrowed(field) for field in fields}
         self._maxima = _MAXIMA | {"max_pages": max_pages}

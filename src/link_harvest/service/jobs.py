@@ -31,6 +31,8 @@ class JobStatus(Value, frozen=True):
 
 
 class Job:
+    """One submitted job: its state, progress and folder."""
+
     def __init__(self, kind: str, parent: Path, rename_flags: Callable[[str], str]) -> None:
         self.id = secrets.token_hex(16)
         self.kind = kind
@@ -85,6 +87,8 @@ class Job:
 
 
 class Jobs:
+    """The jobs by id, each kept for a time after it ends."""
+
     def __init__(self, parent: Path, keep_seconds: float) -> None:
         self._parent = parent
         self._keep_seconds = keep_seconds

@@ -18,6 +18,8 @@ _MOST_WAITING_REQUESTS = 1000  # n8n sends a request for each of its items, all 
 
 
 class ServiceRuntime:
+    """The workers, queues and jobs behind the HTTP service or the MCP server."""
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         try:
             self._temporary = tempfile.TemporaryDirectory(prefix="link-harvest-", ignore_cleanup_errors=True)

@@ -1,4 +1,4 @@
-"""link-harvest export"""
+"""Defines `link-harvest export`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.running import run_job

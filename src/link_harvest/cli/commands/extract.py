@@ -1,4 +1,4 @@
-"""link-harvest extract"""
+"""Defines `link-harvest extract`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.pages import INPUTS, print_pages

@@ -1,4 +1,4 @@
-"""link-harvest mcp"""
+"""Defines `link-harvest mcp`."""
 
 from importlib.util import find_spec
 

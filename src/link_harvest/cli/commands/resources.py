@@ -1,10 +1,10 @@
-"""link-harvest resources"""
+"""Defines `link-harvest resources`."""
 
 from contextlib import aclosing
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.messages import LOGGER
-from link_harvest.cli.pages import INPUTS, Tally, needs_network, opened_inputs
+from link_harvest.cli.pages import INPUTS, FailureCounter, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
 from link_harvest.client.session import Session
 from link_harvest.commands.pages import RESOURCES
@@ -17,7 +17,7 @@ def resources(call: Invocation) -> Exit:
 
     inputs = opened_inputs(call)
     titles: Titles = {}
-    tally = Tally()
+    tally = FailureCounter()
 
     async def job(session: Session) -> None:
         async with aclosing(resource_stream(session, inputs, resource_options(session, call.keywords))) as results:

@@ -1,4 +1,4 @@
-"""link-harvest review"""
+"""Defines `link-harvest review`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.messages import LOGGER

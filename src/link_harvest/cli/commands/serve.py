@@ -1,4 +1,4 @@
-"""link-harvest serve"""
+"""Defines `link-harvest serve`."""
 
 from importlib.util import find_spec
 

@@ -25,6 +25,8 @@ Result = TypeVar("Result")
 
 
 class Verifier(Protocol):
+    """Requests the links of a page's result, for --verify."""
+
     async def verify(self, result: Any, fetcher: "Fetcher", /) -> Any: ...
 
     async def close(self) -> None: ...

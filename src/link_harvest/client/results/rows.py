@@ -9,7 +9,10 @@ Row = TypeVar("Row")
 
 
 class Rows(Sequence[Row]):
-    """Iterating, and indexing in rising order, take one pass; a step back starts a new one."""
+    """A sequence that reads its rows from a run file as they are needed.
+
+    Iterating, and indexing in rising order, take one pass; a step back starts a new one.
+    """
 
     def __init__(self, read: Callable[[], Iterator[Row]], count: Callable[[], int]) -> None:
         self._read = read

@@ -35,11 +35,11 @@ class _Query(BaseModel):
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel)
 
 
-class Submitting(_Query):
+class SubmitQuery(_Query):
     wait: bool = Field(False, description="Respond with the result instead of the job. Leaving early cancels the job.")
 
 
-class Printing(_Query):
+class PrintQuery(_Query):
     output: Output | None = Field(None, description="One of the command's formats (default: as in the job's body).")
     offset: int = Field(0, ge=0, le=2**53, description="Rows or findings to skip.")
     limit: int | None = Field(None, ge=0, le=2**53, description="Most rows or findings to give (default: all).")
@@ -74,7 +74,7 @@ def _add_page_route(app: FastAPI, dispatcher: JobDispatcher, command: str, form:
 
 def _add_site_route(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRuntime, command: str, form: Form) -> None:
     @app.post(f"/v1/{command}", operation_id=command)
-    async def submit(request: Request, query: Annotated[Submitting, Query()]) -> Response:
+    async def submit(request: Request, query: Annotated[SubmitQuery, Query()]) -> Response:
         with _with_keys_of(form):
             job = dispatcher.submit(command, await _body(request, form), form.rename_flags)
         place = {"Location": f"/v1/jobs/{job.id}"}
@@ -106,7 +106,7 @@ def _add_job_routes(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRun
         return json_response(job.status)
 
     @app.get("/v1/jobs/{id}/result", operation_id="getResult")
-    async def get_result(request: Request, job_id: JobId, query: Annotated[Printing, Query()]) -> Response:
+    async def get_result(request: Request, job_id: JobId, query: Annotated[PrintQuery, Query()]) -> Response:
         changes = query.model_dump(exclude_none=True)
         return await _while_connected(request, dispatcher.result(runtime.jobs.find(job_id), changes))
 

@@ -31,6 +31,8 @@ _SITES = {"start": None, "target": RUN_FILE, "old": "old.db", "new": "new.db"}
 
 
 class JobDispatcher:
+    """Turns the body of an HTTP request into a worker's task."""
+
     def __init__(self, runtime: ServiceRuntime) -> None:
         self._runtime = runtime
         self._numbers = itertools.count()

@@ -30,6 +30,8 @@ def is_loopback(host: str) -> bool:
 
 
 class RequestGuardMiddleware:
+    """Refuses the requests that may not reach the service."""
+
     def __init__(self, app: ASGIApp, token: bytes | None, own_name: str) -> None:
         self._app = app
         self._token = token and sha256(token).digest()  # digests, so that not even the length shows in the timing

@@ -26,7 +26,7 @@ Options = dict[str, Any]
 
 
 class OutputOptions(msgspec.Struct, frozen=True, kw_only=True):
-    """How to print a result."""
+    """The format and other options with which a result is printed."""
 
     output: str = "json"
     excel: bool = False

@@ -19,7 +19,9 @@ from link_harvest.service.workers.task import WorkerTask
 _PROGRESS_SECONDS = 1
 
 
-class Calls:
+class ToolHandler:
+    """Handles the calls of one tool."""
+
     def __init__(self, runtime: ServiceRuntime, tool: Tool, patience: float) -> None:
         self.tool = tool
         self.form = Form(tool.name, tool.fields(), max_pages=runtime.max_pages)

@@ -19,7 +19,7 @@ _CURSOR = re.compile(rf"({JOB_ID.pattern})-([0-9]{{1,12}})")
 
 
 class StoredResult(msgspec.Struct, frozen=True):
-    """What a tool says of its result as a whole."""
+    """A stored result's row count, the keys of its first part, and the size of a part."""
 
     total: int
     head: dict[str, Any]

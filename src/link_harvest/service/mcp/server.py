@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.errors import failure_of
-from link_harvest.service.mcp.calls import Calls
+from link_harvest.service.mcp.calls import ToolHandler
 from link_harvest.service.mcp.tools import INSTRUCTIONS, TOOLS
 from link_harvest.service.runtime import ServiceRuntime
 from link_harvest.version import VERSION
@@ -46,10 +46,10 @@ async def _serve_stdio(server: Server[Any]) -> None:
 
 
 def _server(runtime: ServiceRuntime, patience: float) -> Server[Any]:
-    tools = {tool.name: Calls(runtime, tool, patience) for tool in TOOLS}
+    tools = {tool.name: ToolHandler(runtime, tool, patience) for tool in TOOLS}
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(calls) for calls in tools.values()])
+        return types.ListToolsResult(tools=[_listed(handler) for handler in tools.values()])
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         async def report_progress(progress: Progress) -> None:
@@ -57,14 +57,14 @@ def _server(runtime: ServiceRuntime, patience: float) -> Server[Any]:
 
         if call.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(tools)}.")
-        calls = tools[call.name]
+        handler = tools[call.name]
         try:
-            result = await calls.call(call.arguments or {}, report_progress)
+            result = await handler.call(call.arguments or {}, report_progress)
         except Exception as error:
             failure = failure_of(error)
             if failure.code == "fault":
                 log.exception("A fault in link-harvest. Please report it.")
-            return types.CallToolResult(content=[_text(calls.form.rename_flags(failure.message))], is_error=True)
+            return types.CallToolResult(content=[_text(handler.form.rename_flags(failure.message))], is_error=True)
         return types.CallToolResult(content=[_text(msgspec.json.encode(result).decode())], structured_content=result)
 
     return Server(
@@ -76,13 +76,13 @@ def _text(text: str) -> types.TextContent:
     return types.TextContent(type="text", text=text)
 
 
-def _listed(calls: Calls) -> types.Tool:
+def _listed(handler: ToolHandler) -> types.Tool:
     return types.Tool(
-        name=calls.tool.name,
-        title=calls.tool.title,
-        description=calls.tool.description,
-        input_schema=_schema(calls.form.type),
-        output_schema=_schema(calls.tool.result),
+        name=handler.tool.name,
+        title=handler.tool.title,
+        description=handler.tool.description,
+        input_schema=_schema(handler.form.type),
+        output_schema=_schema(handler.tool.result),
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
     )
 

@@ -31,7 +31,9 @@ _PARTS = " If nextCursor is not null there is more: call again with only cursor,
 _WAITING = " If state is 'running', call again with only cursor to go on waiting."
 
 
-class _Own(TypedDict):
+class _ToolOptions(TypedDict):
+    """The arguments that only tools have."""
+
     url: Annotated[str, Option(None, "An http or https URL.", check=checks.web_url)]
     urls: Annotated[
         Sequence[str], Option((), f"Instead of url: up to {MOST_URLS} pages, read at once.", check=checks.web_url)
@@ -43,6 +45,8 @@ class _Own(TypedDict):
 
 
 class Tool(msgspec.Struct, frozen=True, kw_only=True):
+    """One MCP tool: its description, arguments, task and result type."""
+
     name: str
     title: str
     description: str
@@ -57,7 +61,7 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
         return self.command in (CRAWL, CHECK)
 
     def fields(self) -> list[Field]:
-        known = CITATIONS.fields() | self.command.fields() | fields_of(_Own)
+        known = CITATIONS.fields() | self.command.fields() | fields_of(_ToolOptions)
         return [_for_models(known[name]) for name in (*self.arguments, "cursor", "limit")]
 
 

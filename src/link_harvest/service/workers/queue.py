@@ -15,6 +15,8 @@ def shutting_down() -> ServiceError:
 
 
 class JobQueue:
+    """Limits how many tasks run and wait, and how long each may take."""
+
     def __init__(self, pool: WorkerPool, *, running: int, waiting: int, seconds: float, flag: str) -> None:
         """`flag` is the one that sets `seconds`."""
         self._pool = pool

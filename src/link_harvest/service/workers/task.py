@@ -20,6 +20,8 @@ class WorkerTask(msgspec.Struct, frozen=True):
 
 
 class TaskResult(msgspec.Struct, frozen=True):
+    """What a worker sends back: a task's value or its failure."""
+
     value: Any
     failure: Failure | None
     should_retire: bool  # the worker should be replaced
@@ -45,7 +47,9 @@ class WorkerContext(Session):
         self.files, self.warnings = (), []
 
 
-class KeepWarnings(logging.Handler):
+class WarningCollector(logging.Handler):
+    """Collects the warnings that a task logs."""
+
     def __init__(self, context: WorkerContext) -> None:
         super().__init__(logging.WARNING)
         self._context = context

@@ -14,7 +14,7 @@ from typing import Any
 from link_harvest.client.loop import loop_factory
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.errors import failure_of
-from link_harvest.service.workers.task import KeepWarnings, TaskResult, WorkerContext, WorkerTask
+from link_harvest.service.workers.task import TaskResult, WarningCollector, WorkerContext, WorkerTask
 from link_harvest.workers.pipes import Parent
 
 _PROGRESS_SECONDS = 0.1
@@ -40,7 +40,7 @@ class _TaskRunner:
     async def work(self) -> None:
         threading.Thread(target=self._listen, args=(asyncio.current_task(),), daemon=True).start()
         context = WorkerContext(await self._inbox.get(), self._note_progress)
-        logging.getLogger("link_harvest").addHandler(KeepWarnings(context))
+        logging.getLogger("link_harvest").addHandler(WarningCollector(context))
         try:
             while True:
                 await self._run_task(context, *await self._inbox.get())
