@@ -257,3 +257,16 @@ def test_an_empty_diff_says_why_the_check_fails(tmp_path, caplog):
 def test_a_builds_copy_of_a_source_is_not_edited(tmp_path, folder, home, is_fixed):
     write_tree(tmp_path / folder, {"index.html": home, "guide/a.md": "[b](B.md)", "guide/b.md": "B"})
     assert bool(check(".", fix=True).edits) == is_fixed
+
+
+def test_a_rename_that_is_only_intended_is_fixed_and_runs_no_filter(tmp_path):
+    text = "".join(f"Line {number}\n" for number in range(20))
+    repository(tmp_path, {"README.md": "[a](a.md)", "a.md": text, ".gitattributes": "*.md filter=mark"})
+    (tmp_path / "a.md").unlink()
+    write_tree(tmp_path, {"guide/b.md": text + "More\n"})
+    git("add", "-N", "guide/b.md")
+    git("config", "filter.mark.clean", "touch filtered; cat")
+    git("config", "filter.mark.required", "true")
+    assert found(check(".", fix=True)) == []
+    assert (tmp_path / "README.md").read_text() == "[a](guide/b.md)"
+    assert not (tmp_path / "filtered").exists()

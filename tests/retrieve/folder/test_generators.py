@@ -281,3 +281,18 @@ def test_the_config_may_be_above_a_folder_that_is_in_no_repository(tmp_path):
 def test_a_link_is_written_again_in_its_own_style(tmp_path, config, like, expected):
     write_tree(tmp_path, {config: "", "docs/old/a.md": "", "docs/new/b.md": ""})
     assert SourceTree(tmp_path).href_for(tmp_path / "docs/old/a.md", tmp_path / "docs/new/b.md", like) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "lines"),
+    [
+        ("a.md", "<details markdown>\n<summary>S</summary>\n[x](gone.md)\n</details>\n[x](gone.md)", [3, 5]),
+        ("a.md", '<div markdown="1">\n\n<p>Text</p>\n[x](gone.md)\n</div>', [4]),
+        ("a.md", "<div markdown></div>\n\n<details>\n<summary>S</summary>\n[x](gone.md)\n</details>", []),
+        ("a.md", "<div markdown>\n<pre>a</b>\n[x](gone.md)\n</pre>\n</div>", []),
+        ("a.mdx", '<CTA href="gone.md">x</CTA>\n\n<ui.Card\n  href="gone.md" />\n\n<A href="gone.md">x</A>', [1, 4, 6]),
+    ],
+)
+def test_links_among_tags(name, text, lines):
+    write_tree(Path.cwd(), {name: text})
+    assert [place.line for each in check(".").findings for place in each.occurrences] == lines

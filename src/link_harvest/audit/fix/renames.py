@@ -64,8 +64,26 @@ def _changes(top: Path) -> Iterator[tuple[str | None, str]]:
     """Yields the old and new name of each renamed file, oldest first. An added file has no old name."""
     commits = _git(top, "rev-list", "--topo-order", "--reverse", f"--max-count={MAX_COMMITS}", "HEAD", "--")
     history = _git(top, "diff-tree", "--stdin", "--no-commit-id", "-r", *_CHANGES, stdin=commits)
-    staged = _git(top, "diff-index", "--cached", *_CHANGES, "HEAD", "--")
-    fields = iter(os.fsdecode(history + staged).split("\0")[:-1])
+    yield from _name_pairs(history)
+    staged = list(_name_pairs(_git(top, "diff-index", "--cached", *_CHANGES, "HEAD", "--")))
+    unstaged = _renames_in_work_tree(top) if any(old is None for old, _ in staged) else {}
+    for old, new in staged:
+        yield old or unstaged.get(new), new
+
+
+def _renames_in_work_tree(top: Path) -> dict[str, str | None]:
+    """Returns old names by new ones. After `git add -N`, the index has a file's new name but not its content."""
+    names = os.fsdecode(_git(top, "config", "-z", "--list", "--name-only")).split("\0")
+    filters = [name for name in names if name.startswith("filter.")]  # programs that git would run on each file
+    if any("=" in name for name in filters):  # `-c` cannot turn such a setting off
+        return {}
+    without_filters = [argument for name in filters for argument in ("-c", f"{name}=")]
+    output = _git(top, *without_filters, "diff-index", "--ignore-submodules", *_CHANGES, "HEAD", "--")
+    return {new: old for old, new in _name_pairs(output)}
+
+
+def _name_pairs(output: bytes) -> Iterator[tuple[str | None, str]]:
+    fields = iter(os.fsdecode(output).split("\0")[:-1])
     for status in fields:
         yield next(fields) if status.startswith("R") else None, next(fields)
 

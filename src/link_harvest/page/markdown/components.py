@@ -11,6 +11,8 @@ JSX_TAG = re.compile(
 
 _ATTRIBUTES = re.compile(_ATTRIBUTE)
 _COMPONENT = re.compile(r"[A-Z][A-Z0-9]*[a-z]")
+# `CTA` or `ui.Card`. HTML may be in capitals too, so these count only with an `href` that HTML would not have.
+_LINK_COMPONENT = re.compile(r"<(?:(?!(?:A|AREA|BASE|LINK)\s)[A-Z]|\w+\.)[\w.]*+\s(?s:.*?)\bhref\s*=")
 _LITERAL = re.compile(r"""(?:\{\s*)?(["'`])((?:(?!\1|\$\{).)*)\1(?:\s*\})?""", re.DOTALL)
 # These come with the generators, and add no headings.
 _INERT = ("Badge", "Image", "Img", "ThemedImage", "TOCInline", "DocCardList", "CodeBlock")
@@ -29,8 +31,7 @@ class Components:
 
     def _tag(self, tag: re.Match[str], block: str) -> str:
         name = tag["name"]
-        is_component = bool(_COMPONENT.match(name))
-        if not is_component:
+        if not (_COMPONENT.match(name) or _LINK_COMPONENT.match(tag[0]) or self._open_links[-1:] == [name]):
             # A `>` in an expression would end the tag for an HTML parser.
             return _ATTRIBUTES.sub(_quoted, tag[0]) if "{" in tag[0] else tag[0]
         if tag["end"]:

@@ -1,7 +1,6 @@
 """markdown-it rules for the syntax that GitHub and the generators add to CommonMark."""
 
 import re
-from collections.abc import Callable
 from html import escape
 
 from markdown_it import MarkdownIt
@@ -14,10 +13,9 @@ from link_harvest.page.markdown.components import JSX_TAG
 from link_harvest.page.sources.conversion import undefined_href
 from link_harvest.page.sources.directives import content_of, directive_links, read_options, role_link, toctree_links
 
-BlockRule = Callable[[StateBlock, int, int, bool], bool]
-
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 _MAX_MATH_LINES = 100
+_MAX_MARKDOWN_ELEMENT_CHARS = 2000
 # As on GitHub, no space inside the dollars and no letter or digit after them, so that prices are not maths.
 _MATH = re.compile(r"\$\$[^$`]{1,5000}+\$\$|\$(?![\s$])(?![^\[$]{0,1000}?\]\()[^$`]{1,1000}+(?<![\s(])\$(?!\w)")
 _LATEX = re.compile(
@@ -28,8 +26,9 @@ _REFERENCE = re.compile(r"\[(?P<text>[^\[\]^][^\[\]]{0,998})\]\[(?P<label>(?:[^\
 _WORDS = re.compile(r"[^\W\d]{2}")
 _CHARACTER_CLASS = re.compile(r"(?:\w-\w|[\W_])+")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) *(?=\S)[^"]*(?:"(.*)")? *|===[+!]{0,2} +"(.*)" *')
-_MARKDOWN_IN_HTML = re.compile(r"<\w+[^<>]*\smarkdown\b")
-_RAW_IN_MDX = re.compile(r"<(?:!--|(?:pre|script|style)[\s>])")
+_MARKDOWN_IN_HTML = re.compile(r"<(\w++)[^<>]*\smarkdown\b")
+_ENDS_AN_ELEMENT = re.compile(r"</\w+>\Z")
+_RAW_START = re.compile(r"<(?:!--|(?:pre|script|style)[\s>])")
 _DIRECTIVE = re.compile(r"(?P<fence>`{3,}|~{3,}|:{3,}) *\{(?P<name>[A-Za-z][\w:-]*)\}(?P<argument>.*)")
 _ROLE = re.compile(r"\{([A-Za-z][\w:+-]{0,100})\}`([^`]{1,2000})`")
 _MODULE_LINE = re.compile(r"(?:import|export)\s")
@@ -69,9 +68,7 @@ def add_extensions(parser: MarkdownIt, extensions: frozenset[MarkdownExtension])
     if "admonitions" in extensions:
         blocks.before("table", "admonition", _admonition, {"alt": _INTERRUPTS})
     if "admonitions" in extensions or "templates" in extensions:
-        blocks.at(
-            "html_block", _html_block_if(lambda line: not _MARKDOWN_IN_HTML.match(line)), {"alt": _INTERRUPTS[:3]}
-        )
+        blocks.at("html_block", _html_block_outside_markdown, {"alt": _INTERRUPTS[:3]})
     if "definition-lists" in extensions:
         from mdit_py_plugins.deflist import deflist_plugin
 
@@ -81,7 +78,7 @@ def add_extensions(parser: MarkdownIt, extensions: frozenset[MarkdownExtension])
         spans.push("role", _role)
     if "mdx" in extensions:
         parser.disable("code")
-        blocks.at("html_block", _html_block_if(_RAW_IN_MDX.match), {"alt": _INTERRUPTS[:3]})
+        blocks.at("html_block", _html_block_in_mdx, {"alt": _INTERRUPTS[:3]})
         blocks.before("table", "jsx_block", _jsx_block, {"alt": ["paragraph"]})
         spans.before("html_inline", "jsx", _jsx)
 
@@ -158,12 +155,22 @@ def _admonition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _html_block_if(is_raw: Callable[[str], object]) -> BlockRule:
-    def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-        starts_tag = state.src.startswith("<", state.bMarks[start] + state.tShift[start])
-        return starts_tag and bool(is_raw(_line(state, start))) and html_block(state, start, end, silent)
+def _html_block_in_mdx(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    is_raw = _RAW_START.match(state.src, state.bMarks[start] + state.tShift[start])
+    return bool(is_raw) and html_block(state, start, end, silent)
 
-    return rule
+
+def _html_block_outside_markdown(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """In an element with the `markdown` attribute, raw HTML ends at its end tag, and not at the next blank line."""
+    position = state.bMarks[start] + state.tShift[start]
+    if not state.src.startswith("<", position) or _MARKDOWN_IN_HTML.match(state.src, position, state.eMarks[start]):
+        return False
+    if not _RAW_START.match(state.src, position):
+        opened = _MARKDOWN_IN_HTML.finditer(state.src, max(0, position - _MAX_MARKDOWN_ELEMENT_CHARS), position)
+        is_inside = any(state.src.find(f"</{tag[1]}", tag.end(), position) < 0 for tag in opened)
+        if is_inside and _ENDS_AN_ELEMENT.search(_line(state, start).rstrip()[-40:]):
+            return False
+    return html_block(state, start, end, silent)
 
 
 def _directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
