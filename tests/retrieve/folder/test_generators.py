@@ -142,6 +142,23 @@ def test_hugo():
     )  # fmt: skip
 
 
+def test_hugo_figures():
+    files = {"hugo.toml": "", "static/a.png": "", "assets/img/b.png": "", "content/post/c d.png": ""}
+    good = ['src="/a.png" link="/post/"', "src=img/b.png", 'alt="src=x" src="c d.png#center"']
+    bad = ['src="/gone.png"', "alt=`x` src=`a.png`", 'link="/gone/"', 'caption="By [me](/gone/)"']
+    page, form = "content/post/index.md", "{{{{< figure {} >}}}}"
+    assert_judged(files, page, good=good, bad=bad, form=form)
+    assert_judged({"layouts/shortcodes/figure.html": ""}, page, good=good, bad=[], unjudged=bad[:3], form=form)
+
+
+def test_a_figure_has_its_own_line_and_is_fixed(tmp_path):
+    text = '{{< figure\n  src="/A.png"\n>}}\n\n`{{< figure src="x" >}}` {{</* figure src="y" */>}}'
+    write_tree(tmp_path, {"hugo.toml": "", "static/a.png": "", "content/a.md": text})
+    assert [place.line for each in check(".").findings for place in each.occurrences] == [2]
+    check(".", fix=True)
+    assert (tmp_path / "content/a.md").read_text() == text.replace("/A.png", "/a.png")
+
+
 def test_hugo_with_a_render_hook_and_two_languages():
     files = {
         "hugo.yaml": "languages: {en: {}, fr: {}}",

@@ -24,7 +24,7 @@ _BARE_HOST = re.compile(
     r"(?:www\.(?:[\w-]+\.)+[a-z]{2,}|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|co\.uk|de|fr|eu|info))(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
-_MAIL_ADDRESS = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|example|[a-z]{2})", re.IGNORECASE)
+_BARE_MAIL_ADDRESS = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|example|[a-z]{2})", re.IGNORECASE)
 
 
 class Suggester:
@@ -35,7 +35,7 @@ class Suggester:
     def for_url(self, url: str, raw_href: str) -> str | None:
         """Suggests a URL for one of the site that does not exist."""
         written = raw_href.strip()
-        if _MAIL_ADDRESS.fullmatch(written) and not written.lower().endswith((".js", ".md")):
+        if _BARE_MAIL_ADDRESS.fullmatch(written) and not written.lower().endswith((".js", ".md")):
             return f"mailto:{written}"
         if _BARE_HOST.match(written):
             return urls.resolve_web(f"https://{written}")

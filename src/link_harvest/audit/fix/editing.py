@@ -15,7 +15,7 @@ from link_harvest.audit.fix.spans import LinkKey, replace_urls
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.findings import LinkEdit
 from link_harvest.model.records import LINK_TYPES
-from link_harvest.page.html.generator import names_generator
+from link_harvest.page.html.facts import names_generator
 from link_harvest.page.reader import read_document
 from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.store.facts import StoredDocument

@@ -3,7 +3,7 @@
 import zlib
 from typing import NamedTuple
 
-from turbohtml import Document, Namespace
+from turbohtml import Document, Namespace, parse
 
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.text import collapse
@@ -38,6 +38,11 @@ def scripts_of(tree: Document) -> Scripts:
         elif text := script.text.strip():
             texts.append(text)
     return Scripts(sources, texts)
+
+
+def names_generator(body: bytes) -> bool:
+    """Tells a page that a site generator built from one that an author wrote."""
+    return parse(body).select_one('meta[name="generator" i]') is not None
 
 
 def fragment_ids(tree: Document) -> list[str]:

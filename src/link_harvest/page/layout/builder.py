@@ -40,7 +40,7 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 def lay_out(root: Element, resources: list[Element]) -> Layout:
     """Lays out a tree whose unseen text is gone. `resources` are elements to locate, in document order.
 
-    They change nothing else, so that a link's record is the same whichever types are asked for.
+    They change nothing else, so that a link's record is the same whichever types are requested.
     """
     for element in resources:
         if element.tag in _SHAPES:

@@ -13,6 +13,7 @@ from link_harvest.retrieve.folder.paths import Listings, absolute
 _FORMATS = (".toml", ".yaml", ".yml", ".json")
 _INDEXES = ("_index", "index")
 _HOOKS = ("layouts/_markup/render-link.html", "layouts/_default/_markup/render-link.html")
+_FIGURES = ("layouts/_shortcodes/figure.html", "layouts/shortcodes/figure.html")
 _DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
 
 
@@ -57,6 +58,7 @@ class Hugo(Generator):
             map(self.listings.names_in, themes)
         )
         hooks = settings.section("markup", "goldmark", "renderHooks", "link")
+        self._own_figure = any((root / name).is_file() for root in (self.project, *themes) for name in _FIGURES)
         self._own_hook = any((root / name).is_file() for root in (self.project, *themes) for name in _HOOKS)
         has_embedded_hook = hooks.flag("enableDefault") or hooks.text("useEmbedded") in ("always", "fallback")
         self._has_hook = self._own_hook or has_embedded_hook or self._lacks_theme or len(self._languages) > 1
@@ -155,6 +157,8 @@ class Hugo(Generator):
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if link.role == "ref":
             return self._page(file, link.path) or self._section(file, link) or Resolution(self.beside(file, link.path))
+        if link.role == "figure":
+            return self._figure(file, link._replace(role=None, is_html=True))
         if link.role or not link.path:
             return None
         is_hooked = self._has_hook and not link.is_html
@@ -172,6 +176,12 @@ class Hugo(Generator):
             return by_url
         # Name the file that the author meant, which may exist although this link does not reach it.
         return Resolution(resource.path) if is_hooked or resource.exists else by_url
+
+    def _figure(self, file: Path, link: Link) -> Resolution:
+        """Hugo's own shortcode also looks among the assets. One that replaces it may look anywhere."""
+        asset = self.first_file([self.project / "assets" / link.path.lstrip("/")])
+        found = asset if asset.exists else self.resolve_file(file, link) or self.resolve_url(file, link)
+        return found if found.exists or not (self._own_figure or self._lacks_theme) else UNJUDGED
 
     def _page(self, file: Path, path: str) -> Resolution | None:
         """Looks a page up as Hugo does: from the file's directory, from the top, or by its name alone."""
