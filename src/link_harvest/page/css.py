@@ -31,6 +31,8 @@ _SKIPPABLE = (
 
 
 class CssUrl(NamedTuple):
+    """A URL in a stylesheet."""
+
     url: str
     type: LinkType
     line: int

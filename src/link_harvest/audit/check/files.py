@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class FileLocator:
+    """Maps a run's URLs to the local files that they stand for."""
+
     def __init__(self, run: RunReader) -> None:
         self._run = run
         header = run.header

@@ -35,7 +35,7 @@ FragmentStatus = Literal["fine", "missing", "unjudged"]
 
 
 class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
-    """How a page's ids are matched."""
+    """The facts that decide how a page's ids are matched."""
 
     id: int
     scripted: bool
@@ -47,6 +47,8 @@ class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class FragmentChecker:
+    """Matches fragments against the ids of a run's pages."""
+
     def __init__(self, run: RunReader, files: FileLocator, suggestions: Suggester) -> None:
         self._run = run
         self._files = files

@@ -29,7 +29,7 @@ _NAVIGATING_TYPES = frozenset({"link", "frame", "redirect"})
 
 
 class _Destination(msgspec.Struct, frozen=True, gc=False):
-    """What each link to a URL needs to know of it. A site's worth of these is cached, so it is small."""
+    """The facts that judge a link to a URL. One is cached for each URL, so it is small."""
 
     key: str
     fault: FindingKind | None = None
@@ -54,6 +54,8 @@ Suggest = Callable[[SiteFinding, Target, StoredDocument, Occurrence], SiteFindin
 
 
 class LinkChecker:
+    """Judges each reference of a run's pages, and stores the findings."""
+
     def __init__(
         self, context: RunContext, settings: FindingSettings, findings: FindingStore, suggest: Suggest
     ) -> None:

@@ -32,6 +32,8 @@ _DESTINATION_KINDS = ("broken", "soft-404", "permanent-redirect", "redirect-chai
 
 
 class PlaceBuilder:
+    """Builds a finding's places, each with its source and replacement."""
+
     def __init__(self, context: RunContext, settings: FindingSettings, sources: RunReader | None) -> None:
         # The certain replacements, by document: of the sources if there are any. None where two disagree.
         self._certain: defaultdict[int, dict[LinkKey, str | None]] = defaultdict(dict)

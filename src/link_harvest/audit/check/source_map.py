@@ -28,7 +28,7 @@ _MIN_SENTENCE = 12  # letters besides the anchor's; shorter contexts repeat by c
 
 
 class SourceLink(msgspec.Struct, frozen=True):
-    """Where a built link was written."""
+    """A built link's place in the sources."""
 
     file: str
     line: int
@@ -38,7 +38,7 @@ class SourceLink(msgspec.Struct, frozen=True):
 
 
 class _LinkTraits(msgspec.Struct, frozen=True):
-    """What a link has in common with its form on the other side of a build."""
+    """The traits by which a built link is matched with its source."""
 
     number: int
     line: int | None

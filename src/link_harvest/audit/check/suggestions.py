@@ -28,6 +28,8 @@ _BARE_MAIL_ADDRESS = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|i
 
 
 class Suggester:
+    """Suggests the URL or the id that a faulty link probably meant."""
+
     def __init__(self, run: RunReader) -> None:
         self._run = run
         self._comparisons = 0

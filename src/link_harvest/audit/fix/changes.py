@@ -18,6 +18,8 @@ _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 class FileChange(msgspec.Struct, frozen=True):
+    """A file's bytes before and after its edits."""
+
     file: str
     before: bytes
     after: bytes

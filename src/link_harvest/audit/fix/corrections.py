@@ -40,6 +40,8 @@ class Correction(NamedTuple):
 
 
 class Corrector:
+    """Finds the text that should replace a faulty link."""
+
     def __init__(self, context: RunContext, settings: FindingSettings) -> None:
         self._context = context
         self._run = context.run

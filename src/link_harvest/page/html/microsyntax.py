@@ -11,6 +11,8 @@ _URL_PREFIX = re.compile(f"url[{_SPACE}]*=[{_SPACE}]*", re.IGNORECASE)
 
 
 class Refresh(NamedTuple):
+    """The target of a `Refresh` value."""
+
     url: str
     is_immediate: bool  # the delay is under a second
 

@@ -67,6 +67,8 @@ class ReferenceSpan(msgspec.Struct, gc=False, eq=False):
 
 
 class Layout(msgspec.Struct):
+    """A page's visible text, with the blocks and references that it holds."""
+
     text: str
     boxes: list[Box]  # in document order; the first is the whole page
     runs: list[TextRun]

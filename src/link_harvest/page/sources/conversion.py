@@ -21,6 +21,8 @@ _UNDEFINED = _MARK + "undefined:"
 
 
 class ConvertedPage(msgspec.Struct, frozen=True, kw_only=True):
+    """A source file as HTML, with the facts that HTML cannot hold."""
+
     html: str
     encoding: str | None  # None if it came as text
     title: str | None

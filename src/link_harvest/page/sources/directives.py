@@ -25,6 +25,8 @@ _OPTION = re.compile(r":([\w-]+):(?: +(.*)|$)")
 
 
 class DirectiveLink(NamedTuple):
+    """A link in a directive's argument, options or entries."""
+
     href: str
     text: str
     line: int  # how many lines below the directive's first

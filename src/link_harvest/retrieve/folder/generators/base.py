@@ -1,4 +1,4 @@
-"""What all documentation generators share: sources become pages, and a link names a file or a path on the site."""
+"""The base class of documentation generators: sources become pages, and a link names a file or a path on the site."""
 
 import os
 import posixpath
@@ -38,7 +38,7 @@ class Link(NamedTuple):
 
 
 class Resolution(NamedTuple):
-    """Where a link leads."""
+    """The target of a link in a source file."""
 
     path: Path | None  # the file meant, or where it would be; None if the link names no file of the tree
     exists: bool = False  # whether the link reaches it

@@ -1,4 +1,4 @@
-"""Docusaurus rewrites links to Markdown files and assets. Any other link is a route."""
+"""Resolves links as Docusaurus does: links to Markdown files and assets are rewritten, and any other is a route."""
 
 import posixpath
 import re

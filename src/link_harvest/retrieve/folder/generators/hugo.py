@@ -1,4 +1,4 @@
-"""Hugo leaves links to the browser, unless a link render hook or the `ref` shortcode looks the page up."""
+"""Resolves links as Hugo does: as URLs, unless a link render hook or a shortcode looks the target up."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""Jekyll gives each page a permalink. Its `link` and `post_url` tags name files."""
+"""Resolves links as Jekyll does: by permalink, or by file name in its `link` and `post_url` tags."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""mdBook turns each chapter's `.md` into `.html`, in its file's name and in links alike."""
+"""Resolves links as mdBook does: `.md` becomes `.html`, in a chapter's file name and in links alike."""
 
 from pathlib import Path
 

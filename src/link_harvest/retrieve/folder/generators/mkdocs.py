@@ -1,4 +1,4 @@
-"""MkDocs rewrites Markdown links that name a file, and leaves all others to the browser."""
+"""Resolves links as MkDocs does: Markdown links that name a file are rewritten, and any other is a URL."""
 
 import posixpath
 from pathlib import Path

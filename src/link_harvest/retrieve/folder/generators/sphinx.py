@@ -1,4 +1,4 @@
-"""Sphinx finds pages by document name and places by label. MyST also takes a Markdown link as either."""
+"""Resolves links as Sphinx does: by document name or by label. MyST also takes a Markdown link as either."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""VitePress turns every link into a path on the site. Only images are files beside the page."""
+"""Resolves links as VitePress does: each is a path on the site, and only images are files beside the page."""
 
 import posixpath
 import re
