@@ -50,3 +50,16 @@ def test_contacts_that_work(href):
 )  # fmt: skip
 def test_contacts_that_cannot(href):
     assert contact_fault(href)
+
+
+@pytest.mark.parametrize(
+    ("path", "media_type"), [("/manifest.json", "application/json"), ("/a.webmanifest", "application/octet-stream")]
+)
+def test_a_manifest_with_a_generic_media_type_is_read(serve, path, media_type):
+    manifest = Reply('{"icons": [{"src": "gone.png"}]}', type=media_type)
+    assert found(check(serve({"/": f"<link rel=manifest href={path}>", path: manifest}).url)) == ["broken /gone.png"]
+
+
+def test_a_name_as_cite_is_no_reference(serve):
+    page = '<q cite="Mark Twain">A</q><q cite="gone">B</q><q cite="/a b">C</q>'
+    assert found(check(serve({"/": page}).url)) == ["broken /a%20b", "broken /gone"]

@@ -174,7 +174,9 @@ def _track(element: Element) -> Iterator[_Found]:
 
 
 def _quotation(element: Element) -> Iterator[_Found]:
-    return (found for found in _attributes(element, "meta", "cite") if found[2].strip())
+    """Authors often write a person's name as `cite`, which is no URL."""
+    if (url := element.attr("cite")) and url.strip() and ("/" in url or len(url.split()) == 1):
+        yield "meta", "cite", url, 0
 
 
 def _form(element: Element) -> Iterator[_Found]:

@@ -173,7 +173,7 @@ class SourceTree:
         generator = self.generator_of(file)
         roots = [generator.content_of(target), generator.project] if generator else [self.root]
         relative = [Path(os.path.relpath(target, start)).as_posix() for start in (file.parent, *roots)]
-        paths = [*relative, *("/" + path for path in relative[1:])]
+        paths = [*relative, *("/" + path for path in relative[1:] if not path.startswith("../"))]
         if generator:
             paths += [target.name, *(f"@site/{path}" for path in relative[2:] if old.startswith("@site/"))]
             on_site = generator.site_paths(target)[:1] if generator.builds(target) else []

@@ -179,9 +179,13 @@ class Hugo(Generator):
 
     def _figure(self, file: Path, link: Link) -> Resolution:
         """Hugo's own shortcode also looks among the assets. One that replaces it may look anywhere."""
+        found = self.resolve_file(file, link) or self.resolve_url(file, link)
+        if found.exists:
+            return found
         asset = self.first_file([self.project / "assets" / link.path.lstrip("/")])
-        found = asset if asset.exists else self.resolve_file(file, link) or self.resolve_url(file, link)
-        return found if found.exists or not (self._own_figure or self._lacks_theme) else UNJUDGED
+        if asset.exists and not link.path.startswith("../"):
+            return asset
+        return UNJUDGED if self._own_figure or self._lacks_theme else found
 
     def _page(self, file: Path, path: str) -> Resolution | None:
         """Looks a page up as Hugo does: from the file's directory, from the top, or by its name alone."""
