@@ -86,7 +86,7 @@ def harvest(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -103,7 +103,7 @@ def harvest(
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Continue the run in run, and request again what failed or was hidden.
+        resume: Continue the run in `run`, and request again what failed or was hidden.
         policy: A policy that marks records as rejected: a built-in name or a TOML file.
         view: Which rows to print.
         dedupe: Links view: a row per occurrence, per URL and anchor text, or per URL.
@@ -218,7 +218,7 @@ def check(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -235,7 +235,7 @@ def check(
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Continue the run in run, and request again what failed or was hidden.
+        resume: Continue the run in `run`, and request again what failed or was hidden.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
         ignore_url: Report nothing about a URL that matches.
@@ -252,8 +252,8 @@ def check(
         grace: A broken link to another host is a warning until it has failed for this long.
         sources: The folder that the site was built from; findings then name its lines.
         fix: Edit the source files where the right link is certain.
-        diff: Print what fix=True would change, and write nothing.
-        external_fragments: With external=True or also_host, also warn of fragments that other hosts' pages
+        diff: Print what `fix` would change, and write nothing.
+        external_fragments: With `external` or `also_host`, also warn of fragments that other hosts' pages
             lack.
         root: The folder that `/` means in a link (for Markdown, default: git's top level).
         baseline: The problems in this file are known, and do not fail.
@@ -348,7 +348,7 @@ def compare(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -365,7 +365,7 @@ def compare(
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
-        resume: Continue the run in run, and request again what failed or was hidden.
+        resume: Continue the run in `run`, and request again what failed or was hidden.
         fail_on: The least severity of a new finding that fails the gate.
         ignore: Turn a kind of finding off.
         ignore_url: Report nothing about a URL that matches.
@@ -384,8 +384,8 @@ def compare(
         ignore_role: Leave out the old URLs of this role.
         via_old: After the cut-over: request the old URLs themselves.
         assets: If false: leave out OLD's images, styles, scripts and fonts, unless a link leads to them.
-        old_auth: Basic authentication for OLD; auth is for NEW.
-        old_header: A header for OLD; header is for NEW.
+        old_auth: Basic authentication for OLD; `auth` is for NEW.
+        old_header: A header for OLD; `header` is for NEW.
         old_site_url: The URL that OLD stands for, if it is a folder.
     """
 
@@ -458,7 +458,7 @@ def extract(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -555,7 +555,7 @@ def extract_file(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -651,7 +651,7 @@ def extract_url(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -747,7 +747,7 @@ def extract_many(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -838,7 +838,7 @@ def citations(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -856,7 +856,7 @@ def citations(
         encoding: The encoding of files and bytes, whatever they declare.
         external_only: Leave out the links within the page's own site.
         query: Keep what has a word of this text, most relevant first.
-        top: Keep only the first N, or with query the best N.
+        top: Keep only the first N, or with `query` the best N.
         verify: Request each source, and add its status, title and verdict.
     """
 
@@ -922,7 +922,7 @@ def citations_many(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -940,7 +940,7 @@ def citations_many(
         encoding: The encoding of files and bytes, whatever they declare.
         external_only: Leave out the links within the page's own site.
         query: Keep what has a word of this text, most relevant first.
-        top: Keep only the first N, or with query the best N.
+        top: Keep only the first N, or with `query` the best N.
         verify: Request each source, and add its status, title and verdict.
         input_list: A file with more inputs, one a line.
     """
@@ -1008,7 +1008,7 @@ def extract_all_links(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -1093,7 +1093,7 @@ def extract_all_links_from_file(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -1176,7 +1176,7 @@ def extract_all_links_from_url(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -1253,7 +1253,7 @@ def review(
         settle_ms: In a render, the last pause before the page is read.
         scroll: Render, and scroll until no new link appears.
         click: Render, and click this until no new link appears.
-        max_rounds: Most rounds of scroll=True and click on one page.
+        max_rounds: Most rounds of `scroll` and `click` on one page.
         browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
         max_page_bytes: Largest page, file or sitemap, after decompression.
         max_page_links: Most records on one page.
@@ -1322,7 +1322,7 @@ class Client:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1401,7 +1401,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1486,7 +1486,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1503,7 +1503,7 @@ class AsyncClient:
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Continue the run in run, and request again what failed or was hidden.
+            resume: Continue the run in `run`, and request again what failed or was hidden.
             policy: A policy that marks records as rejected: a built-in name or a TOML file.
             view: Which rows to print.
             dedupe: Links view: a row per occurrence, per URL and anchor text, or per URL.
@@ -1620,7 +1620,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1637,7 +1637,7 @@ class AsyncClient:
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Continue the run in run, and request again what failed or was hidden.
+            resume: Continue the run in `run`, and request again what failed or was hidden.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
             ignore_url: Report nothing about a URL that matches.
@@ -1654,8 +1654,8 @@ class AsyncClient:
             grace: A broken link to another host is a warning until it has failed for this long.
             sources: The folder that the site was built from; findings then name its lines.
             fix: Edit the source files where the right link is certain.
-            diff: Print what fix=True would change, and write nothing.
-            external_fragments: With external=True or also_host, also warn of fragments that other hosts' pages
+            diff: Print what `fix` would change, and write nothing.
+            external_fragments: With `external` or `also_host`, also warn of fragments that other hosts' pages
                 lack.
             root: The folder that `/` means in a link (for Markdown, default: git's top level).
             baseline: The problems in this file are known, and do not fail.
@@ -1751,7 +1751,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1768,7 +1768,7 @@ class AsyncClient:
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
-            resume: Continue the run in run, and request again what failed or was hidden.
+            resume: Continue the run in `run`, and request again what failed or was hidden.
             fail_on: The least severity of a new finding that fails the gate.
             ignore: Turn a kind of finding off.
             ignore_url: Report nothing about a URL that matches.
@@ -1787,8 +1787,8 @@ class AsyncClient:
             ignore_role: Leave out the old URLs of this role.
             via_old: After the cut-over: request the old URLs themselves.
             assets: If false: leave out OLD's images, styles, scripts and fonts, unless a link leads to them.
-            old_auth: Basic authentication for OLD; auth is for NEW.
-            old_header: A header for OLD; header is for NEW.
+            old_auth: Basic authentication for OLD; `auth` is for NEW.
+            old_header: A header for OLD; `header` is for NEW.
             old_site_url: The URL that OLD stands for, if it is a folder.
         """
 
@@ -1863,7 +1863,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -1962,7 +1962,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2060,7 +2060,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2158,7 +2158,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2251,7 +2251,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2269,7 +2269,7 @@ class AsyncClient:
             encoding: The encoding of files and bytes, whatever they declare.
             external_only: Leave out the links within the page's own site.
             query: Keep what has a word of this text, most relevant first.
-            top: Keep only the first N, or with query the best N.
+            top: Keep only the first N, or with `query` the best N.
             verify: Request each source, and add its status, title and verdict.
         """
 
@@ -2337,7 +2337,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2355,7 +2355,7 @@ class AsyncClient:
             encoding: The encoding of files and bytes, whatever they declare.
             external_only: Leave out the links within the page's own site.
             query: Keep what has a word of this text, most relevant first.
-            top: Keep only the first N, or with query the best N.
+            top: Keep only the first N, or with `query` the best N.
             verify: Request each source, and add its status, title and verdict.
             input_list: A file with more inputs, one a line.
         """
@@ -2424,7 +2424,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2510,7 +2510,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2594,7 +2594,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
@@ -2672,7 +2672,7 @@ class AsyncClient:
             settle_ms: In a render, the last pause before the page is read.
             scroll: Render, and scroll until no new link appears.
             click: Render, and click this until no new link appears.
-            max_rounds: Most rounds of scroll=True and click on one page.
+            max_rounds: Most rounds of `scroll` and `click` on one page.
             browser_path: The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).
             max_page_bytes: Largest page, file or sitemap, after decompression.
             max_page_links: Most records on one page.
