@@ -1,5 +1,7 @@
 """The link graph in the `pages` view."""
 
+from urllib.parse import urlsplit
+
 import link_harvest
 from support.command import write_tree
 from support.crawling import crawl
@@ -39,3 +41,16 @@ def test_a_files_other_url_counts_for_the_file(tmp_path):
     link_harvest.check(site, run=tmp_path / "run.db")
     pages = link_harvest.open_run(tmp_path / "run.db").pages
     assert [(page.click_depth, page.inlinks) for page in pages] == [(0, 1), (1, 1)]
+
+
+def test_a_canonical_that_leads_back_to_the_page_leaves_it_indexable(tmp_path):
+    canonicals = {"index.html": "/index.html", "a.html": "/a", "b/index.html": "/b", "copy.html": "/a"}
+    site = write_tree(tmp_path / "site", {name: f'<link rel=canonical href="{to}">' for name, to in canonicals.items()})
+    link_harvest.check(site, run=tmp_path / "run.db")
+    pages = link_harvest.open_run(tmp_path / "run.db").pages
+    assert {urlsplit(page.url).path: page.indexable for page in pages} == {
+        "/": True,
+        "/a.html": True,
+        "/b/": True,
+        "/copy.html": False,
+    }
