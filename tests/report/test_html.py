@@ -265,7 +265,7 @@ def test_a_move_filters_by_role_copies_its_pairs_and_charts_its_links(show, tmp_
     new = site("new", {"a.html": "moved.html"}, links("moved.html", "b.html", "c.html"))
     page = show(link_harvest.compare(old, new, render="never").report("html"))
     expect(page.locator(".outcome")).to_contain_text(
-        "1 of 5 old pages did not come through the move. 1 other URL failed"
+        "1 of 5 old pages did not come through the move. 1 of 1 other URL (listings"
     )
     expect(page.locator(".losses li")).to_have_text("/d.html 4 → 0 inlinks")
     expect(page.locator(".depths li").last).to_have_text("not linked 0 pages before 1 page after")
@@ -277,6 +277,35 @@ def test_a_move_filters_by_role_copies_its_pairs_and_charts_its_links(show, tmp_
     page.get_by_role("button", name="Copy 1 pair as CSV").click()
     expect(page.get_by_role("button", name="Copied 1 pair")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == "from,to\n/a.html,/moved.html\n"
+
+
+def test_a_pages_count_opens_its_problems(show, example):
+    page = show([example])
+    page.get_by_role("tab", name="Pages").click()
+    page.get_by_role("searchbox").fill("about")
+    page.locator("tbody").get_by_role("button", name="1 problem").click()
+    assert (listed(page), status(page)) == (["/pricing.html"], "Showing 1 problem · in about/index.html")
+
+
+def test_an_encoded_url_is_found_as_it_is_shown(show):
+    page = show(report([broken(SITE + "caf%C3%A9", []), broken(SITE + "tea", [])]))
+    page.get_by_role("searchbox").fill("caf%C3%A9")
+    assert listed(page) == ["/café"]
+
+
+def test_a_moved_page_with_a_new_problem_is_marked_in_its_old_section(show, tmp_path):
+    text = "<title>Tides</title><p>" + "The tide rises twice a day. " * 20
+    old = {"index.html": links("blog/a.html"), "blog/a.html": text}
+    new = {"index.html": links("news/a.html"), "news/a.html": '<meta name="robots" content="noindex">' + text}
+    new["_redirects"] = "/blog/a.html /news/a.html 301"
+    sides = write_tree(tmp_path / "old", old), write_tree(tmp_path / "new", new)
+    page = show(link_harvest.compare(*sides, render="never").report("html"))
+    expect(page.locator(".outcome")).to_contain_text("none was lost. Also found: 1 error.")
+    blog = page.locator(".picture button", has_text="/blog/")
+    expect(blog.locator(".count")).to_have_text("1 problem 1 of 1 page affected")
+    expect(blog.locator("i")).to_have_class("error")
+    blog.click()
+    expect(page.locator(".badge")).to_have_text("deindexed")
 
 
 def test_a_host_that_is_down_is_one_row(show):

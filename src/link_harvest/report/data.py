@@ -13,6 +13,8 @@ from link_harvest.store.reader import RunReader
 
 
 class PageSummary(msgspec.Struct, frozen=True, gc=False):
+    """A page's title and its place in the link graph."""
+
     url: str
     title: str | None = None
     click_depth: int | None = None
@@ -21,7 +23,7 @@ class PageSummary(msgspec.Struct, frozen=True, gc=False):
 
 
 class SiteOverview(msgspec.Struct, frozen=True):
-    """What the HTML report shows of a run besides its findings."""
+    """The time, pages and folder of a run, for the HTML report."""
 
     time: str
     pages: list[PageSummary]
@@ -36,7 +38,7 @@ class SiteOverview(msgspec.Struct, frozen=True):
 
 
 class Move(msgspec.Struct, frozen=True):
-    """What a comparison adds to the report."""
+    """The old site and the verdicts on its URLs, in the report of a comparison."""
 
     old_root: str
     pages: Sequence[PageVerdict]
@@ -44,7 +46,7 @@ class Move(msgspec.Struct, frozen=True):
 
 
 class ReportData(msgspec.Struct, frozen=True, kw_only=True):
-    """What every report format is written from."""
+    """The input of every report format."""
 
     command: str
     subject: str  # what was judged, as typed

@@ -17,7 +17,7 @@ from link_harvest.model.comparison import CompareSummary, PageVerdict, Role
 from link_harvest.report.comparison import visits_headline
 from link_harvest.report.data import ReportData
 from link_harvest.report.html import graph
-from link_harvest.report.html.entries import GROUPS, Entries, json_member, script_json
+from link_harvest.report.html.entries import GROUPS, ReportEntries, json_member, script_json
 from link_harvest.report.html.sections import Sections, square_side
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import new_findings, short
@@ -39,19 +39,20 @@ def html_report(report: ReportData) -> Iterator[bytes]:
     pictured = [page.old_url or "" for page in old_pages] if move else [page.url for page in report.overview.pages]
     sections = Sections(_below(root, url) for url in pictured)
     old_urls = {page.old_url for page in old}
-    entries = Entries(report, lambda url: sections.index_of(_below(root if url in old_urls else report.root, url)))
+    old_url_of = _old_urls_by_new(old_pages)
+
+    def section_of(url: str) -> int:
+        url = url if url in old_urls else old_url_of.get(url, url)
+        return sections.index_of(_below(root if url in old_urls else report.root, url))
+
+    entries = ReportEntries(report, section_of)
     for page in verdicts:
         entries.add_verdict(page, urls.origin(root))
     entries.add_findings(report.findings)
 
-    states = (
-        [page.severity for page in old_pages]
-        if move
-        else [entries.worst.get(entries.page_ids.get(url, -1)) for url in pictured]
-    )
-    picture, scale = sections.picture(
-        {_below(root, url): state or "fine" for url, state in zip(pictured, states, strict=True)}, urls.path(root)
-    )
+    new_url_of = {old_url: new_url for new_url, old_url in old_url_of.items()}
+    states = {_below(root, url): entries.worst_on(url, new_url_of.get(url, url)) for url in pictured}
+    picture, scale = sections.picture(states, urls.path(root))
     before = graph.predecessors(move)
     faults = ((page.verdict, page.old_url, page.message) for page in verdicts if page.severity)
     found = ((finding.kind, short(finding.url, report), finding.message) for finding in new_findings(report))
@@ -79,12 +80,18 @@ def html_report(report: ReportData) -> Iterator[bytes]:
     return chain([opening.encode(), origins], table, entries.members(), [b"}", closing.encode()])
 
 
+def _old_urls_by_new(pages: list[PageVerdict]) -> dict[str, str]:
+    """Returns the old URL of each page that came through. Of pages that were merged, one that kept its URL."""
+    arrived = sorted((page for page in pages if page.severity != "error"), key=lambda page: not page.redirects)
+    return {page.final_url or page.new_url: page.old_url for page in arrived if page.old_url}
+
+
 def _outcomes(pages: list[PageVerdict]) -> dict[str, int]:
     unknown = sum(page.verdict == "unknown" for page in pages)
     return {"all": len(pages), "unknown": unknown, "failed": sum(page.severity == "error" for page in pages) - unknown}
 
 
-def _busiest(entries: Entries) -> list[tuple[int, str, int]]:
+def _busiest(entries: ReportEntries) -> list[tuple[int, str, int]]:
     """Returns the pages with the most problems, each with its label and its count."""
     ranked = nsmallest(_BUSIEST_PAGES, entries.by_page.items(), key=lambda item: (-item[1], item[0]))
     labels = entries.labels(page for page, _ in ranked)

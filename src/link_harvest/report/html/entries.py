@@ -60,16 +60,18 @@ class ListedPage(msgspec.Struct, array_like=True):
     section: int | None
 
 
-class Entries:
+class ReportEntries:
+    """The report's list of findings and verdicts, with their counts by kind, role, page and section."""
+
     def __init__(self, report: ReportData, section_of: Callable[[str], int | None]) -> None:
         self.tally: Counter[tuple[str, str]] = Counter()  # by group and kind
         self.roles: Counter[str] = Counter()  # of problems
         self.by_page: Counter[int] = Counter()  # new problems
         self.by_section: Counter[int | None] = Counter()
-        self.worst: dict[int, str] = {}  # by page
         self.pages: list[ListedPage] = []
         self.page_ids: dict[str, int] = {}  # by URL
         self.has_suggestions = False
+        self._worst: dict[int, str] = {}  # by page
         self._report = report
         self._section_of = section_of
         self._texts = {"": 0}
@@ -120,6 +122,10 @@ class Entries:
 
     def text(self, text: str | None) -> int:
         return self._texts.setdefault(text or "", len(self._texts))
+
+    def worst_on(self, *page_urls: str) -> str:
+        """Returns the severity of the worst new problem on any of the pages, or `fine`."""
+        return min((self._worst.get(self.page_ids.get(url, -1), "fine") for url in page_urls), key=GROUPS.index)
 
     def labels(self, pages: Iterable[int]) -> list[str]:
         texts = list(self._texts)
@@ -174,7 +180,7 @@ class Entries:
         self.by_page.update(dict.fromkeys(pages, entry.size))
         self.by_section.update(dict.fromkeys({self.pages[page].section for page in pages}, entry.size))
         for page in pages:
-            self.worst[page] = min(self.worst.get(page, entry.group), entry.group, key=GROUPS.index)
+            self._worst[page] = min(self._worst.get(page, entry.group), entry.group, key=GROUPS.index)
 
     def _page(self, url: str, file: str | None) -> int:
         if url not in self.page_ids:

@@ -2,25 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from heapq import nsmallest
 from typing import NamedTuple
 
 from link_harvest.report.data import Move, PageSummary, ReportData
-from link_harvest.report.html.entries import Entries
+from link_harvest.report.html.entries import ReportEntries
 from link_harvest.report.wording import short
 
 _DEEPEST_ROW = 6  # holds the deeper pages too
-_MOST_LOSERS = 10
 _FEWEST_INLINKS = 3  # with fewer, one removed link is most of them
 
 
 class DepthRow(NamedTuple):
+    """The number of pages at one click depth, on the old site and on the new."""
+
     label: str
     before: int
     after: int
 
 
 class InlinkLoss(NamedTuple):
+    """A page with its number of inlinks on the old site and on the new."""
+
     page: str
     before: int
     after: int
@@ -40,11 +42,14 @@ def predecessors(move: Move | None) -> dict[str, PageSummary]:
     return found
 
 
-def page_rows(report: ReportData, entries: Entries, before: dict[str, PageSummary]) -> Iterator[tuple[object, ...]]:
-    """Yields the cells of the Pages table, in the order of its columns."""
+def page_rows(
+    report: ReportData, entries: ReportEntries, before: dict[str, PageSummary]
+) -> Iterator[tuple[object, ...]]:
+    """Yields the rows of the Pages table: the page's index in the entries, then its cells."""
     for page in report.overview.pages:
-        problems = entries.by_page[entries.page_ids.get(page.url, -1)]
-        row = short(page.url, report), page.title, page.click_depth, page.inlinks, page.indexable, problems
+        index = entries.page_ids.get(page.url, -1)
+        problems = entries.by_page[index]
+        row = index, short(page.url, report), page.title, page.click_depth, page.inlinks, page.indexable, problems
         old = before.get(page.url)
         yield (*row, old.click_depth, old.inlinks) if old else row
 
@@ -72,4 +77,4 @@ def inlink_losses(report: ReportData, before: dict[str, PageSummary]) -> list[In
         for page in report.overview.pages
         if (old := before.get(page.url)) and old.inlinks >= _FEWEST_INLINKS and 2 * page.inlinks < old.inlinks
     )
-    return nsmallest(_MOST_LOSERS, losses, key=lambda loss: (loss.after - loss.before, loss.page))
+    return sorted(losses, key=lambda loss: (loss.after - loss.before, loss.page))

@@ -1,9 +1,11 @@
 "use strict";
 // Text from a site only ever becomes a text node, and only a web URL becomes a link.
 const data = JSON.parse(document.getElementById("data").textContent);
-const { origin: siteOrigin, oldOrigin, entries, pages, table } = data;
+const { origin: siteOrigin, oldOrigin, entries, pages } = data;
+const table = data.table.map(([page, ...cells]) => Object.assign(cells, { page }));
 const [PAGE, LINE, LABEL, ANCHOR, CONTEXT, HEADING, HREF, WHERE, REPLACEMENT] = Array(9).keys(); // of a place
 const [PAGE_LABEL, PAGE_URL, PAGE_SECTION] = Array(3).keys();
+const PROBLEMS_COLUMN = 5;
 const ROWS_AT_ONCE = 100;
 const PLACES_AT_ONCE = 20;
 const OPEN_AT_FIRST = 3;
@@ -293,21 +295,33 @@ function showProblems(groups, isFiltered) {
   for (const match of matches.slice(0, OPEN_AT_FIRST))
     match.open ||= match.places.length > 0 && (matches.length <= OPEN_AT_FIRST || match.places.length <= 3);
   drawEntries();
-  const scope = all("[aria-pressed=true]").map((button) => `${button.dataset.kind ? "" : "in "}${button.querySelector(".name").textContent}`);
+  const pressed = (name) => document.querySelector(`[data-${name}][aria-pressed=true] .name`)?.textContent;
+  const within = pressed("section") ?? texts[pages[state.get("page")]?.[PAGE_LABEL]];
   const unticked = words.length && found.length - matches.length;
   const unsearched = words.length && entries.reduce((sum, entry) => sum + (entry.placeCount ?? 0) - (entry.places?.length ?? 0), 0);
   return [
     matches.length ? `Showing ${described(matches)}` : isFiltered ? "Nothing matches" : "Nothing to fix",
-    ...scope,
+    pressed("kind"),
+    within && `in ${within}`,
     unticked && `${number(unticked)} more under an unticked box`,
     unsearched && `${counted(unsearched, "place")} past --max-occurrences searched by page only, not by text`,
   ];
+}
+
+function problemsButton(row) {
+  const button = Object.assign(element("button", "", counted(row[PROBLEMS_COLUMN], "problem")), { type: "button" });
+  button.addEventListener("click", () => {
+    change({ ...cleared(), tab: null, page: `${row.page}` });
+    byId("problems").focus();
+  });
+  return button;
 }
 
 function pageRow(row) {
   const cells = all("th").map((_, column) => {
     const value = row[column];
     if (column === 0) return [link(whole(value), code(readable(value)))];
+    if (column === PROBLEMS_COLUMN && value) return [problemsButton(row)];
     if (typeof value === "boolean") return [value ? "yes" : "no"];
     return typeof value === "number" ? [number(value)] : marked(value ?? (column === 1 ? "" : "–"));
   });
@@ -320,7 +334,7 @@ function showPages() {
   const sort = Number(state.get("sort")); // a column from 1, negative for descending
   const column = Math.abs(sort) - 1;
   // A page that no link leads to is the deepest of all.
-  const key = (row) => row[column] ?? (column === 1 ? "" : Infinity);
+  const key = (row) => (column < 2 ? (row[column] ?? "").toLowerCase() : (row[column] ?? Infinity));
   if (sort) rows.sort((a, b) => Math.sign(sort) * ((key(a) > key(b)) - (key(a) < key(b))));
   all("th").forEach((cell, index) => (cell.ariaSort = index !== column ? null : sort > 0 ? "ascending" : "descending"));
   const body = document.querySelector("tbody");
@@ -332,11 +346,14 @@ function showPages() {
 
 const pairs = () => matches.filter(({ entry }) => entry.suggestion).map(({ entry }) => entry);
 
+const activeFilters = () => [...state.keys()].filter((name) => name !== "tab" && name !== "sort");
+const cleared = () => Object.fromEntries(activeFilters().map((name) => [name, null]));
+
 function update() {
   const isPages = state.get("tab") === "pages";
   const groups = state.get("show")?.split(",") ?? DEFAULT_GROUPS;
-  const isFiltered = [...state.keys()].some((name) => name !== "tab" && name !== "sort");
-  words = (state.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const isFiltered = activeFilters().length > 0;
+  words = readable(state.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   if (search.value !== (state.get("q") ?? "")) search.value = state.get("q") ?? "";
   for (const box of groupBoxes) box.checked = groups.includes(box.value);
   byId("suggested").checked = state.has("suggested");
@@ -398,7 +415,7 @@ all("th button").forEach((button, index) =>
   button.addEventListener("click", () => change({ sort: state.get("sort") === `${index + 1}` ? -index - 1 : index + 1 })),
 );
 reset.addEventListener("click", () => {
-  change(Object.fromEntries([...state.keys()].filter((name) => name !== "tab").map((name) => [name, null])));
+  change(cleared());
   search.focus();
 });
 expand.addEventListener("click", () => {

@@ -17,6 +17,8 @@ _STEP = re.compile(r"[^/?#]*/|[^/?#_-]+[_-]")
 
 
 class Section(msgspec.Struct, frozen=True):
+    """A row of the picture of the site."""
+
     name: str
     counts: dict[str, int]  # pages by their worst state
     squares: dict[str, int]
