@@ -16,15 +16,23 @@ from support.server import Reply, links
 
 
 class Gauge:
-    """A route that records when it is requested, and how many requests it has at once."""
+    """A route that records when it is requested, and how many requests it has at once.
 
-    def __init__(self, seconds=0.02):
+    After the first `after` requests it holds each one until `overlap` are open, so that a peak needs no lucky timing.
+    """
+
+    def __init__(self, seconds=0.02, overlap=1, after=0):
+        self.overlap, self.after, self.has_overlapped = overlap, after, threading.Event()
         self.seconds, self.active, self.peak, self.times = seconds, [], 0, []
 
     def __call__(self, request):
         self.times.append(time.monotonic())
         self.active.append(1)
         self.peak = max(self.peak, len(self.active))
+        if self.peak >= self.overlap:
+            self.has_overlapped.set()
+        if len(self.times) > self.after and not self.has_overlapped.wait(10):
+            self.has_overlapped.set()  # the test fails once, and does not wait again
         time.sleep(self.seconds)
         self.active.pop()
         return "<p>A page."
@@ -36,7 +44,7 @@ def numbered(site, count):
 
 @pytest.mark.parametrize(("concurrency", "least", "most"), [(2, 2, 2), (None, 5, 16)])
 def test_connections_grow_from_four_to_the_ceiling(serve, concurrency, least, most):
-    gauge = Gauge(0.03)
+    gauge = Gauge(0.03, overlap=least, after=40)
     fetch(*numbered(serve(fallback=gauge), 60), concurrency=concurrency)
     assert least <= gauge.peak <= most
 
@@ -155,7 +163,7 @@ def test_forms_of_retry_after(header, date, seconds):
 
 
 def test_a_hosts_own_limits_win_over_the_clients(serve):
-    slow, usual = Gauge(), Gauge()
+    slow, usual = Gauge(), Gauge(overlap=2)
     urls = numbered(serve(fallback=slow, host="127.0.0.2"), 6) + numbered(serve(fallback=usual), 12)
     started = time.monotonic()
     fetch(*urls, concurrency=4, hosts={"127.0.0.2": {"concurrency": 1, "rate": 20}})

@@ -21,8 +21,8 @@ def found(result, *severities):
     )
 
 
-def finding(result, kind, ending=""):
-    (only,) = (each for each in result.findings if each.kind == kind and each.url.endswith(ending))
+def finding(result, kind, suffix=""):
+    (only,) = (each for each in result.findings if each.kind == kind and each.url.endswith(suffix))
     return only
 
 

@@ -150,15 +150,15 @@ def trial(seed, folder, kill=abort_in_process):
         try:
             faulty = link_harvest.check(site.url, **options)
         except link_harvest.StartError:
-            ending = "start failed"
+            outcome = "start failed"
         else:
             assert_trustworthy(faulty, healthy)
-            ending = ", ".join(gap.cause for gap in faulty.coverage.gaps) or "exact"
+            outcome = ", ".join(gap.cause for gap in faulty.coverage.gaps) or "exact"
         injected, site.faults = site.faults, {}
         expected, resumed = (
             printed(each, "json").splitlines() for each in (healthy, link_harvest.check(site.url, **options))
         )
-        assert resumed == expected, "\n".join([f"{injected} {ending}", *difflib.unified_diff(expected, resumed)])
+        assert resumed == expected, "\n".join([f"{injected} {outcome}", *difflib.unified_diff(expected, resumed)])
     finally:
         site.close()
-    return ending
+    return outcome

@@ -1,1 +1,1 @@
-"""Reading a site: scope, frontier, the ordered pipeline, and where parsing runs."""
+"""Reads a site into a run: its scope, the ordered pipeline, walls and outages."""

@@ -36,6 +36,8 @@ class CachedVisit(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class VisitCache:
+    """Reads and writes the `--cache` file for a crawl."""
+
     def __init__(self, cache: LinkCache, scope: Scope, fetcher: Fetcher, reader: DocumentReader) -> None:
         self._cache = cache
         self._scope = scope

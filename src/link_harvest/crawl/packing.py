@@ -18,6 +18,8 @@ _PAGE = msgspec.msgpack.Decoder(PackedPage)
 
 
 class Unreadable(msgspec.Struct, frozen=True):
+    """The reason why a body could not be parsed."""
+
     error: ErrorKind
     detail: str
 

@@ -33,6 +33,8 @@ async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
 
 
 class Pipeline:
+    """Takes URLs from fetching to their commit."""
+
     def __init__(
         self,
         visitor: Visitor,

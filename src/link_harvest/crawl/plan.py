@@ -12,6 +12,8 @@ from link_harvest.store.facts import Site
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
+    """The start URLs, scope and options of one crawl."""
+
     starts: Starts
     options: SiteOptions
     domain: str | None = None

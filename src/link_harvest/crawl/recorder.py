@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class Recorder:
+    """Writes each visit to the run, and its new URLs to the frontier."""
+
     def __init__(self, database: Database, frontier: Frontier, scope: Scope, reader: DocumentReader) -> None:
         self._database = database
         self._writer = RunWriter(database)

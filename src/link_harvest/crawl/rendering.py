@@ -47,6 +47,8 @@ class FinalPage(msgspec.Struct, frozen=True):
 
 
 class Renderer:
+    """Decides which pages of a crawl need the browser, and renders them."""
+
     def __init__(
         self,
         browser: Callable[[], Browser],

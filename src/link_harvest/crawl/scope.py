@@ -4,6 +4,7 @@ import re
 
 from link_harvest import urls
 from link_harvest.crawl.plan import Plan
+from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.outcomes import SkipReason
 from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.redirects import is_trap
@@ -14,7 +15,7 @@ _WEB_PORTS = frozenset({80, 443})
 
 
 _HOME_NAME = re.compile(
-    r"(?:^|(?<=/))(?:index|default|home)(?:\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|md))?/?$", re.IGNORECASE
+    rf"(?:^|(?<=/))(?:index|default|home)(?:\.(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md))?/?$", re.IGNORECASE
 )
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?/?")
 

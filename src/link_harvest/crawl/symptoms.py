@@ -28,7 +28,7 @@ _MESSAGE_TYPES = ("application/json", "text/plain")
 
 
 class Observation(msgspec.Struct, frozen=True):
-    """What a URL gave, after its redirects."""
+    """The response that a URL gave, after its redirects."""
 
     url: str
     redirects: tuple[Redirect, ...]

@@ -28,6 +28,8 @@ _CHALLENGE_STATUSES = (403, 429, 503)
 
 
 class Hop(msgspec.Struct, frozen=True):
+    """One response of a redirect chain, with its parsed page if it has one."""
+
     response: Response  # it keeps its body only if a browser, or the test for soft 404s, may need it
     kind: DocumentKind | None = None  # set if the body was parsed, now or for an earlier visit
     page: PackedPage | None = None  # set until a visit that made this hop is committed
@@ -41,6 +43,8 @@ class Hop(msgspec.Struct, frozen=True):
 
 
 class Visit(msgspec.Struct, frozen=True):
+    """The result of following one URL through its redirects."""
+
     chain: RedirectChain
     last: Hop
     requests: list[tuple[str, str]]  # the URL and cookie of each hop
@@ -63,6 +67,8 @@ class _ReachedSiteError(Exception):
 
 
 class Visitor:
+    """Requests a crawl's URLs, and remembers each hop."""
+
     def __init__(
         self,
         plan: Plan,

@@ -58,7 +58,10 @@ class LinkExtraction(msgspec.Struct, frozen=True):
             from shlex import quote
 
             message = 'The page has a "load more" control, so it may have more links than these.'
-            action = f"Read its URL with --click {quote(selector)}, or with --scroll if it loads as one scrolls."
+            action = (
+                "Read its URL with --scroll if it loads as one scrolls; "
+                f"else, in the command or Python, with --click {quote(selector)}."
+            )
             yield PageFinding("load-more", message, action, 1)
         if pages := document.image_pages:
             message = f"No text on {counted(pages, 'page')} of the PDF, only images. URLs shown there are not read."

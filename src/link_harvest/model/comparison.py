@@ -1,4 +1,4 @@
-"""What `compare` says of each URL. docs/compare.md defines each field and verdict."""
+"""Defines the verdict of `compare` on each URL. docs/compare.md defines each field and verdict."""
 
 from typing import Literal
 
@@ -77,7 +77,7 @@ class CompareSummary(CheckSummary, frozen=True):
 
 
 class CompareCoverage(Value, frozen=True):
-    """How much of each side was read."""
+    """The coverage of each side of a comparison."""
 
     old: CheckCoverage
     new: CheckCoverage

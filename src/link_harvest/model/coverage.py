@@ -30,7 +30,7 @@ class _WithGaps(Value, frozen=True, kw_only=True):
 
 
 class Coverage(_WithGaps, frozen=True):
-    """How much of the site was read. `complete` is true if there are no `gaps`."""
+    """The account of how much of the site was read. `complete` is true if there are no `gaps`."""
 
     complete: bool
     stopped_by: StopReason | None

@@ -78,7 +78,7 @@ class SiteFinding(Value, frozen=True, kw_only=True):
 
 
 class LinkEdit(Value, frozen=True):
-    """One link that --fix changed, or that --diff would."""
+    """One link that `fix` changed, or that `diff` would."""
 
     file: str
     line: int

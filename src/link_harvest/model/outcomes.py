@@ -1,4 +1,4 @@
-"""How a request ended, and how far a job has come."""
+"""Defines the ways in which a request ends, and a job's progress."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -28,7 +28,7 @@ class Redirect(Value, frozen=True):
 
 
 class Progress(Value, frozen=True):
-    """How far a crawl has come. The `progress` callback gets one after each URL."""
+    """A crawl's progress. The `progress` callback gets one after each URL."""
 
     done: int = 0  # URLs with a result
     total: int = 0  # URLs admitted so far; it grows with each level

@@ -1,4 +1,4 @@
-"""What a run keeps of a page so that `compare` can recognise it and tell what it lost."""
+"""Defines the profile of a page, by which `compare` recognises it and tells what it lost."""
 
 import msgspec
 

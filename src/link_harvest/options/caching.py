@@ -33,6 +33,8 @@ def parse_duration(text: str) -> timedelta:
 
 
 class CacheOptions(TypedDict, total=False):
+    """The options of the cache of other hosts' results."""
+
     cache: Annotated[
         FilePath | None,
         Option(

@@ -47,5 +47,11 @@ class CompareOptions(AuditOptions, total=False):
     ]
     old_site_url: Annotated[
         str | None,
-        Option(None, "The URL that OLD stands for, if it is a folder.", "URL", check=checks.web_url, gets_keys=True),
+        Option(
+            None,
+            "The URL that OLD stands for, if it is a folder.",
+            "URL",
+            check=checks.web_url,
+            receives_credentials=True,
+        ),
     ]

@@ -1,4 +1,4 @@
-"""The options of the jobs that read a whole site."""
+"""Declares the options of the jobs that read a whole site."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -50,7 +50,7 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
 
 
 class ViewOptions(PolicyOptions, total=False):
-    """How to show a run. Shared by crawl and export."""
+    """The options that choose how a run is shown, for `crawl` and `export`."""
 
     view: Annotated[View, Option("links", "Which rows to print.", tuning=True)]
     dedupe: Annotated[
@@ -63,7 +63,9 @@ class CrawlOptions(SiteOptions, ViewOptions, total=False):
 
     start: Annotated[
         Sequence[FilePath] | FilePath,
-        Option((), "Where to start: one or more URLs, or a folder.", "URL|FOLDER", several=True, gets_keys=True),
+        Option(
+            (), "Where to start: one or more URLs, or a folder.", "URL|FOLDER", several=True, receives_credentials=True
+        ),
     ]
     domain: Annotated[
         str | None,

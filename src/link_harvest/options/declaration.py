@@ -29,7 +29,7 @@ class Option(msgspec.Struct, frozen=True):
     secret: bool = False  # never printed, logged or stored
     local: bool = False  # names a file or a program, or lifts a guard or a limit: not for callers of the service
     explicit: bool = False  # runs a program or steers secrets: not from a settings file that was found by itself
-    gets_keys: bool = False  # names where credentials go: as `explicit`, but only when there are credentials
+    receives_credentials: bool = False  # names where credentials go: as `explicit`, but only when there are credentials
 
 
 class Field(msgspec.Struct, frozen=True):

@@ -82,7 +82,7 @@ class ReadingOptions(ClientOptions, total=False):
             "Resolve relative links against this, whatever the page says.",
             "URL",
             check=checks.web_url,
-            gets_keys=True,
+            receives_credentials=True,
         ),
     ]
     input_format: Annotated[
@@ -96,7 +96,9 @@ class LocalUrlOptions(TypedDict, total=False):
 
     url: Annotated[
         str | None,
-        Option(None, "The URL of a file, or of a folder's root.", "URL", check=checks.web_url, gets_keys=True),
+        Option(
+            None, "The URL of a file, or of a folder's root.", "URL", check=checks.web_url, receives_credentials=True
+        ),
     ]
     encoding: Annotated[
         str | None,
@@ -110,7 +112,8 @@ class ListOptions(TypedDict, total=False):
     """The option that names a file of more inputs."""
 
     input_list: Annotated[
-        FilePath | None, Option(None, "A file with more inputs, one a line.", "FILE", local=True, gets_keys=True)
+        FilePath | None,
+        Option(None, "A file with more inputs, one a line.", "FILE", local=True, receives_credentials=True),
     ]
 
 

@@ -59,7 +59,7 @@ def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any]) -> N
                 f"{path} was found automatically, so it may not set a host's 'header'. "
                 f"If you trust it, name it with --config {path}."
             )
-        if field.option.explicit or (field.option.gets_keys and has_credentials):
+        if field.option.explicit or (field.option.receives_credentials and has_credentials):
             raise UsageError(
                 f"{path} was found automatically, so it may not set {field.key!r}. "
                 f"If you trust it, name it with --config {path}; else give {field.flag} yourself."

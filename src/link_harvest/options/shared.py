@@ -1,4 +1,4 @@
-"""The options of every job: how to request, how to parse, when to render."""
+"""Declares the options of every job: how to request, how to parse, when to render."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, TypedDict
@@ -131,6 +131,8 @@ class ClientOptions(TypedDict, total=False):
 
 
 class PolicyOptions(TypedDict, total=False):
+    """The option that names the policies to apply."""
+
     policy: Annotated[
         Sequence[str],
         Option(

@@ -8,7 +8,7 @@ from typing import cast, get_args
 
 from msgspec.structs import replace
 
-from link_harvest.findings.kinds import KINDS
+from link_harvest.findings.kinds import KIND_RANKS, SEVERITY_RANKS
 from link_harvest.model.comparison import CompareSummary, PageVerdict, Role
 from link_harvest.model.findings import FindingKind, Severity, SiteFinding
 from link_harvest.model.outcomes import Redirect
@@ -20,7 +20,6 @@ _COLUMNS = (
     "expectedUrl", "title", "severity", "message", "finding", "known", "role", "visits", "textKept",
 )  # fmt: skip
 _ROLES: tuple[Role, ...] = get_args(Role)
-_KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 
 
 def comparison_csv(pages: Iterable[PageVerdict], findings: Iterable[SiteFinding]) -> Iterator[bytes]:
@@ -115,4 +114,4 @@ def _as_finding(page: PageVerdict, severity: Severity) -> SiteFinding:
 
 
 def _rank(finding: SiteFinding) -> tuple[bool, int, int]:
-    return finding.known, get_args(Severity).index(finding.severity), _KIND_RANKS[finding.kind]
+    return finding.known, SEVERITY_RANKS[finding.severity], KIND_RANKS[finding.kind]

@@ -4,13 +4,14 @@ import re
 from urllib.parse import parse_qsl, unquote
 
 from link_harvest import urls
+from link_harvest.formats import SERVER_PAGE_EXTENSION
 
 # A whole path segment or parameter value, so that /blog/how-to-log-out is an article.
 _ACT = re.compile(
     r"(?:user[-_]?|do[-_]?)?(?:log[-_]?(?:out|off)|sign[-_]?(?:out|off))"
     r"|(?:add[-_]?to|remove[-_]?from|empty|clear)[-_]?(?:cart|basket|bag|wish[-_]?list)"
 )
-_SERVER_ENDING = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|cfm)$")
+_SERVER_EXTENSION = re.compile(rf"\.(?:{SERVER_PAGE_EXTENSION})$")
 _ACTING_NAME = re.compile(
     r"_?(?:\w*[-_]|wp)?nonce|_?(?:csrf|xsrf)(?:[-_]?token)?|authenticity_token|sesskey|remove_item"
 )
@@ -19,15 +20,15 @@ _VERBS = frozenset({"delete", "remove", "trash", "unsubscribe"})
 _CART_STEPS = re.compile(r"/(?:cart|basket)/(?:add|remove|change|clear|update)(?:/|$)")
 # Cloudflare rewrites a site's `mailto:` links to this, for a script to restore. Requested, it is a 404.
 _HIDDEN_MAIL = "/cdn-cgi/l/email-protection"
-_WORTH_A_LOOK = re.compile(r"\?|%|log|sign|cart|basket|bag|wish|cdn-cgi", re.IGNORECASE)
+_MAY_BE_ACTION = re.compile(r"\?|%|log|sign|cart|basket|bag|wish|cdn-cgi", re.IGNORECASE)
 
 
 def is_action(url: str) -> bool:
-    if not _WORTH_A_LOOK.search(url):
+    if not _MAY_BE_ACTION.search(url):
         return False
     path = unquote(urls.path(url)).lower()
     last = path.rstrip("/").rpartition("/")[2].partition(";")[0]
-    if _ACT.fullmatch(_SERVER_ENDING.sub("", last)) or _CART_STEPS.search(path) or path == _HIDDEN_MAIL:
+    if _ACT.fullmatch(_SERVER_EXTENSION.sub("", last)) or _CART_STEPS.search(path) or path == _HIDDEN_MAIL:
         return True
     query = urls.without_fragment(url).partition("?")[2].lower()
     return any(_parameter_acts(name, value) for name, value in parse_qsl(query, keep_blank_values=True))

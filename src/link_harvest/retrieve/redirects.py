@@ -17,6 +17,8 @@ FetchHop = Callable[[str, str], Awaitable[Response]]
 
 
 class RedirectChain(msgspec.Struct, frozen=True):
+    """A final response, with the redirects that led to it."""
+
     response: Response  # the last one; its `url` is the final URL
     redirects: tuple[Redirect, ...] = ()
     fragment: str | None = None  # set by a Location, and so replacing the link's own

@@ -22,6 +22,8 @@ BodyRule = Callable[[str], bool]
 
 
 class Response(msgspec.Struct, frozen=True):
+    """The response to one request, or the reason why there is none."""
+
     url: str
     status: int | None = None
     content_type: str | None = None
@@ -70,6 +72,8 @@ class Response(msgspec.Struct, frozen=True):
 
 
 class Request(msgspec.Struct, frozen=True):
+    """One request to one URL."""
+
     url: str  # resolved, with no fragment
     wants_body: BodyRule
     cookie: str = ""  # what the site set earlier in this redirect chain

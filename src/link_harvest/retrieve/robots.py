@@ -66,6 +66,8 @@ class _Loaded(msgspec.Struct, frozen=True):
 
 
 class Robots:
+    """Fetches and keeps the robots.txt rules of each origin."""
+
     def __init__(self, fetcher: Fetcher, *, obey: bool) -> None:
         self._fetcher = fetcher
         self._obey = obey

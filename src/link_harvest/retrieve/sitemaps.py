@@ -19,6 +19,8 @@ _SITEMAP_ELEMENTS = (("sitemap", "loc"), ("sitemapindex", "sitemap"))
 
 
 class Sitemap(msgspec.Struct):
+    """The pages and further sitemaps that one sitemap lists."""
+
     pages: list[str] = []
     sitemaps: list[str] = []
     problem: str | None = None  # what was listed before it is kept

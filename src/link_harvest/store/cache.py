@@ -49,6 +49,8 @@ WHERE requested_at <= :at
 
 
 class UrlHistory(NamedTuple):
+    """The times at which a URL began to fail and last worked."""
+
     failing_since: str | None = None
     last_ok: str | None = None
 

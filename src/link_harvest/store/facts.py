@@ -20,7 +20,7 @@ TRANSIENT_ERRORS: tuple[ErrorKind, ...] = ("timeout", "dns", "connection", "tls"
 
 
 class SeedSource(IntFlag):
-    """How a URL came into the run other than by a link."""
+    """The ways in which a URL came into the run other than by a link."""
 
     START = 1
     SITEMAP = 2
@@ -76,6 +76,8 @@ class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class RunEnd(msgspec.Struct, frozen=True):
+    """The time at which a run ended, and whether it was interrupted."""
+
     time: str
     interrupted: bool
 
@@ -122,6 +124,8 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Target(msgspec.Struct, frozen=True):
+    """A URL that the run knows, with its outcome."""
+
     id: int
     key: str
     url: str
@@ -132,6 +136,8 @@ class Target(msgspec.Struct, frozen=True):
 
 
 class Edge(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A page's references to one URL."""
+
     url: str
     outside: bool
     links: int

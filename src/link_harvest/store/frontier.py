@@ -24,6 +24,8 @@ class Placement(msgspec.Struct, frozen=True):
 
 
 class Frontier:
+    """The queue of a crawl's URLs, kept in the run."""
+
     def __init__(self, database: Database, place: Callable[[str, bool], Placement]) -> None:
         self._sql = database.sql
         self._place = place

@@ -28,9 +28,9 @@ from link_harvest.store.facts import (
 Content = TypeVar("Content")
 
 decode_places = msgspec.json.Decoder(list[tuple[int, str | None]]).decode
+decode_facts = msgspec.json.Decoder(PageFacts).decode
 
 _decode_redirects = msgspec.json.Decoder(tuple[Redirect, ...]).decode
-_decode_facts = msgspec.json.Decoder(PageFacts).decode
 _OCCURRENCES = msgspec.json.Decoder(list[Occurrence])
 _FRAGMENT_IDS = msgspec.json.Decoder(list[str])
 _BLOCKS = msgspec.json.Decoder(list[tuple[int, int]])
@@ -51,6 +51,8 @@ def explained_occurrences(body: bytes, options: ParseOptions) -> bytes:
 
 
 class RunReader:
+    """Gives access to a run's header, targets and documents."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
         with explained_errors(database.path):
@@ -97,7 +99,7 @@ class RunReader:
 
     def documents(self, clause: str = "ORDER BY id", *parameters: object) -> Iterator[StoredDocument]:
         for *columns, facts in self.rows(f"{_DOCUMENTS} {clause}", *parameters):
-            columns.append(_decode_facts(facts))
+            columns.append(decode_facts(facts))
             yield StoredDocument(*columns)
 
     def document(self, document_id: int) -> StoredDocument:

@@ -9,7 +9,6 @@ from operator import itemgetter
 
 import msgspec
 
-from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.store.database import Database
 from link_harvest.store.facts import (
@@ -23,7 +22,7 @@ from link_harvest.store.facts import (
     Site,
     Soft404Probe,
 )
-from link_harvest.store.reader import RunReader
+from link_harvest.store.reader import RunReader, decode_facts
 
 # The results that are unknown, or failed in a way that may pass.
 _WORTH_REPEATING = f"""(
@@ -39,6 +38,8 @@ _RESULT_TABLES = ("edges", "contents", "spellings", "targets", "documents", "pag
 
 
 class SavedDocument(msgspec.Struct, frozen=True):
+    """The document of a saved result."""
+
     url: str
     kind: DocumentKind
     render_reason: RenderReason | None
@@ -48,6 +49,8 @@ class SavedDocument(msgspec.Struct, frozen=True):
 
 
 class SavedResult(msgspec.Struct, frozen=True):
+    """A good result that stands in for a request."""
+
     outcome: Outcome
     document: SavedDocument | None
 
@@ -56,7 +59,6 @@ _encode = msgspec.msgpack.encode
 _decode_document = msgspec.msgpack.Decoder(SavedDocument).decode
 _decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 _decode_bytes = msgspec.msgpack.Decoder(PageBytes).decode
-_decode_facts = msgspec.json.Decoder(PageFacts).decode
 
 
 class SavedResults:
@@ -125,7 +127,7 @@ class SavedResults:
             if is_reusable:
                 sha256, records, links, occurrences, ids, blocks, profile = columns[6:]
                 page = PackedPage(
-                    _decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges, profile,
+                    decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges, profile,
                     original and _decode_bytes(original),
                 )  # fmt: skip
                 document = SavedDocument(*columns[:5], page)  # type: ignore[call-arg]

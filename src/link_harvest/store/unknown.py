@@ -46,6 +46,8 @@ class UnknownUrl(msgspec.Struct, frozen=True):
 
 
 class UnknownResults:
+    """Marks the results that may be a wall's or an outage's, and lists them for a last try."""
+
     def __init__(self, database: Database) -> None:
         self._sql = database.sql
 

@@ -31,6 +31,8 @@ class NewDocument(msgspec.Struct, frozen=True):
 
 
 class RunWriter:
+    """Adds hops, documents and outcomes to a run."""
+
     def __init__(self, database: Database) -> None:
         self._sql = database.sql
 

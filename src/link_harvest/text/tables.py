@@ -19,11 +19,15 @@ CellTest = Callable[[list[str]], object]
 
 
 class UserRow(NamedTuple):
+    """A row of cells, with its line in the file."""
+
     line: int
     cells: list[str]
 
 
 class UserTable(NamedTuple):
+    """A user's table, split into its rows and the headings above them."""
+
     separator: str
     headings: list[UserRow]  # the titles and headers above the first row of data
     rows: list[UserRow]

@@ -1,4 +1,4 @@
-"""Where parsing runs: in this process, in worker processes or on a Dask cluster. The result is the same."""
+"""Runs parsing in this process, in worker processes or on a Dask cluster. The result is the same."""
 
 # One job waits in the pipe while another runs, so that a worker does not idle while the coordinator is busy.
 JOBS_PER_WORKER = 2

@@ -16,6 +16,8 @@ _JOBS_PER_THREAD = 8  # each job makes two trips through the scheduler, so sever
 
 
 class ClusterParsers:
+    """The `Parsers` that run on Dask."""
+
     def __init__(self, client: Any, address: str) -> None:
         self._client = client
         self._address = address

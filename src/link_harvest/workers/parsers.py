@@ -26,6 +26,8 @@ _HEAVY_BYTES = 4 << 20
 
 
 class Parsers(Protocol):
+    """The interface of a place where parsing runs."""
+
     @property
     def capacity(self) -> int:
         """How many jobs to keep under way so that no worker idles."""
@@ -45,6 +47,8 @@ class Parsers(Protocol):
 
 
 class LocalParsers:
+    """The `Parsers` that run on this machine."""
+
     def __init__(self, workers: int | None) -> None:
         self._automatic = workers is None
         self._size = min(_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers

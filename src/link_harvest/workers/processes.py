@@ -41,6 +41,8 @@ class _WorkerProcess(msgspec.Struct):
 
 
 class ProcessPool:
+    """Runs jobs in worker processes, and replaces those that die."""
+
     def __init__(self, size: int) -> None:
         self._queue: deque[_Job] = deque()
         self._ready: list[_WorkerProcess] = []

@@ -13,7 +13,7 @@ def serve() -> None:
     parent = Parent()
     # Parsing makes millions of short-lived objects and no cycles to speak of.
     gc.set_threshold(200_000)
-    warm_up()  # the coordinator may be too busy to ask for it at once
+    warm_up()  # the coordinator may be too busy to request it at once
     for job in parent.pickles():
         try:
             function, arguments = pickle.loads(job)

@@ -73,6 +73,7 @@ def test_same_page(html, url, same):
     [
         "/login", "/users/sign_in", "/de/account/orders", "/wp-login.php?x=1", "/shop/cart/", "/?add-to-cart=7",
         "/#/signin", "/wiki/Special:UserLogin", "/w/index.php?title=Special:UserLogin", "//accounts.example.com/",
+        "/login.action", "/login.cfm",
     ],
 )  # fmt: skip
 def test_account_routes(url):

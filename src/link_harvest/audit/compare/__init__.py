@@ -1,1 +1,1 @@
-"""What became of each URL when a site moved."""
+"""Judges what became of each URL when a site moved."""

@@ -24,7 +24,7 @@ _MOST_REWRITTEN_AS_ONE = 4
 
 
 class PageContent(msgspec.Struct, frozen=True, gc=False):
-    """What an old URL shows on NEW."""
+    """The content that an old URL shows on NEW."""
 
     text_kept: float | None = None
     stand_in: str | None = None  # what it gives, if that is no content

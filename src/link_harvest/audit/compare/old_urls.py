@@ -27,13 +27,15 @@ _LINES_NAMED = 5
 
 
 class UserFiles(msgspec.Struct, frozen=True):
-    """What the user says about the old URLs."""
+    """The user's files about the old URLs."""
 
     redirect_map: RedirectMap | None = None
     url_lists: Sequence[UrlList] = ()
 
 
 class OldUrl(msgspec.Struct, gc=False):
+    """A URL of the old site, with what is known of it before it is judged."""
+
     old_url: str
     new_url: str  # what to request
     role: Role

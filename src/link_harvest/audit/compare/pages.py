@@ -22,6 +22,8 @@ _NO_CONTENT = PageContent()
 
 
 class JudgedUrl(msgspec.Struct, gc=False):
+    """An old URL with its verdict."""
+
     entry: OldUrl
     content: PageContent
     page: PageVerdict

@@ -23,7 +23,7 @@ _UNSAFE_ESCAPE = re.compile(r"%(?:2[35F]|3F|5C|[01].)|//|;", re.IGNORECASE)
 
 
 class RuleInputs(msgspec.Struct, frozen=True):
-    """What the suggested rules must respect, besides the verdicts."""
+    """The facts that the suggested rules must respect, besides the verdicts."""
 
     old_root: str = ""
     requested_root: str = ""  # NEW's root, or with --via-old OLD's

@@ -26,6 +26,8 @@ _NOT_A_STATUS = "{!r} is not a status. Write 301, 302, or 410 for a removed page
 
 
 class RedirectMap(msgspec.Struct, frozen=True):
+    """The rules of a user's redirect map."""
+
     name: str
     rows: list[RedirectRule]
 

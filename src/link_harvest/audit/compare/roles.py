@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from link_harvest import urls
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.audit.compare.similarity import raw_overlap
+from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.comparison import Role
 from link_harvest.model.profiles import PageProfile
 from link_harvest.retrieve.response import may_be_html, parse_content_type
@@ -22,13 +23,13 @@ _FEED_PATH = re.compile(
     r"/(?:feeds?|rss|atom)(?:/(?:rss2?|atom))?/?$|/(?:feed|rss|atom|index|[\w-]*sitemap[\w-]*|wlwmanifest)\.(?:xml|json)$"
     r"|\.(?:rss|atom)$|/wp-json(?:/|$)|/xmlrpc\.php$"
 )
-_FILE_PATH = re.compile(r"\.(?!(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|do|md)$)[a-z][a-z0-9]{1,4}$")
+_FILE_PATH = re.compile(rf"\.(?!(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md)$)[a-z][a-z0-9]{{1,4}}$")
 _SAME_TEXT = 0.9
 _MOSTLY_SAME_TEXT = 0.5
 
 
 class ListingName(NamedTuple):
-    """What a listing's URL says that it lists."""
+    """The kind and name of a listing, as its URL gives them."""
 
     kind: str  # "tag", "categor", "author" or "date"
     name: str

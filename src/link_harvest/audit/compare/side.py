@@ -24,6 +24,8 @@ _STUB_CHARACTERS = 500
 
 
 class ComparedPage(msgspec.Struct, frozen=True, gc=False):
+    """The facts of a page that a comparison uses."""
+
     id: int
     url: str
     title: str | None

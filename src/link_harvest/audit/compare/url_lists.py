@@ -36,6 +36,8 @@ _SUMMARY_ROW = re.compile(r"|\(.*\)|(?:grand )?totals?", re.IGNORECASE)  # such 
 
 
 class UrlList(msgspec.Struct, frozen=True):
+    """The URLs in one of the user's lists, with their visits."""
+
     name: str
     visits: dict[str, int | None]  # by the URL or path as written; None if the list counts none
     skipped: list[int]  # the lines that name no URL

@@ -37,6 +37,8 @@ class _NotFoundView(msgspec.Struct, frozen=True):
 
 
 class DeadRouteDetector:
+    """Compares a route's view with the app's "not found" view."""
+
     def __init__(self, reader: DocumentReader) -> None:
         self._reader = reader
         self._views: dict[str, _NotFoundView] = {}

@@ -21,6 +21,8 @@ _COPIED_SOURCES = (".rst", ".ipynb", ".qmd", ".rmd")
 
 
 class FileTree(msgspec.Struct, frozen=True):
+    """The files to check, with the folder that serves them."""
+
     starts: Starts
     files: list[str]  # the URL of each page
     whole_site: bool  # every page of a site is among them, so its sitemap and its orphans mean something

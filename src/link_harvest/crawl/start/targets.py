@@ -30,6 +30,8 @@ _SAMPLE_URLS = 50
 
 
 class Starts(msgspec.Struct, frozen=True):
+    """The start URLs of a crawl, as typed and as requested."""
+
     shown: list[str]  # as typed, less any user:password@
     urls: list[str]  # resolved, less any user:password@
     typed: list[str] = []  # resolved, credentials and all: for the fetcher alone

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from link_harvest import urls
+from link_harvest.formats import SERVER_PAGE_EXTENSION
 
 # Names are compared whole, in lower case, without hyphens, underscores or an extension.
 _ACCOUNT_ACTIONS = {
@@ -19,7 +20,7 @@ _CONTENT = {"blog", "docs", "doc", "documentation", "help", "guide", "guides", "
 _HOSTS = ("login.", "signin.", "account.", "accounts.", "myaccount.", "auth.", "sso.", "checkout.", "cart.")
 _ACTION_PARAMETERS = ("action", "do", "mode", "title")
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
-_NOISE = re.compile(r"[-_]|\.(?:php|html?|aspx?|jsp|do|cgi)$")
+_NOISE = re.compile(rf"[-_]|\.(?:html?|{SERVER_PAGE_EXTENSION})$")
 _NAMESPACE = re.compile(r"special(?::|%3a)")
 
 

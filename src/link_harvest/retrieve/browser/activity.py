@@ -19,6 +19,8 @@ _HANDSHAKE_SECONDS = 0.3
 
 
 class NetworkActivity:
+    """Tells how long a page's network has been quiet."""
+
     def __init__(self, clock: PageClock) -> None:
         self.idle = asyncio.Event()
         self.count = 0  # of the requests so far

@@ -22,6 +22,8 @@ _CLICK = """elements => {
 
 
 class Expander:
+    """Carries out `--scroll` and `--click` on one page."""
+
     def __init__(
         self,
         tab: Tab,

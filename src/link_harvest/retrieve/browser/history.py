@@ -14,6 +14,8 @@ _SHOWN_APPLICATION_TYPES = ("/pdf", "json", "xml")
 
 
 class NavigationHistory:
+    """The redirect chain of one page load."""
+
     def __init__(self, url: str) -> None:
         self.shown: Response | None = None  # the response whose document is in the tab
         self.pending_url: str | None = urls.without_fragment(url)  # None while no navigation is under way

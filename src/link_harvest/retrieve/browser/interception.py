@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 
 class RequestInterceptor:
+    """Handles the requests that Chromium pauses during one page load."""
+
     def __init__(self, tab: Tab, request: RenderRequest, clock: PageClock) -> None:
         self.history = NavigationHistory(request.url)
         # Set when the main frame's navigation ends in something other than a page.
@@ -123,10 +125,10 @@ class RequestInterceptor:
         response = await self._get(url, paused, may_be_html if is_frame else any_body)
         failed = response.error or response.skipped or len(response.body or b"") > LARGEST_BODY
         if failed or (response.status or 0) >= 400:
-            address = url.partition("?")[0]  # a script may have put a token in the query
+            bare_url = url.partition("?")[0]  # a script may have put a token in the query
             if paused["resourceType"] in ("Script", "XHR", "Fetch"):
-                self.unloaded.add(address)
-            log.info("%s could not load %s: %s", self._request.url, address, response.describe())
+                self.unloaded.add(bare_url)
+            log.info("%s could not load %s: %s", self._request.url, bare_url, response.describe())
         if failed or not await self._fulfil(paused, response):
             self._tab.refuse(paused)
 

@@ -33,10 +33,10 @@ class ResourceLoader:
         is_static = kind in _STATIC_KINDS and request.method == "GET" and not self._fetcher.is_local(request.url)
         if is_static and (known := self._cache.get(request)):
             return known
-        address = request.url.partition("?")[0]
+        bare_url = request.url.partition("?")[0]
         # A page that polls a throttled host always has a request in the queue, and its clock must still run.
-        pauses_clock = kind in _MARKUP_KINDS or address not in self._requested
-        self._requested.add(address)
+        pauses_clock = kind in _MARKUP_KINDS or bare_url not in self._requested
+        self._requested.add(bare_url)
         longest = None if kind in _MARKUP_KINDS else _LONG_POLL_SECONDS
         async with self._slots:
             response = await self._fetcher.fetch(

@@ -31,6 +31,8 @@ _SNAPSHOT_SECONDS = 10
 
 
 class PageLoad:
+    """One load of a page in a tab."""
+
     def __init__(self, tab: Tab, request: RenderRequest, on_loaded: Callable[[], None]) -> None:
         self._tab = tab
         self._url = request.url

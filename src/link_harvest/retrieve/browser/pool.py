@@ -28,6 +28,8 @@ _RETRY_START_SECONDS = 60
 
 
 class TabPool:
+    """Lends tabs to page loads."""
+
     def __init__(self, path: str | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._path = path

@@ -13,6 +13,8 @@ NavigationFilter = Callable[[str], Awaitable[Response | None]]
 
 
 class RenderRequest(msgspec.Struct, frozen=True):
+    """A page to render, with the fetcher and the rules for its requests."""
+
     fetcher: Fetcher
     url: str
     document: Response | None
@@ -22,6 +24,8 @@ class RenderRequest(msgspec.Struct, frozen=True):
 
 
 class Rendering(msgspec.Struct, frozen=True):
+    """The result of rendering a page."""
+
     chain: RedirectChain  # the document's own status and type; the body is the DOM in UTF-8, with a BOM
     route: str = ""  # the `#/path` or `#!/path` at which the page ended
     note: str | None = None  # why the page was read as it stood

@@ -14,6 +14,8 @@ from link_harvest.retrieve.credentials import Credentials
 
 
 class StorageState:
+    """The user's cookies and local storage, for the browser."""
+
     def __init__(self, credentials: Credentials, url: str) -> None:
         self._credentials = credentials
         state = credentials.storage_state

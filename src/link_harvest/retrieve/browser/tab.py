@@ -37,6 +37,8 @@ def checked_selector(flag: str, selector: str) -> Iterator[None]:
 
 
 class Tab:
+    """A reusable Chromium tab."""
+
     page: Page
     frame_id: str
     _session: CDPSession

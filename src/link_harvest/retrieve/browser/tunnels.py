@@ -26,6 +26,8 @@ _END_OF_HEAD = b"\r\n\r\n"
 
 
 class Tunnels:
+    """The proxy server of one tab."""
+
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
         self._expected: dict[tuple[str, int], str] = {}

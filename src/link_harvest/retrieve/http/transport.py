@@ -39,6 +39,8 @@ _ASCII = "".join(map(chr, range(0x80)))
 
 
 class HttpTransport:
+    """Sends single requests with aiohttp."""
+
     def __init__(
         self, connections: Connections, options: ClientOptions, credentials: Credentials, guard: AddressGuard
     ) -> None:
