@@ -96,6 +96,13 @@ def test_a_named_sitemap_must_exist(serve, caplog):
     assert "Found no sitemap" in caplog.text
 
 
+def test_a_staging_copy_of_an_announced_sitemap_counts_once(serve, caplog):
+    robots = Reply(b"Sitemap: https://production.invalid/sitemap.xml", type="text/plain")
+    sitemap = Reply(URLSET.encode(), type="application/xml")
+    crawl(serve({"/": "<p>Home", "/robots.txt": robots, "/sitemap.xml": sitemap}), sitemap=True)
+    assert "Left out 2 of the sitemap's 2 URLs" in caplog.text
+
+
 def test_a_sitemap_of_another_host_names_it_and_the_fix(serve, caplog):
     site = serve({"/": "<p>Home", "/sitemap.xml": Reply(URLSET.encode(), type="application/xml")})
     crawl(site, sitemap=True)

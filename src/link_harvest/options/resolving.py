@@ -77,7 +77,8 @@ def validate(field: Field, given: object) -> object:
         try:
             return field.option.parse(given)
         except ValueError as error:
-            raise UsageError(f"{field.key}: {error}.") from None
+            stop = "" if str(error).endswith((".", "?")) else "."
+            raise UsageError(f"{field.key}: {error}{stop}") from None
     value = _plain(field, given)
     types, expected = _EXPECTED[field.kind]
     items = value if isinstance(value, list) else [value]

@@ -45,6 +45,7 @@ class SitemapSeeder:
         self._host_counts: Counter[str] = Counter()
         self._listed = 0
         self._elsewhere: Counter[str] = Counter()  # by host, the listed URLs that are out of scope
+        self._copies: set[str] = set()  # the site's URLs that were read in place of another host's sitemap
 
     async def seed(self, site: Site, in_robots_txt: list[str]) -> Site:
         """Returns the site with what was learnt of its sitemaps."""
@@ -64,6 +65,8 @@ class SitemapSeeder:
         async for url, response, sitemap in sitemaps.walk(
             [*announced, *guesses], self._get, plan.options["max_page_bytes"]
         ):
+            if url in guesses and url in self._copies and url not in announced:
+                continue
             if sitemap.problem and url == self._named and not (sitemap.pages or sitemap.sitemaps):
                 raise StartError(f"Cannot read the sitemap {url}: {sitemap.problem}. Check --sitemap.")
             if sitemap.problem and not (url in guesses and url not in announced and _is_absent(response, sitemap)):
@@ -80,8 +83,10 @@ class SitemapSeeder:
             return await self._fetch(url)
         # A staging copy names the production site's sitemaps, and has its own at the same paths.
         assert self._scope.site
-        copy = await self._fetch(urls.origin(self._scope.site.root) + urls.split(url)[2])
+        copy_url = urls.origin(self._scope.site.root) + urls.split(url)[2]
+        copy = await self._fetch(copy_url)
         if copy.ok and not may_be_html(copy.media_type):
+            self._copies.add(copy_url)
             return copy
         if self._plan.starts.folder:
             return Response(url, skipped="external", detail="it is on another host")
