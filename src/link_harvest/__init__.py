@@ -80,6 +80,7 @@ if TYPE_CHECKING:
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
     _HOMES = (
+        "client.clients",
         "errors",
         "model.outcomes",
         "model.records",
@@ -99,7 +100,6 @@ else:
         "options.shared",
         "options.extracting",
         "client.results.run",
-        "client.clients",
         "client.results.review",
         "client.results.check",
         "client.results.compare",

@@ -28,6 +28,7 @@ _SIGNATURES = (
 _SIGNATURE = b"(?s)" + b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES)
 _MAIL_HEADER = rb"(?i)(?:from|mime-version|snapshot-content-location|subject|date|content-type):"
 _MULTIPART = rb"(?im)^content-type:\s*multipart/related"
+_SVG_REFERENCE = rb"""href|@import|url\(\s*["']?(?!#|data:)[\w./]"""
 _SVG_START = rb"(?:\s*<[?!][^>]*>)*\s*<svg\s"
 _BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
 _MARKUP_START = rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]"
@@ -47,7 +48,8 @@ def not_a_page(body: bytes) -> str | None:
         return "empty"
     if re.match(_MAIL_HEADER, head) and re.search(_MULTIPART, body[: _HEAD_BYTES * 8]):
         return "an MHTML archive"
-    if re.match(_SVG_START, head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>") and b"href" not in body:
+    is_svg = re.match(_SVG_START, head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>")
+    if is_svg and not re.search(_SVG_REFERENCE, body):
         return "an SVG image"  # one with links is read
     # Real pages have the odd stray control character; a binary file is full of them.
     controls = len(head) - len(head.translate(None, _BINARY_BYTES))

@@ -1,4 +1,4 @@
-"""Runs `link-harvest compare`."""
+"""Defines `link-harvest compare`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
