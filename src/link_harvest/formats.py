@@ -24,9 +24,7 @@ class InputFormat(NamedTuple):
 
 MDX = ".mdx"  # Markdown with components
 GENERATOR_EXTENSIONS = (MDX, ".qmd", ".rmd")  # dialects of Markdown that only a generator can finish
-SERVER_PAGE_EXTENSION = (
-    r"php\d?|aspx?|jsp|cfm|cgi|do|action"  # a pattern: pages that a server generates
-)
+SERVER_PAGE_EXTENSION = r"php\d?|aspx?|jsp|cfm|cgi|do|action"  # a pattern: pages that a server generates
 LLMS_TXT = "llms.txt"  # Markdown that a site serves as it is
 INPUT_FORMATS = {
     row.name: row
