@@ -63,3 +63,9 @@ def test_a_manifest_with_a_generic_media_type_is_read(serve, path, media_type):
 def test_a_name_as_cite_is_no_reference(serve):
     page = '<q cite="Mark Twain">A</q><q cite="gone">B</q><q cite="/a b">C</q>'
     assert found(check(serve({"/": page}).url)) == ["broken /a%20b", "broken /gone"]
+
+
+def test_an_svg_file_whose_only_references_are_in_styles_is_read(serve):
+    image = '<svg xmlns="http://www.w3.org/2000/svg"><style>@font-face {src: url(gone.woff)}</style></svg>'
+    site = serve({"/": "<img src=a.svg>", "/a.svg": Reply(image, type="image/svg+xml")})
+    assert found(check(site.url)) == ["broken /gone.woff"]

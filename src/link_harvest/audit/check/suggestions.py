@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from link_harvest import urls
-from link_harvest.formats import PAGE_EXTENSIONS
+from link_harvest.formats import PAGE_EXTENSIONS, SERVER_PAGE_EXTENSION
 from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 
@@ -16,7 +16,7 @@ _MIN_SIMILARITY = 0.84
 _MAX_CANDIDATES = 2000  # names for one link; past that a near miss is as likely chance as a typo
 _MAX_COMPARISONS = 3_000_000  # for one judgement, so that a site with everything broken is not judged for hours
 _MAX_NAME_CHARS = 200
-_EXTENSIONS = "|".join(map(re.escape, (*PAGE_EXTENSIONS, ".php", ".asp", ".aspx")))
+_EXTENSIONS = "|".join((*map(re.escape, PAGE_EXTENSIONS), rf"\.(?:{SERVER_PAGE_EXTENSION})"))
 _PAGE_SUFFIX = re.compile(rf"(?:/(?:index|readme))?(?:{_EXTENSIONS}|/)$|/index$")
 _DIGITS = re.compile(r"\d+")
 # Suffixes that name a host far more often than a file.
