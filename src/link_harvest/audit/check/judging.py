@@ -23,7 +23,7 @@ from link_harvest.crawl.explaining import explaining
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
-from link_harvest.store import check_queries, queries
+from link_harvest.store import queries
 from link_harvest.store.database import explained_errors
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
@@ -157,6 +157,6 @@ def _was_checked(
 def _down_hosts(run: RunReader) -> set[str]:
     """Returns the origins of the other hosts that were requested and never responded, but with a server error."""
     responses: Counter[str] = Counter()
-    for url, has_responded in check_queries.other_hosts_responses(run):
+    for url, has_responded in queries.other_hosts_responses(run):
         responses[urls.origin(url)] += has_responded
     return {origin for origin, count in responses.items() if not count}

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from link_harvest.audit.check.links import LinkChecker
 from link_harvest.audit.coverage import ExplainedGap, coverage_of
 from link_harvest.model.findings import CheckCoverage
-from link_harvest.store import check_queries
+from link_harvest.store import queries
 from link_harvest.store.coverage import skip_reasons
 from link_harvest.store.reader import RunReader
 from link_harvest.store.views import count_observations
@@ -38,7 +38,7 @@ def check_coverage(run: RunReader, gaps: Sequence[ExplainedGap], links: LinkChec
         unchecked_external=skipped["external"],
         unjudged=links.unjudged + links.unverified,
         ignored=links.ignored,
-        cached=check_queries.count_cached(run),
+        cached=queries.count_cached(run),
     )
 
 

@@ -12,7 +12,7 @@ from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
-from link_harvest.store import check_queries, queries
+from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, Site
 from link_harvest.text.words import counted
 
@@ -41,7 +41,7 @@ def forbidden_in_sitemaps(site: Site, settings: FindingSettings) -> Iterator[Sit
 
 def orphans(context: RunContext, site: Site, linked: Collection[int | None]) -> Iterator[SiteFinding]:
     run, files = context.run, context.files
-    if run.header.partial or run.header.options.get("include") or check_queries.has_excluded_target(run):
+    if run.header.partial or run.header.options.get("include") or queries.has_excluded_target(run):
         return  # a page that was left out may hold the only link to another
     for page in queries.seeded_pages(run, _LISTED):
         if (

@@ -17,14 +17,14 @@ from link_harvest.page.html.ignoring import mark_ignored
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
 from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
+from link_harvest.page.html.robots_meta import robots_directives
 from link_harvest.page.html.source_lines import copy_lines
+from link_harvest.page.html.walls import wall_evidence
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.visibility import drop_unseen_text
 from link_harvest.page.resolver import Resolver
-from link_harvest.page.robots_meta import robots_directives
 from link_harvest.page.text import collapse, least_length
-from link_harvest.page.walls import wall_evidence
 
 _MAX_SRCDOC_DEPTH = 10
 
@@ -73,7 +73,7 @@ class _PageReader:
         )
         self._metadata = None
         if options.profile and options.stage != "references":
-            from link_harvest.page.profile import read_metadata
+            from link_harvest.page.html.profile import read_metadata
 
             self._metadata = read_metadata(tree)
         self._explainer = None
@@ -106,7 +106,7 @@ class _PageReader:
         number_by_type(records)
         profile = None
         if self._metadata and layout:
-            from link_harvest.page.profile import profile_page
+            from link_harvest.page.html.profile import profile_page
 
             profile = profile_page(self._metadata, layout, options.url)
         return Document(self._facts, records, self._fragment_ids, blocks, profile=profile)
