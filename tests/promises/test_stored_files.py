@@ -67,7 +67,7 @@ def test_settings_and_a_policy_mean_what_they_meant(stored):
 def test_every_fact_of_a_run_is_read_back(stored):
     with closing(RunReader(Database.for_reading(stored / "live/check.db"))) as run:
         assert (run.header.command, run.site.root, run.probe.title) == ("check", f"{OLD}/", "Not found")
-        assert (run.ending.interrupted, [revealed for _, _, revealed in run.render_log.samples]) == (False, [True])
+        assert (run.end.interrupted, [revealed for _, _, revealed in run.render_log.samples]) == (False, [True])
 
 
 @pytest.mark.parametrize(

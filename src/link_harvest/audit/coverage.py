@@ -63,7 +63,7 @@ class ExplainedGap(msgspec.Struct, frozen=True):
 def find_gaps(run: RunReader) -> list[ExplainedGap]:
     """Returns everything that hid pages from the run, in the order of GapCause."""
     gaps = stored.hidden_urls(run)
-    if run.ending is None or run.ending.interrupted:
+    if run.end is None or run.end.interrupted:
         gaps.setdefault("interrupted", Gap("interrupted", 0, None))
     if not run.header.folder:
         for cause, url in stored.obstructed_starts(run):

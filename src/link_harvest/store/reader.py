@@ -59,7 +59,7 @@ class RunReader:
             header = database.fact(RunHeader)
             self.site = database.fact(Site)  # None if the run was interrupted before a start page responded
             self.probe = database.fact(Soft404Probe)
-            self.ending = database.fact(RunEnd)  # None if it was killed
+            self.end = database.fact(RunEnd)  # None if it was killed
             self.render_log = database.fact(RenderLog) or RenderLog()
         if header is None:
             database.close()

@@ -20,7 +20,7 @@ class History:
     def __init__(self, cache: LinkCache, run: RunReader, grace: str | None) -> None:
         self._cache = cache
         self._grace = grace
-        self._time = run.ending.time if run.ending else run.header.started
+        self._time = run.end.time if run.end else run.header.started
         classifier = ResponseClassifier(run)
         self._urls: dict[str, str] = {}  # as requested, by key
         states = []

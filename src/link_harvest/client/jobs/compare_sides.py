@@ -82,7 +82,7 @@ async def read_old(session: Session, plan: Plan, progress: ProgressCallback | No
     aside = file.with_name(f"{file.stem}.old{file.suffix}") if file.name else file
     if not os.path.lexists(aside):
         run = await _explained(session, plan, header, progress, _for_old)
-        if run.ending is None or run.ending.interrupted:
+        if run.end is None or run.end.interrupted:
             return run
         run.close()
         try:

@@ -31,7 +31,7 @@ class Run(AbstractContextManager["Run"]):
         self.start = reader.header.start
         self.domain = reader.site.domain if reader.site else _first_host(reader.header.start)
         self.crawl_started = reader.header.started
-        self.crawl_completed = reader.ending.time if reader.ending else None
+        self.crawl_completed = reader.end.time if reader.end else None
         self._reader = reader
         self._policies = policies
         self._files = ExitStack()
