@@ -116,7 +116,7 @@ def test_keywords_are_checked(options, words):
 @pytest.mark.parametrize("function", [link_harvest.extract, link_harvest.extract_all_links])
 @pytest.mark.parametrize("name", ["https://example.com/", "saved/page.html"])
 def test_a_pages_name_is_not_taken_for_its_text(function, name):
-    with pytest.raises(link_harvest.UsageError, match="address or path"):
+    with pytest.raises(link_harvest.UsageError, match="URL or path"):
         function(name)
 
 

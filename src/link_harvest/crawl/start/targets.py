@@ -68,6 +68,7 @@ def web_starts(inputs: Sequence[str], require_files: Callable[[object], None]) -
 def _as_url(text: str, require_files: Callable[[object], None]) -> str | None:
     """Returns the URL that `text` means, or None if it is a path that exists."""
     if text.lower().startswith("file://"):
+        require_files(text)
         raise UsageError(f"Give the folder's path instead of a file URL, as in {_path_in(text)}.")
     if _SCHEME.match(text.strip()):
         return text.strip()
