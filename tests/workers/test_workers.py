@@ -1,6 +1,7 @@
 """Parsing in worker processes: the same bytes, also when workers die."""
 
 import asyncio
+import os
 import random
 import subprocess
 import sys
@@ -80,3 +81,20 @@ def test_workers_end_with_a_killed_coordinator(serve):
         process.kill()
     _, alive = psutil.wait_procs(workers, timeout=5)
     assert (len(workers), [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]) == (2, [])
+
+
+def test_idle_workers_stop_and_start_again_and_busy_ones_go_on():
+    async def pids():
+        parsers = LocalParsers(2)
+        waiting = asyncio.create_task(parsers.run(os.getpid))
+        await asyncio.sleep(0)
+        await parsers.stop_if_idle()
+        first = await waiting
+        await parsers.stop_if_idle()
+        with pytest.raises(ProcessLookupError):
+            os.kill(first, 0)
+        second = await parsers.run(os.getpid)
+        await parsers.close()
+        return {os.getpid(), first, second}
+
+    assert len(asyncio.run(pids())) == 3

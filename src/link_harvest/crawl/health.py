@@ -15,8 +15,8 @@ from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.unknown import UNCONFIRMED, UnknownResults, UnknownUrl
 
 # On a site where other failures have passed, one more failure proves little.
-_TRIES_ON_A_FLAKY_SITE = 3
-_MAX_ROUNDS = 6
+_TRIES_ON_A_FLAKY_SITE = 6
+_MAX_ROUNDS = 9
 _TRIES_AT_ONCE = 16
 _MAX_CHANGES_PER_URL = 2
 

@@ -19,6 +19,7 @@ Fact = TypeVar("Fact", bound=msgspec.Struct)
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _CACHE_KIB = 32 * 1024
+_READING_CACHE_KIB = 8 * 1024  # a miss is only a copy from the system's cache, and `compare` has two runs open
 _WAL_PAGES = 16_000  # each checkpoint waits for the disk, and writes an index page once however often it changed
 _LOCK_WAIT_SECONDS = 0.5
 
@@ -119,7 +120,7 @@ class Database:
             try:
                 yield database
                 database.sql.execute(PAGE_BYTES.format("temp"))
-                database.sql.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+                database.sql.execute(f"PRAGMA cache_size = -{_READING_CACHE_KIB if mode == 'ro' else _CACHE_KIB}")
             except BaseException:
                 database.close()
                 raise

@@ -84,6 +84,9 @@ class ClusterParsers:
                 ) from None
             raise
 
+    async def stop_if_idle(self) -> None:
+        """Does nothing, since a cluster's workers are not ours to stop."""
+
     async def close(self) -> None:
         await asyncio.shield(self._client.close())
 

@@ -43,6 +43,9 @@ class Parsers(Protocol):
         An `isolated` job may crash its process, so it gets a worker unless the user has ruled those out.
         """
 
+    async def stop_if_idle(self) -> None:
+        """Frees this machine's workers' memory, unless they have a job. A later job starts them again."""
+
     async def close(self) -> None: ...
 
 
@@ -79,6 +82,11 @@ class LocalParsers:
         if isolated:
             return cast(Result, await self._started().run(within_memory_limit, (function, *arguments)))
         return cast(Result, await self._started().run(function, arguments))
+
+    async def stop_if_idle(self) -> None:
+        if (pool := self._pool) and pool.is_idle:
+            self._pool = None
+            await pool.close()
 
     async def close(self) -> None:
         if self._pool:

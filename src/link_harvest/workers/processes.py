@@ -53,6 +53,10 @@ class ProcessPool:
     def ready(self) -> bool:
         return bool(self._ready)
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._queue and not any(each.jobs for each in self._ready)
+
     async def run(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         job = _job(function, arguments)
         self._queue.append(job)

@@ -61,6 +61,7 @@ async def compare(
             if plan and not session.interrupted.is_set():
                 reading = read_new(session, plan, old_run, files, progress, old_is_live=old_is_live)
                 new_run = runs.enter_context(closing(await reading))
+                await (await session.parsers(chosen)).stop_if_idle()  # comparing is what takes the most memory
             interrupted, deadline = session.interrupted.is_set(), StopDeadline(session.interrupted.is_set)
             comparison = await compare_runs(old_run, new_run, files, chosen, deadline)
             before = SiteOverview.of(old_run)
