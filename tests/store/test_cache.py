@@ -118,6 +118,13 @@ def test_fragment_ids_are_cached_but_a_missing_one_is_requested_again(night, sit
     assert (found(night(4, external_fragments=True)), other.seen) == (["missing-fragment /a#typo"], [])
 
 
+def test_redirects_to_one_page_are_all_cached_with_its_ids(night, site, other):
+    site.routes["/"] = links(*(f"{other.url}/{name}#part" for name in "abc"))
+    other.routes |= {"/b": redirect("/a", 302), "/c": redirect("/b", 302)}
+    night(1, Reply("<h1 id=part>A page</h1>"), external_fragments=True, concurrency=1)
+    assert (night(2, external_fragments=True).coverage.cached, other.seen) == (3, [])
+
+
 @pytest.mark.parametrize(
     ("replies", "severities"),
     [

@@ -44,6 +44,7 @@ class VisitCache:
         self._credentials = fetcher.credentials
         self._options = fetcher.options
         self._reader = reader
+        self._pages: dict[str, PackedPage] = {}  # by URL, as later redirects there come without the page
 
     def get(self, url: str) -> CachedVisit | None:
         """Returns an earlier good result, if a request with today's options would be the same request."""
@@ -59,6 +60,10 @@ class VisitCache:
     def put(self, url: str, chain: RedirectChain, kind: DocumentKind | None, page: PackedPage | None) -> None:
         """Offers a visit's result. The cache stores it if the check finds it good."""
         response = chain.response
+        if page:
+            self._pages[response.url] = page
+        elif kind:
+            page = self._pages.get(response.url)
         if not (self._is_external(url) and response.status) or (kind and not page):
             return
         visit = CachedVisit(
