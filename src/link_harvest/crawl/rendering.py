@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
+from link_harvest.concurrency import cancel_all
 from link_harvest.crawl.packing import Unreadable
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
@@ -99,9 +100,7 @@ class Renderer:
 
     async def drop_prerendered(self) -> None:
         tasks, self._prerendered = [task for _, task in self._prerendered.values()], {}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(tasks)
 
     def _new_sample(self, group: _Group) -> asyncio.Future[bool]:
         self._samples[group] = asyncio.get_running_loop().create_future()

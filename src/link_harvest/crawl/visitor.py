@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
+from link_harvest.concurrency import cancel_all
 from link_harvest.crawl.breaker import CircuitBreaker
 from link_harvest.crawl.cache import VisitCache
 from link_harvest.crawl.packing import Unreadable
@@ -147,9 +148,7 @@ class Visitor:
 
     async def drop_prefetched(self) -> None:
         tasks, self._prefetched = self._prefetched.values(), {}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(tasks)
 
     async def _follow(self, url: str, hop_of: Callable[[str, str], Awaitable[Hop]]) -> Visit:
         hops: list[Hop] = []

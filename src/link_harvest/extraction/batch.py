@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from link_harvest import urls
 from link_harvest.clock import now
+from link_harvest.concurrency import cancel_all
 from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.inputs.files import PipedArchive, is_archive
 from link_harvest.extraction.inputs.opening import Input, Opened, open_inputs
@@ -72,9 +73,7 @@ class Batch:
                     yield outcome.result, url
                 pending.popleft()
         finally:
-            for task, _ in pending:
-                task.cancel()
-            await asyncio.gather(*(task for task, _ in pending), return_exceptions=True)
+            await cancel_all(task for task, _ in pending)
             jobs.close()
 
     def _jobs(self, inputs: Iterable[Input]) -> Generator[tuple[Job, str | None], None, None]:

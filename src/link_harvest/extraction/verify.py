@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from link_harvest import urls
 from link_harvest.audit.check.external_fragments import has_fragment
 from link_harvest.audit.destinations import catch_all_page, classify, judge_response, reaches_catch_all
+from link_harvest.concurrency import cancel_all
 from link_harvest.crawl.packing import pack, unpack
 from link_harvest.crawl.scope import is_home
 from link_harvest.crawl.soft404.pages import PROBE_NAME, is_soft_404, probe_of
@@ -91,9 +92,7 @@ class _SharedTasks(Generic[Result]):
         return self._tasks[full_key]
 
     async def close(self) -> None:
-        for task in self._tasks.values():
-            task.cancel()
-        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        await cancel_all(self._tasks.values())
 
 
 class DestinationVerifier:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.concurrency import cancel_all
 from link_harvest.limits import MAX_ROBOTS_BYTES
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import fetch_page
@@ -101,9 +102,7 @@ class Robots:
                 del self._loads[root]
 
     async def close(self) -> None:
-        for task in self._loads.values():
-            task.cancel()
-        await asyncio.gather(*self._loads.values(), return_exceptions=True)
+        await cancel_all(self._loads.values())
 
     async def _loaded_for(self, url: str) -> _Loaded:
         root = (

@@ -1,12 +1,12 @@
 """Defines the interface of parsers, and parses on this machine: in this process, or in a pool once that pays."""
 
 import asyncio
-import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Protocol, TypeVar, TypeVarTuple, cast
 
+from link_harvest.concurrency import usable_cores
 from link_harvest.workers import JOBS_PER_WORKER
 from link_harvest.workers.memory import within_memory_limit
 
@@ -54,7 +54,7 @@ class LocalParsers:
 
     def __init__(self, workers: int | None) -> None:
         self._automatic = workers is None
-        self._size = min(_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers
+        self._size = min(usable_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers
         self._pool: ProcessPool | None = None
         self._turn = asyncio.Lock()
         self._bytes_waiting = 0
@@ -121,7 +121,3 @@ class LocalParsers:
         self._seconds_spent += time.thread_time() - started if self._jobs_done else _FIRST_GUESS_SECONDS
         self._jobs_done += 1
         return result
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from link_harvest.concurrency import cancel_all
 from link_harvest.errors import LinkHarvestError
 from link_harvest.workers import JOBS_PER_WORKER, ParserCrashedError, worker
 from link_harvest.workers.pipes import command_for, framed, receive
@@ -64,9 +65,7 @@ class ProcessPool:
         return await job.result
 
     async def close(self) -> None:
-        for supervisor in self._supervisors:
-            supervisor.cancel()
-        await asyncio.gather(*self._supervisors, return_exceptions=True)
+        await cancel_all(self._supervisors)
 
     def _dispatch(self) -> None:
         while self._queue and not self._alive:

@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import math
-import os
 import time
 
 from playwright.async_api import Browser, Error
 
 from link_harvest import urls
+from link_harvest.concurrency import usable_cores
 from link_harvest.errors import BrowserError
 from link_harvest.retrieve.browser.chromium import Chromium
 from link_harvest.retrieve.browser.page_load import PageLoad
@@ -31,7 +31,7 @@ class TabPool:
     """Lends tabs to page loads."""
 
     def __init__(self, path: str | None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = usable_cores()
         self._path = path
         self._tab_slots = asyncio.Semaphore(min(_TABS_PER_CORE * cores, _MOST_TABS))
         self._cores = asyncio.Semaphore(cores + 1)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from link_harvest.concurrency import cancel_all
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.errors import ServiceError
 from link_harvest.service.workers.pool import WorkerPool
@@ -51,9 +52,7 @@ class JobQueue:
 
     async def close(self) -> None:
         self._closed = True
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await cancel_all(self._tasks)
 
     async def _run(self, work: WorkerTask, progress: Callable[[Progress], None]) -> Any:
         async with self._slots:
