@@ -5,6 +5,7 @@ segments, always a path. Its delimiters are unambiguous, so cutting at them is e
 """
 
 import re
+import zlib
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -14,6 +15,7 @@ import ada_url
 
 WEB_SCHEMES = ("http://", "https://")
 
+_HIDDEN = "hidden-by-link-harvest-"
 _IPV6_BRACKET = re.compile(r"^\[(?=[\da-f.*?]*:)")
 _SESSION_PARAMETERS = ("phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid")
 _SESSION_PATH_PARAMETER = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
@@ -97,6 +99,21 @@ def without_credentials(url: str) -> str:
         return url
     scheme, host, rest = split(url)
     return f"{scheme}://{host}{rest}"
+
+
+def with_query_hidden(url: str, written: str) -> str:
+    """Hides the query of a URL that `written` redirected to, unless it is only passed on from there.
+
+    The checksum keeps apart the ends of two links that differ in nothing else.
+    """
+    base, _, query = without_fragment(url).partition("?")
+    if set(query.split("&")) <= {"", *without_fragment(written).partition("?")[2].split("&")}:
+        return url
+    return f"{base}?{_HIDDEN}{zlib.crc32(written.encode()):08x}"
+
+
+def has_hidden_query(url: str) -> bool:
+    return url.partition("?")[2].startswith(_HIDDEN)
 
 
 def host_matches(url: str, globs: Iterable[str]) -> bool:

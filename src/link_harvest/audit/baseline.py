@@ -1,7 +1,7 @@
 """Reads and writes baselines, which list the problems that a site is known to have."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from fnmatch import fnmatchcase
 from urllib.parse import quote
 
@@ -24,10 +24,10 @@ _UNSAFE = re.compile(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[
 
 
 class KnownProblems:
-    """The problems of a baseline. A `*` in a destination stands for any text."""
+    """The problems of a baseline. A `*` in a destination stands for any text, unless a finding has that very URL."""
 
-    def __init__(self, problems: Iterable[Problem], aliases: Mapping[Problem, Problem]) -> None:
-        self._problems = set(problems)
+    def __init__(self, problems: Iterable[Problem], aliases: Mapping[Problem, Problem], found: Set[Problem]) -> None:
+        self._problems = {literal if (literal := problem(*each)) in found else each for each in problems}
         self._aliases = aliases
         self._globs = {each: re.sub(r"[?\[]", r"[\g<0>]", each[1]) for each in self._problems if "*" in each[1]}
 

@@ -72,6 +72,10 @@ def find_gaps(run: RunReader) -> list[ExplainedGap]:
         _add(gaps, "sitemap", url)
     for url in stored.unreadable_files(run):
         _add(gaps, "unreadable-file", url)
+    if run.stale_since:
+        gaps["stale"] = Gap("stale", run.count_targets(), run.site.root if run.site else None)
+    if not gaps and run.site and run.site.lost_credentials:
+        _add(gaps, "credentials", run.site.root)
     if not gaps and not stored.has_content(run):
         _add(gaps, "empty", run.site.root if run.site else run.header.start[0])
     return _explained(run, gaps)
@@ -150,6 +154,10 @@ def _message(run: RunReader, gap: Gap) -> str:
             return f"{sitemaps}, so pages may be missing. Try again later, or leave it out with --exclude."
         case "unreadable-file":
             return f"{counted(gap.count, 'file')} could not be read as a page ({gap.example}). Use --exclude-path."
+        case "stale":
+            return f"{path} finished on {(run.stale_since or '')[:10]}, so it shows the site as it was then. Remove it."
+        case "credentials":
+            return f"The start leads to {gap.example}, which is not sent your credentials. Start from that URL."
         case "empty":
             return "No page had any text or link. Check the URL, or build the site first."
     what, fix = _CAUSES[gap.cause]
@@ -168,6 +176,9 @@ def _cap_fix(run: RunReader) -> str:
 def _shell_fix(run: RunReader) -> str:
     if run.header.options.get("render") == "never":
         return "Leave out --render never."
+    if hosts := run.render_log.refused_hosts:
+        flags = " ".join(f"--also-host {host}" for host in hosts)
+        return f"A folder's pages load nothing from other hosts unless you add {flags}."
     if run.render_log.browser_missing:
         return "Install Chromium, Chrome or Edge."
     return "Try a longer --timeout-ms, or --wait-for; crawl's --view pages and --view destinations have the cause."

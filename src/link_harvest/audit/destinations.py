@@ -111,6 +111,8 @@ def _redirect(url: str, outcome: Outcome, site: Site | None) -> Fault | None:
     permanent = len(list(takewhile(lambda hop: hop.status in PERMANENT_STATUSES, hops)))
     end = f"{final}#{outcome.fragment}" if outcome.fragment else final
     better = [*(hop.url for hop in hops), end][permanent] if permanent else None
+    if better and urls.has_hidden_query(better):  # it is for this one visit
+        better = None
     if len(hops) > 1:
         return Fault("redirect-chain", f"{len(hops)} redirects lead to {final}.", better)
     return Fault("permanent-redirect", f"Moved permanently ({hops[0].status}).", better) if better else None

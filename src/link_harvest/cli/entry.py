@@ -12,6 +12,7 @@ from link_harvest.cli.messages import LOGGER, start_logging
 from link_harvest.cli.output import Output
 from link_harvest.clock import now
 from link_harvest.errors import LinkHarvestError, UsageError
+from link_harvest.options.files import as_inputs, claiming_files
 from link_harvest.options.resolving import nearest, set_log_level
 from link_harvest.options.settings import load_settings
 from link_harvest.version import VERSION
@@ -56,12 +57,23 @@ def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
     command = chosen.command
     flags = parse(build_parser(chosen, SUMMARIES[command.name]), chosen, arguments)
     operands = {operand.name: flags.pop(operand.name, []) for operand in chosen.operands}
-    given = load_settings(flags.pop("config", None), flags, command, SUMMARIES, lambda name: command_spec(name).command)
+    inputs = [file for each in operands.values() for file in as_inputs("an input", each)]
+    given, settings = load_settings(
+        flags.pop("config", None),
+        flags,
+        [file.path for file in inputs],
+        command,
+        SUMMARIES,
+        lambda name: command_spec(name).command,
+    )
     set_log_level(given.get("log_level", "warn"))
     now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
     usual = None if given.get("score") else next(iter(command.outputs), None)
     is_csv = "csv" in (given.get("output", usual), given.get("suggest_redirects"))
-    with Output(given.get("out_file"), byte_order_mark=is_csv and given.get("excel", False)) as output:
+    with (
+        claiming_files(command.fields(), given, inputs + as_inputs("the settings file", settings)),
+        Output(given.get("out_file"), byte_order_mark=is_csv and given.get("excel", False)) as output,
+    ):
         _warn_of_other_format(given, command.outputs)
         return chosen.run(Invocation(command, operands, given, output))
 

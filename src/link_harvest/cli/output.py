@@ -11,14 +11,15 @@ from typing import BinaryIO, Self
 
 from link_harvest.report.rows import BYTE_ORDER_MARK
 from link_harvest.report.terminal import printable
-from link_harvest.text.files import cannot_write, replacing
+from link_harvest.writing.gate import is_standard_output
+from link_harvest.writing.replacing import cannot_write, replacing
 
 
 class Output(AbstractContextManager["Output"]):
     """The destination of a result. It is opened before the work starts, so that a bad path costs no request."""
 
     def __init__(self, path: str | None, *, byte_order_mark: bool = False) -> None:
-        self.path = path
+        self.path = None if path and is_standard_output(path) else path
         self.is_terminal = path is None and sys.stdout.isatty()
         self._prefix = BYTE_ORDER_MARK if byte_order_mark else b""
         self._stream: BinaryIO | None = None

@@ -99,7 +99,7 @@ def harvest(
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
         drop_param: URLs that differ only in this query parameter are one destination.
-        follow_actions: Also request links that act, such as sign-out and add-to-cart.
+        follow_actions: Also request links that act, such as sign-out and delete.
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
@@ -231,7 +231,7 @@ def check(
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
         drop_param: URLs that differ only in this query parameter are one destination.
-        follow_actions: Also request links that act, such as sign-out and add-to-cart.
+        follow_actions: Also request links that act, such as sign-out and delete.
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
@@ -361,7 +361,7 @@ def compare(
         include: Read only pages whose URL matches; others get just a status.
         exclude: Never request a URL that matches.
         drop_param: URLs that differ only in this query parameter are one destination.
-        follow_actions: Also request links that act, such as sign-out and add-to-cart.
+        follow_actions: Also request links that act, such as sign-out and delete.
         ignore_robots: Disregard robots.txt and its Crawl-delay.
         site_url: The URL that a folder stands for (default: from its home page or sitemap).
         run: Keep the run in this SQLite file.
@@ -1499,7 +1499,7 @@ class AsyncClient:
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
             drop_param: URLs that differ only in this query parameter are one destination.
-            follow_actions: Also request links that act, such as sign-out and add-to-cart.
+            follow_actions: Also request links that act, such as sign-out and delete.
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
@@ -1633,7 +1633,7 @@ class AsyncClient:
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
             drop_param: URLs that differ only in this query parameter are one destination.
-            follow_actions: Also request links that act, such as sign-out and add-to-cart.
+            follow_actions: Also request links that act, such as sign-out and delete.
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.
@@ -1764,7 +1764,7 @@ class AsyncClient:
             include: Read only pages whose URL matches; others get just a status.
             exclude: Never request a URL that matches.
             drop_param: URLs that differ only in this query parameter are one destination.
-            follow_actions: Also request links that act, such as sign-out and add-to-cart.
+            follow_actions: Also request links that act, such as sign-out and delete.
             ignore_robots: Disregard robots.txt and its Crawl-delay.
             site_url: The URL that a folder stands for (default: from its home page or sitemap).
             run: Keep the run in this SQLite file.

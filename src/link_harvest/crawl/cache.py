@@ -77,11 +77,7 @@ class VisitCache:
             kind,
             page,
         )
-        # A redirect that follows a request with a token often leads to a signed URL, which is a secret too.
-        may_hold_secret = any(map(self._cache.header_names, visit.hops[:-1])) and any(
-            "?" in hop for hop in visit.hops[1:]
-        )
-        if all(map(self._is_external, visit.hops)) and not may_hold_secret:
+        if all(map(self._is_external, visit.hops)):
             self._cache.offer(url, msgspec.msgpack.encode(visit))
 
     def _is_external(self, url: str) -> bool:

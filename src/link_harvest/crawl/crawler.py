@@ -31,7 +31,7 @@ from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RenderLog, SeedSource, Site, Soft404Probe, Target
 from link_harvest.store.frontier import Frontier
-from link_harvest.store.saved import SavedResults
+from link_harvest.store.saved import SavedResults, needs_healing
 from link_harvest.store.unknown import UnknownResults
 from link_harvest.store.writer import RunWriter
 from link_harvest.workers.parsers import Parsers
@@ -68,9 +68,9 @@ class Crawler:
         self._parsers = parsers
         self._browser = browser
         self._progress = progress
-        self._scope = Scope(plan)
+        self._scope = Scope(plan, fetcher.credentials)
         self._robots = Robots(fetcher, obey=not plan.options["ignore_robots"])
-        self._reader = DocumentReader(plan, self._scope, parsers)
+        self._reader = DocumentReader(plan, self._scope, parsers, fetcher.credentials)
         self._saved = SavedResults(database)
         self._unknown = UnknownResults(database)
         self._breaker = None if plan.starts.folder else CircuitBreaker(fetcher, self._good_urls)
@@ -82,8 +82,8 @@ class Crawler:
         """Raises StartError if the site cannot be read at all. The run is then as it was at its last checkpoint."""
         try:
             self._parsers.expect(len(self._plan.files))
-            if self._saved.needs_healing():
-                self._saved.start_over()
+            if needs_healing(self._database):
+                self._saved.start_over(is_resumed=True)
             self._scope.site = self._database.fact(Site)
             for passes_left in reversed(range(_MAX_PASSES)):
                 self._begin_pass()
@@ -94,8 +94,7 @@ class Crawler:
                 await self._crawl()
                 if not await self._health.finish(may_crawl_again=passes_left > 0):
                     break
-                self._saved.start_over()
-            self._saved.discard()
+                self._saved.start_over(is_resumed=False)
         finally:
             await self._robots.close()
             if self._breaker:
@@ -138,7 +137,8 @@ class Crawler:
         if scope.site is None:
             scope.site = determine_site(plan, visits)
             await self._enter_site()
-        site = scope.site
+        site, credentials = scope.site, self._fetcher.credentials
+        site = replace(site, lost_credentials=credentials.given and not all(map(credentials.reach, site.landings)))
         for url, visit in zip(starts, visits, strict=True):
             # A folder without a home page is still a site, and nothing there links to the start.
             if not (plan.files and visit.chain.response.status == 404):
@@ -150,14 +150,18 @@ class Crawler:
             (SeedSource.FILE, plan.files),
             (SeedSource.ASKED, plan.asked(site) if plan.asked else ()),
         ):
-            for url in seeds:
+            for url in (*seeds, *self._saved.seeds_from(source)):
                 self._frontier.seed(scope.place(url, wanted=True), source)
+        earlier = self._saved.site
         if plan.sitemap:
             seeder = SitemapSeeder(plan, scope, self._visitor, self._frontier, self._health.note_failure, self._warn)
-            site = await seeder.seed(site, await self._robots.sitemaps(site.root))
-        if plan.is_kept or plan.profiles or not plan.options["ignore_robots"]:
+            site = await seeder.seed(site, await self._robots.sitemaps(site.root), self._saved)
+        if earlier and earlier.robots_txt is not None and self._saved.kept:
+            site = replace(site, robots_txt=earlier.robots_txt)  # the one under which the kept pages were indexable
+        elif plan.is_kept or plan.profiles or not plan.options["ignore_robots"]:
             site = replace(site, robots_txt=await self._robots.text(site.root))
-        if plan.probe and (not plan.starts.folder or plan.starts.folder.has_catch_all):
+        may_have_soft_404s = not plan.starts.folder or plan.starts.folder.has_catch_all
+        if plan.probe and may_have_soft_404s and not self._database.fact(Soft404Probe):
             self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.last for visit in visits]))
         self._database.keep(site)
         self._database.checkpoint()
@@ -194,7 +198,7 @@ class Crawler:
         frontier = self._frontier
         probe = self._database.fact(Soft404Probe)
         self._reader.needs_blocks = bool(probe and probe.blocks)
-        self._recorder = Recorder(self._database, frontier, self._scope, self._reader)
+        self._recorder = Recorder(self._database, frontier, self._scope, self._reader, self._saved)
         self._done = frontier.admitted - frontier.pending_count()
         assert self._scope.site
         # Enough visits to keep every connection and every parser busy at once.
@@ -211,6 +215,8 @@ class Crawler:
     def _look_ahead(self, max_visits: int) -> LookAhead | None:
         """Returns None where no sample is rendered, where pages may be soft 404s, and where most are saved."""
         plan = self._plan
+        if self._fetcher.credentials.are_any:  # a page that is not yet committed may mark a link as an action
+            return None
         if plan.options["render"] != "auto" or plan.starts.folder or self._reader.needs_blocks or self._saved.exist:
             return None
         return LookAhead(
@@ -228,6 +234,8 @@ class Crawler:
                     await pipeline.run(self._site_targets(frontier.newly_admitted()))
             # What is left are other hosts' URLs that redirect into the site, where they may find more.
             await pipeline.run(frontier.pending())
+            for url, depth in self._saved.unreached_pages():
+                frontier.add(self._scope.place(url, wanted=True), depth)
             if frontier.next_depth() is None:
                 return
 
@@ -240,12 +248,16 @@ class Crawler:
                 self._others.add(target)
 
     def _commit_other(self, target: Target, visit: Visit) -> None:
-        owned = FinalPage(visit.last) if visit.last.page else None
-        self._recorder.commit(target, visit, owned, self._health.review(target, Observation.of(target.url, visit)))
+        if visit.saved:
+            self._recorder.commit_saved(target, visit)
+        else:
+            owned = FinalPage(visit.last) if visit.last.page else None
+            self._recorder.commit(target, visit, owned, self._health.review(target, Observation.of(target.url, visit)))
         self._visitor.commit(visit)
         self._committed(target)
 
     def _committed(self, target: Target) -> None:
+        self._saved.note_committed(target.key)
         self._database.checkpoint()
         self._done += 1
         total = self._frontier.admitted
@@ -258,11 +270,12 @@ class Crawler:
         """Gives a level's URLs their places under the cap, before any of them is requested."""
         own, self._database.hold_checkpoints = 0, True
         for number, target in enumerate(self._frontier.waiting(depth), 1):
-            refusal = await self._robots.refusal(target.url) if target.in_scope else None
+            needs_request = target.in_scope and not self._saved.has(target.key)
+            refusal = await self._robots.refusal(target.url) if needs_request else None
             # A robots.txt that could not be read may yet allow the URL, so that one is admitted, and reviewed.
             if refusal and refusal.skipped and not refusal.temporary:
                 self._frontier.skip(target.id, refusal.skipped, refusal.detail)
-            elif self._frontier.admitted < self._plan.options["max_pages"]:
+            elif self._frontier.admitted < self._plan.options["max_pages"] or target.key in self._saved.kept:
                 self._frontier.admit(target.id)
                 own += target.in_scope
             else:

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 
-from link_harvest import urls
 from link_harvest.crawl.health import SiteHealth
 from link_harvest.crawl.look_ahead import LookAhead
 from link_harvest.crawl.recorder import Recorder
@@ -101,7 +100,7 @@ class Pipeline:
             target, visit = entry[0], await entry[1]
             owns = self._recorder.claim(target, visit)
             route = self._recorder.route_of(target)
-            final = (_rendered_earlier(visit) or self._renderer.decide(visit.last, route)) if owns else None
+            final = self._renderer.decide(visit.last, route) if owns and not visit.saved else None
             self._decided.append((target.depth, visit.last))
             decided.put_nowait(
                 (target, visit, final if final is None or isinstance(final, FinalPage) else tasks.create_task(final))
@@ -114,7 +113,7 @@ class Pipeline:
             owned = await final if isinstance(final, asyncio.Task) else final
             # No await until it is committed: a cancelled crawl must not leave half a page in the run.
             if visit.saved:
-                self._recorder.commit(target, visit, owned, None)
+                self._recorder.commit_saved(target, visit)
             elif self._health.is_cut_off(target, visit.chain.response):
                 self._recorder.commit_unrequested(target, visit if owned else None, self._health.stopped_by)
             else:
@@ -127,12 +126,3 @@ class Pipeline:
             self._room.set()
             if self._health.is_check_due:
                 await self._health.check()
-
-
-def _rendered_earlier(visit: Visit) -> FinalPage | None:
-    document = visit.saved.document if visit.saved else None
-    if document is None or document.render_reason is None:
-        return None
-    return FinalPage(
-        visit.last, urls.hash_route(document.url), reason=document.render_reason, note=document.render_note
-    )

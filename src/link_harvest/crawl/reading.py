@@ -13,6 +13,7 @@ from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LINK_TYPES, LinkType, Occurrence
 from link_harvest.options.context import parse_settings
 from link_harvest.page.sniff import not_a_page
+from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.folder.repository import Repository
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import DocumentKind, PackedPage, PageBytes
@@ -27,7 +28,8 @@ _decode_occurrences = msgspec.json.Decoder(list[Occurrence]).decode
 class DocumentReader:
     """Parses a page only as far as the job needs at once. Its bytes are kept if more may be wanted later."""
 
-    def __init__(self, plan: Plan, scope: Scope, parsers: Parsers) -> None:
+    def __init__(self, plan: Plan, scope: Scope, parsers: Parsers, credentials: Credentials) -> None:
+        self._credentials = credentials
         self.needs_blocks = plan.probe  # until the probe shows that the site has no soft 404s
         self._plan = plan
         self._scope = scope
@@ -38,6 +40,7 @@ class DocumentReader:
             max_links=plan.options["max_page_links"],
             main_text=plan.is_kept or plan.main_text,
             profile=plan.is_kept or plan.profiles,
+            find_actions=credentials.are_any,
             **parse_settings(plan.options),
         )
 
@@ -77,7 +80,8 @@ class DocumentReader:
             options = replace(options, format="html", charset="utf-8", rendered=True, stage="explanation", profile=True)
             if source:
                 options = replace(options, source=source.body, source_charset=source.charset)
-        page = await self._parse(response.body or b"", options)
+        body = self._credentials.masked(response.body or b"")
+        page = await self._parse(body, options)
         if isinstance(page, Unreadable):
             return page
         if repository := self._repository_of(response.url):
@@ -88,7 +92,7 @@ class DocumentReader:
             # A code host shows a file and runs no script.
             return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
         if kind == "page" and self._plan.keeps_bytes and not (options.stage == "explanation" and options.profile):
-            return replace(page, original=PageBytes(response.body or b"", options))
+            return replace(page, original=PageBytes(body, options))
         return page
 
     async def read_text(self, response: Response, *, rendered: bool = False) -> PackedPage | None:

@@ -5,25 +5,32 @@ import logging
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.crawl.actions import MarkedActions
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import is_soft_404
-from link_harvest.crawl.visitor import Visit
+from link_harvest.crawl.visitor import Hop, Visit
 from link_harvest.model.coverage import GapCause
 from link_harvest.retrieve.response import Response
 from link_harvest.store.database import Database
 from link_harvest.store.facts import Outcome, RenderLog, Soft404Probe, Target, Unread
 from link_harvest.store.frontier import Frontier
+from link_harvest.store.saved import SavedDocument, SavedResults
 from link_harvest.store.writer import NewDocument, RunWriter
 
 log = logging.getLogger(__name__)
+
+_MAX_NAMED_HOSTS = 5
 
 
 class Recorder:
     """Writes each visit to the run, and its new URLs to the frontier."""
 
-    def __init__(self, database: Database, frontier: Frontier, scope: Scope, reader: DocumentReader) -> None:
+    def __init__(
+        self, database: Database, frontier: Frontier, scope: Scope, reader: DocumentReader, saved: SavedResults
+    ) -> None:
+        self._saved = saved
         self._database = database
         self._writer = RunWriter(database)
         self._frontier = frontier
@@ -32,6 +39,7 @@ class Recorder:
         self._probe = database.fact(Soft404Probe)
         self._render_log = database.fact(RenderLog) or RenderLog()
         self._claimed: set[str] = set()  # landings whose owner is not yet committed
+        self._actions = MarkedActions(frontier, scope, self._writer) if scope.skips_marked_actions else None
         self.pages_read = self._writer.pages_read()
 
     def route_of(self, target: Target) -> str:
@@ -66,6 +74,20 @@ class Recorder:
         self._writer.set_outcome(target.id, outcome)
         log.info("%s %s", outcome.error or outcome.skipped or outcome.status, target.url)
 
+    def commit_saved(self, target: Target, visit: Visit) -> None:
+        """Commits an earlier result as it was. Its page is neither requested nor rendered again."""
+        assert visit.saved
+        outcome, document = visit.saved.outcome, visit.saved.document
+        if document and visit.last.page:
+            outcome = replace(outcome, document_id=self._store(_as_saved(document, visit.last.response), target.depth))
+            key = self._landing_key(target, visit)
+            self._writer.add_landing(key, replace(outcome, redirects=(), fragment=None))
+            self._claimed.discard(key)
+        elif visit.saved.is_good:
+            self.commit(target, visit, None, None)
+            return
+        self._writer.set_outcome(target.id, outcome)
+
     def commit_unrequested(self, target: Target, claimed: Visit | None, cause: GapCause | None) -> None:
         """Commits a URL whose turn came after the site had stopped. `claimed` is its visit, if that owned a page."""
         if claimed:
@@ -88,9 +110,13 @@ class Recorder:
         return None
 
     def _land(self, final: FinalPage, depth: int) -> Outcome:
-        if final.sample or (final.browser_missing and not self._render_log.browser_missing):
-            self._render_log.samples += [final.sample] if final.sample else []
-            self._render_log.browser_missing |= final.browser_missing
+        earlier = self._render_log
+        self._render_log = RenderLog(
+            samples=[*earlier.samples, final.sample] if final.sample else earlier.samples,
+            browser_missing=earlier.browser_missing or final.browser_missing,
+            refused_hosts=sorted({*earlier.refused_hosts, *final.refused_hosts})[:_MAX_NAMED_HOSTS],
+        )
+        if self._render_log != earlier:
             self._database.keep(self._render_log)
         document_id = self._store(final, depth)
         return replace(
@@ -108,7 +134,10 @@ class Recorder:
         key = self._scope.key(url)
         if known := self._writer.document_id(key):
             return known
-        may_be_soft_404 = kind != "stylesheet" and self._probe and self._probe.blocks and self._scope.contains(url)
+        if earlier := self._saved.good_page(key):  # a healed URL may redirect to it, and get what the site has now
+            final, page, kind = _as_saved(earlier, response), earlier.page, earlier.kind
+        has_probe = self._probe and self._probe.blocks and key not in self._saved.kept
+        may_be_soft_404 = has_probe and kind != "stylesheet" and self._scope.contains(url)
         if final.is_dead_route or (may_be_soft_404 and is_soft_404(url, page, self._probe, self._scope.site)):
             # As on any error page, its relative links would lead ever deeper.
             kind, page = (
@@ -127,9 +156,18 @@ class Recorder:
             final.reason,
             final.note,
         )
+        if self._actions:
+            self._actions.note(page, depth + 1)
         spelling_id = self._frontier.spelling_id
         spellings = [spelling_id(edge.url, edge.outside, depth + 1) for edge in page.edges]
         return self._writer.add_document(new, page, final.hop.observed_at, spellings)
+
+
+def _as_saved(document: SavedDocument, response: Response) -> FinalPage:
+    hop = Hop(
+        replace(response, url=urls.without_fragment(document.url)), document.kind, document.page, document.observed_at
+    )
+    return FinalPage(hop, urls.hash_route(document.url), reason=document.render_reason, note=document.render_note)
 
 
 def _outcome(response: Response, route: str = "") -> Outcome:
@@ -138,7 +176,7 @@ def _outcome(response: Response, route: str = "") -> Outcome:
         error=response.error,
         detail=response.detail,
         status=response.status,
-        final_url=response.url + route if response.status else None,
+        final_url=response.url + route if response.status or response.skipped == "external" else None,
         content_type=response.content_type,
         challenge=response.challenge,
         throttled=response.throttled,

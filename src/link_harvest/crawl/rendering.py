@@ -45,6 +45,7 @@ class FinalPage(msgspec.Struct, frozen=True):
     sample: tuple[str, str, bool] | None = None  # for the RenderLog, once this page is committed
     browser_missing: bool = False
     is_dead_route: bool = False
+    refused_hosts: tuple[str, ...] = ()  # that a shell needed
 
 
 class Renderer:
@@ -152,7 +153,10 @@ class Renderer:
             self._warn_once(note, f"{url}: {note}. --view pages or destinations shows any others.")
             # A sampled page's HTML has content of its own, which a failed render must not cost.
             return replace(_unrendered(hop), note=note) if reason == "sample" else replace(final, unread="shell")
-        if _is_blank(final.hop) and (rendering.unloaded or self._is_start(url)):
+        if rendering.refused_hosts and _is_as_empty(final.hop, hop):
+            note = f"still empty after rendering: it may not load from {', '.join(rendering.refused_hosts)}"
+            final = replace(final, unread="shell", note=note, refused_hosts=rendering.refused_hosts)
+        elif _is_blank(final.hop) and (rendering.unloaded or self._is_start(url)):
             cause = f"it could not load {rendering.unloaded}" if rendering.unloaded else "its scripts built nothing"
             final = replace(final, unread="shell", note=f"still empty after rendering: {cause}")
         if final.note:
@@ -226,6 +230,11 @@ def _needs_scripts(hop: Hop, facts: PageFacts) -> bool:
 
 def _is_blank(hop: Hop) -> bool:
     return hop.page is not None and hop.page.facts.obstacle == "shell" and not hop.page.link_count
+
+
+def _is_as_empty(rendered: Hop, fetched: Hop) -> bool:
+    after, before = rendered.page, fetched.page
+    return bool(after and before and after.facts.obstacle == "shell" and after.link_count <= before.link_count)
 
 
 def _unrendered(hop: Hop) -> FinalPage:

@@ -7,6 +7,7 @@ from link_harvest.crawl.plan import Plan
 from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.outcomes import SkipReason
 from link_harvest.retrieve.actions import is_action
+from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.redirects import is_trap
 from link_harvest.store.facts import Site
 from link_harvest.store.frontier import Placement
@@ -32,7 +33,9 @@ def _start_directories(site: Site) -> tuple[str, ...]:
 class Scope:
     """Applies a plan's rules to URLs. Until `site` is set, whatever the start URLs lead to is in scope."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, credentials: Credentials) -> None:
+        self.is_signed_in = credentials.sign_in_to
+        self.skips_marked_actions = credentials.are_any and not plan.options["follow_actions"]
         self.site: Site | None = None
         self._plan = plan
         self._include = [re.compile(pattern) for pattern in plan.options["include"]]
@@ -75,7 +78,8 @@ class Scope:
             return "excluded"
         # Nothing in a folder can act.
         is_file = self._plan.starts.folder is not None and self._plan.starts.folder.serves(url)
-        return "action" if not (is_file or self._plan.options["follow_actions"]) and is_action(url) else None
+        may_act = not (is_file or self._plan.options["follow_actions"])
+        return "action" if may_act and is_action(url, signed_in=self.is_signed_in(url)) else None
 
     def is_excluded(self, url: str) -> bool:
         return self.refusal(url) == "excluded"

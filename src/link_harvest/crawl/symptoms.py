@@ -33,6 +33,7 @@ class Observation(msgspec.Struct, frozen=True):
     url: str
     redirects: tuple[Redirect, ...]
     hop: Hop
+    last_url: str  # as it was requested, with a query that the response may hide
     rendered: bool = False
 
     @classmethod
@@ -40,8 +41,10 @@ class Observation(msgspec.Struct, frozen=True):
         """Takes what a browser built only where the HTML alone shows nothing, since samples are not repeatable."""
         if final and final.reason in ALWAYS_RENDERED:
             hop = replace(final.hop, sent_at=visit.last.sent_at)
-            return cls(url, visit.chain.redirects + final.redirects, hop, rendered=True)
-        return cls(url, visit.chain.redirects, visit.last)
+            return cls(url, visit.chain.redirects + final.redirects, hop, hop.response.url, rendered=True)
+        return cls(
+            url, visit.chain.redirects, visit.last, visit.legs[-1].url if visit.legs else visit.last.response.url
+        )
 
 
 class Symptom(msgspec.Struct, frozen=True):
@@ -108,7 +111,7 @@ class SymptomReader:
         response, page = seen.hop.response, seen.hop.page
         if moved_to in self._wall_pages:
             return self._wall_pages[moved_to]
-        if is_account_route(response.url) or _returns_to(seen):
+        if is_account_route(seen.last_url) or _returns_to(seen):
             return Symptom(("sign-in",), "sign-in", 1, is_evident=True, is_cumulative=True)
         if all(hop.status in PERMANENT_STATUSES for hop in seen.redirects):
             return Symptom(("redirect", moved_to))
@@ -160,7 +163,7 @@ def _is_named_like_a_page(url: str) -> bool:
 
 def _returns_to(seen: Observation) -> bool:
     """Says whether a temporary redirect carries the requested path in its query, as sign-in flows do."""
-    path, query = urls.path(seen.url), seen.hop.response.url.partition("?")[2]
+    path, query = urls.path(seen.url), seen.last_url.partition("?")[2]
     return path != "/" and seen.redirects[0].status not in PERMANENT_STATUSES and path in unquote(query)
 
 

@@ -17,8 +17,9 @@ from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
+from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.redirects import RedirectChain, follow
+from link_harvest.retrieve.redirects import Leg, RedirectChain, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.facts import DocumentKind, PackedPage
@@ -48,7 +49,7 @@ class Visit(msgspec.Struct, frozen=True):
 
     chain: RedirectChain
     last: Hop
-    requests: list[tuple[str, str]]  # the URL and cookie of each hop
+    legs: list[Leg]
     saved: SavedResult | None = None  # set if an earlier crawl's result stands in for the requests
 
 
@@ -81,6 +82,7 @@ class Visitor:
         writer: RunWriter,
         saved: SavedResults,
     ) -> None:
+        self.credentials = fetcher.credentials
         self.held_bytes = 0
         self.prefetched_bytes = 0
         self._fetcher = fetcher
@@ -93,7 +95,7 @@ class Visitor:
         self._writer = writer
         self._saved = saved
         self._cache = VisitCache(plan.cache, scope, fetcher, reader) if plan.cache else None
-        self._uncommitted: dict[tuple[str, str], asyncio.Future[Hop]] = {}
+        self._uncommitted: dict[Leg, asyncio.Future[Hop]] = {}
         self._prefetched: dict[str, asyncio.Task[Hop]] = {}
 
     async def screen(self, url: str) -> Response | None:
@@ -108,25 +110,37 @@ class Visitor:
         return await self._fetcher.fetch(request, retries=retries)
 
     async def visit(self, url: str, depth: int) -> Visit:
-        return self._earlier_visit(url, depth) or await self._follow(url, partial(self._hop, depth=depth))
+        return await self._visit(url, depth, partial(self._hop, depth=depth))
 
     async def visit_off_site(self, url: str, depth: int) -> Visit | None:
         """Visits another host's URL. Returns None, without requesting the site, if it redirects there."""
 
-        async def hop(url: str, cookie: str) -> Hop:
-            if self._scope.contains(url):
+        async def hop(leg: Leg) -> Hop:
+            if self._scope.contains(leg.url):
                 raise _ReachedSiteError
-            return await self._hop(url, cookie, depth)
+            return await self._hop(leg, depth)
 
-        if earlier := self._earlier_visit(url, depth):
-            return None if any(self._scope.contains(hop) for hop, _ in earlier.requests) else earlier
         try:
-            visit = await self._follow(url, hop)
+            visit = await self._visit(url, depth, hop)
         except _ReachedSiteError:
             return None
-        if self._cache:
+        if self._cache and not (visit.saved or visit.chain.response.cached):
             self._cache.put(url, visit.chain, visit.last.kind, visit.last.page)
-        return visit
+        return None if any(self._scope.contains(leg.url) for leg in visit.legs) else visit
+
+    async def _visit(self, url: str, depth: int, hop_of: Callable[[Leg], Awaitable[Hop]]) -> Visit:
+        saved = self._saved.get(self._scope.key(url)) if self._saved.exist else None
+        earlier = saved and self._saved_visit(url, depth, saved)
+        if earlier and saved and saved.is_good:
+            return earlier
+        if self._cache and (cached := self._cache.get(url)):
+            return Visit(cached.chain, Hop(cached.chain.response, cached.kind, cached.page, clock.now()), [])
+        visit = await self._follow(url, hop_of)
+        if not earlier:
+            return visit
+        response = visit.chain.response
+        is_gone = response.status in GONE_STATUSES or (response.skipped == "robots" and not response.temporary)
+        return earlier if is_gone or (earlier.last.page and not visit.last.kind) else visit
 
     async def visit_again(self, url: str, depth: int, retries: int | None) -> Visit:
         """Visits a URL afresh, whatever its hops gave before. The visit is not to be committed."""
@@ -135,12 +149,14 @@ class Visitor:
     def prefetch(self, url: str, depth: int) -> asyncio.Task[Hop] | None:
         """Requests one hop before its turn, for the visit that will need it. None if a redirect has led there."""
 
+        leg = Leg(url, "", url)
+
         async def request() -> Hop:
-            hop = await self._request(url, "", depth)
+            hop = await self._request(leg, depth)
             self.prefetched_bytes += hop.size
             return hop
 
-        if (url, "") in self._uncommitted or self._writer.hop(url):
+        if leg in self._uncommitted or self._writer.hop(url):
             return None
         if url not in self._prefetched:
             self._prefetched[url] = asyncio.create_task(request())
@@ -150,24 +166,17 @@ class Visitor:
         tasks, self._prefetched = self._prefetched.values(), {}
         await cancel_all(tasks)
 
-    async def _follow(self, url: str, hop_of: Callable[[str, str], Awaitable[Hop]]) -> Visit:
+    async def _follow(self, url: str, hop_of: Callable[[Leg], Awaitable[Hop]]) -> Visit:
         hops: list[Hop] = []
-        requests: list[tuple[str, str]] = []
+        legs: list[Leg] = []
 
-        async def fetch_hop(url: str, cookie: str) -> Response:
-            requests.append((url, cookie))
-            hops.append(await hop_of(url, cookie))
+        async def fetch_hop(leg: Leg) -> Response:
+            legs.append(leg)
+            hops.append(await hop_of(leg))
             return hops[-1].response
 
-        chain = await follow(url, fetch_hop)
-        return Visit(chain, hops[-1] if hops[-1].response is chain.response else Hop(chain.response), requests)
-
-    def _earlier_visit(self, url: str, depth: int) -> Visit | None:
-        if self._saved.exist and (saved := self._saved.get(self._scope.key(url))):
-            return self._saved_visit(url, depth, saved)
-        if self._cache and (cached := self._cache.get(url)):
-            return Visit(cached.chain, Hop(cached.chain.response, cached.kind, cached.page, clock.now()), [])
-        return None
+        chain = await follow(url, fetch_hop, self.credentials)
+        return Visit(chain, hops[-1] if hops[-1].response is chain.response else Hop(chain.response), legs)
 
     def _saved_visit(self, url: str, depth: int, saved: SavedResult) -> Visit | None:
         """Returns None if the result will not do, as for a page that was too deep to read and no longer is."""
@@ -175,11 +184,13 @@ class Visitor:
         fields = {name: getattr(outcome, name) for name in _SAVED_FIELDS}
         response = Response(urls.without_fragment(outcome.final_url or url), **fields)
         kind = self._kind_of(response.url, depth, response.media_type) if response.ok else None
-        if kind and (document is None or document.kind != kind or (document.render_reason and outcome.redirects)):
+        if document and document.kind == "page":
+            kind = "page"
+        elif kind and (document is None or document.kind != kind):
             return None
         hop = Hop(response, kind, document.page, document.observed_at) if kind and document else Hop(response)
-        requests = [*((each.url, "") for each in outcome.redirects), (response.url, "")]
-        return Visit(RedirectChain(response, outcome.redirects, outcome.fragment), hop, requests, saved)
+        legs = [Leg(each, "", each) for each in (*(each.url for each in outcome.redirects), response.url)]
+        return Visit(RedirectChain(response, outcome.redirects, outcome.fragment), hop, legs, saved)
 
     def _kind_of(self, url: str, depth: int, media_type: str) -> DocumentKind | None:
         return self._reader.kind_of(url, media_type) if self._scope.within_depth(depth) else None
@@ -188,13 +199,16 @@ class Visitor:
         """Moves the visit's hops from memory to the run."""
         if visit.saved and visit.last.page and not urls.hash_route(visit.saved.outcome.final_url or ""):
             self.remember(visit.last.response, visit.last.kind)
-        for url, cookie in visit.requests:
-            future = self._uncommitted.get((url, cookie))
+        is_signed_in = any(self.credentials.sign_in_to(leg.url) for leg in visit.legs)
+        for leg in visit.legs:
+            future = self._uncommitted.get(leg)
             if future and future.done():
-                hop = self._uncommitted.pop((url, cookie)).result()
+                hop = self._uncommitted.pop(leg).result()
                 self.held_bytes -= hop.size
-                # Cookies stay out of the run file, and a redirect is not whole without them.
-                if not cookie and not (hop.response.location and hop.response.set_cookies):
+                # Cookies and signed URLs stay out of the run file, and a redirect is not whole without them.
+                location = hop.response.location
+                is_secret = location and (hop.response.set_cookies or (is_signed_in and set("?#") & set(location)))
+                if leg.is_plain and not is_secret:
                     self.remember(hop.response, hop.kind)
 
     def remember(self, response: Response, kind: DocumentKind | None = None) -> None:
@@ -205,27 +219,30 @@ class Visitor:
         }
         self._writer.add_hop(response.url, msgspec.json.encode(_StoredHop(fields, kind)))
 
-    async def _hop(self, url: str, cookie: str, depth: int) -> Hop:
-        if (url, cookie) in self._uncommitted:
-            return await asyncio.shield(self._uncommitted[url, cookie])
-        if not cookie and (packed := self._writer.hop(url)):
+    async def _hop(self, leg: Leg, depth: int) -> Hop:
+        if leg in self._uncommitted:
+            return await asyncio.shield(self._uncommitted[leg])
+        if leg.is_plain and (packed := self._writer.hop(leg.url)):
             stored = msgspec.json.decode(packed, type=_StoredHop)
-            return Hop(msgspec.convert({"url": url, **stored.fields}, Response), stored.kind)
+            return Hop(msgspec.convert({"url": leg.url, **stored.fields}, Response), stored.kind)
         # If this request raises, the crawl ends and those who wait for it are cancelled.
-        future = self._uncommitted[url, cookie] = asyncio.get_running_loop().create_future()
-        if not cookie and self._scope.within_depth(depth) and (early := self._prefetched.pop(url, None)):
+        future = self._uncommitted[leg] = asyncio.get_running_loop().create_future()
+        if leg.is_plain and self._scope.within_depth(depth) and (early := self._prefetched.pop(leg.url, None)):
             hop = await early
             self.prefetched_bytes -= hop.size
         else:
-            hop = await self._request(url, cookie, depth)
+            hop = await self._request(leg, depth)
         self.held_bytes += hop.size
         future.set_result(hop)
         return hop
 
-    async def _request(self, url: str, cookie: str, depth: int, retries: int | None = None) -> Hop:
+    async def _request(self, leg: Leg, depth: int, retries: int | None = None) -> Hop:
+        url = leg.url
         kind_of, sent_at = partial(self._kind_of, url, depth), time.monotonic()
-        request = Request(url, lambda media_type: kind_of(media_type) is not None, cookie)
-        response = await self.screen(url) or await self.fetch(request, retries)
+        request = Request(url, lambda media_type: kind_of(media_type) is not None, leg.cookie)
+        response = leg.masking(await self.screen(url) or await self.fetch(request, retries))
+        if response.location and self._fetcher.folder and (target := urls.resolve_web(response.location, url)):
+            response = replace(response, location=self._scope.unaliased(target))
         # Another host's page is read only for its ids, so it is no worse for being unreadable.
         if response.error == "too-large" and not self._scope.contains(url):
             return Hop(replace(response, error=None, detail=None))

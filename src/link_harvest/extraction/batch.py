@@ -14,6 +14,7 @@ from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.inputs.files import PipedArchive, is_archive
 from link_harvest.extraction.inputs.opening import Input, Opened, open_inputs
 from link_harvest.extraction.inputs.sources import FileSource, WebSource
+from link_harvest.extraction.reading import PageOutcome
 from link_harvest.extraction.retrieved import Retrieved, failed
 from link_harvest.extraction.tasks import Job, PageOutcomes, ParseScheduler
 from link_harvest.model.pages import Page
@@ -55,8 +56,8 @@ class Batch:
         given = (urls.resolve(text) for text in (local_url, options["base_url"]) if text)
         self.fetchers = Fetchers(session, options, [url for url in given if url])
 
-    async def results(self, inputs: Iterable[Input]) -> AsyncGenerator[tuple[Any, str | None], None]:
-        """Yields each result, with the URL that the user typed for it, if any."""
+    async def results(self, inputs: Iterable[Input]) -> AsyncGenerator[tuple[PageOutcome[Any], str | None], None]:
+        """Yields each page's outcome, with the URL that the user typed for it, if any."""
         pending: deque[tuple[asyncio.Task[PageOutcomes], str | None]] = deque()
         jobs = self._jobs(inputs)
         window = 1
@@ -70,7 +71,7 @@ class Batch:
                     return
                 task, url = pending[0]
                 for outcome in await task:
-                    yield outcome.result, url
+                    yield outcome, url
                 pending.popleft()
         finally:
             await cancel_all(task for task, _ in pending)

@@ -25,7 +25,7 @@ class CitationListing(msgspec.Struct, frozen=True):
 
     def __call__(self, retrieved: Retrieved) -> PageOutcome[CitationsResult]:
         outcome = self.extraction(retrieved)
-        return PageOutcome(self._view(outcome.result), outcome.render_reason, outcome.scripted)
+        return PageOutcome(self._view(outcome.result), outcome.render_reason, outcome.scripted, outcome.actions)
 
     def _view(self, result: ExtractResult) -> CitationsResult:
         by_url: dict[str, list[LinkRecord]] = {}

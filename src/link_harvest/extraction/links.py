@@ -49,9 +49,10 @@ class LinkExtraction(msgspec.Struct, frozen=True):
         destinations = _destinations(links, self.policies.drop_params)
         findings += _duplicates(destinations)
         ok = not any(finding.kind in FAILING_KINDS for finding in findings)
-        return PageOutcome(
-            ExtractResult(page, ok, findings, links, destinations), render_reason, document.facts.scripted
-        )
+        marks = document.facts.actions
+        actions = frozenset((*marks.confirmed, *marks.other_method) if marks else ())
+        result = ExtractResult(page, ok, findings, links, destinations)
+        return PageOutcome(result, render_reason, document.facts.scripted, actions)
 
     def _missing_parts(self, document: Document, links: list[LinkRecord]) -> Iterator[PageFinding]:
         if (selector := document.facts.load_more) and not self.loads_more:

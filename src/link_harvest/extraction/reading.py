@@ -38,6 +38,7 @@ class PageOutcome(msgspec.Struct, Generic[Result_co], frozen=True):
     result: Result_co
     render_reason: RenderReason | None = None  # why a browser might show more
     scripted: bool = False
+    actions: frozenset[str] = frozenset()  # the URLs that its markup shows to act, for --verify
 
 
 class PageProcessor(Protocol[Result_co]):

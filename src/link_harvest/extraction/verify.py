@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Container, Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 import msgspec
@@ -24,7 +24,7 @@ from link_harvest.page.pdf.reader import has_pdf_support, pdf_title
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.redirects import follow, is_trap
+from link_harvest.retrieve.redirects import Leg, follow, is_trap
 from link_harvest.retrieve.response import BodyRule, Request, Response, may_be_html
 from link_harvest.store.facts import Outcome, PackedPage, Site, Soft404Probe
 from link_harvest.text.words import SAYS_NOT_FOUND, counted
@@ -103,13 +103,15 @@ class DestinationVerifier:
         self._hosts = hosts
         self._requests = _SharedTasks[_Verification]()
 
-    async def verify(self, result: ExtractResult, fetcher: Fetcher) -> ExtractResult:
+    async def verify(self, result: ExtractResult, fetcher: Fetcher, actions: Container[str]) -> ExtractResult:
         """Call this in input order: the first page to name a destination decides which spelling is requested."""
         requests = {}
         for index, destination in enumerate(result.destinations):
             url = result.links[destination.links[0]].resolved_url or destination.fetch_key
             if not self._hosts or urls.host_matches(url, self._hosts):
-                requests[index] = await self._requests.start(self._request, destination.fetch_key, url, fetcher)
+                requests[index] = await _start(
+                    self._requests, self._request, destination.fetch_key, url, fetcher, actions
+                )
         destinations, problems = list(result.destinations), []
         for index, request in requests.items():
             found = await request
@@ -146,8 +148,8 @@ class SourceVerifier:
         self._requests = _SharedTasks[_Verification]()
         self._probes = _SharedTasks[Soft404Probe]()
 
-    async def verify(self, result: CitationsResult, fetcher: Fetcher) -> CitationsResult:
-        checks = await self.check([citation.url for citation in result.citations], fetcher)
+    async def verify(self, result: CitationsResult, fetcher: Fetcher, actions: Container[str]) -> CitationsResult:
+        checks = await self.check([citation.url for citation in result.citations], fetcher, actions)
         pairs = zip(result.citations, checks, strict=True)
         problems = [
             "missing its fragment" if each.verdict == "ok" and each.fragment_found is False else each.verdict
@@ -159,8 +161,11 @@ class SourceVerifier:
             findings=result.findings + _findings(problems, "source", "See each one's verdict before you rely on it."),
         )
 
-    async def check(self, sources: Sequence[str], fetcher: Fetcher) -> list[SourceCheck]:
-        requests = [await self._requests.start(self._request, urls.fetch_key(url)[0], url, fetcher) for url in sources]
+    async def check(self, sources: Sequence[str], fetcher: Fetcher, actions: Container[str] = ()) -> list[SourceCheck]:
+        requests = [
+            await _start(self._requests, self._request, urls.fetch_key(url)[0], url, fetcher, actions)
+            for url in sources
+        ]
         return [_source_check(url, await request) for url, request in zip(sources, requests, strict=True)]
 
     async def close(self) -> None:
@@ -225,16 +230,33 @@ class SourceVerifier:
         )
 
 
+async def _start(
+    tasks: _SharedTasks[_Verification],
+    request: Callable[[str, Fetcher], Awaitable[_Verification]],
+    key: str,
+    url: str,
+    fetcher: Fetcher,
+    actions: Container[str],
+) -> asyncio.Future[_Verification]:
+    """Starts a request, unless it would carry a credential to a URL that its page marks as one of the `actions`."""
+    if urls.without_fragment(url) in actions and fetcher.credentials.sign_in_to(url):
+        skipped: asyncio.Future[_Verification] = asyncio.Future()
+        skipped.set_result(_Verification(Outcome(skipped="action"), "unknown", PageFacts()))
+        return skipped
+    return await tasks.start(request, key, url, fetcher)
+
+
 async def _fetch(
     url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int, wants_body: BodyRule = may_be_html
 ) -> _Fetched:
-    async def hop(url: str, cookie: str) -> Response:
-        if is_trap(url) or is_action(url):
+    async def hop(leg: Leg) -> Response:
+        url = leg.url
+        if is_trap(url) or is_action(url, signed_in=fetcher.credentials.sign_in_to(url)):
             return Response(url, skipped="trap" if is_trap(url) else "action")
-        return await fetcher.fetch(Request(url, wants_body, cookie, most_bytes))
+        return await fetcher.fetch(Request(url, wants_body, leg.cookie, most_bytes))
 
-    chain = await follow(url, hop)
-    response = chain.response
+    chain = await follow(url, hop, fetcher.credentials)
+    response = replace(chain.response, body=chain.response.body and fetcher.credentials.masked(chain.response.body))
     page = await _parse(response, parsers)  # an error page too, since it may be a bot challenge
     outcome = Outcome(
         skipped=response.skipped,

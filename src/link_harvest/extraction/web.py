@@ -52,7 +52,7 @@ class WebReader:
         if await _is_unread_pdf(chain.response, url, fetcher):
             chain = await fetch_page(fetcher, url, any_body)
         page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
-        fetched = from_response(page, chain.response, forced)
+        fetched = from_response(page, _masked(chain.response, fetcher), forced)
         route = urls.hash_route(url if chain.fragment is None else f"#{chain.fragment}")
         return await self._escalate(fetched, None, fetcher, chain.response, route)
 
@@ -102,7 +102,7 @@ class WebReader:
         page = replace(page, method="render", render_reason=reason, observed_at=now())
         if rendering.note:
             log.warning("%s: %s", fetched.page.input, rendering.note)
-        response = rendering.chain.response
+        response = _masked(rendering.chain.response, fetcher)
         rendered = from_response(page, response, "html", rendering.route)
         if isinstance(rendered.body, bytes):
             rendered = replace(rendered, body=rendered.body.removeprefix(codecs.BOM_UTF8), charset="utf-8")
@@ -112,6 +112,10 @@ class WebReader:
             # The URL that the file was served at is a placeholder, and no link may be resolved against it.
             rendered = replace(rendered, source_url=fetched.source_url, page=replace(rendered.page, final_url=None))
         return rendered
+
+
+def _masked(response: Response, fetcher: Fetcher) -> Response:
+    return replace(response, body=response.body and fetcher.credentials.masked(response.body))
 
 
 async def _is_unread_pdf(response: Response, url: str, fetcher: Fetcher) -> bool:

@@ -143,22 +143,22 @@ class FindingStore(Sequence[SiteFinding]):
     def add_place(self, finding_id: int, place: Place) -> None:
         self._sql.execute("INSERT INTO places VALUES (?, ?)", (finding_id, _encode(place)))
 
-    def finish(self, known: Container[Problem]) -> tuple[CheckSummary, set[Problem]]:
-        """Sorts the findings. Returns their counts, and every problem that a baseline could hold."""
+    def problems(self) -> set[Problem]:
+        """Returns every problem so far that a baseline could hold."""
+        return {self._name(kind, url) for kind, url in self._entries if kind != "incomplete"}
+
+    def finish(self, known: Container[Problem]) -> CheckSummary:
+        """Sorts the findings, and returns their counts."""
         self._sql.execute("CREATE INDEX by_finding ON places (finding_id)")
-        problems = set()
         counts: Counter[str] = Counter()
         ranked = []
         for (kind, url), entry in self._entries.items():
-            if kind != "incomplete":
-                problem = self._name(kind, url)
-                problems.add(problem)
-                entry.known = problem in known
+            entry.known = kind != "incomplete" and self._name(kind, url) in known
             counts["known" if entry.known else entry.severity] += 1
             ranked.append((entry.known, SEVERITY_RANKS[entry.severity], KIND_RANKS[kind], -entry.places, url, entry))
         self._order = [rank[-1] for rank in sorted(ranked)]
         self._entries = {}
-        return CheckSummary(counts["error"], counts["warning"], counts["notice"], counts["known"]), problems
+        return CheckSummary(counts["error"], counts["warning"], counts["notice"], counts["known"])
 
     def __len__(self) -> int:
         return len(self._order)

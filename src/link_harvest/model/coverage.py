@@ -11,7 +11,7 @@ GapCause = Literal[
     "interrupted", "max-pages", "max-depth", "shell",
     "sign-in", "bot-challenge", "consent", "maintenance", "blocked", "wall",
     "outage", "unstable", "throttled", "local-error", "robots",
-    "sitemap", "unreadable-file", "empty", "no-response", "server-error",
+    "sitemap", "unreadable-file", "empty", "no-response", "server-error", "stale", "credentials",
 ]  # fmt: skip
 
 

@@ -43,6 +43,14 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     context_unit: ContextUnit = "auto"
     context_chars: int = MAX_CONTEXT_CHARS
     dialect: Dialect | None = None  # how a generator reads this source file
+    find_actions: bool = False  # also work out the `ActionMarks`
+
+
+class ActionMarks(msgspec.Struct, frozen=True):
+    """The URLs, less their fragments, that a page's markup shows to be more than links."""
+
+    confirmed: tuple[str, ...] = ()  # a link asks before it goes there
+    other_method: tuple[str, ...] = ()  # every link there is sent by a script, with POST or DELETE
 
 
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
@@ -62,6 +70,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     robots: tuple[str, ...] | None = None  # directives of `meta` elements and X-Robots-Tag; None in a format 1 run
     load_more: str | None = None  # the CSS selector of a "load more" control; only in the stage `explanation`
     source: SourceFacts | None = None  # set for Markdown and other source files
+    actions: ActionMarks | None = None
 
 
 class Document(msgspec.Struct, frozen=True):

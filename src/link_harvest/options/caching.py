@@ -44,6 +44,7 @@ class CacheOptions(TypedDict, total=False):
             tuning=True,
             local=True,
             explicit=True,
+            writes="database",
         ),
     ]
     cache_max_age: Annotated[

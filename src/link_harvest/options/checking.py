@@ -109,5 +109,6 @@ class CheckOptions(AuditOptions, CacheOptions, total=False):
         Option(None, "The problems in this file are known, and do not fail.", "FILE", tuning=True, local=True),
     ]
     write_baseline: Annotated[
-        FilePath | None, Option(None, "Store today's problems in this file.", "FILE", tuning=True, local=True)
+        FilePath | None,
+        Option(None, "Store today's problems in this file.", "FILE", tuning=True, local=True, writes="file"),
     ]

@@ -15,7 +15,8 @@ class PrintOptions(TypedDict, total=False):
 
     output: Annotated[str, Option("json", "The format to print.")]
     out_file: Annotated[
-        FilePath | None, Option(None, "Write here, whole or not at all, instead of to stdout.", "FILE", local=True)
+        FilePath | None,
+        Option(None, "Write here, whole or not at all, instead of to stdout.", "FILE", local=True, writes="file"),
     ]
     excel: Annotated[bool, Option(False, "Start CSV with a byte-order mark, which Excel needs to read UTF-8.")]
 

@@ -24,7 +24,14 @@ class CompareOptions(AuditOptions, total=False):
     ]
     urls: Annotated[
         Sequence[FilePath],
-        Option((), "More old URLs: a list, or a Search Console or analytics export.", "FILE", tuning=True, local=True),
+        Option(
+            (),
+            "More old URLs: a list, or a Search Console or analytics export.",
+            "FILE",
+            tuning=True,
+            local=True,
+            reads=True,
+        ),
     ]
     ignore_role: Annotated[Sequence[Role], Option((), "Leave out the old URLs of this role.", choices=get_args(Role))]
     via_old: Annotated[bool, Option(False, "After the cut-over: request the old URLs themselves.")]

@@ -29,7 +29,10 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
     drop_param: Annotated[
         Sequence[str], Option((), "URLs that differ only in this query parameter are one destination.", "GLOB")
     ]
-    follow_actions: Annotated[bool, Option(False, "Also request links that act, such as sign-out and add-to-cart.")]
+    follow_actions: Annotated[
+        bool,
+        Option(False, "Also request links that act, such as sign-out and delete.", receives_credentials=True),
+    ]
     ignore_robots: Annotated[bool, Option(False, "Disregard robots.txt and its Crawl-delay.")]
     site_url: Annotated[
         str | None,
@@ -40,11 +43,18 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
             check=checks.web_url,
         ),
     ]
-    run: Annotated[FilePath | None, Option(None, "Keep the run in this SQLite file.", "FILE", tuning=True, local=True)]
+    run: Annotated[
+        FilePath | None,
+        Option(None, "Keep the run in this SQLite file.", "FILE", tuning=True, local=True, writes="database"),
+    ]
     resume: Annotated[
         bool,
         Option(
-            False, "Continue the run in --run, and request again what failed or was hidden.", tuning=True, local=True
+            False,
+            "Continue the run in --run, and request again what failed or was hidden.",
+            tuning=True,
+            local=True,
+            receives_credentials=True,
         ),
     ]
 
@@ -64,7 +74,12 @@ class CrawlOptions(SiteOptions, ViewOptions, total=False):
     start: Annotated[
         Sequence[FilePath] | FilePath,
         Option(
-            (), "Where to start: one or more URLs, or a folder.", "URL|FOLDER", several=True, receives_credentials=True
+            (),
+            "Where to start: one or more URLs, or a folder.",
+            "URL|FOLDER",
+            several=True,
+            reads=True,
+            receives_credentials=True,
         ),
     ]
     domain: Annotated[

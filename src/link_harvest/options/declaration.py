@@ -29,7 +29,9 @@ class Option(msgspec.Struct, frozen=True):
     secret: bool = False  # never printed, logged or stored
     local: bool = False  # names a file or a program, or lifts a guard or a limit: not for callers of the service
     explicit: bool = False  # runs a program or steers secrets: not from a settings file that was found by itself
-    receives_credentials: bool = False  # names where credentials go: as `explicit`, but only when there are credentials
+    writes: Literal["file", "database"] | None = None  # names a file that is written; any other path is read
+    reads: bool = False  # its items may name files that are read
+    receives_credentials: bool = False  # steers where credentials go: as `explicit`, but only when there are some
 
 
 class Field(msgspec.Struct, frozen=True):

@@ -110,6 +110,9 @@ class HostSettings:
             return {}
         return {name: value for glob in globs for name, value in self._headers[glob].items()}
 
+    def all_headers(self) -> list[dict[str, str]]:
+        return [headers for headers in self._headers.values() if headers]
+
     def accepts(self, url: str, status: int | None) -> bool:
         globs = self._matching(url)
         return bool(globs) and any(status in self._hosts[glob].get("accept", ()) for glob in globs)

@@ -5,12 +5,15 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
+from link_harvest import urls
 from link_harvest.errors import UsageError
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, fields_of
+from link_harvest.options.files import outputs_in
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.options.shared import ClientOptions
 from link_harvest.text.files import read_toml
+from link_harvest.writing.gate import require_confined
 
 _TOOL = "link-harvest"
 _CREDENTIALS = ("auth", "header", "storage_state", "old_auth", "old_header")
@@ -19,17 +22,18 @@ _CREDENTIALS = ("auth", "header", "storage_state", "old_auth", "old_header")
 def load_settings(
     named: str | None,
     flags: dict[str, Any],
+    operands: list[str],
     command: Command,
     names: Collection[str],
     command_named: Callable[[str], Command],
-) -> dict[str, Any]:
-    """Returns `flags`, over the command's settings in the file `named` or else in one in the working directory.
+) -> tuple[dict[str, Any], Path | None]:
+    """Returns `flags` over the command's settings, and their file: `named`, or else one in the working directory.
 
     Every table is checked, so that a typo shows on the first run and not only when its command is used.
     """
     path = Path(named) if named else _find()
     if path is None:
-        return flags
+        return flags, None
     document = _parse(path)
     tables = {key: value for key, value in document.items() if key in names and isinstance(value, dict)}
     top = {key: value for key, value in document.items() if key not in tables}
@@ -46,20 +50,24 @@ def load_settings(
         if name == command.name:
             settings |= values
     if not named:
-        _refuse_explicit(path, [fields[name] for name in settings if name not in flags], settings | flags)
-    return settings | flags
+        _refuse_explicit(path, [fields[name] for name in settings if name not in flags], settings | flags, operands)
+    return settings | flags, path
 
 
-def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any]) -> None:
-    """Keeps a file that came with a cloned repository from running a program or choosing who gets credentials."""
+def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any], operands: list[str]) -> None:
+    """Keeps a file that came with a cloned repository from running a program, steering credentials or doing damage."""
+    for output in outputs_in(found, given):
+        require_confined(output, path)
     has_credentials = os.environ.get("LINK_HARVEST_AUTH") or any(given.get(name) for name in _CREDENTIALS)
+    typed = filter(None, map(urls.resolve_web, [*operands, *given.get("start", ())]))
+    has_credentials = has_credentials or any(url != urls.without_credentials(url) for url in typed)
     for field in found:
         if field.name == "hosts" and any(host.get("header") for host in given["hosts"].values()):
             raise UsageError(
                 f"{path} was found automatically, so it may not set a host's 'header'. "
                 f"If you trust it, name it with --config {path}."
             )
-        if field.option.explicit or (field.option.receives_credentials and has_credentials):
+        if field.option.explicit or (field.option.receives_credentials and has_credentials and given[field.name]):
             raise UsageError(
                 f"{path} was found automatically, so it may not set {field.key!r}. "
                 f"If you trust it, name it with --config {path}; else give {field.flag} yourself."

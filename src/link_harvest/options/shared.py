@@ -70,7 +70,7 @@ class ClientOptions(TypedDict, total=False):
             local=True,
         ),
     ]
-    insecure: Annotated[bool, Option(False, "Accept any TLS certificate.")]
+    insecure: Annotated[bool, Option(False, "Accept any TLS certificate.", receives_credentials=True)]
     allow_host: Annotated[
         Sequence[str],
         Option((), "A host that may be reached although its address is private.", "GLOB", local=True, explicit=True),
@@ -136,6 +136,10 @@ class PolicyOptions(TypedDict, total=False):
     policy: Annotated[
         Sequence[str],
         Option(
-            (), "A policy that marks records as rejected: a built-in name or a TOML file.", "NAME|FILE", tuning=True
+            (),
+            "A policy that marks records as rejected: a built-in name or a TOML file.",
+            "NAME|FILE",
+            tuning=True,
+            reads=True,
         ),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
-from link_harvest.report.terminal import one_line
+from link_harvest.report.terminal import one_line, printable
 from link_harvest.report.wording import annotated_line, new_findings, place_message, verdict, where
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -30,6 +30,6 @@ def _annotation(finding: SiteFinding, place: Place | None, report: ReportData) -
         message += f" On {where(place, report)}"
     properties = {"file": file, "line": file and line, "title": f"link-harvest {finding.kind}"}
     listed = ",".join(
-        f"{name}={str(value).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items() if value
+        f"{name}={printable(str(value).translate(_PROPERTY_ESCAPES))}" for name, value in properties.items() if value
     )
     return f"::{finding.severity} {listed}::{one_line(message).translate(_MESSAGE_ESCAPES)}\n"

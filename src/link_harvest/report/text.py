@@ -17,6 +17,7 @@ from link_harvest.report.wording import (
     first_places,
     label,
     more_places,
+    outcome_word,
     sentence,
     short,
     verdict,
@@ -119,7 +120,7 @@ class _TextReport:
             busiest = [f"{page} ({count:,})" for page, count in ranked if count >= _PLACES]
             if busiest:
                 yield self._styled(f"Most errors are in: {', '.join(busiest)}.")
-        yield self._styled(f"{verdict(report)}.", "good" if report.ok else "error")
+        yield self._styled(f"{verdict(report)}.", "good" if outcome_word(report) == "Passed" else "error")
 
     def _styled(self, text: str, style: str | None = None) -> str:
         """All text from a page passes through here."""

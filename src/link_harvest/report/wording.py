@@ -24,7 +24,12 @@ def verdict(report: ReportData) -> str:
     old = ", ".join(
         f"{count:,} {word}" for word, count in (("known", summary.known), ("fixed", summary.fixed)) if count
     )
-    return f"{'Passed' if report.ok else 'Failed'}: {found}{f' ({old})' if old else ''}"
+    return f"{outcome_word(report)}: {found}{f' ({old})' if old else ''}"
+
+
+def outcome_word(report: ReportData) -> str:
+    """With --fail-on never there is no gate, so a site with errors has neither passed nor failed."""
+    return "Failed" if not report.ok else "Done" if report.summary.errors else "Passed"
 
 
 def short(url: str, report: ReportData) -> str:

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, unquote
 
 from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
+from link_harvest.retrieve.verbs import names_an_act
 
 # A whole path segment or parameter value, so that /blog/how-to-log-out is an article.
 _ACT = re.compile(
@@ -23,18 +24,23 @@ _HIDDEN_MAIL = "/cdn-cgi/l/email-protection"
 _MAY_BE_ACTION = re.compile(r"\?|%|log|sign|cart|basket|bag|wish|cdn-cgi", re.IGNORECASE)
 
 
-def is_action(url: str) -> bool:
+def is_action(url: str, *, signed_in: bool = False, by_script: bool = False) -> bool:
+    """`signed_in`: the request would carry a credential. `by_script`: a script's, which also reads with a nonce."""
+    if signed_in and names_an_act(url):
+        return True
     if not _MAY_BE_ACTION.search(url):
         return False
     path = unquote(urls.path(url)).lower()
     last = path.rstrip("/").rpartition("/")[2].partition(";")[0]
     if _ACT.fullmatch(_SERVER_EXTENSION.sub("", last)) or _CART_STEPS.search(path) or path == _HIDDEN_MAIL:
         return True
-    query = urls.without_fragment(url).partition("?")[2].lower()
-    return any(_parameter_acts(name, value) for name, value in parse_qsl(query, keep_blank_values=True))
+    pairs = parse_qsl(urls.without_fragment(url).partition("?")[2].lower(), keep_blank_values=True)
+    return any(
+        _parameter_acts(name, value) or (not by_script and _ACTING_NAME.fullmatch(name)) for name, value in pairs
+    )
 
 
 def _parameter_acts(name: str, value: str) -> bool:
-    if _ACT.fullmatch(name) or _ACTING_NAME.fullmatch(name):
+    if _ACT.fullmatch(name):
         return True
     return name in _VERB_NAMES and (value in _VERBS or _ACT.fullmatch(value) is not None)

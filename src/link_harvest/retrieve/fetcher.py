@@ -85,6 +85,15 @@ class Fetcher:
     def is_local(self, url: str) -> bool:
         return self.folder is not None and self.folder.serves(url)
 
+    def may_contact(self, url: str) -> bool:
+        """Says whether a host may be sent anything, by a link, a redirect or a page's script."""
+        return self.folder is None or urls.host_matches(url, self.folder.reachable_hosts)
+
+    def _for_log(self, url: str) -> str:
+        """Another host's query may be a signature that a credential obtained."""
+        may_be_signed = self.credentials.are_any and not self.credentials.reach(url)
+        return urls.without_credentials(url.partition("?")[0] if may_be_signed else url)
+
     async def fetch(
         self,
         request: Request,
@@ -102,6 +111,8 @@ class Fetcher:
         url = request.url
         if self.folder and self.folder.serves(url):
             return self.folder.respond(request)
+        if not self.may_contact(url):
+            return Response(url, skipped="external")
         retries = self.options["retries"] if retries is None else retries
         backoff = _FIRST_BACKOFF_SECONDS
         while True:
@@ -115,7 +126,7 @@ class Fetcher:
             wait_too_long = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
             if not (sent and response.temporary) or response.challenge or wait_too_long or retries <= 0:
                 return response
-            log.info("Trying %s again after %s", urls.without_credentials(url), response.describe())
+            log.info("Trying %s again after %s", self._for_log(url), response.describe())
             await asyncio.sleep(backoff)
             retries, backoff = retries - 1, min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
 
@@ -141,7 +152,7 @@ class Fetcher:
         finally:
             permit.release()
         if log.isEnabledFor(logging.DEBUG):
-            log.debug("%s %s: %s", request.method, urls.without_credentials(url), response.describe())
+            log.debug("%s %s: %s", request.method, self._for_log(url), response.describe())
         return response, True
 
     async def _count_timeouts(self, response: Response) -> None:

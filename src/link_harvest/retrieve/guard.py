@@ -36,11 +36,20 @@ def require_public(address: str) -> None:
         raise RefusedAddressError("a loopback, private or link-local address; --allow-host lets a host through")
 
 
+async def _is_link_local(host: str) -> bool:
+    try:
+        addresses = [ip_address(address.partition("%")[0]) for address in await addresses_of(host)]
+    except (OSError, UnicodeError):
+        return False
+    return any((getattr(address, "ipv4_mapped", None) or address).is_link_local for address in addresses)
+
+
 class AddressGuard:
     """Decides for which URLs the address that we connect to has to be public.
 
     A confined guard serves callers whom we do not trust, and holds for every host but the allowed ones. Otherwise
     the user's own hosts are exempt, and other hosts are checked unless the site is itself on a private network.
+    Even then a link-local address is refused, since that is where a CI machine's cloud keeps its keys.
     """
 
     def __init__(self, typed_urls: Iterable[str] = (), allowed: Iterable[str] = (), *, confined: bool = False) -> None:
@@ -48,6 +57,7 @@ class AddressGuard:
         self._allowed = tuple(allowed)
         self._typed_hosts = {urls.hostname(url) for url in typed_urls}
         self._site_is_private: asyncio.Future[bool] | None = None
+        self._link_local: dict[str, asyncio.Future[bool]] = {}
 
     async def applies_to(self, url: str) -> bool:
         if self._allowed and urls.host_matches(url, self._allowed):
@@ -58,7 +68,12 @@ class AddressGuard:
             return False
         if self._site_is_private is None:
             self._site_is_private = asyncio.ensure_future(self._resolve_site())
-        return not await asyncio.shield(self._site_is_private)
+        if not await asyncio.shield(self._site_is_private):
+            return True
+        host = urls.hostname(url)
+        if host not in self._link_local:
+            self._link_local[host] = asyncio.ensure_future(_is_link_local(host))
+        return await asyncio.shield(self._link_local[host])
 
     async def _resolve_site(self) -> bool:
         try:

@@ -1,14 +1,12 @@
 """Holds what HTTP and MCP share: a temporary folder, the workers, their queues and the jobs."""
 
 import asyncio
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from link_harvest.errors import OutputError
 from link_harvest.options.serving import SESSION_OPTIONS
 from link_harvest.service.jobs import Jobs
+from link_harvest.service.scratch import ScratchFolder
 from link_harvest.service.workers.pool import WorkerPool
 from link_harvest.service.workers.queue import JobQueue
 
@@ -21,11 +19,8 @@ class ServiceRuntime:
     """The workers, queues and jobs behind the HTTP service or the MCP server."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        try:
-            self._temporary = tempfile.TemporaryDirectory(prefix="link-harvest-", ignore_cleanup_errors=True)
-        except OSError as error:
-            raise OutputError(f"Cannot make a folder for results: {error.strerror}. Set TMPDIR.") from None
-        self.folder = Path(self._temporary.name)
+        self._scratch = ScratchFolder()
+        self.folder = self._scratch.path
         self.is_closing = False
         self.max_pages: int = options["max_pages"]
         self.jobs = Jobs(self.folder, options["keep_results"])
@@ -42,4 +37,4 @@ class ServiceRuntime:
         self.is_closing = True
         await asyncio.gather(self.sites.close(), self.pages.close(), self.prints.close())
         await self._pool.close()
-        await asyncio.to_thread(self._temporary.cleanup)
+        await asyncio.to_thread(self._scratch.remove)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Self, TypeVar
 
@@ -11,25 +11,17 @@ import msgspec
 
 from link_harvest.errors import RunFileError
 from link_harvest.options.declaration import FilePath
-from link_harvest.store.facts import META_KEYS
+from link_harvest.store.facts import META_KEYS, RunHeader
 from link_harvest.store.migrations import migrate, present_as_current
 from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, PAGE_BYTES, SCHEMA
+from link_harvest.writing.gate import is_sqlite_file
 
 Fact = TypeVar("Fact", bound=msgspec.Struct)
 
-_SQLITE_MAGIC = b"SQLite format 3\0"
 _CACHE_KIB = 32 * 1024
 _READING_CACHE_KIB = 8 * 1024  # a miss is only a copy from the system's cache, and `compare` has two runs open
 _WAL_PAGES = 16_000  # each checkpoint waits for the disk, and writes an index page once however often it changed
 _LOCK_WAIT_SECONDS = 0.5
-
-
-def is_sqlite_file(path: FilePath) -> bool:
-    try:
-        with Path(path).open("rb") as file:
-            return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
-    except (OSError, ValueError):
-        return False
 
 
 class _Connection(sqlite3.Connection):
@@ -64,7 +56,7 @@ class Database:
         self.sql = connection
         self.path = path
         self.hold_checkpoints = False  # set while a step is half done, if other tasks may commit meanwhile
-        self.has_free_pages = False
+        self.is_behind = False  # set while a run that heals holds less than its file does
 
     @classmethod
     def temporary(cls) -> Self:
@@ -108,6 +100,10 @@ class Database:
             raise RunFileError(
                 f"There is no run file {file}. Make one with: link-harvest crawl --start URL --run {file}"
             )
+        if Path(f"{file}-journal").exists() and is_sqlite_file(file):
+            # A writer was killed as it changed the journal mode, and only a connection that may write can undo that.
+            with explained_errors(file), closing(_connect(f"{file_uri(file.absolute())}?mode=rw")) as recovering:
+                recovering.execute("PRAGMA user_version")
         with cls._connecting(file, "ro") as database:
             present_as_current(database.sql, database._format_version())
         return database
@@ -147,7 +143,7 @@ class Database:
 
     def checkpoint(self) -> None:
         """Makes what was written so far survive a kill."""
-        if self.path and not self.hold_checkpoints:
+        if self.path and not (self.hold_checkpoints or self.is_behind):
             self.sql.commit()
 
     def drop_unfinished_step(self) -> None:
@@ -160,11 +156,17 @@ class Database:
         if self.path:  # a temporary run would only write its cache out, to be read by nobody
             self.sql.commit()
             self.sql.execute("PRAGMA journal_mode = DELETE")
-            if self.has_free_pages:
-                with suppress(sqlite3.OperationalError):  # without room for it, the file is just larger
-                    self.sql.execute("VACUUM")
             self.sql.close()
             self.sql = self.for_reading(self.path).sql
+
+    @staticmethod
+    def holds_a_run(path: FilePath) -> bool:
+        """Says whether a file has more than a run that was killed in its first moment leaves."""
+        if not is_sqlite_file(path):
+            return False
+        with suppress(RunFileError), closing(Database.for_reading(path)) as database, explained_errors(database.path):
+            return database.fact(RunHeader) is not None
+        return False
 
     def discard(self) -> None:
         self.close()

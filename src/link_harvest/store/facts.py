@@ -44,6 +44,7 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     partial: bool = False  # only some of a folder's pages were read
     format: int = 1  # the format in which the run was begun; its pages may lack the facts of later ones
     site_url_hint: str | None = None  # the --site-url that a folder seems to need
+    first_finished: str | None = None  # if it has been healed since
 
 
 class Site(msgspec.Struct, frozen=True, kw_only=True):
@@ -59,6 +60,7 @@ class Site(msgspec.Struct, frozen=True, kw_only=True):
     unread_sitemaps: list[tuple[str, str]] = []  # those that may hide pages: the URL, and what was wrong
     sitemap_hosts: list[tuple[str, int]] = []  # for each host that the sitemaps name: its first URL, and how many
     robots_txt: str | None = None  # "" if the site has none, None if it was not read
+    lost_credentials: bool = False  # a start redirected to an origin that does not get them
 
 
 class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
@@ -87,6 +89,7 @@ class RenderLog(msgspec.Struct, kw_only=True):
 
     samples: list[tuple[str, str, bool]] = []  # scripts, first directory, and whether rendering revealed anything
     browser_missing: bool = False
+    refused_hosts: list[str] = []  # those that a folder's shells could not load their scripts from
 
 
 # The name of each fact in the `meta` table. These are a stored format, whatever the classes are called.

@@ -66,6 +66,24 @@ class Frontier:
         self._sql.execute("UPDATE targets SET sources = sources | ? WHERE id = ?", (int(source), target_id))
         return target_id
 
+    def add(self, placement: Placement, depth: int) -> None:
+        """Notes a URL at `depth`, unless it is known."""
+        self._target_id(placement, False, depth)
+
+    def hold_back(self, key: str) -> None:
+        """Skips a URL as an action, unless it has had its turn."""
+        self._sql.execute(
+            "UPDATE targets SET state = 'done', skipped = 'action' WHERE key = ? AND state = 'found'", (key,)
+        )
+
+    def release(self, key: str, depth: int) -> None:
+        """Lets a URL that was held back wait at `depth`."""
+        self._sql.execute(
+            "UPDATE targets SET state = 'found', skipped = NULL, depth = ? "
+            "WHERE key = ? AND skipped = 'action' AND seq IS NULL",
+            (depth, key),
+        )
+
     def next_depth(self) -> int | None:
         depth: int | None = self._sql.execute("SELECT min(depth) FROM targets WHERE state = 'found'").fetchone()[0]
         return depth

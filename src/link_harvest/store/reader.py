@@ -65,6 +65,7 @@ class RunReader:
             database.close()
             raise RunFileError(f"{database.path} was stopped before it began. Crawl again, with --resume.")
         self.header = header
+        self.stale_since: str | None = None  # set if it was resumed in place of a fresh run, long after it finished
         self.format_version = header.format
         self.robots_txt = self.site.robots_txt if self.site else None
 

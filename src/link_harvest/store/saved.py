@@ -1,15 +1,17 @@
-"""Sets a run's good results aside, so that the site can be crawled again with those standing in for the network.
+"""Sets a run's results aside, so that the site can be crawled again with the good ones standing in for the network.
 
-That is how a run heals: a page that was missing gets the depth, the order and the place under the cap that it would
-have had in an unbroken run.
+That is how a run heals: a page that was missing gets the depth and the order that it would have had in an unbroken
+run. Nothing reaches the file until every good result is back in the run, so stopping at any moment loses none.
 """
 
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
 import msgspec
+from msgspec.structs import replace
 
-from link_harvest.model.outcomes import RenderReason
+from link_harvest.model.outcomes import GONE_STATUSES, RenderReason
 from link_harvest.store.database import Database
 from link_harvest.store.facts import (
     TRANSIENT_ERRORS,
@@ -19,6 +21,8 @@ from link_harvest.store.facts import (
     PackedPage,
     PageBytes,
     RenderLog,
+    RunEnd,
+    SeedSource,
     Site,
     Soft404Probe,
 )
@@ -32,8 +36,17 @@ _WORTH_REPEATING = f"""(
         OR coalesce(status, 0) BETWEEN 500 AND 599 OR (NOT in_scope AND coalesce(status, 0) IN (403, 999))
     ))
 )"""
-# A soft 404 was stored without its records, and a sampled page is rendered again so that the same samples are taken.
-_REUSABLE_DOCUMENT = "kind != 'soft-404' AND render_reason IS NOT 'sample'"
+_GOOD = f"state = 'done' AND skipped IS NULL AND NOT outside AND NOT {_WORTH_REPEATING}"
+# A failure of the URL's own, or a page without its scripts. A site that has been switched off must not erase these.
+_STANDING = f"""(
+    state = 'done' AND NOT outside AND unknown IS NULL AND NOT challenge AND NOT throttled AND {_WORTH_REPEATING}
+    AND (error NOT NULL OR status BETWEEN 500 AND 599 OR document_id NOT NULL)
+)"""
+_PAGE_IDS = "SELECT id FROM documents WHERE kind = 'page'"
+_SAVED_TABLES = (
+    "saved_documents (key TEXT PRIMARY KEY, document BLOB, is_good INTEGER)",
+    "saved_targets (key TEXT PRIMARY KEY, outcome BLOB, document TEXT, is_good INTEGER)",
+)
 _RESULT_TABLES = ("edges", "contents", "spellings", "targets", "documents", "page_bytes", "hops", "landings")
 
 
@@ -49,10 +62,11 @@ class SavedDocument(msgspec.Struct, frozen=True):
 
 
 class SavedResult(msgspec.Struct, frozen=True):
-    """A good result that stands in for a request."""
+    """An earlier result. A good one stands in for a request; any other, only for one that brings nothing better."""
 
     outcome: Outcome
     document: SavedDocument | None
+    is_good: bool
 
 
 _encode = msgspec.msgpack.encode
@@ -62,47 +76,83 @@ _decode_bytes = msgspec.msgpack.Decoder(PageBytes).decode
 
 
 class SavedResults:
-    """Keeps them in two tables of the run, which exist only until the new crawl ends."""
+    """Keeps them in temporary tables, with what else the earlier crawl knew of the site."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._sql = database.sql
-        self.exist = bool(self._sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'saved_targets'").fetchone())
+        self.exist = False
+        self.site: Site | None = None
+        self.has_whole_sitemaps = False  # nothing failed or stood in the way when they were read
+        self.seeds: dict[str, int] = {}  # the URLs that no link had to lead to, with their SeedSource
+        # The URL and depth of each good page that the run file had, by key. Whatever the site says now, they stay.
+        query = f"SELECT key, url, depth FROM targets WHERE {_GOOD} AND document_id IN ({_PAGE_IDS}) ORDER BY id"
+        self.kept = {key: (url, depth) for key, url, depth in self._sql.execute(query)}
+        self._owed: set[str] = set()  # the keys of the good results that are not yet back in the run
 
-    def needs_healing(self) -> bool:
-        site, probe = self._database.fact(Site), self._database.fact(Soft404Probe)
-        if site and (site.unread_sitemaps or (probe and probe.failed)):
-            return True
-        return bool(self._sql.execute(f"SELECT 1 FROM targets WHERE {_WORTH_REPEATING} LIMIT 1").fetchone())
-
-    def start_over(self) -> None:
-        """Saves the good results and empties the run. Nothing is lost until the next checkpoint."""
-        self._database.forget(Site)  # also begins the transaction
-        self._database.forget(Soft404Probe)
-        self._database.forget(RenderLog)
-        self._sql.execute("CREATE TABLE IF NOT EXISTS saved_documents (key TEXT PRIMARY KEY, document BLOB)")
-        self._sql.execute(
-            "CREATE TABLE IF NOT EXISTS saved_targets (key TEXT PRIMARY KEY, outcome BLOB, document TEXT)"
-        )
-        self._save_targets(self._save_documents())
+    def start_over(self, *, is_resumed: bool) -> None:
+        """Saves the results and empties the run."""
+        database, sql = self._database, self._sql
+        database.forget(RunEnd)  # also begins the transaction
+        self.site, probe = database.fact(Site) or self.site, database.fact(Soft404Probe)
+        has_unknown = bool(sql.execute("SELECT 1 FROM targets WHERE unknown NOT NULL LIMIT 1").fetchone())
+        self.has_whole_sitemaps = bool(self.site) and not (has_unknown or (self.site and self.site.unread_sitemaps))
+        if probe and (probe.failed or (has_unknown and probe.status not in GONE_STATUSES)):
+            database.forget(Soft404Probe)
+        database.forget(Site)
+        if render_log := database.fact(RenderLog):  # its samples stay with their pages
+            samples = render_log.samples
+            database.keep(RenderLog(samples=samples, browser_missing=render_log.browser_missing and bool(samples)))
+        self.seeds = dict(sql.execute("SELECT url, sources FROM targets WHERE sources ORDER BY id"))
+        for table in _SAVED_TABLES:
+            sql.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table}")
+        if _has_stored_saves(database):
+            self._take_stored_saves()
+        keys = self._save_documents()
+        self._save_targets(_GOOD, keys, is_good=True)
+        if is_resumed:
+            self._save_targets(_STANDING, keys, is_good=False)
+        self._owed = {key for (key,) in sql.execute("SELECT key FROM temp.saved_targets WHERE is_good")}
+        self._save_landings(keys)
         for table in _RESULT_TABLES:
-            self._sql.execute(f"DELETE FROM {table}")
-        self.exist = True
+            sql.execute(f"DELETE FROM {table}")
+        database.is_behind, self.exist = bool(self._owed), True
 
     def get(self, key: str) -> SavedResult | None:
         query = (
-            "SELECT t.outcome, d.document FROM saved_targets t "
-            "LEFT JOIN saved_documents d ON d.key = t.document WHERE t.key = ?"
+            "SELECT t.outcome, d.document, t.is_good FROM temp.saved_targets t "
+            "LEFT JOIN temp.saved_documents d ON d.key = t.document WHERE t.key = ?"
         )
-        row = self._sql.execute(query, (key,)).fetchone()
-        return SavedResult(_decode_outcome(row[0]), _decode_document(row[1]) if row[1] else None) if row else None
+        row = self._sql.execute(query, (key,)).fetchone() if self.exist else None
+        return SavedResult(_decode_outcome(row[0]), row[1] and _decode_document(row[1]), row[2]) if row else None
 
-    def discard(self) -> None:
-        if self.exist:
-            self._sql.execute("DROP TABLE saved_targets")
-            self._sql.execute("DROP TABLE saved_documents")
-            self._database.has_free_pages = True
-            self.exist = False
+    def has(self, key: str) -> bool:
+        return self.exist and bool(
+            self._sql.execute("SELECT 1 FROM temp.saved_targets WHERE key = ?", (key,)).fetchone()
+        )
+
+    def good_page(self, key: str) -> SavedDocument | None:
+        query = "SELECT document FROM temp.saved_documents WHERE key = ? AND is_good"
+        row = self._sql.execute(query, (key,)).fetchone() if self.exist else None
+        return document if row and (document := _decode_document(row[0])).kind == "page" else None
+
+    def note_committed(self, key: str) -> None:
+        self._owed.discard(key)
+        self._database.is_behind = bool(self._owed)
+
+    def unreached_pages(self) -> Iterator[tuple[str, int]]:
+        """Yields the URL and depth of each kept page to which the new crawl has found no way."""
+        return (page for key, page in self.kept.items() if key in self._owed)
+
+    def seeds_from(self, source: SeedSource) -> list[str]:
+        return [url for url, sources in self.seeds.items() if sources & source]
+
+    def _take_stored_saves(self) -> None:
+        for name in ("saved_documents", "saved_targets"):
+            self._sql.execute(f"INSERT INTO temp.{name} SELECT *, 1 FROM main.{name}")
+            self._sql.execute(f"DROP TABLE main.{name}")
+        for (key,) in self._sql.execute("SELECT key FROM temp.saved_targets WHERE document NOT NULL").fetchall():
+            self.kept.setdefault(key, (key, 0))
 
     def _save_documents(self) -> dict[int, str]:
         """Returns the keys of the saved documents, by id."""
@@ -114,8 +164,9 @@ class SavedResults:
         edge_groups = groupby(edge_rows, itemgetter(0))
         edges_of, rows = next(edge_groups, (0, iter(())))
         keys = {}
-        for id_, key, is_reusable, *columns, original in self._sql.execute(
-            f"SELECT id, key, {_REUSABLE_DOCUMENT}, url, kind, render_reason, render_note, observed_at, facts, sha256, "
+        is_good = f"id IN (SELECT document_id FROM targets WHERE {_GOOD} AND document_id NOT NULL)"
+        for id_, key, good, *columns, original in self._sql.execute(
+            f"SELECT id, key, {is_good}, url, kind, render_reason, render_note, observed_at, facts, sha256, "
             "record_count, link_count, CAST(occurrences AS BLOB), CAST(fragment_ids AS BLOB), CAST(blocks AS BLOB), "
             "profile, original FROM documents d JOIN contents c ON c.document_id = d.id "
             "LEFT JOIN page_bytes b ON b.document_id = d.id ORDER BY d.id"
@@ -124,22 +175,42 @@ class SavedResults:
             if edges_of == id_:
                 edges = [Edge(url, bool(outside), links, places) for _, url, outside, links, places in rows]
                 edges_of, rows = next(edge_groups, (0, iter(())))
-            if is_reusable:
+            if columns[1] != "soft-404":  # which was stored without its records
                 sha256, records, links, occurrences, ids, blocks, profile = columns[6:]
                 page = PackedPage(
                     decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges, profile,
                     original and _decode_bytes(original),
                 )  # fmt: skip
                 document = SavedDocument(*columns[:5], page)  # type: ignore[call-arg]
-                self._sql.execute("REPLACE INTO saved_documents VALUES (?, ?)", (key, _encode(document)))
+                self._sql.execute("REPLACE INTO temp.saved_documents VALUES (?, ?, ?)", (key, _encode(document), good))
                 keys[id_] = key
         return keys
 
-    def _save_targets(self, document_keys: dict[int, str]) -> None:
-        good = f"WHERE state = 'done' AND skipped IS NULL AND NOT outside AND NOT {_WORTH_REPEATING}"
+    def _save_targets(self, condition: str, document_keys: dict[int, str], *, is_good: bool) -> None:
         rows = (
-            (target.key, _encode(target.outcome), document_keys.get(target.outcome.document_id or 0))
-            for target in RunReader(self._database).targets(good)
+            (target.key, _encode(target.outcome), document_keys.get(target.outcome.document_id or 0), is_good)
+            for target in RunReader(self._database).targets(f"WHERE {condition}")
             if target.outcome.document_id is None or target.outcome.document_id in document_keys
         )
-        self._sql.executemany("REPLACE INTO saved_targets VALUES (?, ?, ?)", rows)
+        self._sql.executemany("REPLACE INTO temp.saved_targets VALUES (?, ?, ?, ?)", rows)
+
+    def _save_landings(self, document_keys: dict[int, str]) -> None:
+        """A page that was reached only by a redirect also stands for its own URL, to which a healed page may link."""
+        rows = (
+            (key, _encode(replace(target.outcome, redirects=(), fragment=None)), key)
+            for target in RunReader(self._database).targets(f"WHERE {_GOOD} AND redirects != '[]'")
+            if (key := document_keys.get(target.outcome.document_id or 0))
+        )
+        self._sql.executemany("INSERT OR IGNORE INTO temp.saved_targets VALUES (?, ?, ?, 1)", rows)
+
+
+def needs_healing(database: Database) -> bool:
+    site, probe = database.fact(Site), database.fact(Soft404Probe)
+    if (site and (site.unread_sitemaps or (probe and probe.failed))) or _has_stored_saves(database):
+        return True
+    return bool(database.sql.execute(f"SELECT 1 FROM targets WHERE {_WORTH_REPEATING} LIMIT 1").fetchone())
+
+
+def _has_stored_saves(database: Database) -> bool:
+    """A format 2 run that was stopped while it healed has its good results in tables of the file."""
+    return bool(database.sql.execute("SELECT 1 FROM main.sqlite_master WHERE name = 'saved_targets'").fetchone())

@@ -1,10 +1,11 @@
 """Writes the results of requests into a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec.structs import astuple, replace
 
+from link_harvest.model.documents import ActionMarks
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.store.database import Database
 from link_harvest.store.facts import DocumentKind, Outcome, PackedPage
@@ -83,6 +84,10 @@ class RunWriter:
     def set_outcome(self, target_id: int, outcome: Outcome) -> None:
         row = replace(outcome, redirects=_encode(outcome.redirects).decode())
         self._sql.execute(_SET_OUTCOME, (*astuple(row), target_id))
+
+    def action_marks(self) -> Iterator[ActionMarks]:
+        query = "SELECT json_extract(facts, '$.actions') AS marks FROM documents WHERE marks NOT NULL"
+        return (msgspec.json.decode(marks, type=ActionMarks) for (marks,) in self._sql.execute(query))
 
     def pages_read(self) -> int:
         return int(self._sql.execute("SELECT count(*) FROM documents WHERE kind = 'page'").fetchone()[0])

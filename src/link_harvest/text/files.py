@@ -1,14 +1,11 @@
-"""Reads text files in any editor's encoding and line ends, and writes files atomically."""
+"""Reads text files in any editor's encoding and line ends."""
 
-import os
-import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
+from urllib.parse import urlsplit
 
-from link_harvest.errors import InputError, OutputError, UsageError
+from link_harvest.errors import InputError, UsageError
 from link_harvest.limits import MAX_PAGE_BYTES
 
 
@@ -49,39 +46,15 @@ def read_bytes(path: str | PathLike[str], what: str) -> bytes:
     return data
 
 
-def cannot_write(path: object, error: OSError) -> OutputError:
-    return OutputError(f"Cannot write {path}: {error.strerror}. Choose a folder that exists, is writable and has room.")
+def local_path(text: str) -> str:
+    if not text.lower().startswith("file://"):
+        return text
+    from urllib.request import url2pathname
 
-
-@contextmanager
-def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` if the block ends well, and leaves no trace if it does not."""
-    given = Path(path)
-    # A device or a pipe is written in place; a link stays a link.
-    in_place = os.path.exists(given) and not os.path.isfile(given)  # noqa: PTH110, PTH113 (these never raise)
-    target = Path(os.path.realpath(given))
-    draft = given if in_place else target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
     try:
-        if target.is_file():
-            target.open("ab").close()  # renaming would replace a read-only file
-        file = draft.open("wb")
-    except OSError as error:
-        raise cannot_write(path, error) from None
-    try:
-        yield file
-        try:
-            file.close()
-            if not in_place:
-                with suppress(FileNotFoundError):
-                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
-                draft.replace(target)
-        except OSError as error:
-            raise cannot_write(path, error) from None
-    finally:
-        with suppress(OSError):
-            file.close()
-        if not in_place:
-            draft.unlink(missing_ok=True)
+        return url2pathname(urlsplit(text).path)
+    except ValueError:
+        return text
 
 
 def read_toml(path: str | PathLike[str], what: str) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     findings: Sequence[SiteFinding]
     notes: list[str]
     gaps: list[str]  # why the site was not read whole, also if `incomplete` is ignored
-    problems: set[Problem]  # all of today's, known or not
+    problems: set[Problem]  # all of today's, and the baseline's whose result is unknown today
     down_hosts: set[str]
     hint: str | None
     changes: list[FileChange]  # what --fix would do
@@ -78,13 +78,10 @@ async def judge(
         return problem(kind, url if kind in _NAMED_IN_FULL else context.short_form(url))
 
     # A line that someone added by hand may have the host.
-    baseline = KnownProblems(
-        (
-            (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
-            for kind, url in known
-        ),
-        aliases or {},
-    )
+    lines = [
+        (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
+        for kind, url in known
+    ]
     with explained_errors(None):
         places = PlaceBuilder(context, settings, sources)
         findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
@@ -110,10 +107,13 @@ async def judge(
         await places.fill(findings, deadline)
         for finding in extra:
             findings.add_with_places(finding)
-        summary, problems = findings.finish(baseline)
+        problems = findings.problems()
+        baseline = KnownProblems(lines, aliases or {}, problems)
+        summary = findings.finish(baseline)
     coverage = check_coverage(run, gaps, links)
-    absent = () if reasons else baseline.absent_from(problems)
-    fixed = sum(_was_checked(context, root, each, settings, links.ignored_urls) for each in absent)
+    absent = set() if reasons else baseline.absent_from(problems)
+    unknown = {each for each in absent if _is_unknown(context, root, each)}
+    fixed = sum(not _is_silenced(root, each, settings, links.ignored_urls) for each in absent - unknown)
     return Judgement(
         root=root,
         summary=replace(summary, fixed=fixed),
@@ -121,7 +121,7 @@ async def judge(
         findings=findings,
         notes=list(notes(run, coverage, links)),
         gaps=reasons,
-        problems=problems,
+        problems=problems | unknown,
         unlisted=findings.unlisted,
         changes=places.changes() if plan_changes else [],
         hint=run.header.site_url_hint,
@@ -139,19 +139,20 @@ async def _judge_pages(run: RunReader, judge_page: Callable[[StoredDocument], No
     return 0
 
 
-def _was_checked(
-    context: RunContext, root: str, known: Problem, settings: FindingSettings, ignored_urls: Collection[str]
-) -> bool:
-    """A problem that was not looked for today, or whose result is unknown, is not fixed."""
+def _is_silenced(root: str, known: Problem, settings: FindingSettings, ignored_urls: Collection[str]) -> bool:
     kind, name = known
     url = urls.resolve_web(name, root) or name
-    if settings.ignores(kind, url, name) or url in ignored_urls:
-        return False
-    for target in queries.targets_with_key(context.run, urls.without_fragment(url)):
+    return settings.ignores(kind, url, name) or url in ignored_urls
+
+
+def _is_unknown(context: RunContext, root: str, known: Problem) -> bool:
+    """Tells whether the run cannot say if a known problem is still there."""
+    kind, name = known
+    for target in queries.targets_with_key(context.run, urls.without_fragment(urls.resolve_web(name, root) or name)):
         is_unread = kind == "missing-fragment" and not target.in_scope and target.outcome.document_id is None
         if is_unread or context.classifier.classify(target).state == "unknown":
-            return False
-    return True
+            return True
+    return False
 
 
 def _down_hosts(run: RunReader) -> set[str]:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from link_harvest.errors import OutputError
 from link_harvest.model.findings import LinkEdit
-from link_harvest.text.files import cannot_write, replacing
 from link_harvest.text.words import counted
+from link_harvest.writing.replacing import cannot_write, replacing
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ class FileChange(msgspec.Struct, frozen=True):
 
 
 def write_changes(changes: Iterable[FileChange]) -> list[FileChange]:
-    """Writes each file whole or not at all. Returns the changes that were made."""
+    """Writes each file whole or not at all. Returns the changes that were made, also if others could not be."""
     made = []
     for change in changes:
         try:
@@ -36,17 +37,21 @@ def write_changes(changes: Iterable[FileChange]) -> list[FileChange]:
                 continue
             with replacing(change.file) as file:
                 file.write(change.after)
-        except OSError as error:
-            raise cannot_write(change.file, error) from None
-        made.append(change)
+        except (OSError, OutputError) as error:
+            log.warning("Not fixed. %s", cannot_write(change.file, error) if isinstance(error, OSError) else error)
+        else:
+            made.append(change)
     return made
 
 
-def describe_changes(changes: Sequence[FileChange], *, is_checked: bool) -> str:
+def describe_changes(changes: Sequence[FileChange], planned: int, *, is_checked: bool) -> str:
     """Says what was fixed. `is_checked` tells whether the report is about the edited files."""
-    if not changes:
+    if not planned:
         return "No file was changed: no fix was certain and safe."
     fixed = f"Fixed {counted(sum(len(change.edits) for change in changes), 'link')} in {counted(len(changes), 'file')}"
+    if unwritten := planned - len(changes):
+        names = ", ".join(change.file for change in changes)
+        fixed += f"{names and f' ({names})'}; {counted(unwritten, 'other file')} could not be written"
     return f"{fixed}." if is_checked else f"{fixed}. The findings above are from before that: build and check again."
 
 

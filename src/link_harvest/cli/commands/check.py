@@ -2,7 +2,6 @@
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
-from link_harvest.cli.output import Output
 from link_harvest.cli.running import finish, run_job
 from link_harvest.client.session import Session
 from link_harvest.commands.sites import CHECK
@@ -11,9 +10,6 @@ from link_harvest.commands.sites import CHECK
 def check(call: Invocation) -> Exit:
     from link_harvest.client.jobs import check as check_job
     from link_harvest.client.results.check import CheckResult
-
-    with Output(call.value("write_baseline")):
-        pass  # a baseline that cannot be written is reported before any request
 
     async def job(session: Session) -> tuple[CheckResult, bool]:
         result = await check_job.check(session, call.operands["targets"], progress=progress, **call.keywords)

@@ -3,25 +3,30 @@
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import run_job
+from link_harvest.client.session import Session
 from link_harvest.commands.sites import CRAWL
 from link_harvest.errors import UsageError
 
 
 def crawl(call: Invocation) -> Exit:
     from link_harvest.client.jobs.crawl import run_crawl
+    from link_harvest.client.results.run import Run
 
     keywords = call.keywords
     if starts := call.operands["starts"]:
         if "start" in keywords:
             raise UsageError("An argument belongs to no flag. Put starts after --start, and quote values with spaces.")
         keywords["start"] = starts
+
+    async def job(session: Session) -> tuple[Run, bool]:
+        run = await run_crawl(session, keywords, progress=progress, chosen_view_only=True)
+        return run, session.interrupted.is_set()
+
     with progress_bar() as progress:
-        run = run_job(
-            lambda session: run_crawl(session, keywords, progress=progress, chosen_view_only=True), ends_early=True
-        )
+        run, interrupted = run_job(job, ends_early=True)
     with run:
         call.output.write(run.report(call.value("output")))
-        return Exit.INTERRUPTED if run.coverage.stopped_by == "interrupted" else Exit.DONE
+        return Exit.INTERRUPTED if interrupted else Exit.DONE
 
 
 SPEC = CommandSpec(

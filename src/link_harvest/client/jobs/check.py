@@ -28,11 +28,14 @@ from link_harvest.model.findings import Problem
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.checking import AuditOptions, CheckOptions
 from link_harvest.options.declaration import FilePath, fields_of
+from link_harvest.options.files import as_inputs, claiming_files
 from link_harvest.report.data import SiteOverview
 from link_harvest.store.cache import LinkCache, open_cache
-from link_harvest.store.database import Database, is_sqlite_file
+from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
-from link_harvest.text.files import read_text, replacing
+from link_harvest.text.files import read_text
+from link_harvest.writing.gate import is_sqlite_file, require_no_output
+from link_harvest.writing.replacing import replacing, require_writable
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +65,9 @@ async def check(
         session.require_files(path)
     async with within_total_timeout(total_timeout):
         with ExitStack() as stack:
+            stack.enter_context(claiming_files(fields_of(CheckOptions), chosen, as_inputs("an input", target)))
+            if chosen["write_baseline"]:
+                require_writable(chosen["write_baseline"])
             stored = stored_run(session, target)
             run = stack.enter_context(stored) if stored else None
             if run:
@@ -71,15 +77,16 @@ async def check(
             cache = stack.enter_context(open_cache(chosen, chosen["hosts"]))
             sources = stack.enter_context(closing(await _read_sources(session, chosen))) if chosen["sources"] else None
             job = _CheckJob(session, run or _texts(target), known, cache, sources, progress)
-            judgement, subject, overview = await (job.fix(options) if chosen["fix"] else job.check(options))
+            judgement, subject, overview, is_done = await (job.fix(options) if chosen["fix"] else job.check(options))
     for gap in judgement.gaps:
         log.warning("The check is incomplete. %s", gap)
     mode: FixMode | None = "fix" if chosen["fix"] else "diff" if chosen["diff"] else None
     result = CheckResult(judgement, subject, chosen["fail_on"], overview, mode)
-    if chosen["diff"] and not (result.ok or result.edits):
-        log.warning("The check fails, but no fix is certain and safe. Leave out --diff to see the findings.")
+    result.ok &= is_done
     if chosen["write_baseline"]:
         _store_baseline(chosen["write_baseline"], result)
+    if chosen["diff"] and not (result.ok or result.edits):
+        log.warning("The check fails, but no fix is certain and safe. Leave out --diff to see the findings.")
     return result
 
 
@@ -87,6 +94,7 @@ class _Checked(NamedTuple):
     judgement: Judgement
     subject: str
     overview: SiteOverview
+    is_done: bool = True  # false if a fix could not be written
 
 
 class _CheckJob(msgspec.Struct, frozen=True):
@@ -118,11 +126,13 @@ class _CheckJob(msgspec.Struct, frozen=True):
         """Checks, edits, and checks the edited files again. A build or a stored run stays as it was read."""
         can_repeat = self.sources is None and not isinstance(self.target, RunReader)
         checked = await self.check({**given, "run": None} if can_repeat else given)
-        made = [] if self.session.interrupted.is_set() else write_changes(checked.judgement.changes)
+        planned = [] if self.session.interrupted.is_set() else checked.judgement.changes
+        made = write_changes(planned)
         if can_repeat and (made or given.get("run")):
             checked = await self.check({**given, "fix": False})
-        notes = [*checked.judgement.notes, describe_changes(made, is_checked=can_repeat)]
-        return checked._replace(judgement=replace(checked.judgement, changes=made, notes=notes))
+        notes = [*checked.judgement.notes, describe_changes(made, len(planned), is_checked=can_repeat)]
+        judgement = replace(checked.judgement, changes=made, notes=notes)
+        return checked._replace(judgement=judgement, is_done=len(made) == len(planned))
 
     async def _crawl(self, targets: list[str], given: Mapping[str, Any]) -> RunReader:
         session = self.session
@@ -130,6 +140,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
         if not targets and options["resume"] and options["run"]:
             targets, earlier = asked_of(session, CheckOptions, options["run"])
             options = session.options(CheckOptions, given, earlier)
+            require_no_output(as_inputs("an input", targets))
         if not targets:
             raise UsageError("Say what to check: a URL, a folder, some files or a run file. `.` is this folder.")
         if options["external_fragments"] and not (options["external"] or options["also_host"]):
@@ -140,7 +151,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
         # A fix reads other hosts' pages too, to see that a redirect does not end on a wall.
         reads_other_hosts = options["external_fragments"] or options["fix"] or options["diff"]
         plan = replace(plan, cache=self.cache, external_fragments=reads_other_hosts)
-        return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress)
+        return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress, fresh=True)
 
 
 async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
@@ -181,7 +192,7 @@ def _is_run_file(session: Session, text: str) -> bool:
         session.require_files(text)
     except UsageError:
         return False
-    return os.path.isfile(text) and is_sqlite_file(text)  # noqa: PTH113 (this never raises)
+    return is_sqlite_file(text)
 
 
 def check_plan(session: Session, targets: list[str], options: AuditOptions, root: FilePath | None = None) -> Plan:
@@ -192,6 +203,9 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
             targets, options, os.fspath(root) if root else None, options["exclude_path"], options["generator"]
         )
         starts = tree.starts
+    also_hosts = ["*"] if options["external"] else options["also_host"]
+    if starts.folder:
+        starts.folder.reachable_hosts = also_hosts
     return Plan(
         starts=starts,
         options=options,
@@ -200,7 +214,7 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         probe=True,
         under_start=tree is None,
         glimpse=True,
-        also_hosts=["*"] if options["external"] else options["also_host"],
+        also_hosts=also_hosts,
         aliases=options["alias"],
         files=tree.files if tree else (),
         only_files=tree is not None,
@@ -233,8 +247,9 @@ def _known(session: Session, path: FilePath | None, text: str | None) -> set[Pro
 
 
 def _store_baseline(path: FilePath, result: CheckResult) -> None:
-    if result.coverage.stopped_by == "interrupted":
-        log.warning("%s was not written, since the check did not reach its end.", path)
+    if not result.coverage.complete:
+        log.warning("%s was not written, since an incomplete check does not know the site's problems.", path)
+        result.ok = False
         return
-    with replacing(Path(path)) as file:
+    with replacing(path) as file:
         file.write(result.baseline().encode())

@@ -19,7 +19,8 @@ from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.errors import UsageError
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.comparing import CompareOptions
-from link_harvest.options.declaration import FilePath
+from link_harvest.options.declaration import FilePath, fields_of
+from link_harvest.options.files import as_inputs, claiming_files
 from link_harvest.report.data import SiteOverview
 from link_harvest.store.reader import RunReader
 from link_harvest.text.files import decode_text, read_bytes, read_text
@@ -48,6 +49,7 @@ async def compare(
         raise UsageError("OLD and NEW must each be one URL, folder or run.")
     async with within_total_timeout(total_timeout):
         with ExitStack() as runs:
+            runs.enter_context(claiming_files(fields_of(CompareOptions), chosen, as_inputs("an input", (old, new))))
             old_run, new_run = (_opened(session, side, runs) for side in (old, new))
             if old_run and new_run:
                 _require_two_runs(old_run, new_run, chosen)

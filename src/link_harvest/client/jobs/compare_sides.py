@@ -31,6 +31,7 @@ from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RunHeader, Site
 from link_harvest.store.reader import RunReader
+from link_harvest.writing.gate import old_side_of
 
 _ONE_SITE = (
     "OLD and NEW are one site, {}. For OLD, name a run file made before the move: "
@@ -79,7 +80,7 @@ async def read_old(session: Session, plan: Plan, progress: ProgressCallback | No
         return await _explained(session, plan, header, progress, _for_old)
     session.require_files(plan.options["run"])
     file = Path(plan.options["run"])
-    aside = file.with_name(f"{file.stem}.old{file.suffix}") if file.name else file
+    aside = old_side_of(file)
     if not os.path.lexists(aside):
         run = await _explained(session, plan, header, progress, _for_old)
         if run.end is None or run.end.interrupted:
@@ -118,6 +119,8 @@ async def read_new(
     if options["via_old"] and old.site:
         if old.site.root == PLACEHOLDER_SITE:
             raise UsageError("--via-old needs OLD's URL, and the folder names none. Add --old-site-url URL.")
+        if plan.starts.folder:
+            plan.starts.folder.reachable_hosts = [*plan.also_hosts, urls.hostname(old.site.root)]
         plan = replace(plan, grant=OriginCredentials([old.site.root], options["old_auth"], options["old_header"]))
     header = header_for("compare", CompareOptions, plan)
     # What is requested is settled when the run begins, so a resumed one needs the same OLD and the same rows.
@@ -140,7 +143,7 @@ async def _explained(
 ) -> RunReader:
     """Crawls one side, and rewords errors, which name crawl's flags and no side."""
     try:
-        return await execute(session, plan, header, progress)
+        return await execute(session, plan, header, progress, fresh=reword is _for_new)
     except StartError as error:
         raise StartError(f"{reword('--start')}: {reword(str(error))}") from None
     except UsageError as error:

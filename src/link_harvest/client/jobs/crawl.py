@@ -17,7 +17,8 @@ from link_harvest.crawl.start.targets import read_starts
 from link_harvest.errors import StartError, UsageError
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, CrawlOptions, ViewOptions
-from link_harvest.options.declaration import FilePath
+from link_harvest.options.declaration import FilePath, fields_of
+from link_harvest.options.files import claiming_files
 from link_harvest.page.policies import load_policies
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
@@ -47,6 +48,17 @@ async def run_crawl(
 ) -> Run:
     """Does the work of `harvest`. A caller that will read only the chosen view spares it keeping the pages' bytes."""
     chosen = _crawl_options(session, options)
+    with claiming_files(fields_of(CrawlOptions), chosen):
+        return await _crawl(session, chosen, total_timeout, progress, chosen_view_only)
+
+
+async def _crawl(
+    session: Session,
+    chosen: CrawlOptions,
+    total_timeout: float | None,
+    progress: ProgressCallback | None,
+    chosen_view_only: bool,
+) -> Run:
     policies = load_policies(chosen["policy"], within=bool(chosen["within"]), files=not session.confined)
     async with within_total_timeout(total_timeout):
         if chosen["max_pages"] > CRAWL_DEFAULTS["max_pages"] and chosen["max_depth"] != 0:

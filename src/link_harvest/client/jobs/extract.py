@@ -136,6 +136,7 @@ def link_extraction(session: Session, options: ExtractManyOptions) -> LinkExtrac
         options,
         types,
         within=within,
+        find_actions=verifies(options),
         main_text=policies.needs_main_text,
         **parse_settings(options),
     )

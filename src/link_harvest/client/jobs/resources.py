@@ -95,8 +95,8 @@ async def resource_stream(
     inputs = with_listed(session, inputs, options["input_list"])
     scheduler = ParseScheduler(await session.parsers(options), ParseTask(listing, None, options["max_page_bytes"]))
     async with aclosing(Batch(session, options, scheduler, options["url"]).results(inputs)) as results:
-        async for result, _ in results:
-            yield result
+        async for outcome, _ in results:
+            yield outcome.result
 
 
 async def _of_one(

@@ -49,7 +49,8 @@ async def draw_sheet(session: Session, inputs: Iterable[Input], options: ReviewO
     scheduler = ParseScheduler(await session.parsers(options), ParseTask(sampler, None, options["max_page_bytes"]))
     sample, pages_read, failures = LinkSample(options["sample"]), 0, []
     async with aclosing(Batch(session, options, scheduler, options["url"]).results(inputs)) as results:
-        async for found, _ in results:
+        async for outcome, _ in results:
+            found = outcome.result
             sample.add(found.links)
             if found.failure:
                 failures.append((found.page, found.failure))

@@ -4,7 +4,8 @@ import asyncio
 import logging
 import os
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
+from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,14 +17,17 @@ from link_harvest.crawl.plan import Plan
 from link_harvest.errors import StartError, UsageError
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.declaration import Field, FilePath, fields_of
+from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.store.database import Database, explained_errors
 from link_harvest.store.facts import RunEnd, RunHeader, Site
 from link_harvest.store.reader import RunReader
-from link_harvest.store.saved import SavedResults
+from link_harvest.store.saved import needs_healing
 from link_harvest.store.schema import FORMAT_VERSION
 from link_harvest.store.unknown import UnknownResults
 
 log = logging.getLogger(__name__)
+
+_FRESH = timedelta(hours=6)  # long enough to retry a CI job, and shorter than the time to the next night's
 
 
 def header_for(command: str, group: type, plan: Plan) -> RunHeader:
@@ -71,14 +75,100 @@ def asked_of(session: Session, group: type, path: FilePath) -> tuple[list[str], 
 
 
 async def execute(
-    session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None = None
+    session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None = None, *, fresh: bool = False
 ) -> RunReader:
-    """Returns the run that the plan gives. The caller closes it."""
-    database = _open(session, plan)
+    """Returns the run that the plan gives. The caller closes it. With `fresh`, one that finished long ago is stale."""
+    fetcher = session.fetcher(plan.options, plan.starts.typed, plan.starts.folder)
+    if plan.grant:
+        fetcher.credentials.add(plan.grant)
+    run = _earlier_run(session, plan, header)
+    if run is None or run.end is None or run.end.interrupted or needs_healing(run.database):
+        if run:
+            header = run.header
+            run.close()
+        run = await _crawl_into(_open(plan), session, plan, header, fetcher, progress)
+    finished = run.header.first_finished or header.first_finished
+    if fresh and finished and datetime.fromisoformat(clock.now()) - datetime.fromisoformat(finished) > _FRESH:
+        run.stale_since = finished
+    return run
+
+
+def _earlier_run(session: Session, plan: Plan, header: RunHeader) -> RunReader | None:
+    """Opens the run that is to be resumed, only for reading: a file that is refused stays as it is, to the byte."""
+    path, resume = plan.options["run"], plan.options["resume"]
+    if path is None:
+        if resume:
+            raise UsageError("--resume needs the run to continue. Add --run FILE.")
+        return None
+    session.require_files(path)
+    if resume and not os.path.exists(path):  # noqa: PTH110 (this never raises)
+        log.warning("There is no %s to resume, so the run starts from the beginning.", path)
+    if not (resume and Database.holds_a_run(path)):
+        return None
+    with ExitStack() as on_refusal:
+        run = on_refusal.enter_context(closing(RunReader(Database.for_reading(path))))
+        with explained_errors(run.database.path):
+            run.header = _continued(run, header)
+            if finished := run.header.first_finished:
+                what = "Only what failed or was hidden then is" if needs_healing(run.database) else "Nothing is"
+                log.warning(
+                    "%s finished on %s. %s requested again; for a fresh result, remove it.", path, finished[:10], what
+                )
+        on_refusal.pop_all()
+    return run
+
+
+def _continued(run: RunReader, header: RunHeader) -> RunHeader:
+    """Returns the header with which the run goes on. Raises if `header` asks for another result."""
+    earlier, path = run.header, run.database.path
+    if earlier.command != header.command:
+        raise UsageError(f"{path} was made by {earlier.command}. Resume it with that command.")
+    if UnknownResults(run.database).has_wall():
+        # The fix for a wall is to give credentials, so a resumed run may gain them.
+        added = {name: True for name in ("auth", "header") if header.options.get(name)}
+        earlier = replace(earlier, options=earlier.options | added)
+    # An option that the earlier version did not have is at its default there, or it would be a new format.
+    changed = ["--start"] * (earlier.start != header.start) + [
+        f"--{name.replace('_', '-')}"
+        for name, value in earlier.options.items()
+        if header.options.get(name, value) != value
+    ]
+    if changed:
+        raise UsageError(
+            f"Cannot resume {path}: it was made with another {', '.join(changed)}. "
+            "Give the same options as then, or start a new run file."
+        )
+    finished = run.end.time if run.end and not run.end.interrupted else None
+    return replace(earlier, log_level=header.log_level, first_finished=earlier.first_finished or finished)
+
+
+def _open(plan: Plan) -> Database:
+    path = plan.options["run"]
+    return Database.temporary() if path is None else Database.for_writing(path, resume=plan.options["resume"])
+
+
+async def _crawl_into(
+    database: Database,
+    session: Session,
+    plan: Plan,
+    header: RunHeader,
+    fetcher: Fetcher,
+    progress: ProgressCallback | None,
+) -> RunReader:
     try:
         with explained_errors(database.path):
-            _begin(database, header)
-            await _crawl_what_is_missing(session, plan, database, progress)
+            has_begun = database.fact(Site) is not None
+            database.keep(header)
+            if not has_begun:
+                database.checkpoint()
+            database.forget(RunEnd)
+            try:
+                await _crawl(session, plan, database, fetcher, progress)
+            except StartError as error:
+                if not has_begun:
+                    raise
+                log.warning("%s stays as it was. %s", database.path, error)
+                database.drop_unfinished_step()
             database.finish()
     except BaseException:
         _abandon(database, resumed=plan.options["resume"])
@@ -86,72 +176,11 @@ async def execute(
     return RunReader(database)
 
 
-async def _crawl_what_is_missing(
-    session: Session, plan: Plan, database: Database, progress: ProgressCallback | None
+async def _crawl(
+    session: Session, plan: Plan, database: Database, fetcher: Fetcher, progress: ProgressCallback | None
 ) -> None:
-    end, has_begun = database.fact(RunEnd), database.fact(Site) is not None
-    if end and not end.interrupted:
-        needs_healing = SavedResults(database).needs_healing()
-        what = "Only what failed or was hidden then is" if needs_healing else "Nothing is"
-        log.warning(
-            "%s finished on %s. %s requested again; for a fresh result, remove it.", database.path, end.time[:10], what
-        )
-        if not needs_healing:
-            return
-    database.forget(RunEnd)
-    database.checkpoint()
-    try:
-        await _crawl(session, plan, database, progress)
-    except StartError as error:
-        if not has_begun:
-            raise
-        log.warning("%s stays as it was. %s", database.path, error)
-        database.drop_unfinished_step()
-        if end:
-            database.keep(end)
-
-
-def _open(session: Session, plan: Plan) -> Database:
-    path, resume = plan.options["run"], plan.options["resume"]
-    if path is None:
-        if resume:
-            raise UsageError("--resume needs the run to continue. Add --run FILE.")
-        return Database.temporary()
-    session.require_files(path)
-    if resume and not os.path.exists(path):  # noqa: PTH110 (this never raises)
-        log.warning("There is no %s to resume, so the run starts from the beginning.", path)
-    return Database.for_writing(path, resume=resume)
-
-
-def _begin(database: Database, header: RunHeader) -> None:
-    earlier = database.fact(RunHeader)
-    if earlier:
-        if earlier.command != header.command:
-            raise UsageError(f"{database.path} was made by {earlier.command}. Resume it with that command.")
-        if UnknownResults(database).has_wall():
-            # The fix for a wall is to give credentials, so a resumed run may gain them.
-            added = {name: True for name in ("auth", "header") if header.options.get(name)}
-            earlier = replace(earlier, options=earlier.options | added)
-        # An option that the earlier version did not have is at its default there, or it would be a new format.
-        changed = ["--start"] * (earlier.start != header.start) + [
-            f"--{name.replace('_', '-')}"
-            for name, value in earlier.options.items()
-            if header.options.get(name, value) != value
-        ]
-        if changed:
-            raise UsageError(
-                f"Cannot resume {database.path}: it was made with another {', '.join(changed)}. "
-                "Give the same options as then, or start a new run file."
-            )
-    database.keep(replace(earlier, log_level=header.log_level) if earlier else header)
-
-
-async def _crawl(session: Session, plan: Plan, database: Database, progress: ProgressCallback | None) -> None:
     async def crawl() -> None:
         options = plan.options
-        fetcher = session.fetcher(options, plan.starts.typed, plan.starts.folder)
-        if plan.grant:
-            fetcher.credentials.add(plan.grant)
         parsers = await session.parsers(options)
         await Crawler(plan, database, fetcher, parsers, lambda: session.browser(options), progress).run()
 
@@ -167,7 +196,8 @@ async def _crawl(session: Session, plan: Plan, database: Database, progress: Pro
         database.drop_unfinished_step()
     else:
         crawling.result()
-    database.keep(RunEnd(clock.now(), interrupted=crawling.cancelled()))
+    if database.fact(RunEnd) is None:  # else the run is back at its earlier end
+        database.keep(RunEnd(clock.now(), interrupted=crawling.cancelled()))
 
 
 def _abandon(database: Database, *, resumed: bool) -> None:
@@ -175,6 +205,7 @@ def _abandon(database: Database, *, resumed: bool) -> None:
     try:
         database.drop_unfinished_step()
         is_empty = not resumed and database.fact(Site) is None
+        database.finish()
     except Exception:
         is_empty = False
     if is_empty:

@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 class Verifier(Protocol):
     """Requests the links of a page's result, for --verify."""
 
-    async def verify(self, result: Any, fetcher: "Fetcher", /) -> Any: ...
+    async def verify(self, result: Any, fetcher: "Fetcher", actions: frozenset[str], /) -> Any: ...
 
     async def close(self) -> None: ...
 
@@ -63,12 +63,12 @@ async def page_stream(
     batch = Batch(session, options, scheduler, options["url"], options["via_url"] if options["via"] else None)
     try:
         async with aclosing(batch.results(inputs)) as results:
-            async for result, url in results:
+            async for outcome, url in results:
                 if verifier is None:
-                    yield result
+                    yield outcome.result
                     continue
                 fetcher = batch.fetchers.for_url(url) if url else batch.fetchers.for_local_pages()
-                verified = await verifier.verify(result, fetcher)
+                verified = await verifier.verify(outcome.result, fetcher, outcome.actions)
                 yield pack(verified) if pack else verified
     finally:
         if verifier:

@@ -8,6 +8,7 @@ import msgspec
 from link_harvest.audit.baseline import baseline_text
 from link_harvest.audit.check.judging import Judgement
 from link_harvest.audit.fix.changes import unified_diff
+from link_harvest.errors import OutputError
 from link_harvest.model.findings import FailOn
 from link_harvest.report.data import ReportData, SiteOverview
 from link_harvest.report.formats import findings_report
@@ -77,6 +78,8 @@ class CheckResult:
 
     def baseline(self) -> str:
         """Returns today's problems, as --write-baseline stores them and `baseline_text` takes them."""
+        if not self.coverage.complete:
+            raise OutputError("An incomplete check gives no baseline. Remove the cause that its report names.")
         return baseline_text(self._judgement.problems)
 
     def __repr__(self) -> str:

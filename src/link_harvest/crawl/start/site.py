@@ -35,7 +35,7 @@ def determine_site(plan: Plan, visits: list[Visit]) -> Site:
         raise StartError(problems[(blocked or list(problems))[0]])
     for problem in problems.values():
         log.log(logging.INFO if plan.files else logging.WARNING, "%s", problem)
-    site = _site(plan, landings, [url for visit in visits for url, _ in visit.requests])
+    site = _site(plan, landings, [leg.shown for visit in visits for leg in visit.legs])
     for start, landing in landings.items():
         if not (plan.only_files or site_contains(site, landing)):
             host = urls.split(landing)[1]

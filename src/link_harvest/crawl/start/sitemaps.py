@@ -12,10 +12,11 @@ from link_harvest.crawl.visitor import Visitor
 from link_harvest.errors import StartError
 from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.retrieve import sitemaps
-from link_harvest.retrieve.redirects import follow, is_trap
+from link_harvest.retrieve.redirects import Leg, follow, is_trap
 from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
 from link_harvest.store.facts import SeedSource, Site
 from link_harvest.store.frontier import Frontier
+from link_harvest.store.saved import SavedResults
 
 _MAX_NOTED_HOSTS = 1000
 
@@ -44,11 +45,28 @@ class SitemapSeeder:
         self._first_urls: dict[str, str] = {}  # by host
         self._host_counts: Counter[str] = Counter()
         self._listed = 0
+        self._settled: set[str] = set()  # the sitemaps that were read whole, or only guessed
         self._elsewhere: Counter[str] = Counter()  # by host, the listed URLs that are out of scope
         self._copies: set[str] = set()  # the site's URLs that were read in place of another host's sitemap
 
-    async def seed(self, site: Site, in_robots_txt: list[str]) -> Site:
-        """Returns the site with what was learnt of its sitemaps."""
+    async def seed(self, site: Site, in_robots_txt: list[str], saved: SavedResults) -> Site:
+        """Returns the site with what was learnt of its sitemaps. What they listed in an earlier crawl stays listed."""
+        earlier = saved.site
+        learnt = earlier if earlier and saved.has_whole_sitemaps else await self._read(site, in_robots_txt)
+        for url in saved.seeds_from(SeedSource.SITEMAP):
+            self._frontier.seed(self._scope.place(url, wanted=True), SeedSource.SITEMAP)
+        # A sitemap that a stored run could not read, and that is gone now, still hides its pages.
+        gone = (
+            [each for each in earlier.unread_sitemaps if each[0] not in self._settled] if earlier and saved.kept else []
+        )
+        return replace(
+            site,
+            sitemap_problems=learnt.sitemap_problems,
+            unread_sitemaps=list(dict([*gone, *learnt.unread_sitemaps]).items()),
+            sitemap_hosts=learnt.sitemap_hosts,
+        )
+
+    async def _read(self, site: Site, in_robots_txt: list[str]) -> Site:
         plan, root = self._plan, site.root
         named = urls.resolve_web(plan.sitemap, root) if isinstance(plan.sitemap, str) else None
         self._named = named and urls.without_credentials(named)
@@ -65,6 +83,8 @@ class SitemapSeeder:
         async for url, response, sitemap in sitemaps.walk(
             [*announced, *guesses], self._get, plan.options["max_page_bytes"]
         ):
+            if not sitemap.problem or (url in guesses and url not in announced):
+                self._settled.add(url)
             if url in guesses and url in self._copies and url not in announced:
                 continue
             if sitemap.problem and url == self._named and not (sitemap.pages or sitemap.sitemaps):
@@ -93,14 +113,15 @@ class SitemapSeeder:
         return await self._fetch(url)
 
     async def _fetch(self, first: str) -> Response:
-        async def fetch_hop(url: str, cookie: str) -> Response:
+        async def fetch_hop(leg: Leg) -> Response:
+            url = leg.url
             if is_trap(url):
                 return Response(url, skipped="trap")
             if first != self._named and self._scope.is_excluded(url):
                 return Response(url, skipped="excluded")
-            return await self._visitor.fetch(Request(url, any_body, cookie))
+            return await self._visitor.fetch(Request(url, any_body, leg.cookie))
 
-        response = (await follow(first, fetch_hop)).response
+        response = (await follow(first, fetch_hop, self._visitor.credentials)).response
         self._note_failure(first, response)
         if response.ok and not may_be_html(response.media_type):
             self._visitor.remember(response)

@@ -28,6 +28,8 @@ from link_harvest.formats import format_by_extension
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
 from link_harvest.options.declaration import FilePath
+from link_harvest.options.files import as_inputs
+from link_harvest.writing.gate import require_no_output
 
 _MARKUP = r"<[a-zA-Z!]|\]\(|https?://|^\s*$"
 
@@ -76,7 +78,9 @@ def with_listed(session: Environment, inputs: Iterable[Input], input_list: FileP
     from link_harvest.extraction.inputs.input_list import read_input_list
 
     session.require_files(input_list)
-    return chain(inputs, read_input_list(input_list))
+    listed = read_input_list(input_list)
+    require_no_output(as_inputs("an input", listed))
+    return chain(inputs, listed)
 
 
 def holds_many(source: Input) -> bool:

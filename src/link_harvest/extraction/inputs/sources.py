@@ -7,13 +7,14 @@ import stat
 # ruff: noqa: PTH116, PTH118, PTH119 (Path objects would cost more than the listing itself)
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import msgspec
 
 from link_harvest import urls
 from link_harvest.formats import format_by_extension, format_of_file
 from link_harvest.retrieve.warc import has_archive_extension
+from link_harvest.text.files import local_path
 from link_harvest.text.words import counted
 
 log = logging.getLogger(__name__)
@@ -84,17 +85,6 @@ def local_source(text: str, url: str | None) -> FileSource | FolderSource | Pipe
     return FileSource(name, path, url, facts.st_size) if stat.S_ISREG(facts.st_mode) else PipeSource(name, path, url)
 
 
-def local_path(text: str) -> str:
-    if not text.lower().startswith("file://"):
-        return text
-    from urllib.request import url2pathname
-
-    try:
-        return url2pathname(urlsplit(text).path)
-    except ValueError:
-        return text
-
-
 def printable(name: str) -> str:
     """Escapes the bytes of a name that are not UTF-8."""
     return name if name.isascii() else name.encode("utf-8", "backslashreplace").decode()
@@ -129,14 +119,17 @@ def files_in(folder: FolderSource) -> Iterator[FileSource]:
 
 def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
     """Yields each regular file's path below the root, with its size or with why it cannot be read."""
-    from link_harvest.retrieve.folder.walk import list_tree
+    from link_harvest.retrieve.folder.walk import Confinement, list_tree
 
+    confinement = Confinement(Path(root))
     for path, error in list_tree(root, _is_wanted):
         relative = path.removeprefix(root).lstrip(os.sep)
         try:
             if error:
                 raise error
-            if stat.S_ISREG((facts := os.stat(path)).st_mode):
+            if confinement.is_left_by(Path(path)):
+                yield relative, 0, "it is a symlink that leads out of the repository"
+            elif stat.S_ISREG((facts := os.stat(path)).st_mode):
                 yield relative, facts.st_size, None
         except OSError as failure:
             yield relative, 0, failure.strerror

@@ -12,6 +12,7 @@ from link_harvest.model.documents import SHORT_PAGE_CHARS, Document, PageFacts, 
 from link_harvest.model.records import Occurrence, number_by_type
 from link_harvest.page.context.anchors import anchor_of, anchors_without_layout, resource_anchor
 from link_harvest.page.html import facts
+from link_harvest.page.html.actions import action_marks
 from link_harvest.page.html.base_url import canonical_href, find_base
 from link_harvest.page.html.ignoring import mark_ignored
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
@@ -70,6 +71,7 @@ class _PageReader:
             scripted=any(scripts),
             scripts=tuple(sorted({url for source in scripts.sources if (url := resolver.resolve(source)[0])})),
             robots=robots_directives(tree, options.robots_header) if options.for_run else None,
+            actions=action_marks(references) if options.find_actions else None,
         )
         self._metadata = None
         if options.profile and options.stage != "references":

@@ -20,7 +20,7 @@ from link_harvest.report.html import graph
 from link_harvest.report.html.entries import GROUPS, ReportEntries, json_member, script_json
 from link_harvest.report.html.sections import Sections, square_side
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import new_findings, short
+from link_harvest.report.wording import new_findings, outcome_word, short
 from link_harvest.text.words import counted
 from link_harvest.version import VERSION
 
@@ -58,6 +58,7 @@ def html_report(report: ReportData) -> Iterator[bytes]:
     found = ((finding.kind, short(finding.url, report), finding.message) for finding in new_findings(report))
     opening, _, closing = _render(
         report=report,
+        outcome=outcome_word(report),
         move=move,
         visits=visits_headline(report.summary) if isinstance(report.summary, CompareSummary) else None,
         old_pages=_outcomes(old_pages),

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from link_harvest import urls
 from link_harvest.retrieve.browser.request import NavigationFilter, Rendering, RenderRequest
 from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.retrieve.redirects import with_signatures_hidden
 from link_harvest.retrieve.response import Response
 
 if TYPE_CHECKING:
@@ -39,9 +42,10 @@ class Browser:
         from link_harvest.retrieve.browser.pool import TabPool
 
         self._pool = self._pool or TabPool(self._path)
-        return await self._pool.render(
+        rendering = await self._pool.render(
             RenderRequest(fetcher, urls.without_credentials(url), document, screen, forbidden, followers)
         )
+        return replace(rendering, chain=with_signatures_hidden(rendering.chain, fetcher.credentials))
 
     def stop_if_idle(self) -> None:
         """Ends Chromium in the background, unless a page is open. A later render starts it again."""

@@ -20,6 +20,8 @@ from link_harvest.retrieve.response import BodyRule, Response, any_body, may_be_
 
 log = logging.getLogger(__name__)
 
+_WRITING_METHODS = ("PUT", "PATCH", "DELETE")
+
 
 class RequestInterceptor:
     """Handles the requests that Chromium pauses during one page load."""
@@ -31,6 +33,7 @@ class RequestInterceptor:
         self.activity = NetworkActivity(clock)
         self.interacting = False  # while it is set, the page may neither navigate nor request an action
         self.unloaded: set[str] = set()
+        self.refused_hosts: set[str] = set()
         self._tab = tab
         self._request = request
         self._clock = clock
@@ -73,7 +76,7 @@ class RequestInterceptor:
             self._navigation_id = paused.get("networkId")
             self.history.begin(url, redirected="redirectedRequestId" in paused)
             task = asyncio.ensure_future(self._navigate(url, paused))
-        elif is_blocked_resource(paused) or self._is_blocked(url):
+        elif is_blocked_resource(paused) or self._is_blocked(url) or self._writes(url, paused):
             self._tab.refuse(paused)
             return
         else:
@@ -94,13 +97,23 @@ class RequestInterceptor:
 
     def _may_act(self, url: str, paused: Message) -> bool:
         """A document is a navigation or a submitted form, also in a frame. Feeds are read by GET, or by POST."""
-        if paused["resourceType"] == "Document" or paused["request"]["method"] in ("PUT", "PATCH", "DELETE"):
+        if paused["resourceType"] == "Document" or paused["request"]["method"] in _WRITING_METHODS:
             return True
         return url.startswith(urls.WEB_SCHEMES) and is_action(url)
+
+    def _writes(self, url: str, paused: Message) -> bool:
+        """Says whether a script or a frame would change something with the user's session."""
+        fetcher = self._request.fetcher
+        if fetcher.options.get("follow_actions") or not fetcher.credentials.sign_in_to(url):
+            return False
+        is_document, method = paused["resourceType"] == "Document", paused["request"]["method"]
+        return method in _WRITING_METHODS or is_action(url, signed_in=True, by_script=not is_document)
 
     def _open_tunnel(self, url: str) -> bool:
         # We cannot see into a tunnel to take cookies out, and a folder has no server to connect to.
         if self._is_blocked(url) or self._tab.storage_state.exposed_to(url) or self._request.fetcher.is_local(url):
+            return False
+        if not self._request.fetcher.may_contact(url):
             return False
         self.activity.count += 1
         self._tab.tunnels.expect(url)
@@ -128,6 +141,8 @@ class RequestInterceptor:
             bare_url = url.partition("?")[0]  # a script may have put a token in the query
             if paused["resourceType"] in ("Script", "XHR", "Fetch"):
                 self.unloaded.add(bare_url)
+                if response.skipped == "external":
+                    self.refused_hosts.add(urls.split(url)[1])
             log.info("%s could not load %s: %s", self._request.url, bare_url, response.describe())
         if failed or not await self._fulfil(paused, response):
             self._tab.refuse(paused)
@@ -175,6 +190,8 @@ class RequestInterceptor:
                 return replace(request.document, url=url)
         elif is_trap(url):
             return Response(url, skipped="trap", detail="the URL is too long, or repeats a path segment")
+        elif self._writes(url, paused) and not request.screen:
+            return Response(url, skipped="action")
         elif request.screen and (refusal := await request.screen(url)):
             return refusal
         return await self._get(url, paused, may_be_html)

@@ -189,7 +189,11 @@ class PageLoad:
         # The mark outranks the charset that the page or its Content-Type still names.
         rendering = history.showing(location, codecs.BOM_UTF8 + body)
         return replace(
-            rendering, note=note, source=history.shown, unloaded=min(self._interceptor.unloaded, default=None)
+            rendering,
+            note=note,
+            source=history.shown,
+            unloaded=min(self._interceptor.unloaded, default=None),
+            refused_hosts=tuple(sorted(self._interceptor.refused_hosts)),
         )
 
     async def _within(self, seconds: float, work: Awaitable[Any]) -> Any:

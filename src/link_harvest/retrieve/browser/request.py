@@ -30,4 +30,5 @@ class Rendering(msgspec.Struct, frozen=True):
     route: str = ""  # the `#/path` or `#!/path` at which the page ended
     note: str | None = None  # why the page was read as it stood
     unloaded: str | None = None  # the first in sort order of the scripts and data that failed to load, less its query
+    refused_hosts: tuple[str, ...] = ()  # of the scripts and data that the job may not request
     source: Response | None = None  # the document as the server sent it

@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 from link_harvest import formats, urls
 from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.folder.paths import Listings
+from link_harvest.retrieve.folder.walk import Confinement
 from link_harvest.retrieve.response import Request, Response
 from link_harvest.text.files import read_text
 
@@ -52,6 +53,7 @@ class Folder:
         self.max_bytes = max_bytes
         self.site_url_hint: str | None = None  # says which --site-url to give, if the links show that one is needed
         self.redirect_hosts: Sequence[str] = ("*",)  # globs of the other hosts to which `_redirects` is followed
+        self.reachable_hosts: Sequence[str] = ("*",)  # and of those that may be contacted at all
         self._names_in = Listings().names_in
         self._by_lower_case = lru_cache(maxsize=256)(self._names_by_lower_case)
 
@@ -122,6 +124,10 @@ class Folder:
             return self._not_found(url)
         return self._read(request, path)
 
+    @cached_property
+    def _confinement(self) -> Confinement:
+        return Confinement(self.root)
+
     @property
     def has_catch_all(self) -> bool:
         """Whether `_redirects` hides missing pages, so that they can only show as soft 404s.
@@ -184,7 +190,7 @@ class Folder:
 
     def _contents(self, request: Request, path: Path) -> Response:
         content_type = media_type_of(path)
-        if not request.wants_body(content_type or ""):
+        if not request.wants_body(content_type or "") or self._confinement.is_left_by(path):
             return Response(request.url, 200, content_type)
         with path.open("rb") as file:
             if request.head_bytes is None and os.fstat(file.fileno()).st_size > self.max_bytes:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from link_harvest.errors import InputError, UsageError
 from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.text.files import read_text
+from link_harvest.writing.gate import own_outputs
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -30,6 +31,24 @@ def git_top(directory: Path) -> Path | None:
 def is_ignored(folder: Path) -> bool:
     """Whether git would keep nothing of an absolute folder, as with a build folder."""
     return _ignores_above(folder) is None
+
+
+class Confinement:
+    """Keeps a symlink that came with a repository from showing us the user's other files.
+
+    A build folder is the user's own work, and may well link to a shared theme elsewhere.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        top = git_top(folder)
+        self._tops = [top.resolve(), folder.resolve()] if top and not is_ignored(folder) else []
+        self._resolved = cache(Path.resolve)
+
+    def is_left_by(self, file: Path) -> bool:
+        if not self._tops:
+            return False
+        real = file.resolve() if file.is_symlink() else self._resolved(file.parent)
+        return ".git" in real.parts or not any(real.is_relative_to(top) for top in self._tops)
 
 
 class GitIgnores:
@@ -149,8 +168,11 @@ def list_tree(root: str, wanted: Callable[[str, bool], bool]) -> Iterator[tuple[
     """Yields, by name, the path of each wanted file, and of each directory that cannot be listed with the cause.
 
     `wanted` gets a path and whether it is a directory. Of several links to one directory, only one is followed.
+    The job's own outputs are left out.
     """
     followed: set[Path] = set()
+    outputs = own_outputs()
+    output_names = {Path(output).name for output in outputs}
     waiting = [(root, True)]
     while waiting:
         path, is_directory = waiting.pop()
@@ -166,6 +188,8 @@ def list_tree(root: str, wanted: Callable[[str, bool], bool]) -> Iterator[tuple[
         for entry in entries:
             is_directory = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
             if (is_directory and entry.name in _NEVER_WALKED) or not wanted(entry.path, is_directory):
+                continue
+            if outputs and (entry.name in output_names or entry.is_symlink()) and os.path.realpath(entry) in outputs:
                 continue
             if is_directory and entry.is_symlink():
                 real = Path(entry).resolve()

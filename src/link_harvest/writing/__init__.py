@@ -1,0 +1,1 @@
+"""Decides which files a job may write, and writes them."""
