@@ -4,12 +4,12 @@ import mimetypes
 import re
 from collections import Counter
 from collections.abc import Sequence
-from http import HTTPStatus
 from typing import get_args
 
 import msgspec
 
 from link_harvest import urls
+from link_harvest.assess.assessment import Reason, assess_response
 from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
 from link_harvest.retrieve.response import may_be_html
 from link_harvest.store import coverage as stored
@@ -21,7 +21,6 @@ from link_harvest.text.words import counted
 # A query parameter is named as the cause of a capped crawl if it multiplied this many URLs.
 _MIN_REPEAT_SHARE = 0.25
 _MIN_REPEATS = 3
-_NO_RESPONSE = ("timeout", "connection", "dns", "tls")
 _STOP_REASONS: tuple[StopReason, ...] = ("interrupted", "max-pages", "max-depth")
 
 _SIGN_IN_FIX = "Give a valid session with --storage-state, --header or --auth."
@@ -84,7 +83,7 @@ def find_gaps(run: RunReader) -> list[ExplainedGap]:
 def old_site_gaps(run: RunReader, exclude: Sequence[str]) -> list[ExplainedGap]:
     """Returns the gaps of a run that stands for OLD, where a page that failed hides the pages behind it too."""
     gaps = {each.gap.cause: each.gap for each in find_gaps(run)}
-    for target in queries.failed_site_targets(run):
+    for target in queries.site_targets(run):
         if (cause := _hole_in_old_site(target)) and not any(re.search(pattern, target.url) for pattern in exclude):
             _add(gaps, cause, target.url)
     return _explained(run, gaps)
@@ -117,16 +116,16 @@ def _add(gaps: dict[GapCause, Gap], cause: GapCause, url: str) -> None:
 
 
 def _hole_in_old_site(target: Target) -> GapCause | None:
-    outcome = target.outcome
-    if outcome.redirects and (not outcome.final_url or urls.hostname(outcome.final_url) != urls.hostname(target.url)):
+    outcome, result = target.outcome, assess_response(target.outcome)
+    has_left = outcome.redirects and urls.hostname(outcome.final_url or "") != urls.hostname(target.url)
+    if result.state == "good" or outcome.unknown or has_left:
         return None
-    if outcome.error:
-        return "no-response" if outcome.error in _NO_RESPONSE else None
-    if (outcome.status or 0) // 100 == 5:
+    if result.reason == "no-response":
+        return "no-response"
+    if result.is_server_failure:
         return "server-error" if may_be_html(mimetypes.guess_type(urls.path(target.url))[0] or "") else None
-    if not target.sources & SeedSource.SITEMAP:
-        return None  # a private corner
-    return "bot-challenge" if outcome.challenge else "sign-in" if outcome.status == HTTPStatus.UNAUTHORIZED else None
+    causes: dict[Reason, GapCause] = {"challenge": "bot-challenge", "unauthorized": "sign-in"}
+    return causes.get(result.reason) if target.sources & SeedSource.SITEMAP else None  # else it is a private corner
 
 
 def _explained(run: RunReader, gaps: dict[GapCause, Gap]) -> list[ExplainedGap]:

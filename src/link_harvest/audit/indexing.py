@@ -1,7 +1,7 @@
 """Tells whether search engines may index a page of a run."""
 
 from link_harvest import urls
-from link_harvest.crawl.scope import site_contains
+from link_harvest.assess.places import site_contains
 from link_harvest.retrieve.robots import RobotsRules
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader

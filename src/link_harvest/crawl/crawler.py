@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.crawl.breaker import CircuitBreaker
-from link_harvest.crawl.health import SiteHealth
-from link_harvest.crawl.look_ahead import LookAhead
+from link_harvest.crawl.cache import VisitCache
+from link_harvest.crawl.health.review import SiteHealth
+from link_harvest.crawl.health.symptoms import Observation
+from link_harvest.crawl.known import KnownResults
 from link_harvest.crawl.other_hosts import OtherHostQueues
 from link_harvest.crawl.pipeline import Pipeline, task_group
-from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
@@ -23,13 +24,15 @@ from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
 from link_harvest.crawl.start.sitemaps import SitemapSeeder
-from link_harvest.crawl.symptoms import Observation
-from link_harvest.crawl.visitor import Hop, Visit, Visitor
+from link_harvest.crawl.visitor import Visitor
+from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.model.outcomes import Progress, ProgressCallback
+from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.retrieve.monitor import HostMonitor
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
-from link_harvest.store.facts import RenderLog, SeedSource, Site, Soft404Probe, Target
+from link_harvest.store.facts import RenderLog, SeedSource, Target
 from link_harvest.store.frontier import Frontier
 from link_harvest.store.saved import SavedResults, needs_healing
 from link_harvest.store.unknown import UnknownResults
@@ -73,7 +76,8 @@ class Crawler:
         self._reader = DocumentReader(plan, self._scope, parsers, fetcher.credentials)
         self._saved = SavedResults(database)
         self._unknown = UnknownResults(database)
-        self._breaker = None if plan.starts.folder else CircuitBreaker(fetcher, self._good_urls)
+        self._monitor = None if plan.starts.folder else HostMonitor(self._probe_site, is_site=True)
+        self._probed: str | None = None
         self._changes: Counter[str] = Counter()
         self._warned: set[str] = set()
         self._done = 0
@@ -97,22 +101,22 @@ class Crawler:
                 self._saved.start_over(is_resumed=False)
         finally:
             await self._robots.close()
-            if self._breaker:
-                await self._breaker.close()
+            if self._monitor:
+                await self._monitor.close()
 
     def _begin_pass(self) -> None:
         plan, database, scope, reader = self._plan, self._database, self._scope, self._reader
         self._frontier = Frontier(database, scope.place)
-        self._visitor = Visitor(
-            plan, self._fetcher, self._breaker, self._robots, scope, reader, RunWriter(database), self._saved
-        )
+        cache = VisitCache(plan.cache, scope, self._fetcher, reader) if plan.cache else None
+        known = KnownResults(scope, reader, RunWriter(database), self._saved, cache)
+        self._visitor = Visitor(self._fetcher, self._monitor, self._robots, scope, reader, known)
         render_log = database.fact(RenderLog) or RenderLog()
-        dead_routes = DeadRouteDetector(reader) if plan.probe else None
+        dead_routes = DeadRouteDetector(reader) if Needs.SOFT_404S in plan.needs else None
         self._renderer = Renderer(
             self._browser, self._fetcher, scope, reader, self._visitor.screen, render_log, dead_routes
         )
         self._health = SiteHealth(
-            scope, self._breaker, self._unknown, self._observe, self._changes, self._fetcher.credentials.given
+            scope, self._monitor, self._unknown, self._observe, self._changes, self._fetcher.credentials.given
         )
 
     async def _enter_site(self) -> None:
@@ -124,7 +128,7 @@ class Crawler:
             refusal = await self._robots.refusal(site.root)
             if not (refusal and (refusal.temporary or refusal.error)):
                 return
-            if is_last or not (self._breaker and await self._breaker.wait_until_up()):
+            if is_last or not (self._monitor and await self._monitor.wait_until_up()):
                 raise start_error(refusal)
             self._robots.forget_failures()
 
@@ -158,10 +162,10 @@ class Crawler:
             site = await seeder.seed(site, await self._robots.sitemaps(site.root), self._saved)
         if earlier and earlier.robots_txt is not None and self._saved.kept:
             site = replace(site, robots_txt=earlier.robots_txt)  # the one under which the kept pages were indexable
-        elif plan.is_kept or plan.profiles or not plan.options["ignore_robots"]:
+        elif Needs.PROFILES in plan.needs or not plan.options["ignore_robots"]:
             site = replace(site, robots_txt=await self._robots.text(site.root))
         may_have_soft_404s = not plan.starts.folder or plan.starts.folder.has_catch_all
-        if plan.probe and may_have_soft_404s and not self._database.fact(Soft404Probe):
+        if Needs.SOFT_404S in plan.needs and may_have_soft_404s and not self._database.fact(Soft404Probe):
             self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.last for visit in visits]))
         self._database.keep(site)
         self._database.checkpoint()
@@ -184,10 +188,16 @@ class Crawler:
         final = await self._rendered(visit.last, urls.hash_route(url)) if render else None
         return Observation.of(url, visit, final)
 
-    def _good_urls(self) -> list[str]:
+    async def _probe_site(self) -> bool:
+        """Requests a page that worked earlier: the same one while it works, since one may have died since."""
         assert self._scope.site
-        pages = self._unknown.latest_good_pages(_PROBED_PAGES)
-        return [urls.without_fragment(page.url) for page in pages] or self._scope.site.landings
+        pages = [urls.without_fragment(page.url) for page in self._unknown.latest_good_pages(_PROBED_PAGES)]
+        pages = pages or self._scope.site.landings
+        self._probed = self._probed or pages[0]
+        if await self._visitor.is_served(self._probed):
+            return True
+        self._probed = pages[(pages.index(self._probed) + 1) % len(pages) if self._probed in pages else 0]
+        return False
 
     def _warn(self, message: str) -> None:
         if message not in self._warned:
@@ -203,24 +213,8 @@ class Crawler:
         assert self._scope.site
         # Enough visits to keep every connection and every parser busy at once.
         max_visits = self._fetcher.concurrency(self._scope.site.root) + self._parsers.capacity * 2
-        look_ahead = self._look_ahead(max_visits)
-        pipeline = Pipeline(
-            self._visitor, self._renderer, self._recorder, self._health, look_ahead, max_visits, self._committed
-        )
-        try:
-            await self._crawl_levels(pipeline)
-        finally:
-            await asyncio.gather(self._visitor.drop_prefetched(), self._renderer.drop_prerendered())
-
-    def _look_ahead(self, max_visits: int) -> LookAhead | None:
-        """Returns None where no sample is rendered, where pages may be soft 404s, and where most are saved."""
-        plan = self._plan
-        if self._fetcher.credentials.are_any:  # a page that is not yet committed may mark a link as an action
-            return None
-        if plan.options["render"] != "auto" or plan.starts.folder or self._reader.needs_blocks or self._saved.exist:
-            return None
-        return LookAhead(
-            self._visitor, self._renderer, self._scope, self._frontier, plan.options["max_pages"], max_visits
+        await self._crawl_levels(
+            Pipeline(self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed)
         )
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
@@ -253,7 +247,7 @@ class Crawler:
         else:
             owned = FinalPage(visit.last) if visit.last.page else None
             self._recorder.commit(target, visit, owned, self._health.review(target, Observation.of(target.url, visit)))
-        self._visitor.commit(visit)
+        self._visitor.known.commit(visit)
         self._committed(target)
 
     def _committed(self, target: Target) -> None:

@@ -5,7 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable
 
 from link_harvest import urls
-from link_harvest.crawl.visitor import Visit, Visitor
+from link_harvest.crawl.visitor import Visitor
+from link_harvest.crawl.visits import Visit
 from link_harvest.store.facts import Target
 
 _MAX_VISITS = 1024

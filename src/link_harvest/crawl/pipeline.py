@@ -1,16 +1,15 @@
 """Fetches and parses in any order, but decides and commits in crawl order, so timing never shows in a result."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 
-from link_harvest.crawl.health import SiteHealth
-from link_harvest.crawl.look_ahead import LookAhead
+from link_harvest.crawl.health.review import SiteHealth
+from link_harvest.crawl.health.symptoms import Observation
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
-from link_harvest.crawl.symptoms import Observation
-from link_harvest.crawl.visitor import Hop, Visit, Visitor
+from link_harvest.crawl.visitor import Visitor
+from link_harvest.crawl.visits import Visit
 from link_harvest.store.facts import Target
 
 # What may wait for an earlier, slower URL.
@@ -40,7 +39,6 @@ class Pipeline:
         renderer: Renderer,
         recorder: Recorder,
         health: SiteHealth,
-        look_ahead: LookAhead | None,
         max_visits: int,
         committed: Callable[[Target], None],
     ) -> None:
@@ -49,8 +47,6 @@ class Pipeline:
         self._recorder = recorder
         self._committed = committed
         self._health = health
-        self._look_ahead = look_ahead
-        self._decided: deque[tuple[int, Hop]] = deque()  # the depth and last hop of what waits to be committed
         self._max_visits = max_visits
         self._visits = 0  # under way
         self._in_window = 0
@@ -61,12 +57,8 @@ class Pipeline:
         decided: asyncio.Queue[_Decided | None] = asyncio.Queue()
         async with task_group() as tasks:
             tasks.create_task(self._start(targets, tasks, started))
-            committing = tasks.create_task(self._commit(decided))
+            tasks.create_task(self._commit(decided))
             await self._decide(started, tasks, decided)
-            if self._look_ahead and self._decided:
-                depth, hops = self._decided[-1][0], [hop for _, hop in self._decided]
-                looking = tasks.create_task(self._look_ahead.run(hops, depth))
-                committing.add_done_callback(lambda _: looking.cancel())
 
     async def _start(
         self, targets: Iterable[Target], tasks: asyncio.TaskGroup, started: asyncio.Queue[_Started | None]
@@ -83,7 +75,7 @@ class Pipeline:
     def _has_room(self) -> bool:
         return (
             self._in_window < _WINDOW_URLS
-            and self._visitor.held_bytes < _WINDOW_BYTES
+            and self._visitor.known.held_bytes < _WINDOW_BYTES
             and self._visits < self._max_visits
         )
 
@@ -101,7 +93,6 @@ class Pipeline:
             owns = self._recorder.claim(target, visit)
             route = self._recorder.route_of(target)
             final = self._renderer.decide(visit.last, route) if owns and not visit.saved else None
-            self._decided.append((target.depth, visit.last))
             decided.put_nowait(
                 (target, visit, final if final is None or isinstance(final, FinalPage) else tasks.create_task(final))
             )
@@ -119,9 +110,8 @@ class Pipeline:
             else:
                 unknown = self._health.review(target, Observation.of(target.url, visit, owned))
                 self._recorder.commit(target, visit, owned, unknown)
-            self._visitor.commit(visit)
+            self._visitor.known.commit(visit)
             self._committed(target)
-            self._decided.popleft()
             self._in_window -= 1
             self._room.set()
             if self._health.is_check_due:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.crawl.packing import Unreadable, edges_of, pack, unpack
-from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.sources import resolve_source_links
 from link_harvest.formats import format_of_response
@@ -30,19 +30,22 @@ class DocumentReader:
 
     def __init__(self, plan: Plan, scope: Scope, parsers: Parsers, credentials: Credentials) -> None:
         self._credentials = credentials
-        self.needs_blocks = plan.probe  # until the probe shows that the site has no soft 404s
+        self.needs_blocks = Needs.SOFT_404S in plan.needs  # until the probe shows that the site has no soft 404s
         self._plan = plan
         self._scope = scope
         self._parsers = parsers
         self._options = ParseOptions(
-            types=_ALL_TYPES if plan.resources else _FOLLOWED_TYPES,
-            within=plan.within,
+            types=_ALL_TYPES if Needs.RESOURCES in plan.needs else _FOLLOWED_TYPES,
+            within=plan.option("within"),
             max_links=plan.options["max_page_links"],
-            main_text=plan.is_kept or plan.main_text,
-            profile=plan.is_kept or plan.profiles,
+            main_text=Needs.MAIN_TEXT in plan.needs,
+            profile=Needs.PROFILES in plan.needs,
             find_actions=credentials.are_any,
             **parse_settings(plan.options),
         )
+
+    def kind_at(self, depth: int, url: str, media_type: str) -> DocumentKind | None:
+        return self.kind_of(url, media_type) if self._scope.within_depth(depth) else None
 
     def kind_of(self, url: str, media_type: str) -> DocumentKind | None:
         """Says what a successful response is read as, depth allowing; None if only its status matters."""
@@ -50,15 +53,17 @@ class DocumentReader:
         if row is None:
             return None
         if row.is_source or row.named_only:
-            is_listed = self._plan.only_files and self._scope.wants_page(url)
+            is_listed = self._plan.extent == "files" and self._scope.wants_page(url)
             if not (is_listed or (row.is_source and self._scope.in_repository(url))):
                 return None
         if not row.is_page:
-            is_used = self._plan.resources and self._scope.contains(url) and not self._scope.in_repository(url)
+            is_used = (
+                Needs.RESOURCES in self._plan.needs and self._scope.contains(url) and not self._scope.in_repository(url)
+            )
             return "stylesheet" if is_used else None
         if self._scope.wants_page(url):
             return "page"
-        wants_ids = self._plan.glimpse if self._scope.contains(url) else self._plan.external_fragments
+        wants_ids = (Needs.IDS if self._scope.contains(url) else Needs.OTHER_HOSTS_PAGES) in self._plan.needs
         return "glimpse" if wants_ids else None
 
     def is_download(self, response: Response) -> bool:
@@ -91,7 +96,11 @@ class DocumentReader:
                 page = replace(page, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None))
             # A code host shows a file and runs no script.
             return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
-        if kind == "page" and self._plan.keeps_bytes and not (options.stage == "explanation" and options.profile):
+        if (
+            kind == "page"
+            and Needs.PAGE_BYTES in self._plan.needs
+            and not (options.stage == "explanation" and options.profile)
+        ):
             return replace(page, original=PageBytes(body, options))
         return page
 
@@ -103,7 +112,7 @@ class DocumentReader:
     def _options_for(self, response: Response, kind: DocumentKind) -> ParseOptions:
         plan, url = self._plan, response.url
         row, repository = format_of_response(response.media_type, urls.path(url)), self._repository_of(url)
-        if kind != "glimpse" and (plan.is_kept or plan.explains or kind != "page" or repository):
+        if kind != "glimpse" and (Needs.CONTEXTS in plan.needs or kind != "page" or repository):
             stage = "explanation"
         else:
             stage = (
@@ -125,7 +134,7 @@ class DocumentReader:
         return folder.repository if folder and self._scope.in_repository(url) else None
 
     async def _parse(self, body: bytes, options: ParseOptions) -> PackedPage | Unreadable:
-        folder, with_records = self._plan.starts.folder, self._plan.keeps_records or self._plan.is_kept
+        folder, with_records = self._plan.starts.folder, Needs.RECORDS in self._plan.needs
         try:
             packed = await self._parsers.run(
                 pack, body, options, folder.site_url if folder else None, with_records, isolated=options.format == "pdf"

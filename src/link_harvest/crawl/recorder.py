@@ -5,16 +5,20 @@ import logging
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.assessment import stand_in_of
+from link_harvest.assess.places import has_moved
 from link_harvest.crawl.actions import MarkedActions
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import is_soft_404
-from link_harvest.crawl.visitor import Hop, Visit
+from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.model.coverage import GapCause
+from link_harvest.model.outcomes import Outcome, StandIn, Unread
+from link_harvest.model.sites import Soft404Probe
 from link_harvest.retrieve.response import Response
 from link_harvest.store.database import Database
-from link_harvest.store.facts import Outcome, RenderLog, Soft404Probe, Target, Unread
+from link_harvest.store.facts import RenderLog, Target
 from link_harvest.store.frontier import Frontier
 from link_harvest.store.saved import SavedDocument, SavedResults
 from link_harvest.store.writer import NewDocument, RunWriter
@@ -65,9 +69,11 @@ class Recorder:
             self._claimed.discard(key)
         landed = (landed or self._writer.landing(key)) if response.ok else None
         if landed is None or urls.hash_route(target.url) != self.route_of(target):
-            landed = replace(_outcome(response), unread=self._unread(target, response))
+            landed = replace(response.outcome(), unread=self._unread(target, response), stand_in=visit.last.stand_in)
         elif not landed.redirects and landed.final_url:
             landed = replace(landed, final_url=response.url + self.route_of(target))
+        if landed.stand_in != "made-up-path" and self._is_own_file(target, landed):
+            landed = replace(landed, stand_in=None)
         outcome = replace(
             landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment, unknown=unknown
         )
@@ -79,7 +85,10 @@ class Recorder:
         assert visit.saved
         outcome, document = visit.saved.outcome, visit.saved.document
         if document and visit.last.page:
-            outcome = replace(outcome, document_id=self._store(_as_saved(document, visit.last.response), target.depth))
+            document_id, stand_in = self._store(_as_saved(document, visit.last.response), target.depth)
+            outcome = replace(
+                outcome, document_id=document_id, stand_in=stand_in if stand_in == "made-up-path" else outcome.stand_in
+            )
             key = self._landing_key(target, visit)
             self._writer.add_landing(key, replace(outcome, redirects=(), fragment=None))
             self._claimed.discard(key)
@@ -93,6 +102,13 @@ class Recorder:
         if claimed:
             self._claimed.discard(self._landing_key(target, claimed))
         self._writer.set_outcome(target.id, Outcome(skipped="unavailable", unknown=cause))
+
+    def _is_own_file(self, target: Target, landed: Outcome) -> bool:
+        """A file that a folder has at this very URL is there, whatever it says."""
+        final = landed.final_url
+        if not (landed.stand_in and final) or urls.hash_route(final) or has_moved(target.url, final):
+            return False
+        return self._scope.has_file(final)
 
     def _landing_key(self, target: Target, visit: Visit) -> str:
         return self._scope.key(visit.chain.response.url + self.route_of(target))
@@ -118,22 +134,22 @@ class Recorder:
         )
         if self._render_log != earlier:
             self._database.keep(self._render_log)
-        document_id = self._store(final, depth)
+        document_id, stand_in = self._store(final, depth)
         return replace(
-            _outcome(final.hop.response, final.route),
+            final.hop.response.outcome(final.route),
+            stand_in=stand_in,
             redirects=final.redirects,
             unread=final.unread,
             document_id=document_id,
         )
 
-    def _store(self, final: FinalPage, depth: int) -> int | None:
+    def _store(self, final: FinalPage, depth: int) -> tuple[int | None, StandIn | None]:
+        """Returns the id of the page's document, and what it shows in place of content."""
         response, page, kind = final.hop.response, final.hop.page, final.hop.kind
         if page is None or kind is None or self._scope.site is None:
-            return None
+            return None, None
         url = response.url + final.route
         key = self._scope.key(url)
-        if known := self._writer.document_id(key):
-            return known
         if earlier := self._saved.good_page(key):  # a healed URL may redirect to it, and get what the site has now
             final, page, kind = _as_saved(earlier, response), earlier.page, earlier.kind
         has_probe = self._probe and self._probe.blocks and key not in self._saved.kept
@@ -144,6 +160,9 @@ class Recorder:
                 "soft-404",
                 replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[], original=None),
             )
+        stand_in = "made-up-path" if kind == "soft-404" else stand_in_of(url, page.facts, self._scope.site)
+        if known := self._writer.document_id(key):
+            return known, stand_in
         self.pages_read += kind == "page"
         new = NewDocument(
             key,
@@ -160,7 +179,7 @@ class Recorder:
             self._actions.note(page, depth + 1)
         spelling_id = self._frontier.spelling_id
         spellings = [spelling_id(edge.url, edge.outside, depth + 1) for edge in page.edges]
-        return self._writer.add_document(new, page, final.hop.observed_at, spellings)
+        return self._writer.add_document(new, page, final.hop.observed_at, spellings), stand_in
 
 
 def _as_saved(document: SavedDocument, response: Response) -> FinalPage:
@@ -168,18 +187,3 @@ def _as_saved(document: SavedDocument, response: Response) -> FinalPage:
         replace(response, url=urls.without_fragment(document.url)), document.kind, document.page, document.observed_at
     )
     return FinalPage(hop, urls.hash_route(document.url), reason=document.render_reason, note=document.render_note)
-
-
-def _outcome(response: Response, route: str = "") -> Outcome:
-    return Outcome(
-        skipped=response.skipped,
-        error=response.error,
-        detail=response.detail,
-        status=response.status,
-        final_url=response.url + route if response.status or response.skipped == "external" else None,
-        content_type=response.content_type,
-        challenge=response.challenge,
-        throttled=response.throttled,
-        accepted=response.accepted,
-        cached=response.cached,
-    )

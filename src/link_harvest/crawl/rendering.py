@@ -10,20 +10,19 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
-from link_harvest.concurrency import cancel_all
 from link_harvest.crawl.packing import Unreadable
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
-from link_harvest.crawl.visitor import Hop
+from link_harvest.crawl.visits import Hop
 from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
-from link_harvest.model.outcomes import Redirect, RenderReason
+from link_harvest.model.outcomes import Redirect, RenderReason, Unread
 from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response, may_be_html
-from link_harvest.store.facts import Edge, PackedPage, RenderLog, Unread
+from link_harvest.store.facts import Edge, PackedPage, RenderLog
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +69,6 @@ class Renderer:
         self._mode = fetcher.options["render"]
         self._warned: set[str] = set()
         self._samples: dict[_Group, asyncio.Future[bool]] = {}
-        self._prerendered: dict[_Group, tuple[Response, asyncio.Task[Rendering]]] = {}
         for scripts, directory, revealed in render_log.samples:
             self._new_sample((scripts, directory)).set_result(revealed)
 
@@ -93,23 +91,12 @@ class Renderer:
         related = [group] if group in self._samples else [other for other in self._samples if other[0] == group[0]]
         return self._follow_samples(hop, [self._samples[each] for each in related])
 
-    def prerender(self, hop: Hop) -> None:
-        """Starts to render a page before its turn, if it is likely to be a sample. `decide` still makes the choice."""
-        group, taken = _group_of(hop), self._samples.keys() | self._prerendered.keys()
-        if group and group not in taken and len(taken) < MAX_RENDER_SAMPLES:
-            self._prerendered[group] = hop.response, asyncio.create_task(self._in_browser(hop.response.url, hop))
-
-    async def drop_prerendered(self) -> None:
-        tasks, self._prerendered = [task for _, task in self._prerendered.values()], {}
-        await cancel_all(tasks)
-
     def _new_sample(self, group: _Group) -> asyncio.Future[bool]:
         self._samples[group] = asyncio.get_running_loop().create_future()
         return self._samples[group]
 
     async def _sample(self, hop: Hop, group: _Group, sample: asyncio.Future[bool]) -> FinalPage:
-        response, started = self._prerendered.get(group, (None, None))
-        final = await self._render(hop, "", "sample", started if response is hop.response else None)
+        final = await self._render(hop, "", "sample")
         fetched, rendered = self._destinations(hop), self._destinations(final.hop)
         revealed = not rendered <= fetched
         sample.set_result(revealed)
@@ -131,14 +118,10 @@ class Renderer:
         linked = [edge.url for edge in hop.page.edges if edge.links] if hop.page else []
         return {self._scope.key(url) for url in (hop.response.url, *linked) if self._scope.contains(url)}
 
-    async def _render(
-        self, hop: Hop, route: str, reason: RenderReason, started: Awaitable[Rendering] | None = None
-    ) -> FinalPage:
+    async def _render(self, hop: Hop, route: str, reason: RenderReason) -> FinalPage:
         url = hop.response.url + route
         try:
-            rendering = await (
-                started or self._in_browser(url, hop, self._followers(hop) if self._is_start(url) else 0)
-            )
+            rendering = await self._in_browser(url, hop, self._followers(hop) if self._is_start(url) else 0)
             final = await self._read(rendering, reason)
             if route and await self._is_dead_route(hop, rendering, final):
                 return replace(final, is_dead_route=True)

@@ -3,27 +3,14 @@
 import re
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.crawl.plan import Plan
-from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.outcomes import SkipReason
+from link_harvest.model.sites import Site
 from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.redirects import is_trap
-from link_harvest.store.facts import Site
 from link_harvest.store.frontier import Placement
-
-_WEB_PORTS = frozenset({80, 443})
-
-
-_HOME_NAME = re.compile(
-    rf"(?:^|(?<=/))(?:index|default|home)(?:\.(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md))?/?$", re.IGNORECASE
-)
-_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?/?")
-
-
-def site_contains(site: Site, url: str) -> bool:
-    host, port = urls.host_and_port(url)
-    return host == site.host and (port in site.ports or (port in _WEB_PORTS and not _WEB_PORTS.isdisjoint(site.ports)))
 
 
 def _start_directories(site: Site) -> tuple[str, ...]:
@@ -38,9 +25,10 @@ class Scope:
         self.skips_marked_actions = credentials.are_any and not plan.options["follow_actions"]
         self.site: Site | None = None
         self._plan = plan
+        self._max_depth: int | None = plan.option("max_depth")
         self._include = [re.compile(pattern) for pattern in plan.options["include"]]
         self._exclude = [re.compile(pattern) for pattern in plan.options["exclude"]]
-        self._only = frozenset(plan.files) if plan.only_files else None
+        self._only = frozenset(plan.files) if plan.extent == "files" else None
         self._repository = plan.starts.folder.repository if plan.starts.folder else None
 
     def contains(self, url: str) -> bool:
@@ -49,15 +37,19 @@ class Scope:
     def in_repository(self, url: str) -> bool:
         return self._repository is not None and self._repository.serves(url)
 
+    def has_file(self, url: str) -> bool:
+        folder = self._plan.starts.folder
+        return folder is not None and folder.serves(url) and (self.in_repository(url) or folder.locate(url) is not None)
+
     def key(self, url: str) -> str:
         """A page's key: its fetch key and, where a page was rendered, its route."""
         return urls.fetch_key(url, self._plan.options["drop_param"])[0] + urls.hash_route(url)
 
     def shown(self, url: str) -> str:
-        return urls.display_form(url, keep_trailing_slash=self._plan.keep_trailing_slash)
+        return urls.display_form(url, keep_trailing_slash=self._plan.option("keep_trailing_slash"))
 
     def unaliased(self, url: str) -> str:
-        if self.site and self._plan.aliases and urls.host_matches(url, self._plan.aliases):
+        if self.site and self._plan.option("alias") and urls.host_matches(url, self._plan.option("alias")):
             return urls.origin(self.site.root) + urls.split(url)[2]
         return url
 
@@ -95,30 +87,12 @@ class Scope:
         return self.under_start(url) and (not self._include or any(pattern.search(url) for pattern in self._include))
 
     def under_start(self, url: str) -> bool:
-        return not (self._plan.under_start and self.site) or urls.path(url).startswith(_start_directories(self.site))
+        return not (self._plan.extent == "directory" and self.site) or urls.path(url).startswith(
+            _start_directories(self.site)
+        )
 
     def within_depth(self, depth: int) -> bool:
-        return self._plan.max_depth is None or depth <= self._plan.max_depth
+        return self._max_depth is None or depth <= self._max_depth
 
     def _is_start(self, url: str) -> bool:
         return self.site is None or urls.without_fragment(url) in self.site.start_hops
-
-
-def is_home(url: str, site: Site) -> bool:
-    """Whether the URL names the top of its host or of the site, or where a start at the top landed."""
-    path = _HOME_NAME.sub("", urls.path(url))
-    if urls.hash_route(url).strip("#!/"):
-        return False
-    return path == "/" or (site_contains(site, url) and path.rstrip("/") in _homes(site))
-
-
-def may_mean_home(url: str, site: Site) -> bool:
-    """As `is_home`, but also for the top of a language, which one-language sites send home."""
-    return is_home(url, site) or _LANGUAGE.fullmatch(urls.path(url)[1:]) is not None
-
-
-def _homes(site: Site) -> list[str]:
-    root = urls.path(site.root)
-    started_at_top = site.landings and site.start_hops and urls.path(site.start_hops[0]) in (root, "/")
-    paths = [root, _HOME_NAME.sub("", urls.path(site.landings[0]))] if started_at_top else [root]
-    return [path.rstrip("/") for path in paths]

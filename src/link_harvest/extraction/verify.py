@@ -9,25 +9,26 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from link_harvest import urls
+from link_harvest.assess.assessment import assess, catch_all_of, stand_in_of
+from link_harvest.assess.places import is_home, site_at
 from link_harvest.audit.check.external_fragments import has_fragment
-from link_harvest.audit.destinations import catch_all_page, classify, judge_response, reaches_catch_all
+from link_harvest.audit.destinations import redirect_fault
 from link_harvest.concurrency import cancel_all
 from link_harvest.crawl.packing import pack, unpack
-from link_harvest.crawl.scope import is_home
 from link_harvest.crawl.soft404.pages import PROBE_NAME, is_soft_404, probe_of
 from link_harvest.extraction.contracts import tally
 from link_harvest.model.citations import CitationsResult, VerifiedCitation
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts, ParseOptions
-from link_harvest.model.outcomes import Redirect
+from link_harvest.model.outcomes import Outcome
 from link_harvest.model.pages import ExtractResult, PageFinding, Verdict, VerifiedDestination
+from link_harvest.model.sites import Soft404Probe
 from link_harvest.page.pdf.reader import has_pdf_support, pdf_title
-from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.actions import is_action
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import Leg, follow, is_trap
 from link_harvest.retrieve.response import BodyRule, Request, Response, may_be_html
-from link_harvest.store.facts import Outcome, PackedPage, Site, Soft404Probe
-from link_harvest.text.words import SAYS_NOT_FOUND, counted
+from link_harvest.store.facts import PackedPage
+from link_harvest.text.words import counted
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
 
@@ -37,7 +38,6 @@ _CONCURRENT_REQUESTS = 64
 _HEAD_BYTES = 1 << 20  # enough for the head of a page, where its canonical URL stands
 _SOURCE_BYTES = 8 << 20  # enough for the ids of nearly any page, and for most papers
 _PDF_TYPE = "application/pdf"
-_MAX_FORWARDING_CHARS = 200  # of a page that only says where it forwards to
 
 
 class _Fetched(msgspec.Struct, frozen=True):
@@ -207,13 +207,11 @@ class SourceVerifier:
 
     async def _soft_404(self, fetched: _Fetched, page: PackedPage, fetcher: Fetcher) -> Verdict | None:
         final, facts = fetched.response.url, page.facts
-        site = Site(domain="", host="", ports=[], root=urls.origin(final) + "/")
+        site = site_at(final)
         if is_home(final, site):
             return None
-        if _is_error_page(facts) or _forwards_home(fetched, page):
-            return "soft-404"
         probe = await (await self._probes.start(self._probe, site.root, site.root, fetcher))
-        if reaches_catch_all(fetched.url, fetched.outcome, catch_all_page(probe, site)):
+        if _verdict(fetched, catch_all_of(probe, site)) == "soft-404":
             return "soft-404"
         is_like_probe = is_soft_404(final, page, probe, site)
         is_like_home = is_like_probe and probe.blocks == probe.start_blocks and facts.text_length <= SHORT_PAGE_CHARS
@@ -258,17 +256,11 @@ async def _fetch(
     chain = await follow(url, hop, fetcher.credentials)
     response = replace(chain.response, body=chain.response.body and fetcher.credentials.masked(chain.response.body))
     page = await _parse(response, parsers)  # an error page too, since it may be a bot challenge
-    outcome = Outcome(
-        skipped=response.skipped,
-        error=response.error,
-        detail=response.detail,
-        status=response.status,
+    outcome = replace(
+        response.outcome("", chain.redirects, chain.fragment),
         final_url=response.url if response.status or chain.redirects else None,
-        content_type=response.content_type,
-        redirects=chain.redirects,
-        fragment=chain.fragment,
-        accepted=response.accepted,
         challenge=response.challenge or bool(page and page.facts.obstacle == "challenge"),
+        stand_in=stand_in_of(response.url, page.facts) if page and response.ok else None,
     )
     return _Fetched(urls.without_fragment(url), outcome, response, page if response.ok else None)
 
@@ -276,9 +268,7 @@ async def _fetch(
 async def _parse(response: Response, parsers: Parsers) -> PackedPage | None:
     if not response.body or response.media_type == _PDF_TYPE:
         return None
-    options = ParseOptions(
-        url=response.url, charset=response.charset, types=frozenset({"redirect"}), stage="text", main_text=False
-    )
+    options = ParseOptions(url=response.url, charset=response.charset, types=frozenset(), stage="text", main_text=False)
     try:
         packed = await parsers.run(pack, response.body, options, None)
     except ParserCrashedError:
@@ -286,38 +276,14 @@ async def _parse(response: Response, parsers: Parsers) -> PackedPage | None:
     return unpack(packed) if isinstance(packed, bytes) else None
 
 
-def _verdict(fetched: _Fetched) -> Verdict:
-    outcome = fetched.outcome
-    fault = judge_response(fetched.url, outcome)
-    state = classify(outcome, other_host=True).state
-    if state == "unknown":
-        return "blocked" if fault and fault.kind == "blocked" else "unknown"
-    if state == "bad":
-        return "broken"
-    # A page that was sent to a sign-in or consent form may well exist behind it.
-    facts = fetched.facts
-    is_sign_in = facts.wall == "sign-in" or is_account_route(fetched.response.url)
-    if outcome.redirects and not is_account_route(fetched.url) and (is_sign_in or facts.obstacle == "consent"):
-        return "blocked"
-    if fault and fault.kind == "redirect-to-home":
-        return "soft-404"
+def _verdict(fetched: _Fetched, catch_all: str | None = None) -> Verdict:
+    result = assess(fetched.url, fetched.outcome, other_host=True, catch_all=catch_all)
+    if result.state == "unknown":
+        return "unknown" if result.reason == "skipped" else "blocked"
+    if result.state == "bad":
+        return "soft-404" if result.is_soft_404 or result.reason == "redirect-to-home" else "broken"
+    fault = redirect_fault(fetched.outcome)
     return "moved" if fault and fault.suggestion else "ok"
-
-
-def _is_error_page(facts: PageFacts) -> bool:
-    """Whether a page says little but "not found". Such a page may come with 200 although unknown paths give 404."""
-    title = (facts.title or "").split()
-    found = SAYS_NOT_FOUND.search(" ".join(title[:4]))
-    return found is not None and " " in found[0] and facts.text_length <= SHORT_PAGE_CHARS
-
-
-def _forwards_home(fetched: _Fetched, page: PackedPage) -> bool:
-    """Whether a page has little but a `meta` refresh, which is judged as the redirect that it stands for."""
-    if not page.edges or page.facts.text_length > _MAX_FORWARDING_CHARS:
-        return False
-    redirects = (*fetched.outcome.redirects, Redirect(fetched.response.url, 302))
-    fault = judge_response(fetched.url, replace(fetched.outcome, redirects=redirects, final_url=page.edges[0].url))
-    return fault is not None and fault.kind == "redirect-to-home"
 
 
 def _source_check(url: str, found: _Verification) -> SourceCheck:

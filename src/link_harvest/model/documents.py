@@ -71,6 +71,8 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     load_more: str | None = None  # the CSS selector of a "load more" control; only in the stage `explanation`
     source: SourceFacts | None = None  # set for Markdown and other source files
     actions: ActionMarks | None = None
+    says_not_found: bool = False  # its title or heading says so, and it has little else
+    forwards_to: str | None = None  # the URL of a prompt `meta` refresh, if the page has little else
 
 
 class Document(msgspec.Struct, frozen=True):

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Literal
 
+import msgspec
+
 from link_harvest.model.base import Value
+from link_harvest.model.coverage import GapCause
 
 ErrorKind = Literal["timeout", "dns", "connection", "tls", "too-large", "redirect-loop", "bad-response"]
 SkipReason = Literal[
@@ -15,9 +18,16 @@ RenderReason = Literal["contract", "shell", "sample", "requested"]
 PERMANENT_STATUSES = (301, 308)
 GONE_STATUSES = (404, 410)
 
-# Texts of `detail` that have a meaning. Run files hold them, so they may not be reworded.
-INCOMPLETE_CHAIN = "the certificate's issuer is unknown; the server may have left out an intermediate certificate"
-NOT_REQUESTED = "not requested"  # how it begins when an earlier response of the host stands in
+# Why a URL's links are missing from the run, or, for `scripted`, why some may be.
+Unread = Literal["max-depth", "shell", "scripted"]
+# What a program must know of a failure or a skip. Its `detail` is for people.
+Code = Literal[
+    "incomplete-chain",  # the certificate's issuer is unknown
+    "not-requested",  # the host had said to wait, and its earlier response stands in
+    "robots-unread",  # as opposed to a rule that disallows the URL
+]
+# What a page that came with a 2xx shows in place of content.
+StandIn = Literal["sign-in", "consent", "not-found", "made-up-path", "forwards-home"]
 
 
 class Redirect(Value, frozen=True):
@@ -25,6 +35,33 @@ class Redirect(Value, frozen=True):
 
     url: str
     status: int
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The result of a URL. The fields are the columns of `targets` with the same names."""
+
+    skipped: SkipReason | None = None
+    error: ErrorKind | None = None
+    detail: str | None = None
+    status: int | None = None
+    final_url: str | None = None
+    content_type: str | None = None
+    redirects: tuple[Redirect, ...] = ()
+    fragment: str | None = None  # set by a redirect, in place of the link's own
+    challenge: bool = False
+    unread: Unread | None = None
+    document_id: int | None = None
+    unknown: GapCause | None = None  # why the fields above say nothing about the URL itself
+    throttled: bool = False
+    accepted: bool = False  # the user's settings call this status good on this host
+    cached: bool = False
+    code: Code | None = None
+    stand_in: StandIn | None = None
+    near_miss: str | None = None  # the URL of a folder's file that a 404 probably meant
+
+    @property
+    def failing(self) -> bool:
+        return self.error is not None or (self.status or 0) >= 400
 
 
 class Progress(Value, frozen=True):

@@ -3,9 +3,8 @@
 import asyncio
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -16,7 +15,8 @@ from link_harvest.options.shared import ClientOptions
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.folder.site import Folder
 from link_harvest.retrieve.guard import AddressGuard
-from link_harvest.retrieve.response import Request, Response
+from link_harvest.retrieve.monitor import HostMonitor
+from link_harvest.retrieve.response import Request, Response, timed_out
 from link_harvest.retrieve.throttle import Hosts, Permit, Throttle
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ SITE_CONNECTIONS = 16
 _OTHER_CONNECTIONS = 4
 _FIRST_BACKOFF_SECONDS = 0.2
 _LONGEST_BACKOFF_SECONDS = 10
-_TIMEOUTS_BEFORE_PROBE = 5
 
 
 class Fetcher:
@@ -53,8 +52,7 @@ class Fetcher:
         self._settings = credentials.host_settings
         self._throttles: dict[str, Throttle] = {}
         self._site_hosts: set[str] = set()
-        self._timeouts: Counter[str] = Counter()  # in a row, by origin
-        self._hung: dict[str, Response] = {}  # by origin, the timeout that stands for all its URLs
+        self._monitors: dict[str, HostMonitor] = {}  # of the other hosts, by origin
 
     @cached_property
     def _http(self) -> "HttpTransport":
@@ -113,7 +111,24 @@ class Fetcher:
             return self.folder.respond(request)
         if not self.may_contact(url):
             return Response(url, skipped="external")
-        retries = self.options["retries"] if retries is None else retries
+        send = partial(self._send, request, self.options["retries"] if retries is None else retries, permit, urgent)
+        if on_attempt or self._is_site(url):
+            return await send(on_attempt)
+        # Another host that has stopped responding would have its URLs time out in turn for hours.
+        origin = urls.origin(url)
+        if origin not in self._monitors:
+            self._monitors[origin] = HostMonitor(partial(self._is_responding, origin), is_site=False)
+        return await self._monitors[origin].request(url, send) or timed_out(url, self.options["timeout_ms"])
+
+    async def _send(
+        self,
+        request: Request,
+        retries: int,
+        permit: Callable[[Throttle], Permit],
+        urgent: bool,
+        on_attempt: Callable[[Response], object] | None,
+    ) -> Response:
+        url = request.url
         backoff = _FIRST_BACKOFF_SECONDS
         while True:
             attempt = permit(self.throttle(url))
@@ -137,8 +152,6 @@ class Fetcher:
         try:
             if refusal := throttle.refusal(url):
                 return refusal, False
-            if self._hung and (timeout := self._hung.get(urls.origin(url))):
-                return replace(timeout, url=url), False
             sent = time.monotonic()
             response = await http.send(request)
             if response.status and response.throttled:
@@ -147,25 +160,12 @@ class Fetcher:
                 permit.struggled()
             elif response.status:
                 throttle.responded(time.monotonic() - sent)
-            if (self._timeouts or response.error == "timeout") and not self._is_site(url):
-                await self._count_timeouts(response)
         finally:
             permit.release()
         if log.isEnabledFor(logging.DEBUG):
             log.debug("%s %s: %s", request.method, self._for_log(url), response.describe())
         return response, True
 
-    async def _count_timeouts(self, response: Response) -> None:
-        """Notices another host that has stopped responding, whose URLs would otherwise time out in turn for hours.
-
-        The fault may lie with those URLs alone, so it is confirmed on robots.txt, for which any response will do.
-        """
-        origin = urls.origin(response.url)
-        if response.error != "timeout":
-            del self._timeouts[origin]
-            return
-        self._timeouts[origin] += 1
-        if self._timeouts[origin] % _TIMEOUTS_BEFORE_PROBE == 0:
-            probe = await self._http.send(Request(f"{origin}/robots.txt", lambda media_type: False))
-            if probe.error == "timeout" and self._timeouts[origin]:
-                self._hung[origin] = probe
+    async def _is_responding(self, origin: str) -> bool:
+        """The fault may lie with some URLs alone, so it is confirmed on robots.txt, for which any response will do."""
+        return (await self._http.send(Request(f"{origin}/robots.txt", lambda media_type: False))).error != "timeout"

@@ -8,7 +8,7 @@ from functools import lru_cache
 import msgspec
 
 from link_harvest.formats import INPUT_FORMATS
-from link_harvest.model.outcomes import NOT_REQUESTED, ErrorKind, SkipReason
+from link_harvest.model.outcomes import Code, ErrorKind, Outcome, Redirect, SkipReason
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
@@ -41,6 +41,8 @@ class Response(msgspec.Struct, frozen=True):
     robots_tag: str | None = None  # the X-Robots-Tag headers, one a line, since an agent's name holds for one only
     accepted: bool = False  # the host's `accept` setting lists the status, which makes it good
     cached: bool = False  # taken from the --cache file
+    code: Code | None = None
+    near_miss: str | None = None  # the URL of a folder's file that a 404 probably meant
 
     @property
     def ok(self) -> bool:
@@ -51,17 +53,31 @@ class Response(msgspec.Struct, frozen=True):
         return self.status == 429 or (self.status == 503 and self.retry_after is not None)
 
     @property
-    def requested(self) -> bool:
-        """False if the host had said to wait, and its earlier response stands in for this one."""
-        return not (self.detail or "").startswith(NOT_REQUESTED)
-
-    @property
     def media_type(self) -> str:
         return parse_content_type(self.content_type)[0]
 
     @property
     def charset(self) -> str | None:
         return parse_content_type(self.content_type)[1]
+
+    def outcome(self, route: str = "", redirects: tuple[Redirect, ...] = (), fragment: str | None = None) -> Outcome:
+        """Returns what is kept of the response. `route` is an app's `#/path`."""
+        return Outcome(
+            skipped=self.skipped,
+            error=self.error,
+            detail=self.detail,
+            status=self.status,
+            final_url=self.url + route if self.status or self.skipped == "external" else None,
+            content_type=self.content_type,
+            redirects=redirects,
+            fragment=fragment,
+            challenge=self.challenge,
+            throttled=self.throttled,
+            accepted=self.accepted,
+            cached=self.cached,
+            code=self.code,
+            near_miss=self.near_miss,
+        )
 
     def describe(self) -> str:
         """Says in a few words why there is no page."""
@@ -82,6 +98,7 @@ class Request(msgspec.Struct, frozen=True):
     data: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
     keep_headers: bool = False  # also keeps the whole body of a response that is no success
+    body_is_optional: bool = False  # if it cannot be read, the response is its head alone
 
 
 @lru_cache(maxsize=256)
@@ -100,6 +117,10 @@ def parse_content_type(header: str | None) -> tuple[str, str | None]:
             inherited = charset if name == media_type else None
             media_type, charset = name, label if isinstance(label, str) and label else inherited
     return "" if media_type in _UNKNOWN_TYPES else media_type, charset
+
+
+def timed_out(url: str, timeout_ms: int) -> Response:
+    return Response(url, error="timeout", detail=f"no whole response in {timeout_ms} ms", temporary=True)
 
 
 def may_be_html(media_type: str) -> bool:

@@ -126,7 +126,7 @@ class Robots:
         if absent or response.accepted or response.skipped or response.error == "redirect-loop":
             return _Loaded()
         detail = f"robots.txt could not be read, which allows nothing: {response.describe()}"
-        return _Loaded(refusal=Response(url, skipped="robots", detail=detail, temporary=True))
+        return _Loaded(refusal=Response(url, skipped="robots", detail=detail, temporary=True, code="robots-unread"))
 
     def _parse(self, url: str, body: bytes) -> RobotsRules:
         if len(body) >= MAX_ROBOTS_BYTES:

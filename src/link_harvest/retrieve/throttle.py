@@ -10,7 +10,6 @@ from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
-from link_harvest.model.outcomes import NOT_REQUESTED
 from link_harvest.retrieve.response import Response
 
 _FIRST_CONNECTIONS = 4
@@ -82,8 +81,10 @@ class Throttle:
         left = host.paused_until - now
         if left <= 0 or host.throttled_since + MAX_THROTTLED_SECONDS > now:
             return None
-        detail = f"{NOT_REQUESTED}: the host said to wait"
-        return Response(url, host.throttled_status, detail=detail, temporary=True, retry_after=left)
+        detail = "not requested: the host said to wait"
+        return Response(
+            url, host.throttled_status, detail=detail, temporary=True, retry_after=left, code="not-requested"
+        )
 
     async def acquire(self, *, urgent: bool = False) -> None:
         """Waits for a connection to the host, then for the time to send, then for a socket."""

@@ -5,18 +5,12 @@ from typing import Any, Literal
 
 import msgspec
 
-from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import PageFacts, ParseOptions
-from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
+from link_harvest.model.outcomes import Outcome, RenderReason
+from link_harvest.model.sites import Site, Soft404Probe
 
 # A "glimpse" (a stored name) is a page read for its fragment ids alone.
 DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
-# Why a URL's links are missing from the run, or, for `scripted`, why some may be.
-# Only format 1 has `throttled` here.
-Unread = Literal["max-depth", "throttled", "shell", "scripted"]
-
-
-TRANSIENT_ERRORS: tuple[ErrorKind, ...] = ("timeout", "dns", "connection", "tls", "bad-response")
 
 
 class SeedSource(IntFlag):
@@ -47,36 +41,6 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     first_finished: str | None = None  # if it has been healed since
 
 
-class Site(msgspec.Struct, frozen=True, kw_only=True):
-    """The site, as its start pages determined it."""
-
-    domain: str
-    host: str
-    ports: list[int]
-    root: str  # the URL of the first start's directory, or the URL that the folder stands for
-    landings: list[str] = []  # where the starts ended
-    start_hops: list[str] = []  # every URL on the way there
-    sitemap_problems: list[str] = []
-    unread_sitemaps: list[tuple[str, str]] = []  # those that may hide pages: the URL, and what was wrong
-    sitemap_hosts: list[tuple[str, int]] = []  # for each host that the sitemaps name: its first URL, and how many
-    robots_txt: str | None = None  # "" if the site has none, None if it was not read
-    lost_credentials: bool = False  # a start redirected to an origin that does not get them
-
-
-class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
-    """The site's response to a path that does not exist."""
-
-    url: str
-    status: int | None
-    final_url: str | None
-    title: str | None = None
-    blocks: list[tuple[int, int]] = []
-    echoes: list[tuple[int, int]] = []  # the blocks that quote the path
-    start_title: str | None = None
-    start_blocks: list[tuple[int, int]] = []  # what the two pages share is the site's template
-    failed: bool = False  # in a way that may pass
-
-
 class RunEnd(msgspec.Struct, frozen=True):
     """The time at which a run ended, and whether it was interrupted."""
 
@@ -100,30 +64,6 @@ META_KEYS: dict[type, str] = {
     RunEnd: "Ending",
     RenderLog: "RenderLog",
 }
-
-
-class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The result of a URL. The fields are the columns of `targets` with the same names."""
-
-    skipped: SkipReason | None = None
-    error: ErrorKind | None = None
-    detail: str | None = None
-    status: int | None = None
-    final_url: str | None = None
-    content_type: str | None = None
-    redirects: tuple[Redirect, ...] = ()
-    fragment: str | None = None  # set by a redirect, in place of the link's own
-    challenge: bool = False
-    unread: Unread | None = None
-    document_id: int | None = None
-    unknown: GapCause | None = None  # why the fields above say nothing about the URL itself
-    throttled: bool = False
-    accepted: bool = False  # the user's settings call this status good on this host
-    cached: bool = False
-
-    @property
-    def failing(self) -> bool:
-        return self.error is not None or (self.status or 0) >= 400
 
 
 class Target(msgspec.Struct, frozen=True):

@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
+from link_harvest.model.outcomes import Outcome
 from link_harvest.model.views import AnchorText, CrawledLink
 from link_harvest.store.database import explained_errors, temporary_connection
-from link_harvest.store.facts import Outcome
 from link_harvest.store.reader import RunReader, decode_places
 
 # CROSS JOIN keeps SQLite to one pass over the edges, which have no index.

@@ -1,44 +1,100 @@
-"""Brings a run file of an earlier format up to the current one."""
+"""Brings a run file of an earlier format up to the current one. No other module knows what those formats lacked."""
 
 import sqlite3
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import msgspec
+
+from link_harvest.assess.assessment import stand_in_of
+from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
 from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW
+from link_harvest.text.words import is_not_found_notice
+
+# What cannot be worked out afterwards, with the format that began to store it.
+Lacking = Literal["profiles"]
+_FIRST_STORED: dict[Lacking, int] = {"profiles": 2}
 
 
-class _AddedColumn(NamedTuple):
-    version: int  # the format that added it
+class _Column(NamedTuple):
+    version: int  # the format that added or changed it
     table: str
     name: str
-    type: str
-    value: str  # SQL for its value in the rows of an earlier format
+    type: str | None  # None if the column was there before
+    value: str  # SQL for its value in a row of an earlier format
 
 
-_ADDED_COLUMNS = (
-    _AddedColumn(2, "targets", "unknown", "TEXT", "CASE WHEN unread = 'throttled' THEN unread END"),
-    _AddedColumn(2, "targets", "throttled", "INTEGER NOT NULL DEFAULT 0", "status IS 429 OR unread IS 'throttled'"),
-    _AddedColumn(2, "targets", "accepted", "INTEGER NOT NULL DEFAULT 0", "0"),
-    _AddedColumn(2, "targets", "cached", "INTEGER NOT NULL DEFAULT 0", "0"),
-    _AddedColumn(2, "contents", "profile", "BLOB", "NULL"),
+_CODE = """CASE
+    WHEN detail LIKE 'not requested%' THEN 'not-requested'
+    WHEN detail LIKE 'robots.txt could not be read%' THEN 'robots-unread'
+    WHEN detail LIKE 'the certificate''s issuer is unknown%' THEN 'incomplete-chain'
+END"""
+_FACTS = f"""CASE WHEN json_extract(facts, '$.text_length') > {SHORT_PAGE_CHARS} THEN facts ELSE completed_facts(
+    facts, url, (SELECT json_extract(o.value, '$[1]') FROM main.contents c, json_each(c.occurrences) o
+                 WHERE c.document_id = documents.id AND json_extract(o.value, '$[8]') = 'redirect')
+) END"""
+_STAND_IN = """(
+    SELECT CASE WHEN kind = 'soft-404' THEN 'made-up-path'
+        WHEN targets.in_scope AND (SELECT json_extract(value, '$.folder') FROM meta WHERE name = 'Header') NOT NULL
+        THEN NULL
+        ELSE stand_in_of(documents.url, documents.facts)
+    END FROM documents WHERE documents.id = targets.document_id
+)"""
+_COLUMNS = (
+    _Column(2, "contents", "profile", "BLOB", "NULL"),
+    _Column(3, "documents", "facts", None, _FACTS),
+    _Column(2, "targets", "unknown", "TEXT", "CASE WHEN unread = 'throttled' THEN unread END"),
+    _Column(2, "targets", "throttled", "INTEGER NOT NULL DEFAULT 0", "status IS 429 OR unread IS 'throttled'"),
+    _Column(2, "targets", "unread", None, "nullif(unread, 'throttled')"),
+    _Column(2, "targets", "accepted", "INTEGER NOT NULL DEFAULT 0", "0"),
+    _Column(2, "targets", "cached", "INTEGER NOT NULL DEFAULT 0", "0"),
+    _Column(3, "targets", "code", "TEXT", _CODE),
+    _Column(3, "targets", "stand_in", "TEXT", _STAND_IN),
+    _Column(3, "targets", "near_miss", "TEXT", "CASE WHEN detail LIKE 'the folder has %' THEN substr(detail, 16) END"),
 )
 
 
+def lacking_in(version: int) -> frozenset[Lacking]:
+    """Returns the facts that a run lacks if it was begun in that format."""
+    return frozenset(fact for fact, first in _FIRST_STORED.items() if version < first)
+
+
 def migrate(sql: sqlite3.Connection, version: int) -> None:
-    """Changes the file, in a transaction that it leaves open: a run that is then refused stays as it was."""
+    """Changes the file, in a transaction that it leaves open."""
+    columns = _columns_after(sql, version)
     sql.execute("BEGIN")
-    for column in _ADDED_COLUMNS:
-        if column.version > version:
+    for column in columns:
+        if column.type:
             sql.execute(f"ALTER TABLE {column.table} ADD COLUMN {column.name} {column.type}")
-            if column.value not in ("0", "NULL"):
-                sql.execute(f"UPDATE {column.table} SET {column.name} = {column.value}")
+        sql.execute(f"UPDATE {column.table} SET {column.name} = {column.value}")
     sql.execute("DROP VIEW observations")
     sql.execute(OBSERVATIONS_VIEW)
     sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def present_as_current(sql: sqlite3.Connection, version: int) -> None:
-    """Shadows the tables with temporary views that have the new columns, and leaves the file untouched."""
-    missing = [column for column in _ADDED_COLUMNS if column.version > version]
-    for table in {column.table for column in missing}:
-        added = ", ".join(f"{column.value} AS {column.name}" for column in missing if column.table == table)
-        sql.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {added} FROM main.{table}")
+    """Shadows the tables with temporary views that have today's columns, and leaves the file untouched."""
+    columns = _columns_after(sql, version)
+    for table in dict.fromkeys(column.table for column in columns):
+        values = {name: name for _, name, *_ in sql.execute(f"PRAGMA main.table_info({table})")}
+        values |= {column.name: column.value for column in columns if column.table == table}
+        listed = ", ".join(f"{value} AS {name}" for name, value in values.items())
+        sql.execute(f"CREATE TEMP VIEW {table} AS SELECT {listed} FROM main.{table}")
+
+
+def _columns_after(sql: sqlite3.Connection, version: int) -> list[_Column]:
+    """Returns the columns to add or change, and gives the connection the functions that their values call."""
+    sql.create_function("completed_facts", 3, _completed_facts, deterministic=True)
+    sql.create_function("stand_in_of", 2, lambda url, facts: stand_in_of(url, _decoded(facts)), deterministic=True)
+    return [column for column in _COLUMNS if column.version > version]
+
+
+def _decoded(facts: str) -> PageFacts:
+    return msgspec.json.decode(facts, type=PageFacts)
+
+
+def _completed_facts(stored: str, url: str, refresh_url: str | None) -> str:
+    """Works out, for a short page, the facts that are now taken from its markup."""
+    facts = _decoded(stored)
+    onward = refresh_url if refresh_url and refresh_url.partition("#")[0] != url else None
+    completed = msgspec.structs.replace(facts, says_not_found=is_not_found_notice(facts.title), forwards_to=onward)
+    return msgspec.json.encode(completed).decode()

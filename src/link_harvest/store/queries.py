@@ -46,16 +46,12 @@ def pages_and_glimpses(run: RunReader) -> Iterator[StoredDocument]:
     return run.documents("WHERE kind IN ('page', 'glimpse') ORDER BY id")
 
 
-def soft_404_ids(run: RunReader) -> set[int]:
-    return {row[0] for row in run.rows("SELECT id FROM documents WHERE kind = 'soft-404'")}
-
-
 def working_urls(run: RunReader) -> Iterator[str]:
     """The site's URLs without a query or a route that gave a real response, shortest first."""
     query = """
     SELECT DISTINCT final_url FROM targets WHERE in_scope AND status BETWEEN 200 AND 299 AND error IS NULL
     AND NOT challenge AND instr(final_url, '?') = 0 AND instr(final_url, '#') = 0
-    AND coalesce(document_id, 0) NOT IN (SELECT id FROM documents WHERE kind = 'soft-404') ORDER BY length(final_url), 1
+    AND coalesce(stand_in, '') NOT IN ('made-up-path', 'not-found', 'forwards-home') ORDER BY length(final_url), 1
     """
     return (url for (url,) in run.rows(query))
 
@@ -69,20 +65,12 @@ def inbound_links(run: RunReader) -> Counter[str]:
     return Counter(dict(run.rows(query)))
 
 
-def failed_site_targets(run: RunReader) -> Iterator[Target]:
-    """The site's URLs whose final result is an error, an error status or a bot challenge."""
-    return run.targets(
-        "WHERE in_scope AND unknown IS NULL AND (error NOT NULL OR status >= 400 OR challenge) ORDER BY id"
-    )
+def site_targets(run: RunReader) -> Iterator[Target]:
+    return run.targets("WHERE in_scope ORDER BY id")
 
 
-def other_hosts_responses(run: RunReader) -> Iterator[tuple[str, bool]]:
-    """Yields each tried URL of another host, and whether that host gave a response other than a server error."""
-    responded = (
-        "redirects != '[]' OR coalesce(status, 500) NOT BETWEEN 500 AND 599 OR detail IS 'robots.txt disallows it'"
-    )
-    tried = "state = 'done' AND coalesce(skipped, 'robots') = 'robots'"
-    return run.rows(f"SELECT url, {responded} FROM targets WHERE NOT in_scope AND {tried}")
+def tried_on_other_hosts(run: RunReader) -> Iterator[Target]:
+    return run.targets("WHERE NOT in_scope AND state = 'done' AND coalesce(skipped, 'robots') = 'robots'")
 
 
 def has_excluded_target(run: RunReader) -> bool:

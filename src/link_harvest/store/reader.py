@@ -9,21 +9,13 @@ from msgspec.structs import replace
 
 from link_harvest.errors import RunFileError
 from link_harvest.model.documents import PageFacts, ParseOptions
-from link_harvest.model.outcomes import Redirect
+from link_harvest.model.outcomes import Outcome, Redirect
 from link_harvest.model.profiles import PageProfile
 from link_harvest.model.records import Occurrence
+from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.store.database import Database, explained, explained_errors
-from link_harvest.store.facts import (
-    Outcome,
-    PageBytes,
-    RenderLog,
-    RunEnd,
-    RunHeader,
-    Site,
-    Soft404Probe,
-    StoredDocument,
-    Target,
-)
+from link_harvest.store.facts import PageBytes, RenderLog, RunEnd, RunHeader, StoredDocument, Target
+from link_harvest.store.migrations import lacking_in
 
 Content = TypeVar("Content")
 
@@ -66,7 +58,7 @@ class RunReader:
             raise RunFileError(f"{database.path} was stopped before it began. Crawl again, with --resume.")
         self.header = header
         self.stale_since: str | None = None  # set if it was resumed in place of a fresh run, long after it finished
-        self.format_version = header.format
+        self.lacks = lacking_in(header.format)
         self.robots_txt = self.site.robots_txt if self.site else None
 
     def rows(self, query: str, *parameters: object) -> Iterator[Any]:
@@ -82,7 +74,7 @@ class RunReader:
 
     def targets(self, clause: str = "ORDER BY id", *parameters: object) -> Iterator[Target]:
         for row in self.rows(f"{_TARGETS} {clause}", *parameters):
-            challenge, unread, document, unknown, *flags = row[14:]
+            challenge, unread, document, unknown, *flags = row[14:21]
             outcome = Outcome(  # type: ignore[call-arg]
                 *row[6:12],
                 _decode_redirects(row[12]),
@@ -92,6 +84,7 @@ class RunReader:
                 document,
                 unknown,
                 *map(bool, flags),
+                *row[21:],
             )
             yield Target(row[0], row[1], row[2], bool(row[3]), row[4], row[5], outcome)
 
@@ -124,7 +117,7 @@ class RunReader:
         return self._content(document_id, "blocks", _BLOCKS)
 
     def profile(self, document_id: int) -> PageProfile | None:
-        """Returns what `compare` needs of a page, or None if it was read in format 1 or is no HTML."""
+        """Returns what `compare` needs of a page, or None if the run lacks profiles or it is no HTML."""
         self._complete_text(document_id)
         (packed,) = next(self.rows("SELECT profile FROM contents WHERE document_id = ?", document_id))
         with explained_errors(self.database.path):

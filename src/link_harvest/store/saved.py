@@ -5,44 +5,22 @@ run. Nothing reaches the file until every good result is back in the run, so sto
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.model.outcomes import GONE_STATUSES, RenderReason
+from link_harvest.assess.assessment import assess_response
+from link_harvest.model.outcomes import GONE_STATUSES, Outcome, RenderReason
+from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.store.database import Database
-from link_harvest.store.facts import (
-    TRANSIENT_ERRORS,
-    DocumentKind,
-    Edge,
-    Outcome,
-    PackedPage,
-    PageBytes,
-    RenderLog,
-    RunEnd,
-    SeedSource,
-    Site,
-    Soft404Probe,
-)
+from link_harvest.store.facts import DocumentKind, Edge, PackedPage, PageBytes, RenderLog, RunEnd, SeedSource, Target
 from link_harvest.store.reader import RunReader, decode_facts
 
-# The results that are unknown, or failed in a way that may pass.
-_WORTH_REPEATING = f"""(
-    unknown NOT NULL OR unread IS 'shell' OR (skipped IS 'robots' AND detail LIKE '%could not be read%')
-    OR (NOT accepted AND (
-        challenge OR coalesce(error, '') IN {TRANSIENT_ERRORS} OR coalesce(status, 0) IN (401, 407, 408, 429)
-        OR coalesce(status, 0) BETWEEN 500 AND 599 OR (NOT in_scope AND coalesce(status, 0) IN (403, 999))
-    ))
-)"""
-_GOOD = f"state = 'done' AND skipped IS NULL AND NOT outside AND NOT {_WORTH_REPEATING}"
-# A failure of the URL's own, or a page without its scripts. A site that has been switched off must not erase these.
-_STANDING = f"""(
-    state = 'done' AND NOT outside AND unknown IS NULL AND NOT challenge AND NOT throttled AND {_WORTH_REPEATING}
-    AND (error NOT NULL OR status BETWEEN 500 AND 599 OR document_id NOT NULL)
-)"""
-_PAGE_IDS = "SELECT id FROM documents WHERE kind = 'page'"
+_DONE = "WHERE state = 'done' AND NOT outside"
+_ON_PAGES = "AND document_id IN (SELECT id FROM documents WHERE kind = 'page') ORDER BY id"
 _SAVED_TABLES = (
     "saved_documents (key TEXT PRIMARY KEY, document BLOB, is_good INTEGER)",
     "saved_targets (key TEXT PRIMARY KEY, outcome BLOB, document TEXT, is_good INTEGER)",
@@ -86,8 +64,8 @@ class SavedResults:
         self.has_whole_sitemaps = False  # nothing failed or stood in the way when they were read
         self.seeds: dict[str, int] = {}  # the URLs that no link had to lead to, with their SeedSource
         # The URL and depth of each good page that the run file had, by key. Whatever the site says now, they stay.
-        query = f"SELECT key, url, depth FROM targets WHERE {_GOOD} AND document_id IN ({_PAGE_IDS}) ORDER BY id"
-        self.kept = {key: (url, depth) for key, url, depth in self._sql.execute(query)}
+        pages = RunReader(database).targets(f"{_DONE} {_ON_PAGES}")
+        self.kept = {page.key: (page.url, page.depth) for page in pages if _is_good(page)}
         self._owed: set[str] = set()  # the keys of the good results that are not yet back in the run
 
     def start_over(self, *, is_resumed: bool) -> None:
@@ -108,12 +86,7 @@ class SavedResults:
             sql.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table}")
         if _has_stored_saves(database):
             self._take_stored_saves()
-        keys = self._save_documents()
-        self._save_targets(_GOOD, keys, is_good=True)
-        if is_resumed:
-            self._save_targets(_STANDING, keys, is_good=False)
-        self._owed = {key for (key,) in sql.execute("SELECT key FROM temp.saved_targets WHERE is_good")}
-        self._save_landings(keys)
+        self._save_results(is_resumed)
         for table in _RESULT_TABLES:
             sql.execute(f"DELETE FROM {table}")
         database.is_behind, self.exist = bool(self._owed), True
@@ -154,7 +127,28 @@ class SavedResults:
         for (key,) in self._sql.execute("SELECT key FROM temp.saved_targets WHERE document NOT NULL").fetchall():
             self.kept.setdefault(key, (key, 0))
 
-    def _save_documents(self) -> dict[int, str]:
+    def _save_results(self, is_resumed: bool) -> None:
+        targets = partial(RunReader(self._database).targets, _DONE)
+        keys = self._save_documents({each.outcome.document_id for each in targets() if _is_good(each)})
+        landings = []
+        for target in targets():
+            outcome, is_good = target.outcome, _is_good(target)
+            document = keys.get(outcome.document_id or 0)
+            if (document or not outcome.document_id) and (is_good or (is_resumed and _is_standing(target))):
+                self._save("REPLACE", target.key, outcome, document, is_good)
+                if is_good and document and outcome.redirects:
+                    landings.append((document, replace(outcome, redirects=(), fragment=None)))
+        self._owed = {key for (key,) in self._sql.execute("SELECT key FROM temp.saved_targets WHERE is_good")}
+        # A page that was reached only by a redirect also stands for its own URL, to which a healed page may link.
+        for key, outcome in landings:
+            self._save("INSERT OR IGNORE", key, outcome, key, True)
+
+    def _save(self, verb: str, key: str, outcome: Outcome, document: str | None, is_good: bool) -> None:
+        self._sql.execute(
+            f"{verb} INTO temp.saved_targets VALUES (?, ?, ?, ?)", (key, _encode(outcome), document, is_good)
+        )
+
+    def _save_documents(self, good_ids: set[int | None]) -> dict[int, str]:
         """Returns the keys of the saved documents, by id."""
         # Edges have no index, but were written in the order of their documents.
         edge_rows = self._sql.execute(
@@ -164,9 +158,8 @@ class SavedResults:
         edge_groups = groupby(edge_rows, itemgetter(0))
         edges_of, rows = next(edge_groups, (0, iter(())))
         keys = {}
-        is_good = f"id IN (SELECT document_id FROM targets WHERE {_GOOD} AND document_id NOT NULL)"
-        for id_, key, good, *columns, original in self._sql.execute(
-            f"SELECT id, key, {is_good}, url, kind, render_reason, render_note, observed_at, facts, sha256, "
+        for id_, key, *columns, original in self._sql.execute(
+            "SELECT id, key, url, kind, render_reason, render_note, observed_at, facts, sha256, "
             "record_count, link_count, CAST(occurrences AS BLOB), CAST(fragment_ids AS BLOB), CAST(blocks AS BLOB), "
             "profile, original FROM documents d JOIN contents c ON c.document_id = d.id "
             "LEFT JOIN page_bytes b ON b.document_id = d.id ORDER BY d.id"
@@ -182,33 +175,38 @@ class SavedResults:
                     original and _decode_bytes(original),
                 )  # fmt: skip
                 document = SavedDocument(*columns[:5], page)  # type: ignore[call-arg]
-                self._sql.execute("REPLACE INTO temp.saved_documents VALUES (?, ?, ?)", (key, _encode(document), good))
+                self._sql.execute(
+                    "REPLACE INTO temp.saved_documents VALUES (?, ?, ?)", (key, _encode(document), id_ in good_ids)
+                )
                 keys[id_] = key
         return keys
 
-    def _save_targets(self, condition: str, document_keys: dict[int, str], *, is_good: bool) -> None:
-        rows = (
-            (target.key, _encode(target.outcome), document_keys.get(target.outcome.document_id or 0), is_good)
-            for target in RunReader(self._database).targets(f"WHERE {condition}")
-            if target.outcome.document_id is None or target.outcome.document_id in document_keys
-        )
-        self._sql.executemany("REPLACE INTO temp.saved_targets VALUES (?, ?, ?, ?)", rows)
 
-    def _save_landings(self, document_keys: dict[int, str]) -> None:
-        """A page that was reached only by a redirect also stands for its own URL, to which a healed page may link."""
-        rows = (
-            (key, _encode(replace(target.outcome, redirects=(), fragment=None)), key)
-            for target in RunReader(self._database).targets(f"WHERE {_GOOD} AND redirects != '[]'")
-            if (key := document_keys.get(target.outcome.document_id or 0))
-        )
-        self._sql.executemany("INSERT OR IGNORE INTO temp.saved_targets VALUES (?, ?, ?, 1)", rows)
+def _is_worth_repeating(target: Target) -> bool:
+    outcome = target.outcome
+    return (
+        bool(outcome.unknown)
+        or outcome.unread == "shell"
+        or assess_response(outcome, other_host=not target.in_scope).may_pass
+    )
+
+
+def _is_good(target: Target) -> bool:
+    """A 404 is a good result too: no later request is expected to change it."""
+    return not (target.outcome.skipped or _is_worth_repeating(target))
+
+
+def _is_standing(target: Target) -> bool:
+    """Tells a failure of the URL's own, or a page without its scripts. A site that is gone must not erase these."""
+    outcome = target.outcome
+    return not outcome.unknown and (outcome.unread == "shell" or assess_response(outcome).is_server_failure)
 
 
 def needs_healing(database: Database) -> bool:
     site, probe = database.fact(Site), database.fact(Soft404Probe)
     if (site and (site.unread_sitemaps or (probe and probe.failed))) or _has_stored_saves(database):
         return True
-    return bool(database.sql.execute(f"SELECT 1 FROM targets WHERE {_WORTH_REPEATING} LIMIT 1").fetchone())
+    return any(map(_is_worth_repeating, RunReader(database).targets()))
 
 
 def _has_stored_saves(database: Database) -> bool:

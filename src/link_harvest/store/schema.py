@@ -1,6 +1,6 @@
 """The run file's format. A change to a released one needs a new FORMAT_VERSION, and a step in migrations.py."""
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"LkHv")
 
 OBSERVATIONS_VIEW = """
@@ -67,6 +67,9 @@ CREATE TABLE targets (
     throttled INTEGER NOT NULL DEFAULT 0,
     accepted INTEGER NOT NULL DEFAULT 0,
     cached INTEGER NOT NULL DEFAULT 0,
+    code TEXT,
+    stand_in TEXT,
+    near_miss TEXT,
     UNIQUE (key, outside)
 );
 CREATE INDEX waiting_targets ON targets (depth, key) WHERE state = 'found';

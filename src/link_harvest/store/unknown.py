@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from link_harvest.assess.assessment import assess_response
 from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import PageFacts
 from link_harvest.store.database import Database
 from link_harvest.store.facts import SeedSource
+from link_harvest.store.reader import RunReader
 
 UNCONFIRMED: GapCause = "interrupted"
 
@@ -49,6 +51,7 @@ class UnknownResults:
     """Marks the results that may be a wall's or an outage's, and lists them for a last try."""
 
     def __init__(self, database: Database) -> None:
+        self._database = database
         self._sql = database.sql
 
     def mark(self, target_ids: Iterable[int], cause: GapCause | None) -> None:
@@ -62,12 +65,18 @@ class UnknownResults:
         return bool(self._sql.execute(query).fetchone())
 
     def due_for_last_try(self) -> list[UnknownUrl]:
-        query = (
-            "SELECT url, depth, status, error, id, "
-            "NOT throttled AND (error NOT NULL OR coalesce(status, 0) = 408 OR coalesce(status, 0) >= 500) "
-            "FROM targets WHERE unknown IN (?, 'throttled', 'local-error', 'robots') ORDER BY id"
-        )
-        return [UnknownUrl(*row) for row in self._sql.execute(query, (UNCONFIRMED,))]
+        clause = "WHERE unknown IN (?, 'throttled', 'local-error', 'robots') ORDER BY id"
+        return [
+            UnknownUrl(
+                each.url,
+                each.depth,
+                each.outcome.status,
+                each.outcome.error,
+                each.id,
+                assess_response(each.outcome).is_server_failure,
+            )
+            for each in RunReader(self._database).targets(clause, UNCONFIRMED)
+        ]
 
     def latest_good_pages(self, count: int) -> list[GoodPage]:
         return list(self._good_pages(f"ORDER BY t.id DESC LIMIT {count:d}"))

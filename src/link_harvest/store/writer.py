@@ -6,9 +6,9 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from link_harvest.model.documents import ActionMarks
-from link_harvest.model.outcomes import RenderReason
+from link_harvest.model.outcomes import Outcome, RenderReason
 from link_harvest.store.database import Database
-from link_harvest.store.facts import DocumentKind, Outcome, PackedPage
+from link_harvest.store.facts import DocumentKind, PackedPage
 
 _encode = msgspec.json.encode
 _decode_outcome = msgspec.json.Decoder(Outcome).decode

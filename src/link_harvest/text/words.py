@@ -18,12 +18,38 @@ _NOT_FOUND = {
     "見つかりません": ("ページが見つかりません",),
     "未找到": ("页面未找到",),
 }
-NOT_FOUND_TITLES = tuple(title for titles in _NOT_FOUND.values() for title in titles)
+_THING = r"(?:page|file|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site)"
+_LOOKED_FOR = r"(?: (?:that )?you(?:.re| are| were)? (?:looking for|requested|asked for|wanted))?"
+_NOTICE = "|".join(
+    (
+        *(title for titles in _NOT_FOUND.values() for title in titles),
+        rf"(?:(?:the|this|that) )?(?:requested )?{_THING}{_LOOKED_FOR} (?:(?:was|is|could|can|does) ?)?"
+        r"(?:not|n?.t|no longer) (?:be )?(?:found|exists?|available)",
+        rf"(?:we )?(?:could|can) ?(?:not|n?.t) (?:seem to )?find (?:the|this|that) {_THING}{_LOOKED_FOR}",
+    )
+)
+_STATUS = r"(?:error|fehler|erreur|http)?\W*404\W*(?:error)?"
+_IS_NOTICE = rf"(?:(?:oops|whoops|sorry|uh.oh|we.re sorry|error)\W*)*(?:{_STATUS}\W*)?(?:{_NOTICE})(?:\W*{_STATUS})?\W*"
+_TITLE_SEPARATOR = re.compile(r"\s+[-–—|·•:»]+\s+")
+_LONGEST_TITLE = 300
 SAYS_NOT_FOUND = re.compile(
     "|".join(_NOT_FOUND) + r"|\b404\b|n.t (?:be )?found|(?:not|n.t) (?:find|exist)|no longer (?:exists|available)"
     r"|missing|不存在",
     re.IGNORECASE,
 )
+_MAY_BE_NOTICE = re.compile(rf"{SAYS_NOT_FOUND.pattern}|available|seem to", re.IGNORECASE)
+
+
+def title_parts(title: str | None) -> set[str]:
+    """Splits a title such as "Calibration | Tidegauge"."""
+    return set(_TITLE_SEPARATOR.split(title[:_LONGEST_TITLE].casefold())) if title else set()
+
+
+def is_not_found_notice(title: str | None) -> bool:
+    """Tells a title or a heading that says "not found" and no more from one that is about such errors."""
+    if not (title and _MAY_BE_NOTICE.search(title)):
+        return False
+    return any(re.fullmatch(_IS_NOTICE, part) for part in title_parts(title))
 
 
 def counted(number: int, noun: str) -> str:

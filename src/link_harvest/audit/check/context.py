@@ -1,11 +1,11 @@
 """Bundles a run with the objects that look things up in it."""
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.fragments import FragmentChecker
 from link_harvest.audit.check.suggestions import Suggester
 from link_harvest.audit.destinations import ResponseClassifier
-from link_harvest.crawl.scope import site_contains
 from link_harvest.store.reader import RunReader
 
 

@@ -21,7 +21,6 @@ _MAX_CACHED_IDS = 400_000
 _FEW_IDS = 64
 _MAX_JOINED_CHARS = 30_000_000
 _MAX_REFRESHES = 5
-_MAX_REDIRECT_PAGE_TEXT = 1000
 # Lines, the tabs of a repository's front page, and footnotes.
 _GITHUB_FRAGMENT = re.compile(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+")
 # Footnotes, tabs, lines of code, numbered sections and the page's frame.
@@ -131,10 +130,10 @@ class FragmentChecker:
         """Returns the page at which any meta refreshes end, or None if its ids are not known."""
         document = self._as_read(self._run.document(document_id))
         for _ in range(_MAX_REFRESHES):
-            onward = forwards_to(self._run, document)
+            onward = document.facts.forwards_to
             if onward is None:
                 break
-            arrival = next(queries.targets_with_key(self._run, onward), None)
+            arrival = next(queries.targets_with_key(self._run, urls.without_fragment(onward)), None)
             if arrival is None or arrival.outcome.document_id is None:
                 return None
             document = self._as_read(self._run.document(arrival.outcome.document_id))
@@ -165,11 +164,3 @@ class FragmentChecker:
         """Returns the file's own document. At its other URLs it is read for ids only, and never rendered."""
         seeded = self._files.seeded(document.url) if document.kind == "glimpse" else None
         return self._run.document(seeded.outcome.document_id) if seeded and seeded.outcome.document_id else document
-
-
-def forwards_to(run: RunReader, document: StoredDocument) -> str | None:
-    """Returns the URL to which a page with little but a meta refresh redirects."""
-    if document.facts.text_length > _MAX_REDIRECT_PAGE_TEXT:
-        return None
-    found = (each.resolved_url for each in run.references(document.id) if each.type == "redirect")
-    return next((url for url in map(urls.without_fragment, filter(None, found)) if url != document.url), None)

@@ -5,12 +5,11 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.destinations import GONE_STATUSES, ResponseClassifier
+from link_harvest.audit.destinations import ResponseClassifier
 from link_harvest.model.findings import SiteFinding
-from link_harvest.model.outcomes import NOT_REQUESTED
+from link_harvest.model.outcomes import GONE_STATUSES, Outcome
 from link_harvest.options.caching import parse_duration
 from link_harvest.store.cache import LinkCache
-from link_harvest.store.facts import Outcome
 from link_harvest.store.reader import RunReader
 
 
@@ -28,7 +27,7 @@ class History:
             if target.outcome.skipped != "external" and classifier.ends_on_other_host(target):
                 self._urls[target.key] = target.url
                 if _was_requested(target.outcome):
-                    states.append((target.url, classifier.classify(target).state))
+                    states.append((target.url, classifier.assess(target).state))
         cache.record(states, self._time)
 
     def apply(self, finding: SiteFinding) -> SiteFinding:
@@ -36,11 +35,11 @@ class History:
         url = self._urls.get(urls.without_fragment(finding.url))
         if url and finding.kind == "missing-fragment":
             self._cache.forget_result(url)  # the id may have been added by the next run
-        if url is None or finding.kind not in ("broken", "blocked", "redirect-loop"):
+        if url is None or finding.kind not in ("broken", "soft-404", "blocked", "redirect-loop"):
             return finding
         failing_since, last_ok = self._cache.history(url)
         finding = replace(finding, failing_since=failing_since, last_ok=last_ok)
-        if finding.kind != "broken" or self._grace is None:
+        if finding.kind not in ("broken", "soft-404") or self._grace is None:
             return finding
         if last_ok is None and (finding.status in GONE_STATUSES or finding.error == "dns"):
             return replace(finding, message=f"{finding.message} It has never worked.")
@@ -53,4 +52,4 @@ class History:
 
 def _was_requested(outcome: Outcome) -> bool:
     """A run that did not request a URL says nothing about it: it neither ends nor begins a series of failures."""
-    return not (outcome.skipped or outcome.cached or (outcome.detail or "").startswith(NOT_REQUESTED))
+    return not (outcome.skipped or outcome.cached or outcome.code == "not-requested")

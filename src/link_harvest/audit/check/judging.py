@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.assessment import assess_response
 from link_harvest.audit.baseline import KnownProblems, problem
 from link_harvest.audit.check import unlinked
 from link_harvest.audit.check.context import RunContext
@@ -150,7 +151,7 @@ def _is_unknown(context: RunContext, root: str, known: Problem) -> bool:
     kind, name = known
     for target in queries.targets_with_key(context.run, urls.without_fragment(urls.resolve_web(name, root) or name)):
         is_unread = kind == "missing-fragment" and not target.in_scope and target.outcome.document_id is None
-        if is_unread or context.classifier.classify(target).state == "unknown":
+        if is_unread or context.classifier.assess(target).state == "unknown":
             return True
     return False
 
@@ -158,6 +159,8 @@ def _is_unknown(context: RunContext, root: str, known: Problem) -> bool:
 def _down_hosts(run: RunReader) -> set[str]:
     """Returns the origins of the other hosts that were requested and never responded, but with a server error."""
     responses: Counter[str] = Counter()
-    for url, has_responded in queries.other_hosts_responses(run):
-        responses[urls.origin(url)] += has_responded
+    for target in queries.tried_on_other_hosts(run):
+        result = assess_response(target.outcome)
+        has_failed = result.is_server_failure or result.reason == "robots-unread"
+        responses[urls.origin(target.url)] += bool(target.outcome.redirects) or not has_failed
     return {origin for origin, count in responses.items() if not count}

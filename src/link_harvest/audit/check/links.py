@@ -14,11 +14,11 @@ from link_harvest.audit.check.contacts import contact_fault
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.external_fragments import has_fragment
 from link_harvest.audit.check.references import is_loaded, is_unjudged, names_host
-from link_harvest.audit.destinations import GONE_STATUSES
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import FindingKind, SiteFinding
+from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.model.records import Occurrence
 from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, StoredDocument, Target
@@ -140,7 +140,7 @@ class LinkChecker:
                 key=url if target.key == url else target.key,
                 fault=finding.kind if finding else None,
                 is_gone=outcome.status in GONE_STATUSES,
-                document_id=outcome.document_id if classifier.arrives(target, finding) else None,
+                document_id=outcome.document_id if classifier.assess(target).state == "good" else None,
                 fragment=outcome.fragment,
                 is_external=not self._context.is_own(final) if final else not target.in_scope,
                 page_id=page_id,
@@ -169,6 +169,8 @@ class LinkChecker:
     def _judge_fault(self, kind: FindingKind, to: _Destination, url: str, link: _PageLink) -> None:
         # A form's action is requested without its fields, so any other response may be right.
         if link.record.type == "form" and not (kind == "broken" and to.is_gone):
+            return
+        if kind == "soft-404" and url == link.page.url:  # the error page's own "skip to content"
             return
         if self._is_neighbour(url, link.record) or self._is_unjudged(url, link):
             return

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.places import ERROR_PAGE, is_home, site_contains
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.check.fragments import forwards_to
-from link_harvest.audit.destinations import ERROR_PAGE
-from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
+from link_harvest.model.sites import Site
 from link_harvest.store import queries
-from link_harvest.store.facts import SeedSource, Site
+from link_harvest.store.facts import SeedSource
 from link_harvest.text.words import counted
 
 _LISTED = SeedSource.FILE | SeedSource.SITEMAP
@@ -52,7 +51,7 @@ def orphans(context: RunContext, site: Site, linked: Collection[int | None]) -> 
         ):
             continue
         is_entry_page = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)
-        if not (is_entry_page or ERROR_PAGE.search(urls.path(page.url)) or forwards_to(run, page)):
+        if not (is_entry_page or ERROR_PAGE.search(urls.path(page.url)) or page.facts.forwards_to):
             yield SiteFinding(
                 kind="orphan-page",
                 severity="notice",

@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.audit.baseline import moved
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.judging import Judgement, judge
@@ -22,7 +23,6 @@ from link_harvest.audit.compare.regressions import PageGroup, Regressions, findi
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.coverage import old_site_gaps
 from link_harvest.audit.deadline import StopDeadline
-from link_harvest.crawl.scope import site_contains
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import (
     REACHED,
@@ -33,8 +33,8 @@ from link_harvest.model.comparison import (
     PageVerdict,
 )
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
+from link_harvest.model.sites import Site
 from link_harvest.options.comparing import CompareOptions
-from link_harvest.store.facts import Site
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
@@ -166,10 +166,10 @@ def _limitations(old: RunReader, new: RunReader | None, files: UserFiles) -> Ite
     if not old.header.resources:
         yield "OLD was crawled without --all, so its files and unlinked pages may be missing."
     for side, run in (("OLD", old), ("NEW", new)):
-        if run and run.format_version == 1:
+        if run and "profiles" in run.lacks:
             yield (
                 f"{side} is a format 1 run, with no sketches or metadata, so these were not checked: wrong-page, "
-                f"content-changed, deindexed, metadata-lost, anchor-lost and textKept. Crawl {side} again if you can."
+                f"content-changed, deindexed, metadata-lost and textKept. Crawl {side} again if you can."
             )
     if (
         files.redirect_map

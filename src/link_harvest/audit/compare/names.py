@@ -8,17 +8,13 @@ from link_harvest import urls
 from link_harvest.audit.compare.roles import PageRoles
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.page.sketch import words_of
+from link_harvest.text.words import title_parts
 
 _LONGEST_TITLE = 300
-_TITLE_SEPARATOR = re.compile(r"\s+[-–—|·•:»]+\s+")
+
 _NOT_THE_SLUG = re.compile(r"(?:/(?:index|default|readme))?(?:\.[a-z]{2,5})?/?$", re.IGNORECASE)
 _DATE_OR_ID = re.compile(r"^(?:\d+[-_])+(?=[^\W\d])")
 _FEWEST_SITE_WIDE = 3
-
-
-def title_parts(title: str | None) -> set[str]:
-    """Splits a title such as "Calibration | Tidegauge"."""
-    return set(_TITLE_SEPARATOR.split(title[:_LONGEST_TITLE].casefold())) if title else set()
 
 
 def segments_of(url: str) -> list[str]:

@@ -16,9 +16,10 @@ from link_harvest.audit.compare.url_lists import UrlList
 from link_harvest.errors import InputError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import Role
+from link_harvest.model.outcomes import Outcome
+from link_harvest.model.sites import Site
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.store import queries
-from link_harvest.store.facts import Outcome, Site
 from link_harvest.text.redirects_file import RedirectRule, RedirectRules, is_url
 from link_harvest.text.tables import line_error
 from link_harvest.text.words import counted

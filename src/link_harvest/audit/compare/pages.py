@@ -15,7 +15,7 @@ from link_harvest.audit.compare.suggestions import suggestions
 from link_harvest.audit.compare.verdicts import Decision, VerdictAssigner
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import VERDICTS, WITHOUT_CONTENT, PageVerdict
-from link_harvest.store.facts import Outcome
+from link_harvest.model.outcomes import Outcome
 
 _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 _NO_CONTENT = PageContent()

@@ -8,22 +8,22 @@ from urllib.parse import unquote
 import msgspec
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.compare.matching import PageMatcher
-from link_harvest.audit.compare.names import name_of, segments_of, title_parts
+from link_harvest.audit.compare.names import name_of, segments_of
 from link_harvest.audit.compare.old_urls import names_site
 from link_harvest.audit.compare.pages import JudgedUrl, importance
 from link_harvest.audit.compare.roles import first_page
 from link_harvest.audit.compare.side import ComparedPage
 from link_harvest.audit.destinations import classify
 from link_harvest.audit.indexing import Indexability
-from link_harvest.crawl.scope import site_contains
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import REACHED
 from link_harvest.model.findings import CompareKind, Place, SiteFinding
 from link_harvest.options.comparing import CompareOptions
-from link_harvest.text.words import counted
+from link_harvest.text.words import counted, title_parts
 
 # The types of structured data, and the `hreflang`, that a theme may give to every page.
 _GENERIC_VALUES = frozenset({"WebSite", "WebPage", "Organization", "Person", "BreadcrumbList", "x-default"})
@@ -67,8 +67,7 @@ class Regressions:
             "anchor-lost": self._anchors_lost,
         }
         for kind, check in checks.items():
-            # Anchors need no profiles, but a format 1 run is to compare as it always did.
-            if self._matcher.has_profiles and kind not in self._options["ignore"]:
+            if (self._matcher.has_profiles or kind == "anchor-lost") and kind not in self._options["ignore"]:
                 yield from check()
 
     def _move(self, judged: JudgedUrl) -> MovedPage | None:

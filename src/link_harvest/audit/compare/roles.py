@@ -10,9 +10,9 @@ from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.audit.compare.similarity import raw_overlap
 from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.comparison import Role
+from link_harvest.model.outcomes import Outcome
 from link_harvest.model.profiles import PageProfile
 from link_harvest.retrieve.response import may_be_html, parse_content_type
-from link_harvest.store.facts import Outcome
 
 _PAGINATION = re.compile(r"(?<=/)page/?\d{1,4}/?$|\?paged?=\d+$")
 _TAXONOMY = re.compile(r"/(tag|categor|author)(?:s|y|ies)?/((?:[^/]+/)*[^/]+?)(?:/|/index\.html?|\.html?)?$")

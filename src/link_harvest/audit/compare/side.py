@@ -9,18 +9,18 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.places import is_home, site_contains
 from link_harvest.audit.compare.similarity import TextSample
 from link_harvest.audit.destinations import ResponseClassifier
-from link_harvest.crawl.scope import is_home, site_contains
 from link_harvest.limits import MAX_REDIRECTS
-from link_harvest.model.outcomes import Redirect
+from link_harvest.model.outcomes import Outcome, Redirect
 from link_harvest.model.profiles import PageProfile
+from link_harvest.model.sites import Site
 from link_harvest.page.sketch import hashes_of
 from link_harvest.store import queries
-from link_harvest.store.facts import Outcome, Site, StoredDocument, Target
+from link_harvest.store.facts import Target
 from link_harvest.store.reader import RunReader
-
-_STUB_CHARACTERS = 500
+from link_harvest.text.words import is_not_found_notice
 
 
 class ComparedPage(msgspec.Struct, frozen=True, gc=False):
@@ -29,6 +29,7 @@ class ComparedPage(msgspec.Struct, frozen=True, gc=False):
     id: int
     url: str
     title: str | None
+    says_not_found: bool  # in its title or heading, whatever else it has
     canonical_url: str | None  # only if it is another URL
     robots: tuple[str, ...]
     refresh_url: str | None  # where it forwards to, if it has little else
@@ -49,9 +50,10 @@ class ComparedSite:
                 each.id,
                 each.url,
                 each.facts.title,
+                is_not_found_notice(each.facts.title) or is_not_found_notice(each.facts.heading),
                 None if each.facts.canonical_url == each.url else each.facts.canonical_url,
                 each.facts.robots or (),
-                self._refresh_url(each) if each.facts.text_length < _STUB_CHARACTERS else None,
+                onward if (onward := each.facts.forwards_to) and self.key(onward) != self.key(each.url) else None,
                 each.kind == "page",
             )
             for each in queries.pages_and_glimpses(run)
@@ -62,10 +64,6 @@ class ComparedSite:
             end = target.outcome.final_url
             if end and target.outcome.redirects and not self._find(key := self.key(end)):
                 self._redirect_ends[key] = target.id
-
-    def _refresh_url(self, page: StoredDocument) -> str | None:
-        found = (each.resolved_url for each in self.run.references(page.id) if each.type == "redirect")
-        return next((url for url in found if url and self.key(url) != self.key(page.url)), None)
 
     def key(self, url: str) -> str:
         return urls.fetch_key(url, self.run.header.options.get("drop_param", ()))[0] + urls.hash_route(url)
@@ -131,8 +129,8 @@ class ComparedSite:
 
     @cached_property
     def has_profiles(self) -> bool:
-        """Whether the run has a profile of each page. One that was begun in format 1 has not."""
-        return self.run.format_version > 1
+        """Whether the run has a profile of each page."""
+        return "profiles" not in self.run.lacks
 
     def profile(self, page_id: int) -> PageProfile:
         return self._read_profile(page_id) or PageProfile()

@@ -1,7 +1,5 @@
 """Finds the soft 404s that only a comparison can see: the URL returns 200, but its content is gone."""
 
-import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, reduce
@@ -9,23 +7,22 @@ from operator import and_
 
 from link_harvest import urls
 from link_harvest.audit.compare.matching import PageMatcher
-from link_harvest.audit.compare.names import title_parts
 from link_harvest.audit.compare.old_urls import OldUrl
 from link_harvest.audit.compare.roles import PageRoles
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.audit.compare.similarity import Overlap
+from link_harvest.model.outcomes import Outcome
 from link_harvest.retrieve.response import may_be_html, parse_content_type
-from link_harvest.store.facts import Outcome
-from link_harvest.text.words import NOT_FOUND_TITLES, SAYS_NOT_FOUND
+from link_harvest.text.words import SAYS_NOT_FOUND
 
-_NO_FILE, _NOT_FOUND_PAGE = "a web page, where the old site had a file", "a page that says it was not found"
+_NO_FILE, NOT_FOUND_PAGE = "a web page, where the old site had a file", "a page that says it was not found"
 _FILLER, _HOME = "filler in place of its text", "the home page, since the query is ignored"
 _EMPTY = "hardly any text, and none of what it had"
 _NO_ENTRIES = "a listing with no entries"
 HOME_TEXT = "the home page's text in place of its own"
 ALIKE = "the same text as other pages that lost their own"
 # These hold even if a script would have added to the page.
-CERTAIN = (_NO_FILE, _NOT_FOUND_PAGE, _FILLER, _HOME)
+CERTAIN = (_NO_FILE, NOT_FOUND_PAGE, _FILLER, _HOME)
 
 _LOST_SHARE = 0.8
 _STUB_CHARACTERS = 120
@@ -37,18 +34,6 @@ _TEMPLATE_SAMPLE = 8  # pages
 _MESSAGE_CHARACTERS = 600
 
 Blocks = dict[int, int]  # the length of each block, by its hash
-
-_NOT_FOUND = re.compile(
-    rf"(oops|sorry)?\W*((error )?404( error)?|((error )?404\W*)?({'|'.join(NOT_FOUND_TITLES)})(\W*404)?)\W*"
-)
-# A run keeps a block's hash and not its text, so the usual headings are hashed to be recognised.
-_NOT_FOUND_BLOCKS = frozenset(
-    zlib.crc32(f"{before}{spell(phrase)}{after}".encode())
-    for phrase in NOT_FOUND_TITLES
-    for spell in (str.capitalize, str.title, str.upper)
-    for before in ("", "404 ", "404: ", "404 - ", "404 – ")
-    for after in ("", ".", "!")
-)
 
 
 class Soft404Finder:
@@ -76,7 +61,7 @@ class Soft404Finder:
         if not is_gone or new.is_home(now.url):
             return None
         if _says_not_found(now, own_after, loosely=bool(was)) and not (was and _says_not_found(was, before)):
-            return _NOT_FOUND_PAGE
+            return NOT_FOUND_PAGE
         is_stub = not moved and _length(own_after) < _STUB_CHARACTERS <= _length(own_before) // 4
         # A listing's teasers may rightly give way to bare links. With sketches, `emptiness` is the better judge.
         if is_stub and not (self._matcher.has_profiles or entry.role == "listing"):
@@ -188,4 +173,4 @@ def _length(blocks: Blocks) -> int:
 def _says_not_found(page: ComparedPage, blocks: Blocks, *, loosely: bool = False) -> bool:
     if loosely and _length(blocks) < _MESSAGE_CHARACTERS and SAYS_NOT_FOUND.search(page.title or ""):
         return True
-    return any(map(_NOT_FOUND.fullmatch, title_parts(page.title))) or not _NOT_FOUND_BLOCKS.isdisjoint(blocks)
+    return page.says_not_found

@@ -1,18 +1,16 @@
 """Decides an old URL's verdict from the new site's responses."""
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.audit.compare.content import PageContent
 from link_harvest.audit.compare.old_urls import OldUrl, normalised
 from link_harvest.audit.compare.redirect_map import is_removal
 from link_harvest.audit.compare.side import ComparedSite, succeeded
-from link_harvest.audit.compare.soft404 import CERTAIN
+from link_harvest.audit.compare.soft404 import CERTAIN, NOT_FOUND_PAGE
 from link_harvest.audit.coverage import describe_cause
-from link_harvest.audit.destinations import PERMANENT_STATUSES, classify
-from link_harvest.crawl.scope import site_contains
 from link_harvest.model.comparison import Verdict
-from link_harvest.model.outcomes import Redirect, SkipReason
-from link_harvest.page.policies.accounts import is_account_route
-from link_harvest.store.facts import Outcome, Target
+from link_harvest.model.outcomes import PERMANENT_STATUSES, Outcome, Redirect, SkipReason
+from link_harvest.store.facts import Target
 from link_harvest.text.redirects_file import RedirectRule
 
 Decision = tuple[Verdict, str]
@@ -44,14 +42,15 @@ class VerdictAssigner:
         if target is None:
             return "unknown", "The stored run of NEW never requested this URL. Compare with the site itself."
         return (
-            self._failure(entry, target.outcome)
+            self._failure(entry, target)
             or self._soft_404(target, content)
             or self._wrong_destination(entry, target, content)
             or self._by_route(entry, target.outcome)
         )
 
-    def _failure(self, entry: OldUrl, response: Outcome) -> Decision | None:
-        status, result = response.status or 0, classify(response)
+    def _failure(self, entry: OldUrl, target: Target) -> Decision | None:
+        response = target.outcome
+        status, result = response.status or 0, self._new.responses.assess(target)
         way, row = self._gives(response), entry.row
         if row and is_removal(row) and (status == row.status or {status, row.status} <= _REMOVED_STATUSES):
             return "removed", f"{way} HTTP {status}, as line {row.line} of the map intends."
@@ -60,9 +59,9 @@ class VerdictAssigner:
         if response.skipped:
             why = _WHY_SKIPPED[response.skipped]
             return "unknown", f"Not {'followed' if response.redirects else 'requested'}: {why}"
-        if result.cause == "redirect-loop":
+        if result.reason == "redirect-loop":
             return "redirect-loop", "The redirects never arrive at a page."
-        if result.cause == "challenge":
+        if result.reason == "challenge":
             return "unknown", "A bot challenge stands in front of the page."
         if response.unread == "shell":
             return "unknown", "The page stayed empty, as scripts did not build it. Use a working browser."
@@ -73,14 +72,15 @@ class VerdictAssigner:
             if response.redirects and response.error == "dns":
                 return "lost", f"Redirects to a host that cannot be found: {cause}."
             return "unknown", f"No usable response{' after a redirect' * bool(response.redirects)}: {cause}."
-        if result.state == "unknown" or result.may_be_temporary:
+        if result.state == "unknown" or result.reason == "unavailable":
             return "unknown", f"{way} HTTP {status}, which says nothing of the page.{_FIXES.get(status, '')}"
         return "lost", f"{way} HTTP {status}."
 
     def _soft_404(self, target: Target, content: PageContent) -> Decision | None:
         gives = content.stand_in
         if self._new.responses.is_soft_404(target):
-            gives = "the page that any unknown path gets"
+            reason = self._new.responses.assess(target).reason
+            gives = NOT_FOUND_PAGE if reason == "not-found" else "the page that any unknown path gets"
         elif gives and gives not in CERTAIN and target.outcome.unread == "scripted":
             return "unknown", "Its text is not there without scripts, and it was not rendered. Add --render always."
         return ("soft-404", f"{self._gives(target.outcome)} HTTP 200, but {gives}.") if gives else None
@@ -94,7 +94,8 @@ class VerdictAssigner:
         if response.redirects and not self._ended_there_before(entry, end):
             if self._new.is_home(end):
                 return "redirect-to-home", "Redirects to the home page, which search engines take as gone."
-            if is_account_route(end) and response.redirects[-1].status not in PERMANENT_STATUSES:
+            was_the_form = entry.before and entry.before.stand_in == "sign-in" and not entry.before.redirects
+            if self._new.responses.assess(target).state == "unknown" and not was_the_form:
                 return "unknown", f"{way}, which asks to sign in. Give --storage-state, --auth or --header."
             if self._new.is_catch_all_redirect(target):
                 return "redirect-to-home", f"{way}, as any unknown path does."

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from link_harvest import urls
+from link_harvest.assess.places import ERROR_PAGE, is_home
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.destinations import ERROR_PAGE, GONE_STATUSES, PERMANENT_STATUSES
 from link_harvest.audit.fix.rewriting import rewrite, site_name, with_fragment
-from link_harvest.crawl.scope import is_home
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
+from link_harvest.model.outcomes import GONE_STATUSES, PERMANENT_STATUSES
 from link_harvest.model.records import Occurrence
 from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE

@@ -19,7 +19,7 @@ from link_harvest.client.jobs.runs import asked_of, execute, header_for
 from link_harvest.client.results.check import CheckResult, FixMode
 from link_harvest.client.results.run import Run, reader_of
 from link_harvest.client.session import Session, within_total_timeout
-from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.start.folders import read_tree
 from link_harvest.crawl.start.targets import web_starts
 from link_harvest.errors import InputError, UsageError
@@ -147,10 +147,12 @@ class _CheckJob(msgspec.Struct, frozen=True):
             raise UsageError("--external-fragments needs other hosts' pages. Add --external, or --also-host GLOB.")
         plan = check_plan(session, targets, options, options["root"])
         if plan.starts.folder:  # which is checked with no network, unless other hosts are named
-            plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.aliases, *options["forbid_host"]]
+            plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.option("alias"), *options["forbid_host"]]
         # A fix reads other hosts' pages too, to see that a redirect does not end on a wall.
         reads_other_hosts = options["external_fragments"] or options["fix"] or options["diff"]
-        plan = replace(plan, cache=self.cache, external_fragments=reads_other_hosts)
+        plan = replace(
+            plan, cache=self.cache, needs=plan.needs | (Needs.OTHER_HOSTS_PAGES if reads_other_hosts else Needs.NOTHING)
+        )
         return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress, fresh=True)
 
 
@@ -160,7 +162,8 @@ async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
         raise InputError(f"--sources {folder} is not a folder. Name the one that the site is built from.")
     values: Mapping[str, Any] = chosen
     options = session.options(CheckOptions, {name: values[name] for name in _SHAPE_THE_SOURCES} | {"render": "never"})
-    plan = replace(check_plan(session, [folder], options), sitemap=False, probe=False, explains=True, keeps_bytes=False)
+    needs = Needs.RESOURCES | Needs.IDS | Needs.RECORDS | Needs.CONTEXTS
+    plan = replace(check_plan(session, [folder], options), sitemap=False, needs=needs)
     return await execute(session, plan, header_for("check", CheckOptions, plan))
 
 
@@ -210,14 +213,10 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         starts=starts,
         options=options,
         sitemap=tree.whole_site if tree else True,
-        resources=True,
-        probe=True,
-        under_start=tree is None,
-        glimpse=True,
+        needs=Needs.JUDGING,
+        extent="files" if tree else "directory",
         also_hosts=also_hosts,
-        aliases=options["alias"],
         files=tree.files if tree else (),
-        only_files=tree is not None,
     )
 
 

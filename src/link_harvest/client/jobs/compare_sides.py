@@ -12,6 +12,7 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.audit.compare.comparison import new_root
 from link_harvest.audit.compare.old_urls import OldUrls, UserFiles, listed_urls
 from link_harvest.audit.compare.side import ComparedSite
@@ -19,17 +20,17 @@ from link_harvest.audit.compare.url_lists import digest_of
 from link_harvest.client.jobs.check import check_plan
 from link_harvest.client.jobs.runs import execute, header_for
 from link_harvest.client.session import Session
-from link_harvest.crawl.plan import Plan
-from link_harvest.crawl.scope import site_contains
+from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.errors import RunFileError, StartError, UsageError
 from link_harvest.model.outcomes import ProgressCallback
+from link_harvest.model.sites import Site
 from link_harvest.options.checking import AuditOptions
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.resolving import with_flags_renamed
 from link_harvest.retrieve.credentials import OriginCredentials
 from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
 from link_harvest.store.database import Database
-from link_harvest.store.facts import RunHeader, Site
+from link_harvest.store.facts import RunHeader
 from link_harvest.store.reader import RunReader
 from link_harvest.writing.gate import old_side_of
 
@@ -40,7 +41,8 @@ _ONE_SITE = (
 
 
 def side_plan(session: Session, target: str, options: AuditOptions) -> Plan:
-    return replace(check_plan(session, [target], options), profiles=True)
+    plan = check_plan(session, [target], options)
+    return replace(plan, needs=plan.needs | Needs.PROFILES)
 
 
 def old_plan(session: Session, target: str, options: CompareOptions, new: Plan | None, files: UserFiles) -> Plan:

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Unpack, cast
 
-from msgspec.structs import replace
-
 from link_harvest.audit.coverage import coverage_of, find_gaps
 from link_harvest.client.jobs.runs import asked_of, execute, header_for
 from link_harvest.client.results.run import Run
 from link_harvest.client.session import Session, within_total_timeout
-from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.start.folders import html_pages
 from link_harvest.crawl.start.targets import read_starts
 from link_harvest.errors import StartError, UsageError
@@ -64,12 +62,14 @@ async def _crawl(
         if chosen["max_pages"] > CRAWL_DEFAULTS["max_pages"] and chosen["max_depth"] != 0:
             # A caller who lifts the cap expects a large site, and other cores are idle while the HTTP client loads.
             (await session.parsers(chosen)).expect(chosen["max_pages"])
-        plan = replace(
-            crawl_plan(session, chosen),
-            main_text=policies.needs_main_text,
-            keeps_bytes=not chosen_view_only,
-            keeps_records=not chosen_view_only or chosen["view"] in ("observations", "pages"),
-        )
+        wanted = {
+            Needs.WHOLE_SITE: chosen["all"],
+            Needs.CONTEXTS: chosen["view"] == "observations",
+            Needs.MAIN_TEXT: policies.needs_main_text,
+            Needs.PAGE_BYTES: not chosen_view_only,
+            Needs.RECORDS: not chosen_view_only or chosen["view"] in ("observations", "pages"),
+        }
+        plan = _plan(session, chosen, Needs(sum(need.value for need, is_wanted in wanted.items() if is_wanted)))
         reader = await execute(session, plan, header_for("crawl", CrawlOptions, plan), progress)
     _require_a_page(reader)
     _warn_of_gaps(reader)
@@ -99,26 +99,14 @@ def _crawl_options(session: Session, given: Mapping[str, Any]) -> CrawlOptions:
     return session.options(CrawlOptions, given, CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS) if options["all"] else options
 
 
-def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
+def _plan(session: Session, options: CrawlOptions, needs: Needs) -> Plan:
     if options["within"]:
         from link_harvest.page.reader import check_selector
 
         check_selector(options["within"])
     starts = read_starts(cast(list[str], options["start"]), options, session.require_files)
-    return Plan(
-        starts=starts,
-        options=options,
-        domain=options["domain"],
-        max_depth=options["max_depth"],
-        sitemap=options["sitemap"],
-        sitemap_expected=not options["all"],
-        resources=options["all"],
-        probe=options["all"],
-        files=html_pages(starts.folder) if starts.folder and options["all"] else (),
-        within=options["within"],
-        explains=options["view"] == "observations",
-        keep_trailing_slash=options["keep_trailing_slash"],
-    )
+    files = html_pages(starts.folder) if starts.folder and options["all"] else ()
+    return Plan(starts=starts, options=options, needs=needs, sitemap=options["sitemap"], files=files)
 
 
 def _require_a_page(run: RunReader) -> None:

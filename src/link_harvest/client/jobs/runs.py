@@ -13,13 +13,14 @@ from msgspec.structs import replace
 from link_harvest import clock, urls
 from link_harvest.client.session import Session
 from link_harvest.crawl.crawler import Crawler
-from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.errors import StartError, UsageError
 from link_harvest.model.outcomes import ProgressCallback
+from link_harvest.model.sites import Site
 from link_harvest.options.declaration import Field, FilePath, fields_of
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.store.database import Database, explained_errors
-from link_harvest.store.facts import RunEnd, RunHeader, Site
+from link_harvest.store.facts import RunEnd, RunHeader
 from link_harvest.store.reader import RunReader
 from link_harvest.store.saved import needs_healing
 from link_harvest.store.schema import FORMAT_VERSION
@@ -50,8 +51,8 @@ def header_for(command: str, group: type, plan: Plan) -> RunHeader:
         repository=plan.starts.path_of(repository),
         repository_url=repository.site_url if repository else None,
         generated=plan.starts.generated,
-        partial=plan.only_files and not plan.sitemap,
-        resources=plan.resources,
+        partial=plan.extent == "files" and not plan.sitemap,
+        resources=Needs.RESOURCES in plan.needs,
         site_url_hint=folder.site_url_hint if folder else None,
         format=FORMAT_VERSION,
     )

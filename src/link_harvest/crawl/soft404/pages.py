@@ -12,9 +12,10 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.crawl.scope import is_home
+from link_harvest.assess.places import is_home
+from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.retrieve.response import Response
-from link_harvest.store.facts import PackedPage, Site, Soft404Probe
+from link_harvest.store.facts import PackedPage
 from link_harvest.text.words import SAYS_NOT_FOUND
 
 # Fixed, so that runs are repeatable and a site's owner can tell what it is.

@@ -3,12 +3,12 @@
 import logging
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.crawl.plan import Plan
-from link_harvest.crawl.scope import site_contains
-from link_harvest.crawl.visitor import Visit
+from link_harvest.crawl.visits import Visit
 from link_harvest.errors import StartError
+from link_harvest.model.sites import Site
 from link_harvest.retrieve.response import Response
-from link_harvest.store.facts import Site
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +37,14 @@ def determine_site(plan: Plan, visits: list[Visit]) -> Site:
         log.log(logging.INFO if plan.files else logging.WARNING, "%s", problem)
     site = _site(plan, landings, [leg.shown for visit in visits for leg in visit.legs])
     for start, landing in landings.items():
-        if not (plan.only_files or site_contains(site, landing)):
+        if not (plan.extent == "files" or site_contains(site, landing)):
             host = urls.split(landing)[1]
             subject = start if urls.split(start)[1] == host else f"{start} leads to {landing}, which"
-            fix = "check each site by itself" if plan.under_start else f"give --domain {host}, or leave out that start"
+            fix = (
+                "check each site by itself"
+                if plan.extent == "directory"
+                else f"give --domain {host}, or leave out that start"
+            )
             raise StartError(f"{subject} is outside {site.domain}. A crawl keeps to one host: {fix}.")
     return site
 
@@ -48,14 +52,14 @@ def determine_site(plan: Plan, visits: list[Visit]) -> Site:
 def _site(plan: Plan, landings: dict[str, str], start_hops: list[str]) -> Site:
     folder = plan.starts.folder
     start, landing = (folder.site_url,) * 2 if folder else next(iter(landings.items()))
-    named = urls.resolve(f"http://{plan.domain}/") if plan.domain else None
+    named = urls.resolve(f"http://{plan.option('domain')}/") if plan.option("domain") else None
     host = urls.hostname(named or landing)
     ports = {
         urls.host_and_port(url)[1]
         for url in (*plan.starts.urls, *landings.values(), landing)
         if urls.hostname(url) == host
     }
-    port = (plan.domain or "").rpartition("]")[2].partition(":")[2]
+    port = (plan.option("domain") or "").rpartition("]")[2].partition(":")[2]
     return Site(
         domain=f"{host}:{port}" if port else host,
         host=host,

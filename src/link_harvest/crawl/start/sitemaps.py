@@ -9,12 +9,14 @@ from link_harvest import urls
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.visitor import Visitor
+from link_harvest.crawl.visits import Hop
 from link_harvest.errors import StartError
 from link_harvest.model.outcomes import GONE_STATUSES
+from link_harvest.model.sites import Site
 from link_harvest.retrieve import sitemaps
 from link_harvest.retrieve.redirects import Leg, follow, is_trap
 from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
-from link_harvest.store.facts import SeedSource, Site
+from link_harvest.store.facts import SeedSource
 from link_harvest.store.frontier import Frontier
 from link_harvest.store.saved import SavedResults
 
@@ -124,7 +126,7 @@ class SitemapSeeder:
         response = (await follow(first, fetch_hop, self._visitor.credentials)).response
         self._note_failure(first, response)
         if response.ok and not may_be_html(response.media_type):
-            self._visitor.remember(response)
+            self._visitor.known.remember(Hop(response))
         return response
 
     def _note_problem(self, url: str, response: Response, sitemap: sitemaps.Sitemap, *, is_top: bool) -> None:
@@ -160,7 +162,7 @@ class SitemapSeeder:
             self._warn(
                 f"Left out {count:,} of the sitemap's {self._listed:,} URLs, which are elsewhere, as on {host}.{fix}"
             )
-        elif not self._listed and self._plan.sitemap_expected:
+        elif not self._listed and self._plan.option("all") is False:  # the user wrote --sitemap
             self._warn(f"Found no sitemap in robots.txt or at {usual_url}. Name one with --sitemap URL.")
 
 

@@ -14,7 +14,7 @@ class Refresh(NamedTuple):
     """The target of a `Refresh` value."""
 
     url: str
-    is_immediate: bool  # the delay is under a second
+    seconds: float
 
 
 def srcset_urls(value: str) -> list[str]:
@@ -39,4 +39,4 @@ def parse_refresh(content: str) -> Refresh | None:
     if url.startswith(("'", '"')):
         url = url[1:].partition(url[0])[0]
     url = url.strip(_SPACE)
-    return Refresh(url, is_immediate=not delay[1].strip("0")) if url else None
+    return Refresh(url, float(delay[1] or 0)) if url else None

@@ -15,6 +15,7 @@ from link_harvest.page.html import facts
 from link_harvest.page.html.actions import action_marks
 from link_harvest.page.html.base_url import canonical_href, find_base
 from link_harvest.page.html.ignoring import mark_ignored
+from link_harvest.page.html.notices import refresh_target, says_not_found
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
 from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
@@ -73,6 +74,8 @@ class _PageReader:
             robots=robots_directives(tree, options.robots_header) if options.for_run else None,
             actions=action_marks(references) if options.find_actions else None,
         )
+        refresh = refresh_target(tree) if options.for_run else None
+        self._refresh_url = resolver.resolve(refresh)[0] if refresh else None
         self._metadata = None
         if options.profile and options.stage != "references":
             from link_harvest.page.html.profile import read_metadata
@@ -89,6 +92,8 @@ class _PageReader:
         drop_unseen_text(self._tree)
         if options.format == "html":  # before any layout, so that all stages judge a long page by the same tree
             self._facts = replace(self._facts, wall=wall_evidence(self._tree, self._facts.title, None))
+            if options.for_run and says_not_found(self._tree, self._facts.title):
+                self._facts = replace(self._facts, says_not_found=True)
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
             records[index].anchor = resource_anchor(elements[index])
@@ -150,6 +155,9 @@ class _PageReader:
             obstacle = find_obstacle(self._tree, layout, title or "") or ("shell" if self._is_shell(layout) else None)
             wall = wall_evidence(self._tree, title, text) if len(text) <= SHORT_PAGE_CHARS else self._facts.wall
             self._facts = replace(self._facts, obstacle=obstacle, wall=wall)
+        onward = self._refresh_url
+        if onward and len(text) <= SHORT_PAGE_CHARS and onward.partition("#")[0] != self._options.url:
+            self._facts = replace(self._facts, forwards_to=onward)
 
     def _is_shell(self, layout: Layout) -> bool:
         """Only regions can tell, so an earlier stage reads the few pages that may be shells once more."""

@@ -12,7 +12,7 @@ _MAX_TEXT_BESIDE_FORM = 250
 _MAX_LINKS_BESIDE_FORM = 2
 _MAX_LINKS_ON_SIGN_IN_PAGE = 6  # its help links may be called anything
 
-_TEMPLATE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [hidden]"
+TEMPLATE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [hidden]"
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 # Few pages get as far as most of these patterns, so they are compiled on first use.
 _SIGN_IN = (
@@ -49,19 +49,19 @@ def wall_evidence(tree: Document, title: str | None, short_text: str | None) -> 
 
 def _is_only_content(password: Element, title: str) -> bool:
     body = password.closest("body")
-    if body is None or password.closest(_TEMPLATE):
+    if body is None or password.closest(TEMPLATE):
         return False
     # Some frameworks wrap the whole page in one form, so the text within it is bounded too.
-    if _text_length(body, _TEMPLATE) > _MAX_TEXT or _text_length(body, f"{_TEMPLATE}, form") > _MAX_TEXT_BESIDE_FORM:
+    if text_length(body, TEMPLATE) > _MAX_TEXT or text_length(body, f"{TEMPLATE}, form") > _MAX_TEXT_BESIDE_FORM:
         return False
-    links = (link for link in body.select("a[href]") if not link.closest(_TEMPLATE))
+    links = (link for link in body.select("a[href]") if not link.closest(TEMPLATE))
     others = [link for link in links if not re.search(_SIGN_IN_HELP, f"{link.attr('href')} {link.text}".lower())]
     heading = body.select_one("h1")
     says_sign_in = re.search(_SIGN_IN, f"{title} {heading.text if heading else ''}".lower())
     return len(others) <= (_MAX_LINKS_ON_SIGN_IN_PAGE if says_sign_in else _MAX_LINKS_BESIDE_FORM)
 
 
-def _text_length(body: Element, left_out: str) -> int:
+def text_length(body: Element, left_out: str) -> int:
     """Counts the characters of visible text outside the elements that match the selector `left_out`."""
     length, elements = 0, [body]
     while elements:

@@ -23,9 +23,6 @@ if TYPE_CHECKING:
 PLACEHOLDER_SITE = "https://site.invalid/"
 UNKNOWN_TYPE = "application/octet-stream"
 INDEX_FILES = ("index.html", "index.htm")
-# Starts the `detail` of a 404 for which the folder has a file that was probably meant. A stored format.
-NEAR_MISS = "the folder has "
-
 _SCRIPT_INDEX = "index.php"  # the directory's URL works, but only the host knows its page
 _HOST_PATHS = ("/_vercel/", "/.netlify/", "/cdn-cgi/", "/_next/image")
 _EXTENSIONS_WITHOUT_TYPE = (".yml", ".yaml", ".toml")
@@ -177,7 +174,9 @@ class Folder:
         for name in filter(None, names or ()):
             path /= self._by_lower_case(path).get(name.lower(), name) if name not in self._names_in(path) else name
         meant = self.site_url if path == self.root else self.url_of(path) + "/" * os.path.isdir(path)  # noqa: PTH112
-        return Response(url, 404, detail=NEAR_MISS + meant if names and self.locate(meant) else None)
+        if names and self.locate(meant):
+            return Response(url, 404, detail=f"the folder has {meant}", near_miss=meant)
+        return Response(url, 404)
 
     def _names_by_lower_case(self, directory: Path) -> dict[str, str]:
         return {name.lower(): name for name in sorted(self._names_in(directory), reverse=True)}

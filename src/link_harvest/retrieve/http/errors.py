@@ -11,7 +11,6 @@ from http import HTTPStatus
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
-from link_harvest.model.outcomes import INCOMPLETE_CHAIN
 from link_harvest.retrieve.decompression import BrokenCompressionError
 from link_harvest.retrieve.guard import RefusedAddressError
 from link_harvest.retrieve.response import Response
@@ -81,7 +80,8 @@ def failure(url: str, error: BaseException) -> Response:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         reason = getattr(error.certificate_error, "verify_message", None) or "the certificate is not valid"
         if getattr(error.certificate_error, "verify_code", None) in _UNKNOWN_ISSUER:
-            reason = INCOMPLETE_CHAIN
+            reason = "the certificate's issuer is unknown; the server may have left out an intermediate certificate"
+            return Response(url, error="tls", detail=reason, unreachable=True, code="incomplete-chain")
         return Response(url, error="tls", detail=reason, unreachable=True)
     if isinstance(error, aiohttp.ClientSSLError):
         return Response(url, error="tls", detail="the TLS handshake failed", unreachable=True)

@@ -26,7 +26,7 @@ from link_harvest.retrieve.http.connections import Connections
 from link_harvest.retrieve.http.errors import FAILURES, failure, local_error, shortage
 from link_harvest.retrieve.http.proxies import proxy_for
 from link_harvest.retrieve.http.tls import tls_context
-from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES, Request, Response
+from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES, Request, Response, timed_out
 
 # A short body that nobody needs is read all the same: that keeps the connection, and shows a bot challenge.
 _SHORT_BODY_BYTES = 128 * 1024
@@ -87,13 +87,14 @@ class HttpTransport:
                     return replace(head, body=await _short_body(raw))
                 finally:
                     raw.release()  # also closes the connection if the body was not read to its end
-        except PageTooLargeError as error:
-            return replace(head or Response(request.url), error="too-large", detail=str(error))
-        except TimeoutError:
-            if head and not needs_body:
+        except (PageTooLargeError, TimeoutError, *FAILURES) as error:
+            if head and (request.body_is_optional or not needs_body):
                 return head
-            detail = f"no whole response in {self._options['timeout_ms']} ms"
-            return Response(request.url, error="timeout", detail=detail, temporary=True)
+            if isinstance(error, PageTooLargeError):
+                return replace(head or Response(request.url), error="too-large", detail=str(error))
+            if not isinstance(error, TimeoutError):
+                raise
+            return timed_out(request.url, self._options["timeout_ms"])
 
     async def _open(self, request: Request) -> aiohttp.ClientResponse:
         url = request.url
@@ -193,7 +194,7 @@ def _head(request: Request, raw: aiohttp.ClientResponse) -> Response:
 def _refresh_target(head: Response, header: str) -> str | None:
     """Returns where a Refresh header redirects to. One that waits, scrolls or only reloads the page is no redirect."""
     refresh = parse_refresh(header)
-    target = urls.resolve_web(refresh.url, head.url) if refresh and refresh.is_immediate else None
+    target = urls.resolve_web(refresh.url, head.url) if refresh and not refresh.seconds else None
     if target and urls.without_fragment(target) == head.url and ("#" in target or not head.set_cookies):
         return None
     return target

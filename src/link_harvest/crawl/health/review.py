@@ -1,15 +1,16 @@
-"""Tells results that say something about their URL from those that reflect the state of the site or this machine."""
+"""Reviews a crawl's results in commit order, and gives those in doubt a last try."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Iterator
 
-from link_harvest.crawl.breaker import CircuitBreaker, is_server_failure
+from link_harvest.assess.assessment import Reason, assess_response
+from link_harvest.crawl.health.symptoms import Observation
+from link_harvest.crawl.health.walls import Observe, WallDetector
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.symptoms import Observation
-from link_harvest.crawl.walls import Observe, WallDetector
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.model.coverage import GapCause
+from link_harvest.retrieve.monitor import HostMonitor
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.unknown import UNCONFIRMED, UnknownResults, UnknownUrl
@@ -19,6 +20,7 @@ _TRIES_ON_A_FLAKY_SITE = 6
 _MAX_ROUNDS = 9
 _TRIES_AT_ONCE = 16
 _MAX_CHANGES_PER_URL = 2
+_CAUSES: dict[Reason, GapCause] = {"robots-unread": "robots", "throttled": "throttled"}
 
 
 class SiteHealth:
@@ -30,7 +32,7 @@ class SiteHealth:
     def __init__(
         self,
         scope: Scope,
-        breaker: CircuitBreaker | None,
+        monitor: HostMonitor | None,
         unknown: UnknownResults,
         observe: Observe,
         changes: Counter[str],
@@ -38,7 +40,7 @@ class SiteHealth:
     ) -> None:
         self.stopped_by: GapCause | None = None
         self._scope = scope
-        self._breaker = breaker  # None for a folder, which is never down
+        self._monitor = monitor  # None for a folder, which is never down
         self._unknown = unknown
         self._observe = observe
         self._changes = changes
@@ -52,7 +54,7 @@ class SiteHealth:
             return False
         if response.skipped == "unavailable":
             self._stop("outage")
-        elif not response.requested and self._is_site(response.url):
+        elif response.code == "not-requested" and self._is_site(response.url):
             self._stop("throttled")
         return self.stopped_by is not None
 
@@ -86,7 +88,7 @@ class SiteHealth:
             self._stop_at_wall(await self._walls.check_at_end())
         if not self.stopped_by and await self._last_tries(may_crawl_again):
             return True
-        if self._breaker and self._breaker.stopped:
+        if self._monitor and self._monitor.is_stopped:
             self._stop("outage")
         self._unknown.attribute_unconfirmed(self.stopped_by or "unstable")
         if self._found_wall:
@@ -94,23 +96,22 @@ class SiteHealth:
         return False
 
     def _is_site(self, url: str) -> bool:
-        return self._breaker is not None and self._scope.contains(url)
+        return self._monitor is not None and self._scope.contains(url)
 
     def _cause_of_failure(self, response: Response) -> GapCause | None:
         if response.skipped == "local-error":
             return "local-error"
-        if not self._is_site(response.url) or response.accepted:
+        if not self._is_site(response.url):
             return None
-        if response.skipped == "robots" and response.temporary:
-            return "robots"
-        if response.throttled and not response.challenge:
-            return "throttled"
-        return UNCONFIRMED if is_server_failure(response) or response.skipped == "unavailable" else None
+        result = assess_response(response)
+        return (
+            UNCONFIRMED if result.is_server_failure or response.skipped == "unavailable" else _CAUSES.get(result.reason)
+        )
 
     def _stop(self, cause: GapCause) -> None:
         self.stopped_by = self.stopped_by or cause
-        if self._breaker:
-            self._breaker.stop()
+        if self._monitor:
+            self._monitor.stop()
 
     def _stop_at_wall(self, cause: GapCause | None) -> None:
         if cause:
@@ -133,7 +134,7 @@ class SiteHealth:
             if not await self._is_up() or outages != self._outages():
                 continue
             clean_rounds += 1
-            is_flaky = self._breaker and self._breaker.has_seen_recovery and clean_rounds < _TRIES_ON_A_FLAKY_SITE
+            is_flaky = self._monitor and self._monitor.health.has_recovered and clean_rounds < _TRIES_ON_A_FLAKY_SITE
             due = []
             for url, cause in causes.items():
                 if is_flaky and cause is None and url.error != "timeout":
@@ -164,7 +165,7 @@ class SiteHealth:
         return False
 
     async def _is_up(self) -> bool:
-        return self._breaker is None or await self._breaker.wait_until_up()
+        return self._monitor is None or await self._monitor.wait_until_up()
 
     def _outages(self) -> int:
-        return self._breaker.outages if self._breaker else 0
+        return self._monitor.health.outages if self._monitor else 0

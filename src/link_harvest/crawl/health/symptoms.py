@@ -9,10 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.assessment import assess_response, stand_in_of
 from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import Block, blocks_of, decode_blocks
-from link_harvest.crawl.visitor import Hop, Visit
+from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
 from link_harvest.model.outcomes import GONE_STATUSES, PERMANENT_STATUSES, Redirect
@@ -23,7 +24,12 @@ from link_harvest.store.facts import PackedPage
 MANY = 8
 FEW = 3
 ALWAYS_RENDERED = ("shell", "requested")
-_SIGN_IN_STATUSES = (401, 407)
+_EVIDENT_CAUSES: dict[str | None, GapCause] = {
+    "challenge": "bot-challenge",
+    "unauthorized": "sign-in",
+    "sign-in": "sign-in",
+    "consent": "consent",
+}
 _MESSAGE_TYPES = ("application/json", "text/plain")
 
 
@@ -146,14 +152,10 @@ class SymptomReader:
 
 
 def _evident_cause(hop: Hop) -> GapCause | None:
-    facts = hop.page.facts if hop.page else None
     if hop.response.accepted:
         return None
-    if hop.response.challenge:
-        return "bot-challenge"
-    if hop.response.status in _SIGN_IN_STATUSES or (facts and facts.wall == "sign-in"):
-        return "sign-in"
-    return "consent" if facts and facts.obstacle == "consent" else None
+    stand_in = stand_in_of(hop.response.url, hop.page.facts) if hop.page else None
+    return _EVIDENT_CAUSES.get(assess_response(hop.response).reason) or _EVIDENT_CAUSES.get(stand_in)
 
 
 def _is_named_like_a_page(url: str) -> bool:

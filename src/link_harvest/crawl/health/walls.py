@@ -9,10 +9,10 @@ from collections.abc import Awaitable, Callable, Hashable
 
 import msgspec
 
-from link_harvest.crawl.breaker import is_server_failure
+from link_harvest.assess.assessment import assess_response
+from link_harvest.crawl.health.symptoms import ALWAYS_RENDERED, FEW, MANY, Observation, Symptom, SymptomReader
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
-from link_harvest.crawl.symptoms import ALWAYS_RENDERED, FEW, MANY, Observation, Symptom, SymptomReader
 from link_harvest.model.coverage import GapCause
 from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.unknown import UNCONFIRMED, UnknownResults
@@ -176,5 +176,5 @@ class WallDetector:
 
 def _is_inconclusive(seen: Observation) -> bool:
     response = seen.hop.response
-    is_own_failure = not seen.redirects and (is_server_failure(response) or response.throttled)
+    is_own_failure = not seen.redirects and (assess_response(response).is_server_failure or response.throttled)
     return is_own_failure or response.skipped in ("unavailable", "local-error")

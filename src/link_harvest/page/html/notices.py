@@ -1,0 +1,28 @@
+"""Finds the pages that have nothing of their own: a "not found" notice, or a refresh to another URL."""
+
+from turbohtml import Document
+
+from link_harvest.model.documents import SHORT_PAGE_CHARS
+from link_harvest.page.html.microsyntax import parse_refresh
+from link_harvest.page.html.walls import TEMPLATE, text_length
+from link_harvest.page.text import collapse
+from link_harvest.text.words import is_not_found_notice
+
+_LONGEST_FORWARD_SECONDS = 30  # a later refresh ends a session or turns a slide
+
+
+def says_not_found(tree: Document, title: str | None) -> bool:
+    """An article that is named for the error has more text beside its links, or shows code."""
+    heading = tree.select_one("main h1") or tree.select_one("h1")
+    if not (is_not_found_notice(title) or (heading is not None and is_not_found_notice(collapse(heading.text)))):
+        return False
+    content = tree.select_one("main, [role=main]") or tree.select_one("body")
+    if content is None or content.select_one("pre"):
+        return False
+    return text_length(content, f"{TEMPLATE}, a") <= SHORT_PAGE_CHARS // 2
+
+
+def refresh_target(tree: Document) -> str | None:
+    """Returns the URL, as written, to which a `meta` element soon sends the reader."""
+    found = (parse_refresh(meta.attr("content") or "") for meta in tree.select("meta[http-equiv=refresh i]"))
+    return next((refresh.url for refresh in found if refresh and refresh.seconds <= _LONGEST_FORWARD_SECONDS), None)
