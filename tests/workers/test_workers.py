@@ -26,7 +26,8 @@ def site(serve):
 
 
 def workers_of(process):
-    return [child for child in process.children() if "workers.worker" in " ".join(child.cmdline())]
+    commands = {child: child.as_dict(["cmdline"])["cmdline"] or [] for child in process.children()}  # a zombie has none
+    return [child for child, command in commands.items() if "workers.worker" in " ".join(command)]
 
 
 def test_workers_give_the_same_bytes_also_when_one_is_killed(site):

@@ -195,7 +195,7 @@ def test_the_sitemap_shows_orphans_and_its_own_dead_entries(serve):
 def test_a_site_that_was_not_read_never_passes(serve, routes, options, words):
     site = serve(routes)
     first = check(site.url, **options)
-    again = check(site.url, baseline_text=first.baseline() + "incomplete /\n", **options)
+    again = check(site.url, baseline_text="incomplete /\nblocked *\n", **options)
     assert words in finding(again, "incomplete").message
     assert (again.ok, again.coverage.complete, again.summary.errors, again.summary.fixed) == (False, False, 1, 0)
 
