@@ -87,6 +87,15 @@ def path(url: str) -> str:
     return without_fragment(split(url)[2]).partition("?")[0]
 
 
+def site_name(url: str) -> str:
+    """Returns the host and port, without `www.`."""
+    return split(url)[1].removeprefix("www.")
+
+
+def query_pairs(url: str) -> set[str]:
+    return set(without_fragment(url).partition("?")[2].split("&")) - {""}
+
+
 def parameter_names(url: str) -> list[str]:
     query = without_fragment(url).partition("?")[2]
     return [unquote(pair.partition("=")[0]) for pair in query.split("&") if pair]

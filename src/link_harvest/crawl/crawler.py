@@ -19,6 +19,7 @@ from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.siblings import probe_siblings
 from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
@@ -96,6 +97,8 @@ class Crawler:
                     break
                 self._saved.start_over()
             self._saved.discard()
+            if self._plan.probes_siblings:
+                await probe_siblings(self._database, self._visitor, self._reader)
         finally:
             await self._robots.close()
             if self._breaker:

@@ -22,6 +22,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     sitemap_expected: bool = False  # the user wrote --sitemap, so its absence is worth a warning
     resources: bool = False  # record and request images, styles and the like, and read stylesheets
     probe: bool = False  # request a path that does not exist, to learn the site's soft 404
+    probes_siblings: bool = False  # learn whether a permanent redirect is a catch-all
     under_start: bool = False  # read only the pages under the start's directory
     glimpse: bool = False  # of in-scope pages that are not read, still learn the fragment ids
     also_hosts: Sequence[str] = ()  # globs of other hosts whose URLs are requested

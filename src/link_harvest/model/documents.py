@@ -62,6 +62,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     robots: tuple[str, ...] | None = None  # directives of `meta` elements and X-Robots-Tag; None in a format 1 run
     load_more: str | None = None  # the CSS selector of a "load more" control; only in the stage `explanation`
     source: SourceFacts | None = None  # set for Markdown and other source files
+    heading: str | None = None  # the text of the main heading
 
 
 class Document(msgspec.Struct, frozen=True):

@@ -75,6 +75,13 @@ class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):
     failed: bool = False  # in a way that may pass
 
 
+class SiblingProbes(msgspec.Struct, frozen=True):
+    """The ids of the permanently redirected targets, by where their made-up siblings led. Only a fix asks."""
+
+    own: set[int] = set()  # elsewhere
+    shared: set[int] = set()  # to the same page
+
+
 class RunEnd(msgspec.Struct, frozen=True):
     """The time at which a run ended, and whether it was interrupted."""
 
@@ -94,6 +101,7 @@ META_KEYS: dict[type, str] = {
     RunHeader: "Header",
     Site: "Site",
     Soft404Probe: "Probe",
+    SiblingProbes: "SiblingProbes",
     RunEnd: "Ending",
     RenderLog: "RenderLog",
 }

@@ -25,6 +25,10 @@ def own_targets(run: RunReader) -> Iterator[Target]:
     return run.targets("WHERE NOT outside ORDER BY id")
 
 
+def redirected_targets(run: RunReader) -> Iterator[Target]:
+    return run.targets("WHERE redirects != '[]' ORDER BY id")
+
+
 def seeds(run: RunReader, sources: SeedSource) -> Iterator[Target]:
     return run.targets("WHERE sources & ? ORDER BY id", int(sources))
 

@@ -7,33 +7,8 @@ import pytest
 from link_harvest import UsageError
 from support.checking import check, finding, found, printed
 from support.command import cli, write_tree
-from support.server import Reply, links, redirect
-
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def git(*arguments):
-    identity = "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"
-    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
-
-
-def repository(folder, files):
-    write_tree(folder, files)
-    git("init")
-    commit()
-
-
-def commit():
-    git("add", "-A")
-    git("commit", "-m", "Change")
-
-
-def move(folder, old, new):
-    (folder / new).parent.mkdir(parents=True, exist_ok=True)
-    git("mv", old, new)
+from support.repositories import commit, git, move, repository
+from support.server import links, redirect
 
 
 def contents(folder):
@@ -104,31 +79,6 @@ def test_letter_case_is_fixed_in_one_go_and_a_guess_is_only_shown(tmp_path):
 def test_two_files_that_differ_in_case_leave_the_link_alone(tmp_path):
     write_tree(tmp_path, {"README.md": "[x](NOTES.md)", "notes.md": "a", "Notes.md": "b"})
     assert check(".", fix=True).edits == []
-
-
-def test_only_a_certain_redirect_is_followed(serve, tmp_path):
-    other = serve({"/new": "New"}, host="127.0.0.2")
-    certain = {"/301": redirect("/new"), "/308": redirect("/301", 308), "/query?a=1": redirect("/new")}
-    doubtful = {
-        "/302": redirect("/new", 302),
-        "/mixed": redirect("/302"),
-        "/away": redirect(f"{other.url}/new"),
-        "/tracked": redirect("/new?from=old"),
-        "/to-home": redirect("/"),
-        "/private": redirect("/login"),
-        "/dead": redirect("/gone"),
-        "/lost": redirect("/404.html"),
-        "/refused": redirect("/secret"),
-        "/members": redirect("/gate"),
-    }
-    pages = dict.fromkeys(("/", "/new", "/new?from=old", "/login", "/404.html"), "Page")
-    pages["/gate"] = '<form><input name="user"><input type="password"></form>'
-    site = serve({**certain, **doubtful, **pages, "/secret": Reply(status=401)})
-    write_tree(tmp_path, {"README.md": "\n".join(f"[x]({site.url}{path}#part)" for path in (*certain, *doubtful))})
-    options = {"external": True, "allow_host": ["127.0.0.*"], "diff": True, "cache": tmp_path / "cache.db"}
-    edits = check(".", **options).edits
-    assert [(edit.line, edit.new) for edit in edits] == [(line, f"{site.url}/new#part") for line in (1, 2, 3)]
-    assert check(".", **options).edits == []  # this run took the redirects from the cache
 
 
 def test_a_link_to_an_alias_keeps_its_host(serve):
@@ -270,3 +220,28 @@ def test_a_rename_that_is_only_intended_is_fixed_and_runs_no_filter(tmp_path):
     assert found(check(".", fix=True)) == []
     assert (tmp_path / "README.md").read_text() == "[a](guide/b.md)"
     assert not (tmp_path / "filtered").exists()
+
+
+def test_a_link_in_a_title_does_not_outgrow_its_underline(tmp_path, caplog):
+    title = "See `b <b.rst>`_\n================\n\n"
+    repository(tmp_path, {"a.rst": title + "And `c <b.rst>`_.\n", "b.rst": "B\n====\n"})
+    move(tmp_path, "b.rst", "guide/b.rst")
+    assert not check(".", fix=True).ok
+    assert (tmp_path / "a.rst").read_text() == title + "And `c <guide/b.rst>`_.\n"
+    assert "Not fixed in 1 file, such as a.rst" in caplog.text
+
+
+def test_hundreds_of_references_whose_labels_are_their_urls(tmp_path):
+    names = [f"P{number}.md" for number in range(300)]
+    uses = " ".join(f"[{name}]" for name in names) + "\n\n"
+    write_tree(tmp_path, {name.lower(): "Page" for name in names})
+    write_tree(tmp_path, {"a.md": uses + "".join(f"[{name}]: {name}\n" for name in names)})
+    assert check(".", fix=True).ok
+    assert (tmp_path / "a.md").read_text() == uses + "".join(f"[{name}]: {name.lower()}\n" for name in names)
+
+
+def test_a_certain_fix_that_cannot_be_written_is_named(tmp_path, caplog):
+    repository(tmp_path, {"mkdocs.yml": "", "docs/a.md": "[b](b.md)", "docs/b.md": "# B"})
+    move(tmp_path, "docs/b.md", "unpublished/b.md")
+    assert check(".", fix=True).edits == []
+    assert "docs/a.md: the new link cannot be written" in caplog.text

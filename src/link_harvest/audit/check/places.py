@@ -1,6 +1,7 @@
 """Describes the places of findings once all links are judged: each one's record, source and replacement."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from link_harvest.audit.check.source_map import SourceLink, SourceMap
     from link_harvest.audit.fix.spans import LinkKey
 
+log = logging.getLogger(__name__)
+
 _DESTINATION_KINDS = ("broken", "soft-404", "permanent-redirect", "redirect-chain")
 
 
@@ -37,6 +40,7 @@ class PlaceBuilder:
     def __init__(self, context: RunContext, settings: FindingSettings, sources: RunReader | None) -> None:
         # The certain replacements, by document: of the sources if there are any. None where two disagree.
         self._certain: defaultdict[int, dict[LinkKey, str | None]] = defaultdict(dict)
+        self._unfixed: defaultdict[str, set[str]] = defaultdict(set)  # files or pages, by the reason
         self._context = context
         self._corrector = Corrector(context, settings)
         self._edited = RunContext(sources) if sources else context
@@ -57,7 +61,9 @@ class PlaceBuilder:
         """Plans the edits for the certain replacements that `fill` has found."""
         from link_harvest.audit.fix.editing import Editor
 
-        return Editor(self._edited, self._certain).changes()
+        for reason in sorted({self._corrector.blind_spot or "", self._source_corrector.blind_spot or ""} - {""}):
+            log.warning("Links to moved files may not be fixed, since %s.", reason)
+        return Editor(self._edited, self._certain).changes(self._unfixed)
 
     def with_suggestion(
         self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence
@@ -88,28 +94,29 @@ class PlaceBuilder:
     ) -> str | None:
         """Returns the text to write at the place, and notes it if it is certain."""
         correction = self._correction(finding, page, link)
+        text, place = None, None
         if source is None:
             text = self._corrector.write(page, link, correction)
-            if text and correction.is_certain and self._sources is None:
-                self._note(page, link, text)
-            return text
-        if source.page is None or source.link is None:
-            return None
-        # The sources know of their own renamed files, and a generator leaves a link that it cannot resolve as it is.
-        own = self._source_corrector.correct(source.page, source.link)
-        if _corrects(finding, own) and (own.is_certain or not correction.is_certain):
-            correction, text = own, self._source_corrector.write(source.page, source.link, own)
-        elif source.link.attribute in ROLES or (correction.fragment and self._has_fragment(source.link)):
-            return None
-        else:
-            text = _carried_over(correction, page, link, source.link.raw_href.strip())
-        if text and correction.is_certain:
-            self._note(source.page, source.link, text)
+            place = (page, link) if self._sources is None else None
+        elif source.page and source.link:
+            place = source.page, source.link
+            # The sources know of their own moves, and a generator leaves a link that it cannot resolve as it is.
+            own = self._source_corrector.correct(*place)
+            if _corrects(finding, own) and (own.is_certain or not correction.is_certain):
+                correction, text = own, self._source_corrector.write(*place, own)
+            elif not (source.link.attribute in ROLES or (correction.fragment and self._has_fragment(source.link))):
+                text = _carried_over(correction, page, link, source.link.raw_href.strip())
+        if correction.is_certain and text and place and place[1].line:
+            self._note(*place, text)
+        elif correction.is_certain or correction.doubt:
+            reason = "the new link cannot be written in the same form" if place else "a link's source was not found"
+            name = from_working_directory(source.file) if source else self._context.files.of(page.url) or page.url
+            self._unfixed[reason if correction.is_certain else correction.doubt or reason].add(name)
         return text
 
     def _correction(self, finding: SiteFinding, page: StoredDocument, link: Occurrence) -> Correction:
         # Where a URL's first link had no correction, the others mostly have none either.
-        may_correct = finding.suggestion or (finding.kind == "broken" and self._corrector.depends_on(page))
+        may_correct = finding.suggestion or (finding.kind == "broken" and self._corrector.depends_on_page)
         if may_correct and finding.kind in (*_DESTINATION_KINDS, "missing-fragment"):
             correction = self._corrector.correct(page, link)
             if _corrects(finding, correction):
@@ -126,9 +133,8 @@ class PlaceBuilder:
         return bool(document_id and self._edited.fragments.has(document_id, unquote(fragment)))
 
     def _note(self, page: StoredDocument, link: Occurrence, text: str) -> None:
-        if link.line:
-            wanted, key = self._certain[page.id], (link.line, link.raw_href.strip())
-            wanted[key] = text if wanted.get(key, text) == text else None
+        wanted, key = self._certain[page.id], (link.line or 0, link.raw_href.strip())
+        wanted[key] = text if wanted.get(key, text) == text else None
 
 
 def _carried_over(correction: Correction, page: StoredDocument, link: Occurrence, written: str) -> str | None:

@@ -6,21 +6,19 @@ from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.destinations import ERROR_PAGE, GONE_STATUSES, PERMANENT_STATUSES
-from link_harvest.audit.fix.rewriting import rewrite, site_name, with_fragment
-from link_harvest.crawl.scope import is_home
+from link_harvest.audit.destinations import GONE_STATUSES
+from link_harvest.audit.fix.rewriting import rewrite, with_fragment
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.records import Occurrence
-from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
 from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
-from link_harvest.text.words import SAYS_NOT_FOUND
 
 if TYPE_CHECKING:
     from link_harvest.audit.fix.moves import FileFinder
+    from link_harvest.audit.fix.redirects import RedirectJudge
 
 
 class Correction(NamedTuple):
@@ -30,6 +28,7 @@ class Correction(NamedTuple):
     fragment: str | None
     is_certain: bool
     keeps_query: bool = True  # false for a redirect, which shows the query that is wanted
+    doubt: str | None = None  # why a move or a redirect falls short of being certain
 
     def applied_to(self, written: str, link: Occurrence, page: StoredDocument) -> str:
         """Corrects a link that a browser resolves."""
@@ -56,24 +55,37 @@ class Corrector:
 
         return FileFinder(self._context, self._run.header.folder)
 
-    def depends_on(self, page: StoredDocument) -> bool:
-        """Tells whether a URL may need another correction on this page than on others."""
-        return bool(page.facts.source or (self._finder and self._finder.was_moved(page)))
+    @cached_property
+    def _redirects(self) -> "RedirectJudge":
+        from link_harvest.audit.fix.redirects import RedirectJudge
+
+        return RedirectJudge(self._run)
+
+    @property
+    def blind_spot(self) -> str | None:
+        """The reason why moved files may have gone unseen."""
+        return self._finder.blind_spot if self._destinations and self._finder else None
+
+    @property
+    def depends_on_page(self) -> bool:
+        """Whether one URL may need another correction on each page, as it does where the pages have a history."""
+        return self._run.header.folder is not None
 
     def destination(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> Correction:
         """Corrects the URL that has the finding."""
-        key = target.id, link.raw_href.partition("#")[0], link.attribute, page.id if self.depends_on(page) else None
+        key = target.id, link.raw_href.partition("#")[0], link.attribute, page.id if self.depends_on_page else None
         if key not in self._destinations:
             self._destinations[key] = self._destination(finding, target, page, link)
         return self._destinations[key]
 
     def _destination(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> Correction:
         if finding.kind in ("permanent-redirect", "redirect-chain"):
-            return Correction(finding.suggestion, None, self._has_moved_for_certain(target, link), False)
+            doubt = self._redirects.doubt(target, link)
+            return Correction(finding.suggestion, None, not doubt, False, doubt)
         if not (target.in_scope and (finding.kind == "soft-404" or finding.status in GONE_STATUSES)):
             return Correction(None, None, False)
-        if self._finder and (url := self._finder.meant_url(page, link)):
-            return Correction(url, None, True)
+        if self._finder and (meant := self._finder.meant(page, link)):
+            return Correction(meant.url, None, not meant.doubt, doubt=meant.doubt)
         url = finding.suggestion or self._context.suggester.for_url(finding.url, link.raw_href)
         return Correction(url, None, url is not None and not self._finder and url.lower() == finding.url.lower())
 
@@ -121,26 +133,3 @@ class Corrector:
         if fragments.status(outcome.document_id, fragment, page.facts.source) != "missing":
             return None
         return (fragments.finding(target.key, target, fragment).suggestion or "").partition("#")[2] or None
-
-    def _has_moved_for_certain(self, target: Target, link: Occurrence) -> bool:
-        outcome, site = target.outcome, self._run.site
-        final = outcome.final_url
-        if not final or not site or outcome.cached or not 200 <= (outcome.status or 0) < 300:
-            return False
-        # Another spelling, such as one with a dropped parameter, may lead elsewhere.
-        if urls.split(urls.without_fragment(link.resolved_url or ""))[2] != urls.split(target.url)[2]:
-            return False
-        if any(
-            hop.status not in PERMANENT_STATUSES or site_name(hop.url) != site_name(final) for hop in outcome.redirects
-        ):
-            return False
-        is_downgrade = target.url.startswith("https:") and not final.startswith("https:")
-        adds_query = not _query_pairs(final) <= _query_pairs(target.url)
-        facts = self._run.document(outcome.document_id).facts if outcome.document_id else None
-        is_wall = is_account_route(final) or (facts and (facts.wall or facts.obstacle in ("consent", "challenge")))
-        is_error = ERROR_PAGE.search(urls.path(final)) or (facts and SAYS_NOT_FOUND.search(facts.title or ""))
-        return not (is_downgrade or adds_query or is_wall or is_error or is_home(final, site))
-
-
-def _query_pairs(url: str) -> set[str]:
-    return set(url.partition("?")[2].split("&")) - {""}

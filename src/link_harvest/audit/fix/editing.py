@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+from collections.abc import Mapping
 from functools import cache
 
 import msgspec
@@ -35,9 +36,10 @@ class Editor:
         self._is_build = cache(lambda directory: is_build_folder(directory, self._named))
         self._is_in_built_site = cache(is_in_built_site)
 
-    def changes(self) -> list[FileChange]:
+    def changes(self, unfixed: Mapping[str, set[str]]) -> list[FileChange]:
+        """Also warns of what is not fixed. `unfixed` has the files with links that got no edit, by the reason."""
         changes = []
-        refused: dict[str, list[str]] = {}
+        refused = {reason: sorted(files) for reason, files in sorted(unfixed.items())}
         for document_id, links in self._wanted.items():
             page = self._context.run.document(document_id)
             file = self._context.files.of(page.url) or ""
@@ -46,7 +48,7 @@ class Editor:
                 refused.setdefault(change, []).append(file)
             else:
                 changes.append(change)
-                if len(change.edits) < len(links):
+                if not {(edit.line, edit.old) for edit in change.edits} >= set(links):
                     refused.setdefault("a link's URL could not be changed safely", []).append(file)
         for reason, files in refused.items():
             log.warning("Not fixed in %s, such as %s: %s.", counted(len(files), "file"), min(files), reason)
@@ -78,5 +80,7 @@ class Editor:
         options = ParseOptions(url=page.url, format=row.name, types=frozenset(LINK_TYPES))
         if self._tree and row.is_source:
             options = msgspec.structs.replace(options, dialect=self._tree.dialect_of(path))
-        edited, changed = replace_urls(data, lambda body: read_document(body, options), wanted)
+        edited, changed = replace_urls(
+            data, lambda body: read_document(body, options), wanted, is_rst=row.name == "rst"
+        )
         return FileChange(file, data, edited, [LinkEdit(file, *key, new) for key, new in changed.items()])

@@ -1,14 +1,19 @@
-"""Finds the file that a broken link in a folder certainly means: one that was renamed, or is in another letter case."""
+"""Finds the file that a broken link in a folder means: one that was moved, or is in another letter case."""
 
+import html
 import os
+import posixpath
 import re
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.fix.renames import Renames
+from link_harvest.audit.fix.git import MAX_COMMITS, GitError
+from link_harvest.audit.fix.inclusions import Inclusions
+from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, agreed
 from link_harvest.audit.fix.rewriting import rewrite
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
@@ -18,47 +23,55 @@ from link_harvest.retrieve.folder.source_tree import SourceTree, page_stem
 from link_harvest.retrieve.folder.walk import git_top, is_ignored
 from link_harvest.store.facts import StoredDocument
 
+_UNKNOWN_BASE = "it is not known that the file's generator starts its links from the file"
+
+
+class Meant(NamedTuple):
+    """The URL of the file that a link means, without a fragment, with the reason why that is not certain."""
+
+    url: str
+    doubt: str | None
+
 
 class FileFinder:
     """Looks at the checked folder as it is now. If it is gone, nothing is found."""
 
     def __init__(self, context: RunContext, folder: str) -> None:
+        self.blind_spot: str | None = None  # why moves may have gone unseen
         self._run = context.run
         self._files = context.files
         self._folder = absolute(folder)
+        self._top = None if is_ignored(self._folder) else git_top(self._folder)
+        self._inclusions = Inclusions(self._top or self._folder)
         self._listings = Listings()
-        self._former_paths = cache(self._find_former_paths)
         self._in_other_case = cache(self._find_other_case)
         self._names_by_case = lru_cache(maxsize=256)(self._index_names)
-        self._present_path = cache(lambda path: self._renames.present_path(path) if self._renames else None)
 
     @cached_property
     def tree(self) -> SourceTree | None:
         return self._files.source_tree()
 
     @cached_property
-    def _renames(self) -> Renames | None:
-        top = git_top(self._folder)
-        return Renames(top) if top and not is_ignored(self._folder) else None
+    def _renames(self) -> Renames:
+        assert self._top
+        return Renames(self._top)
 
-    def meant_url(self, page: StoredDocument, link: Occurrence) -> str | None:
-        """Returns the URL of that file, without the link's fragment."""
+    def meant(self, page: StoredDocument, link: Occurrence) -> Meant | None:
         url = urls.without_fragment(link.resolved_url or "")
-        missing, file = self._files.path_of(url), self._files.path_of(page.url)
-        moved = (missing and self._present_path(missing)) or (file and self._by_site_path(file, link))
-        renamed = {moved, self._target_before_move(page, link)} - {None}
-        # Each of the two renames explains the link, and they lead to different files.
-        if len(renamed) > 1:
-            return None
-        path = (
-            renamed.pop() if renamed else missing and self._in_other_case(missing, self._implied_extensions(page, url))
-        )
-        meant = path and self._files.url_of(path, url)
-        if not path or not meant:
+        missing, fate = self._files.path_of(url), self._fate(page, link)
+        other_case = missing and self._in_other_case(missing, self._implied_extensions(page, url))
+        if other_case and (fate is None or fate.path in (None, other_case)):
+            fate = Fate(other_case, SEVERAL if fate and not fate.path else None)
+        if fate is None and self._top and self._renames.is_cut_off:
+            self.blind_spot = f"git's history is shallow, or goes back over {MAX_COMMITS:,} commits"
+        meant = fate and fate.path and self._files.url_of(fate.path, url)
+        if not (fate and fate.path and meant):
             return None
         if self._files.in_repository(url):
-            return meant + "/" * (path.is_dir() and urls.path(url).endswith("/") and not meant.endswith("/"))
-        return _as_served(meant, url, is_directory=path.is_dir())
+            meant += "/" * (fate.path.is_dir() and urls.path(url).endswith("/") and not meant.endswith("/"))
+        else:
+            meant = _as_served(meant, url, is_directory=fate.path.is_dir())
+        return Meant(meant, fate.doubt or self._doubt_about_root(page, link))
 
     def write(self, page: StoredDocument, link: Occurrence, url: str) -> str | None:
         """Returns a source file's link to another file, by its generator's rules and with the link's own fragment."""
@@ -69,59 +82,103 @@ class FileFinder:
             return rewrite(written, url, url, page.url, keep_query=True)
         return self.tree.href_for(file, target, written, link.attribute, is_html=self._is_html(page, link))
 
-    def was_moved(self, page: StoredDocument) -> bool:
-        return bool(self._former_paths(page.url))
+    def _fate(self, page: StoredDocument, link: Occurrence) -> Fate | None:
+        """Asks the history what became of the link's target: as seen from its file, and from where that was before."""
+        name = self._files.of(page.url)
+        if not (self._top and name):
+            return None
+        file, missing = absolute(name), self._files.path_of(urls.without_fragment(link.resolved_url or ""))
+        # The link's directories may have been written otherwise at that time.
+        ending = posixpath.basename(_written_path(link).rstrip("/"))
+        try:
+            was_linked = partial(self._renames.had_text, file, ending)
+            from_here = self._fate_of_missing(missing, file, page, link, was_linked)
+            fates = [from_here]
+            for former, text, doubt in self._renames.former_paths(file):
+                if _has_link(text, link) and (fate := self._fate_before_move(former, page, link, was_linked)):
+                    is_news = not from_here or fate.path != from_here.path
+                    doubt_here = (doubt or self._doubt_about_base(page, file, former)) if is_news else None
+                    fates.append(fate._replace(doubt=fate.doubt or doubt_here))
+        except GitError as error:
+            self._top, self.blind_spot = None, f"git does not show the history: {error}"
+            return None
+        return agreed(fates)
 
-    def _find_former_paths(self, page_url: str) -> list[Path]:
-        name = self._files.of(page_url) if self._renames else None
-        return self._renames.former_paths(absolute(name)) if self._renames and name else []
+    def _fate_of_missing(
+        self, missing: Path | None, file: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
+    ) -> Fate | None:
+        fate = self._renames.fate([missing], was_linked) if missing else None
+        if fate is None and self._files.in_repository(page.url):
+            fate = self._renames.fate(self._former_sources(file, page, link), was_linked)
+        return fate or (self._renames.fate_of_directory(missing) if missing and not missing.exists() else None)
 
-    def _target_before_move(self, page: StoredDocument, link: Occurrence) -> Path | None:
-        """Returns the file that the link led to before its own file was moved."""
-        for former in reversed(self._former_paths(page.url)):
-            in_repository = self._files.in_repository(page.url)
-            if found := (self._source_target if in_repository else self._served_target)(former, page, link):
-                return found
-        return None
-
-    def _source_target(self, former: Path, page: StoredDocument, link: Occurrence) -> Path | None:
+    def _fate_before_move(
+        self, former: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
+    ) -> Fate | None:
+        """Returns what became of the file that the link led to before its own file was moved."""
+        if not self._files.in_repository(page.url):
+            base = self._files.url_of(former, page.url)
+            url = base and urls.resolve_web(link.raw_href, base)
+            path = self._files.path_of(url) if url else None
+            if present := path and self._served_file(path):
+                return self._renames.fate_of_present(present, was_linked)
+            return self._fate_of_missing(path, former, page, link, was_linked)
         assert self.tree
         found = self.tree.resolve(former, link.raw_href, link.attribute, is_html=self._is_html(page, link))
         if found.exists:
-            return found.path
+            return self._renames.fate_of_present(found.path, was_linked) if found.path else None
         if found.judged:
-            return (found.path and self._present_path(found.path)) or self._by_site_path(former, link)
+            return self._fate_of_missing(found.path, former, page, link, was_linked)
         # The link named a file that the build supplies, and still should.
         literal, file = _literal_path(former, link), self._files.path_of(page.url)
         if not (literal and literal.suffix and file and self.tree.generator_of(file)):
             return None
         href = Path(os.path.relpath(literal, file.parent)).as_posix()
-        return None if self.tree.resolve(file, href, link.attribute).judged else literal
+        return None if self.tree.resolve(file, href, link.attribute).judged else Fate(literal)
 
-    def _served_target(self, former: Path, page: StoredDocument, link: Occurrence) -> Path | None:
-        base = self._files.url_of(former, page.url)
-        url = base and urls.resolve_web(link.raw_href, base)
-        path = self._files.path_of(url) if url else None
-        return path and (self._served_file(path) or self._present_path(path))
+    def _doubt_about_base(self, page: StoredDocument, file: Path, former: Path) -> str | None:
+        """Returns the reason why a moved file's links may not start from the file."""
+        if self._inclusions.names(file) or self._inclusions.names(former):
+            return "the file is included in other pages, and its links may start from those"
+        if page.facts.base_source == "base-element":
+            return "the page's links start from its `base` element"
+        tree = self.tree if self._files.in_repository(page.url) else None
+        for path in (file, former):
+            if tree and not tree.generator_of(path):
+                is_for_generator = path.name.lower().endswith(formats.GENERATOR_EXTENSIONS)
+                if is_for_generator or tree.other_generators([path]) or tree.docsify_root(path):
+                    return _UNKNOWN_BASE
+        return None
 
-    def _by_site_path(self, file: Path, link: Occurrence) -> Path | None:
-        """Returns the renamed source whose page the link named, on a site whose paths are not its files'."""
-        if not (self.tree and self._renames and self.tree.generator_of(file)):
-            return None
-        pages = self._former_pages
-        path, literal = self.tree.site_path_of_link(file, link.raw_href), _literal_path(file, link)
-        found = pages.get((self.tree.generator_of(file), _page_key(path))) if path else None
-        return found or (literal and self._present_path(literal))
+    def _doubt_about_root(self, page: StoredDocument, link: Occurrence) -> str | None:
+        file = self._files.path_of(page.url) if self._files.in_repository(page.url) else None
+        root = file and self.tree and not self.tree.generator_of(file) and self.tree.docsify_root(file)
+        return _UNKNOWN_BASE if file and root and root != file.parent and _literal_path(file, link) else None
+
+    def _former_sources(self, file: Path, page: StoredDocument, link: Occurrence) -> list[Path]:
+        """Returns the missing sources that a link may name, on a site whose paths are not its files'."""
+        tree = self.tree
+        if not (tree and tree.generator_of(file)):
+            return []
+        path, is_html = tree.site_path_of_link(file, link.raw_href), self._is_html(page, link)
+        published, named = self._missing_pages
+        sources = list(published.get((tree.generator_of(file), _page_key(path)), ()) if path else ())
+        for source in named.get(page_stem(Path(unquote(_written_path(link)).casefold())).name, ()):
+            if tree.would_find(file, link.raw_href, link.attribute, source, is_html=is_html):
+                sources.append(source)
+        return sources or list(filter(None, [_literal_path(file, link)]))
 
     @cached_property
-    def _former_pages(self) -> dict[tuple[object, str], Path]:
-        """Maps each site and path that a renamed source was published at to the file."""
-        assert self.tree and self._renames
-        return {
-            (self.tree.generator_of(former), _page_key(path)): present
-            for former, present in self._renames.moves()
-            if (path := self.tree.former_site_path(former, present))
-        }
+    def _missing_pages(self) -> tuple[dict[tuple[object, str], list[Path]], dict[str, list[Path]]]:
+        """The sources that are gone: by the site and path that they were published at, and by their names."""
+        assert self.tree
+        published: dict[tuple[object, str], list[Path]] = {}
+        named: dict[str, list[Path]] = {}
+        for former, text in self._renames.missing_pages():
+            named.setdefault(page_stem(former).name.casefold(), []).append(former)
+            if path := self.tree.former_site_path(former, text):
+                published.setdefault((self.tree.generator_of(former), _page_key(path)), []).append(former)
+        return published, named
 
     def _is_html(self, page: StoredDocument, link: Occurrence) -> bool:
         indexes = page.facts.source.html_links if page.facts.source else ()
@@ -164,9 +221,19 @@ def _differs_in_case(one: Path, other: Path) -> bool:
     return str(one) != str(other) and str(one).casefold() == str(other).casefold()
 
 
+def _written_path(link: Occurrence) -> str:
+    return re.split("[?#]", link.raw_href.strip())[0]
+
+
+def _has_link(text: str, link: Occurrence) -> bool:
+    """Tells whether an earlier text of its file has the link's path, and not only a longer one that ends alike."""
+    path = re.escape(unquote(_written_path(link)))
+    return re.search(rf"(?<![\w./-]){path}(?![\w/-])", unquote(html.unescape(text)).replace("\\", "")) is not None
+
+
 def _literal_path(file: Path, link: Occurrence) -> Path | None:
     """Returns the path that a relative link names on disk, whatever a generator makes of it."""
-    path = unquote(re.split("[?#]", link.raw_href.strip())[0])
+    path = unquote(_written_path(link))
     is_relative = path and not path.startswith(("/", "@", "~")) and not re.search(r"[:{\\\0]", path)
     return absolute(file.parent / path) if is_relative and link.attribute not in ROLES else None
 

@@ -1,103 +1,216 @@
-"""Reads which files git shows as renamed, in recent history or in the index."""
+"""Follows a file's identity through git's history: through moves, deletions, swaps and the reuse of its name."""
 
-import logging
-import os
-import subprocess
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from link_harvest import formats
+from link_harvest.audit.fix.git import STAGED, WORK_TREE, GitHistory, Step
+from link_harvest.audit.fix.pairing import Pairing
+from link_harvest.audit.fix.versions import Versions, kind_of
 from link_harvest.retrieve.folder.source_tree import page_stem
 
-log = logging.getLogger(__name__)
+SEVERAL = "the link may mean more than one document that had its name"
 
-MAX_COMMITS = 2000
-_TIMEOUT_SECONDS = 60
-# A repository's own settings must not start a program, and a partial clone must not fetch what it lacks.
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
-_CHANGES = ("-z", "--find-renames", "--name-status", "--diff-filter=AR")
+
+class Fate(NamedTuple):
+    """Where a document is now, with the reason why that may be another one. `path` is None if it is gone."""
+
+    path: Path | None
+    doubt: str | None = None
+
+
+class _Departure(NamedTuple):
+    """A step in which a document leaves a name."""
+
+    step: Step
+    name: str
+
+
+class _Trail(NamedTuple):
+    """A document at one commit."""
+
+    name: str
+    doubt: str | None = None
+    deleted: str | None = None  # its last content, if it is gone
+
+
+WasLinked = Callable[[str], bool]  # tells whether the link in question was there at a commit
 
 
 class Renames:
-    """The renames in one repository. All paths are absolute."""
+    """The moves in one repository. All paths are absolute. Each method may raise `GitError`."""
 
     def __init__(self, top: Path) -> None:
         self._top = top
-        self._former: dict[str, list[str]] = {}  # by a file's present name, oldest first
-        self._present: dict[str, str] = {}
-        for old, new in _changes(top):
-            self._former[new] = [*self._former.pop(old, ()), old] if old else []
-            self._present.pop(new, None)  # a name belongs to the last file that had it
-            self._present |= {name: new for name in self._former[new] if name == old or self._present.get(name) == old}
-        self._pages = {page_stem(top / old): old for old in self._present if formats.format_by_extension(old)}
+        history = GitHistory(top)
+        self.is_cut_off = history.is_cut_off
+        self._commits = history.commits
+        self._order = {commit: number for number, commit in enumerate(self._commits)}
+        self._versions = Versions(history)
+        self._pairing = Pairing(history, self._versions)
+        self._steps: dict[str, list[Step]] = defaultdict(list)  # those that change each name, oldest first
+        for steps in self._commits.values():
+            for step in steps:
+                for name in step.changes:
+                    self._steps[name].append(step)
+        self._departures = cache(self._find_departures)
+        self._fate = cache(self._follow)
+        self._arrivals = cache(self._find_arrivals)
+        self._directory = cache(self._find_directory)
 
-    def present_path(self, path: Path) -> Path | None:
-        """Returns where a missing file or page is now, or a directory if all its renamed files went to one place."""
-        if not path.is_relative_to(self._top):
+    def fate(self, paths: Iterable[Path], was_linked: WasLinked) -> Fate | None:
+        """Returns what became of the document that a link to any of these missing paths meant, if one is known."""
+        names = sorted({name for path in paths for name in self._names_for(path)})
+        departures = [each for name in names for each in self._departures(name)]
+        departures.sort(key=lambda each: self._order[each.step.commit])
+        if len({self._fate(each) for each in departures}) > 1:
+            # A link that is younger than a departure did not mean the document that left then.
+            last, since = departures[-1], [each for each in departures if was_linked(each.step.parent)]
+            if since or last.step.commit in (STAGED, WORK_TREE):
+                departures = [*since, last]
+        return agreed(map(self._fate, departures))
+
+    def fate_of_present(self, path: Path, was_linked: WasLinked) -> Fate:
+        """Returns the same for a path that exists, which may have held another document when the link was written."""
+        others = (each for each in self._departures(self._name(path)) if self._fate(each).path != path)
+        earlier = [self._fate(each) for each in others if was_linked(each.step.parent)]
+        return agreed([*earlier, Fate(path)]) or Fate(path)
+
+    def fate_of_directory(self, path: Path) -> Fate | None:
+        return self._directory(self._name(path))
+
+    def former_paths(self, path: Path) -> Iterator[tuple[Path, str, str | None]]:
+        """Yields each earlier name of a file, its text when it left that name, and any doubt that it is this file."""
+        for departure in self._arrivals(self._name(path)):
+            if (fate := self._fate(departure)).path == path:
+                yield self._top / departure.name, self._last_text(departure), fate.doubt
+
+    def had_text(self, path: Path, text: str, commit: str) -> bool:
+        """Tells whether a file, under any name that it may have had, held the text at a commit."""
+        name, files = self._name(path), self._pairing.files_at(commit)
+        names = (each for each in (name, *(each.name for each in self._arrivals(name))) if each in files)
+        return any(text in (self._versions.of(files[each], each).text or text) for each in names)
+
+    def missing_pages(self) -> Iterator[tuple[Path, str]]:
+        """Yields each path at which a page was and none is now, with its last text."""
+        last = [self._last_deletion(name) for names in self._pages.values() for name in names]
+        gone = [each for each in last if each and not (self._top / each.name).exists()]
+        for kind in {kind_of(each.name) for each in gone}:
+            self._versions.load((step.changes[name].old for step, name in gone if kind_of(name) == kind), kind)
+        return ((self._top / each.name, self._last_text(each)) for each in gone)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._top).as_posix() if path.is_relative_to(self._top) else ""
+
+    def _names_for(self, path: Path) -> Collection[str]:
+        """A link to a page may leave out its extension."""
+        name = self._name(path)
+        is_whole = name in self._steps or name.lower().endswith(formats.SOURCE_EXTENSIONS)
+        names = [name] if is_whole else self._pages.get(page_stem(path), [])
+        return [each for each in names if each in self._steps and not (self._top / each).exists()]
+
+    @cached_property
+    def _pages(self) -> dict[Path, list[str]]:
+        pages = defaultdict(list)
+        for name in self._steps:
+            if kind_of(name) in formats.PAGE_FORMATS and self._last_deletion(name):
+                pages[page_stem(self._top / name)].append(name)
+        return pages
+
+    def _last_deletion(self, name: str) -> _Departure | None:
+        steps = (step for step in reversed(self._steps.get(name, [])) if step.changes[name].new is None)
+        return next((_Departure(step, name) for step in steps), None)
+
+    def _last_text(self, departure: _Departure) -> str:
+        blob = departure.step.changes[departure.name].old
+        return (blob and self._versions.of(blob, departure.name).text) or ""
+
+    def _own_steps(self, name: str) -> list[Step]:
+        """Returns the steps that change a name, less the merges that only take it from one of their parents."""
+        steps = self._steps.get(name, ())
+        steps = [step for step in steps if all(name in each.changes for each in self._commits[step.commit])]
+        self._versions.load((blob for step in steps for blob in step.changes[name]), kind_of(name))
+        return steps
+
+    def _find_departures(self, name: str) -> list[_Departure]:
+        found = [
+            _Departure(step, name)
+            for step in self._own_steps(name)
+            if all(
+                each.changes[name].old and self._pairing.is_replaced(each, name) for each in self._commits[step.commit]
+            )
+        ]
+        # A merge also moves a file that one side added to a directory that the other side moved.
+        return found or list(filter(None, [self._last_deletion(name)]))
+
+    def _find_arrivals(self, name: str) -> list[_Departure]:
+        """Nominates the departures by which the file may have come to its name, newest first."""
+        found: list[_Departure] = []
+        waiting = [(name, len(self._order))]
+        while waiting:
+            name, before = waiting.pop()
+            for step in reversed(self._own_steps(name)):
+                is_earlier = self._order[step.commit] < before and step.changes[name].new
+                source = self._pairing.predecessor(step, name) if is_earlier else None
+                if source and _Departure(step, source) not in found and self._pairing.is_replaced(step, source):
+                    found.append(_Departure(step, source))
+                    waiting.append((source, self._order[step.commit]))
+        return found
+
+    def _follow(self, departure: _Departure) -> Fate:
+        first = departure.step
+        trails = {first.commit: self._after(first, _Trail(departure.name))}
+        for commit, steps in list(self._commits.items())[self._order[first.commit] + 1 :]:
+            if known := [(step, trails[step.parent]) for step in steps if step.parent in trails]:
+                # A merge takes a file from the parent in which it is the same.
+                same = (trail for step, trail in known if trail.name not in step.changes)
+                trails[commit] = next(same, None) or min((self._after(*each) for each in known), key=_weakness)
+        name, doubt, deleted = trails[WORK_TREE]
+        return Fate(None) if deleted or not (self._top / name).exists() else Fate(self._top / name, doubt)
+
+    def _after(self, step: Step, trail: _Trail) -> _Trail:
+        change = step.changes[trail.name]
+        if trail.deleted:  # a revert brings it back
+            is_back = change.new == trail.deleted and not self._versions.of(trail.deleted, trail.name).is_blank
+            return trail._replace(deleted=None) if is_back else trail
+        successor = self._pairing.successor(step, trail.name)
+        if successor is None:
+            return trail._replace(deleted=change.old)
+        return _Trail(successor.name, trail.doubt or successor.doubt)
+
+    def _find_directory(self, directory: str) -> Fate | None:
+        """A directory has moved if most of its files, and most of its pages, went to one that was not there before."""
+        names = [name for name in self._steps if name.startswith(directory + "/") and self._departures(name)]
+        places: dict[str, str] = {}
+        for name in names:
+            fate, rest = agreed(map(self._fate, self._departures(name))), name.removeprefix(directory)
+            if fate and fate.path and not fate.doubt and (present := self._name(fate.path)).endswith(rest):
+                places[name] = present.removesuffix(rest)
+        if not places:
             return None
-        name = path.relative_to(self._top).as_posix()
-        if name not in self._present and not name.lower().endswith(formats.SOURCE_EXTENSIONS):
-            name = self._pages.get(page_stem(path), name)  # a link to a page may leave out its extension
-        if os.path.lexists(self._top / name):
+        place = Counter(places.values()).most_common(1)[0][0]
+        moved = {name for name in places if places[name] == place}
+        pages = {name for name in names if kind_of(name) in formats.PAGE_FORMATS}
+        if any(len(group & moved) * 2 <= len(group) for group in (set(names), pages) if group):
             return None
-        present = self._present.get(name) or self._moved_directory(name)
-        return self._top / present if present and os.path.exists(self._top / present) else None  # noqa: PTH110
-
-    def moves(self) -> Iterator[tuple[Path, Path]]:
-        """Yields the former and the present path of each renamed file."""
-        for name in self._present:
-            if present := self.present_path(self._top / name):
-                yield self._top / name, present
-
-    def former_paths(self, path: Path) -> list[Path]:
-        """Returns the earlier names of a file, oldest first."""
-        name = path.relative_to(self._top).as_posix() if path.is_relative_to(self._top) else ""
-        return [self._top / former for former in self._former.get(name, ())]
-
-    def _moved_directory(self, name: str) -> str | None:
-        moves = [(old.removeprefix(name), new) for old, new in self._present.items() if old.startswith(name + "/")]
-        places = {new.removesuffix(rest) if new.endswith(rest) else None for rest, new in moves}
-        return places.pop() if len(places) == 1 else None
+        first = min((self._departures(name)[0].step for name in moved), key=lambda step: self._order[step.commit])
+        was_there = any(name.startswith(place + "/") for name in self._pairing.files_at(first.parent))
+        return Fate(self._top / place, "the directory's files went to one that has others too" if was_there else None)
 
 
-def _changes(top: Path) -> Iterator[tuple[str | None, str]]:
-    """Yields the old and new name of each renamed file, oldest first. An added file has no old name."""
-    commits = _git(top, "rev-list", "--topo-order", "--reverse", f"--max-count={MAX_COMMITS}", "HEAD", "--")
-    history = _git(top, "diff-tree", "--stdin", "--no-commit-id", "-r", *_CHANGES, stdin=commits)
-    yield from _name_pairs(history)
-    staged = list(_name_pairs(_git(top, "diff-index", "--cached", *_CHANGES, "HEAD", "--")))
-    unstaged = _renames_in_work_tree(top) if any(old is None for old, _ in staged) else {}
-    for old, new in staged:
-        yield old or unstaged.get(new), new
+def agreed(fates: Iterable[Fate | None]) -> Fate | None:
+    """Joins several accounts of what a link meant. It is certain only if they all are, and name one file."""
+    known = [fate for fate in fates if fate]
+    paths = [fate.path for fate in known if fate.path]
+    if not paths:
+        return known[0] if known else None
+    if len({fate.path for fate in known}) > 1:
+        return Fate(paths[0], SEVERAL)
+    return Fate(paths[0], next((fate.doubt for fate in known if fate.doubt), None))
 
 
-def _renames_in_work_tree(top: Path) -> dict[str, str | None]:
-    """Returns old names by new ones. After `git add -N`, the index has a file's new name but not its content."""
-    names = os.fsdecode(_git(top, "config", "-z", "--list", "--name-only")).split("\0")
-    filters = [name for name in names if name.startswith("filter.")]  # programs that git would run on each file
-    if any("=" in name for name in filters):  # `-c` cannot turn such a setting off
-        return {}
-    without_filters = [argument for name in filters for argument in ("-c", f"{name}=")]
-    output = _git(top, *without_filters, "diff-index", "--ignore-submodules", *_CHANGES, "HEAD", "--")
-    return {new: old for old, new in _name_pairs(output)}
-
-
-def _name_pairs(output: bytes) -> Iterator[tuple[str | None, str]]:
-    fields = iter(os.fsdecode(output).split("\0")[:-1])
-    for status in fields:
-        yield next(fields) if status.startswith("R") else None, next(fields)
-
-
-def _git(top: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Returns git's output, or nothing where there is no git or no commit yet."""
-    try:
-        done = subprocess.run(
-            [*_GIT, *arguments], cwd=top, input=stdin, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True
-        )
-    except subprocess.TimeoutExpired:
-        log.warning("git took over %d s to list renames, so links to renamed files are not fixed.", _TIMEOUT_SECONDS)
-    except (OSError, subprocess.CalledProcessError) as error:
-        log.info("git lists no renames in %s: %s", top, error)
-    else:
-        return done.stdout
-    return b""
+def _weakness(trail: _Trail) -> tuple[bool, bool]:
+    return trail.deleted is not None, trail.doubt is not None

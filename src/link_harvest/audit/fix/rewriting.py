@@ -36,14 +36,9 @@ def with_fragment(written: str, fragment: str) -> str:
     return f"{url}#{_spelled(fragment, old)}"
 
 
-def site_name(url: str) -> str:
-    """Returns the host and port, without `www.`."""
-    return urls.split(url)[1].removeprefix("www.")
-
-
 def _authority(written: str, resolved: str, wanted: str) -> str:
     origin = urls.origin(wanted)
-    if origin == urls.origin(resolved) or (not written and site_name(wanted) == site_name(resolved)):
+    if origin == urls.origin(resolved) or (not written and urls.site_name(wanted) == urls.site_name(resolved)):
         return written
     return origin.partition(":")[2] if written.startswith("//") else origin
 

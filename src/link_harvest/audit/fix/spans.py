@@ -1,7 +1,7 @@
 """Replaces URLs in a file's bytes, and changes no other byte.
 
 The parsers give no offsets, and a URL's text may also stand in code, in prose or in a longer URL. So each place where
-that text stands is marked, and the file is parsed again: a link whose URL then ends in a mark takes it from that place.
+that text stands is marked, and the file is parsed again: a link whose URL then has a mark takes it from that place.
 That finds a reference's definition too, and works alike for every format.
 """
 
@@ -13,12 +13,14 @@ from collections.abc import Callable, Mapping, Sequence
 import msgspec
 
 from link_harvest.model.documents import Document
+from link_harvest.model.sources import ROLES
 
 Parse = Callable[[bytes], Document]
 LinkKey = tuple[int, str]  # the line, and the URL as written
 
 _MAX_SINGLE_TRIALS = 200
-_MARKED = re.compile(r"(.*)zq(\d+)qz", re.DOTALL)
+_MARKED = re.compile(r"(.*)zq(\d+)qz(.*)", re.DOTALL)
+_UNDERLINE = re.compile(r"[^\r\n]*\r?\n([!-/:-@\[-`{-~])\1{3,}[ \t]*(?:[\r\n]|$)")
 # How a format may escape a URL: not at all, as HTML, as Markdown, and as a notebook's JSON.
 _ESCAPES: tuple[Callable[[str], str], ...] = (
     str,
@@ -37,7 +39,9 @@ class _UrlSpan(msgspec.Struct, frozen=True):
     escape: Callable[[str], str]
 
 
-def replace_urls(data: bytes, parse: Parse, wanted: Mapping[LinkKey, str]) -> tuple[bytes, dict[LinkKey, str]]:
+def replace_urls(
+    data: bytes, parse: Parse, wanted: Mapping[LinkKey, str], *, is_rst: bool
+) -> tuple[bytes, dict[LinkKey, str]]:
     """Returns the new bytes, and the new URL of each link that changed.
 
     A link is left alone if its URL cannot be found, and all are if the result would not parse as intended.
@@ -45,7 +49,7 @@ def replace_urls(data: bytes, parse: Parse, wanted: Mapping[LinkKey, str]) -> tu
     before = parse(data)
     keys = [(link.line or 0, link.raw_href.strip()) for link in before.occurrences]
     try:
-        file = _MarkedFile(data, before, parse)
+        file = _MarkedFile(data, before, parse, is_rst=is_rst)
         changed, replacements = file.plan({index: wanted[key] for index, key in enumerate(keys) if key in wanted})
         edited = file.spliced(replacements)
     except (UnicodeError, LookupError):
@@ -62,7 +66,8 @@ def _urls(document: Document) -> list[str]:
 
 
 class _MarkedFile:
-    def __init__(self, data: bytes, document: Document, parse: Parse) -> None:
+    def __init__(self, data: bytes, document: Document, parse: Parse, *, is_rst: bool) -> None:
+        self._is_rst = is_rst
         self._links = document.occurrences
         self._urls = _urls(document)
         self._parse = parse
@@ -75,13 +80,30 @@ class _MarkedFile:
     def plan(self, wanted: Mapping[int, str]) -> tuple[dict[int, str], dict[_UrlSpan, str]]:
         changed: dict[int, str] = {}
         replacements = {}
-        for span, users in self._users({self._urls[index] for index in wanted}).items():
-            new = {wanted[index] for index in users if index in wanted}
+        parts = {index: self._changing_part(index, url) for index, url in wanted.items()}
+        for span, users in self._users({old for old, _ in parts.values()}).items():
+            new = {
+                (wanted[index], parts[index][1]) for index in users if index in wanted and parts[index][0] == span.url
+            }
             if len(new) == 1 and not any(self._links[index].ignored for index in users):
-                (url,) = new
-                changed |= dict.fromkeys(users, url)
-                replacements[span] = span.escape(url)
+                ((url, part),) = new
+                if not self._outgrows_underline(span, span.escape(part)):
+                    changed |= dict.fromkeys(users, url)
+                    replacements[span] = span.escape(part)
         return changed, replacements
+
+    def _changing_part(self, index: int, url: str) -> tuple[str, str]:
+        """Returns the old and the new text. A tag's fragment may stand outside it, as in `{% link a.md %}#b`."""
+        old = self._urls[index]
+        if self._links[index].attribute in ROLES:
+            parts = [pair for pair in zip(old.partition("#"), url.partition("#"), strict=True) if pair[0] != pair[1]]
+            if len(parts) == 1 and parts[0][0]:
+                return parts[0]
+        return old, url
+
+    def _outgrows_underline(self, span: _UrlSpan, text: str) -> bool:
+        """docutils reads such a title all the same, but warns, which fails a strict build."""
+        return self._is_rst and len(text) > span.end - span.start and bool(_UNDERLINE.match(self._text, span.end))
 
     def spliced(self, replacements: Mapping[_UrlSpan, str]) -> bytes:
         parts, position = [], 0
@@ -98,11 +120,17 @@ class _MarkedFile:
         choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
         found = re.finditer(rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?:{choices})(?![A-Za-z0-9])", self._text)
         spans = [_UrlSpan(match.start(), match.end(), *spellings[match[0]]) for match in found]
+        # A reference's label may have the same text as its URL, and a mark would part it from its definition.
+        spans = [span for span in spans if not self._is_label(span)]
         if (users := self._trial(spans)) is not None:
             return users
-        # A mark broke some syntax, such as a reference's label that has the same text as its URL.
+        # A mark broke some other syntax.
         trials = (self._trial([span]) or {} for span in spans[:_MAX_SINGLE_TRIALS])
         return {span: links for trial in trials for span, links in trial.items()}
+
+    def _is_label(self, span: _UrlSpan) -> bool:
+        before, after = self._text[max(span.start - 2, 0) : span.start], self._text[span.end : span.end + 2]
+        return before.rstrip("`").endswith("[") and after.lstrip("`").startswith("]")
 
     def _trial(self, spans: Sequence[_UrlSpan]) -> dict[_UrlSpan, list[int]] | None:
         marks = {span: f"{self._text[span.start : span.end]}zq{number}qz" for number, span in enumerate(spans)}
@@ -112,6 +140,6 @@ class _MarkedFile:
         users: dict[_UrlSpan, list[int]] = {}
         for index, (url, marked_url) in enumerate(zip(self._urls, marked, strict=True)):
             match = _MARKED.fullmatch(marked_url)
-            if match and match[1] == url != marked_url and spans[int(match[2])].url == url:
+            if match and match[1] + match[3] == url and match[1].endswith(spans[int(match[2])].url):
                 users.setdefault(spans[int(match[2])], []).append(index)
         return users

@@ -140,6 +140,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
         # A fix reads other hosts' pages too, to see that a redirect does not end on a wall.
         reads_other_hosts = options["external_fragments"] or options["fix"] or options["diff"]
         plan = replace(plan, cache=self.cache, external_fragments=reads_other_hosts)
+        plan = replace(plan, probes_siblings=options["fix"] or options["diff"])
         return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress)
 
 

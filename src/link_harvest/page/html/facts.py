@@ -8,6 +8,7 @@ from turbohtml import Document, Namespace, parse
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.text import collapse
 
+_MAX_HEADING_CHARS = 200
 _SCRIPT_TYPES = ("javascript", "ecmascript", "jscript", "livescript")
 
 
@@ -22,6 +23,14 @@ def title_of(tree: Document) -> str | None:
     for element in tree.select("title"):
         if element.namespace is Namespace.HTML:
             return collapse(element.text) or None
+    return None
+
+
+def heading_of(tree: Document) -> str | None:
+    """Returns the first `h1`, or else the first lower heading. One in `main` goes before the site's name."""
+    for selector in ("main h1", "h1", "h2, h3, h4, h5, h6"):
+        if (heading := tree.select_one(selector)) is not None:
+            return collapse(heading.text)[:_MAX_HEADING_CHARS] or None
     return None
 
 

@@ -64,6 +64,7 @@ class _PageReader:
         self._facts = PageFacts(
             encoding=encoding,
             title=facts.title_of(tree),
+            heading=facts.heading_of(tree) if options.for_run else None,
             canonical_url=resolver.resolve(canonical)[0] if canonical else None,
             base_url=base,
             base_source=base_source,

@@ -47,6 +47,10 @@ def wall_evidence(tree: Document, title: str | None, short_text: str | None) -> 
     return "maintenance" if re.search(wording, f"{title or ''} {short_text or ''}".lower()) else None
 
 
+def mentions_signing_in(text: str) -> bool:
+    return re.search(_SIGN_IN, text.lower()) is not None
+
+
 def _is_only_content(password: Element, title: str) -> bool:
     body = password.closest("body")
     if body is None or password.closest(_TEMPLATE):
@@ -57,7 +61,7 @@ def _is_only_content(password: Element, title: str) -> bool:
     links = (link for link in body.select("a[href]") if not link.closest(_TEMPLATE))
     others = [link for link in links if not re.search(_SIGN_IN_HELP, f"{link.attr('href')} {link.text}".lower())]
     heading = body.select_one("h1")
-    says_sign_in = re.search(_SIGN_IN, f"{title} {heading.text if heading else ''}".lower())
+    says_sign_in = mentions_signing_in(f"{title} {heading.text if heading else ''}")
     return len(others) <= (_MAX_LINKS_ON_SIGN_IN_PAGE if says_sign_in else _MAX_LINKS_BESIDE_FORM)
 
 

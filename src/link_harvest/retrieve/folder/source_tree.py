@@ -16,7 +16,7 @@ from link_harvest.errors import InputError
 from link_harvest.model.sources import ROLES, Dialect
 from link_harvest.page.sources.templates import PLACEHOLDER
 from link_harvest.retrieve.folder.generators import GENERATORS, OTHER_GENERATORS
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution
+from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
 from link_harvest.retrieve.folder.paths import Listings, absolute
 from link_harvest.retrieve.folder.walk import git_top
 
@@ -47,6 +47,7 @@ class SourceTree:
         self._projects_for = cache(self._find_projects_for)
         self._unreadable: set[Path] = set()
         self._default_project = cache(self._make_default_project)
+        self._is_docsify_root = cache(self._has_docsify_home)
         self.generator_of = cache(self._generator_of)
 
     def dialect_of(self, file: Path) -> Dialect:
@@ -75,10 +76,10 @@ class SourceTree:
         generator = self.generator_of(file)
         return next(iter(generator.site_paths(file)), None) if generator else None
 
-    def former_site_path(self, former: Path, present: Path) -> str | None:
-        """Returns the path that a file's page had before the file was moved."""
+    def former_site_path(self, former: Path, text: str) -> str | None:
+        """Returns the path that the page of a file that is gone had, given its last text."""
         if generator := self.generator_of(former):
-            generator.assume_front_matter(former, present)
+            generator.assume_front_matter(former, text)
         return self.site_path(former)
 
     def site_path_of_link(self, file: Path, href: str) -> str | None:
@@ -86,12 +87,27 @@ class SourceTree:
         generator, path = self.generator_of(file), unquote(_PARTS.findall(href.strip())[0][0])
         return generator.site_path_of_link(file, Link(path)) if generator and path else None
 
+    def would_find(self, file: Path, href: str, attribute: str | None, missing: Path, *, is_html: bool) -> bool:
+        """Tells whether the file's generator would also look for the link's target at a path that is gone."""
+        generator, path = self.generator_of(file), unquote(_PARTS.findall(href.strip())[0][0])
+        link = Link(path, role=next((each for each in ROLES if each == attribute), None), is_html=is_html)
+        return bool(generator and path and generator.builds(missing) and generator.would_find(file, link, missing))
+
+    def docsify_root(self, file: Path) -> Path | None:
+        """Returns the directory of the docsify site that the file is in. Its links start there."""
+        return next(filter(self._is_docsify_root, reversed(list(self._parents(file.parent)))), None)
+
     def href_for(
         self, file: Path, target: Path, like: str, attribute: str | None = "href", *, is_html: bool = False
     ) -> str | None:
         """Returns a link from a file to another in the style of `like`, with its fragment; None if there is none."""
         old = re.split("[?#]", like)[0]
-        spellings = sorted(dict.fromkeys(self._spellings(file, target, old)), key=lambda new: _style_distance(old, new))
+        generator = self.generator_of(file)
+        spellings = list(
+            dict.fromkeys(self._spellings(file, generator.linked_as(file, target) if generator else target, old))
+        )
+        # A `ref` that did not climb may have started from the content's top.
+        spellings.sort(key=lambda new: (*_style_distance(old, new), attribute == "ref" and new[:3] == "../" != old[:3]))
         for path in spellings:
             href = quote(
                 path, "/!$&'*+,;=@" + " " * (" " in old) + "".join(filter(lambda sign: not sign.isascii(), path))
@@ -114,6 +130,10 @@ class SourceTree:
                 known += [config.parent for config in self._unreadable if config.is_relative_to(parent)]
             found |= {content for content in known if directory.is_relative_to(content)}
         return sorted(found)
+
+    def _has_docsify_home(self, directory: Path) -> bool:
+        names = self._listings.names_in(directory)
+        return "_sidebar.md" in names or ("index.html" in names and "docsify" in text_of(directory / "index.html"))
 
     def _generator_of(self, file: Path) -> Generator | None:
         projects = self._projects_for(file.parent) or self._default_project()

@@ -96,6 +96,14 @@ class Generator:
         """Replaces the template variables whose values are in the config file."""
         return href
 
+    def would_find(self, file: Path, link: Link, missing: Path) -> bool:
+        """Whether the link would reach a page that is gone, in a place other than the first where it is looked for."""
+        return False
+
+    def linked_as(self, file: Path, target: Path) -> Path:
+        """Returns the name under which a link in the file reaches the target."""
+        return target
+
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         """Whether a plugin or theme may supply a target that the sources lack."""
         return False
@@ -208,9 +216,9 @@ class Generator:
             self._front_matter[file] = Settings(parse_front_matter(text_of(file)))
         return self._front_matter[file]
 
-    def assume_front_matter(self, former: Path, present: Path) -> None:
-        """Gives a file's former name the front matter that it has now, to tell where its page was."""
-        self._front_matter.setdefault(former, self.front_matter(present))
+    def assume_front_matter(self, former: Path, text: str) -> None:
+        """Gives a file that is gone the front matter of its last text, to tell where its page was."""
+        self._front_matter[former] = Settings(parse_front_matter(text))
 
     def set_base(self, url: str) -> None:
         path = unquote(urlsplit(url).path).strip("/.")

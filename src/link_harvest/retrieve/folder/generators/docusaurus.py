@@ -105,8 +105,7 @@ class Docusaurus(Generator):
         if link.path.startswith(("@", "~")):
             return UNJUDGED
         if link.extension in self.page_extensions:
-            roots = [] if link.path.startswith(("./", "../")) else [self.content_of(file), self.project]
-            found = self.first_file([self.beside(file, link.path), *(root / link.path.lstrip("/") for root in roots)])
+            found = self.first_file(self._page_files(file, link))
         elif link.path.startswith("/"):
             found = self.first_file(directory / link.path[1:] for _, directory in self.static)
         else:
@@ -114,6 +113,13 @@ class Docusaurus(Generator):
         # A route may have a dot in it, as a version has.
         by_url = found if found.exists else self.resolve_url(file, link)
         return by_url if by_url.exists or not (by_url.judged or link.extension in self.page_extensions) else found
+
+    def _page_files(self, file: Path, link: Link) -> list[Path]:
+        roots = [] if link.path.startswith(("./", "../")) else [self.content_of(file), self.project]
+        return [self.beside(file, link.path), *(root / link.path.lstrip("/") for root in roots)]
+
+    def would_find(self, file: Path, link: Link, missing: Path) -> bool:
+        return not (link.role or link.is_html) and missing in self._page_files(file, link)
 
     def source_for(self, file: Path, path: str) -> Path:
         own = self.content_of(file)

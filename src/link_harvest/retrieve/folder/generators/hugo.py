@@ -188,19 +188,29 @@ class Hugo(Generator):
         return UNJUDGED if self._own_figure or self._lacks_theme else found
 
     def _page(self, file: Path, path: str) -> Resolution | None:
-        """Looks a page up as Hugo does: from the file's directory, from the top, or by its name alone."""
         if not path:
             return Resolution(file, True)
+        pages = (self._by_logical_path.get(key) for key in self._lookups(file, path))
+        return next((Resolution(page, True) for page in pages if page), None)
+
+    def _lookups(self, file: Path, path: str) -> list[tuple[str, str]]:
+        """Returns where Hugo looks for a page: from the file's directory, from the top, or by its name alone."""
         language, own = self._place(file)
         stem, extension = posixpath.splitext(path.rstrip("/") or "/")
         name = stem if extension in self.page_extensions else stem + extension
         name = re.sub(r"(^|/)_?index$", r"\1", name.removesuffix(f".{language}"))
         directory = own if file.stem.partition(".")[0] in _INDEXES else posixpath.dirname(own)
         starts = (directory, posixpath.dirname(own), "/")
-        for key in (*(posixpath.normpath(posixpath.join(start, name)) for start in starts), name):
-            if page := self._by_logical_path.get((language, _urlize(key))):
-                return Resolution(page, True)
-        return None
+        keys = (*(posixpath.normpath(posixpath.join(start, name)) for start in starts), name)
+        return [(language, _urlize(key)) for key in keys]
+
+    def _keys(self, file: Path) -> list[tuple[str, str]]:
+        language, name = self._place(file)
+        return [(language, _urlize(key)) for key in (posixpath.basename(name), name)]
+
+    def would_find(self, file: Path, link: Link, missing: Path) -> bool:
+        is_looked_up = link.role == "ref" or (self._has_hook and not (link.role or link.is_html))
+        return is_looked_up and not set(self._keys(missing)).isdisjoint(self._lookups(file, link.path))
 
     def _section(self, file: Path, link: Link) -> Resolution | None:
         is_generated = not self.resolve_site_path(file, "/" + link.path.lstrip("/")).judged
@@ -208,12 +218,7 @@ class Hugo(Generator):
 
     @cached_property
     def _by_logical_path(self) -> dict[tuple[str, str], Path]:
-        places = [(*self._place(file), file) for file in self.sources]
-        return {
-            (language, _urlize(key)): file
-            for language, name, file in places
-            for key in (posixpath.basename(name), name)
-        }
+        return {key: file for file in self.sources for key in self._keys(file)}
 
     def source_for(self, file: Path, path: str) -> Path:
         language, target = self._mounts[self.content_of(file)]

@@ -32,6 +32,11 @@ class MdBook(Generator):
         name = "/" + self.relative(file).removesuffix(".md")
         return [(name.removesuffix(file.stem) + "index" if file.stem.lower() == "readme" else name) + ".html"]
 
+    def linked_as(self, file: Path, target: Path) -> Path:
+        """A README is built as `index.html`, and only the summary's links follow it there."""
+        is_renamed = target.name.lower() == "readme.md" and self.relative(file) != "SUMMARY.md"
+        return target.with_name("index.md") if is_renamed else target
+
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if link.extension != ".md":
             return None

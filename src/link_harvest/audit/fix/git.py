@@ -1,0 +1,179 @@
+"""Reads a repository's recent history from git: what each commit changed, and what is not committed yet."""
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from link_harvest import formats
+from link_harvest.limits import MAX_PAGE_BYTES
+
+MAX_COMMITS = 2000
+# These two follow HEAD as if they were commits. The first holds only the moves that `git mv` staged.
+STAGED, WORK_TREE = "staged", "work tree"
+
+_TIMEOUT_SECONDS = 60
+# A repository's own settings must not start a program, and a partial clone must not fetch what it lacks.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+_RAW = ("-z", "--raw", "--no-renames", "--ignore-submodules")
+_REGULAR_FILE = "100"  # the start of its mode
+
+
+class GitError(Exception):
+    """git did not do what it was asked. The message says why."""
+
+
+class Change(NamedTuple):
+    """The ids of a file's content before and after a step. None where there is no file."""
+
+    old: str | None
+    new: str | None
+
+
+class Step(msgspec.Struct, eq=False):
+    """The difference between a commit and one of its parents."""
+
+    commit: str
+    parent: str
+    changes: dict[str, Change]  # by the path from the repository's top
+
+
+class GitHistory:
+    """One repository. Each method may raise `GitError`."""
+
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self._on_disk: dict[str, Path] = {}  # content that git does not have yet, by its id
+        self._local: set[str] | None = None  # in a partial clone, the objects that it has
+        self.commits: dict[str, list[Step]] = {}  # parents first
+        self.is_cut_off = False  # whether there are older commits than these
+        if not self._git("rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--"):
+            return
+        lines = self._git("rev-list", "--topo-order", "--parents", f"--max-count={MAX_COMMITS}", "HEAD", "--")
+        parents = {commit: rest for commit, *rest in map(str.split, reversed(lines.decode().splitlines()))}
+        self._head = next(reversed(parents))
+        self.is_cut_off = len(parents) == MAX_COMMITS or b"true" in self._git("rev-parse", "--is-shallow-repository")
+        pairs = [(commit, parent) for commit in parents for parent in parents[commit]]
+        asked = "".join(f"{commit} {parent}\n" for commit, parent in pairs).encode()
+        diffs = _diffs(self._git("diff-tree", "--stdin", "--always", "-r", *_RAW, stdin=asked))
+        next(diffs)  # nothing comes before the first commit's id
+        for step in [*(Step(*pair, diff) for pair, diff in zip(pairs, diffs, strict=True)), *self._uncommitted()]:
+            self.commits.setdefault(step.commit, []).append(step)
+
+    def files_at(self, commit: str) -> dict[str, str]:
+        """Returns the id of each file's content, by its path."""
+        if commit == STAGED:
+            files = self.files_at(self._head) | {
+                name: new for name, (_, new) in self.commits[STAGED][0].changes.items()
+            }
+            return {name: blob for name, blob in files.items() if blob}
+        entries = (entry.split("\t", 1) for entry in _fields(self._git("ls-tree", "-r", "-z", commit)))
+        return {name: about.split()[2] for about, name in entries if about.startswith(_REGULAR_FILE)}
+
+    def contents(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
+        """Yields each id with its content; None if that is too large, or a partial clone lacks it."""
+        sizes = self._sizes([blob for blob in blobs if blob not in self._on_disk])
+        wanted = [blob for blob, size in sizes.items() if size <= MAX_PAGE_BYTES]
+        output = self._git("cat-file", "--batch", stdin="\n".join(wanted).encode()) if wanted else b""
+        end = -1
+        for blob in wanted:
+            start = output.index(b"\n", end + 1) + 1
+            end = start + sizes[blob]
+            yield blob, output[start:end]
+        for blob in sorted(set(blobs).difference(wanted)):
+            data, file = None, self._on_disk.get(blob)
+            with suppress(OSError):
+                data = file.read_bytes() if file and file.stat().st_size <= MAX_PAGE_BYTES else None
+            yield blob, data
+
+    def _sizes(self, blobs: list[str]) -> dict[str, int]:
+        blobs = [blob for blob in blobs if self._local is None or blob in self._local]
+        try:
+            output = self._git("cat-file", "--batch-check", stdin="\n".join(blobs).encode()) if blobs else b""
+        except GitError:
+            if self._local is not None:
+                raise
+            # git gives up at the first object that it would have to fetch.
+            listed = self._git("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+            self._local = set(listed.decode().split())
+            return self._sizes(blobs)
+        return {row[0]: int(row[2]) for row in map(str.split, output.decode().splitlines()) if row[1] == "blob"}
+
+    def _uncommitted(self) -> tuple[Step, Step]:
+        staged = next(_diffs(self._git("diff-index", "--cached", *_RAW, "HEAD", "--")))
+        moved = {old for old, _ in staged.values() if old} & {new for _, new in staged.values()}
+        staged = {name: change for name, change in staged.items() if moved.intersection(change)}
+        dirty = next(_diffs(self._git(*self._without_filters(), "diff-index", *_RAW, "HEAD", "--")))
+        before = {name: old for name, (old, _) in dirty.items()} | {name: new for name, (_, new) in staged.items()}
+        # A file that was moved with plain `mv` is untracked. Other kinds may be many and large, and are not read.
+        suffixes = {Path(name).suffix.lower() for name in before}
+        for name in _fields(self._git("ls-files", "-z", "--others", "--exclude-standard")):
+            if Path(name).suffix.lower() in suffixes or formats.format_by_extension(name):
+                before.setdefault(name, None)
+        changes = {name: Change(old, new) for name, old in before.items() if (new := self._id_on_disk(name)) != old}
+        return Step(STAGED, self._head, staged), Step(WORK_TREE, STAGED, changes)
+
+    def _without_filters(self) -> list[str]:
+        """Returns the arguments that turn off the programs that git would run on each file of the work tree."""
+        names = [name for name in _fields(self._git("config", "-z", "--list", "--name-only")) if name[:7] == "filter."]
+        if any("=" in name for name in names):
+            raise GitError("a filter with `=` in its name cannot be turned off. Rename it in git's settings")
+        return [argument for name in names for argument in ("-c", f"{name}=")]
+
+    def _id_on_disk(self, name: str) -> str | None:
+        file = self._top / name
+        with suppress(OSError):
+            if file.is_file() and not file.is_symlink():
+                digest = hashlib.new("sha1" if len(self._head) == 40 else "sha256", usedforsecurity=False)
+                digest.update(b"blob %d\0" % file.stat().st_size)
+                with file.open("rb") as content:
+                    blob = hashlib.file_digest(content, lambda: digest).hexdigest()
+                self._on_disk[blob] = file
+                return blob
+        return None
+
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        try:
+            done = subprocess.run(
+                [*_GIT, *arguments],
+                cwd=self._top,
+                input=stdin,
+                capture_output=True,
+                timeout=_TIMEOUT_SECONDS,
+                check=True,
+            )
+        except subprocess.TimeoutExpired:
+            raise GitError(f"it took over {_TIMEOUT_SECONDS} s") from None
+        except subprocess.CalledProcessError as error:
+            raise GitError(" ".join(error.stderr.decode(errors="replace").split()).rstrip(".")) from None
+        except OSError as error:
+            raise GitError(f"it cannot be run ({error.strerror})") from None
+        return done.stdout
+
+
+def _fields(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _diffs(output: bytes) -> Iterator[dict[str, Change]]:
+    """Parses raw diffs, of which a commit's id starts the next. Symlinks count as absent."""
+    changes: dict[str, Change] = {}
+    fields = iter(_fields(output))
+    for field in fields:
+        if not field.startswith(":"):
+            yield changes
+            changes = {}
+            continue
+        old_mode, new_mode, old, new, _ = field[1:].split()
+        change = Change(
+            old if old_mode.startswith(_REGULAR_FILE) else None, new if new_mode.startswith(_REGULAR_FILE) else None
+        )
+        name = next(fields)
+        if change.old != change.new:
+            changes[name] = change
+    yield changes
