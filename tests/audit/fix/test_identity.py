@@ -113,6 +113,20 @@ HISTORIES = {
         "c.md",
         [*A_TO_B, {"a.md": C, "README.md": linking("a.md")}, {"a.md": None, "c.md": C}],
     ),
+    "rewritten before the move": (
+        "celery.md",
+        "b.md",
+        [
+            {"celery.md": page("Celery")},
+            {"celery.md": "# With Celery\nNew."},
+            {"celery.md": None, "b.md": "# With Celery\nNew."},
+        ],
+    ),
+    "included by the next holder of its name": (
+        "a.md",
+        "c.md",
+        [*A_TO_B, {"a.md": '--8<-- "b.md"'}, {"a.md": None, "c.md": '--8<-- "b.md"'}],
+    ),
     "retitled later": ("a.md", "b.md", [*A_TO_B, {"b.md": A.replace("# A", "# All about A")}]),
     "edited while moved": ("a.md", "b.md", [{"a.md": A}, {"a.md": None, "b.md": A.replace("Fact 1", "Truth 1")}]),
 }
@@ -175,6 +189,13 @@ def test_links_that_may_not_start_from_their_file_stay(tmp_path, caplog, files):
     move(tmp_path, "docs/part.md", "docs/inc/part.md")
     assert check(".", fix=True).edits == []
     assert "such as docs/inc/part.md" in caplog.text
+
+
+def test_an_example_of_an_inclusion_or_another_books_does_not_count(tmp_path):
+    examples = {"c.md": "```\n{{#include a.md}}\n```", "other/src/c.md": "{{#include ./x/a.md}}"}
+    repository(tmp_path, {"a.md": A + "[b](b.md)", "b.md": B, **examples})
+    move(tmp_path, "a.md", "sub/a.md")
+    assert check(".", fix=True).ok
 
 
 def test_a_moved_files_link_means_what_it_meant_when_it_was_written(tmp_path):

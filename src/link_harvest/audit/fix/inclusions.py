@@ -1,49 +1,63 @@
 """Finds the files whose text goes into other pages. Their links resolve from those pages, and not from themselves."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from link_harvest import formats
+from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.retrieve.folder.walk import walk
 
 _INCLUDING = (*formats.PAGE_EXTENSIONS, ".yml", ".yaml", ".toml", ".txt", ".inc", ".njk", ".liquid", ".php", ".py")
 # Every generator has its own syntax, and themes add more. A wrong match only turns a fix into a suggestion, so this
 # takes whatever follows such a mark: the rest of its line or, if that names nothing, the block below.
 _INCLUSION = re.compile(
-    r"(?:-8<-+|\{!|auto_append:|rst_(?:pro|epi)log|!\[\["
-    r"|(?:\{[{%#<\s-]{0,9}|<!--\s*[@#]?|<\?php\s+|\.\. |[\[!:@])"
-    r"[\w-]{0,20}(?:include|read-?file|render|embed|partial)[\w-]*"
-    r"|^import\s[^\n]{1,200}\sfrom)"
+    r"(?:-8<-+|\{!|auto_append:|rst_(?:pro|epi)log|!\[\[|^import\s[^\n]{1,200}\sfrom"
+    r"|(?:\{[{%#<\s-]{0,9}|<!--\s*[@#]?|<\?php\s+|\.\. |\[!|^[!:@]{1,3})"
+    r"[\w-]{0,20}(?:include|import|read-?file|render|embed|partial|snippet|insert)[\w-]*)"
     r"(?P<names>[^\w\n]*\n(?:[^\n]+\n){1,100}|[^\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_PATH = re.compile(r"""[\w./-]+|(?<=["'])[\w./ -]+(?=["':])""")
+_PATH = re.compile(r"""(?<=["'])[\w./ -]+(?=["':])|[\w-]*[./][\w./-]+""")
 
 
 class Inclusions:
-    """The inclusions in the files below a directory."""
+    """The paths that some texts include."""
 
-    def __init__(self, top: Path) -> None:
-        self._top = top
+    def __init__(self, texts: Iterable[tuple[Path, str]]) -> None:
+        self._files: set[Path] = set()
+        self._endings: set[tuple[str, ...]] = set()
+        for file, text in texts:
+            for path in (path for found in _INCLUSION.finditer(text + "\n") for path in _PATH.findall(found["names"])):
+                if path.startswith(("./", "../")):  # from the file, or from its project's directory
+                    self._files |= {absolute(start / path) for start in file.parents}
+                else:  # each generator has its own roots
+                    self._endings.add(tuple(filter(None, path.split("/"))))
 
     def names(self, file: Path) -> bool:
-        """Tells whether one may name the file. Each generator has its own roots, so the path's end decides."""
-        forms = (file.parts, file.with_suffix("").parts)
-        return any(parts[-length:] in self._paths for parts in forms for length in range(1, len(parts)))
+        """Tells whether one may be the file."""
+        return any(
+            form in self._files or any(form.parts[start:] in self._endings for start in range(len(form.parts)))
+            for form in (file, file.with_suffix(""))
+        )
 
-    @cached_property
-    def _paths(self) -> set[tuple[str, ...]]:
-        return {
-            tuple(part for part in path.split("/") if part.strip("."))
-            for text in self._texts()
-            for found in _INCLUSION.finditer(text)
-            for path in _PATH.findall(found["names"])
-        }
 
-    def _texts(self) -> Iterator[str]:
-        for file in walk(self._top, _INCLUDING):
-            with suppress(OSError):
-                yield file.read_text("utf-8", "replace") + "\n"
+def including_texts(top: Path) -> Iterator[tuple[Path, str]]:
+    """Yields each file below a directory that may include another, with its text."""
+    for file in walk(top, _INCLUDING):
+        with suppress(OSError):
+            text = file.read_text("utf-8", "replace")
+            if _INCLUSION.search(text):
+                yield file, _without_code(text) if formats.format_by_extension(file.name) == "markdown" else text
+
+
+def _without_code(text: str) -> str:
+    """In a code block an inclusion is an example, or shows its file as code. A name in braces is MyST's directive."""
+    from markdown_it import MarkdownIt
+
+    lines = text.split("\n")
+    for block in MarkdownIt().disable("inline").parse(text):
+        if block.type == "fence" and block.map and not block.info.startswith("{"):
+            lines[slice(*block.map)] = [""] * (block.map[1] - block.map[0])
+    return "\n".join(lines)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.fix.git import MAX_COMMITS, GitError
-from link_harvest.audit.fix.inclusions import Inclusions
+from link_harvest.audit.fix.inclusions import Inclusions, including_texts
 from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, agreed
 from link_harvest.audit.fix.rewriting import rewrite
 from link_harvest.model.records import Occurrence
@@ -42,7 +42,6 @@ class FileFinder:
         self._files = context.files
         self._folder = absolute(folder)
         self._top = None if is_ignored(self._folder) else git_top(self._folder)
-        self._inclusions = Inclusions(self._top or self._folder)
         self._listings = Listings()
         self._in_other_case = cache(self._find_other_case)
         self._names_by_case = lru_cache(maxsize=256)(self._index_names)
@@ -55,6 +54,10 @@ class FileFinder:
     def _renames(self) -> Renames:
         assert self._top
         return Renames(self._top)
+
+    @cached_property
+    def _inclusions(self) -> Inclusions:
+        return Inclusions(including_texts(self._top or self._folder))
 
     def meant(self, page: StoredDocument, link: Occurrence) -> Meant | None:
         url = urls.without_fragment(link.resolved_url or "")
@@ -107,9 +110,11 @@ class FileFinder:
     def _fate_of_missing(
         self, missing: Path | None, file: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
     ) -> Fate | None:
-        fate = self._renames.fate([missing], was_linked) if missing else None
-        if fate is None and self._files.in_repository(page.url):
-            fate = self._renames.fate(self._former_sources(file, page, link), was_linked)
+        is_former = file != absolute(self._files.of(page.url) or "")
+        paths = [missing] if missing and self._renames.knows(missing) else self._former_sources(file, page, link)
+        if is_former and paths and all(self._renames.moved_together(file, path) for path in paths):
+            return None  # the link meant the same after the move, so the file's next place tells
+        fate = self._renames.fate(paths, was_linked)
         return fate or (self._renames.fate_of_directory(missing) if missing and not missing.exists() else None)
 
     def _fate_before_move(
@@ -157,7 +162,7 @@ class FileFinder:
 
     def _former_sources(self, file: Path, page: StoredDocument, link: Occurrence) -> list[Path]:
         """Returns the missing sources that a link may name, on a site whose paths are not its files'."""
-        tree = self.tree
+        tree = self.tree if self._files.in_repository(page.url) else None
         if not (tree and tree.generator_of(file)):
             return []
         path, is_html = tree.site_path_of_link(file, link.raw_href), self._is_html(page, link)

@@ -4,15 +4,14 @@ Likeness only nominates, since two pages from one template are more alike than m
 """
 
 import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from link_harvest.audit.fix.git import GitHistory, Step
 from link_harvest.audit.fix.versions import Version, Versions, kind_of, length_of, words_of
-from link_harvest.retrieve.folder.source_tree import page_stem
+from link_harvest.retrieve.folder.source_tree import INDEX_NAMES, page_stem
 
 _OLD, _NEW = 0, 1  # the sides of a `Change`
 _MOST = 0.5
@@ -52,7 +51,7 @@ class Pairing:
         self.is_replaced = cache(self._is_replaced)
         self._moved_to = cache(self._find_move)
         self._by_content = cache(_index_contents)
-        self._by_sentence = lru_cache(maxsize=32)(self._index_sentences)
+        self._sentences_in = cache(self._read_sentences)
 
     def _successor(self, step: Step, name: str) -> Successor | None:
         """Follows a file that the step changes. Returns None if nothing is left of it."""
@@ -82,6 +81,10 @@ class Pairing:
             return True
         old, new = self._version(step, name, _OLD), self._version(step, name, _NEW)
         if old.sentences <= new.sentences or (old.titles and old.titles == new.titles):
+            return False
+        # A rewritten page may still stand for its directory, or be on the subject that it is named for.
+        stem, words = Path(name).stem.casefold(), _title_words(old) & _title_words(new)
+        if stem in INDEX_NAMES or any(len(word) > 2 and word in stem for word in words):
             return False
         own = self._own_text(step, name, name)
         return bool(own.gained and own.lost) and not own.keeps(1 - _NEARLY_ALL)
@@ -180,22 +183,16 @@ class Pairing:
 
         return _best({other: closeness(other) for other in names}) if len(names) > 1 else names
 
-    def _most_alike(self, step: Step, sentences: Collection[str], kind: str, side: int) -> list[str]:
-        shared: Counter[str] = Counter()
-        for sentence in sentences:
-            for other in self._by_sentence(step, side, kind).get(sentence, ()):
-                shared[other] += len(sentence)
-        most = _best({other: (length,) for other, length in shared.items()})
-        return _best({other: (-length_of(self._version(step, other, side).sentences),) for other in most})
+    def _most_alike(self, step: Step, sentences: frozenset[str], kind: str, side: int) -> list[str]:
+        """Likeness is the text in common, and then the least other text."""
+        others = self._sentences_in(step, side, kind)
+        most = _best({name: (length_of(shared),) for name, its in others.items() if (shared := sentences & its)})
+        return _best({name: (-length_of(others[name]),) for name in most})
 
-    def _index_sentences(self, step: Step, side: int, kind: str) -> dict[str, list[str]]:
+    def _read_sentences(self, step: Step, side: int, kind: str) -> dict[str, frozenset[str]]:
         names = [name for name, change in step.changes.items() if change[side] and kind_of(name) == kind]
         self._versions.load((step.changes[name][side] for name in names), kind)
-        index = defaultdict(list)
-        for name in names:
-            for sentence in self._version(step, name, side).sentences:
-                index[sentence].append(name)
-        return index
+        return {name: self._version(step, name, side).sentences for name in names}
 
     def _version(self, step: Step, name: str, side: int) -> Version:
         blob = step.changes[name][side]
@@ -227,6 +224,10 @@ def _common_ending(one: str, other: str) -> int:
 
 def _page_name(name: str) -> str:
     return page_stem(Path(name)).name
+
+
+def _title_words(version: Version) -> set[str]:
+    return {word for title in version.titles for word in title.split()}
 
 
 def _is_edition(other: str, name: str, text: str) -> bool:

@@ -1,5 +1,6 @@
 """Follows a file's identity through git's history: through moves, deletions, swaps and the reuse of its name."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
@@ -8,8 +9,10 @@ from typing import NamedTuple
 
 from link_harvest import formats
 from link_harvest.audit.fix.git import STAGED, WORK_TREE, GitHistory, Step
-from link_harvest.audit.fix.pairing import Pairing
+from link_harvest.audit.fix.inclusions import Inclusions
+from link_harvest.audit.fix.pairing import Pairing, Successor
 from link_harvest.audit.fix.versions import Versions, kind_of
+from link_harvest.retrieve.folder.generators.base import text_of
 from link_harvest.retrieve.folder.source_tree import page_stem
 
 SEVERAL = "the link may mean more than one document that had its name"
@@ -61,6 +64,10 @@ class Renames:
         self._arrivals = cache(self._find_arrivals)
         self._directory = cache(self._find_directory)
 
+    def knows(self, path: Path) -> bool:
+        """Tells whether a file or a page was at a path that is missing now."""
+        return bool(self._names_for(path))
+
     def fate(self, paths: Iterable[Path], was_linked: WasLinked) -> Fate | None:
         """Returns what became of the document that a link to any of these missing paths meant, if one is known."""
         names = sorted({name for path in paths for name in self._names_for(path)})
@@ -68,16 +75,23 @@ class Renames:
         departures.sort(key=lambda each: self._order[each.step.commit])
         if len({self._fate(each) for each in departures}) > 1:
             # A link that is younger than a departure did not mean the document that left then.
-            last, since = departures[-1], [each for each in departures if was_linked(each.step.parent)]
-            if since or last.step.commit in (STAGED, WORK_TREE):
-                departures = [*since, last]
+            since = [each for each in departures if _was_linked_by(each.step, was_linked)]
+            if since:
+                last = departures[-1]
+                departures = [*self._not_shown_by(self._top / last.name, self._last_text(last), since), last]
         return agreed(map(self._fate, departures))
 
     def fate_of_present(self, path: Path, was_linked: WasLinked) -> Fate:
         """Returns the same for a path that exists, which may have held another document when the link was written."""
-        others = (each for each in self._departures(self._name(path)) if self._fate(each).path != path)
-        earlier = [self._fate(each) for each in others if was_linked(each.step.parent)]
-        return agreed([*earlier, Fate(path)]) or Fate(path)
+        others = (each for each in self._departures(self._name(path)) if self._fate(each) != Fate(path))
+        since = [each for each in others if _was_linked_by(each.step, was_linked)]
+        earlier = self._not_shown_by(path, text_of(path), since) if since else []
+        return agreed([*map(self._fate, earlier), Fate(path)]) or Fate(path)
+
+    def _not_shown_by(self, holder: Path, text: str, departures: list[_Departure]) -> list[_Departure]:
+        """Leaves out the documents that a later holder of their name includes, and so still stands for."""
+        included = Inclusions([(holder, text)])
+        return [each for each in departures if not ((path := self._fate(each).path) and included.names(path))]
 
     def fate_of_directory(self, path: Path) -> Fate | None:
         return self._directory(self._name(path))
@@ -87,6 +101,18 @@ class Renames:
         for departure in self._arrivals(self._name(path)):
             if (fate := self._fate(departure)).path == path:
                 yield self._top / departure.name, self._last_text(departure), fate.doubt
+
+    def moved_together(self, former: Path, target: Path) -> bool:
+        """Tells whether a file left its former path with the target, so that the way between them stayed the same."""
+        name = self._name(former)
+        for step, _ in self._departures(name):
+            moved = self._pairing.successor(step, name)
+            for other in self._names_for(target) if moved else ():
+                way = posixpath.relpath(f"/{other}", f"/{name}/..")
+                there = moved and Successor(posixpath.normpath(f"{moved.name}/../{way}"))
+                if other in step.changes and step.changes[other].old and self._pairing.successor(step, other) == there:
+                    return True
+        return False
 
     def had_text(self, path: Path, text: str, commit: str) -> bool:
         """Tells whether a file, under any name that it may have had, held the text at a commit."""
@@ -210,6 +236,10 @@ def agreed(fates: Iterable[Fate | None]) -> Fate | None:
     if len({fate.path for fate in known}) > 1:
         return Fate(paths[0], SEVERAL)
     return Fate(paths[0], next((fate.doubt for fate in known if fate.doubt), None))
+
+
+def _was_linked_by(step: Step, was_linked: WasLinked) -> bool:
+    return step.commit in (STAGED, WORK_TREE) or was_linked(step.parent) or was_linked(step.commit)
 
 
 def _weakness(trail: _Trail) -> tuple[bool, bool]:

@@ -9,14 +9,16 @@ from pathlib import Path
 from link_harvest import formats
 from link_harvest.audit.fix.git import GitHistory
 from link_harvest.errors import LinkHarvestError
-from link_harvest.model.documents import ParseOptions
+from link_harvest.model.documents import PageFacts, ParseOptions
 from link_harvest.page.reader import read_document
 from link_harvest.text.files import decode
 
 _SAME_KIND = {".jpeg": ".jpg", ".yaml": ".yml", ".tiff": ".tif"}
 # A move changes a file's own links, so their URLs are no part of its text.
-_URL = re.compile(r"""(?<=\])\([^()\s]*\)|(?<=\]:) +\S+|\b(?:href|src)=["'][^"'\n]*|<[^<>\s]+>(?=`)""")
-_SENTENCE_END = re.compile(r"[\r\n。]|[.!?] |><")
+_URL = re.compile(r"""\]\([^()\s]*\)|\]: +\S+| (?:href|src)=["'][^"'\n]*|<[^<>\s]+>`""")
+_SENTENCE_END = re.compile(r"[\r。]|[.!?] |><")
+_BETWEEN_WORDS = re.compile(r"[^\w\n]{2,}|[^\w\n ]")
+_HEAD_CHARACTERS = 1500
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -54,8 +56,8 @@ class Version:
 
     @cached_property
     def sentences(self) -> frozenset[str]:
-        parts = _SENTENCE_END.split(_URL.sub("", self.text or "").casefold())
-        return frozenset(" ".join(_WORD.findall(part)) for part in parts) - {""}
+        lines = _SENTENCE_END.sub("\n", _URL.sub(" ", self.text or "").casefold())
+        return frozenset(map(str.strip, _BETWEEN_WORDS.sub(" ", lines.replace("_", " ")).split("\n"))) - {""}
 
     @cached_property
     def titles(self) -> tuple[str, ...]:
@@ -63,7 +65,11 @@ class Version:
         if self.text is None or self._kind not in formats.PAGE_FORMATS:
             return ()
         try:
-            facts = read_document(self.text, ParseOptions(format=self._kind, stage="references")).facts
+            # Markdown's title is mostly near the top, and to parse all of each version would take most of the time.
+            facts = (
+                self._facts(self.text[:_HEAD_CHARACTERS].rpartition("\n\n")[0]) if self._kind == "markdown" else None
+            )
+            facts = facts if facts and facts.title else self._facts(self.text)
         except LinkHarvestError:
             return ()
         titles = (facts.title, facts.heading) if self._kind == "html" else (facts.title or facts.heading,)
@@ -78,6 +84,9 @@ class Version:
             for sentence in self.sentences
             if re.fullmatch(rf"(?:(?:title|h\d) )?{re.escape(title)}(?: (?:title|h\d))?", sentence)
         )
+
+    def _facts(self, text: str) -> PageFacts:
+        return read_document(text, ParseOptions(format=self._kind, stage="references")).facts
 
 
 class Versions:
