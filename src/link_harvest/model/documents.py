@@ -71,6 +71,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     load_more: str | None = None  # the CSS selector of a "load more" control; only in the stage `explanation`
     source: SourceFacts | None = None  # set for Markdown and other source files
     actions: ActionMarks | None = None
+    heading: str | None = None  # the text of the main heading
 
 
 class Document(msgspec.Struct, frozen=True):
