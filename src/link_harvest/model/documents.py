@@ -73,6 +73,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     actions: ActionMarks | None = None
     says_not_found: bool = False  # its title or heading says so, and it has little else
     forwards_to: str | None = None  # the URL of a prompt `meta` refresh, if the page has little else
+    heading: str | None = None  # the text of the main heading
 
 
 class Document(msgspec.Struct, frozen=True):

@@ -16,7 +16,6 @@ from link_harvest.audit.compare.old_urls import names_site
 from link_harvest.audit.compare.pages import JudgedUrl, importance
 from link_harvest.audit.compare.roles import first_page
 from link_harvest.audit.compare.side import ComparedPage
-from link_harvest.audit.destinations import classify
 from link_harvest.audit.indexing import Indexability
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
@@ -146,9 +145,9 @@ class Regressions:
         if new.is_home(local) and "?" not in local:
             return None if new.is_home(move.url) else "the canonical URL is the home page."
         target = new.target(local)
-        if target is None or (result := classify(target.outcome)).may_be_temporary:
+        if target is None or (result := new.responses.assess(target)).reason in ("no-response", "unavailable"):
             return None
-        is_dead = result.state == "bad" or new.responses.is_soft_404(target)
+        is_dead = result.state == "bad" and result.reason != "redirect-to-home"
         return "the canonical URL leads to no page." if is_dead else None
 
     def _metadata_lost(self) -> Iterator[PageGroup]:

@@ -148,11 +148,10 @@ class _CheckJob(msgspec.Struct, frozen=True):
         plan = check_plan(session, targets, options, options["root"])
         if plan.starts.folder:  # which is checked with no network, unless other hosts are named
             plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.option("alias"), *options["forbid_host"]]
-        # A fix reads other hosts' pages too, to see that a redirect does not end on a wall.
-        reads_other_hosts = options["external_fragments"] or options["fix"] or options["diff"]
-        plan = replace(
-            plan, cache=self.cache, needs=plan.needs | (Needs.OTHER_HOSTS_PAGES if reads_other_hosts else Needs.NOTHING)
-        )
+        needs = Needs.OTHER_HOSTS_PAGES if options["external_fragments"] else Needs.NOTHING
+        if options["fix"] or options["diff"]:
+            needs = Needs.OTHER_HOSTS_PAGES | Needs.MOVES
+        plan = replace(plan, cache=self.cache, needs=plan.needs | needs)
         return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress, fresh=True)
 
 
