@@ -11,12 +11,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from link_harvest.crawl import breaker
 from support import faults
 
 
 def run_seed(seed):
-    vars(breaker).update(faults.IMPATIENT)
+    faults.lose_patience()
     with tempfile.TemporaryDirectory() as folder:
         try:
             return faults.trial(seed, Path(folder), faults.kill_a_process)

@@ -2,6 +2,9 @@
 
 import ast
 from collections import Counter
+from graphlib import TopologicalSorter
+
+import grimp
 
 from support.command import ROOT
 
@@ -29,3 +32,10 @@ def test_only_the_store_queries_a_run():
         )
 
     assert {file.parts[0] for file, tree in TREES.items() if any(map(is_query, ast.walk(tree)))} == {"store"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and for type checkers count too. The package's own names are for its users."""
+    graph = grimp.build_graph("link_harvest", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules - {"link_harvest"}}
+    assert len(list(TopologicalSorter(imports).static_order())) >= len(TREES) - 1

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import link_harvest
-from link_harvest.retrieve.folder.site import Folder
+from link_harvest.sites.build import Folder
 from link_harvest.urls import resolve_web
 from support.command import write_tree
 from support.server import links

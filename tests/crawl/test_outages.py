@@ -10,8 +10,8 @@ import pytest
 import link_harvest
 from link_harvest.audit.coverage import old_site_gaps
 from link_harvest.client.results.run import reader_of
-from link_harvest.crawl import breaker
 from link_harvest.model.coverage import Gap
+from link_harvest.retrieve import health
 from support import faults
 from support.checking import check, finding, found
 from support.command import ROOT
@@ -30,8 +30,7 @@ HEALTHY = ["broken /a-gone", "broken /deep-gone"]
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    for name, value in faults.IMPATIENT.items():
-        monkeypatch.setattr(breaker, name, value)
+    faults.lose_patience(monkeypatch.setattr)
 
 
 def failing_site(serve, failure, when):
@@ -54,7 +53,7 @@ def healed(site):
 
 @pytest.mark.parametrize("failure", [reset, Reply(status=502)])
 def test_an_outage_that_ends_changes_no_byte(serve, monkeypatch, failure):
-    monkeypatch.setattr(breaker, "MAX_OUTAGE_SECONDS", 60)
+    monkeypatch.setattr(health, "MAX_OUTAGE_SECONDS", 60)
     site = failing_site(serve, failure, lambda number, path: 8 <= number < 15)
     assert printed(crawl(site, concurrency=1)) == printed(crawl(healed(site)))
 

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 
 import link_harvest
-from link_harvest.crawl import breaker
+from link_harvest.retrieve import health, monitor
 from support.checking import printed
 from support.server import Reply, Site, links, redirect
 
@@ -24,9 +24,14 @@ WALLS = {
     "challenge": lambda request: CHALLENGE,
 }
 FAULTS = ("outage", "resets", "429s", "502s", "slow", "hang", "expiry", "lasting outage")
-# The breaker's patience, cut to the length of these outages.
-IMPATIENT = {"MAX_OUTAGE_SECONDS": 1, "FIRST_PROBE_DELAY_SECONDS": 0.05}
+# Our patience, cut to the length of these outages.
+IMPATIENT = ((health, "MAX_OUTAGE_SECONDS", 1), (monitor, "FIRST_PROBE_DELAY_SECONDS", 0.05))
 TIMEOUT_MS = 1000
+
+
+def lose_patience(assign=setattr):
+    for setting in IMPATIENT:
+        assign(*setting)
 
 
 def reset(request):
@@ -106,7 +111,7 @@ def abort_in_process(site, options, after):
 
 def kill_a_process(site, options, after):
     code = (
-        f"import link_harvest; from link_harvest.crawl import breaker; vars(breaker).update({IMPATIENT});"
+        f"import sys; sys.path[:] = {sys.path}; import link_harvest, support.faults; support.faults.lose_patience();"
         f"link_harvest.check({site.url!r}, **{options})"
     )
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as process:
@@ -130,7 +135,7 @@ def assert_trustworthy(result, healthy):
 
 def trial(seed, folder, kill=abort_in_process):
     """Runs one seed, and returns how the faulty run ended: `exact`, or the causes of its gaps."""
-    assert vars(breaker).items() >= IMPATIENT.items()
+    assert all(getattr(module, name) == value for module, name, value in IMPATIENT)
     chance = random.Random(seed)
     site = FaultySite(chance)
     options = {"render": "never", "timeout_ms": TIMEOUT_MS, "log_level": "silent", "workers": 1}

@@ -12,6 +12,7 @@ from link_harvest import urls
 from link_harvest.assess.assessment import Reason, assess_response
 from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
 from link_harvest.retrieve.response import may_be_html
+from link_harvest.sites.stored import site_of
 from link_harvest.store import coverage as stored
 from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, Target
@@ -64,7 +65,7 @@ def find_gaps(run: RunReader) -> list[ExplainedGap]:
     gaps = stored.hidden_urls(run)
     if run.end is None or run.end.interrupted:
         gaps.setdefault("interrupted", Gap("interrupted", 0, None))
-    if not run.header.folder:
+    if site_of(run).is_remote:
         for cause, url in stored.obstructed_starts(run):
             _add(gaps, cause, url)
     for url, _ in run.site.unread_sitemaps if run.site else ():

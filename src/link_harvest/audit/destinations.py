@@ -9,6 +9,7 @@ from link_harvest.assess.places import site_contains
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.outcomes import PERMANENT_STATUSES, Outcome
+from link_harvest.sites.stored import site_of
 from link_harvest.store import queries
 from link_harvest.store.facts import Target
 from link_harvest.store.reader import RunReader
@@ -76,7 +77,7 @@ class ResponseClassifier:
     """Assesses the destinations of a run, which knows its site and what a made-up path gives there."""
 
     def __init__(self, run: RunReader) -> None:
-        self._run = run
+        self._view = site_of(run)
         self._site = run.site
         self._catch_all = catch_all_of(run.probe, run.site)
         # A page that links lead to is a real one, to which the site sends what it does not know.
@@ -114,12 +115,8 @@ class ResponseClassifier:
 
     def _fault(self, target: Target) -> Fault | None:
         outcome, reason = target.outcome, self.assess(target).reason
-        if reason == "gone" and self._run.header.folder and target.in_scope:
-            return Fault(
-                "broken",
-                outcome.detail if outcome.detail and not outcome.near_miss else "No such file.",
-                outcome.near_miss,
-            )
+        if reason == "gone" and target.in_scope and (why := self._view.part(target.url).why_gone(outcome)):
+            return Fault("broken", why, outcome.near_miss)
         if reason == "catch-all" and self._catch_all_is_linked:
             return Fault("redirect-to-home", f"Redirects to {outcome.final_url}, as any made-up path does.")
         if reason not in _FAULTS:

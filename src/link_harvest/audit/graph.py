@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.indexing import Indexability
+from link_harvest.audit.twins import twins_of
 from link_harvest.model.views import CrawledPage
+from link_harvest.sites.stored import site_of
 from link_harvest.store import graph, queries
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader, decode_places
@@ -20,10 +21,8 @@ class LinkGraph:
     def __init__(self, run: RunReader) -> None:
         self._run = run
         # In a folder, a file's other URLs, such as `/a/index.html` for `/a/`, are read only for their ids.
-        files = FileLocator(run)
-        self._same_page = {
-            each.id: files.page_id(each.url, each.id) or each.id for each in graph.documents_of_kind(run, "glimpse")
-        }
+        twins = twins_of(run, site_of(run))
+        self._same_page = {each.id: twins.get(each.id, each.id) for each in graph.documents_of_kind(run, "glimpse")}
         self._by_spelling = {
             spelling: self._same_page.get(document, document)
             for spelling, document in graph.documents_by_spelling(run).items()

@@ -16,9 +16,9 @@ from link_harvest.workers.parsers import Parsers
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
     from link_harvest.retrieve.fetcher import Fetcher
-    from link_harvest.retrieve.folder.site import Folder
     from link_harvest.retrieve.http.connections import Connections
     from link_harvest.retrieve.throttle import Hosts
+    from link_harvest.sites.build import Folder
 
 
 class Session:

@@ -77,7 +77,7 @@ class Crawler:
         self._reader = DocumentReader(plan, self._scope, parsers, fetcher.credentials)
         self._saved = SavedResults(database)
         self._unknown = UnknownResults(database)
-        self._monitor = None if plan.starts.folder else HostMonitor(self._probe_site, is_site=True)
+        self._monitor = HostMonitor(self._probe_site, is_site=True) if plan.starts.site.is_remote else None
         self._probed: str | None = None
         self._changes: Counter[str] = Counter()
         self._warned: set[str] = set()
@@ -167,8 +167,11 @@ class Crawler:
             site = replace(site, robots_txt=earlier.robots_txt)  # the one under which the kept pages were indexable
         elif Needs.PROFILES in plan.needs or not plan.options["ignore_robots"]:
             site = replace(site, robots_txt=await self._robots.text(site.root))
-        may_have_soft_404s = not plan.starts.folder or plan.starts.folder.has_catch_all
-        if Needs.SOFT_404S in plan.needs and may_have_soft_404s and not self._database.fact(Soft404Probe):
+        if (
+            Needs.SOFT_404S in plan.needs
+            and plan.starts.site.may_have_soft_404s
+            and not self._database.fact(Soft404Probe)
+        ):
             self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.last for visit in visits]))
         self._database.keep(site)
         self._database.checkpoint()

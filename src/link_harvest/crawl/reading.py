@@ -1,20 +1,17 @@
 """Chooses which responses are parsed, as what, and to which stage."""
 
-import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.crawl.packing import Unreadable, edges_of, pack, unpack
+from link_harvest.crawl.packing import Unreadable, pack, unpack
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.sources import resolve_source_links
 from link_harvest.formats import format_of_response
 from link_harvest.model.documents import ParseOptions
-from link_harvest.model.records import LINK_TYPES, LinkType, Occurrence
+from link_harvest.model.records import LINK_TYPES, LinkType
 from link_harvest.options.context import parse_settings
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve.credentials import Credentials
-from link_harvest.retrieve.folder.repository import Repository
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import DocumentKind, PackedPage, PageBytes
 from link_harvest.workers import ParserCrashedError
@@ -22,7 +19,6 @@ from link_harvest.workers.parsers import Parsers
 
 _FOLLOWED_TYPES: frozenset[LinkType] = frozenset({"link", "frame", "redirect"})
 _ALL_TYPES = frozenset(LINK_TYPES)
-_decode_occurrences = msgspec.json.Decoder(list[Occurrence]).decode
 
 
 class DocumentReader:
@@ -52,15 +48,11 @@ class DocumentReader:
         row = format_of_response(media_type, urls.path(url))
         if row is None:
             return None
-        if row.is_source or row.named_only:
-            is_listed = self._plan.extent == "files" and self._scope.wants_page(url)
-            if not (is_listed or (row.is_source and self._scope.in_repository(url))):
-                return None
+        is_listed = row.is_page and self._plan.extent == "files" and self._scope.wants_page(url)
+        if not (is_listed or self._scope.part(url).reads(row)):
+            return None
         if not row.is_page:
-            is_used = (
-                Needs.RESOURCES in self._plan.needs and self._scope.contains(url) and not self._scope.in_repository(url)
-            )
-            return "stylesheet" if is_used else None
+            return "stylesheet" if Needs.RESOURCES in self._plan.needs and self._scope.contains(url) else None
         if self._scope.wants_page(url):
             return "page"
         wants_ids = (Needs.IDS if self._scope.contains(url) else Needs.OTHER_HOSTS_PAGES) in self._plan.needs
@@ -70,7 +62,7 @@ class DocumentReader:
         """Says whether a body that claims to be a page is binary. An empty page is a page."""
         if not (response.body and not response.body.isspace() and not_a_page(response.body)):
             return False
-        if self._scope.in_repository(response.url) and response.body.rstrip().endswith(b"</svg>"):
+        if not self._scope.part(response.url).is_browsed and response.body.rstrip().endswith(b"</svg>"):
             return False  # a template's part
         row = format_of_response(response.media_type, urls.path(response.url))
         return not (row and row.named_only)
@@ -89,18 +81,9 @@ class DocumentReader:
         page = await self._parse(body, options)
         if isinstance(page, Unreadable):
             return page
-        if repository := self._repository_of(response.url):
-            if page.facts.source:
-                links = _decode_occurrences(page.occurrences)
-                resolve_source_links(links, page.facts.source, response.url, repository)
-                page = replace(page, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None))
-            # A code host shows a file and runs no script.
-            return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
-        if (
-            kind == "page"
-            and Needs.PAGE_BYTES in self._plan.needs
-            and not (options.stage == "explanation" and options.profile)
-        ):
+        part, is_whole = self._scope.part(response.url), options.stage == "explanation" and options.profile
+        page = part.finished(page, response.url)
+        if kind == "page" and part.is_browsed and Needs.PAGE_BYTES in self._plan.needs and not is_whole:
             return replace(page, original=PageBytes(body, options))
         return page
 
@@ -111,14 +94,14 @@ class DocumentReader:
 
     def _options_for(self, response: Response, kind: DocumentKind) -> ParseOptions:
         plan, url = self._plan, response.url
-        row, repository = format_of_response(response.media_type, urls.path(url)), self._repository_of(url)
-        if kind != "glimpse" and (Needs.CONTEXTS in plan.needs or kind != "page" or repository):
+        row = format_of_response(response.media_type, urls.path(url))
+        if kind != "glimpse" and (Needs.CONTEXTS in plan.needs or kind != "page"):
             stage = "explanation"
         else:
             stage = (
                 "text" if self._scope.contains(url) and (self._options.profile or self.needs_blocks) else "references"
             )
-        return replace(
+        options = replace(
             self._options,
             url=url,
             format=row.name if row else "html",
@@ -126,12 +109,8 @@ class DocumentReader:
             types=frozenset() if kind == "glimpse" else self._options.types,
             stage=stage,
             robots_header=response.robots_tag,
-            dialect=repository.dialect_of(url) if repository else None,
         )
-
-    def _repository_of(self, url: str) -> Repository | None:
-        folder = self._plan.starts.folder
-        return folder.repository if folder and self._scope.in_repository(url) else None
+        return self._scope.part(url).parse_options(options)
 
     async def _parse(self, body: bytes, options: ParseOptions) -> PackedPage | Unreadable:
         folder, with_records = self._plan.starts.folder, Needs.RECORDS in self._plan.needs

@@ -108,7 +108,7 @@ class Recorder:
         final = landed.final_url
         if not (landed.stand_in and final) or urls.hash_route(final) or has_moved(target.url, final):
             return False
-        return self._scope.has_file(final)
+        return self._scope.part(final).has_file(final)
 
     def _landing_key(self, target: Target, visit: Visit) -> str:
         return self._scope.key(visit.chain.response.url + self.route_of(target))
@@ -179,11 +179,14 @@ class Recorder:
             self._actions.note(page, depth + 1)
         spelling_id = self._frontier.spelling_id
         spellings = [spelling_id(edge.url, edge.outside, depth + 1) for edge in page.edges]
-        return self._writer.add_document(new, page, final.hop.observed_at, spellings), stand_in
+        return self._writer.add_document(new, page, final.hop.observed_at, final.hop.response.file, spellings), stand_in
 
 
 def _as_saved(document: SavedDocument, response: Response) -> FinalPage:
     hop = Hop(
-        replace(response, url=urls.without_fragment(document.url)), document.kind, document.page, document.observed_at
+        replace(response, url=urls.without_fragment(document.url), file=document.file),
+        document.kind,
+        document.page,
+        document.observed_at,
     )
     return FinalPage(hop, urls.hash_route(document.url), reason=document.render_reason, note=document.render_note)

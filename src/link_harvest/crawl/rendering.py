@@ -83,7 +83,7 @@ class Renderer:
             return self._render(hop, route, "requested")
         if route or (facts and _needs_scripts(hop, facts)):
             return self._render(hop, route, "shell")
-        group = None if self._fetcher.folder else _group_of(hop)
+        group = _group_of(hop) if self._scope.part(hop.response.url).is_remote else None
         if group is None:
             return _unrendered(hop)
         if group not in self._samples and len(self._samples) < MAX_RENDER_SAMPLES:

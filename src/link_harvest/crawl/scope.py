@@ -29,17 +29,10 @@ class Scope:
         self._include = [re.compile(pattern) for pattern in plan.options["include"]]
         self._exclude = [re.compile(pattern) for pattern in plan.options["exclude"]]
         self._only = frozenset(plan.files) if plan.extent == "files" else None
-        self._repository = plan.starts.folder.repository if plan.starts.folder else None
+        self.part = plan.starts.site.part
 
     def contains(self, url: str) -> bool:
-        return self.site is None or site_contains(self.site, url) or self.in_repository(url)
-
-    def in_repository(self, url: str) -> bool:
-        return self._repository is not None and self._repository.serves(url)
-
-    def has_file(self, url: str) -> bool:
-        folder = self._plan.starts.folder
-        return folder is not None and folder.serves(url) and (self.in_repository(url) or folder.locate(url) is not None)
+        return self.site is None or site_contains(self.site, url) or not self.part(url).is_browsed
 
     def key(self, url: str) -> str:
         """A page's key: its fetch key and, where a page was rendered, its route."""
@@ -68,9 +61,7 @@ class Scope:
             return None
         if any(pattern.search(url) for pattern in self._exclude):
             return "excluded"
-        # Nothing in a folder can act.
-        is_file = self._plan.starts.folder is not None and self._plan.starts.folder.serves(url)
-        may_act = not (is_file or self._plan.options["follow_actions"])
+        may_act = self.part(url).is_remote and not self._plan.options["follow_actions"]
         return "action" if may_act and is_action(url, signed_in=self.is_signed_in(url)) else None
 
     def is_excluded(self, url: str) -> bool:

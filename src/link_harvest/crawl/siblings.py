@@ -14,9 +14,10 @@ from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.soft404.pages import PROBE_NAME
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.model.outcomes import PERMANENT_STATUSES, Outcome
-from link_harvest.retrieve.folder.site import INDEX_FILES, has_file_extension
 from link_harvest.retrieve.redirects import Leg, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
+from link_harvest.sites.names import has_file_extension
+from link_harvest.sites.view import INDEX_FILES
 from link_harvest.store import queries
 from link_harvest.store.database import Database
 from link_harvest.store.facts import PackedPage, SiblingProbes, StoredDocument, Target

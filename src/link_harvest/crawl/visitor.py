@@ -112,7 +112,11 @@ class Visitor:
                 url, may_be_html, leg.cookie, None if is_whole else _LOOKED_AT_BYTES, body_is_optional=True
             )
         response = leg.masking(await self.screen(url) or await self.fetch(request, retries))
-        if response.location and self._fetcher.folder and (target := urls.resolve_web(response.location, url)):
+        if (
+            response.location
+            and not self._scope.part(url).is_remote
+            and (target := urls.resolve_web(response.location, url))
+        ):
             response = replace(response, location=self._scope.unaliased(target))
         if response.body is None:
             return Hop(response)

@@ -8,7 +8,7 @@ from link_harvest.options.shared import ClientOptions
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
     from link_harvest.retrieve.fetcher import Fetcher
-    from link_harvest.retrieve.folder.site import Folder
+    from link_harvest.sites.build import Folder
 
 
 class Environment(Protocol):

@@ -22,9 +22,10 @@ from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, RenderedPage
 from link_harvest.options.extracting import ReadingOptions
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.redirects import fetch_page
 from link_harvest.retrieve.response import Response, any_body
+from link_harvest.sites.build import Folder
+from link_harvest.sites.names import PLACEHOLDER_SITE
 
 log = logging.getLogger(__name__)
 

@@ -106,7 +106,9 @@ class FindingStore(Sequence[SiteFinding]):
                 if number < self._max_places:
                     self.add_place(entry.id, place)
                 else:
-                    self._add_unlisted(finding.kind, finding.url, place.source_url, place.line)
+                    self._add_unlisted(
+                        finding.kind, finding.url, (place.source_url or finding.url, place.file), place.line
+                    )
 
     def add_link(self, kind: FindingKind, url: str, page: StoredDocument, position: int, line: int | None) -> None:
         entry = self._entries.get((kind, url))
@@ -121,12 +123,12 @@ class FindingStore(Sequence[SiteFinding]):
             self._sql.execute("INSERT INTO links VALUES (?, ?, ?, ?)", (page.id, position, entry.id, is_listed))
             self.last_document_id = page.id
         if not is_listed:
-            self._add_unlisted(kind, url, page.url, line)
+            self._add_unlisted(kind, url, (page.url, page.file), line)
 
-    def _add_unlisted(self, kind: str, url: str, page_url: str | None, line: int | None) -> None:
+    def _add_unlisted(self, kind: str, url: str, page: tuple[str, str | None], line: int | None) -> None:
         pages, numbers = self.unlisted.pages, self.unlisted.by_finding.setdefault((kind, url), array("I"))
-        if not pages or pages[-1][0] != page_url:
-            pages.append((page_url or url, None))
+        if not pages or pages[-1] != page:
+            pages.append(page)
         if numbers and numbers[-3] == len(pages) - 1:
             numbers[-1] += 1
         else:

@@ -9,6 +9,7 @@ from link_harvest.audit import graph
 from link_harvest.findings.store import UnlistedPlaces
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.findings import CheckSummary, FailOn, SiteFinding
+from link_harvest.sites.stored import site_of
 from link_harvest.store.reader import RunReader
 
 
@@ -34,7 +35,7 @@ class SiteOverview(msgspec.Struct, frozen=True):
         pages = [
             PageSummary(row.url, row.title, row.click_depth, row.inlinks, row.indexable) for row in graph.pages(run)
         ]
-        return cls(run.header.started, pages, run.header.folder)
+        return cls(run.header.started, pages, site_of(run).shown_root)
 
 
 class Move(msgspec.Struct, frozen=True):

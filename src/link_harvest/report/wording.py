@@ -6,8 +6,8 @@ from itertools import takewhile
 from link_harvest import urls
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
-from link_harvest.retrieve.folder.paths import from_working_directory
-from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
+from link_harvest.sites.paths import from_working_directory
+from link_harvest.sites.repository import REPOSITORY_SITE
 from link_harvest.text.words import counted
 
 

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
 
@@ -13,7 +13,6 @@ from link_harvest import urls
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.options.shared import ClientOptions
 from link_harvest.retrieve.credentials import Credentials
-from link_harvest.retrieve.folder.site import Folder
 from link_harvest.retrieve.guard import AddressGuard
 from link_harvest.retrieve.monitor import HostMonitor
 from link_harvest.retrieve.response import Request, Response, timed_out
@@ -31,6 +30,16 @@ _FIRST_BACKOFF_SECONDS = 0.2
 _LONGEST_BACKOFF_SECONDS = 10
 
 
+class LocalFiles(Protocol):
+    """A folder that answers for a host in place of the network."""
+
+    site_url: str
+
+    def serves(self, url: str) -> bool: ...
+    def respond(self, request: Request) -> Response: ...
+    def may_contact(self, url: str) -> bool: ...
+
+
 class Fetcher:
     """Lives for one job. `connections` is a callable so that a job on files never loads the HTTP library."""
 
@@ -41,7 +50,7 @@ class Fetcher:
         options: ClientOptions,
         credentials: Credentials,
         guard: AddressGuard,
-        folder: Folder | None = None,
+        folder: LocalFiles | None = None,
     ) -> None:
         self.options = options
         self.credentials = credentials
@@ -85,7 +94,7 @@ class Fetcher:
 
     def may_contact(self, url: str) -> bool:
         """Says whether a host may be sent anything, by a link, a redirect or a page's script."""
-        return self.folder is None or urls.host_matches(url, self.folder.reachable_hosts)
+        return self.folder is None or self.folder.may_contact(url)
 
     def _for_log(self, url: str) -> str:
         """Another host's query may be a signature that a credential obtained."""

@@ -41,6 +41,7 @@ class Response(msgspec.Struct, frozen=True):
     robots_tag: str | None = None  # the X-Robots-Tag headers, one a line, since an agent's name holds for one only
     accepted: bool = False  # the host's `accept` setting lists the status, which makes it good
     cached: bool = False  # taken from the --cache file
+    file: str | None = None  # the path to show, if the body is a folder's file
     code: Code | None = None
     near_miss: str | None = None  # the URL of a folder's file that a 404 probably meant
 

@@ -131,4 +131,5 @@ class StoredDocument(msgspec.Struct, frozen=True):
     sha256: str
     observed_at: str
     link_count: int
+    file: str | None
     facts: PageFacts

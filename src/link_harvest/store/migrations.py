@@ -1,12 +1,17 @@
 """Brings a run file of an earlier format up to the current one. No other module knows what those formats lacked."""
 
+import posixpath
 import sqlite3
+from collections.abc import Callable
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 import msgspec
 
+from link_harvest import urls
 from link_harvest.assess.assessment import stand_in_of
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
+from link_harvest.store.facts import SeedSource
 from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW
 from link_harvest.text.words import is_not_found_notice
 
@@ -42,6 +47,7 @@ _STAND_IN = """(
 _COLUMNS = (
     _Column(2, "contents", "profile", "BLOB", "NULL"),
     _Column(3, "documents", "facts", None, _FACTS),
+    _Column(3, "documents", "file", "TEXT", "file_of(url)"),
     _Column(2, "targets", "unknown", "TEXT", "CASE WHEN unread = 'throttled' THEN unread END"),
     _Column(2, "targets", "throttled", "INTEGER NOT NULL DEFAULT 0", "status IS 429 OR unread IS 'throttled'"),
     _Column(2, "targets", "unread", None, "nullif(unread, 'throttled')"),
@@ -85,7 +91,35 @@ def _columns_after(sql: sqlite3.Connection, version: int) -> list[_Column]:
     """Returns the columns to add or change, and gives the connection the functions that their values call."""
     sql.create_function("completed_facts", 3, _completed_facts, deterministic=True)
     sql.create_function("stand_in_of", 2, lambda url, facts: stand_in_of(url, _decoded(facts)), deterministic=True)
+    if version < FORMAT_VERSION:
+        sql.create_function("file_of", 1, _file_guesser(sql), deterministic=True)
     return [column for column in _COLUMNS if column.version > version]
+
+
+def _file_guesser(sql: sqlite3.Connection) -> Callable[[str], str | None]:
+    """Returns a function that finds a document's file by its URL, and by the URLs under which the files were read."""
+    facts = {name: msgspec.json.decode(value) for name, value in sql.execute("SELECT name, value FROM meta")}
+    header, site = facts.get("Header", {}), facts.get("Site", {})
+    roots = (header.get("repository_url"), header.get("repository")), (site.get("root"), header.get("folder"))
+    listed = {unquote(key) for (key,) in sql.execute(f"SELECT key FROM targets WHERE sources & {SeedSource.FILE:d}")}
+
+    def file_of(url: str) -> str | None:
+        for root, folder in roots:
+            if root and folder and urls.split(root)[1] == urls.split(url)[1]:
+                path = unquote(urls.path(url))
+                ending = next(
+                    (each for each in ("", ".html", "index.htm") if urls.origin(root) + path + each in listed), None
+                )
+                path += (
+                    (ending or "")
+                    if ending is not None or path.endswith("/") or "." in posixpath.basename(path)
+                    else ".html"
+                )
+                name = (path + "index.html" * path.endswith("/")).removeprefix(unquote(urls.path(root))).lstrip("/")
+                return posixpath.normpath(posixpath.join(folder, name))
+        return None
+
+    return file_of
 
 
 def _decoded(facts: str) -> PageFacts:

@@ -38,6 +38,16 @@ def seeded_pages(run: RunReader, sources: SeedSource) -> Iterator[StoredDocument
     return run.documents(f"WHERE kind = 'page' AND id IN ({seeded}) ORDER BY id", int(sources))
 
 
+def page_urls(run: RunReader) -> Iterator[tuple[int, str, str | None]]:
+    """Yields each document's id, URL and file. Those under which a folder listed its pages come first."""
+    listed = f"SELECT document_id FROM targets WHERE sources & {SeedSource.FILE:d} AND document_id NOT NULL"
+    return run.rows(f"SELECT id, url, file FROM documents ORDER BY id NOT IN ({listed}), length(url), id")
+
+
+def file_of_page(run: RunReader, url: str) -> str | None:
+    return next((file for (file,) in run.rows("SELECT file FROM documents WHERE key = ?", url)), None)
+
+
 def documents_with_records(run: RunReader) -> Iterator[StoredDocument]:
     return run.documents("WHERE record_count ORDER BY id")
 

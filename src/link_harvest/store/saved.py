@@ -37,6 +37,7 @@ class SavedDocument(msgspec.Struct, frozen=True):
     render_note: str | None
     observed_at: str
     page: PackedPage
+    file: str | None = None
 
 
 class SavedResult(msgspec.Struct, frozen=True):
@@ -158,10 +159,10 @@ class SavedResults:
         edge_groups = groupby(edge_rows, itemgetter(0))
         edges_of, rows = next(edge_groups, (0, iter(())))
         keys = {}
-        for id_, key, *columns, original in self._sql.execute(
+        for id_, key, *columns, file, original in self._sql.execute(
             "SELECT id, key, url, kind, render_reason, render_note, observed_at, facts, sha256, "
             "record_count, link_count, CAST(occurrences AS BLOB), CAST(fragment_ids AS BLOB), CAST(blocks AS BLOB), "
-            "profile, original FROM documents d JOIN contents c ON c.document_id = d.id "
+            "profile, file, original FROM documents d JOIN contents c ON c.document_id = d.id "
             "LEFT JOIN page_bytes b ON b.document_id = d.id ORDER BY d.id"
         ):
             edges = []
@@ -174,7 +175,7 @@ class SavedResults:
                     decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges, profile,
                     original and _decode_bytes(original),
                 )  # fmt: skip
-                document = SavedDocument(*columns[:5], page)  # type: ignore[call-arg]
+                document = SavedDocument(*columns[:5], page, file)  # type: ignore[call-arg]
                 self._sql.execute(
                     "REPLACE INTO temp.saved_documents VALUES (?, ?, ?)", (key, _encode(document), id_ in good_ids)
                 )

@@ -101,7 +101,8 @@ CREATE TABLE documents (
     observed_at TEXT NOT NULL,
     record_count INTEGER NOT NULL,
     link_count INTEGER NOT NULL,
-    facts TEXT NOT NULL
+    facts TEXT NOT NULL,
+    file TEXT  -- in a folder, its path as the user would type it
 );
 
 -- JSON as the parser packed it, so that committing a page costs the same for ten records as for a thousand.

@@ -55,7 +55,9 @@ class RunWriter:
         row = self._sql.execute("SELECT id FROM documents WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
 
-    def add_document(self, new: NewDocument, page: PackedPage, observed_at: str, spelling_ids: Iterable[int]) -> int:
+    def add_document(
+        self, new: NewDocument, page: PackedPage, observed_at: str, file: str | None, spelling_ids: Iterable[int]
+    ) -> int:
         """Stores a document and returns its id. `spelling_ids` go with the page's edges, in order."""
         values = (
             *astuple(new),
@@ -64,6 +66,7 @@ class RunWriter:
             page.record_count,
             page.link_count,
             _encode(page.facts).decode(),
+            file,
         )
         document_id = self._sql.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
         self._sql.execute(

@@ -5,9 +5,9 @@ import pytest
 
 import link_harvest
 from link_harvest import InputError, UsageError
-from link_harvest.retrieve.folder.repository import Repository
-from link_harvest.retrieve.folder.site import Folder
 from link_harvest.retrieve.response import Request, any_body
+from link_harvest.sites.build import Folder
+from link_harvest.sites.repository import Repository
 from support.checking import check, finding, found, path_of, printed
 from support.command import write_tree
 from support.server import links

@@ -5,8 +5,9 @@ import gzip
 import pytest
 
 from link_harvest.errors import UsageError
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.response import Response
+from link_harvest.sites.build import Folder
+from link_harvest.sites.names import PLACEHOLDER_SITE
 from support.command import write_tree
 from support.server import Reply, links, redirect
 

@@ -2,10 +2,11 @@
 
 from link_harvest import urls
 from link_harvest.assess.places import site_contains
-from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.fragments import FragmentChecker
 from link_harvest.audit.check.suggestions import Suggester
 from link_harvest.audit.destinations import ResponseClassifier
+from link_harvest.audit.twins import twins_of
+from link_harvest.sites.stored import site_of
 from link_harvest.store.reader import RunReader
 
 
@@ -14,16 +15,17 @@ class RunContext:
 
     def __init__(self, run: RunReader) -> None:
         self.run = run
-        self.files = FileLocator(run)
+        self.site = site_of(run)
+        self.twins = twins_of(run, self.site)
         self.classifier = ResponseClassifier(run)
         self.suggester = Suggester(run)
-        self.fragments = FragmentChecker(run, self.files, self.suggester)
+        self.fragments = FragmentChecker(run, self.site, self.twins, self.suggester)
 
     def is_own(self, url: str) -> bool:
         site = self.run.site
         if site is None or not url.startswith(urls.WEB_SCHEMES):
             return False
-        return site_contains(site, url) or self.files.in_repository(url)
+        return site_contains(site, url) or not self.site.part(url).is_remote
 
     def short_form(self, url: str) -> str:
         """Leaves out the origin of one of the site's own URLs."""

@@ -1,18 +1,19 @@
 """Checks that a page has the id that a fragment names."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal
 from urllib.parse import quote, unquote
 
 import msgspec
 
-from link_harvest import formats, urls
+from link_harvest import urls
 from link_harvest.audit.check.external_fragments import LINE_ANCHOR
-from link_harvest.audit.check.files import FileLocator
 from link_harvest.audit.check.suggestions import Suggester, letters_of
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.sources import GITHUB_ID_PREFIX, SourceFacts
+from link_harvest.sites.view import IdRules, SiteView
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
@@ -38,19 +39,17 @@ class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
 
     id: int
     scripted: bool
-    in_repository: bool
-    is_source: bool  # GitHub renders it, and ignores letter case in its ids
     has_generator: bool  # its ids follow a known generator's rule
-    has_loose_ids: bool  # they follow an unknown rule
-    lacks_ids: bool  # a build adds more
+    rules: IdRules
 
 
 class FragmentChecker:
     """Matches fragments against the ids of a run's pages."""
 
-    def __init__(self, run: RunReader, files: FileLocator, suggestions: Suggester) -> None:
+    def __init__(self, run: RunReader, site: SiteView, twins: Mapping[int | None, int], suggestions: Suggester) -> None:
         self._run = run
-        self._files = files
+        self._site = site
+        self._twins = twins
         self._suggestions = suggestions
         self._ids: dict[int, frozenset[str]] = {}
         self._cached_ids = 0
@@ -97,14 +96,16 @@ class FragmentChecker:
             return "fine"
         is_on_site = page.has_generator and bool(source and source.generator)
         name = decoded.removeprefix(GITHUB_ID_PREFIX)
-        if page.in_repository and not is_on_site and _GITHUB_FRAGMENT.fullmatch(decoded):
+        if page.rules.on_code_host and not is_on_site and _GITHUB_FRAGMENT.fullmatch(decoded):
             return "fine"
-        if page.is_source and not is_on_site and name.lower() in self._github_ids(page.id):
+        if page.rules.is_source and not is_on_site and name.lower() in self._github_ids(page.id):
             return "fine"
         # An unknown rule may differ in the punctuation of a heading's id: `a--b`, `a-b`, `a-b_1`.
-        if page.has_loose_ids and letters_of(name) in self._letters_of_ids(page.id):
+        if page.rules.are_loose and letters_of(name) in self._letters_of_ids(page.id):
             return "fine"
-        return "unjudged" if page.lacks_ids or (is_on_site and _THEME_FRAGMENT.fullmatch(name)) else "missing"
+        return (
+            "unjudged" if page.rules.are_incomplete or (is_on_site and _THEME_FRAGMENT.fullmatch(name)) else "missing"
+        )
 
     def _own_ids(self, document_id: int) -> list[str]:
         """Returns the ids that a generator's page has on its site, without those that only GitHub gives it."""
@@ -114,13 +115,14 @@ class FragmentChecker:
         outcome = target.outcome
         page = self._page(outcome.document_id or 0)
         meant = self._suggestions.for_fragment(unquote(fragment), self._own_ids(page.id)) if page else None
+        names = "heading or id" if page and page.rules.is_source else "id"
         holder = outcome.final_url if outcome.redirects else "The page"
         return SiteFinding(
             kind="missing-fragment",
             severity="error",
             url=url,
             status=outcome.status,
-            message=f'{holder} has no {"heading or " if page and page.is_source else ""}id "{unquote(fragment)}".',
+            message=f'{holder} has no {names} "{unquote(fragment)}".',
             redirects=list(outcome.redirects),
             suggestion=meant
             and f"{outcome.final_url if outcome.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
@@ -140,27 +142,15 @@ class FragmentChecker:
         rendered = document.render_reason is not None
         if document.kind not in ("page", "glimpse") or (document.facts.obstacle and not rendered):
             return None
-        in_repository, source = self._files.in_repository(document.url), document.facts.source
-        path, has_generator = urls.path(document.url).lower(), bool(source and source.generator)
-        row = formats.FORMAT_BY_MEDIA_TYPE.get(document.content_type or "")
-        is_source = in_repository and bool(row and row.is_source)
-        is_generated = not has_generator and document.url.startswith(tuple(self._run.header.generated))
-        is_unfinished = not has_generator and path.endswith(formats.GENERATOR_EXTENSIONS)
-        # Components, templates and the other chapters of a book add ids.
-        is_template = (is_unfinished and (is_generated or path.endswith(formats.MDX))) or (
-            is_generated and not is_source
+        facts, rules = document.facts, self._site.part(document.url).id_rules(document)
+        rules = rules._replace(
+            are_loose=rules.are_loose or bool(facts.source and not facts.source.exact_ids),
+            are_incomplete=rules.are_incomplete or facts.awaits_content,
         )
-        return _FragmentPage(
-            id=document.id,
-            scripted=document.facts.scripted,
-            in_repository=in_repository,
-            is_source=is_source,
-            has_generator=has_generator,
-            has_loose_ids=is_generated or is_unfinished or bool(source and not source.exact_ids),
-            lacks_ids=document.facts.awaits_content or is_template,
-        )
+        has_generator = bool(facts.source and facts.source.generator)
+        return _FragmentPage(id=document.id, scripted=facts.scripted, has_generator=has_generator, rules=rules)
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:
         """Returns the file's own document. At its other URLs it is read for ids only, and never rendered."""
-        seeded = self._files.seeded(document.url) if document.kind == "glimpse" else None
-        return self._run.document(seeded.outcome.document_id) if seeded and seeded.outcome.document_id else document
+        original = self._twins.get(document.id) if document.kind == "glimpse" and document.file else None
+        return self._run.document(original) if original else document

@@ -13,7 +13,7 @@ from link_harvest import urls
 from link_harvest.audit.check.contacts import contact_fault
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.external_fragments import has_fragment
-from link_harvest.audit.check.references import is_loaded, is_unjudged, names_host
+from link_harvest.audit.check.references import is_loaded, names_host
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
@@ -21,10 +21,9 @@ from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.model.records import Occurrence
 from link_harvest.store import queries
-from link_harvest.store.facts import SeedSource, StoredDocument, Target
+from link_harvest.store.facts import StoredDocument, Target
 
 _MAX_CACHED = 250_000
-_FILE = int(SeedSource.FILE)
 _NAVIGATING_TYPES = frozenset({"link", "frame", "redirect"})
 
 
@@ -76,11 +75,10 @@ class LinkChecker:
 
     def judge(self, page: StoredDocument, ignored_in_sources: Collection[int]) -> None:
         """Judges a page's links. The loop runs for each link of the site, so a good one costs no call of ours."""
-        files, has_id = self._context.files, self._context.fragments.has
-        secure = page.url.startswith("https:") and not files.in_repository(page.url)
+        has_id = self._context.fragments.has
+        secure = page.url.startswith("https:") and self._context.site.part(page.url).is_browsed
         rendered = page.render_reason is not None
-        # A folder's pages are each read under one URL, so there is no twin to look for.
-        own_id = page.id if self._run.header.folder else files.page_id(page.url, page.id)
+        own_id = self._context.twins.get(page.id, page.id)
         destinations, has_patterns = self._destinations, bool(self._settings.ignore_url)
         linked = set() if page.facts.source else self.linked  # no visitor finds a page through llms.txt
         for position, link in enumerate(self._run.references(page.id)):
@@ -132,9 +130,6 @@ class LinkChecker:
             finding = classifier.finding(target)
             final = outcome.final_url if outcome.redirects else None
             leaves = forbid and final and urls.host_matches(final, forbid) and not urls.host_matches(target.url, forbid)
-            page_id = outcome.document_id
-            if final or not target.sources & _FILE:
-                page_id = self._context.files.page_id(outcome.final_url or url, page_id)
             to = replace(
                 to,
                 key=url if target.key == url else target.key,
@@ -143,7 +138,7 @@ class LinkChecker:
                 document_id=outcome.document_id if classifier.assess(target).state == "good" else None,
                 fragment=outcome.fragment,
                 is_external=not self._context.is_own(final) if final else not target.in_scope,
-                page_id=page_id,
+                page_id=self._context.twins.get(outcome.document_id, outcome.document_id),
                 forbidden_redirect=final if leaves else None,
             )
         self._destinations[url] = to
@@ -181,16 +176,13 @@ class LinkChecker:
         self._findings.add_link(kind, to.key, link.page, link.position, link.record.line)
 
     def _is_unjudged(self, url: str, link: _PageLink) -> bool:
-        in_repository = self._context.files.in_repository(url)
-        unjudged = in_repository and is_unjudged(link.record, link.page, self._run.header.generated)
+        unjudged = self._context.site.part(url).is_unjudged(link.record, link.page)
         self.unjudged += unjudged
         return unjudged
 
     def _is_neighbour(self, url: str, link: Occurrence) -> bool:
         """Written in full, a URL outside a folder's path is another site's; written as a path, it is a mistake."""
-        if self._run.header.folder is None or not names_host(link.raw_href):
-            return False
-        return queries.is_outside_folder(self._run, url)
+        return names_host(link.raw_href) and queries.is_outside_folder(self._run, url)
 
     def _judge_fragment(self, to: _Destination, document_id: int, url: str, written: str, link: _PageLink) -> None:
         fragments = self._context.fragments

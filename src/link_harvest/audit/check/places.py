@@ -20,7 +20,7 @@ from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import Place, SiteFinding, SourceLocation
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
-from link_harvest.retrieve.folder.paths import from_working_directory
+from link_harvest.sites.paths import from_working_directory
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
@@ -52,7 +52,7 @@ class PlaceBuilder:
             return None
         from link_harvest.audit.check.source_map import SourceMap
 
-        return SourceMap(self._edited, self._context.run.header.folder)
+        return SourceMap(self._edited, self._context.site.shown_root)
 
     def ignored_in_sources(self, page: StoredDocument) -> set[int]:
         return self._sources.ignored(self._context.run, page) if self._sources else set()
@@ -71,12 +71,11 @@ class PlaceBuilder:
         return replace(finding, suggestion=self._corrector.destination(finding, target, page, link).url)
 
     async def fill(self, findings: FindingStore, deadline: StopDeadline) -> None:
-        run, files = self._context.run, self._context.files
+        run = self._context.run
         for document_id, links in findings.links_by_document():
             page = run.document(document_id)
             # After an interruption a place without its sentence is better than a wait.
             records = run.references(document_id) if deadline.time_is_up() else run.occurrences(document_id)
-            file = files.of(page.url)
             sources = self._sources.match(page, records) if self._sources else {}
             for link in links:
                 record, source = records[link.position], sources.get(link.position)
@@ -84,10 +83,9 @@ class PlaceBuilder:
                 if link.is_listed:
                     location = SourceLocation(from_working_directory(source.file), source.line) if source else None
                     fields = asdict(record.record(page.url, page.observed_at))
-                    place = Place(**fields, file=file, source=location, replacement=replacement)
+                    place = Place(**fields, file=page.file, source=location, replacement=replacement)
                     findings.add_place(link.finding_id, place)
             await asyncio.sleep(0)
-        findings.unlisted.pages = [(url, files.of(url)) for url, _ in findings.unlisted.pages]
 
     def _replacement(
         self, finding: SiteFinding, page: StoredDocument, link: Occurrence, source: "SourceLink | None"
@@ -110,7 +108,7 @@ class PlaceBuilder:
             self._note(*place, text)
         elif correction.is_certain or correction.doubt:
             reason = "the new link cannot be written in the same form" if place else "a link's source was not found"
-            name = from_working_directory(source.file) if source else self._context.files.of(page.url) or page.url
+            name = from_working_directory(source.file) if source else page.file or page.url
             self._unfixed[reason if correction.is_certain else correction.doubt or reason].add(name)
         return text
 

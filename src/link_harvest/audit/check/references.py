@@ -1,25 +1,12 @@
 """Classifies links by how they are written, without their destinations' responses."""
 
-import re
-from collections.abc import Sequence
 from functools import lru_cache
 
-from link_harvest import formats, urls
+from link_harvest import urls
 from link_harvest.model.records import Occurrence
-from link_harvest.page.sources.templates import PLACEHOLDER
-from link_harvest.retrieve.folder.site import has_file_extension
-from link_harvest.store.facts import StoredDocument
 
 _LOADED_TYPES = frozenset({"image", "video", "audio", "media", "css", "js", "icon", "frame", "font"})
 _NOWHERE = "https://nowhere.invalid/"
-_BUNDLER_ROOTS = ("@", "~")  # `@site/logo.png`, `~/assets/logo.png`
-# From a README, `../../issues` leaves the files for the repository's other pages.
-_CODE_HOST_PAGE = re.compile(
-    r"(?:\./)?(?:\.\./){2,}(?:-/)?(?:issues|pulls?|merge_requests|wikis?|releases|actions|discussions|commits?|compare"
-    r"|blob|tree|raw|tags|branches|labels|milestones?|projects|security|graphs|contributors|forks?|archive|stargazers"
-    r"|watchers|network|pulse|workflows|badges|pipelines|deployments|packages|pkgs|activity|community|settings|blame"
-    r"|edit|new|generate|search|subscription|zipball|tarball)(?:[/?#]|$)"
-)
 
 
 @lru_cache(maxsize=1000)
@@ -31,31 +18,3 @@ def is_loaded(occurrence: Occurrence) -> bool:
     """Whether a browser fetches it to show the page. A preview image, or one in JSON-LD, is only named."""
     is_named = occurrence.element == "meta" or (occurrence.element == "script" and occurrence.type == "image")
     return occurrence.type in _LOADED_TYPES and not is_named
-
-
-def is_unjudged(link: Occurrence, document: StoredDocument, generated: Sequence[str]) -> bool:
-    """Whether a link in a repository is not meant for its files, so that their lacking it says nothing.
-
-    `generated` are the URLs of the folders that a generator builds from by rules that were not applied.
-    """
-    source = document.facts.source
-    if source and source.generator:  # whose rules have been applied; but GitHub Pages builds any README
-        return source.generator == "jekyll" and bool(_CODE_HOST_PAGE.match(link.raw_href))
-    return _means_no_file(link, document.url, generated)
-
-
-def _means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -> bool:
-    raw, url = link.raw_href, link.resolved_url
-    if PLACEHOLDER.search(raw) or _CODE_HOST_PAGE.match(raw):
-        return True
-    path = urls.path(source_url).lower()
-    if raw.startswith("/") and path.count("/") > 1 and not path.endswith(formats.SOURCE_EXTENSIONS):
-        return True  # an HTML file deep in a repository is served from some root that we do not know
-    home = next((folder for folder in generated if source_url.startswith(folder)), None)
-    if url is None or raw.startswith("#") or not (home or path.endswith(formats.GENERATOR_EXTENSIONS)):
-        return False
-    # The generator resolves these against the site that it builds: URLs of its pages, labels, and its root.
-    name = urls.path(url).rpartition("/")[2]
-    is_from_root = raw.startswith(_BUNDLER_ROOTS) or (raw.startswith("/") and not (home and url.startswith(home)))
-    is_label = "." not in name or ("/" not in raw and not has_file_extension(name))  # `setup`, `package.Class`
-    return is_label or name.endswith(".html") or is_from_root

@@ -17,8 +17,8 @@ from link_harvest.audit.check.source_text import SourceText
 from link_harvest.audit.check.suggestions import letters_of
 from link_harvest.audit.fix.builds import is_build_folder
 from link_harvest.model.records import Occurrence
-from link_harvest.retrieve.folder.paths import absolute
-from link_harvest.retrieve.folder.source_tree import INDEX_NAMES
+from link_harvest.sites.paths import absolute
+from link_harvest.sites.source_tree import INDEX_NAMES
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 
@@ -81,7 +81,7 @@ class SourceMap:
         self._by_target: defaultdict[str, list[tuple[_SourceFile, _LinkTraits]]] = defaultdict(list)
         self._ignored_targets: set[str] = set()
         for document in run.documents():
-            path = context.files.of(document.url)
+            path = document.file
             if document.kind != "page" or path is None:
                 continue
             if document.facts.source is None and is_build(absolute(path).parent):

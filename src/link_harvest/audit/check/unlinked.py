@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.assess.places import ERROR_PAGE, is_home, site_contains
 from link_harvest.audit.check.context import RunContext
-from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.sites import Site
@@ -24,7 +23,7 @@ def failures(context: RunContext) -> Iterator[SiteFinding]:
         if finding and (finding.severity == "error" or finding.kind == "blocked"):
             if target.sources & SeedSource.FILE:
                 if finding.kind != "soft-404":  # the site's error page is one of its files
-                    yield replace(finding, file=context.files.of(target.url))
+                    yield replace(finding, file=context.site.part(target.url).file_of_page(target.url))
             else:
                 origin = "It is a start URL." if target.sources & SeedSource.START else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")
@@ -39,24 +38,20 @@ def forbidden_in_sitemaps(site: Site, settings: FindingSettings) -> Iterator[Sit
 
 
 def orphans(context: RunContext, site: Site, linked: Collection[int | None]) -> Iterator[SiteFinding]:
-    run, files = context.run, context.files
+    run = context.run
     if run.header.partial or run.header.options.get("include") or queries.has_excluded_target(run):
         return  # a page that was left out may hold the only link to another
     for page in queries.seeded_pages(run, _LISTED):
-        if (
-            page.id in linked
-            or files.page_id(page.url, page.id) in linked
-            or files.in_repository(page.url)
-            or page.facts.source
-        ):
+        part = context.site.part(page.url)
+        if context.twins.get(page.id, page.id) in linked or not part.is_browsed or page.facts.source:
             continue
-        is_entry_page = is_home(page.url, site) or (page.url in site.landings and not run.header.folder)
+        is_entry_page = is_home(page.url, site) or (page.url in site.landings and part.is_remote)
         if not (is_entry_page or ERROR_PAGE.search(urls.path(page.url)) or page.facts.forwards_to):
             yield SiteFinding(
                 kind="orphan-page",
                 severity="notice",
                 url=page.url,
                 status=page.status,
-                message=KINDS["orphan-page"].meaning if run.header.folder else "Only the sitemap names it.",
-                file=files.of(page.url),
+                message=part.orphan_message,
+                file=page.file,
             )

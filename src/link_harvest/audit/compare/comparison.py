@@ -35,6 +35,7 @@ from link_harvest.model.comparison import (
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.model.sites import Site
 from link_harvest.options.comparing import CompareOptions
+from link_harvest.sites.stored import site_of
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
@@ -171,13 +172,8 @@ def _limitations(old: RunReader, new: RunReader | None, files: UserFiles) -> Ite
                 f"{side} is a format 1 run, with no sketches or metadata, so these were not checked: wrong-page, "
                 f"content-changed, deindexed, metadata-lost and textKept. Crawl {side} again if you can."
             )
-    if (
-        files.redirect_map
-        and new
-        and new.header.folder
-        and not new.header.options.get("via_old")
-        and not _has_rules(new.header.folder)
-    ):
+    folder = site_of(new).shown_root if new and files.redirect_map and not new.header.options.get("via_old") else None
+    if folder and not _has_rules(folder):
         yield "NEW is a folder with no _redirects. To test the map, add that file, or compare with a server."
 
 

@@ -22,6 +22,7 @@ from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import REACHED
 from link_harvest.model.findings import CompareKind, Place, SiteFinding
 from link_harvest.options.comparing import CompareOptions
+from link_harvest.store import queries
 from link_harvest.text.words import counted, title_parts
 
 # The types of structured data, and the `hreflang`, that a theme may give to every page.
@@ -278,7 +279,7 @@ def finding_of(group: PageGroup, new: RunContext) -> SiteFinding:
                 file=file,
             )
             for url in group.pages
-            for file in [new.files.of(url)]
+            for file in [queries.file_of_page(new.run, url)]
         ],
     )
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from link_harvest.crawl.start.folders import is_jekyll_source
-from link_harvest.retrieve.folder.site import INDEX_FILES
-from link_harvest.retrieve.folder.walk import git_top, is_ignored
+from link_harvest.sites.listing import is_jekyll_source
+from link_harvest.sites.view import INDEX_FILES
+from link_harvest.sites.walk import git_top, is_ignored
 
 _BUILD_NAMES = ("site", "_site", "public", "dist", "build", "_build", "out", "book")
 

@@ -11,8 +11,8 @@ from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.model.records import Occurrence
-from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
+from link_harvest.sites.names import PLACEHOLDER_SITE
+from link_harvest.sites.repository import REPOSITORY_SITE
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 
@@ -49,11 +49,11 @@ class Corrector:
 
     @cached_property
     def _finder(self) -> "FileFinder | None":
-        if self._run.header.folder is None:
+        if self._context.site.shown_root is None:
             return None
         from link_harvest.audit.fix.moves import FileFinder
 
-        return FileFinder(self._context, self._run.header.folder)
+        return FileFinder(self._context, self._context.site.shown_root)
 
     @cached_property
     def _redirects(self) -> "RedirectJudge":
@@ -69,7 +69,7 @@ class Corrector:
     @property
     def depends_on_page(self) -> bool:
         """Whether one URL may need another correction on each page, as it does where the pages have a history."""
-        return self._run.header.folder is not None
+        return not self._context.site.is_remote
 
     def destination(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> Correction:
         """Corrects the URL that has the finding."""
@@ -114,7 +114,12 @@ class Corrector:
         """Returns the corrected link as its page should write it."""
         text = written = link.raw_href.strip()
         has_generator = page.facts.source and page.facts.source.generator
-        if has_generator and correction.url and self._context.files.in_repository(correction.url):
+        if (
+            has_generator
+            and correction.url
+            and correction.url.startswith(urls.WEB_SCHEMES)
+            and self._context.site.part(correction.url).tree
+        ):
             text = (self._finder and self._finder.write(page, link, correction.url)) or ""
             correction = correction._replace(url=None)
         text = text and correction.applied_to(text, link, page)

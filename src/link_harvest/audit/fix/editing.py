@@ -18,7 +18,7 @@ from link_harvest.model.findings import LinkEdit
 from link_harvest.model.records import LINK_TYPES
 from link_harvest.page.html.facts import names_generator
 from link_harvest.page.reader import read_document
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.sites.paths import absolute
 from link_harvest.store.facts import StoredDocument
 from link_harvest.text.words import counted
 
@@ -32,7 +32,6 @@ class Editor:
         self._context = context
         self._wanted = wanted
         self._named = [absolute(path) for path in context.run.header.start]
-        self._tree = context.files.source_tree()
         self._is_build = cache(lambda directory: is_build_folder(directory, self._named))
         self._is_in_built_site = cache(is_in_built_site)
 
@@ -42,7 +41,7 @@ class Editor:
         refused = {reason: sorted(files) for reason, files in sorted(unfixed.items())}
         for document_id, links in self._wanted.items():
             page = self._context.run.document(document_id)
-            file = self._context.files.of(page.url) or ""
+            file = page.file or ""
             change = self._change(page, file, {key: text for key, text in links.items() if text})
             if isinstance(change, str):
                 refused.setdefault(change, []).append(file)
@@ -78,8 +77,8 @@ class Editor:
         if not os.access(path, os.W_OK):
             return "it is read-only"
         options = ParseOptions(url=page.url, format=row.name, types=frozenset(LINK_TYPES))
-        if self._tree and row.is_source:
-            options = msgspec.structs.replace(options, dialect=self._tree.dialect_of(path))
+        if row.is_source and (tree := self._context.site.part(page.url).tree):
+            options = msgspec.structs.replace(options, dialect=tree.dialect_of(path))
         edited, changed = replace_urls(
             data, lambda body: read_document(body, options), wanted, is_rst=row.name == "rst"
         )

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from link_harvest import formats
-from link_harvest.retrieve.folder.paths import absolute
-from link_harvest.retrieve.folder.walk import walk
+from link_harvest.sites.paths import absolute
+from link_harvest.sites.walk import walk
 
 _INCLUDING = (*formats.PAGE_EXTENSIONS, ".yml", ".yaml", ".toml", ".txt", ".inc", ".njk", ".liquid", ".php", ".py")
 # Every generator has its own syntax, and themes add more. A wrong match only turns a fix into a suggestion, so this

@@ -17,10 +17,12 @@ from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, ag
 from link_harvest.audit.fix.rewriting import rewrite
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
-from link_harvest.retrieve.folder.paths import Listings, absolute
-from link_harvest.retrieve.folder.site import INDEX_FILES
-from link_harvest.retrieve.folder.source_tree import SourceTree, page_stem
-from link_harvest.retrieve.folder.walk import git_top, is_ignored
+from link_harvest.sites.build import Folder
+from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.repository import REPOSITORY_SITE
+from link_harvest.sites.source_tree import SourceTree, page_stem
+from link_harvest.sites.view import INDEX_FILES
+from link_harvest.sites.walk import git_top, is_ignored
 from link_harvest.store.facts import StoredDocument
 
 _UNKNOWN_BASE = "it is not known that the file's generator starts its links from the file"
@@ -39,7 +41,7 @@ class FileFinder:
     def __init__(self, context: RunContext, folder: str) -> None:
         self.blind_spot: str | None = None  # why moves may have gone unseen
         self._run = context.run
-        self._files = context.files
+        self._site = context.site
         self._folder = absolute(folder)
         self._top = None if is_ignored(self._folder) else git_top(self._folder)
         self._listings = Listings()
@@ -48,7 +50,7 @@ class FileFinder:
 
     @cached_property
     def tree(self) -> SourceTree | None:
-        return self._files.source_tree()
+        return self._site.part(REPOSITORY_SITE).tree or self._site.tree
 
     @cached_property
     def _renames(self) -> Renames:
@@ -61,16 +63,16 @@ class FileFinder:
 
     def meant(self, page: StoredDocument, link: Occurrence) -> Meant | None:
         url = urls.without_fragment(link.resolved_url or "")
-        missing, fate = self._files.path_of(url), self._fate(page, link)
+        missing, fate = self._path_of(url), self._fate(page, link)
         other_case = missing and self._in_other_case(missing, self._implied_extensions(page, url))
         if other_case and (fate is None or fate.path in (None, other_case)):
             fate = Fate(other_case, SEVERAL if fate and not fate.path else None)
         if fate is None and self._top and self._renames.is_cut_off:
             self.blind_spot = f"git's history is shallow, or goes back over {MAX_COMMITS:,} commits"
-        meant = fate and fate.path and self._files.url_of(fate.path, url)
+        meant = fate and fate.path and self._url_of(fate.path, url)
         if not (fate and fate.path and meant):
             return None
-        if self._files.in_repository(url):
+        if self._site.part(url).tree:
             meant += "/" * (fate.path.is_dir() and urls.path(url).endswith("/") and not meant.endswith("/"))
         else:
             meant = _as_served(meant, url, is_directory=fate.path.is_dir())
@@ -78,19 +80,27 @@ class FileFinder:
 
     def write(self, page: StoredDocument, link: Occurrence, url: str) -> str | None:
         """Returns a source file's link to another file, by its generator's rules and with the link's own fragment."""
-        file, target, written = self._files.path_of(page.url), self._files.path_of(url), link.raw_href.strip()
+        file, target, written = self._path_of(page.url), self._path_of(url), link.raw_href.strip()
         if not (self.tree and file and target):
             return None
         if not target.exists():  # a file that only the build has
             return rewrite(written, url, url, page.url, keep_query=True)
         return self.tree.href_for(file, target, written, link.attribute, is_html=self._is_html(page, link))
 
+    def _path_of(self, url: str) -> Path | None:
+        return self._site.part(url).path_of(url)
+
+    def _url_of(self, path: Path, like: str) -> str | None:
+        """Returns the URL of a path in the folder that the URL `like` is in, or None if it is outside."""
+        part = self._site.part(like)
+        return part.url_of(path) if isinstance(part, Folder) and path.is_relative_to(part.root) else None
+
     def _fate(self, page: StoredDocument, link: Occurrence) -> Fate | None:
         """Asks the history what became of the link's target: as seen from its file, and from where that was before."""
-        name = self._files.of(page.url)
+        name = page.file
         if not (self._top and name):
             return None
-        file, missing = absolute(name), self._files.path_of(urls.without_fragment(link.resolved_url or ""))
+        file, missing = absolute(name), self._path_of(urls.without_fragment(link.resolved_url or ""))
         # The link's directories may have been written otherwise at that time.
         ending = posixpath.basename(_written_path(link).rstrip("/"))
         try:
@@ -110,7 +120,7 @@ class FileFinder:
     def _fate_of_missing(
         self, missing: Path | None, file: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
     ) -> Fate | None:
-        is_former = file != absolute(self._files.of(page.url) or "")
+        is_former = file != absolute(page.file or "")
         paths = [missing] if missing and self._renames.knows(missing) else self._former_sources(file, page, link)
         if is_former and paths and all(self._renames.moved_together(file, path) for path in paths):
             return None  # the link meant the same after the move, so the file's next place tells
@@ -121,10 +131,10 @@ class FileFinder:
         self, former: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
     ) -> Fate | None:
         """Returns what became of the file that the link led to before its own file was moved."""
-        if not self._files.in_repository(page.url):
-            base = self._files.url_of(former, page.url)
+        if not self._site.part(page.url).tree:
+            base = self._url_of(former, page.url)
             url = base and urls.resolve_web(link.raw_href, base)
-            path = self._files.path_of(url) if url else None
+            path = self._path_of(url) if url else None
             if present := path and self._served_file(path):
                 return self._renames.fate_of_present(present, was_linked)
             return self._fate_of_missing(path, former, page, link, was_linked)
@@ -135,7 +145,7 @@ class FileFinder:
         if found.judged:
             return self._fate_of_missing(found.path, former, page, link, was_linked)
         # The link named a file that the build supplies, and still should.
-        literal, file = _literal_path(former, link), self._files.path_of(page.url)
+        literal, file = _literal_path(former, link), self._path_of(page.url)
         if not (literal and literal.suffix and file and self.tree.generator_of(file)):
             return None
         href = Path(os.path.relpath(literal, file.parent)).as_posix()
@@ -147,7 +157,7 @@ class FileFinder:
             return "the file is included in other pages, and its links may start from those"
         if page.facts.base_source == "base-element":
             return "the page's links start from its `base` element"
-        tree = self.tree if self._files.in_repository(page.url) else None
+        tree = self._site.part(page.url).tree
         for path in (file, former):
             if tree and not tree.generator_of(path):
                 is_for_generator = path.name.lower().endswith(formats.GENERATOR_EXTENSIONS)
@@ -156,13 +166,13 @@ class FileFinder:
         return None
 
     def _doubt_about_root(self, page: StoredDocument, link: Occurrence) -> str | None:
-        file = self._files.path_of(page.url) if self._files.in_repository(page.url) else None
+        file = self._path_of(page.url) if self._site.part(page.url).tree else None
         root = file and self.tree and not self.tree.generator_of(file) and self.tree.docsify_root(file)
         return _UNKNOWN_BASE if file and root and root != file.parent and _literal_path(file, link) else None
 
     def _former_sources(self, file: Path, page: StoredDocument, link: Occurrence) -> list[Path]:
         """Returns the missing sources that a link may name, on a site whose paths are not its files'."""
-        tree = self.tree if self._files.in_repository(page.url) else None
+        tree = self._site.part(page.url).tree
         if not (tree and tree.generator_of(file)):
             return []
         path, is_html = tree.site_path_of_link(file, link.raw_href), self._is_html(page, link)
@@ -196,7 +206,7 @@ class FileFinder:
 
     def _implied_extensions(self, page: StoredDocument, url: str) -> tuple[str, ...]:
         """Returns the extensions that a link may leave out."""
-        if self._files.in_repository(url):
+        if self._site.part(url).tree:
             return formats.SOURCE_EXTENSIONS if page.facts.source and page.facts.source.generator else ()
         return () if "." in urls.path(url).rpartition("/")[2] else (".html",)
 

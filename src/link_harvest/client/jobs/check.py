@@ -20,8 +20,7 @@ from link_harvest.client.results.check import CheckResult, FixMode
 from link_harvest.client.results.run import Run, reader_of
 from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Needs, Plan
-from link_harvest.crawl.start.folders import read_tree
-from link_harvest.crawl.start.targets import web_starts
+from link_harvest.crawl.start.targets import Starts, web_starts
 from link_harvest.errors import InputError, UsageError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import Problem
@@ -30,6 +29,9 @@ from link_harvest.options.checking import AuditOptions, CheckOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import as_inputs, claiming_files
 from link_harvest.report.data import SiteOverview
+from link_harvest.sites.listing import read_tree
+from link_harvest.sites.paths import shown_path
+from link_harvest.sites.stored import site_of
 from link_harvest.store.cache import LinkCache, open_cache
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
@@ -172,7 +174,9 @@ def _require_files_to_fix(session: Session, target: RunReader | list[str], optio
         raise UsageError("--diff shows what --fix would change, and writes nothing. Give one of them.")
     if options["resume"]:
         raise UsageError("A resumed run read the files some time ago. Fix them without --resume.")
-    is_folder = target.header.folder if isinstance(target, RunReader) else not web_starts(target, session.require_files)
+    is_folder = not (
+        site_of(target).is_remote if isinstance(target, RunReader) else web_starts(target, session.require_files)
+    )
     if not (is_folder or options["sources"]):
         raise UsageError("A live site has no files to fix. Name the folder that it is built from with --sources DIR.")
 
@@ -204,7 +208,7 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         tree = read_tree(
             targets, options, os.fspath(root) if root else None, options["exclude_path"], options["generator"]
         )
-        starts = tree.starts
+        starts = Starts([shown_path(text) for text in targets], [tree.start], folder=tree.folder)
     also_hosts = ["*"] if options["external"] else options["also_host"]
     if starts.folder:
         starts.folder.reachable_hosts = also_hosts

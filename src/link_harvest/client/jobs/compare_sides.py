@@ -28,7 +28,7 @@ from link_harvest.options.checking import AuditOptions
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.resolving import with_flags_renamed
 from link_harvest.retrieve.credentials import OriginCredentials
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
+from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RunHeader
 from link_harvest.store.reader import RunReader

@@ -10,7 +10,6 @@ from link_harvest.client.jobs.runs import asked_of, execute, header_for
 from link_harvest.client.results.run import Run
 from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Needs, Plan
-from link_harvest.crawl.start.folders import html_pages
 from link_harvest.crawl.start.targets import read_starts
 from link_harvest.errors import StartError, UsageError
 from link_harvest.model.outcomes import ProgressCallback
@@ -18,6 +17,7 @@ from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, C
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import claiming_files
 from link_harvest.page.policies import load_policies
+from link_harvest.sites.listing import html_pages
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted

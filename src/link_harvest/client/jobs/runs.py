@@ -19,6 +19,7 @@ from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.model.sites import Site
 from link_harvest.options.declaration import Field, FilePath, fields_of
 from link_harvest.retrieve.fetcher import Fetcher
+from link_harvest.sites.stored import with_site
 from link_harvest.store.database import Database, explained_errors
 from link_harvest.store.facts import RunEnd, RunHeader
 from link_harvest.store.reader import RunReader
@@ -39,23 +40,17 @@ def header_for(command: str, group: type, plan: Plan) -> RunHeader:
         for name, field in fields_of(group).items()
         if not field.option.tuning and name != "start"
     }
-    folder = plan.starts.folder
-    repository = folder.repository if folder else None
-    return RunHeader(
+    header = RunHeader(
         command=command,
         start=plan.starts.shown,
         options=options,
         log_level=plan.options["log_level"],
         started=clock.now(),
-        folder=plan.starts.path_of(folder),
-        repository=plan.starts.path_of(repository),
-        repository_url=repository.site_url if repository else None,
-        generated=plan.starts.generated,
         partial=plan.extent == "files" and not plan.sitemap,
         resources=Needs.RESOURCES in plan.needs,
-        site_url_hint=folder.site_url_hint if folder else None,
         format=FORMAT_VERSION,
     )
+    return with_site(header, plan.starts.site)
 
 
 def _stored(field: Field, value: Any) -> Any:

@@ -80,7 +80,7 @@ class SitemapSeeder:
         guesses = (
             []
             if is_any_own
-            else [urls.origin(root) + "/sitemap.xml"] * (not plan.starts.folder) + [root + "sitemap.xml"]
+            else [urls.origin(root) + "/sitemap.xml"] * plan.starts.site.is_remote + [root + "sitemap.xml"]
         )
         async for url, response, sitemap in sitemaps.walk(
             [*announced, *guesses], self._get, plan.options["max_page_bytes"]
@@ -110,7 +110,7 @@ class SitemapSeeder:
         if copy.ok and not may_be_html(copy.media_type):
             self._copies.add(copy_url)
             return copy
-        if self._plan.starts.folder:
+        if not self._plan.starts.site.is_remote:
             return Response(url, skipped="external", detail="it is on another host")
         return await self._fetch(url)
 
@@ -134,7 +134,7 @@ class SitemapSeeder:
             return
         # A stale line in robots.txt hides nothing, and a folder's pages are read whether or not they are listed.
         is_stale = is_top and (response.status in GONE_STATUSES or (response.ok and _is_absent(response, sitemap)))
-        if is_stale or self._plan.starts.folder:
+        if is_stale or not self._plan.starts.site.is_remote:
             self._problems.append(f"The sitemap {response.url} was not read whole: {sitemap.problem}.")
             self._warn(self._problems[-1])
         else:

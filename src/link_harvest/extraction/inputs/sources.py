@@ -119,7 +119,7 @@ def files_in(folder: FolderSource) -> Iterator[FileSource]:
 
 def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
     """Yields each regular file's path below the root, with its size or with why it cannot be read."""
-    from link_harvest.retrieve.folder.walk import Confinement, list_tree
+    from link_harvest.sites.walk import Confinement, list_tree
 
     confinement = Confinement(Path(root))
     for path, error in list_tree(root, _is_wanted):

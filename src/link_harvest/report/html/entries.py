@@ -17,8 +17,8 @@ from link_harvest.report.hosts import down_host
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import file_and_line, short
-from link_harvest.retrieve.folder.repository import REPOSITORY_SITE
-from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
+from link_harvest.sites.names import PLACEHOLDER_SITE
+from link_harvest.sites.repository import REPOSITORY_SITE
 from link_harvest.text.words import counted
 
 PROBLEM_GROUPS = ("error", "warning", "notice")

@@ -4,9 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
-from link_harvest.retrieve.folder.generators.base import Generator, Link, Resolution, text_of
-from link_harvest.retrieve.folder.generators.config import Settings, read_data
-from link_harvest.retrieve.folder.paths import Listings, absolute
+from link_harvest.sites.generators.base import Generator, Link, Resolution, text_of
+from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.paths import Listings, absolute
 
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",

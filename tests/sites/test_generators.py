@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from link_harvest.retrieve.folder.source_tree import SourceTree
+from link_harvest.sites.source_tree import SourceTree
 from support.checking import check, finding, found, path_of, printed
 from support.command import write_tree
 

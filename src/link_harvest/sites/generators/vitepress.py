@@ -4,9 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution
-from link_harvest.retrieve.folder.generators.config import COMPUTED, Script
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution
+from link_harvest.sites.generators.config import COMPUTED, Script
+from link_harvest.sites.paths import absolute
 
 _PARAMETER = re.compile(r":(\w+)(\*|\+|\(\.\*\))?")
 

@@ -3,9 +3,9 @@
 import posixpath
 from pathlib import Path
 
-from link_harvest.retrieve.folder.generators.base import Generator, Link, Resolution, files_in
-from link_harvest.retrieve.folder.generators.config import Settings, read_data
-from link_harvest.retrieve.folder.paths import absolute, is_within
+from link_harvest.sites.generators.base import Generator, Link, Resolution, files_in
+from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.paths import absolute, is_within
 
 _ADD_DIRECTORIES = {"gen-files", "api-autonav", "mkapi", "monorepo", "multirepo", "awesome-autolinks", "gallery"}
 _THEME_FILES = ("/search.html", "/img/favicon.ico", "/assets/images/favicon.png", "/assets/javascripts/*")

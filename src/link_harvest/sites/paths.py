@@ -52,3 +52,7 @@ def from_working_directory(file: str) -> str:
     """Makes the absolute path of a file below the working directory relative, as a code host needs it."""
     path = Path(file)
     return path.relative_to(Path.cwd()).as_posix() if path.is_absolute() and path.is_relative_to(Path.cwd()) else file
+
+
+def shown_path(text: str) -> str:
+    return os.fsencode(text).decode(errors="replace")

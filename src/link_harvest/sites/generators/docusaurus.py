@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, files_in, join
-from link_harvest.retrieve.folder.generators.config import Script, Settings, read_data
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, files_in, join
+from link_harvest.sites.generators.config import Script, Settings, read_data
+from link_harvest.sites.paths import absolute
 
 _NUMBER_PREFIX = re.compile(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")  # but a date or a version keeps its number
 _DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")

@@ -8,13 +8,15 @@ from pathlib import Path
 import msgspec
 
 from link_harvest import formats
-from link_harvest.crawl.start.targets import Starts, has_home, is_build, open_folder, root_of_site, shown_path
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
-from link_harvest.retrieve.folder.paths import absolute, common_directory
-from link_harvest.retrieve.folder.repository import REPOSITORY_SITE, Repository, SiteWithRepository
-from link_harvest.retrieve.folder.site import INDEX_FILES, PLACEHOLDER_SITE, Folder
-from link_harvest.retrieve.folder.walk import exclusion, git_top, is_ignored, walk
+from link_harvest.sites.build import Folder
+from link_harvest.sites.names import PLACEHOLDER_SITE
+from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
+from link_harvest.sites.paths import absolute, common_directory, shown_path
+from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository
+from link_harvest.sites.view import INDEX_FILES
+from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
 
 # A build may hold copies of these for download, whose links were written for another place.
 _COPIED_SOURCES = (".rst", ".ipynb", ".qmd", ".rmd")
@@ -23,7 +25,8 @@ _COPIED_SOURCES = (".rst", ".ipynb", ".qmd", ".rmd")
 class FileTree(msgspec.Struct, frozen=True):
     """The files to check, with the folder that serves them."""
 
-    starts: Starts
+    folder: Folder
+    start: str
     files: list[str]  # the URL of each page
     whole_site: bool  # every page of a site is among them, so its sitemap and its orphans mean something
 
@@ -41,7 +44,7 @@ def read_tree(
     found = {path: list(_pages_in(path, excluded)) for path in map(absolute, typed)}
     files = list(dict.fromkeys(file for pages in found.values() for file in pages))
     served = dict.fromkeys(filter(_is_served, files))
-    site, pages, generated = None, [], []
+    site, pages = None, []
     if served:
         site_root = top or root_of_site(
             [path for path, pages in found.items() if any(page in served for page in pages)]
@@ -67,7 +70,7 @@ def read_tree(
         )
         pages += map(repository.url_of, files)
         directories = {max(path, repository.root) for path in repository.tree.other_generators(files)}
-        generated = [repository.url_of(path).removesuffix("/") + "/" for path in sorted(directories)]
+        repository.generated = [repository.url_of(path).removesuffix("/") + "/" for path in sorted(directories)]
         folder = SiteWithRepository(site, repository) if site else repository
     pages = [url for url in pages if _is_chosen(url, options)]
     if folder is None or not pages:
@@ -76,8 +79,8 @@ def read_tree(
             "Build the site first, or see what .gitignore and your exclusions leave out."
         )
     start = folder.site_url if folder.site_url in pages else pages[0]
-    starts = Starts([shown_path(text) for text in typed], [start], folder=folder, generated=generated)
-    return FileTree(starts, pages, whole_site=site is not None and site.root in found and not excluded)
+    folder.show_like(typed[0])
+    return FileTree(folder, start, pages, whole_site=site is not None and site.root in found and not excluded)
 
 
 def _given_root(root: str, typed: Sequence[str]) -> Path:

@@ -1,13 +1,13 @@
 """The documentation generators. To add one, declare a subclass of `Generator` and list it here."""
 
-from link_harvest.retrieve.folder.generators.base import Generator
-from link_harvest.retrieve.folder.generators.docusaurus import Docusaurus
-from link_harvest.retrieve.folder.generators.hugo import Hugo
-from link_harvest.retrieve.folder.generators.jekyll import Jekyll
-from link_harvest.retrieve.folder.generators.mdbook import MdBook
-from link_harvest.retrieve.folder.generators.mkdocs import MkDocs
-from link_harvest.retrieve.folder.generators.sphinx import Sphinx
-from link_harvest.retrieve.folder.generators.vitepress import VitePress
+from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators.docusaurus import Docusaurus
+from link_harvest.sites.generators.hugo import Hugo
+from link_harvest.sites.generators.jekyll import Jekyll
+from link_harvest.sites.generators.mdbook import MdBook
+from link_harvest.sites.generators.mkdocs import MkDocs
+from link_harvest.sites.generators.sphinx import Sphinx
+from link_harvest.sites.generators.vitepress import VitePress
 
 # If two build the same file, the first counts.
 GENERATORS: tuple[type[Generator], ...] = (MkDocs, Docusaurus, VitePress, MdBook, Hugo, Sphinx, Jekyll)

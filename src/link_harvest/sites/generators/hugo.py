@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
-from link_harvest.retrieve.folder.generators.config import Settings, read_data
-from link_harvest.retrieve.folder.paths import Listings, absolute
+from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
+from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.paths import Listings, absolute
 
 _FORMATS = (".toml", ".yaml", ".yml", ".json")
 _INDEXES = ("_index", "index")

@@ -15,10 +15,10 @@ from link_harvest import formats, urls
 from link_harvest.errors import InputError
 from link_harvest.model.sources import ROLES, Dialect
 from link_harvest.page.sources.templates import PLACEHOLDER
-from link_harvest.retrieve.folder.generators import GENERATORS, OTHER_GENERATORS
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
-from link_harvest.retrieve.folder.paths import Listings, absolute
-from link_harvest.retrieve.folder.walk import git_top
+from link_harvest.sites.generators import GENERATORS, OTHER_GENERATORS
+from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
+from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.walk import git_top
 
 log = logging.getLogger(__name__)
 

@@ -1,70 +1,92 @@
 """Serves a folder as a static host would."""
 
 import errno
-import mimetypes
 import os
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from link_harvest import formats, urls
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.model.outcomes import Outcome
 from link_harvest.retrieve.decompression import too_large
-from link_harvest.retrieve.folder.paths import Listings
-from link_harvest.retrieve.folder.walk import Confinement
 from link_harvest.retrieve.response import Request, Response
+from link_harvest.sites.names import media_type_of, quoted
+from link_harvest.sites.paths import Listings, absolute, is_within, shown_path
+from link_harvest.sites.view import INDEX_FILES, LIVE, SiteView
+from link_harvest.sites.walk import Confinement
 from link_harvest.text.files import read_text
 
 if TYPE_CHECKING:
-    from link_harvest.retrieve.folder.repository import Repository
     from link_harvest.text.redirects_file import RedirectRule, RedirectRules
 
-PLACEHOLDER_SITE = "https://site.invalid/"
-UNKNOWN_TYPE = "application/octet-stream"
-INDEX_FILES = ("index.html", "index.htm")
 _SCRIPT_INDEX = "index.php"  # the directory's URL works, but only the host knows its page
 _HOST_PATHS = ("/_vercel/", "/.netlify/", "/cdn-cgi/", "/_next/image")
-_EXTENSIONS_WITHOUT_TYPE = (".yml", ".yaml", ".toml")
-_PATH_SAFE = "/!$&'()*+,:;=@[]"
-_TYPES = {
-    **{extension: row.media_types[0] for row in formats.INPUT_FORMATS.values() for extension in row.extensions},
-    ".xhtml": "application/xhtml+xml",
-    ".js": "text/javascript",
-    ".mjs": "text/javascript",
-    ".webp": "image/webp",
-    ".woff": "font/woff",
-    ".woff2": "font/woff2",
-    ".xml": "application/xml",
-}
 
 
-class Folder:
-    """A build folder that stands for the site at `site_url`."""
+class Folder(SiteView):
+    """A build folder that stands for the site at `site_url`. It touches the disk only when asked for a file."""
 
-    def __init__(self, root: Path, site_url: str, max_bytes: int) -> None:
+    is_remote = False
+    orphan_message = "No page links to this one."
+
+    def __init__(self, root: Path, site_url: str, max_bytes: int = MAX_PAGE_BYTES) -> None:
         self.root = root
+        self.shown_root: str = shown_path(root.as_posix())
         self.site_url = site_url  # ends in a slash
         self._origin = urls.origin(site_url)
+        self._host = urls.split(site_url)[1]
         self._prefix = unquote(urls.path(site_url), errors="surrogateescape")
         self.max_bytes = max_bytes
-        self.site_url_hint: str | None = None  # says which --site-url to give, if the links show that one is needed
         self.redirect_hosts: Sequence[str] = ("*",)  # globs of the other hosts to which `_redirects` is followed
         self.reachable_hosts: Sequence[str] = ("*",)  # and of those that may be contacted at all
         self._names_in = Listings().names_in
         self._by_lower_case = lru_cache(maxsize=256)(self._names_by_lower_case)
 
-    @property
-    def repository(self) -> "Repository | None":
-        """The part that is served as a repository, if there is one."""
-        return None
+    def show_like(self, typed: str) -> None:
+        """Shows paths as `typed` is written: absolute, or from the working directory."""
+        # On Windows there is no relative path to another drive or to a network share.
+        if not Path(typed).is_absolute() and self.root.drive == Path.cwd().drive:
+            self.shown_root = shown_path(Path(os.path.relpath(self.root)).as_posix())
+
+    def part(self, url: str) -> SiteView:
+        return self if self.serves(url) else LIVE
+
+    def may_contact(self, url: str) -> bool:
+        return urls.host_matches(url, self.reachable_hosts)
+
+    def has_file(self, url: str) -> bool:
+        return self.locate(url) is not None
+
+    def path_of(self, url: str) -> Path | None:
+        path = unquote(urls.path(url), errors="surrogateescape")
+        found = absolute(self.root / path.removeprefix(self._prefix)) if path.startswith(self._prefix) else None
+        return found if found and is_within(found, self.root) else None
+
+    def file_of_page(self, url: str) -> str | None:
+        path = self.path_of(url)
+        return self._shown(path / INDEX_FILES[0] if url.endswith("/") else path) if path else None
+
+    def page_key(self, url: str, file: str | None) -> str:
+        return f"{self._host}/{file}" if file else url
+
+    def why_gone(self, outcome: Outcome) -> str | None:
+        return outcome.detail if outcome.detail and not outcome.near_miss else "No such file."
+
+    def _shown(self, file: Path) -> str:
+        relative = shown_path("/".join(file.parts[len(self.root.parts) :]))
+        return relative if self.shown_root == "." else f"{self.shown_root.removesuffix('/')}/{relative}"
 
     def serves(self, url: str) -> bool:
         """Whether the URL is on the site's host and port, by either scheme. Outside the site's path it gets a 404."""
-        return urls.split(url)[1] == urls.split(self._origin)[1]
+        return urls.split(url)[1] == self._host
 
     def url_of(self, file: Path) -> str:
-        return self.site_url + quoted(file.relative_to(self.root).as_posix())
+        return self.site_url + quoted("/".join(file.relative_to(self.root).parts))
 
     def page_url(self, file: Path) -> str:
         """Returns the URL that a host would give the page: `dir/` for `dir/index.html`."""
@@ -126,7 +148,7 @@ class Folder:
         return Confinement(self.root)
 
     @property
-    def has_catch_all(self) -> bool:
+    def may_have_soft_404s(self) -> bool:
         """Whether `_redirects` hides missing pages, so that they can only show as soft 404s.
 
         Serving the home page at every path does not count: that is how an app says that the routes are its own.
@@ -165,7 +187,7 @@ class Folder:
         path = self.locate(rewritten)
         if path and path.is_dir():
             path = self.locate(urls.origin(rewritten) + urls.path(rewritten) + "/")
-        return self._read(request, path) if path else self._not_found(url)
+        return replace(self._read(request, path), file=None) if path else self._not_found(url)  # it is not that page
 
     def _not_found(self, url: str) -> Response:
         """Names the file that the URL misses only by letter case, or by lacking the site's own path."""
@@ -196,25 +218,4 @@ class Folder:
                 return Response(
                     request.url, 200, content_type, error="too-large", detail=str(too_large(self.max_bytes))
                 )
-            return Response(request.url, 200, content_type, body=file.read(request.head_bytes))
-
-
-def quoted(path: str) -> str:
-    return quote(path, _PATH_SAFE, errors="surrogateescape")
-
-
-def media_type_of(path: Path) -> str | None:
-    """Returns the media type for the file's extension; None if it has none, so that the content decides."""
-    suffix = path.suffix.lower()
-    return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
-
-
-def has_file_extension(name: str) -> bool:
-    """Whether a name ends as a file's does, which `package.Class` does not."""
-    return name.lower().endswith(_EXTENSIONS_WITHOUT_TYPE) or media_type_of(Path(name)) not in (None, UNKNOWN_TYPE)
-
-
-@cache
-def _standard_types() -> dict[str, str]:
-    # Python's own table, without the machine's mime.types or registry, which would make output differ by machine.
-    return mimetypes.MimeTypes().types_map[True]
+            return Response(request.url, 200, content_type, body=file.read(request.head_bytes), file=self._shown(path))

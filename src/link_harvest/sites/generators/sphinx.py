@@ -5,10 +5,10 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from link_harvest.retrieve.folder.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
-from link_harvest.retrieve.folder.generators.config import COMPUTED, Settings, read_python
-from link_harvest.retrieve.folder.paths import Listings, absolute
-from link_harvest.retrieve.folder.site import has_file_extension
+from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
+from link_harvest.sites.generators.config import COMPUTED, Settings, read_python
+from link_harvest.sites.names import has_file_extension
+from link_harvest.sites.paths import Listings, absolute
 
 # These may match in an example too, which at worst hides a fault. Parsing every file twice would double the time.
 _LABEL = re.compile(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from link_harvest.errors import InputError, UsageError
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.sites.paths import absolute
 from link_harvest.text.files import read_text
 from link_harvest.writing.gate import own_outputs
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from link_harvest.retrieve.folder.generators.base import Generator, Link, Resolution
-from link_harvest.retrieve.folder.generators.config import Settings, read_data
-from link_harvest.retrieve.folder.paths import absolute
+from link_harvest.sites.generators.base import Generator, Link, Resolution
+from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.paths import absolute
 
 
 class MdBook(Generator):

@@ -1,1 +1,0 @@
-"""Serves a local folder as a static host or a code host would."""
