@@ -148,6 +148,16 @@ def test_xhtml_may_close_a_script_with_a_slash():
     assert only(page).raw_href == only(page.encode()).raw_href == "x"
 
 
+def test_a_slash_before_an_end_tag_closes_nothing():
+    page = '<?xml version="1.0"?><iframe src=/map/></IFRAME><script src="a.js"/><a href="x">x</a>'
+    assert [record.raw_href for record in records(page, types=EVERY_TYPE)] == ["/map/", "a.js", "x"]
+
+
+@pytest.mark.parametrize("text", ["£5", "naïve", "µm"])
+def test_a_few_bytes_are_not_enough_to_guess_from(text):
+    assert only(f"<p>Some text <a href=x>{text}</a> and more".encode("cp1252")).anchor == text
+
+
 def test_lone_surrogates_and_nuls_are_replaced():
     record = only('<a href="/\ud800\0">a\udc00\0b</a>')
     assert (record.raw_href, record.anchor) == ("/\ufffd\ufffd", "a\ufffdb")

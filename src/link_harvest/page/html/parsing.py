@@ -2,9 +2,10 @@
 
 import codecs
 import re
-from contextlib import suppress
+from functools import partial
 
 import turbohtml
+import webencodings
 from turbohtml import Element
 
 from link_harvest.errors import PageTooLargeError
@@ -16,25 +17,27 @@ _ELEMENTS_PER_LINK = 4
 # Guessing a legacy encoding from fewer non-ASCII bytes than this is wrong more often than the default is.
 _BYTES_TO_GUESS_FROM = 200
 _ASCII = bytes(range(128))
-_XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)"""
+# turbohtml does not read the XML declaration. One that is readable as ASCII and says UTF-16 is false.
+_XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-16))([\w-]+)"""
 # XHTML may close these with a slash. Read as HTML, the rest of the page would be their text.
-_RAW_TEXT = ("script", "style", "title", "textarea", "iframe")
-_SELF_CLOSED = rf"(<({'|'.join(_RAW_TEXT)})\b[^<>]*)/>"
+_SELF_CLOSED = r"(<(script|style|title|textarea|iframe)\b[^<>]*)/>(?![^<]*</(?i:\2))"
 _XML_STARTS = (b"<?xml", codecs.BOM_UTF8 + b"<?xml")
 
 
 def parse_html(body: bytes | str, options: ParseOptions) -> turbohtml.Document:
     """Returns the page's tree, without inert templates and with open shadow roots in region."""
     _refuse_too_many_elements(body, options.max_links)
-    body = well_formed(body) if isinstance(body, str) else body
-    tree = _parse(body, options) if isinstance(body, str) else _parse_bytes(body, options)
-    is_xml = body.startswith("<?xml") if isinstance(body, str) else body.startswith(_XML_STARTS)
-    # Searching the source costs as much as parsing it, so that waits for a sign of swallowed markup.
-    if is_xml and any("<" in element.text for tag in _RAW_TEXT for element in tree.select(tag)):
-        if isinstance(body, str):
-            tree = _parse(re.sub(_SELF_CLOSED, r"\1></\2>", body), options)
-        elif (closed := re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body)) != body:
-            tree = _parse_bytes(closed, options)
+    parse = partial(turbohtml.parse, scripting=options.rendered, allow_declarative_shadow_roots=False)
+    if isinstance(body, str):
+        tree = parse(well_formed(re.sub(_SELF_CLOSED, r"\1></\2>", body) if body.startswith("<?xml") else body))
+    else:
+        body = re.sub(_SELF_CLOSED.encode(), rb"\1></\2>", body) if body.startswith(_XML_STARTS) else body
+        charset = _known(options.charset)
+        may_guess = not charset and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM
+        tree = parse(body, encoding=charset, detect_encoding=may_guess)
+        declared = tree.encoding_confidence != "certain" and re.match(_XML_ENCODING, body[:200])
+        if declared and (charset := _known(declared[1].decode())):
+            tree = parse(body, encoding=charset)
     if tree.select_one("template"):
         tree.remove("template:not([shadowrootmode=open i])")
         for template in reversed(list(tree.iter_elements("template"))):
@@ -51,32 +54,9 @@ def elements_within(tree: turbohtml.Document, selector: str) -> set[Element]:
     return found
 
 
-def _parse_bytes(body: bytes, options: ParseOptions) -> turbohtml.Document:
-    try:
-        tree = _parse(body, options, charset=options.charset)
-    except (LookupError, ValueError):
-        tree = _parse(body, options)
-    if tree.encoding_confidence == "certain":
-        return tree
-    declared = re.match(_XML_ENCODING, body[:200])
-    if declared and not declared[1].lower().startswith(b"utf-16"):  # it was readable as ASCII, so that is false
-        with suppress(LookupError):
-            return _parse(body, options, charset=declared[1].decode())
-    if tree.encoding == "windows-1252" and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM:
-        return _parse(body, options, guess=True)
-    return tree
-
-
-def _parse(
-    body: bytes | str, options: ParseOptions, charset: str | None = None, guess: bool = False
-) -> turbohtml.Document:
-    return turbohtml.parse(
-        body,
-        encoding=charset,
-        detect_encoding=guess,
-        scripting=options.rendered,
-        allow_declarative_shadow_roots=False,
-    )
+def _known(label: str | None) -> str | None:
+    """Returns the label if it names an encoding. A browser ignores any other, and turbohtml raises."""
+    return label if label and label.isascii() and webencodings.lookup(label) else None
 
 
 def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
