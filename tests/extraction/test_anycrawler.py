@@ -1,12 +1,13 @@
 """--via anycrawler, against a stand-in for the service."""
 
+import asyncio
 import hashlib
 import json
 
 import pytest
 
 from link_harvest import UsageError, extract_url
-from link_harvest.extraction import anycrawler
+from link_harvest.retrieve import fetcher
 from support.pages import hrefs, kinds
 from support.server import Reply
 
@@ -22,7 +23,7 @@ def response(status=200, headers=None, markdown="See [more](/more).", **members)
 @pytest.fixture
 def service(serve, monkeypatch):
     """Reads URL through a service that gives these responses in turn. Returns the result and the requests."""
-    monkeypatch.setattr(anycrawler, "_FIRST_BACKOFF_SECONDS", 0.01)
+    monkeypatch.setattr(fetcher, "_FIRST_BACKOFF_SECONDS", 0.01)
 
     def read(*responses, key=None, **options):
         if key:
@@ -103,3 +104,24 @@ def test_only_what_the_service_calls_temporary_is_retried(service, status, retry
 def test_an_answer_without_a_page_is_a_failure(service, reply):
     result, _ = service(reply)
     assert (kinds(result), result.links) == (["retrieval-failure"], [])
+
+
+@pytest.mark.parametrize(("key", "attempts"), [("k", 1), (None, 3)])
+def test_a_paid_request_that_got_no_response_is_not_sent_again(service, key, attempts):
+    cut_off = Reply("{", headers={"Content-Length": 99, "Connection": "close"})
+    result, seen = service(*[cut_off] * 3, key=key)
+    assert (len(seen), kinds(result)) == (attempts, ["retrieval-failure"])
+
+
+@pytest.mark.parametrize("reply", [None, Reply("Gateway", 502), response(500, retryable=True)])
+def test_nor_is_one_that_the_service_does_not_say_to_repeat(service, reply):
+    result, seen = service(reply, response(), key="k")
+    assert (len(seen), kinds(result)) == (1, ["retrieval-failure"])
+
+
+def test_a_retry_keeps_to_retry_after_and_every_attempt_counts_towards_the_credits(service, monkeypatch):
+    waits, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    busy = response(409, {"Retry-After": 7, "x-credits-used": 1}, retryable=True)
+    result, seen = service(busy, response(credits_used=2), key="k")
+    assert (len(seen), result.page.credits_used, 7 in waits) == (2, 3, True)

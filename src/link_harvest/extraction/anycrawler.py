@@ -1,6 +1,5 @@
 """Reads URLs as Markdown through AnyCrawler: its free endpoint, or its page API when there is a key."""
 
-import asyncio
 import logging
 import math
 import os
@@ -17,7 +16,6 @@ from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.reading import PageOutcome
 from link_harvest.extraction.retrieved import Retrieved, failed
 from link_harvest.extraction.tasks import ParseScheduler
-from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.model.pages import ProviderPage
 from link_harvest.options.shared import ClientOptions
 from link_harvest.retrieve.fetcher import Fetcher
@@ -26,7 +24,6 @@ from link_harvest.retrieve.response import TEMPORARY_STATUSES, Request, Response
 KEY_VARIABLE = "ANYCRAWLER_API_KEY"
 
 _RETRIED_STATUSES = (409, 429, 502, 504)
-_FIRST_BACKOFF_SECONDS = 0.5
 _ACTIONS = {
     400: "Check the URL; the service does not accept it.",
     401: f"Check {KEY_VARIABLE}.",
@@ -58,7 +55,7 @@ class _ApiResponse(msgspec.Struct):
 
 
 class AnyCrawler:
-    """A client of the AnyCrawler API, with retries."""
+    """A client of the AnyCrawler API."""
 
     def __init__(self, fetcher: Fetcher, base_url: str, key: str | None) -> None:
         """The fetcher must hold none of the user's credentials: they are for the user's sites."""
@@ -73,15 +70,11 @@ class AnyCrawler:
     async def read(self, page: ProviderPage, *, render: bool = False) -> Retrieved:
         """Reads the page at `page.requested_url`. Its credits are added to those that `page` has."""
         request = self._request(page.requested_url or "", render)
-        retries, backoff = self._fetcher.options["retries"], _FIRST_BACKOFF_SECONDS
-        while True:
-            response = await self._fetcher.fetch(request, retries=0)
-            reply = _decode(response)
-            page = replace(page, credits_used=_sum(page.credits_used, _credits(response, reply)))
-            if retries <= 0 or not self._may_retry(response, reply):
-                break
-            await asyncio.sleep(max(backoff, response.retry_after or 0))
-            retries, backoff = retries - 1, min(backoff * 2, MAX_RETRY_AFTER_SECONDS)
+        attempts: list[Response] = []
+        response = await self._fetcher.fetch(request, on_attempt=attempts.append, retry_in=self._retry_in)
+        charges = [page.credits_used, *map(_credits, attempts)]
+        known = [credits for credits in charges if credits is not None]
+        page, reply = replace(page, credits_used=sum(known) if known else None), _decode(response)
         if reply and reply.ok and response.ok:
             return _retrieved(page, reply, response)
         return self._failure(
@@ -99,12 +92,12 @@ class AnyCrawler:
         endpoint = f"{self._base_url}/v1/crawl/page"
         return Request(endpoint, any_body, method="POST", data=data, headers=tuple(headers), keep_headers=True)
 
-    def _may_retry(self, response: Response, reply: _ApiResponse | None) -> bool:
+    def _retry_in(self, response: Response) -> float | None:
         if response.status is None:
             # A paid request that went out may have been charged, although no response came.
-            return response.temporary and (response.unreachable or self._key is None)
-        may_wait = (response.retry_after or 0) <= MAX_RETRY_AFTER_SECONDS
-        return response.status in _RETRIED_STATUSES and bool(reply and reply.retryable) and may_wait
+            return 0 if response.temporary and (response.unreachable or self._key is None) else None
+        reply = _decode(response) if response.status in _RETRIED_STATUSES else None
+        return (response.retry_after or 0) if reply and reply.retryable else None
 
     def _failure(self, page: ProviderPage, response: Response, reply: _ApiResponse | None) -> Retrieved:
         reported = " ".join(str(part) for part in (reply.error_code, reply.error_message) if part) if reply else ""
@@ -157,18 +150,14 @@ def _request_id(response: Response) -> str:
     return f" (x-request-id {found[:100]})" if found else ""
 
 
-def _credits(response: Response, reply: _ApiResponse | None) -> float | None:
-    if reply and reply.credits_used is not None:
+def _credits(response: Response) -> float | None:
+    if (reply := _decode(response)) and reply.credits_used is not None:
         return reply.credits_used
     try:
         credits = float(_header(response, "x-credits-used") or "")
     except ValueError:
         return None
     return (int(credits) if credits.is_integer() else credits) if math.isfinite(credits) else None
-
-
-def _sum(first: float | None, second: float | None) -> float | None:
-    return second if first is None else first + (second or 0)
 
 
 class ProviderReader:

@@ -102,11 +102,13 @@ class Fetcher:
         permit: Callable[[Throttle], Permit] = Permit,
         on_attempt: Callable[[Response], object] | None = None,
         urgent: bool = False,
+        retry_in: Callable[[Response], float | None] = lambda response: 0 if response.temporary else None,
     ) -> Response:
         """Returns one URL's response, without following a redirect. A failure is a Response too.
 
         `on_attempt` gets the result of each attempt that was sent. An `urgent` request does not queue behind the host's
-        others, though it keeps to the rate and to Retry-After.
+        others, though it keeps to the rate and to Retry-After. `retry_in` gives the least seconds to wait before
+        another attempt, or None if there must be none.
         """
         url = request.url
         if self.folder and self.folder.serves(url):
@@ -124,10 +126,10 @@ class Fetcher:
             if sent and on_attempt:
                 on_attempt(response)
             wait_too_long = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
-            if not (sent and response.temporary) or response.challenge or wait_too_long or retries <= 0:
+            if not sent or (wait := retry_in(response)) is None or response.challenge or wait_too_long or retries <= 0:
                 return response
             log.info("Trying %s again after %s", self._for_log(url), response.describe())
-            await asyncio.sleep(backoff)
+            await asyncio.sleep(max(backoff, wait))
             retries, backoff = retries - 1, min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
 
     async def _attempt(self, request: Request, permit: Permit, backoff: float) -> tuple[Response, bool]:
