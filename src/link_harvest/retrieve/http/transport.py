@@ -58,9 +58,10 @@ class HttpTransport:
 
     async def send(self, request: Request) -> Response:
         """Returns the response or the failure. A shortage on this machine is waited out, and counts as no attempt."""
+        proxy = self._proxy_for(urls.origin(request.url))  # a wrong setting fails the job, not the request
         while True:
             try:
-                response = await self._send(request)
+                response = await self._send(request, proxy)
             except FAILURES as error:
                 if lacking := shortage(error):
                     self._short_since = min(self._short_since, time.monotonic())
@@ -73,12 +74,12 @@ class HttpTransport:
             self._short_since = math.inf
             return response
 
-    async def _send(self, request: Request) -> Response:
+    async def _send(self, request: Request, proxy: str | None) -> Response:
         head = None
         needs_body = True
         try:
             async with deadline(self._options["timeout_ms"] / 1000):
-                raw = await self._open(request)
+                raw = await self._open(request, proxy)
                 try:
                     head = _head(request, raw)
                     needs_body = (head.ok or request.keep_headers) and request.wants_body(head.media_type)
@@ -95,10 +96,9 @@ class HttpTransport:
             detail = f"no whole response in {self._options['timeout_ms']} ms"
             return Response(request.url, error="timeout", detail=detail, temporary=True)
 
-    async def _open(self, request: Request) -> aiohttp.ClientResponse:
+    async def _open(self, request: Request, proxy: str | None) -> aiohttp.ClientResponse:
         url = request.url
         guarded = await self._guard.applies_to(url)
-        proxy = self._proxy_for(urls.origin(url))
         if guarded and proxy:
             await self._require_public_name(url)
         uses_tls = url.startswith("https:") or (proxy or "").startswith("https:")
