@@ -1,8 +1,10 @@
 """Trouble that passes costs only time, and trouble that lasts is never blamed on the links."""
 
+import json
 import shutil
 import sqlite3
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -10,6 +12,7 @@ import pytest
 import link_harvest
 from link_harvest.audit.coverage import old_site_gaps
 from link_harvest.client.results.run import reader_of
+from link_harvest.crawl import pipeline
 from link_harvest.model.coverage import Gap
 from link_harvest.retrieve import health
 from support import faults
@@ -182,10 +185,57 @@ def test_a_format_1_file_changes_only_when_it_is_resumed(tmp_path, monkeypatch):
     assert version() == 1
     with link_harvest.harvest(run="interrupted.db", resume=True) as run:
         assert run.coverage.complete
-    assert version() == 2
+    assert version() == 3
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_faults_give_the_healthy_errors_or_an_incomplete_run(tmp_path, seed):
     """benchmarks/fault_simulation.py runs hundreds of seeds."""
     faults.trial(seed, tmp_path)
+
+
+def test_a_trial_can_be_replayed_from_its_record(tmp_path):
+    """The record of a trial is changed so that one page always fails, which no seed makes it do."""
+    (first := tmp_path / "first").mkdir()
+    faults.trial(7, first)
+    record = {path: [0] for path in json.loads((first / "7.json").read_text())}
+    page = next(path for path in record if path[:3] in ("/a/", "/b/", "/c/"))
+    with pytest.raises(AssertionError, match=f"broken.*{page}"):
+        faults.trial(7, tmp_path, replay=record | {page: [502]})
+    assert set(json.loads((tmp_path / "7.json").read_text())[page]) == {502}
+
+
+@pytest.mark.parametrize(("failures", "expected"), [(8, []), (9, ["broken /b"])])
+def test_a_url_gets_six_last_tries_on_a_site_where_another_failure_has_passed(serve, failures, expected):
+    """/a fails once, so the site is crawled again: /b is requested three times before its last tries."""
+
+    def failing(times):
+        return lambda request: Reply(status=502) if site.hits[request.path] <= times else "Text"
+
+    site = serve({"/": links("/a", "/b"), "/a": failing(1), "/b": failing(failures)})
+    assert found(check(site.url, concurrency=1)) == expected
+
+
+def test_resuming_heals_a_link_whose_hosts_robots_txt_could_not_be_read(serve, tmp_path):
+    other = serve({"/robots.txt": Reply(status=503)})
+    site = serve({"/": links(f"{other.url}/gone")})
+    options = {"external": True, "run": tmp_path / "run.db", "resume": True}
+    assert found(check(site.url, **options)) == ["blocked /gone"]
+    del other.routes["/robots.txt"]
+    assert found(check(site.url, **options)) == ["broken /gone"]
+
+
+def test_results_that_wait_for_a_slow_url_take_bounded_memory(serve, monkeypatch):
+    def slow(request):
+        before = 0
+        while before != (before := len(site.seen)):  # until the crawl has stopped sending
+            time.sleep(0.5)
+        requested.append(len(site.seen))
+        return "Slow"
+
+    assert pipeline._WINDOW_BYTES == 96 << 20
+    monkeypatch.setattr(pipeline, "_WINDOW_BYTES", 100_000)
+    requested, paths = [], [f"/p{number}" for number in range(100)]
+    site = serve({"/": links("/a", *paths), "/a": slow}, fallback=lambda request: f"{request.path} {'word ' * 20_000}")
+    assert len(crawl(site, workers=1, timeout_ms=60_000).pages) == 102
+    assert requested[0] < 60

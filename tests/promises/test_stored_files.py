@@ -94,3 +94,44 @@ def printed_then(stored, name):
     """Without the messages, whose wording is not promised."""
     text = (stored / "live" / name).read_text()
     return json.loads(text, object_hook=lambda members: {key: members[key] for key in members.keys() - {"message"}})
+
+
+@pytest.fixture
+def format_2(tmp_path):
+    return shutil.copytree(ROOT / "tests/fixtures/format-2", tmp_path / "stored")
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("check live.db", "live.json"),
+        ("check folder.db", "folder.json"),
+        ("export live.db --view destinations", "destinations.json"),
+        ("export folder.db --view pages", "pages.json"),
+        ("compare move.old.db move.db", "move.json"),
+    ],
+)
+def test_a_format_2_run_gives_what_it_gave_and_is_not_changed(format_2, line, output):
+    before = {file: file.read_bytes() for file in format_2.glob("*.db")}
+    now = cli(*line.split(), "--output", "json", cwd=format_2).json
+    assert holds(now, json.loads((format_2 / output).read_text()))
+    assert {file: file.read_bytes() for file in format_2.glob("*.db*")} == before
+
+
+def test_a_format_2_run_that_was_stopped_while_it_healed_keeps_its_pages(format_2, serve):
+    proxy = serve({f"{OLD}/late": "<title>Late</title>Healed"})
+    resumed = cli("--run", "healing.db", "--resume", "--view", "pages", cwd=format_2, env={"http_proxy": proxy.url})
+    assert sorted(page["url"].removeprefix(OLD) for page in resumed.json["pages"]) == [
+        "/",
+        "/late",
+        "/m",
+        "/n",
+        "/only-listed",
+    ]
+
+
+def test_a_cache_still_stands_in_for_requests_and_has_its_history(format_2, serve):
+    proxy = serve()
+    line = "check links.md --external --allow-host * --cache cache.db --output json"
+    result = cli(*line.split(), cwd=format_2, env={"http_proxy": proxy.url, "SOURCE_DATE_EPOCH": "1767312000"}).json
+    assert (result["coverage"]["cached"], result["findings"][0]["failingSince"]) == (1, "2026-01-01T00:00:00.000Z")

@@ -1,6 +1,7 @@
 """A seeded fault simulation: checks a generated site through a server that misbehaves at random moments."""
 
 import difflib
+import json
 import random
 import socket
 import struct
@@ -59,39 +60,54 @@ def generated_routes(chance, url):
 
 
 class FaultySite(Site):
-    """Injects each of `faults` from its own request number on. With none, it is healthy."""
+    """Injects each of `faults` from its own request number on. With none, it is healthy.
 
-    def __init__(self, chance):
+    Which request meets a fault depends on timing, so `fates` records it: for each path, what became of its requests.
+    Given such a record to `replay`, the site treats each path's requests the same again, in whatever order they come.
+    """
+
+    def __init__(self, chance, replay=None):
         super().__init__(fallback=self._respond)
         self.pages = generated_routes(chance, self.url)
         self.faults = {}
-        self._chance = chance
+        self.fates = {}
+        self._replay = replay or {}
         self._wall = chance.choice(list(WALLS.values()))
+        self._dice = random.Random(chance.random())  # its own, so that the trial's later choices are the seed's
         self._began = {}
         self._lock = threading.Lock()
 
     def _respond(self, request):
+        fate = None
         with self._lock:
-            roll, now = self._chance.random(), time.monotonic()
-            ages = {
-                name: now - self._began.setdefault(name, now)
-                for name, first in self.faults.items()
-                if len(self.seen) >= first
-            }
-        if "lasting outage" in ages or ages.get("outage", 1) < 0.4 or ("resets" in ages and roll < 0.15):
-            return reset(request)
-        if ages.get("hang", 1) < 0.3:
+            if self.faults:
+                earlier, recorded = self.fates.setdefault(request.path, []), self._replay.get(request.path)
+                fate = recorded[min(len(earlier), len(recorded) - 1)] if recorded else self._draw()
+                earlier.append(fate)
+        if fate == "hang":
             self.closing.wait(1.5 * TIMEOUT_MS / 1000)
             return None
-        if "502s" in ages and roll > 0.85:
-            return Reply(status=502)
-        if "429s" in ages and 0.4 < roll < 0.55:
-            return Reply(status=429, headers={"Retry-After": 0})
-        if "slow" in ages:
-            time.sleep(roll**4 * 0.1)
-        if "expiry" in ages:
-            return self._wall(request)
+        if fate in ("reset", "wall"):
+            return reset(request) if fate == "reset" else self._wall(request)
+        if fate in (429, 502):
+            return Reply(status=fate, headers={"Retry-After": 0} if fate == 429 else {})
+        time.sleep(fate or 0)
         return self.pages.get(request.path, Reply(status=404))
+
+    def _draw(self):
+        """Returns a fault's name, a status, or the seconds to wait before a healthy response."""
+        roll, now = self._dice.random(), time.monotonic()
+        begun = (name for name, first in self.faults.items() if len(self.seen) >= first)
+        ages = {name: now - self._began.setdefault(name, now) for name in begun}
+        if "lasting outage" in ages or ages.get("outage", 1) < 0.4 or ("resets" in ages and roll < 0.15):
+            return "reset"
+        if ages.get("hang", 1) < 0.3:
+            return "hang"
+        if "502s" in ages and roll > 0.85:
+            return 502
+        if "429s" in ages and 0.4 < roll < 0.55:
+            return 429
+        return "wall" if "expiry" in ages else round(roll**4 * 0.1, 3) * ("slow" in ages)
 
 
 class _KilledError(Exception):
@@ -133,11 +149,14 @@ def assert_trustworthy(result, healthy):
         assert errors_of(result) <= errors_of(healthy), errors_of(result) - errors_of(healthy)
 
 
-def trial(seed, folder, kill=abort_in_process):
-    """Runs one seed, and returns how the faulty run ended: `exact`, or the causes of its gaps."""
+def trial(seed, folder, kill=abort_in_process, replay=None):
+    """Runs one seed, and returns how the faulty run ended: `exact`, or the causes of its gaps.
+
+    It leaves the fate of each request in the folder, as SEED.json, which `replay` takes.
+    """
     assert all(getattr(module, name) == value for module, name, value in IMPATIENT)
     chance = random.Random(seed)
-    site = FaultySite(chance)
+    site = FaultySite(chance, replay)
     options = {"render": "never", "timeout_ms": TIMEOUT_MS, "log_level": "silent", "workers": 1}
     options |= {"header": ["Cookie: session=1"] * (seed % 4 > 0), "retries": chance.choice([0, 2, 2])}
     try:
@@ -165,5 +184,6 @@ def trial(seed, folder, kill=abort_in_process):
         )
         assert resumed == expected, "\n".join([f"{injected} {outcome}", *difflib.unified_diff(expected, resumed)])
     finally:
+        (folder / f"{seed}.json").write_text(json.dumps(site.fates))
         site.close()
     return outcome

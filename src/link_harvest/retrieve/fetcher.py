@@ -122,7 +122,23 @@ class Fetcher:
             return self.folder.respond(request)
         if not self.may_contact(url):
             return Response(url, skipped="external")
-        send = partial(self._send, request, self.options["retries"] if retries is None else retries, permit, urgent)
+        most_retries = self.options["retries"] if retries is None else retries
+
+        async def send(note: Callable[[Response], object] | None) -> Response:
+            left, backoff = most_retries, _FIRST_BACKOFF_SECONDS
+            while True:
+                attempt = permit(self.throttle(url))
+                attempt.urgent = urgent
+                response, sent = await self._attempt(request, attempt, backoff)
+                if sent and note:
+                    note(response)
+                is_futile = response.challenge or (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
+                if not sent or (wait := retry_in(response)) is None or is_futile or left <= 0:
+                    return response
+                log.info("Trying %s again after %s", self._for_log(url), response.describe())
+                await asyncio.sleep(max(backoff, wait))
+                left, backoff = left - 1, min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
+
         if on_attempt or self._is_site(url):
             return await send(on_attempt)
         # Another host that has stopped responding would have its URLs time out in turn for hours.
@@ -130,31 +146,6 @@ class Fetcher:
         if origin not in self._monitors:
             self._monitors[origin] = HostMonitor(partial(self._is_responding, origin), is_site=False)
         return await self._monitors[origin].request(url, send) or timed_out(url, self.options["timeout_ms"])
-
-    async def _send(
-        self,
-        request: Request,
-        retries: int,
-        permit: Callable[[Throttle], Permit],
-        urgent: bool,
-        on_attempt: Callable[[Response], object] | None,
-    ) -> Response:
-        url = request.url
-        backoff = _FIRST_BACKOFF_SECONDS
-        while True:
-            attempt = permit(self.throttle(url))
-            attempt.urgent = urgent
-            response, sent = await self._attempt(request, attempt, backoff)
-            if not (response.error or response.location) and self._settings.accepts(url, response.status):
-                response = replace(response, accepted=True, temporary=False)
-            if sent and on_attempt:
-                on_attempt(response)
-            wait_too_long = (response.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
-            if not sent or (wait := retry_in(response)) is None or response.challenge or wait_too_long or retries <= 0:
-                return response
-            log.info("Trying %s again after %s", self._for_log(url), response.describe())
-            await asyncio.sleep(max(backoff, wait))
-            retries, backoff = retries - 1, min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
 
     async def _attempt(self, request: Request, permit: Permit, backoff: float) -> tuple[Response, bool]:
         """Returns the response, and whether the request was sent."""
@@ -173,6 +164,8 @@ class Fetcher:
                 throttle.responded(time.monotonic() - sent)
         finally:
             permit.release()
+        if not (response.error or response.location) and self._settings.accepts(url, response.status):
+            response = replace(response, accepted=True, temporary=False)
         if log.isEnabledFor(logging.DEBUG):
             log.debug("%s %s: %s", request.method, self._for_log(url), response.describe())
         return response, True

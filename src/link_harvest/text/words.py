@@ -29,7 +29,8 @@ _NOTICE = "|".join(
     )
 )
 _STATUS = r"(?:error|fehler|erreur|http)?\W*404\W*(?:error)?"
-_IS_NOTICE = rf"(?:(?:oops|whoops|sorry|uh.oh|we.re sorry|error)\W*)*(?:{_STATUS}\W*)?(?:{_NOTICE})(?:\W*{_STATUS})?\W*"
+_APOLOGY = r"(?:(?:oops|whoops|sorry|uh.oh|we.re sorry|error)\W*)"
+_IS_NOTICE = rf"{_APOLOGY}*(?:{_STATUS}\W*)?(?:{_NOTICE})(?:\W*{_STATUS})?\W*"
 _TITLE_SEPARATOR = re.compile(r"\s+[-–—|·•:»]+\s+")
 _LONGEST_TITLE = 300
 SAYS_NOT_FOUND = re.compile(
@@ -50,6 +51,10 @@ def is_not_found_notice(title: str | None) -> bool:
     if not (title and _MAY_BE_NOTICE.search(title)):
         return False
     return any(re.fullmatch(_IS_NOTICE, part) for part in title_parts(title))
+
+
+def is_apology(heading: str) -> bool:
+    return re.match(_APOLOGY, heading.casefold()) is not None
 
 
 def counted(number: int, noun: str) -> str:

@@ -71,7 +71,7 @@ def test_unknown_paths_are_sent_home_or_to_a_sign_in_form(serve):
     home = serve({"/": links("/gone"), "/robots.txt": ""}, fallback=redirect("/", 302))
     assert found(check(home.url)) == ["redirect-to-home /gone"]
     walled = serve({"/": links("/orders"), "/login": "<p>Sign in"}, fallback=redirect("/login", 302))
-    assert found(check(walled.url)) == []
+    assert found(check(walled.url)) == ["blocked /orders"]
 
 
 def test_a_site_with_real_404s_has_no_soft_ones(serve):

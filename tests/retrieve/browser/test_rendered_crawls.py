@@ -187,3 +187,17 @@ def test_a_lone_start_that_fails_in_the_browser_is_no_result(serve):
     result = cli("--start", site.url, "--timeout-ms", 1000)
     assert (result.status, result.stdout) == (1, "")
     assert "--render never" in result.stderr
+
+
+def test_resuming_renders_only_the_page_that_had_failed(serve, tmp_path):
+    def app(*paths):
+        return f"<div id=root></div><script>root.innerHTML = `<h1>${{location.pathname}}</h1>{links(*paths)}`</script>"
+
+    site = serve({"/": app("/a", "/b"), "/a": Reply(status=503), "/b": app("/c"), "/c": "<p>Leaf"})
+    options = {"render": "auto", "settle_ms": 0, "timeout_ms": 30_000, "run": tmp_path / "run.db", "resume": True}
+    crawl(site, **options).close()
+    site.routes["/a"] = app("/c")
+    site.seen.clear()
+    with crawl(site, **options) as run:
+        assert (paths_read(run, site), run.coverage.pages_rendered) == (["/", "/a", "/b", "/c"], 3)
+        assert not {"/", "/b", "/c"} & set(site.hits)

@@ -6,7 +6,6 @@ import trustme
 from cryptography import x509
 
 import link_harvest
-from link_harvest.model.outcomes import INCOMPLETE_CHAIN
 from link_harvest.retrieve.http import tls
 from support.crawling import crawl
 from support.fetching import fetch, tls_for
@@ -66,7 +65,7 @@ def test_a_missing_intermediate_is_told_from_other_faults(serve, trusted):
     leaf.configure_cert(incomplete)
     contexts = incomplete, tls_for(intermediate), tls_for(intermediate, "other.example")
     responses = fetch(*(serve(fallback="page", tls=context).url for context in contexts))
-    assert [(response.error, response.detail == INCOMPLETE_CHAIN) for response in responses] == [
+    assert [(response.error, response.code == "incomplete-chain") for response in responses] == [
         ("tls", True),
         (None, False),
         ("tls", False),

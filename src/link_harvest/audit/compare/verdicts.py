@@ -77,9 +77,10 @@ class VerdictAssigner:
         return "lost", f"{way} HTTP {status}."
 
     def _soft_404(self, target: Target, content: PageContent) -> Decision | None:
-        gives = content.stand_in
+        gives, (state, reason) = content.stand_in, self._new.responses.assess(target)
+        if state == "unknown":
+            return None
         if self._new.responses.is_soft_404(target):
-            reason = self._new.responses.assess(target).reason
             gives = NOT_FOUND_PAGE if reason == "not-found" else "the page that any unknown path gets"
         elif gives and gives not in CERTAIN and target.outcome.unread == "scripted":
             return "unknown", "Its text is not there without scripts, and it was not rendered. Add --render always."

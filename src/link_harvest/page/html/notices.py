@@ -6,20 +6,25 @@ from link_harvest.model.documents import SHORT_PAGE_CHARS
 from link_harvest.page.html.microsyntax import parse_refresh
 from link_harvest.page.html.walls import TEMPLATE, text_length
 from link_harvest.page.text import collapse
-from link_harvest.text.words import is_not_found_notice
+from link_harvest.text.words import SAYS_NOT_FOUND, is_apology, is_not_found_notice, title_parts
 
 _LONGEST_FORWARD_SECONDS = 30  # a later refresh ends a session or turns a slide
 
 
 def says_not_found(tree: Document, title: str | None) -> bool:
     """An article that is named for the error has more text beside its links, or shows code."""
-    heading = tree.select_one("main h1") or tree.select_one("h1")
-    if not (is_not_found_notice(title) or (heading is not None and is_not_found_notice(collapse(heading.text)))):
+    element = tree.select_one("main h1") or tree.select_one("h1")
+    heading = collapse(element.text) if element is not None else ""
+    if not (is_not_found_notice(title) or is_not_found_notice(heading)):
         return False
     content = tree.select_one("main, [role=main]") or tree.select_one("body")
     if content is None or content.select_one("pre"):
         return False
-    return text_length(content, f"{TEMPLATE}, a") <= SHORT_PAGE_CHARS // 2
+    if text_length(content, f"{TEMPLATE}, a") > SHORT_PAGE_CHARS // 2:
+        return False
+    # A heading that names a subject outweighs the title, unless the text says "not found" too.
+    has_subject = heading and heading.casefold() not in title_parts(title) and not is_apology(heading)
+    return not has_subject or SAYS_NOT_FOUND.search(f"{heading} {content.text}") is not None
 
 
 def refresh_target(tree: Document) -> str | None:

@@ -1,0 +1,106 @@
+"""Every command comes to the same assessment of the same response, and says it in its own words."""
+
+import pytest
+
+import link_harvest
+from support.checking import check, found
+from support.command import write_tree
+from support.server import Reply, Site, links, redirect
+
+FORM = "<title>Welcome</title><form><input name=user><input type=password></form>"
+MENU = "<nav>" + links(*["/"] * 150) + "</nav>"
+ARTICLE = "<p>A server sends this status when it has nothing at the requested path, and a cache may keep it. " * 9
+# The words of `check`, of both kinds of --verify, and of `compare`.
+GOOD = None, "ok", "kept"
+UNKNOWN = "blocked", "blocked", "unknown"
+BROKEN = "broken", "broken", "lost"
+SOFT_404 = "soft-404", "soft-404", "soft-404"
+RESPONSES = {
+    "/a/fine": ("<title>Fine</title>" + ARTICLE, GOOD),
+    "/a/gone": (Reply(status=410), BROKEN),
+    "/a/error": (Reply(status=500), BROKEN),
+    "/a/private": (Reply(status=401), UNKNOWN),
+    "/a/misdirected": (Reply(status=421), UNKNOWN),
+    "/a/upgrade": (Reply(status=426), UNKNOWN),
+    "/a/version": (Reply(status=505), UNKNOWN),
+    "/a/challenge": ("<title>Just a moment...</title><p>Checking your browser", UNKNOWN),
+    "/a/to-form": (redirect("/gate", 302), UNKNOWN),
+    "/a/to-login": (redirect("/users/sign_in?next=1", 301), UNKNOWN),
+    "/a/titled": ("<title>Page not found | Acme</title><p>Try the search.", SOFT_404),
+    "/a/headed": (f"<title>Acme</title>{MENU}<main><h1>Oops! That page can’t be found.</h1></main>", SOFT_404),
+    "/a/german": ("<title>404 – Seite nicht gefunden</title><p>Leider nicht da.", SOFT_404),
+    "/a/to-error-page": (redirect("/404.html", 302), SOFT_404),
+    "/a/forwards": ("<meta http-equiv=refresh content='0; url=/'>", (*SOFT_404[:2], "redirect-to-home")),
+    "/a/to-home": (redirect("/"), ("redirect-to-home", "soft-404", "redirect-to-home")),
+    "/a/about-404": ("<title>404 Not Found - HTTP</title><h1>404 Not Found</h1>" + ARTICLE, GOOD),
+    "/a/how-to": ("<title>Fix a page not found error</title><p>Check the path first.", GOOD),
+    "/a/times-out": ("<title>Form</title><meta http-equiv=refresh content='1800; url=/'><p>Fill it in.", GOOD),
+    "/a/form": (FORM, GOOD),
+    "/404.html": ("<title>Page not found</title><a href=#main>Skip</a><main id=main>Nothing here.</main>", GOOD),
+}
+OTHER_PAGES = {"/gate": FORM, "/users/sign_in?next=1": "<title>Your e-mail address</title><input type=email>"}
+HOME = {"/": "<title>Home</title>" + links(*RESPONSES)}
+OPTIONS = {"render": "never", "retries": 0}
+
+
+@pytest.fixture(scope="module")
+def words():
+    """For each path: what `check` says on the site and from another, both verifiers, and `compare`."""
+    host = Site(HOME | OTHER_PAGES | {path: reply for path, (reply, _) in RESPONSES.items()})
+    linking = Site({"/": f"<main><p>As {links(*(host.url + path for path in RESPONSES))} say."})
+    before = {
+        path: reply if expected is GOOD else f"<h1>{path}</h1>{ARTICLE}"
+        for path, (reply, expected) in RESPONSES.items()
+    }
+    old = Site(HOME | before)
+    try:
+        external = dict(line.split()[::-1] for line in found(check(linking.url, external=True)))
+        assert not any("no-such-page" in path for path in host.hits)
+        own = dict(line.split()[::-1] for line in found(check(host.url)))
+        extracted = link_harvest.extract_url(linking.url, verify=True, **OPTIONS).destinations
+        cited = link_harvest.citations(linking.url, verify=True, policy="public-research", **OPTIONS).citations
+        verdicts = {page.old_url: page.verdict for page in link_harvest.compare(old.url, host.url, **OPTIONS).pages}
+    finally:
+        for site in (host, linking, old):
+            site.close()
+    return {
+        path: (own.get(path), external.get(path), destination.verdict, citation.verdict, verdicts[old.url + path])
+        for path, destination, citation in zip(RESPONSES, extracted, cited, strict=True)
+    }
+
+
+@pytest.mark.parametrize("path", RESPONSES)
+def test_all_four_commands_agree(words, path):
+    finding, verdict, compared = RESPONSES[path][1]
+    assert words[path] == (finding, finding, verdict, verdict, compared)
+
+
+def test_a_host_that_says_to_wait_is_unknown_to_all_four(serve):
+    host = serve({"/": links("/a"), "/a": Reply(status=503, headers={"Retry-After": 0})})
+    linking, old = serve({"/": links(f"{host.url}/a")}), serve({"/": links("/a"), "/a": "Text"})
+    assert found(check(linking.url, external=True)) == ["blocked /a"]
+    assert link_harvest.extract_url(linking.url, verify=True, **OPTIONS).destinations[0].verdict == "blocked"
+    cited = link_harvest.citations(linking.url, verify=True, policy="public-research", **OPTIONS)
+    assert cited.citations[0].verdict == "blocked"
+    assert link_harvest.compare(old.url, host.url, **OPTIONS).pages[0].verdict == "unknown"
+
+
+def test_a_file_that_a_folder_has_is_good_whatever_it_says(tmp_path):
+    notice = "<title>Page not found</title><p>Try the search."
+    files = {"index.html": links("lost.html", "old/", "moved"), "lost.html": notice, "_redirects": "/moved /lost.html"}
+    write_tree(tmp_path, files | {"old/index.html": "<meta http-equiv=refresh content='0; url=/'>"})
+    assert found(check(tmp_path)) == ["soft-404 /moved"]
+
+
+def test_a_link_within_a_page_that_says_not_found_is_no_place_of_the_finding(serve):
+    site = serve({"/": links("/a"), "/a": RESPONSES["/404.html"][0]})
+    (finding,) = check(site.url).findings
+    assert (finding.kind, [place.source_url for place in finding.occurrences]) == ("soft-404", [site.url + "/"])
+
+
+def test_a_bad_page_of_another_host_is_not_cached_as_good(serve, tmp_path):
+    host = serve({"/a": RESPONSES["/a/titled"][0], "/b": redirect("/gate", 302), "/gate": FORM, "/c": "Text"})
+    site = serve({"/": links(*(host.url + path for path in ("/a", "/b", "/c")))})
+    for cached in (0, 1):
+        result = check(site.url, external=True, cache=tmp_path / "cache.db")
+        assert (found(result), result.coverage.cached) == (["blocked /b", "soft-404 /a"], cached)
