@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from link_harvest.client.jobs.crawl import harvest
-from link_harvest.client.loop import loop_factory
-from link_harvest.client.session import Session
+from link_harvest.jobs.crawl import harvest
+from link_harvest.jobs.loop import loop_factory
+from link_harvest.jobs.session import Session
 from link_harvest.options.shared import ClientOptions
 
 

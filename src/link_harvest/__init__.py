@@ -8,7 +8,7 @@ from link_harvest.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from link_harvest.client.api import (
+    from link_harvest.api import (
         AsyncClient,
         Client,
         check,
@@ -27,10 +27,6 @@ if TYPE_CHECKING:
         review,
         score_review,
     )
-    from link_harvest.client.results.check import CheckResult
-    from link_harvest.client.results.compare import CompareResult
-    from link_harvest.client.results.review import ReviewSheet
-    from link_harvest.client.results.run import Run
     from link_harvest.errors import (
         BrowserError,
         InputError,
@@ -43,6 +39,10 @@ if TYPE_CHECKING:
         TotalTimeoutError,
         UsageError,
     )
+    from link_harvest.jobs.results.check import CheckResult
+    from link_harvest.jobs.results.compare import CompareResult
+    from link_harvest.jobs.results.review import ReviewSheet
+    from link_harvest.jobs.results.run import Run
     from link_harvest.model.citations import Citation, CitationsResult, VerifiedCitation
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
     from link_harvest.model.coverage import Coverage, Gap
@@ -80,8 +80,8 @@ if TYPE_CHECKING:
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
     _HOMES = (
-        "client.clients",
         "errors",
+        "api",
         "model.outcomes",
         "model.records",
         "model.coverage",
@@ -99,10 +99,10 @@ else:
         "options.crawling",
         "options.shared",
         "options.extracting",
-        "client.results.run",
-        "client.results.review",
-        "client.results.check",
-        "client.results.compare",
+        "jobs.results.run",
+        "jobs.results.review",
+        "jobs.results.check",
+        "jobs.results.compare",
     )
 
     def __getattr__(name: str) -> object:

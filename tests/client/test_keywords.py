@@ -5,14 +5,15 @@ import pickle
 import pydoc
 import subprocess
 import sys
+import typing
 
 import pytest
 
 import link_harvest
-from link_harvest.client.clients import JOBS
+from link_harvest import api
 from support.command import ROOT
 
-NAMES = [job.__name__ for job in JOBS]
+NAMES = [name for name in link_harvest.__all__ if inspect.isfunction(vars(api).get(name))]
 
 
 @pytest.mark.parametrize("owner", [link_harvest, link_harvest.Client, link_harvest.AsyncClient])
@@ -62,7 +63,7 @@ def test_a_function_imports_only_its_own_job_and_a_client_has_them_all():
     program = """
 import pickle, sys, link_harvest
 link_harvest.extract
-assert not {"link_harvest.client.jobs.check", "link_harvest.client.jobs.compare"} & set(sys.modules)
+assert not {"link_harvest.jobs.check", "link_harvest.jobs.compare"} & set(sys.modules)
 assert pickle.load(sys.stdin.buffer).compare
 """
     subprocess.run([sys.executable, "-c", program], input=pickle.dumps(link_harvest.Client), check=True)
@@ -74,7 +75,33 @@ def test_other_keywords_stand_out_in_errors_and_in_help():
     assert "diff: Print what `fix` would change" in link_harvest.check.__doc__
 
 
-def test_the_stub_is_current():
+@pytest.mark.parametrize("folder", ["./my --fix notes", "{--fix} {} {0} %s", "a --no-css b --render never"])
+def test_an_error_repeats_the_users_text_as_it_is(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(link_harvest.LinkHarvestError) as raised:
+        link_harvest.check(folder)
+    assert folder in str(raised.value)
+    with pytest.raises(link_harvest.InputError) as raised:
+        link_harvest.check(ROOT / "examples/site", sources=folder)
+    assert str(raised.value).startswith(f"sources {folder} is not a folder.")
+
+
+def test_an_error_from_a_response_names_keywords(serve):
+    site = serve({"/": "<p>" + "long " * 100})
+    with pytest.raises(link_harvest.StartError, match="raise max_page_bytes to read it"):
+        link_harvest.harvest(start=site.url, max_page_bytes=50)
+    with pytest.raises(link_harvest.PageTooLargeError, match=r"\(over 50 bytes\)\. Raise max_page_bytes to read it"):
+        link_harvest.extract_all_links_from_url(site.url, max_page_bytes=50)
+
+
+def test_the_functions_are_plain_code_with_hints_that_resolve():
+    for name in NAMES:
+        function = getattr(link_harvest, name)
+        assert inspect.getsource(function).count(f"def {name}(") == 1
+        assert typing.get_type_hints(function)
+
+
+def test_the_generated_api_is_current():
     assert subprocess.run([sys.executable, ROOT / "scripts/signatures", "--check"], check=False).returncode == 0
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import link_harvest
-from link_harvest.client import loop
+from link_harvest.jobs import loop
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 
 import link_harvest
 from link_harvest.audit.coverage import old_site_gaps
-from link_harvest.client.results.run import reader_of
 from link_harvest.crawl import breaker
+from link_harvest.jobs.results.run import reader_of
 from link_harvest.model.coverage import Gap
 from support import faults
 from support.checking import check, finding, found

@@ -4,7 +4,7 @@ import pytest
 
 import link_harvest
 from link_harvest.cli.entry import exit_status_of
-from link_harvest.client.results.run import reader_of
+from link_harvest.jobs.results.run import reader_of
 from link_harvest.page import reader
 from support.checking import check
 from support.checking import printed as printed_findings

@@ -7,7 +7,7 @@ import brotli
 import pytest
 
 from link_harvest import extract_many
-from link_harvest.extraction import archive_jobs
+from link_harvest.extraction import archive_steps
 from support.command import cli
 from support.pages import PACKINGS, hrefs, kinds, warc_page, warc_record, with_poisonous_workers
 
@@ -110,9 +110,9 @@ def test_where_an_archive_is_cut_into_jobs_changes_nothing(read, monkeypatch, pa
         data = bytearray(whole)
         for _ in range(damage):
             data[chance.randrange(len(data))] = chance.randrange(256)
-        monkeypatch.setattr(archive_jobs, "SLICE_BYTES", len(data))
+        monkeypatch.setattr(archive_steps, "SLICE_BYTES", len(data))
         expected = read(data)
-        monkeypatch.setattr(archive_jobs, "SLICE_BYTES", chance.randrange(50, 900))
+        monkeypatch.setattr(archive_steps, "SLICE_BYTES", chance.randrange(50, 900))
         assert read(data) == expected
         assert damage or [each.page.final_url for each in expected] == [
             f"https://example.com/{n}" for n in range(0, 18, 3)

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from link_harvest import BrowserError, Client, Contract, UsageError, extract, extract_many, extract_url
-from link_harvest.client.jobs import extract as extract_job
-from link_harvest.client.session import Session
+from link_harvest.jobs import extract as extract_job
+from link_harvest.jobs.session import Session
 from support.command import cli, write_tree
 from support.pages import hrefs, kinds
 from support.reading import PROSE

@@ -6,8 +6,8 @@ import socket
 import pytest
 
 import link_harvest
-from link_harvest.client.jobs.crawl import harvest
-from link_harvest.client.session import Session
+from link_harvest.jobs.crawl import harvest
+from link_harvest.jobs.session import Session
 from link_harvest.retrieve.guard import AddressGuard, is_public
 from support.crawling import answers
 from support.server import links, redirect

@@ -3,8 +3,8 @@
 import asyncio
 import ssl
 
-from link_harvest.client.loop import run_alone
-from link_harvest.client.session import Session
+from link_harvest.jobs.loop import run_alone
+from link_harvest.jobs.session import Session
 from link_harvest.options.shared import ClientOptions
 from link_harvest.retrieve.redirects import fetch_page
 from link_harvest.retrieve.response import any_body

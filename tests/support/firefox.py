@@ -6,7 +6,7 @@ import subprocess
 
 import aiohttp
 
-from link_harvest.client.loop import run_alone
+from link_harvest.jobs.loop import run_alone
 
 # Firefox's own requests go to a closed port on loopback, and it looks up no name.
 _PREFERENCES = {

@@ -3,9 +3,9 @@
 import gzip
 import os
 
-from link_harvest.client.jobs.extract import extract_options, extract_stream
-from link_harvest.client.loop import LoopThread
-from link_harvest.client.session import Session
+from link_harvest.jobs.extract import extract_options, extract_stream
+from link_harvest.jobs.loop import LoopThread
+from link_harvest.jobs.session import Session
 
 PAGE = "https://example.com/docs/page.html"
 

@@ -10,15 +10,16 @@ from link_harvest.errors import InputError
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import Problem
 from link_harvest.options.resolving import nearest
+from link_harvest.phrases import Phrase
 from link_harvest.text.tables import COLUMNS, SPACES, line_error, read_table
 
 FORMAT_VERSION = 1
 
 _MARK = re.compile(r"^\W*link-harvest[ ,;\t]baseline[ ,;\t](\d{1,9})\b", re.MULTILINE)
 _WORDS = re.compile(r'[\s,;|"]+')
-_NOT_A_PROBLEM = (
+_NOT_A_PROBLEM = Phrase(
     "not a kind and a destination, such as `broken /gone`. "
-    "Fix the line, start it with #, or make the file with --write-baseline."
+    "Fix the line, start it with #, or make the file with {--write-baseline}."
 )
 _UNSAFE = re.compile(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[",;#]')
 
@@ -78,7 +79,9 @@ def parse_baseline(text: str, name: str) -> set[Problem]:
         kind, *rest = _WORDS.split(" ".join(cells))
         names_url = any(word.startswith(("/", *urls.WEB_SCHEMES)) for word in rest)
         if names_url and kind.lower() not in KINDS:
-            raise line_error(name, line, f"{kind[:40]!r} is no kind of finding. {nearest(kind[:40], KINDS)}")
+            raise line_error(
+                name, line, Phrase("{} is no kind of finding. {}", repr(kind[:40]), nearest(kind[:40], KINDS))
+            )
         is_title = line < table.rows[0].line if table.rows else mark
         if kind.lower() in KINDS or not is_title:
             raise line_error(name, line, _NOT_A_PROBLEM)

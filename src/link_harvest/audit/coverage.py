@@ -11,6 +11,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.response import may_be_html
 from link_harvest.store import coverage as stored
 from link_harvest.store import queries
@@ -24,32 +25,35 @@ _MIN_REPEATS = 3
 _NO_RESPONSE = ("timeout", "connection", "dns", "tls")
 _STOP_REASONS: tuple[StopReason, ...] = ("interrupted", "max-pages", "max-depth")
 
-_SIGN_IN_FIX = "Give a valid session with --storage-state, --header or --auth."
+_SIGN_IN_FIX = Phrase("Give a valid session with {--storage-state}, {--header} or {--auth}.")
 # For each cause that leaves a URL's result unknown: what happened, and the fix.
 _CAUSES: dict[GapCause, tuple[str, str]] = {
     "interrupted": ("The run was interrupted", ""),
     "sign-in": ("The site required a sign-in", _SIGN_IN_FIX),
-    "bot-challenge": ("The site showed a bot challenge", "Pass it with --storage-state, or lower --rate."),
-    "consent": ("The site showed a consent wall", "Pass it with --storage-state."),
+    "bot-challenge": ("The site showed a bot challenge", Phrase("Pass it with {--storage-state}, or lower {--rate}.")),
+    "consent": ("The site showed a consent wall", Phrase("Pass it with {--storage-state}.")),
     "maintenance": ("The site showed a maintenance page", "Try again when it is back."),
     "blocked": (
         "The site began to block us",
-        "Lower --rate, or give a valid session with --storage-state or --header.",
+        Phrase("Lower {--rate}, or give a valid session with {--storage-state} or {--header}."),
     ),
     "wall": (
         "The site began to give one page for every URL, as a sign-in wall, maintenance or a block does",
-        "Try again later, or give a valid session with --storage-state or --header.",
+        Phrase("Try again later, or give a valid session with {--storage-state} or {--header}."),
     ),
     "outage": ("The site had an outage and did not come back in time", "Try again when it is back."),
-    "unstable": ("The site's responses kept changing", "Try again later, or raise --retries."),
-    "throttled": ("The server kept asking us to slow down", "Lower --concurrency or --rate."),
+    "unstable": ("The site's responses kept changing", Phrase("Try again later, or raise {--retries}.")),
+    "throttled": ("The server kept asking us to slow down", Phrase("Lower {--concurrency} or {--rate}.")),
     "local-error": (
         "This machine ran out of file descriptors, ports or memory, or could not reach its proxy",
-        "Raise `ulimit -n`, or lower --concurrency.",
+        Phrase("Raise `ulimit -n`, or lower {--concurrency}."),
     ),
-    "robots": ("robots.txt could not be read, which allows nothing", "Try again later, or add --ignore-robots."),
-    "no-response": ("The server did not respond", "Crawl again, or --exclude them."),
-    "server-error": ("The server gave an error", "Crawl again, or --exclude them."),
+    "robots": (
+        "robots.txt could not be read, which allows nothing",
+        Phrase("Try again later, or add {--ignore-robots}."),
+    ),
+    "no-response": ("The server did not respond", Phrase("Crawl again, or {--exclude} them.")),
+    "server-error": ("The server gave an error", Phrase("Crawl again, or {--exclude} them.")),
 }
 
 
@@ -135,53 +139,65 @@ def _explained(run: RunReader, gaps: dict[GapCause, Gap]) -> list[ExplainedGap]:
 
 def _message(run: RunReader, gap: Gap) -> str:
     options, path = run.header.options, run.database.path
-    resume = f"repeat the command with --run {path} --resume."
+    resume = Phrase("repeat the command with {--run} {} {--resume}.", path)
     match gap.cause:
         case "interrupted":
-            fix = f"To continue, {resume}" if path else "With --run FILE a run can be resumed."
-            return f"Interrupted before the end. {fix}"
+            fix = Phrase("To continue, {}", resume) if path else Phrase("With {--run FILE} a run can be resumed.")
+            return Phrase("Interrupted before the end. {}", fix)
         case "max-pages":
-            return f"--max-pages {options['max_pages']} left {counted(gap.count, 'URL')} unrequested. {_cap_fix(run)}"
+            return Phrase(
+                "{--max-pages} {} left {} unrequested. {}",
+                options["max_pages"],
+                counted(gap.count, "URL"),
+                _cap_fix(run),
+            )
         case "max-depth":
-            beyond = f"beyond --max-depth {options.get('max_depth')}"
-            return f"{counted(gap.count, 'page')} {beyond} went unread. Raise it, or use --all."
+            beyond = Phrase("beyond {--max-depth} {}", options.get("max_depth"))
+            return Phrase("{} {} went unread. Raise it, or use {--all}.", counted(gap.count, "page"), beyond)
         case "shell":
             pages = counted(gap.count, "page")
-            return f"{pages} stayed empty because scripts did not build the content. {_shell_fix(run)}"
+            return Phrase("{} stayed empty because scripts did not build the content. {}", pages, _shell_fix(run))
         case "sitemap":
             problem = dict(run.site.unread_sitemaps if run.site else ())[gap.example or ""]
             sitemaps = f"{counted(gap.count, 'sitemap')} could not be read whole ({gap.example}: {problem})"
-            return f"{sitemaps}, so pages may be missing. Try again later, or leave it out with --exclude."
+            return Phrase("{}, so pages may be missing. Try again later, or leave it out with {--exclude}.", sitemaps)
         case "unreadable-file":
-            return f"{counted(gap.count, 'file')} could not be read as a page ({gap.example}). Use --exclude-path."
+            return Phrase(
+                "{} could not be read as a page ({}). Use {--exclude-path}.", counted(gap.count, "file"), gap.example
+            )
         case "stale":
             return f"{path} finished on {(run.stale_since or '')[:10]}, so it shows the site as it was then. Remove it."
         case "credentials":
             return f"The start leads to {gap.example}, which is not sent your credentials. Start from that URL."
         case "empty":
             return "No page had any text or link. Check the URL, or build the site first."
-    what, fix = _CAUSES[gap.cause]
-    again = f" To request only those again, {resume}" if path else ""
-    return f"{what}, which hid {counted(gap.count, 'URL')} such as {gap.example} and all behind them. {fix}{again}"
+    what, remedy = _CAUSES[gap.cause]
+    again = Phrase(" To request only those again, {}", resume) if path else ""
+    hidden = f"{counted(gap.count, 'URL')} such as {gap.example}"
+    return Phrase("{}, which hid {} and all behind them. {}{}", what, hidden, remedy, again)
 
 
 def _cap_fix(run: RunReader) -> str:
     if name := _repeating_parameter(run):
-        return (
-            f"Many differ only in the query parameter {name!r}: try --drop-param {name} or --exclude, or raise the cap."
+        return Phrase(
+            "Many differ only in the query parameter {}: try {--drop-param} {} or {--exclude}, or raise the cap.",
+            repr(name),
+            name,
         )
     return "Raise it to go further."
 
 
 def _shell_fix(run: RunReader) -> str:
     if run.header.options.get("render") == "never":
-        return "Leave out --render never."
+        return Phrase("Leave out {--render never}.")
     if hosts := run.render_log.refused_hosts:
-        flags = " ".join(f"--also-host {host}" for host in hosts)
-        return f"A folder's pages load nothing from other hosts unless you add {flags}."
+        flags = Phrase.of((Phrase("{--also-host} {}", host) for host in hosts), " ")
+        return Phrase("A folder's pages load nothing from other hosts unless you add {}.", flags)
     if run.render_log.browser_missing:
         return "Install Chromium, Chrome or Edge."
-    return "Try a longer --timeout-ms, or --wait-for; crawl's --view pages and --view destinations have the cause."
+    return Phrase(
+        "Try a longer {--timeout-ms}, or {--wait-for}; crawl's {--view pages} and {--view destinations} have the cause."
+    )
 
 
 def _repeating_parameter(run: RunReader) -> str | None:

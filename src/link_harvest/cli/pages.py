@@ -2,19 +2,18 @@
 
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from link_harvest.cli.invocation import Exit, Invocation, Operand
 from link_harvest.cli.messages import LOGGER
 from link_harvest.cli.running import run_job
-from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
+from link_harvest.extraction.inputs.opening import Input, holds_many, open_input
+from link_harvest.extraction.inputs.sources import is_web
+from link_harvest.jobs.session import Session
+from link_harvest.model.pages import PageFinding
 from link_harvest.options.extracting import verifies
-
-if TYPE_CHECKING:
-    from link_harvest.extraction.inputs.opening import Input
-    from link_harvest.model.pages import PageFinding
-    from link_harvest.report.pages import Printed, ResultPrinter
+from link_harvest.report.pages import Printed, ResultPrinter
 
 INPUTS = Operand("inputs", "INPUT", "A URL, a file (HTML, Markdown, PDF, WARC...), a folder, or - for stdin.", "*")
 
@@ -22,12 +21,10 @@ INPUTS = Operand("inputs", "INPUT", "A URL, a file (HTML, Markdown, PDF, WARC...
 def print_pages(
     call: Invocation,
     resolve: Callable[[Session, Mapping[str, object]], Any],
-    stream: Callable[..., AsyncGenerator["Printed", None]],
-    printer_type: "type[ResultPrinter[Any]]",
+    stream: Callable[..., AsyncGenerator[Printed, None]],
+    printer_type: type[ResultPrinter[Any]],
 ) -> Exit:
     """Prints each page's result as it comes. `resolve` gives the options that `stream` takes."""
-    from link_harvest.extraction.inputs.opening import holds_many
-
     inputs = opened_inputs(call)
     is_batch = len(inputs) != 1 or bool(call.value("input_list")) or holds_many(inputs[0])
     printer = printer_type(call.value("output"), is_batch, verifies(call.keywords))
@@ -49,11 +46,8 @@ def print_pages(
     return tally.status
 
 
-def opened_inputs(call: Invocation) -> "list[Input]":
+def opened_inputs(call: Invocation) -> list[Input]:
     """Pipes are read here, before the event loop takes over Ctrl-C."""
-    from link_harvest.extraction.inputs.opening import open_input
-    from link_harvest.extraction.inputs.sources import is_web
-
     names = call.operands["inputs"]
     if not call.value("input_list"):
         if not names:
@@ -66,8 +60,6 @@ def opened_inputs(call: Invocation) -> "list[Input]":
 
 
 def needs_network(call: Invocation) -> bool:
-    from link_harvest.extraction.inputs.sources import is_web
-
     return bool(call.value("input_list")) or any(map(is_web, call.operands["inputs"]))
 
 
@@ -79,7 +71,7 @@ class FailureCounter:
         self.read = 0
         self._failed = 0
 
-    def add(self, name: str | None, problem: "PageFinding | None", *, was_read: bool) -> None:
+    def add(self, name: str | None, problem: PageFinding | None, *, was_read: bool) -> None:
         self.pages += 1
         self.read += was_read
         if problem:

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import Protocol, TypeVar
 
 from link_harvest.cli.invocation import Exit, Invocation
-from link_harvest.client.loop import loop_factory
-from link_harvest.client.session import Session
+from link_harvest.jobs.loop import loop_factory
+from link_harvest.jobs.session import Session
 
 Result = TypeVar("Result")
 

@@ -20,6 +20,7 @@ from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response, may_be_html
@@ -145,12 +146,12 @@ class Renderer:
         except BrowserError as error:
             if self._mode == "always":
                 raise
-            self._warn_once("browser", f"Scripted pages are read without their scripts. {error}")
+            self._warn_once("browser", Phrase("Scripted pages are read without their scripts. {}", error))
             return replace(_unrendered(hop), browser_missing=True)
         response = final.hop.response
         if response.error and response.url == hop.response.url:
             note = f"the render failed: {response.describe()}"
-            self._warn_once(note, f"{url}: {note}. --view pages or destinations shows any others.")
+            self._warn_once(note, Phrase("{}: {}. {--view pages} or destinations shows any others.", url, note))
             # A sampled page's HTML has content of its own, which a failed render must not cost.
             return replace(_unrendered(hop), note=note) if reason == "sample" else replace(final, unread="shell")
         if rendering.refused_hosts and _is_as_empty(final.hop, hop):
@@ -160,7 +161,7 @@ class Renderer:
             cause = f"it could not load {rendering.unloaded}" if rendering.unloaded else "its scripts built nothing"
             final = replace(final, unread="shell", note=f"still empty after rendering: {cause}")
         if final.note:
-            self._warn_once(final.note, f"{url}: {final.note}. --view pages shows any others.")
+            self._warn_once(final.note, Phrase("{}: {}. {--view pages} shows any others.", url, final.note))
         return final
 
     async def _in_browser(self, url: str, hop: Hop, followers: int = 0) -> Rendering:

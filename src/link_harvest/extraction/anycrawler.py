@@ -20,6 +20,7 @@ from link_harvest.extraction.tasks import ParseScheduler
 from link_harvest.limits import MAX_RETRY_AFTER_SECONDS
 from link_harvest.model.pages import ProviderPage
 from link_harvest.options.shared import ClientOptions
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import TEMPORARY_STATUSES, Request, Response, any_body
 
@@ -114,7 +115,7 @@ class AnyCrawler:
         if self._key:
             cause = cause.replace(self._key, "(the key)")
         retryable = response.temporary if reply is None else bool(reply.retryable) and response.status not in _ACTIONS
-        action = _ACTIONS.get(response.status or 0, "Try again later." if retryable else "Try without --via.")
+        action = _ACTIONS.get(response.status or 0, "Try again later." if retryable else Phrase("Try without {--via}."))
         return failed(page, f"AnyCrawler gave no page: {cause}{_request_id(response)}.", action, retryable=retryable)
 
 
@@ -133,7 +134,9 @@ def _retrieved(page: ProviderPage, reply: _ApiResponse, response: Response) -> R
         message = f"No page: the site gave AnyCrawler HTTP {status}{_request_id(response)}."
         return failed(page, message, "Check the URL in a browser.", retryable=status in TEMPORARY_STATUSES)
     if results.markdown is None:
-        return failed(page, f"AnyCrawler's response has no Markdown{_request_id(response)}.", "Try without --via.")
+        return failed(
+            page, f"AnyCrawler's response has no Markdown{_request_id(response)}.", Phrase("Try without {--via}.")
+        )
     return Retrieved(page, page.final_url or page.requested_url, results.markdown, "markdown")
 
 
@@ -181,7 +184,9 @@ class ProviderReader:
         if key and not (key.isascii() and key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
         if options["render"] == "always" and key is None:
-            raise UsageError(f"AnyCrawler's free endpoint does not render. Set {KEY_VARIABLE}, or leave out --render.")
+            raise UsageError(
+                Phrase("AnyCrawler's free endpoint does not render. Set {}, or leave out {--render}.", KEY_VARIABLE)
+            )
         anonymous = options | ClientOptions(auth=None, header=[], storage_state=None)
         base = urls.resolve(service_url) or service_url
         self._service = AnyCrawler(session.fetcher(anonymous, [base]), urls.without_credentials(base), key)

@@ -60,7 +60,7 @@ class Archive:
                 raise _DamagedError("it has no WARC-Type")
             response = self._response(record, url) if url and record.headers["warc-type"] in _PAGE_RECORDS else None
         except PageTooLargeError as error:
-            return too_large(page, str(error))
+            return too_large(page, error)
         except (_DamagedError, decompression.BrokenCompressionError) as error:
             message = f"The record at byte {record.offset:,} cannot be read: {error}."
             return failed(page, message, "Get the archive again from its source, or fetch the page anew.")

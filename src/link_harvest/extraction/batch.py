@@ -16,7 +16,7 @@ from link_harvest.extraction.inputs.opening import Input, Opened, open_inputs
 from link_harvest.extraction.inputs.sources import FileSource, WebSource
 from link_harvest.extraction.reading import PageOutcome
 from link_harvest.extraction.retrieved import Retrieved, failed
-from link_harvest.extraction.tasks import Job, PageOutcomes, ParseScheduler
+from link_harvest.extraction.tasks import PageOutcomes, ParseScheduler, ParseStep
 from link_harvest.model.pages import Page
 from link_harvest.options.extracting import ReadingOptions
 from link_harvest.options.shared import ClientOptions
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 _CONCURRENT_URLS = 32
-# Small files go to a worker together, since sending a job costs as much as reading one.
+# Small files go to a worker together, since sending a step costs as much as reading one.
 _GROUP_FILES = 32
 _GROUP_BYTES = 1 << 19
 
@@ -59,13 +59,13 @@ class Batch:
     async def results(self, inputs: Iterable[Input]) -> AsyncGenerator[tuple[PageOutcome[Any], str | None], None]:
         """Yields each page's outcome, with the URL that the user typed for it, if any."""
         pending: deque[tuple[asyncio.Task[PageOutcomes], str | None]] = deque()
-        jobs = self._jobs(inputs)
+        steps = self._steps(inputs)
         window = 1
         try:
             while True:
-                while len(pending) < window and (planned := next(jobs, None)):
-                    job, url = planned
-                    pending.append((asyncio.create_task(job()), url))
+                while len(pending) < window and (planned := next(steps, None)):
+                    step, url = planned
+                    pending.append((asyncio.create_task(step()), url))
                     window = max(self._scheduler.capacity, _CONCURRENT_URLS if url else 1)
                 if not pending:
                     return
@@ -75,9 +75,9 @@ class Batch:
                 pending.popleft()
         finally:
             await cancel_all(task for task, _ in pending)
-            jobs.close()
+            steps.close()
 
-    def _jobs(self, inputs: Iterable[Input]) -> Generator[tuple[Job, str | None], None, None]:
+    def _steps(self, inputs: Iterable[Input]) -> Generator[tuple[ParseStep, str | None], None, None]:
         sources = open_inputs(self._session, inputs, self._local_url, self._options["max_page_bytes"])
         for source in _grouped(sources, 1 if self._options["render"] == "always" else _GROUP_FILES):
             if isinstance(source, WebSource):
@@ -86,20 +86,20 @@ class Batch:
                 yield partial(self._files, source), None
             else:
                 self._cannot_render()
-                yield from ((job, None) for job in self._unrenderable(source))
+                yield from ((step, None) for step in self._unrenderable(source))
 
-    def _unrenderable(self, source: Retrieved | FileSource | PipedArchive) -> Iterator[Job]:
+    def _unrenderable(self, source: Retrieved | FileSource | PipedArchive) -> Iterator[ParseStep]:
         if isinstance(source, Retrieved):
             yield partial(self._page, source)
             return
-        from link_harvest.extraction.archive_jobs import ArchiveJobs
+        from link_harvest.extraction.archive_steps import ArchiveSteps
 
-        jobs = ArchiveJobs(self._scheduler, source.name)
+        steps = ArchiveSteps(self._scheduler, source.name)
         if isinstance(source, FileSource):
-            yield from jobs.of_file(source)
+            yield from steps.of_file(source)
         else:
             with source.file:
-                yield from jobs.of_stream(source.file)
+                yield from steps.of_stream(source.file)
 
     def _cannot_render(self) -> None:
         if self._options["render"] == "always" and not self._warned_of_unrendered:

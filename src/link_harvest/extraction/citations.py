@@ -9,6 +9,7 @@ from link_harvest.extraction.retrieved import Retrieved
 from link_harvest.model.citations import Citation, CitationsResult
 from link_harvest.model.pages import ExtractResult, PageFinding
 from link_harvest.model.records import LinkRecord
+from link_harvest.phrases import Phrase
 from link_harvest.text.words import counted
 
 # These are about records and destinations, which this view does not have.
@@ -47,7 +48,9 @@ class CitationListing(msgspec.Struct, frozen=True):
             citations = [citations[index] for index in rank(texts, self.query)]
             if not citations:
                 message = f"The page has {counted(len(by_url), 'citation')}, but none has a word of the query."
-                findings.append(PageFinding("no-match", message, "Try other words, or no --query.", len(by_url)))
+                findings.append(
+                    PageFinding("no-match", message, Phrase("Try other words, or no {--query}."), len(by_url))
+                )
         return CitationsResult(result.page, result.ok, findings, citations[: self.top])
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from link_harvest.model.pages import Contract, PageFinding
 from link_harvest.model.records import LinkRecord
+from link_harvest.phrases import Phrase
 from link_harvest.text.words import counted
 
-NO_BASE_ACTION = "Give the page's own URL with --url."
+NO_BASE_ACTION = Phrase("Give the page's own URL with {--url}.")
 
-_LOOK_AGAIN = (
-    "Check that this is the right page. If scripts build the links, read its URL with --render always "
-    "and name what to wait for with --wait-for."
+_LOOK_AGAIN = Phrase(
+    "Check that this is the right page. "
+    "If scripts build the links, read its URL with {--render always} and name what to wait for with {--wait-for}."
 )
 
 
@@ -56,7 +57,7 @@ def tally(reasons: Counter[str]) -> str:
 
 def _task_invalid(problem: str, links: list[LinkRecord], count: int) -> PageFinding:
     reasons = Counter(f"{link.rejection.reason} ({link.rejection.policy})" for link in links if link.rejection)
-    action = "Choose another --policy or --within, or take it that the page has no such evidence."
+    action = Phrase("Choose another {--policy} or {--within}, or take it that the page has no such evidence.")
     if "no-base (syntax)" in reasons:
         action = NO_BASE_ACTION
     return PageFinding("task-invalid", f"{problem}: {tally(reasons)}.", action, count)

@@ -15,6 +15,7 @@ from link_harvest.model.pages import FAILING_KINDS, Contract, Destination, Extra
 from link_harvest.model.records import LinkRecord
 from link_harvest.page.pdf import OCR_FIX
 from link_harvest.page.policies import Policies, rejected_prose_links
+from link_harvest.phrases import Phrase
 from link_harvest.text.words import counted
 
 
@@ -59,9 +60,10 @@ class LinkExtraction(msgspec.Struct, frozen=True):
             from shlex import quote
 
             message = 'The page has a "load more" control, so it may have more links than these.'
-            action = (
-                "Read its URL with --scroll if it loads as one scrolls; "
-                f"else, in the command or Python, with --click {quote(selector)}."
+            action = Phrase(
+                "Read its URL with {--scroll} if it loads as one scrolls; else, in the command or Python, "
+                "with {--click} {}.",
+                quote(selector),
             )
             yield PageFinding("load-more", message, action, 1)
         if pages := document.image_pages:
@@ -73,7 +75,9 @@ class LinkExtraction(msgspec.Struct, frozen=True):
             message = (
                 f"No citation was found, though the page's prose has {counted(rejected, 'link')} outside its main text."
             )
-            action = "If that prose is the main text, select it with --within and give --policy public-research."
+            action = Phrase(
+                "If that prose is the main text, select it with {--within} and give {--policy public-research}."
+            )
             yield PageFinding("no-citations", message, action, rejected)
 
 

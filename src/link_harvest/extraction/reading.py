@@ -16,17 +16,20 @@ from link_harvest.model.pages import Page, PageFinding
 from link_harvest.model.sources import Dialect
 from link_harvest.page.reader import read_document
 from link_harvest.page.sniff import not_a_page
+from link_harvest.phrases import Phrase
 
 Result_co = TypeVar("Result_co", covariant=True)
 
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "shell": (
         "The page is an empty app shell: its content is built by scripts.",
-        "Read it from its URL with --render always; if it was rendered, name what to wait for with --wait-for.",
+        Phrase(
+            "Read it from its URL with {--render always}; if it was rendered, name what to wait for with {--wait-for}."
+        ),
     ),
     "consent": (
         "The page is a consent page, not the content.",
-        "Give or refuse consent in a browser, and pass its --storage-state.",
+        Phrase("Give or refuse consent in a browser, and pass its {--storage-state}."),
     ),
     "challenge": ("The page is a bot challenge, not the content.", CHALLENGE_ACTION),
 }
@@ -84,12 +87,9 @@ class PageReader(msgspec.Struct, frozen=True):
         try:
             document = read_document(body, options)
         except PageTooLargeError as error:
-            return self.read(too_large(page, str(error)))
-        except UnreadableDocumentError as error:
+            return self.read(too_large(page, error))
+        except (UnreadableDocumentError, MissingExtraError) as error:
             return page, PageFinding("content-invalid", error.cause, error.fix, 1)
-        except MissingExtraError as error:
-            cause, _, fix = str(error).partition(". ")
-            return page, PageFinding("content-invalid", f"{cause}.", fix, 1)
         facts = document.facts
         page = replace(
             page,

@@ -1,36 +1,42 @@
 """Holds a page's bytes before they are parsed, or the finding that says why there are none."""
 
-import re
 from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.errors import PageTooLargeError
 from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, format_of_response
-from link_harvest.model.pages import Page, PageFinding
+from link_harvest.model.pages import Page, PageFinding, TooLargeFinding
+from link_harvest.page import sniff
+from link_harvest.phrases import Phrase
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.response import Response
 
 DOWNLOAD_TYPES = ("application/octet-stream", "binary/octet-stream", "application/x-pdf", "application/download")
 
-_TOO_LARGE = "No page: too-large"
 _ACTIONS_BY_CAUSE: dict[object, str] = {
-    "timeout": "Try again, or raise --timeout-ms.",
+    "timeout": Phrase("Try again, or raise {--timeout-ms}."),
     "dns": "Check the host name and the network.",
     "connection": "Check that the server is up and the port is right, then try again.",
-    "tls": "Trust its certificate with SSL_CERT_FILE, or pass --insecure.",
-    "redirect-loop": "Open it in a browser; if it needs a session, pass --storage-state.",
-    "refused-address": "If you trust the host, let it through with --allow-host.",
+    "tls": Phrase("Trust its certificate with SSL_CERT_FILE, or pass {--insecure}."),
+    "redirect-loop": Phrase("Open it in a browser; if it needs a session, pass {--storage-state}."),
+    "refused-address": Phrase("If you trust the host, let it through with {--allow-host}."),
     "local-error": "This machine, not the site, is the cause. Fix that and try again.",
     "trap": "Check the URL.",
-    401: "Pass credentials with --auth, --header or --storage-state.",
-    403: "Pass credentials with --auth, --header or --storage-state, or ask the site to let you in.",
-    429: "Try again later, with a lower --rate.",
+    401: Phrase("Pass credentials with {--auth}, {--header} or {--storage-state}."),
+    403: Phrase("Pass credentials with {--auth}, {--header} or {--storage-state}, or ask the site to let you in."),
+    429: Phrase("Try again later, with a lower {--rate}."),
 }
-CHALLENGE_ACTION = (
-    "Pass the challenge in a browser and give its --storage-state, or save the page and extract the file."
+_ACTIONS_BY_KIND = {
+    sniff.EMPTY: "Check that the page was saved or sent whole.",
+    **dict.fromkeys((sniff.MHTML, sniff.SAFARI_ARCHIVE), 'Save the page again as "HTML only".'),
+    **dict.fromkeys((sniff.UNMARKED_UTF_16, sniff.UTF_32), "Save it as UTF-8."),
+}
+CHALLENGE_ACTION = Phrase(
+    "Pass the challenge in a browser and give its {--storage-state}, or save the page and extract the file."
 )
 
 
@@ -62,29 +68,19 @@ def failed(page: Page, message: str, next_action: str, *, retryable: bool = Fals
     return Retrieved(page, finding=PageFinding("retrieval-failure", message, next_action, 1, retryable))
 
 
-def too_large(page: Page, message: str) -> Retrieved:
-    """`message` is a PageTooLargeError's: the limit that was passed, and then the fix."""
-    limit, *fix = re.split(r"[.;] ", message.removesuffix("."), maxsplit=1)
-    action = f"{fix[0][:1].upper()}{fix[0][1:]}." if fix else "Read it with --render never."
-    return failed(page, f"{_TOO_LARGE} ({limit[:1].lower()}{limit[1:]}).", action)
-
-
-def is_too_large(finding: PageFinding) -> bool:
-    return finding.message.startswith(_TOO_LARGE)
+def too_large(page: Page, error: PageTooLargeError) -> Retrieved:
+    message = f"No page: too-large ({error.cause[:1].lower()}{error.cause[1:].removesuffix('.')})."
+    return Retrieved(page, finding=TooLargeFinding("retrieval-failure", message, error.fix, 1, False))
 
 
 def not_html(page: Page, what: str) -> Retrieved:
     action = "Give an HTML or Markdown page. extract and citations also read a PDF."
-    if "MHTML" in what or "Safari" in what:
-        action = 'Save the page again as "HTML only".'
-    elif what == "empty":
-        action = "Check that the page was saved or sent whole."
-    elif what.startswith("UTF-"):
-        action = "Save it as UTF-8."
+    if what in _ACTIONS_BY_KIND:
+        action = _ACTIONS_BY_KIND[what]
     elif what in FORMAT_BY_MEDIA_TYPE and not FORMAT_BY_MEDIA_TYPE[what].is_page:
-        action = "Give --types all to list the files that it refers to."
+        action = Phrase("Give {--types all} to list the files that it refers to.")
     elif what.startswith("text/"):
-        action = "Give an HTML or Markdown page, or say that this is one with --input-format."
+        action = Phrase("Give an HTML or Markdown page, or say that this is one with {--input-format}.")
     return Retrieved(page, finding=PageFinding("content-invalid", f"It is {what}, not a page to read.", action, 1))
 
 
@@ -108,8 +104,10 @@ def from_response(page: Page, response: "Response", forced: str | None = None, r
 
 
 def _failure(page: Page, response: "Response") -> Retrieved:
-    if response.error == "too-large":
-        return too_large(page, response.detail or "")
+    if isinstance(response.problem, PageTooLargeError):
+        return too_large(page, response.problem)
+    if response.error == "too-large":  # for the browser
+        return too_large(page, PageTooLargeError(response.detail or "", Phrase("Read it with {--render never}.")))
     if response.challenge:
         return failed(page, f"No page: {response.describe()}, from a bot challenge.", CHALLENGE_ACTION)
     usual = "Try again later." if response.temporary else "Check the URL in a browser."

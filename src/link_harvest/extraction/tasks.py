@@ -17,7 +17,7 @@ from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Arguments, LocalParsers, Parsers, Result
 
 PageOutcomes = list[PageOutcome[Any]]
-Job = Callable[[], Coroutine[Any, Any, PageOutcomes]]
+ParseStep = Callable[[], Coroutine[Any, Any, PageOutcomes]]
 
 
 class ParseTask(msgspec.Struct, frozen=True):
@@ -83,7 +83,7 @@ class ParseScheduler:
         """With no `parsers` the task runs in this process, as one must that holds the caller's own function."""
         self.task = task
         self._parsers = parsers or LocalParsers(1)
-        self._jobs = 0
+        self._steps = 0
 
     @property
     def capacity(self) -> int:
@@ -93,8 +93,8 @@ class ParseScheduler:
         self, function: Callable[[*Arguments], Result], *arguments: *Arguments, isolated: bool = False
     ) -> Result:
         # Inputs come lazily, so their number is unknown. A batch is taken to go on for twice as long as it has.
-        self._parsers.expect(2 * self._jobs)
-        self._jobs += 1
+        self._parsers.expect(2 * self._steps)
+        self._steps += 1
         return await self._parsers.run(function, *arguments, isolated=isolated)
 
     async def page(self, retrieved: Retrieved) -> PageOutcome[Any]:

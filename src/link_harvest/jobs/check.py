@@ -15,20 +15,21 @@ from link_harvest.audit.check.history import History
 from link_harvest.audit.check.judging import Judgement, judge
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import describe_changes, write_changes
-from link_harvest.client.jobs.runs import asked_of, execute, header_for
-from link_harvest.client.results.check import CheckResult, FixMode
-from link_harvest.client.results.run import Run, reader_of
-from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.start.folders import read_tree
 from link_harvest.crawl.start.targets import web_starts
 from link_harvest.errors import InputError, UsageError
 from link_harvest.findings.settings import FindingSettings
+from link_harvest.jobs.results.check import CheckResult, FixMode
+from link_harvest.jobs.results.run import Run, reader_of
+from link_harvest.jobs.runs import asked_of, execute, header_for
+from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.findings import Problem
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.checking import AuditOptions, CheckOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import as_inputs, claiming_files
+from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.report.data import SiteOverview
 from link_harvest.store.cache import LinkCache, open_cache
 from link_harvest.store.database import Database
@@ -86,7 +87,7 @@ async def check(
     if chosen["write_baseline"]:
         _store_baseline(chosen["write_baseline"], result)
     if chosen["diff"] and not (result.ok or result.edits):
-        log.warning("The check fails, but no fix is certain and safe. Leave out --diff to see the findings.")
+        log.warning(Phrase("The check fails, but no fix is certain and safe. Leave out {--diff} to see the findings."))
     return result
 
 
@@ -144,7 +145,9 @@ class _CheckJob(msgspec.Struct, frozen=True):
         if not targets:
             raise UsageError("Say what to check: a URL, a folder, some files or a run file. `.` is this folder.")
         if options["external_fragments"] and not (options["external"] or options["also_host"]):
-            raise UsageError("--external-fragments needs other hosts' pages. Add --external, or --also-host GLOB.")
+            raise UsageError(
+                Phrase("{--external-fragments} needs other hosts' pages. Add {--external}, or {--also-host GLOB}.")
+            )
         plan = check_plan(session, targets, options, options["root"])
         if plan.starts.folder:  # which is checked with no network, unless other hosts are named
             plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.aliases, *options["forbid_host"]]
@@ -157,7 +160,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
 async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
     folder = os.fspath(chosen["sources"] or "")
     if not Path(folder).is_dir():
-        raise InputError(f"--sources {folder} is not a folder. Name the one that the site is built from.")
+        raise InputError(Phrase("{--sources} {} is not a folder. Name the one that the site is built from.", folder))
     values: Mapping[str, Any] = chosen
     options = session.options(CheckOptions, {name: values[name] for name in _SHAPE_THE_SOURCES} | {"render": "never"})
     plan = replace(check_plan(session, [folder], options), sitemap=False, probe=False, explains=True, keeps_bytes=False)
@@ -165,14 +168,16 @@ async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
 
 
 def _require_files_to_fix(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
-    session.require_files("--fix")
+    session.require_files(Phrase("{--fix}"))
     if options["fix"] and options["diff"]:
-        raise UsageError("--diff shows what --fix would change, and writes nothing. Give one of them.")
+        raise UsageError(Phrase("{--diff} shows what {--fix} would change, and writes nothing. Give one of them."))
     if options["resume"]:
-        raise UsageError("A resumed run read the files some time ago. Fix them without --resume.")
+        raise UsageError(Phrase("A resumed run read the files some time ago. Fix them without {--resume}."))
     is_folder = target.header.folder if isinstance(target, RunReader) else not web_starts(target, session.require_files)
     if not (is_folder or options["sources"]):
-        raise UsageError("A live site has no files to fix. Name the folder that it is built from with --sources DIR.")
+        raise UsageError(
+            Phrase("A live site has no files to fix. Name the folder that it is built from with {--sources DIR}.")
+        )
 
 
 def stored_run(session: Session, target: object) -> AbstractContextManager[RunReader] | None:
@@ -230,12 +235,13 @@ def _texts(target: object) -> list[str]:
 
 def _require_judging_only(run: RunReader, options: CheckOptions) -> None:
     if options["run"] or options["resume"]:
-        raise UsageError("A stored run is only judged. To resume one, leave out the target: --run FILE --resume.")
+        raise UsageError(
+            Phrase("A stored run is only judged. To resume one, leave out the target: {--run FILE} {--resume}.")
+        )
     values: Mapping[str, Any] = options
     for name in _SHAPE_THE_RUN:
         if values[name] and values[name] != run.header.options.get(name):
-            flag = fields_of(CheckOptions)[name].flag
-            log.warning("%s has no effect on a stored run. Give it when the run is made.", flag)
+            log.warning("%s has no effect on a stored run. Give it when the run is made.", OptionRef(name))
 
 
 def _known(session: Session, path: FilePath | None, text: str | None) -> set[Problem]:

@@ -5,10 +5,11 @@ from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
 from contextlib import aclosing
 from typing import Any, Unpack, cast
 
-from link_harvest.client.jobs.extract import link_extraction
-from link_harvest.client.jobs.streams import only_result, page_stream, until_timeout
-from link_harvest.client.session import Session
+from link_harvest.extraction.citations import CitationListing
 from link_harvest.extraction.inputs.opening import Input, PagePair, one_page
+from link_harvest.jobs.extract import link_extraction
+from link_harvest.jobs.session import Session
+from link_harvest.jobs.streams import only_result, page_stream, until_timeout
 from link_harvest.model.citations import CitationsResult
 from link_harvest.options.declaration import FilePath
 from link_harvest.options.extracting import CitationManyOptions, CitationOptions, ExtractManyOptions
@@ -54,8 +55,6 @@ async def citation_stream(
     pack: Callable[[CitationsResult], Any] | None = None,
 ) -> AsyncGenerator[Any, None]:
     """Yields the results, or what `pack` makes of each."""
-    from link_harvest.extraction.citations import CitationListing
-
     shared = only(ExtractManyOptions, options) | {"policy": options["policy"] or ["citations"]}
     extracting = resolve(ExtractManyOptions, shared)
     extraction = link_extraction(session, extracting)

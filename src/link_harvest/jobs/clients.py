@@ -1,23 +1,25 @@
-"""Defines the two clients, and turns a job into a method of both and into a plain function."""
+"""Runs the jobs for the public functions and clients of `api.py`: awaited, blocking, or in a session of their own."""
 
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Mapping
 from contextlib import aclosing
-from typing import Any, Self, Unpack
+from typing import Self, TypeVar
 
-from link_harvest.client.keywords import document, errors_naming_keywords
-from link_harvest.client.loop import LoopThread, run_alone
-from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
+from link_harvest.jobs.keywords import errors_naming_keywords
+from link_harvest.jobs.loop import LoopThread, run_alone
+from link_harvest.jobs.session import Session
 from link_harvest.options.shared import ClientOptions
 
-Job = Callable[..., Any]  # an async function, or an async generator, whose first argument is a Session
+Result = TypeVar("Result")
+Job = Callable[[Session], Awaitable[Result]]
+StreamingJob = Callable[[Session], AsyncGenerator[Result, None]]
 
 
-class _BaseClient:
-    def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        """Takes the defaults for the client's calls."""
-        with errors_naming_keywords(_BaseClient.__init__):
+class _SessionOwner:
+    """Each `group` is the options that the job takes, which its errors name as keywords."""
+
+    def __init__(self, options: Mapping[str, object]) -> None:
+        with errors_naming_keywords(ClientOptions):
             self._session: Session | None = Session(options)
 
     def _open_session(self) -> Session:
@@ -25,9 +27,19 @@ class _BaseClient:
             raise UsageError("The client is closed. Make its calls inside the `with` block.")
         return self._session
 
+    async def _run(self, group: type, job: Job[Result]) -> Result:
+        with errors_naming_keywords(group):
+            return await job(self._open_session())
 
-class AsyncClient(_BaseClient):
-    """Runs the jobs as coroutines that share connections, workers and a browser."""
+    async def _stream(self, group: type, job: StreamingJob[Result]) -> AsyncGenerator[Result, None]:
+        with errors_naming_keywords(group):
+            async with aclosing(job(self._open_session())) as results:
+                async for result in results:
+                    yield result
+
+
+class AsyncRunner(_SessionOwner):
+    """Runs jobs on the caller's event loop."""
 
     async def aclose(self) -> None:
         """Closes the connections, and ends the workers and the browser."""
@@ -42,12 +54,20 @@ class AsyncClient(_BaseClient):
         await self.aclose()
 
 
-class Client(_BaseClient):
-    """Runs the jobs as blocking calls that share connections, workers and a browser."""
+class BlockingRunner(_SessionOwner):
+    """Runs jobs on an event loop in another thread, and waits for them."""
 
-    def __init__(self, **options: Unpack[ClientOptions]) -> None:
-        super().__init__(**options)
+    def __init__(self, options: Mapping[str, object]) -> None:
+        super().__init__(options)
         self._loop = LoopThread()
+
+    def _wait(self, group: type, job: Job[Result], total_timeout: float | None = None) -> Result:
+        self._open_session()
+        return self._loop.run(self._run(group, job), total_timeout)
+
+    def _iterate(self, group: type, job: StreamingJob[Result]) -> Iterator[Result]:
+        self._open_session()
+        return self._loop.iterate(self._stream(group, job))
 
     def close(self) -> None:
         """Closes the connections, and ends the workers and the browser."""
@@ -67,56 +87,14 @@ class Client(_BaseClient):
         self.close()
 
 
-def _variants(job: Job) -> tuple[Job, Job, Job]:
-    """Returns the job as AsyncClient's method, as Client's, and as a plain function."""
+def run_once(group: type, job: Job[Result], *, network: bool = True) -> Result:
+    async def call() -> Result:
+        async with AsyncRunner({}) as runner:
+            return await runner._run(group, job)
 
-    async def awaitable(self: _BaseClient, /, *arguments: Any, **keywords: Any) -> Any:
-        with errors_naming_keywords(job):
-            return await job(self._open_session(), *arguments, **keywords)
-
-    def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Any:
-        self._open_session()
-        return self._loop.run(awaitable(self, *arguments, **keywords), keywords.get("total_timeout"))
-
-    def plain(*arguments: Any, **keywords: Any) -> Any:
-        async def call() -> Any:
-            async with AsyncClient() as client:
-                return await awaitable(client, *arguments, **keywords)
-
-        return run_alone(call())
-
-    return awaitable, blocking, plain
+    return run_alone(call(), network=network)
 
 
-def _streaming_variants(job: Job) -> tuple[Job, Job, Job]:
-    """As `_variants`, for a job that yields its results."""
-
-    async def iterated(self: _BaseClient, /, *arguments: Any, **keywords: Any) -> Any:
-        with errors_naming_keywords(job):
-            async with aclosing(job(self._open_session(), *arguments, **keywords)) as results:
-                async for result in results:
-                    yield result
-
-    def blocking(self: Client, /, *arguments: Any, **keywords: Any) -> Iterator[Any]:
-        self._open_session()
-        return self._loop.iterate(iterated(self, *arguments, **keywords))
-
-    def plain(*arguments: Any, **keywords: Any) -> Iterator[Any]:
-        with Client() as client:
-            yield from blocking(client, *arguments, **keywords)
-
-    return iterated, blocking, plain
-
-
-def publish(job: Job) -> Job:
-    """Adds the job to both clients, and returns it as a plain function."""
-    awaitable, blocking, plain = (_streaming_variants if inspect.isasyncgenfunction(job) else _variants)(job)
-    setattr(AsyncClient, job.__name__, document(awaitable, job, "AsyncClient"))
-    setattr(Client, job.__name__, document(blocking, job, "Client"))
-    return document(plain, job)
-
-
-document(Client.__init__, _BaseClient.__init__, "Client")
-document(_BaseClient.__init__, _BaseClient.__init__, "AsyncClient")
-# Unpickling then finds the classes through the package, which adds their methods.
-Client.__module__ = AsyncClient.__module__ = "link_harvest"
+def iterate_once(group: type, job: StreamingJob[Result]) -> Iterator[Result]:
+    with BlockingRunner({}) as runner:
+        yield from runner._iterate(group, job)

@@ -11,16 +11,17 @@ from link_harvest.audit.compare.old_urls import UserFiles
 from link_harvest.audit.compare.redirect_map import RedirectMap, parse_redirect_map
 from link_harvest.audit.compare.url_lists import UrlList, parse_url_file
 from link_harvest.audit.deadline import StopDeadline
-from link_harvest.client.jobs.check import stored_run
-from link_harvest.client.jobs.compare_sides import old_plan, read_new, read_old, side_plan
-from link_harvest.client.results.compare import CompareResult
-from link_harvest.client.results.run import Run
-from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.errors import UsageError
+from link_harvest.jobs.check import stored_run
+from link_harvest.jobs.compare_sides import old_plan, read_new, read_old, side_plan
+from link_harvest.jobs.results.compare import CompareResult
+from link_harvest.jobs.results.run import Run
+from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import as_inputs, claiming_files
+from link_harvest.phrases import Phrase
 from link_harvest.report.data import SiteOverview
 from link_harvest.store.reader import RunReader
 from link_harvest.text.files import decode_text, read_bytes, read_text
@@ -107,4 +108,4 @@ def _require_two_runs(old: RunReader, new: RunReader, options: CompareOptions) -
     if old is new or (paths[0] and paths[1] and paths[0].samefile(paths[1])):
         raise UsageError("OLD and NEW are one run. Name a run from before the move, and a run or site from after it.")
     if options["run"] or options["resume"]:
-        raise UsageError("Both sides are stored runs, so nothing is crawled. Leave out --run and --resume.")
+        raise UsageError(Phrase("Both sides are stored runs, so nothing is crawled. Leave out {--run} and {--resume}."))

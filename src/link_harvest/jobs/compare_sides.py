@@ -5,7 +5,7 @@ So the second file's being there says that OLD is done.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,16 +16,16 @@ from link_harvest.audit.compare.comparison import new_root
 from link_harvest.audit.compare.old_urls import OldUrls, UserFiles, listed_urls
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.compare.url_lists import digest_of
-from link_harvest.client.jobs.check import check_plan
-from link_harvest.client.jobs.runs import execute, header_for
-from link_harvest.client.session import Session
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import site_contains
 from link_harvest.errors import RunFileError, StartError, UsageError
+from link_harvest.jobs.check import check_plan
+from link_harvest.jobs.runs import execute, header_for
+from link_harvest.jobs.session import Session
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.checking import AuditOptions
 from link_harvest.options.comparing import CompareOptions
-from link_harvest.options.resolving import with_flags_renamed
+from link_harvest.phrases import OptionRef, Phrase, respelled
 from link_harvest.retrieve.credentials import OriginCredentials
 from link_harvest.retrieve.folder.site import PLACEHOLDER_SITE
 from link_harvest.store.database import Database
@@ -33,6 +33,10 @@ from link_harvest.store.facts import RunHeader, Site
 from link_harvest.store.reader import RunReader
 from link_harvest.writing.gate import old_side_of
 
+_SideNames = dict[str, str | OptionRef]
+
+_OLD: _SideNames = {"start": "OLD", "auth": OptionRef("old_auth"), "header": OptionRef("old_header")}
+_NEW: _SideNames = {"start": "NEW", "old": "OLD"}
 _ONE_SITE = (
     "OLD and NEW are one site, {}. For OLD, name a run file made before the move: "
     "link-harvest crawl URL --all --run old.db"
@@ -77,23 +81,27 @@ async def read_old(session: Session, plan: Plan, progress: ProgressCallback | No
     """Reads OLD. With `set_aside`, a run that is whole leaves --run's file to NEW."""
     header = header_for("compare", AuditOptions, plan)
     if not (plan.options["run"] and set_aside):
-        return await _explained(session, plan, header, progress, _for_old)
+        return await _explained(session, plan, header, progress, _OLD)
     session.require_files(plan.options["run"])
     file = Path(plan.options["run"])
     aside = old_side_of(file)
     if not os.path.lexists(aside):
-        run = await _explained(session, plan, header, progress, _for_old)
+        run = await _explained(session, plan, header, progress, _OLD)
         if run.end is None or run.end.interrupted:
             return run
         run.close()
         try:
             file.rename(aside)
         except OSError as error:
-            raise RunFileError(f"Cannot rename {file} to {aside}: {error.strerror}. Then add --resume.") from None
+            raise RunFileError(
+                Phrase("Cannot rename {} to {}: {}. Then add {--resume}.", file, aside, error.strerror)
+            ) from None
         return RunReader(Database.for_reading(aside))
     if not plan.options["resume"]:
-        raise RunFileError(f"{aside} exists. Add --resume to go on with it, or remove it, or name another file.")
-    return await _explained(session, _with(plan, run=aside, resume=True), header, progress, _for_old)
+        raise RunFileError(
+            Phrase("{} exists. Add {--resume} to go on with it, or remove it, or name another file.", aside)
+        )
+    return await _explained(session, _with(plan, run=aside, resume=True), header, progress, _OLD)
 
 
 async def read_new(
@@ -118,7 +126,9 @@ async def read_new(
     plan = replace(plan, asked=asked)
     if options["via_old"] and old.site:
         if old.site.root == PLACEHOLDER_SITE:
-            raise UsageError("--via-old needs OLD's URL, and the folder names none. Add --old-site-url URL.")
+            raise UsageError(
+                Phrase("{--via-old} needs OLD's URL, and the folder names none. Add {--old-site-url URL}.")
+            )
         if plan.starts.folder:
             plan.starts.folder.reachable_hosts = [*plan.also_hosts, urls.hostname(old.site.root)]
         plan = replace(plan, grant=OriginCredentials([old.site.root], options["old_auth"], options["old_header"]))
@@ -131,7 +141,7 @@ async def read_new(
     }
     if options["run"] and not os.path.lexists(options["run"]):
         plan = _with(plan, resume=False)
-    return await _explained(session, plan, replace(header, options=header.options | settled), progress, _for_new)
+    return await _explained(session, plan, replace(header, options=header.options | settled), progress, _NEW)
 
 
 def _with(plan: Plan, **options: object) -> Plan:
@@ -139,20 +149,16 @@ def _with(plan: Plan, **options: object) -> Plan:
 
 
 async def _explained(
-    session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None, reword: Callable[[str], str]
+    session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None, side: _SideNames
 ) -> RunReader:
-    """Crawls one side, and rewords errors, which name crawl's flags and no side."""
+    """Crawls one side. Errors name crawl's options and no side, so they get this side's."""
+
+    def spelling(option: OptionRef) -> str | OptionRef:
+        return side.get(option.name, option)
+
     try:
-        return await execute(session, plan, header, progress, fresh=reword is _for_new)
+        return await execute(session, plan, header, progress, fresh=side is _NEW)
     except StartError as error:
-        raise StartError(f"{reword('--start')}: {reword(str(error))}") from None
+        raise StartError(Phrase("{}: {}", side["start"], respelled(error, spelling))) from None
     except UsageError as error:
-        raise UsageError(reword(str(error))) from None
-
-
-def _for_old(message: str) -> str:
-    return with_flags_renamed(message, {"--start": "OLD", "--auth": "--old-auth", "--header": "--old-header"})
-
-
-def _for_new(message: str) -> str:
-    return with_flags_renamed(message, {"--old": "OLD", "--start": "NEW"})
+        raise UsageError(respelled(error, spelling)) from None

@@ -8,18 +8,20 @@ from typing import Any, Unpack, cast
 from msgspec.structs import replace
 
 from link_harvest.audit.coverage import coverage_of, find_gaps
-from link_harvest.client.jobs.runs import asked_of, execute, header_for
-from link_harvest.client.results.run import Run
-from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.start.folders import html_pages
 from link_harvest.crawl.start.targets import read_starts
 from link_harvest.errors import StartError, UsageError
+from link_harvest.jobs.results.run import Run
+from link_harvest.jobs.runs import asked_of, execute, header_for
+from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, CrawlOptions, ViewOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import claiming_files
 from link_harvest.page.policies import load_policies
+from link_harvest.page.reader import check_selector
+from link_harvest.phrases import Phrase
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
@@ -95,14 +97,12 @@ def _crawl_options(session: Session, given: Mapping[str, Any]) -> CrawlOptions:
         start, earlier = asked_of(session, CrawlOptions, options["run"])
         return session.options(CrawlOptions, {**given, "start": start}, earlier)
     if not options["start"]:
-        raise UsageError("Say where to start: --start URL, or --start FOLDER.")
+        raise UsageError(Phrase("Say where to start: {--start URL}, or {--start FOLDER}."))
     return session.options(CrawlOptions, given, CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS) if options["all"] else options
 
 
 def crawl_plan(session: Session, options: CrawlOptions) -> Plan:
     if options["within"]:
-        from link_harvest.page.reader import check_selector
-
         check_selector(options["within"])
     starts = read_starts(cast(list[str], options["start"]), options, session.require_files)
     return Plan(
@@ -128,7 +128,7 @@ def _require_a_page(run: RunReader) -> None:
     with closing(run):
         start = next(run.targets())
     cause = start.outcome.detail or start.outcome.skipped or f"it leads to {start.outcome.final_url}"
-    raise StartError(f"Cannot read {start.url}: {cause}. Try a longer --timeout-ms, or --render never.")
+    raise StartError(Phrase("Cannot read {}: {}. Try a longer {--timeout-ms}, or {--render never}.", start.url, cause))
 
 
 def _warn_of_gaps(run: RunReader) -> None:
@@ -136,4 +136,4 @@ def _warn_of_gaps(run: RunReader) -> None:
     for gap in gaps:
         log.warning("The crawl is incomplete. %s", gap.message)
     if failed := coverage_of(run, gaps).failed:
-        log.warning("%s gave no usable response; --view destinations says why.", counted(failed, "URL"))
+        log.warning(Phrase("%s gave no usable response; {--view destinations} says why."), counted(failed, "URL"))

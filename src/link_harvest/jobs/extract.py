@@ -7,11 +7,11 @@ from typing import Any, Unpack, cast
 
 from msgspec.structs import asdict
 
-from link_harvest.client.jobs.streams import only_result, page_stream, reader_for, until_timeout
-from link_harvest.client.session import Session
 from link_harvest.errors import UsageError
 from link_harvest.extraction.inputs.opening import Input, PagePair, given_page, one_file, one_url
 from link_harvest.extraction.links import LinkExtraction
+from link_harvest.jobs.session import Session
+from link_harvest.jobs.streams import only_result, page_stream, reader_for, until_timeout
 from link_harvest.model.pages import Contract, ExtractResult
 from link_harvest.model.records import LINK_TYPES, LinkType, PolicyFunction
 from link_harvest.options.context import parse_settings

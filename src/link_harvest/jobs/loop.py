@@ -26,8 +26,11 @@ def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
     return uvloop.new_event_loop
 
 
-def run_alone(work: Coroutine[Any, Any, Result]) -> Result:
-    """Runs `work` on a new loop, on this thread if that is free: another adds a fifth to the time of a page."""
+def run_alone(work: Coroutine[Any, Any, Result], *, network: bool = True) -> Result:
+    """Runs `work` on a new loop, on this thread if that is free: another adds a fifth to the time of a page.
+
+    `network=False` saves loading the faster event loop.
+    """
     if _is_in_a_loop():
         with closing(LoopThread()) as thread:
             return thread.run(work)
@@ -37,7 +40,7 @@ def run_alone(work: Coroutine[Any, Any, Result]) -> Result:
         # Not as the task's result, of which Python 3.11 makes a repr when it restores Ctrl-C.
         results.append(await work)
 
-    with asyncio.Runner(loop_factory=loop_factory()) as runner:
+    with asyncio.Runner(loop_factory=loop_factory() if network else asyncio.new_event_loop) as runner:
         runner.run(keep())
     return results[0]
 

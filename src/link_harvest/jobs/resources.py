@@ -6,18 +6,19 @@ from typing import Unpack
 
 from msgspec.structs import asdict, replace
 
-from link_harvest.client.jobs.streams import only_result, reader_for
-from link_harvest.client.session import Session
 from link_harvest.errors import InputError, PageTooLargeError, StartError, UsageError
 from link_harvest.extraction.batch import Batch
 from link_harvest.extraction.inputs.opening import Input, given_page, one_file, one_url, with_listed
 from link_harvest.extraction.resources import PageResources, ResourceListing, resources_of
-from link_harvest.extraction.retrieved import is_too_large
 from link_harvest.extraction.tasks import ParseScheduler, ParseTask
+from link_harvest.jobs.session import Session
+from link_harvest.jobs.streams import only_result, reader_for
+from link_harvest.model.pages import TooLargeFinding, action_of
 from link_harvest.model.records import LinkType
 from link_harvest.model.resources import Resource, ResourceConfig
 from link_harvest.options.declaration import FilePath
 from link_harvest.options.extracting import ResourceCommandOptions, ResourceOptions, ResourceUrlOptions
+from link_harvest.phrases import Phrase
 
 
 async def extract_all_links(
@@ -106,6 +107,7 @@ async def _of_one(
     found = await only_result(resource_stream(session, [source], options), total_timeout)
     if found.failure is None:
         return resources_of(found.titles)
-    kind = PageTooLargeError if is_too_large(found.failure) else StartError if found.page.requested_url else InputError
+    unread = StartError if found.page.requested_url else InputError
+    kind = PageTooLargeError if isinstance(found.failure, TooLargeFinding) else unread
     where = f"{found.page.input}: " if found.page.input else ""
-    raise kind(f"{where}{found.failure.message} {found.failure.next_action}")
+    raise kind(Phrase("{}{} {}", where, found.failure.message, action_of(found.failure)))

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from contextlib import aclosing
 from typing import Unpack
 
-from link_harvest.client.jobs.streams import reader_for
-from link_harvest.client.results.review import ReviewSheet
-from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.extraction.batch import Batch
 from link_harvest.extraction.inputs.opening import Input, with_listed
 from link_harvest.extraction.review_sample import LinkSample, PageSampler
+from link_harvest.extraction.review_scores import score_sheet
 from link_harvest.extraction.tasks import ParseScheduler, ParseTask
+from link_harvest.jobs.results.review import ReviewSheet
+from link_harvest.jobs.session import Session, within_total_timeout
+from link_harvest.jobs.streams import reader_for
 from link_harvest.model.reviews import ReviewScores
 from link_harvest.options.declaration import FilePath
 from link_harvest.options.reviewing import ReviewOptions
@@ -34,8 +35,6 @@ async def review(
 
 async def score_review(session: Session, path: FilePath) -> ReviewScores:
     """Returns the scores of each unit of context in a review sheet that was filled in and saved as CSV."""
-    from link_harvest.extraction.review_scores import score_sheet
-
     return score_sheet(read_text(path, "the review sheet"), os.fspath(path))
 
 

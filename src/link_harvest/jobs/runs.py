@@ -11,12 +11,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
-from link_harvest.client.session import Session
 from link_harvest.crawl.crawler import Crawler
 from link_harvest.crawl.plan import Plan
 from link_harvest.errors import StartError, UsageError
+from link_harvest.jobs.session import Session
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.declaration import Field, FilePath, fields_of
+from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.store.database import Database, explained_errors
 from link_harvest.store.facts import RunEnd, RunHeader, Site
@@ -98,7 +99,7 @@ def _earlier_run(session: Session, plan: Plan, header: RunHeader) -> RunReader |
     path, resume = plan.options["run"], plan.options["resume"]
     if path is None:
         if resume:
-            raise UsageError("--resume needs the run to continue. Add --run FILE.")
+            raise UsageError(Phrase("{--resume} needs the run to continue. Add {--run FILE}."))
         return None
     session.require_files(path)
     if resume and not os.path.exists(path):  # noqa: PTH110 (this never raises)
@@ -128,15 +129,17 @@ def _continued(run: RunReader, header: RunHeader) -> RunHeader:
         added = {name: True for name in ("auth", "header") if header.options.get(name)}
         earlier = replace(earlier, options=earlier.options | added)
     # An option that the earlier version did not have is at its default there, or it would be a new format.
-    changed = ["--start"] * (earlier.start != header.start) + [
-        f"--{name.replace('_', '-')}"
-        for name, value in earlier.options.items()
-        if header.options.get(name, value) != value
+    changed = [OptionRef("start")] * (earlier.start != header.start) + [
+        OptionRef(name) for name, value in earlier.options.items() if header.options.get(name, value) != value
     ]
     if changed:
         raise UsageError(
-            f"Cannot resume {path}: it was made with another {', '.join(changed)}. "
-            "Give the same options as then, or start a new run file."
+            Phrase(
+                "Cannot resume {}: it was made with another {}. "
+                "Give the same options as then, or start a new run file.",
+                path,
+                Phrase.of(changed, ", "),
+            )
         )
     finished = run.end.time if run.end and not run.end.interrupted else None
     return replace(earlier, log_level=header.log_level, first_finished=earlier.first_finished or finished)

@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, cast
 
-from link_harvest.client.loop import timed_out
 from link_harvest.errors import UsageError
+from link_harvest.jobs.loop import timed_out
 from link_harvest.options.hosts import HostSettings
 from link_harvest.options.resolving import Group, only, resolve, set_log_level
 from link_harvest.options.shared import ClientOptions
-from link_harvest.workers.parsers import Parsers
+from link_harvest.phrases import Phrase
+from link_harvest.workers.parsers import LocalParsers, Parsers
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.browser.browser import Browser
@@ -53,7 +54,9 @@ class Session:
     def require_files(self, name: object) -> None:
         """Raises in a confined session. Call it before touching a file or folder that a caller named."""
         if self.confined:
-            raise UsageError(f"{name} is not an http or https URL, and local files are not read here. Give a URL.")
+            raise UsageError(
+                Phrase("{} is not an http or https URL, and local files are not read here. Give a URL.", name)
+            )
 
     def fetcher(self, options: ClientOptions, typed_urls: Iterable[str], folder: "Folder | None" = None) -> "Fetcher":
         """Returns a fetcher for one job. Only the origins of `typed_urls`, which are resolved, get credentials."""
@@ -102,8 +105,6 @@ class Session:
 
                 self._parsers[choice] = await ClusterParsers.connect(cluster)
             elif choice not in self._parsers:
-                from link_harvest.workers.parsers import LocalParsers
-
                 self._parsers[choice] = LocalParsers(workers)
         return self._parsers[choice]
 

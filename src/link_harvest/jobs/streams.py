@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.client.session import Session, within_total_timeout
 from link_harvest.errors import TotalTimeoutError
 from link_harvest.extraction.batch import Batch
 from link_harvest.extraction.inputs.opening import Input, with_listed
 from link_harvest.extraction.reading import PageProcessor, PageReader
 from link_harvest.extraction.tasks import ParseScheduler, ParseTask
+from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.records import LinkType
 from link_harvest.options.extracting import ExtractManyOptions, ReadingOptions, encoding_label

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from msgspec.structs import force_setattr
+
 from link_harvest.model.base import Value
 from link_harvest.model.documents import BaseSource
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 from link_harvest.model.records import LinkRecord
+from link_harvest.phrases import Phrase
 
 Method = Literal["fetch", "render", "anycrawler", "file", "warc", "inline"]
 PageFindingKind = Literal[
@@ -74,7 +77,7 @@ class ProviderPage(Page, frozen=True, kw_only=True):
     provider_links: Any = None  # the provider's own list, untouched
 
 
-class PageFinding(Value, frozen=True, omit_defaults=True):
+class PageFinding(Value, frozen=True, omit_defaults=True, dict=True):
     """Something to know before using a page's links, with what to do about it."""
 
     kind: PageFindingKind
@@ -82,6 +85,25 @@ class PageFinding(Value, frozen=True, omit_defaults=True):
     next_action: str
     count: int
     retryable: bool | None = None  # only a retrieval failure has it
+
+    def __post_init__(self) -> None:
+        # The field is plain text, which any encoder takes. The references are kept beside it.
+        if isinstance(self.next_action, Phrase):
+            vars(self)["_action"] = self.next_action
+            force_setattr(self, "next_action", str(self.next_action))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.kind, self.message, action_of(self), self.count, self.retryable)
+
+
+class TooLargeFinding(PageFinding, frozen=True):
+    """The retrieval failure of a page that passed a limit."""
+
+
+def action_of(finding: PageFinding) -> str:
+    """Returns `next_action` with its references to options."""
+    action: str = vars(finding).get("_action", finding.next_action)
+    return action
 
 
 class Destination(Value, frozen=True, gc=False):

@@ -10,6 +10,7 @@ from link_harvest.options import checks
 from link_harvest.options.caching import CacheOptions
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option
+from link_harvest.phrases import Phrase
 
 
 def _kind(text: str, known: Sequence[str] = (*get_args(CheckKind), *get_args(CompareKind))) -> None:
@@ -21,7 +22,9 @@ def parse_severity(text: str) -> tuple[str, Severity]:
     """Reads `KIND=LEVEL`. A table in a settings file, or a mapping in Python, arrives as `KIND: LEVEL`."""
     kind, level, *_ = *re.split(r"\s*[=:]\s*", text.strip().lower(), maxsplit=1), ""
     if level not in get_args(Severity):
-        raise ValueError("not KIND=LEVEL. The levels are error, warning and notice; --ignore turns a kind off")
+        raise ValueError(
+            Phrase("not KIND=LEVEL. The levels are error, warning and notice; {--ignore} turns a kind off")
+        )
     _kind(kind, get_args(FindingKind))
     return kind, cast(Severity, level)
 
@@ -93,10 +96,19 @@ class CheckOptions(AuditOptions, CacheOptions, total=False):
     ]
     diff: Annotated[
         bool,
-        Option(False, "Print what --fix would change, and write nothing.", tuning=True, local=True, flag_only=True),
+        Option(
+            False,
+            Phrase("Print what {--fix} would change, and write nothing."),
+            tuning=True,
+            local=True,
+            flag_only=True,
+        ),
     ]
     external_fragments: Annotated[
-        bool, Option(False, "With --external or --also-host, also warn of fragments that other hosts' pages lack.")
+        bool,
+        Option(
+            False, Phrase("With {--external} or {--also-host}, also warn of fragments that other hosts' pages lack.")
+        ),
     ]
     root: Annotated[
         FilePath | None,

@@ -7,6 +7,7 @@ from link_harvest.model.comparison import Role, RuleStyle
 from link_harvest.options import checks
 from link_harvest.options.checking import AuditOptions
 from link_harvest.options.declaration import FilePath, Option
+from link_harvest.phrases import Phrase
 
 
 class CompareOptions(AuditOptions, total=False):
@@ -42,7 +43,7 @@ class CompareOptions(AuditOptions, total=False):
         str | None,
         Option(
             None,
-            "Basic authentication for OLD; --auth is for NEW.",
+            Phrase("Basic authentication for OLD; {--auth} is for NEW."),
             "USER:PASSWORD",
             check=checks.user_and_password,
             secret=True,
@@ -50,7 +51,9 @@ class CompareOptions(AuditOptions, total=False):
     ]
     old_header: Annotated[
         Sequence[str] | Mapping[str, str],
-        Option((), "A header for OLD; --header is for NEW.", "'NAME: VALUE'", check=checks.header, secret=True),
+        Option(
+            (), Phrase("A header for OLD; {--header} is for NEW."), "'NAME: VALUE'", check=checks.header, secret=True
+        ),
     ]
     old_site_url: Annotated[
         str | None,

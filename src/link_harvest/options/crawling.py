@@ -8,6 +8,7 @@ from link_harvest.options import checks
 from link_harvest.options.context import ContextOptions
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.shared import ClientOptions, PolicyOptions
+from link_harvest.phrases import Phrase
 
 View = Literal["links", "observations", "destinations", "pages"]
 Dedupe = Literal["none", "url", "full"]
@@ -51,7 +52,7 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
         bool,
         Option(
             False,
-            "Continue the run in --run, and request again what failed or was hidden.",
+            Phrase("Continue the run in {--run}, and request again what failed or was hidden."),
             tuning=True,
             local=True,
             receives_credentials=True,

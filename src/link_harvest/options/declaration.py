@@ -8,6 +8,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import msgspec
 
+from link_harvest.phrases import OptionRef, Phrase
+
 FilePath = str | PathLike[str]
 Kind = Literal["switch", "integer", "number", "text", "path", "list", "switch-or-text", "table"]
 
@@ -53,10 +55,17 @@ class Field(msgspec.Struct, frozen=True):
         return f"--{self.key}"
 
     @property
+    def ref(self) -> OptionRef:
+        return OptionRef(self.name)
+
+    @property
     def meaning(self) -> str:
         """The help for a keyword or a JSON key. That of a switch which is on by default describes its --no- flag."""
         text = self.option.help
-        return f"If false: {text[0].lower()}{text[1:]}" if self.option.default is True else text
+        if self.option.default is not True:
+            return text
+        first, *rest = Phrase.of([text]).parts
+        return Phrase.of(["If false: ", first[0].lower() + first[1:] if isinstance(first, str) else first, *rest])
 
     @property
     def camel(self) -> str:

@@ -14,6 +14,7 @@ from link_harvest.options import checks
 from link_harvest.options.context import ContextOptions
 from link_harvest.options.declaration import FilePath, Option, fields_of
 from link_harvest.options.shared import ClientOptions, PolicyOptions
+from link_harvest.phrases import Phrase
 
 
 def type_names(text: str) -> list[str]:
@@ -183,7 +184,9 @@ class CitationOptions(RecordOptions, LocalUrlOptions, total=False):
     query: Annotated[
         str | None, Option(None, "Keep what has a word of this text, most relevant first.", "TEXT", check=_check_query)
     ]
-    top: Annotated[int | None, Option(None, "Keep only the first N, or with --query the best N.", "N", minimum=1)]
+    top: Annotated[
+        int | None, Option(None, Phrase("Keep only the first N, or with {--query} the best N."), "N", minimum=1)
+    ]
     verify: Annotated[bool, Option(False, "Request each source, and add its status, title and verdict.")]
 
 

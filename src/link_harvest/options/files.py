@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from link_harvest.options.declaration import Field
+from link_harvest.phrases import OptionRef
 from link_harvest.writing.gate import NamedFile, claiming
 
 
@@ -24,7 +25,7 @@ def outputs_in(fields: Iterable[Field], values: Mapping[str, Any]) -> Iterator[N
     return _named((field for field in fields if field.option.writes), values)
 
 
-def as_inputs(label: str, given: object) -> list[NamedFile]:
+def as_inputs(label: str | OptionRef, given: object) -> list[NamedFile]:
     """Returns the paths among a job's operands."""
     items = given if isinstance(given, list | tuple) else [given]
     return [NamedFile(label, os.fspath(item)) for item in items if isinstance(item, str | os.PathLike)]
@@ -32,5 +33,5 @@ def as_inputs(label: str, given: object) -> list[NamedFile]:
 
 def _named(fields: Iterable[Field], values: Mapping[str, Any]) -> Iterator[NamedFile]:
     for field in fields:
-        for file in as_inputs(field.flag, values.get(field.name) or ()):
+        for file in as_inputs(field.ref, values.get(field.name) or ()):
             yield file._replace(is_database=field.option.writes == "database")

@@ -10,6 +10,7 @@ from link_harvest.errors import UsageError
 from link_harvest.options import checks
 from link_harvest.options.declaration import Option, fields_of
 from link_harvest.options.resolving import nearest, validate
+from link_harvest.phrases import Phrase
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}")
 _WILDCARD = re.compile(r"[*?\[\]]")
@@ -45,7 +46,7 @@ def checked_hosts(given: object) -> dict[str, HostOptions]:
                     "Write a host, an IP address, or a glob that ends in a domain, such as *.example.com"
                 )
         except ValueError as error:
-            raise ValueError(f"{name}: {str(error).removeprefix('--').removesuffix('.')}") from None
+            raise ValueError(Phrase("{}: {}", name, error)) from None
     return hosts
 
 
@@ -67,11 +68,11 @@ def _checked_table(table: object) -> HostOptions:
         if key == "accept":
             options[key] = _checked_statuses(value)
         elif key in fields:
-            options[key] = validate(fields[key], value)
+            options[key] = validate(fields[key], value, in_table=True)
         elif isinstance(value, Mapping) and key != "headers":
             raise ValueError('a host with dots needs quotes, as in [hosts."github.com"]')
         else:
-            raise ValueError(f"unknown key {key!r}. {nearest(str(key), [*fields, 'accept'])}".removesuffix("."))
+            raise ValueError(Phrase("unknown key {}. {}", repr(key), nearest(str(key), [*fields, "accept"])))
     return cast(HostOptions, options)
 
 

@@ -3,12 +3,12 @@
 import logging
 import math
 import os
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from link_harvest.errors import UsageError
 from link_harvest.options.declaration import Field, Kind, fields_of
+from link_harvest.phrases import OptionRef, Phrase
 
 Group = TypeVar("Group")
 
@@ -21,10 +21,6 @@ _EXPECTED: dict[Kind, tuple[tuple[type, ...], str]] = {
     "list": ((list,), "text or a list of texts"),
     "switch-or-text": ((bool, str), "true, false or text"),
 }
-
-
-# Not inside a URL or a quoted value, which may hold the same letters.
-_FLAG = re.compile(r"(?<![\w'/-])--[a-z]+(?:-[a-z]+)*")
 
 
 _LEVELS = {
@@ -46,13 +42,15 @@ def resolve(group: type[Group], *layers: Mapping[str, object]) -> Group:
     for layer in layers:
         for name, value in layer.items():
             if name not in fields:
-                raise UsageError(f"Unknown option {name!r}. {nearest(name, fields)}")
+                raise UsageError(Phrase("Unknown option {}. {}", repr(name), nearest(name, fields)))
             values[name] = validate(fields[name], value)
     for name, field in fields.items():
         if field.option.implies and values[name]:
             other, implied, refused = field.option.implies
             if values[other] == refused:
-                raise UsageError(f"{field.flag} does not work with {fields[other].flag} {refused}. Leave out one.")
+                raise UsageError(
+                    Phrase("{} does not work with {}. Leave out one.", field.ref, OptionRef(other, refused))
+                )
             values[other] = implied
     return cast(Group, values)
 
@@ -67,10 +65,11 @@ def nearest(name: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     matches = get_close_matches(name, list(known), n=1, cutoff=0.5)
-    return f"Did you mean {matches[0]}?" if matches else "See --help for what is known."
+    return f"Did you mean {matches[0]}?" if matches else Phrase("See {--help} for what is known.")
 
 
-def validate(field: Field, given: object) -> object:
+def validate(field: Field, given: object, *, in_table: bool = False) -> object:
+    """Returns the value in its plain form. An error names a value `in_table` by its key there."""
     if given is None and field.nullable:
         return None
     if field.option.parse:
@@ -78,18 +77,18 @@ def validate(field: Field, given: object) -> object:
             return field.option.parse(given)
         except ValueError as error:
             stop = "" if str(error).endswith((".", "?")) else "."
-            raise UsageError(f"{field.key}: {error}{stop}") from None
+            raise UsageError(Phrase("{}: {}{}", field.key, error, stop)) from None
     value = _plain(field, given)
     types, expected = _EXPECTED[field.kind]
     items = value if isinstance(value, list) else [value]
     wrong_type = not isinstance(value, types) or (isinstance(value, bool) and bool not in types)
     if wrong_type or (field.kind == "list" and not all(isinstance(item, str) for item in items)):
-        raise _refusal(field, given, f"must be {expected}")
+        raise _refusal(field, given, f"must be {expected}", in_table)
     for item in items:
         try:
             _check(field, item)
         except ValueError as error:
-            raise _refusal(field, item, str(error)) from None
+            raise _refusal(field, item, error, in_table) from None
     return value
 
 
@@ -119,14 +118,11 @@ def _check(field: Field, item: object) -> None:
         option.check(item)
 
 
-def _refusal(field: Field, value: object, problem: str) -> UsageError:
+def _refusal(field: Field, value: object, problem: str | ValueError, in_table: bool) -> UsageError:
     # A URL may carry user:password@, so it is as little to be echoed as a declared secret.
     hidden = field.option.secret or "@" in str(value)
-    return UsageError(f"{field.flag}{'' if hidden else f' {value!r}'}: {problem}.")
-
-
-def with_flags_renamed(message: str, names: Mapping[str, str]) -> str:
-    return _FLAG.sub(lambda flag: names.get(flag[0], flag[0]), message)
+    option = OptionRef(field.name, "" if hidden else repr(value))
+    return UsageError(Phrase("{}: {}.", option.written_as(field.key) if in_table else option, problem))
 
 
 def set_log_level(name: object) -> None:

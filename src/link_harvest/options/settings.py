@@ -56,8 +56,9 @@ def load_settings(
 
 def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any], operands: list[str]) -> None:
     """Keeps a file that came with a cloned repository from running a program, steering credentials or doing damage."""
-    for output in outputs_in(found, given):
-        require_confined(output, path)
+    for field in found:
+        for output in outputs_in([field], given):
+            require_confined(output, field.key, path)
     has_credentials = os.environ.get("LINK_HARVEST_AUTH") or any(given.get(name) for name in _CREDENTIALS)
     typed = filter(None, map(urls.resolve_web, [*operands, *given.get("start", ())]))
     has_credentials = has_credentials or any(url != urls.without_credentials(url) for url in typed)
@@ -113,9 +114,9 @@ def _read(path: Path, table: dict[str, Any], fields: dict[str, Field], tables: C
         if field.option.flag_only:
             raise UsageError(f"{path}: a settings file may not set {key!r}. Give {field.flag} on the command line.")
         try:
-            values[field.name] = validate(field, value)
+            values[field.name] = validate(field, value, in_table=True)
         except UsageError as error:
-            raise UsageError(f"{path}: {str(error).removeprefix('--')}") from None
+            raise UsageError(f"{path}: {error}") from None
         if field.kind == "path":
             values[field.name] = str(path.parent / value)
     return values

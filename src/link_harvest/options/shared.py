@@ -7,6 +7,7 @@ from link_harvest.limits import MAX_PAGE_BYTES, MAX_PAGE_LINKS
 from link_harvest.options import checks
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.hosts import HostOptions, checked_hosts
+from link_harvest.phrases import Phrase
 from link_harvest.version import VERSION
 
 LogLevel = Literal["silent", "error", "warn", "info", "debug"]
@@ -94,7 +95,9 @@ class ClientOptions(TypedDict, total=False):
             implies=("render", "always", "never"),
         ),
     ]
-    max_rounds: Annotated[int, Option(50, "Most rounds of --scroll and --click on one page.", "N", minimum=1)]
+    max_rounds: Annotated[
+        int, Option(50, Phrase("Most rounds of {--scroll} and {--click} on one page."), "N", minimum=1)
+    ]
     browser_path: Annotated[
         FilePath | None,
         Option(

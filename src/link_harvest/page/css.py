@@ -87,7 +87,8 @@ def _urls(css: str) -> Iterator[CssUrl]:
         elif (size := 2 * size) > _MAX_CHUNK_CHARS:
             raise PageTooLargeError(
                 f"The CSS on line {lines_before + 1} has a selector, declaration or comment of more than "
-                f"{_MAX_CHUNK_CHARS:,} characters. Split it, or move the data to a file."
+                f"{_MAX_CHUNK_CHARS:,} characters.",
+                "Split it, or move the data to a file.",
             )
         if candidate.start() < start:
             candidate = candidate.re.search(css, start)

@@ -10,6 +10,7 @@ import turbohtml
 from link_harvest.errors import UsageError
 from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.phrases import OptionRef, Phrase
 
 _imported = cache(resolve_name)
 
@@ -34,5 +35,9 @@ def check_selector(selector: str) -> None:
         turbohtml.parse("").select(selector)
     except (ValueError, RecursionError) as error:
         raise UsageError(
-            f"--within {selector[:80]!r} is not a CSS selector: {error}. Write one such as 'main' or 'div.post'."
+            Phrase(
+                "{} is not a CSS selector: {}. Write one such as 'main' or 'div.post'.",
+                OptionRef("within", repr(selector[:80])),
+                error,
+            )
         ) from None

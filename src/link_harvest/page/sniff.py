@@ -3,6 +3,13 @@
 import codecs
 import re
 
+# The kinds that have a fix of their own.
+EMPTY = "empty"
+MHTML = "an MHTML archive"
+SAFARI_ARCHIVE = "a Safari web archive"
+UNMARKED_UTF_16 = "UTF-16 text without a byte-order mark"
+UTF_32 = "UTF-32 text, which browsers do not read"
+
 _HEAD_BYTES = 1024
 _TEXT_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SIGNATURES = (
@@ -19,10 +26,10 @@ _SIGNATURES = (
     (rb"\{\\rtf", "an RTF document"),
     (rb"\x1f\x8b", "gzip data"),
     (rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf", "a compressed file"),
-    (rb"bplist00", "a Safari web archive"),
+    (rb"bplist00", SAFARI_ARCHIVE),
     (rb"SQLite format 3\0", "an SQLite database"),
     (rb"WARC/[01]\.\d+\r?\n", "a WARC archive"),
-    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text, which browsers do not read"),
+    (rb"\xff\xfe\0\0|\0\0\xfe\xff", UTF_32),
 )
 # These are compiled on first use, which for a whole HTML page is never.
 _SIGNATURE = b"(?s)" + b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES)
@@ -42,12 +49,12 @@ def not_a_page(body: bytes) -> str | None:
     if found := re.match(_SIGNATURE, head):
         return _SIGNATURES[(found.lastindex or 1) - 1][1]
     if head.startswith(_TEXT_MARKS):
-        return None if len(head) > 2 else "empty"
+        return None if len(head) > 2 else EMPTY
     head = head.removeprefix(codecs.BOM_UTF8)
     if not head.strip() and not body[_HEAD_BYTES:].strip():
-        return "empty"
+        return EMPTY
     if re.match(_MAIL_HEADER, head) and re.search(_MULTIPART, body[: _HEAD_BYTES * 8]):
-        return "an MHTML archive"
+        return MHTML
     is_svg = re.match(_SVG_START, head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>")
     if is_svg and not re.search(_SVG_REFERENCE, body):
         return "an SVG image"  # one with links is read
@@ -56,4 +63,4 @@ def not_a_page(body: bytes) -> str | None:
     if controls * 20 <= len(head) or re.match(_MARKUP_START, head):
         return None
     is_utf16 = len(head) > 8 and not (any(head[0:8:2]) and any(head[1:8:2])) and any(head[:8])
-    return "UTF-16 text without a byte-order mark" if is_utf16 else "binary data"
+    return UNMARKED_UTF_16 if is_utf16 else "binary data"

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from link_harvest.model.base import Value, schema_name
+from link_harvest.model.base import Value
 from link_harvest.model.citations import CitationsResult, VerifiedCitation
 from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
 from link_harvest.model.coverage import Coverage
@@ -30,7 +30,6 @@ class CrawlSettings(Value, frozen=True):
     start: list[str]
 
 
-@schema_name("CrawlResult")
 class CrawlOutput(Value, frozen=True):
     """The rows stand under the name of the view."""
 
@@ -47,7 +46,6 @@ class CrawlOutput(Value, frozen=True):
     pages: list[CrawledPage] | msgspec.UnsetType = msgspec.UNSET
 
 
-@schema_name("CheckResult")
 class CheckOutput(Value, frozen=True):
     ok: bool
     summary: CheckSummary
@@ -56,7 +54,6 @@ class CheckOutput(Value, frozen=True):
     edits: list[LinkEdit] | msgspec.UnsetType = msgspec.UNSET
 
 
-@schema_name("CompareResult")
 class CompareOutput(Value, frozen=True):
     ok: bool
     summary: CompareSummary

@@ -3,6 +3,7 @@
 import zlib
 
 from link_harvest.errors import PageTooLargeError
+from link_harvest.phrases import Phrase
 
 ACCEPTED_CODINGS = "gzip, deflate, br"
 GZIP_MAGIC = b"\x1f\x8b"
@@ -16,7 +17,9 @@ class BrokenCompressionError(Exception):
 
 
 def too_large(limit: int) -> PageTooLargeError:
-    return PageTooLargeError(f"over {limit:,} bytes; raise --max-page-bytes to read it")
+    cause = f"over {limit:,} bytes"
+    detail = Phrase("{}; raise {--max-page-bytes} to read it", cause)
+    return PageTooLargeError(cause, Phrase("Raise {--max-page-bytes} to read it."), message=detail)
 
 
 def decompress(data: bytes, content_encoding: str, limit: int, *, head_only: bool = False) -> bytes:

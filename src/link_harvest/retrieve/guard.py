@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from link_harvest import urls
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.dns import addresses_of
 
 _NAT64 = ip_network("64:ff9b::/96")
@@ -33,7 +34,9 @@ def is_public(address: str) -> bool:
 
 def require_public(address: str) -> None:
     if not is_public(address):
-        raise RefusedAddressError("a loopback, private or link-local address; --allow-host lets a host through")
+        raise RefusedAddressError(
+            Phrase("a loopback, private or link-local address; {--allow-host} lets a host through")
+        )
 
 
 async def _is_link_local(host: str) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 
 from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.outcomes import NOT_REQUESTED, ErrorKind, SkipReason
+from link_harvest.phrases import Phrase
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
@@ -41,6 +42,7 @@ class Response(msgspec.Struct, frozen=True):
     robots_tag: str | None = None  # the X-Robots-Tag headers, one a line, since an agent's name holds for one only
     accepted: bool = False  # the host's `accept` setting lists the status, which makes it good
     cached: bool = False  # taken from the --cache file
+    problem: Exception | None = None  # the error that `detail` is the text of, if that names an option
 
     @property
     def ok(self) -> bool:
@@ -69,6 +71,11 @@ class Response(msgspec.Struct, frozen=True):
         if cause is None:
             return f"HTTP {self.status}"
         return f"{cause} ({self.detail})" if self.detail else cause
+
+    def phrase(self) -> str:
+        """As `describe`, with the references to options that an error needs."""
+        cause = self.error or self.skipped
+        return Phrase("{} ({})", cause, self.problem) if cause and self.problem else self.describe()
 
 
 class Request(msgspec.Struct, frozen=True):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.concurrency import cancel_all
 from link_harvest.limits import MAX_ROBOTS_BYTES
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import fetch_page
 from link_harvest.retrieve.response import Response, any_body, may_be_html
@@ -137,7 +138,7 @@ class Robots:
             throttle = self._fetcher.throttle(url)
             throttle.interval = max(throttle.interval, delay)
             level = logging.WARNING if delay >= _NOTABLE_DELAY_SECONDS else logging.INFO
-            log.log(level, "%s sets a Crawl-delay of %g s; --ignore-robots goes faster.", url, delay)
+            log.log(level, Phrase("%s sets a Crawl-delay of %g s; {--ignore-robots} goes faster."), url, delay)
         return rules
 
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from link_harvest.errors import LinkHarvestError, UsageError
 from link_harvest.model.base import Value
+from link_harvest.phrases import Phrase, Spelling, respelled
 
 Code = Literal[
     "bad-request", "unauthorized", "forbidden", "not-found", "method-not-allowed", "not-ready", "cancelled",
@@ -26,11 +27,15 @@ class ServiceError(LinkHarvestError):
         self.failure = Failure(code, message)
 
 
-def failure_of(error: BaseException) -> Failure:
+def failure_of(error: BaseException, spelling: Spelling | None = None) -> Failure:
+    """Only with a `spelling` is the message plain text, as JSON needs."""
+    if spelling:
+        failure = failure_of(error)
+        return Failure(failure.code, str(respelled(failure.message, spelling)))
     if isinstance(error, ServiceError):
         return error.failure
     if isinstance(error, LinkHarvestError):
-        return Failure("bad-request" if isinstance(error, UsageError) else "failed", str(error))
+        return Failure("bad-request" if isinstance(error, UsageError) else "failed", Phrase.of([error]))
     if isinstance(error, MemoryError):
         return Failure("failed", "Out of memory. Request less.")
     # Its text may hold paths or secrets, which are not the caller's to see.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any, Literal, NoReturn
 
 import msgspec
@@ -14,8 +15,9 @@ from link_harvest.limits import WHOLE_SITE_PAGES
 from link_harvest.options import checks
 from link_harvest.options.crawling import CRAWL_DEFAULTS
 from link_harvest.options.declaration import Field
-from link_harvest.options.resolving import nearest, validate, with_flags_renamed
+from link_harvest.options.resolving import nearest, validate
 from link_harvest.page.policies.built_in import BUILT_IN
+from link_harvest.phrases import OptionRef, Phrase, Spelling, respelled
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 
 INLINE_FILES = ("baseline", "redirect_map", "urls")  # a request has their text in place of a path
@@ -56,6 +58,7 @@ class Form:
 
     def __init__(self, name: str, fields: Iterable[Field], *, max_pages: int, required: Collection[str] = ()) -> None:
         self.fields = {field.name: _narrowed(field) for field in fields}
+        self.spelling: Spelling = partial(_as_key, {name: field.camel for name, field in self.fields.items()})
         self._maxima = _MAXIMA | {"max_pages": max_pages}
         members = [
             (name, self._type(field)) if name in required else (name, self._type(field), UNSET)
@@ -73,10 +76,6 @@ class Form:
             raise UsageError(f"The body is not JSON ({error}). Send one object, in UTF-8.") from None
         return {name: _checked(self.fields[name], value) for name, value in given.items() if value is not UNSET}
 
-    def rename_flags(self, message: str) -> str:
-        """Writes the flags in a message as the keys that a caller knows."""
-        return with_flags_renamed(message, {field.flag: field.camel for field in self.fields.values()})
-
     def _explain(self, problem: str) -> str:
         keys = [field.camel for field in self.fields.values()]
         if unknown := _UNKNOWN.fullmatch(problem):
@@ -85,7 +84,7 @@ class Form:
             fix = f"{guess} " if guess.endswith("?") else ""
             return f"{key!r} cannot be given here. {fix}The keys are: {', '.join(keys)}."
         if missing := _MISSING.fullmatch(problem):
-            return f"{missing[1]} is missing. {self.fields[missing[1]].option.help}"
+            return Phrase("{} is missing. {}", missing[1], self.fields[missing[1]].option.help)
         problem, _, place = problem[:300].replace("`", "").partition(" - at $.")
         return f"{place}: {problem}." if place else f"{problem}."
 
@@ -112,12 +111,17 @@ class Form:
         return Annotated[declared, self._notes(field, maximum)]
 
     def _notes(self, field: Field, maximum: int | None) -> Meta:
-        default, description = field.option.default, self.rename_flags(field.meaning)
+        default, description = field.option.default, str(respelled(field.meaning, self.spelling))
         if default in (None, ()):
             return Meta(description=description)
         return Meta(
             description=description, extra_json_schema={"default": min(default, maximum) if maximum else default}
         )
+
+
+def _as_key(keys: Mapping[str, str], option: OptionRef) -> str | OptionRef:
+    """An option that callers cannot give is the operator's, and stays a flag."""
+    return option.written_as(keys[option.name]) if option.name in keys else option
 
 
 def _checked(field: Field, value: object) -> object:
@@ -130,7 +134,7 @@ def _narrowed(field: Field) -> Field:
     if field.option.check is checks.header:
         return replace(field, option=replace(field.option, check=_callers_header))
     if field.name == "max_rounds":
-        return reworded(field, "Most rounds of --scroll on one page.")
+        return reworded(field, Phrase("Most rounds of {--scroll} on one page."))
     return replace(field, choices=tuple(BUILT_IN)) if field.name == "policy" else field
 
 

@@ -11,8 +11,9 @@ from typing import Any, Literal
 
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import Progress
+from link_harvest.phrases import Spelling
 from link_harvest.service.errors import Failure, ServiceError, failure_of
-from link_harvest.service.workers.queue import JobQueue
+from link_harvest.service.workers.queue import TaskQueue
 from link_harvest.service.workers.task import WorkerTask
 
 log = logging.getLogger(__name__)
@@ -30,10 +31,10 @@ class JobStatus(Value, frozen=True):
     error: Failure | None
 
 
-class Job:
+class Submission:
     """One submitted job: its state, progress and folder."""
 
-    def __init__(self, kind: str, parent: Path, rename_flags: Callable[[str], str]) -> None:
+    def __init__(self, kind: str, parent: Path, spelling: Spelling) -> None:
         self.id = secrets.token_hex(16)
         self.kind = kind
         self.folder = parent / self.id
@@ -43,14 +44,14 @@ class Job:
         self.value: Any = None  # what the task returned
         self.printing: Any = None  # how its caller wants it shown
         self.ended = asyncio.Event()
-        self._rename_flags = rename_flags
+        self._spelling = spelling
         self._task: asyncio.Task[Any] | None = None
 
     @property
     def status(self) -> JobStatus:
         return JobStatus(self.id, self.state, self.progress, self.error)
 
-    def begin(self, queue: JobQueue, work: WorkerTask, then: Callable[["Job"], None]) -> None:
+    def begin(self, queue: TaskQueue, work: WorkerTask, then: Callable[["Submission"], None]) -> None:
         self._task = queue.start(work, self._advance)
         self._task.add_done_callback(self._end)
         self._task.add_done_callback(lambda _: then(self))
@@ -75,8 +76,7 @@ class Job:
         if task.cancelled():
             self.state = "cancelled"
         elif error := task.exception():
-            failure = failure_of(error)
-            self.state, self.error = "failed", Failure(failure.code, self._rename_flags(failure.message))
+            self.state, self.error = "failed", failure_of(error, self._spelling)
             if not isinstance(error, ServiceError):
                 log.error("A job could not be started.", exc_info=error)
         else:
@@ -86,21 +86,21 @@ class Job:
         log.info("%s %s: %s.", self.kind, self.id[:8], self.state)
 
 
-class Jobs:
+class Submissions:
     """The jobs by id, each kept for a time after it ends."""
 
     def __init__(self, parent: Path, keep_seconds: float) -> None:
         self._parent = parent
         self._keep_seconds = keep_seconds
-        self._jobs: dict[str, Job] = {}
-        self._expiries: dict[Job, asyncio.TimerHandle] = {}  # of the jobs that have ended, oldest first
+        self._jobs: dict[str, Submission] = {}
+        self._expiries: dict[Submission, asyncio.TimerHandle] = {}  # of the jobs that have ended, oldest first
 
     def submit(
-        self, kind: str, queue: JobQueue, task_for: Callable[[Path], WorkerTask], rename_flags: Callable[[str], str]
-    ) -> Job:
-        """`task_for` is given the job's folder; `rename_flags` rewrites its error message for the caller."""
+        self, kind: str, queue: TaskQueue, task_for: Callable[[Path], WorkerTask], spelling: Spelling
+    ) -> Submission:
+        """`task_for` is given the job's folder; `spelling` is how its caller knows the options."""
         queue.require_room()
-        job = Job(kind, self._parent, rename_flags)
+        job = Submission(kind, self._parent, spelling)
         job.folder.mkdir(parents=True)
         try:
             job.begin(queue, task_for(job.folder), self._keep)
@@ -110,20 +110,20 @@ class Jobs:
         self._jobs[job.id] = job
         return job
 
-    def find(self, job_id: str) -> Job:
+    def find(self, job_id: str) -> Submission:
         if job_id not in self._jobs:
             kept = f"{self._keep_seconds:g} s after its end"
             raise ServiceError("not-found", f"There is no such job. Each is forgotten {kept}; start another.")
         return self._jobs[job_id]
 
-    def forget(self, job: Job) -> None:
+    def forget(self, job: Submission) -> None:
         """Removes a job that has ended."""
         if timer := self._expiries.pop(job, None):
             timer.cancel()
             del self._jobs[job.id]
             _remove(job.folder)
 
-    def _keep(self, job: Job) -> None:
+    def _keep(self, job: Submission) -> None:
         self._expiries[job] = asyncio.get_running_loop().call_later(self._keep_seconds, self.forget, job)
         if job.state != "done":
             _remove(job.folder)

@@ -13,6 +13,7 @@ from link_harvest import clock
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.caching import CacheOptions, parse_duration
 from link_harvest.options.hosts import HostOptions, HostSettings
+from link_harvest.phrases import Phrase
 
 log = logging.getLogger(__name__)
 
@@ -137,7 +138,7 @@ def open_cache(options: CacheOptions, hosts: Mapping[str, HostOptions] | None) -
     """Opens or creates the file that `cache` names. Without one, it yields None."""
     if not options["cache"]:
         if options["grace"] is not None:
-            raise UsageError("--grace needs the history of earlier runs. Add --cache FILE.")
+            raise UsageError(Phrase("{--grace} needs the history of earlier runs. Add {--cache FILE}."))
         yield None
         return
     path = Path(options["cache"])
@@ -153,7 +154,9 @@ def open_cache(options: CacheOptions, hosts: Mapping[str, HostOptions] | None) -
 
 
 def _not_a_cache(path: Path) -> InputError:
-    return InputError(f"{path} is not a link-harvest cache, and was left as it is. Give --cache another file.")
+    return InputError(
+        Phrase("{} is not a link-harvest cache, and was left as it is. Give {--cache} another file.", path)
+    )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import msgspec
 
 from link_harvest.errors import RunFileError
 from link_harvest.options.declaration import FilePath
+from link_harvest.phrases import Phrase
 from link_harvest.store.facts import META_KEYS, RunHeader
 from link_harvest.store.migrations import migrate, present_as_current
 from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, PAGE_BYTES, SCHEMA
@@ -74,7 +75,7 @@ class Database:
             # An empty file is what `mktemp` leaves, or a run killed in its first moment.
             if not resume and not (file.is_file() and file.stat().st_size == 0):
                 raise RunFileError(
-                    f"{file} exists. Add --resume to continue it, or remove it, or name another file."
+                    Phrase("{} exists. Add {--resume} to continue it, or remove it, or name another file.", file)
                 ) from None
         except OSError as error:
             raise RunFileError(f"Cannot create {file}: {error.strerror}. Choose a writable folder.") from None
@@ -179,7 +180,9 @@ class Database:
 
 
 def _not_a_run(path: Path | None) -> RunFileError:
-    return RunFileError(f"{path} is not a link-harvest run. Name a file that --run made; this one is untouched.")
+    return RunFileError(
+        Phrase("{} is not a link-harvest run. Name a file that {--run} made; this one is untouched.", path)
+    )
 
 
 @contextmanager
@@ -201,8 +204,8 @@ def explained(error: Exception, path: Path | None) -> RunFileError:
     elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         message = f"{name} is in use by another process. Wait for that to end, or name another file."
     elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        fix = "continue with --resume" if path else "try again"
-        message = f"Cannot write {name}: the disk is full or failing. Make room, then {fix}."
+        fix = Phrase("continue with {--resume}") if path else "try again"
+        message = Phrase("Cannot write {}: the disk is full or failing. Make room, then {}.", name, fix)
     elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
         message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."
     elif "closed" in str(error):

@@ -12,6 +12,7 @@ from link_harvest.model.documents import PageFacts, ParseOptions
 from link_harvest.model.outcomes import Redirect
 from link_harvest.model.profiles import PageProfile
 from link_harvest.model.records import Occurrence
+from link_harvest.phrases import Phrase
 from link_harvest.store.database import Database, explained, explained_errors
 from link_harvest.store.facts import (
     Outcome,
@@ -63,7 +64,7 @@ class RunReader:
             self.render_log = database.fact(RenderLog) or RenderLog()
         if header is None:
             database.close()
-            raise RunFileError(f"{database.path} was stopped before it began. Crawl again, with --resume.")
+            raise RunFileError(Phrase("{} was stopped before it began. Crawl again, with {--resume}.", database.path))
         self.header = header
         self.stale_since: str | None = None  # set if it was resumed in place of a fresh run, long after it finished
         self.format_version = header.format

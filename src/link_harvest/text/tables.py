@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from link_harvest import urls
 from link_harvest.errors import InputError
+from link_harvest.phrases import Phrase
 
 COLUMNS = "\t;|,"
 SPACES = " "  # any run of spaces and tabs, after which `#` starts a comment
@@ -90,7 +91,7 @@ def read_list(
 
 
 def line_error(name: str, line: int, problem: str) -> InputError:
-    return InputError(f"{name}, line {line}: {problem}")
+    return InputError(Phrase("{}, line {}: {}", name, line, problem))
 
 
 def split_rows(lines: list[str], separator: str) -> Iterator[UserRow]:

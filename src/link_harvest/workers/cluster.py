@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from link_harvest.errors import LinkHarvestError, MissingExtraError
+from link_harvest.phrases import Phrase
 from link_harvest.version import VERSION
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Arguments, Result
 
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
-_JOBS_PER_THREAD = 8  # each job makes two trips through the scheduler, so several must be under way
+_CALLS_PER_THREAD = 8  # each call makes two trips through the scheduler, so several must be under way
 
 
 class ClusterParsers:
@@ -21,14 +22,14 @@ class ClusterParsers:
     def __init__(self, client: Any, address: str) -> None:
         self._client = client
         self._address = address
-        self.capacity = _JOBS_PER_THREAD
+        self.capacity = _CALLS_PER_THREAD
 
     @classmethod
     async def connect(cls, address: str) -> "ClusterParsers":
         try:
             import distributed
         except ImportError:
-            raise MissingExtraError.for_extra("cluster", "--cluster") from None
+            raise MissingExtraError.for_extra("cluster", Phrase("{--cluster}")) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         connect: Callable[..., Any] = distributed.Client
         try:
@@ -58,9 +59,9 @@ class ClusterParsers:
         )
         if mismatched:
             raise LinkHarvestError(f"The Dask worker {mismatched[0]} lacks link-harvest {VERSION}. Install it there.")
-        self.capacity = _JOBS_PER_THREAD * max(1, sum((await self._client.nthreads()).values()))
+        self.capacity = _CALLS_PER_THREAD * max(1, sum((await self._client.nthreads()).values()))
 
-    def expect(self, jobs: int) -> None:
+    def expect(self, calls: int) -> None:
         """The cluster is already running."""
 
     async def run(
@@ -80,7 +81,7 @@ class ClusterParsers:
         except (FutureCancelledError, Exception) as error:
             if isinstance(error, FutureCancelledError) or self._client.status != "running":
                 raise LinkHarvestError(
-                    f"The Dask scheduler at {self._address} is gone. Start it again, or leave out --cluster."
+                    Phrase("The Dask scheduler at {} is gone. Start it again, or leave out {--cluster}.", self._address)
                 ) from None
             raise
 

@@ -1,4 +1,4 @@
-"""Bounds the memory of one job in a worker process."""
+"""Bounds the memory of one call in a worker process."""
 
 import sys
 from collections.abc import Callable

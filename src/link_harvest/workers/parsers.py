@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Protocol, TypeVar, TypeVarTuple, cast
 
 from link_harvest.concurrency import usable_cores
-from link_harvest.workers import JOBS_PER_WORKER
+from link_harvest.workers import CALLS_PER_WORKER
 from link_harvest.workers.memory import within_memory_limit
 
 if TYPE_CHECKING:
@@ -30,21 +30,21 @@ class Parsers(Protocol):
 
     @property
     def capacity(self) -> int:
-        """How many jobs to keep under way so that no worker idles."""
+        """How many calls to keep under way so that no worker idles."""
 
-    def expect(self, jobs: int) -> None:
-        """Says about how many jobs are still to come, which decides whether workers repay their start."""
+    def expect(self, calls: int) -> None:
+        """Says about how many calls are still to come, which decides whether workers repay their start."""
 
     async def run(
         self, function: Callable[[*Arguments], Result], *arguments: *Arguments, isolated: bool = False
     ) -> Result:
         """`function` is at the top of a module and holds no state; its arguments and result can be pickled.
 
-        An `isolated` job may crash its process, so it gets a worker unless the user has ruled those out.
+        An `isolated` call may crash its process, so it gets a worker unless the user has ruled those out.
         """
 
     async def stop_if_idle(self) -> None:
-        """Frees this machine's workers' memory, unless they have a job. A later job starts them again."""
+        """Frees this machine's workers' memory, unless they have a call. A later call starts them again."""
 
     async def close(self) -> None: ...
 
@@ -58,16 +58,16 @@ class LocalParsers:
         self._pool: ProcessPool | None = None
         self._turn = asyncio.Lock()
         self._bytes_waiting = 0
-        self._jobs_done = 0
+        self._calls_done = 0
         self._seconds_spent = 0.0
 
     @property
     def capacity(self) -> int:
-        return max(1, self._size) * JOBS_PER_WORKER * 2
+        return max(1, self._size) * CALLS_PER_WORKER * 2
 
-    def expect(self, jobs: int) -> None:
-        each = self._seconds_spent / self._jobs_done if self._jobs_done else _FIRST_GUESS_SECONDS
-        if self._size > 1 and jobs > 1 and jobs * each > _WORTHWHILE_SECONDS:
+    def expect(self, calls: int) -> None:
+        each = self._seconds_spent / self._calls_done if self._calls_done else _FIRST_GUESS_SECONDS
+        if self._size > 1 and calls > 1 and calls * each > _WORTHWHILE_SECONDS:
             self._started()
 
     async def run(
@@ -117,7 +117,7 @@ class LocalParsers:
     def _run_here(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         started = time.thread_time()
         result = function(*arguments)
-        # The first job also pays for imports, which says nothing of the rest.
-        self._seconds_spent += time.thread_time() - started if self._jobs_done else _FIRST_GUESS_SECONDS
-        self._jobs_done += 1
+        # The first call also pays for imports, which says nothing of the rest.
+        self._seconds_spent += time.thread_time() - started if self._calls_done else _FIRST_GUESS_SECONDS
+        self._calls_done += 1
         return result

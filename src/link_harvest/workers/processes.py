@@ -1,4 +1,4 @@
-"""A pool of worker processes in which a death is charged to the one job that was running."""
+"""A pool of worker processes in which a death is charged to the one call that was running."""
 
 import asyncio
 import logging
@@ -11,20 +11,21 @@ import msgspec
 
 from link_harvest.concurrency import cancel_all
 from link_harvest.errors import LinkHarvestError
-from link_harvest.workers import JOBS_PER_WORKER, ParserCrashedError, worker
+from link_harvest.phrases import Phrase
+from link_harvest.workers import CALLS_PER_WORKER, ParserCrashedError, worker
 from link_harvest.workers.pipes import command_for, framed, receive
 
 log = logging.getLogger(__name__)
 
 # Small ones go by so quickly that more must wait.
-_SMALL_JOBS_PER_WORKER = 8
-_SMALL_JOBS_BYTES = 200_000
-_DEATHS_PER_JOB = 2
+_SMALL_CALLS_PER_WORKER = 8
+_SMALL_CALLS_BYTES = 200_000
+_DEATHS_PER_CALL = 2
 _FAILED_STARTS = 3
 _END_SECONDS = 2
 
 
-class _Job(msgspec.Struct):
+class _QueuedCall(msgspec.Struct):
     message: tuple[bytes, bytes]
     result: "asyncio.Future[Any]"
     deaths: int = 0
@@ -32,20 +33,20 @@ class _Job(msgspec.Struct):
 
 class _WorkerProcess(msgspec.Struct):
     process: asyncio.subprocess.Process
-    jobs: deque[_Job]  # sent and not yet finished; the first is running
+    calls: deque[_QueuedCall]  # sent and not yet finished; the first is running
 
     def load(self) -> int:
-        return sum([len(job.message[1]) for job in self.jobs])
+        return sum([len(call.message[1]) for call in self.calls])
 
     def is_full(self) -> bool:
-        return len(self.jobs) >= (JOBS_PER_WORKER if self.load() > _SMALL_JOBS_BYTES else _SMALL_JOBS_PER_WORKER)
+        return len(self.calls) >= (CALLS_PER_WORKER if self.load() > _SMALL_CALLS_BYTES else _SMALL_CALLS_PER_WORKER)
 
 
 class ProcessPool:
-    """Runs jobs in worker processes, and replaces those that die."""
+    """Runs calls in worker processes, and replaces those that die."""
 
     def __init__(self, size: int) -> None:
-        self._queue: deque[_Job] = deque()
+        self._queue: deque[_QueuedCall] = deque()
         self._ready: list[_WorkerProcess] = []
         self._supervisors = [asyncio.create_task(self._supervise_worker()) for _ in range(size)]
         self._alive = size
@@ -56,27 +57,29 @@ class ProcessPool:
 
     @property
     def is_idle(self) -> bool:
-        return not self._queue and not any(each.jobs for each in self._ready)
+        return not self._queue and not any(each.calls for each in self._ready)
 
     async def run(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
-        job = _job(function, arguments)
-        self._queue.append(job)
+        call = _call(function, arguments)
+        self._queue.append(call)
         self._dispatch()
-        return await job.result
+        return await call.result
 
     async def close(self) -> None:
         await cancel_all(self._supervisors)
 
     def _dispatch(self) -> None:
         while self._queue and not self._alive:
-            _finish(self._queue.popleft(), False, LinkHarvestError("No worker process starts. Try --workers 1."))
+            _finish(
+                self._queue.popleft(), False, LinkHarvestError(Phrase("No worker process starts. Try {--workers 1}."))
+            )
         while self._queue and self._ready:
             least_busy = min(self._ready, key=_WorkerProcess.load)
             if least_busy.is_full():
                 return
-            job = self._queue.popleft()
-            if not job.result.done():
-                _send(least_busy, job)
+            call = self._queue.popleft()
+            if not call.result.done():
+                _send(least_busy, call)
 
     async def _supervise_worker(self) -> None:
         failed_starts = 0
@@ -89,7 +92,7 @@ class ProcessPool:
         self._dispatch()
 
     async def _run_worker(self) -> bool:
-        """Runs a worker until it dies. Returns whether it got as far as taking jobs."""
+        """Runs a worker until it dies. Returns whether it got as far as taking calls."""
         process = await asyncio.create_subprocess_exec(
             *command_for(worker.__name__),
             stdin=asyncio.subprocess.PIPE,
@@ -101,15 +104,15 @@ class ProcessPool:
         assert process.stdout
         own = _WorkerProcess(process, deque())
         try:
-            _send(own, _job(worker.warm_up, ()))
+            _send(own, _call(worker.warm_up, ()))
             if not (await receive(process.stdout))[0]:
                 return False
-            own.jobs.clear()
+            own.calls.clear()
             self._ready.append(own)
             while True:
                 self._dispatch()
                 succeeded, value = await receive(process.stdout)
-                _finish(own.jobs.popleft(), succeeded, value)
+                _finish(own.calls.popleft(), succeeded, value)
         except (asyncio.IncompleteReadError, ConnectionError):
             return self._remove_dead(own)
         finally:
@@ -120,11 +123,11 @@ class ProcessPool:
             return False
         log.info("A worker process died; its work is tried again.")
         self._ready = [each for each in self._ready if each is not dead]
-        if dead.jobs:
-            dead.jobs[0].deaths += 1
-            if dead.jobs[0].deaths >= _DEATHS_PER_JOB:
-                _finish(dead.jobs.popleft(), False, ParserCrashedError("reading it ended a worker process twice"))
-        self._queue.extendleft(reversed(dead.jobs))
+        if dead.calls:
+            dead.calls[0].deaths += 1
+            if dead.calls[0].deaths >= _DEATHS_PER_CALL:
+                _finish(dead.calls.popleft(), False, ParserCrashedError("reading it ended a worker process twice"))
+        self._queue.extendleft(reversed(dead.calls))
         self._dispatch()
         return True
 
@@ -137,22 +140,22 @@ async def _end(process: asyncio.subprocess.Process) -> None:
         await asyncio.wait_for(process.communicate(), _END_SECONDS)
 
 
-def _job(function: Callable[..., Any], arguments: tuple[object, ...]) -> _Job:
-    return _Job(framed((function, arguments)), asyncio.get_running_loop().create_future())
+def _call(function: Callable[..., Any], arguments: tuple[object, ...]) -> _QueuedCall:
+    return _QueuedCall(framed((function, arguments)), asyncio.get_running_loop().create_future())
 
 
-def _send(to: _WorkerProcess, job: _Job) -> None:
+def _send(to: _WorkerProcess, call: _QueuedCall) -> None:
     assert to.process.stdin
-    to.jobs.append(job)
+    to.calls.append(call)
     # A closed pipe means a dead worker, which its reader is about to find.
     if not to.process.stdin.is_closing():
-        to.process.stdin.writelines(job.message)
+        to.process.stdin.writelines(call.message)
 
 
-def _finish(job: _Job, succeeded: bool, value: Any) -> None:
-    if job.result.done():
+def _finish(call: _QueuedCall, succeeded: bool, value: Any) -> None:
+    if call.result.done():
         return
     if succeeded:
-        job.result.set_result(value)
+        call.result.set_result(value)
     else:
-        job.result.set_exception(value)
+        call.result.set_exception(value)

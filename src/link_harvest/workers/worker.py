@@ -1,4 +1,4 @@
-"""A worker process: runs the jobs that arrive on stdin, in order, and ends when stdin does.
+"""A worker process: runs the calls that arrive on stdin, in order, and ends when stdin does.
 
 So it cannot outlive its coordinator, however that ends.
 """
@@ -14,9 +14,9 @@ def serve() -> None:
     # Parsing makes millions of short-lived objects and no cycles to speak of.
     gc.set_threshold(200_000)
     warm_up()  # the coordinator may be too busy to request it at once
-    for job in parent.pickles():
+    for call in parent.pickles():
         try:
-            function, arguments = pickle.loads(job)
+            function, arguments = pickle.loads(call)
             outcome = True, function(*arguments)
         except Exception as error:
             outcome = False, error

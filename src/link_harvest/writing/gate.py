@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from link_harvest import formats
 from link_harvest.errors import UsageError
+from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.text.files import local_path
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SAMPLE_BYTES = 4096
+_MAY_BE_ONE_FILE = OptionRef("baseline"), OptionRef("write_baseline")
 # Besides its pages and their resources, a job reads these in a folder: archives, hosts' files and generators' settings.
 _ALSO_READ = re.compile(r"_redirects|robots\.txt|sitemap.*|\.gitignore|.*\.(?:warc|toml|ya?ml|py|[cm]?[jt]s)")
 # How the outputs begin or end that people keep in a file named like a page.
@@ -29,7 +31,7 @@ _OUR_END = re.compile(rb"^(?:Passed|Failed|Done): .*\.\n\Z", re.MULTILINE)
 class NamedFile(NamedTuple):
     """A path, and the option or operand that gave it."""
 
-    label: str
+    label: str | OptionRef
     path: str
     is_database: bool = False  # it is written in place, and its own format is checked when it is opened
 
@@ -52,7 +54,7 @@ def claiming(outputs: Iterable[NamedFile], inputs: Iterable[NamedFile]) -> Itera
     claimed = tuple(dict.fromkeys((*_outputs.get(), *outputs)))
     for one, other in combinations(claimed, 2):
         if _identities(one) & _identities(other):
-            raise _refusal(one, f"is also written by {other.label}")
+            raise _refusal(one, Phrase("is also written by {}", other.label))
     token = _outputs.set(claimed)
     try:
         require_no_output(inputs)
@@ -73,8 +75,8 @@ def require_no_output(inputs: Iterable[NamedFile]) -> None:
         # A killed run has its newest pages in the second file.
         read = set(map(_identity, [0] if path == "-" else filter(os.path.exists, (path, path + "-wal"))))
         for output, written in outputs:
-            if read & written and (given.label, output.label) != ("--baseline", "--write-baseline"):
-                raise _refusal(output, f"is also read as {given.label}")
+            if read & written and (given.label, output.label) != _MAY_BE_ONE_FILE:
+                raise _refusal(output, Phrase("is also read as {}", given.label))
             if is_folder and _is_below(output.path, path) and _is_users_document(output.path):
                 raise _refusal(output, f"is one of the files in {given.path}, and no earlier report")
 
@@ -84,7 +86,7 @@ def own_outputs() -> set[str]:
     return {os.path.realpath(output.path) for output in _outputs.get()}
 
 
-def require_confined(output: NamedFile, settings: Path) -> None:
+def require_confined(output: NamedFile, key: str, settings: Path) -> None:
     """Keeps a settings file that may have come with a cloned repository to its own folder."""
     folder = os.path.realpath(settings.parent)
     for path in output.paths:
@@ -93,7 +95,7 @@ def require_confined(output: NamedFile, settings: Path) -> None:
         is_git = any(name.lower().rstrip(". ") in (".git", "git~1") for name in names)
         if not names or is_git or os.path.realpath(path) != os.fspath(Path(folder, *names)):
             raise UsageError(
-                f"{settings} was found automatically, so {output.label.removeprefix('--')!r} must lie below its "
+                f"{settings} was found automatically, so {key!r} must lie below its "
                 f"folder, not behind a symlink and not in .git. If you trust it, name it with --config {settings}."
             )
 
@@ -113,7 +115,7 @@ def old_side_of(run: Path) -> Path:
 
 
 def _refusal(output: NamedFile, problem: str) -> UsageError:
-    return UsageError(f"{output.label} {output.path} {problem}. Nothing was written; name another file.")
+    return UsageError(Phrase("{} {} {}. Nothing was written; name another file.", output.label, output.path, problem))
 
 
 def _identities(output: NamedFile) -> set[Hashable]:

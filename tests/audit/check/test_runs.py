@@ -10,8 +10,8 @@ import pytest
 import link_harvest
 from link_harvest import UsageError
 from link_harvest.audit import deadline
-from link_harvest.client.jobs.check import check as check_job
-from link_harvest.client.session import Session
+from link_harvest.jobs.check import check as check_job
+from link_harvest.jobs.session import Session
 from support.checking import check, found, printed
 from support.command import COMMAND, ROOT, cli, write_tree
 from support.server import links, redirect

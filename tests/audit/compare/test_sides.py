@@ -10,8 +10,8 @@ import pytest
 
 import link_harvest
 from link_harvest.audit import deadline
-from link_harvest.client.jobs import compare as compare_job
-from link_harvest.client.session import Session
+from link_harvest.jobs import compare as compare_job
+from link_harvest.jobs.session import Session
 from support.command import COMMAND, cli, write_tree
 from support.moving import by_path, compare, new_page, old_routes, page, snapshot, suggested, verdicts
 from support.server import Reply, redirect

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from link_harvest.client.loop import LoopThread
-from link_harvest.client.session import Session
+from link_harvest.jobs.loop import LoopThread
+from link_harvest.jobs.session import Session
 from link_harvest.model.documents import ParseOptions
 from link_harvest.options.shared import ClientOptions
 from link_harvest.page.reader import read_document

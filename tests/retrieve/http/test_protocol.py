@@ -62,7 +62,7 @@ REFUSED = {
 @pytest.mark.parametrize(("tls", "plain_loop"), [(False, False), (True, True)])
 def test_what_a_browser_reads_is_read_and_real_faults_stay_errors(serve, monkeypatch, caplog, tls, plain_loop):
     if plain_loop:
-        monkeypatch.setattr("link_harvest.client.loop.loop_factory", lambda: asyncio.new_event_loop)
+        monkeypatch.setattr("link_harvest.jobs.loop.loop_factory", lambda: asyncio.new_event_loop)
     cases = READ | REFUSED
     site = serve(
         {f"/{number}": raw(data) for number, data in enumerate(cases.values())}, tls=tls and tls_for(trustme.CA())

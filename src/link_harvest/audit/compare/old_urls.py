@@ -17,6 +17,7 @@ from link_harvest.errors import InputError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import Role
 from link_harvest.options.comparing import CompareOptions
+from link_harvest.phrases import Phrase
 from link_harvest.store import queries
 from link_harvest.store.facts import Outcome, Site
 from link_harvest.text.redirects_file import RedirectRule, RedirectRules, is_url
@@ -156,7 +157,9 @@ class OldUrls:
                 entry.visits = (entry.visits or 0) + visits
         if elsewhere == len(url_list.visits):
             host = Counter(urls.split(_resolved(url, self._old.root))[1] for url in url_list.visits).most_common()[0][0]
-            raise InputError(f"{name} has no URL under {self._old.root}. If {host} is the site, add --alias {host}.")
+            raise InputError(
+                Phrase("{} has no URL under {}. If {} is the site, add {--alias} {}.", name, self._old.root, host, host)
+            )
         if elsewhere:
             self.omissions.append(f"Not compared: {counted(elsewhere, 'URL')} of {name} outside {self._old.root}.")
         if url_list.has_unnamed_counts:
@@ -202,8 +205,8 @@ class OldUrls:
         url = _resolved(row.source, self._old.root)
         if not names_site(url, self._old.site, self._aliases()):
             host = urls.split(url)[1]
-            fix = f"If it stands for the site, add --alias {host}; else remove the row."
-            raise line_error(map_name, row.line, f"{host} is neither OLD nor NEW. {fix}")
+            fix = Phrase("If it stands for the site, add {--alias} {}; else remove the row.", host)
+            raise line_error(map_name, row.line, Phrase("{} is neither OLD nor NEW. {}", host, fix))
         local, new_path = urls.split(urls.without_fragment(url))[2], urls.path(self._new_root)
         # A map that was written for NEW's server has NEW's paths on both sides.
         if not local.startswith(urls.path(self._old.root)) and local.startswith(new_path) and new_path != "/":

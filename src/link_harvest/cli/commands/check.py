@@ -3,13 +3,13 @@
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import finish, run_job
-from link_harvest.client.session import Session
-from link_harvest.commands.sites import CHECK
+from link_harvest.jobs.commands.sites import CHECK
+from link_harvest.jobs.session import Session
 
 
 def check(call: Invocation) -> Exit:
-    from link_harvest.client.jobs import check as check_job
-    from link_harvest.client.results.check import CheckResult
+    from link_harvest.jobs import check as check_job
+    from link_harvest.jobs.results.check import CheckResult
 
     async def job(session: Session) -> tuple[CheckResult, bool]:
         result = await check_job.check(session, call.operands["targets"], progress=progress, **call.keywords)

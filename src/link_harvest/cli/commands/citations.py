@@ -2,12 +2,12 @@
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.pages import INPUTS, print_pages
-from link_harvest.commands.pages import CITATIONS
+from link_harvest.jobs.commands.pages import CITATIONS
+from link_harvest.report.citations import CitationPrinter
 
 
 def citations(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.citations import citation_options, citation_stream
-    from link_harvest.report.citations import CitationPrinter
+    from link_harvest.jobs.citations import citation_options, citation_stream
 
     return print_pages(call, citation_options, citation_stream, CitationPrinter)
 

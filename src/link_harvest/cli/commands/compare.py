@@ -3,12 +3,12 @@
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import finish, run_job
-from link_harvest.commands.sites import COMPARE
 from link_harvest.errors import UsageError
+from link_harvest.jobs.commands.sites import COMPARE
 
 
 def compare(call: Invocation) -> Exit:
-    from link_harvest.client.jobs import compare as compare_job
+    from link_harvest.jobs import compare as compare_job
 
     if call.keywords.get("patterns") and not call.keywords.get("suggest_redirects"):
         raise UsageError("--patterns folds the suggested rules. Add --suggest-redirects nginx, apache, netlify or csv.")

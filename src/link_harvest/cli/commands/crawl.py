@@ -3,14 +3,14 @@
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
 from link_harvest.cli.messages import progress_bar
 from link_harvest.cli.running import run_job
-from link_harvest.client.session import Session
-from link_harvest.commands.sites import CRAWL
 from link_harvest.errors import UsageError
+from link_harvest.jobs.commands.sites import CRAWL
+from link_harvest.jobs.session import Session
 
 
 def crawl(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.crawl import run_crawl
-    from link_harvest.client.results.run import Run
+    from link_harvest.jobs.crawl import run_crawl
+    from link_harvest.jobs.results.run import Run
 
     keywords = call.keywords
     if starts := call.operands["starts"]:

@@ -2,12 +2,12 @@
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.pages import INPUTS, print_pages
-from link_harvest.commands.pages import EXTRACT
+from link_harvest.jobs.commands.pages import EXTRACT
+from link_harvest.report.pages import PagePrinter
 
 
 def extract(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.extract import extract_options, extract_stream
-    from link_harvest.report.pages import PagePrinter
+    from link_harvest.jobs.extract import extract_options, extract_stream
 
     return print_pages(call, extract_options, extract_stream, PagePrinter)
 

@@ -6,14 +6,14 @@ from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.messages import LOGGER
 from link_harvest.cli.pages import INPUTS, FailureCounter, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
-from link_harvest.client.session import Session
-from link_harvest.commands.pages import RESOURCES
+from link_harvest.jobs.commands.pages import RESOURCES
+from link_harvest.jobs.session import Session
+from link_harvest.report.resources import resources_report
 
 
 def resources(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.resources import resource_options, resource_stream
     from link_harvest.extraction.resources import Titles, add_titles, resources_of
-    from link_harvest.report.resources import resources_report
+    from link_harvest.jobs.resources import resource_options, resource_stream
 
     inputs = opened_inputs(call)
     titles: Titles = {}

@@ -4,11 +4,12 @@ from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
 from link_harvest.cli.messages import LOGGER
 from link_harvest.cli.pages import INPUTS, needs_network, opened_inputs
 from link_harvest.cli.running import run_job
-from link_harvest.client.session import Session
 from link_harvest.errors import InputError, UsageError
+from link_harvest.jobs.session import Session
 from link_harvest.options.command import Command
 from link_harvest.options.resolving import only
 from link_harvest.options.reviewing import ReviewCommandOptions, ReviewOptions
+from link_harvest.report.review import scores_report, sheet_report
 from link_harvest.text.words import counted
 
 
@@ -17,9 +18,8 @@ def review(call: Invocation) -> Exit:
 
 
 def _write_sheet(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.review import draw_sheet
-    from link_harvest.client.results.review import ReviewSheet
-    from link_harvest.report.review import sheet_report
+    from link_harvest.jobs.results.review import ReviewSheet
+    from link_harvest.jobs.review import draw_sheet
 
     if call.value("output") != "csv":
         raise UsageError("A review sheet is CSV. The other formats of --output are for --score.")
@@ -42,8 +42,7 @@ def _write_sheet(call: Invocation) -> Exit:
 
 
 def _score(call: Invocation) -> Exit:
-    from link_harvest.client.jobs.review import score_review
-    from link_harvest.report.review import scores_report
+    from link_harvest.jobs.review import score_review
 
     if call.operands["inputs"] or call.value("input_list"):
         raise UsageError("--score reads only its sheet. Leave out the inputs, or leave out --score to write a sheet.")

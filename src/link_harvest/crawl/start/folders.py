@@ -11,6 +11,7 @@ from link_harvest import formats
 from link_harvest.crawl.start.targets import Starts, has_home, is_build, open_folder, root_of_site, shown_path
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.folder.paths import absolute, common_directory
 from link_harvest.retrieve.folder.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.retrieve.folder.site import INDEX_FILES, PLACEHOLDER_SITE, Folder
@@ -83,10 +84,10 @@ def read_tree(
 def _given_root(root: str, typed: Sequence[str]) -> Path:
     top = absolute(root)
     if not top.is_dir():
-        raise InputError(f"--root {root} is not a folder. Name the folder that `/` means in a link.")
+        raise InputError(Phrase("{--root} {} is not a folder. Name the folder that `/` means in a link.", root))
     for text in typed:
         if not absolute(text).is_relative_to(top):
-            raise UsageError(f"{text} is outside --root {root}. Name a folder above it.")
+            raise UsageError(Phrase("{} is outside {--root} {}. Name a folder above it.", text, root))
     return top
 
 

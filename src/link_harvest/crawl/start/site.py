@@ -7,6 +7,7 @@ from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import site_contains
 from link_harvest.crawl.visitor import Visit
 from link_harvest.errors import StartError
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.response import Response
 from link_harvest.store.facts import Site
 
@@ -15,13 +16,13 @@ log = logging.getLogger(__name__)
 _FIXES = {
     "dns": "Check its spelling.",
     "connection": "Check the URL, the port and that the server runs.",
-    "tls": "If you trust the server, add --insecure; if it speaks plain HTTP, write http://.",
-    "timeout": "Raise --timeout-ms if the server is slow.",
+    "tls": Phrase("If you trust the server, add {--insecure}; if it speaks plain HTTP, write http://."),
+    "timeout": Phrase("Raise {--timeout-ms} if the server is slow."),
     "redirect-loop": "Start from a page that a browser can open.",
-    "robots": "If the site is yours to crawl, add --ignore-robots.",
-    401: "Give --auth or --header; they go only to the origin that you typed.",
-    403: "Give --auth, --header or --storage-state, or try another --user-agent.",
-    429: "Try later, with a lower --rate.",
+    "robots": Phrase("If the site is yours to crawl, add {--ignore-robots}."),
+    401: Phrase("Give {--auth} or {--header}; they go only to the origin that you typed."),
+    403: Phrase("Give {--auth}, {--header} or {--storage-state}, or try another {--user-agent}."),
+    429: Phrase("Try later, with a lower {--rate}."),
 }
 
 
@@ -40,8 +41,12 @@ def determine_site(plan: Plan, visits: list[Visit]) -> Site:
         if not (plan.only_files or site_contains(site, landing)):
             host = urls.split(landing)[1]
             subject = start if urls.split(start)[1] == host else f"{start} leads to {landing}, which"
-            fix = "check each site by itself" if plan.under_start else f"give --domain {host}, or leave out that start"
-            raise StartError(f"{subject} is outside {site.domain}. A crawl keeps to one host: {fix}.")
+            fix = (
+                "check each site by itself"
+                if plan.under_start
+                else Phrase("give {--domain} {}, or leave out that start", host)
+            )
+            raise StartError(Phrase("{} is outside {}. A crawl keeps to one host: {}.", subject, site.domain, fix))
     return site
 
 
@@ -76,7 +81,7 @@ def _problem(plan: Plan, url: str, visit: Visit) -> str:
     response = visit.chain.response
     folder = plan.starts.folder
     if folder and response.status == 404:
-        return f"{plan.starts.shown[0]} has no index.html. Name one of its pages as the start, or add --all."
+        return Phrase("{} has no index.html. Name one of its pages as the start, or add {--all}.", plan.starts.shown[0])
     subject = url if response.url == urls.without_fragment(url) else f"{url} (redirected to {response.url})"
     if response.ok:
         return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page."
@@ -88,7 +93,7 @@ def start_error(response: Response) -> StartError:
 
 
 def _cannot_read(subject: str, response: Response) -> str:
-    return f"Cannot read {subject}: {response.describe()}. {_fix(response)}".rstrip()
+    return Phrase.of(filter(None, (Phrase("Cannot read {}: {}.", subject, response.phrase()), _fix(response))), " ")
 
 
 def _fix(response: Response) -> str:

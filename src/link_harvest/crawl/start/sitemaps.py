@@ -11,6 +11,7 @@ from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.errors import StartError
 from link_harvest.model.outcomes import GONE_STATUSES
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve import sitemaps
 from link_harvest.retrieve.redirects import Leg, follow, is_trap
 from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
@@ -88,7 +89,7 @@ class SitemapSeeder:
             if url in guesses and url in self._copies and url not in announced:
                 continue
             if sitemap.problem and url == self._named and not (sitemap.pages or sitemap.sitemaps):
-                raise StartError(f"Cannot read the sitemap {url}: {sitemap.problem}. Check --sitemap.")
+                raise StartError(Phrase("Cannot read the sitemap {}: {}. Check {--sitemap}.", url, sitemap.problem))
             if sitemap.problem and not (url in guesses and url not in announced and _is_absent(response, sitemap)):
                 self._note_problem(url, response, sitemap, is_top=url in announced)
             for page in sitemap.pages:
@@ -156,12 +157,11 @@ class SitemapSeeder:
     def _warn_of_omissions(self, usual_url: str) -> None:
         if self._elsewhere:
             host, count = next(iter(self._elsewhere)), self._elsewhere.total()
-            fix = f" If that is this site, add --alias {host}." if "alias" in self._plan.options else ""
-            self._warn(
-                f"Left out {count:,} of the sitemap's {self._listed:,} URLs, which are elsewhere, as on {host}.{fix}"
-            )
+            fix = Phrase(" If that is this site, add {--alias} {}.", host) if "alias" in self._plan.options else ""
+            left_out = f"Left out {count:,} of the sitemap's {self._listed:,} URLs"
+            self._warn(Phrase("{}, which are elsewhere, as on {}.{}", left_out, host, fix))
         elif not self._listed and self._plan.sitemap_expected:
-            self._warn(f"Found no sitemap in robots.txt or at {usual_url}. Name one with --sitemap URL.")
+            self._warn(Phrase("Found no sitemap in robots.txt or at {}. Name one with {--sitemap URL}.", usual_url))
 
 
 def _is_absent(response: Response, sitemap: sitemaps.Sitemap) -> bool:

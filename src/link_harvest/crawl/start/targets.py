@@ -15,6 +15,7 @@ from link_harvest.errors import InputError, PageTooLargeError, UsageError
 from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.records import LINK_TYPES
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.folder.paths import absolute, common_directory
 from link_harvest.retrieve.folder.site import INDEX_FILES, PLACEHOLDER_SITE, Folder
 from link_harvest.retrieve.response import Request, any_body
@@ -60,7 +61,9 @@ def web_starts(inputs: Sequence[str], require_files: Callable[[object], None]) -
     if not typed:
         return None
     if len(typed) < len(inputs):
-        raise UsageError("The starts mix URLs and a folder. Give either; --site-url says what a folder stands for.")
+        raise UsageError(
+            Phrase("The starts mix URLs and a folder. Give either; {--site-url} says what a folder stands for.")
+        )
     shown = list(map(_without_credentials, written))
     return Starts(shown, [urls.without_credentials(url) for url in typed], typed)
 

@@ -42,7 +42,7 @@ def read_stream(stream: IO[bytes], head: bytes, page: Page, source_url: str | No
         chunks.append(chunk)
         size += len(chunk)
     if size > limit:
-        return too_large(page, str(decompression.too_large(limit)))
+        return too_large(page, decompression.too_large(limit))
     return from_bytes(b"".join(chunks), page, source_url, limit)
 
 
@@ -53,7 +53,7 @@ def from_bytes(body: bytes | str, page: Page, source_url: str | None, limit: int
         elif len(body) > limit:
             raise decompression.too_large(limit)
     except PageTooLargeError as error:
-        return too_large(page, str(error))
+        return too_large(page, error)
     except decompression.BrokenCompressionError as error:
         return failed(page, f"No page: {error}.", "Copy or compress the file again.")
     name = (page.input or "").lower().removesuffix(".gz")

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest.audit.compare.comparison import Comparison
-from link_harvest.client.results.rows import Rows
+from link_harvest.jobs.results.rows import Rows
 from link_harvest.model.comparison import PageVerdict, RuleStyle
 from link_harvest.model.findings import SiteFinding
 from link_harvest.options.comparing import CompareOptions

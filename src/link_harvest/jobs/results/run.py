@@ -11,7 +11,7 @@ import msgspec
 from link_harvest import urls
 from link_harvest.audit import graph
 from link_harvest.audit.coverage import coverage_of
-from link_harvest.client.results.rows import Rows
+from link_harvest.jobs.results.rows import Rows
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.records import LinkRecord
 from link_harvest.model.views import CrawledDestination, CrawledLink, CrawledPage

@@ -18,6 +18,7 @@ from link_harvest.page.layout.semantics import assign_traits
 from link_harvest.page.regions.articles import read_hints
 from link_harvest.page.regions.assignment import TextRegion, find_regions
 from link_harvest.page.resolver import Resolver
+from link_harvest.phrases import Phrase
 
 
 class PageExplainer:
@@ -89,7 +90,9 @@ class PageExplainer:
             if boilerplate is not None:
                 record.in_content, record.content_detail = ref not in boilerplate, boilerplate.get(ref)
             if (spare := spare - len(record.context)) < 0:
-                raise PageTooLargeError("The page's contexts are too long for its many links. Lower --context-chars.")
+                raise PageTooLargeError(
+                    "The page's contexts are too long for its many links.", Phrase("Lower {--context-chars}.")
+                )
 
     def _add_citing_sentences(self, layout: Layout) -> None:
         """Sets `cited_by`, which is the same whatever the unit and bound of the contexts."""
@@ -110,6 +113,8 @@ class PageExplainer:
 
         cited_by = citing_sentences(self._citations, claim_at)
         if sum(map(len, chain.from_iterable(cited_by.values()))) > self._max_chars:
-            raise PageTooLargeError("The page's notes have too many links for their claims. Raise --max-page-links.")
+            raise PageTooLargeError(
+                "The page's notes have too many links for their claims.", Phrase("Raise {--max-page-links}.")
+            )
         for element, record in zip(*self._references, strict=True):
             record.cited_by = cited_by.get(element, ())

@@ -11,6 +11,7 @@ from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_PAGE_LINKS
 from link_harvest.model.documents import ParseOptions
 from link_harvest.page.text import well_formed
+from link_harvest.phrases import Phrase
 
 _ELEMENTS_PER_LINK = 4
 # Guessing a legacy encoding from fewer non-ASCII bytes than this is wrong more often than the default is.
@@ -87,8 +88,8 @@ def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
     start_tags = body.count("<") - body.count("</") if isinstance(body, str) else body.count(b"<") - body.count(b"</")
     if start_tags > limit:
         raise PageTooLargeError(
-            f"The page has more than {limit:,} elements, too many for a limit of {max_links:,} links. "
-            "Raise --max-page-links to read it."
+            f"The page has more than {limit:,} elements, too many for a limit of {max_links:,} links.",
+            Phrase("Raise {--max-page-links} to read it."),
         )
 
 

@@ -26,6 +26,7 @@ from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.visibility import drop_unseen_text
 from link_harvest.page.resolver import Resolver
 from link_harvest.page.text import collapse, least_length
+from link_harvest.phrases import Phrase
 
 _MAX_SRCDOC_DEPTH = 10
 
@@ -51,7 +52,9 @@ class _PageReader:
         encoding = tree.encoding.lower() if tree.encoding else None
         base, base_source = find_base(tree, options, (record.raw_href for record in references.records))
         if len(base or "") * len(references.records) > MAX_URL_TEXT:
-            raise PageTooLargeError("The page's base URL is too long for its many links. Give another with --base-url.")
+            raise PageTooLargeError(
+                "The page's base URL is too long for its many links.", Phrase("Give another with {--base-url}.")
+            )
         resolver = Resolver(base, options.url, encoding)
         resolver.resolve_all(references.records)
         mark_ignored(body, tree, references)
@@ -163,7 +166,9 @@ class _PageReader:
     def _with_srcdoc_records(self, records: list[Occurrence]) -> list[Occurrence]:
         """Replaces the record of each `srcdoc` with the records of its markup, which stand where their frame does."""
         if self._depth == _MAX_SRCDOC_DEPTH:
-            raise PageTooLargeError(f"The page nests `srcdoc` frames more than {_MAX_SRCDOC_DEPTH} deep. Nest fewer.")
+            raise PageTooLargeError(
+                f"The page nests `srcdoc` frames more than {_MAX_SRCDOC_DEPTH} deep.", "Nest fewer."
+            )
         inherited = None if self._facts.base_source == "url" else self._facts.base_url
         options = replace(self._options, base_url=inherited, within=None, for_run=False, main_text=False, profile=False)
         expanded = []

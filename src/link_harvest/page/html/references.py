@@ -80,7 +80,7 @@ def find_references(tree: Document, options: ParseOptions) -> References:
         if len(records) > limit:
             raise too_many_links(limit)
         if size > MAX_URL_TEXT:  # the parser repeats an unclosed link in every block after it
-            raise PageTooLargeError("The page repeats a huge link too often. Close its <a> element.")
+            raise PageTooLargeError("The page repeats a huge link too often.", "Close its <a> element.")
     for link in tree.select(r"a[xlink\:href]:not([href])"):
         if link.namespace is Namespace.SVG:  # from here on, a link is an element with an `href`
             link.attrs["href"] = link.attr("xlink:href")

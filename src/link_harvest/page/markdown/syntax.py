@@ -17,6 +17,7 @@ from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_MARKDOWN_TOKENS, MAX_PAGE_LINKS
 from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.extensions import add_extensions, add_math, add_myst_comments, add_undefined_references
+from link_harvest.phrases import Phrase
 
 # The parser recurses, and drops what is nested deeper than its limit. Just short of that we flatten instead.
 _BLOCK_NESTING = 120
@@ -78,7 +79,7 @@ class _BoundedTokens(list[Token]):
 
 def _too_large() -> PageTooLargeError:
     return PageTooLargeError(
-        "The Markdown has too many lines, blocks or table cells. Split it, or raise --max-page-links."
+        "The Markdown has too many lines, blocks or table cells.", Phrase("Split it, or raise {--max-page-links}.")
     )
 
 

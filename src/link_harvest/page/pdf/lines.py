@@ -135,7 +135,7 @@ def _pages(document: Any, max_links: int) -> Iterator[PdfPage]:
             if links > max_links:
                 raise too_many_links(max_links)
             if characters > MAX_PAGE_BYTES:
-                raise PageTooLargeError(f"The PDF has over {MAX_PAGE_BYTES:,} characters of text. Split it.")
+                raise PageTooLargeError(f"The PDF has over {MAX_PAGE_BYTES:,} characters of text.", "Split it.")
             text = _PageText(text_page, index + 1)
             is_image = not text.lines and pdfium.FPDFPage_CountObjects(page) > 0
             text.add_links(annotations)

@@ -8,6 +8,7 @@ from link_harvest.model.records import PolicyFunction
 from link_harvest.options.resolving import nearest
 from link_harvest.page.policies.built_in import BUILT_IN, WITHIN
 from link_harvest.page.policies.rules import Policies, Policy
+from link_harvest.phrases import Phrase
 
 _TAKEN_NAMES = (*BUILT_IN, WITHIN.name, "syntax")
 
@@ -32,7 +33,11 @@ def _load(name: str | PolicyFunction, files: bool) -> Policy:
         return BUILT_IN[name]
     known = ", ".join(BUILT_IN)
     if not any(mark in name for mark in (".", "/", os.sep)):
-        raise UsageError(f"Unknown policy {name!r}. {nearest(name, BUILT_IN)} Built in: {known}; or give a FILE.toml.")
+        raise UsageError(
+            Phrase(
+                "Unknown policy {}. {} Built in: {}; or give a FILE.toml.", repr(name), nearest(name, BUILT_IN), known
+            )
+        )
     if not files:
         raise UsageError(f"The policy {name!r} is a file, and local files are not read here. Use one of: {known}.")
     from link_harvest.page.policies.toml_file import read_policy

@@ -12,6 +12,7 @@ from link_harvest.model.records import LINK_TYPES, Occurrence, Region
 from link_harvest.options import checks
 from link_harvest.options.resolving import nearest
 from link_harvest.page.policies.rules import Policy, Predicate
+from link_harvest.phrases import Phrase
 from link_harvest.text.files import read_toml
 
 _TOP_KEYS = ("name", "drop-params", "keep", "reject")
@@ -24,7 +25,7 @@ def read_policy(path: str, taken_names: Collection[str]) -> Policy:
     try:
         return _policy({key.replace("_", "-"): value for key, value in document.items()}, Path(path).stem, taken_names)
     except ValueError as error:
-        raise UsageError(f"{path}: {error}") from None
+        raise UsageError(Phrase("{}: {}", path, error)) from None
 
 
 def _policy(document: dict[str, Any], stem: str, taken_names: Collection[str]) -> Policy:
@@ -83,7 +84,9 @@ def _strings(key: str, given: object) -> tuple[str, ...]:
 def _refuse_unknown(names: Collection[str], known: Collection[str], what: str) -> None:
     for name in names:
         if name not in known:
-            raise ValueError(f"unknown {what} {name!r}. {nearest(name, known)} Known: {', '.join(known)}.")
+            raise ValueError(
+                Phrase("unknown {} {}. {} Known: {}.", what, repr(name), nearest(name, known), ", ".join(known))
+            )
 
 
 def _rejects(criterion: str, values: tuple[str, ...], on_match: bool, link: Occurrence, page_url: str | None) -> bool:

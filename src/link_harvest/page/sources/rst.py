@@ -35,13 +35,13 @@ _MOST_ALIASES = 20
 def read_rst(body: bytes | str, options: ParseOptions) -> Document:
     text, encoding = source_text(body, options)
     if len(text) > MAX_RST_CHARS:
-        raise PageTooLargeError(f"The reStructuredText has more than {MAX_RST_CHARS:,} characters. Split the file.")
+        raise PageTooLargeError(f"The reStructuredText has more than {MAX_RST_CHARS:,} characters.", "Split the file.")
     # docutils would also end a line at these, which an editor does not.
     text = re.sub("[\x1c-\x1e\x85\u2028\u2029]", " ", text)
     try:
         page = _Writer(text, parse_rst(text), options.dialect or Dialect()).page(encoding)
     except RecursionError:
-        raise PageTooLargeError("The reStructuredText is nested too deeply. Indent it less.") from None
+        raise PageTooLargeError("The reStructuredText is nested too deeply.", "Indent it less.") from None
     return read_converted(page, options)
 
 

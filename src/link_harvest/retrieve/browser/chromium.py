@@ -12,6 +12,7 @@ from typing import Any
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from link_harvest.errors import BrowserError
+from link_harvest.phrases import Phrase
 
 log = logging.getLogger(__name__)
 
@@ -24,9 +25,9 @@ _PROGRAMS = (
     "microsoft-edge",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )
-_FIX = (
+_FIX = Phrase(
     "Run: python -m playwright install --with-deps chromium. "
-    "Or install Chrome, Chromium or Edge, or name one with --browser-path or LINK_HARVEST_BROWSER."
+    "Or install Chrome, Chromium or Edge, or name one with {--browser-path} or LINK_HARVEST_BROWSER."
 )
 _LAUNCH_MS = 30_000
 _CLEAN_EXIT_SECONDS = 1
@@ -141,8 +142,8 @@ def _named_program(path: str | None) -> str | None:
     named = path or os.environ.get("LINK_HARVEST_BROWSER")
     program = shutil.which(named) if named else None
     if named and program is None:
-        source = "--browser-path" if path else "LINK_HARVEST_BROWSER"
-        raise BrowserError(f"No browser: {source} names {named}, which is not a program. {_FIX}")
+        source = Phrase("{--browser-path}") if path else "LINK_HARVEST_BROWSER"
+        raise BrowserError(Phrase("No browser: {} names {}, which is not a program. {}", source, named, _FIX))
     return program
 
 
@@ -182,5 +183,5 @@ async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
                 log.info("Chromium runs without its sandbox, which does not work for this user on this machine.")
             return browser
     tried = next((choice["executable_path"] for choice in choices if "executable_path" in choice), None)
-    cause = f"{tried} did not start (--log-level debug says why)" if tried else "none was found"
-    raise BrowserError(f"No browser: {cause}. {_FIX}")
+    cause = Phrase("{} did not start ({--log-level debug} says why)", tried) if tried else "none was found"
+    raise BrowserError(Phrase("No browser: {}. {}", cause, _FIX))

@@ -68,7 +68,7 @@ class Expander:
         )
 
     async def _click(self, selector: str) -> int:
-        with checked_selector("--click", selector):
+        with checked_selector("click", selector):
             clicks: int = await self._tab.page.locator(selector).evaluate_all(_CLICK)
         return clicks
 

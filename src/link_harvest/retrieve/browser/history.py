@@ -52,9 +52,10 @@ class NavigationHistory:
         """For a response that is no page to render."""
         return Rendering(RedirectChain(replace(response, headers=(), body=None), (*self._hops, *self._further_hops)))
 
-    def failing(self, error: ErrorKind, detail: str) -> Rendering:
+    def failing(self, error: ErrorKind, detail: str | Exception) -> Rendering:
         url = self.pending_url or (self.shown.url if self.shown else "")
-        return self.ending_in(Response(url, error=error, detail=detail))
+        problem = detail if isinstance(detail, Exception) else None
+        return self.ending_in(Response(url, error=error, detail=str(detail), problem=problem))
 
     def looping(self) -> Rendering:
         return self.failing("redirect-loop", f"over {MAX_REDIRECTS} redirects")

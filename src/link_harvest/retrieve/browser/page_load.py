@@ -128,7 +128,7 @@ class PageLoad:
                 return
 
     async def _element(self, selector: str) -> None:
-        with checked_selector("--wait-for", selector):
+        with checked_selector("wait_for", selector):
             await self._tab.page.locator(selector).first.wait_for(state="attached", timeout=0)
         self._appeared_in = self._history.shown
         self._on_loaded()
@@ -185,7 +185,7 @@ class PageLoad:
         if not location.startswith(urls.WEB_SCHEMES):
             return history.failing("bad-response", "the page left for a URL that the browser does not load")
         if html is None or len(body := html.encode()) > limit:
-            return history.failing("too-large", str(too_large(limit)))
+            return history.failing("too-large", too_large(limit))
         # The mark outranks the charset that the page or its Content-Type still names.
         rendering = history.showing(location, codecs.BOM_UTF8 + body)
         return replace(

@@ -10,6 +10,7 @@ from playwright.async_api import Browser, Error
 from link_harvest import urls
 from link_harvest.concurrency import usable_cores
 from link_harvest.errors import BrowserError
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.chromium import Chromium
 from link_harvest.retrieve.browser.page_load import PageLoad
 from link_harvest.retrieve.browser.request import Rendering, RenderRequest
@@ -100,7 +101,7 @@ class TabPool:
         try:
             await chromium.started()
         except BrowserError as error:
-            self._refusal = time.monotonic() + _RETRY_START_SECONDS, str(error)
+            self._refusal = time.monotonic() + _RETRY_START_SECONDS, Phrase.of([error])
             self._retire(chromium)
             raise
         return chromium

@@ -8,6 +8,7 @@ from typing import Any
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
 from link_harvest.errors import InputError, UsageError
+from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.retrieve.browser import dom
 from link_harvest.retrieve.browser.devtools import Message, fulfilment
 from link_harvest.retrieve.browser.request import RenderRequest
@@ -27,13 +28,14 @@ class BrowserLostError(Exception):
 
 
 @contextmanager
-def checked_selector(flag: str, selector: str) -> Iterator[None]:
+def checked_selector(option: str, selector: str) -> Iterator[None]:
     try:
         yield
     except Error as error:
         if "selector" not in error.message.partition("\n")[0]:
             raise
-        raise UsageError(f"{flag} {selector!r} is not a CSS selector. Give one such as 'nav a' or '#more'.") from None
+        given = OptionRef(option, repr(selector))
+        raise UsageError(Phrase("{} is not a CSS selector. Give one such as 'nav a' or '#more'.", given)) from None
 
 
 class Tab:

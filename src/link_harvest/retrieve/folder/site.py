@@ -194,9 +194,8 @@ class Folder:
             return Response(request.url, 200, content_type)
         with path.open("rb") as file:
             if request.head_bytes is None and os.fstat(file.fileno()).st_size > self.max_bytes:
-                return Response(
-                    request.url, 200, content_type, error="too-large", detail=str(too_large(self.max_bytes))
-                )
+                problem = too_large(self.max_bytes)
+                return Response(request.url, 200, content_type, error="too-large", detail=str(problem), problem=problem)
             return Response(request.url, 200, content_type, body=file.read(request.head_bytes))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from link_harvest.errors import InputError, UsageError
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.folder.paths import absolute
 from link_harvest.text.files import read_text
 from link_harvest.writing.gate import own_outputs
@@ -74,7 +75,9 @@ def exclusion(globs: Sequence[str]) -> Callable[[Path, Path], bool]:
         return lambda path, folder: False
     spec, here = _spec(glob.removeprefix("./") for glob in globs), Path.cwd()
     if len(spec) < len(globs):
-        raise UsageError("--exclude-path has a glob that cannot be read. Write it as in .gitignore: drafts/, *.tmp.md.")
+        raise UsageError(
+            Phrase("{--exclude-path} has a glob that cannot be read. Write it as in .gitignore: drafts/, *.tmp.md.")
+        )
     in_full = _spec(glob for glob in globs if Path(glob).is_absolute())
 
     def is_excluded(path: Path, folder: Path) -> bool:

@@ -6,12 +6,14 @@ The library's messages are not passed on: they can quote a proxy's password, and
 import errno
 import socket
 import ssl
+from copy import copy
 from http import HTTPStatus
 
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
 from link_harvest.model.outcomes import INCOMPLETE_CHAIN
+from link_harvest.phrases import Phrase
 from link_harvest.retrieve.decompression import BrokenCompressionError
 from link_harvest.retrieve.guard import RefusedAddressError
 from link_harvest.retrieve.response import Response
@@ -20,7 +22,7 @@ FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError, Broke
 
 _NO_MEMORY = "this machine ran out of memory"
 _NO_DESCRIPTORS = "this process ran out of file descriptors; raise `ulimit -n`"
-_NO_PORTS = "this machine ran out of local ports; lower --concurrency"
+_NO_PORTS = Phrase("this machine ran out of local ports; lower {--concurrency}")
 _SHORTAGES = {
     errno.EMFILE: _NO_DESCRIPTORS,
     errno.ENFILE: _NO_DESCRIPTORS,
@@ -56,7 +58,9 @@ def shortage(error: BaseException) -> str | None:
 
 def local_error(url: str, detail: str, *, unreachable: bool = True) -> Response:
     """Returns the result of a request that failed on our side, and so says nothing about the URL."""
-    return Response(url, skipped="local-error", detail=detail, temporary=True, unreachable=unreachable)
+    return Response(
+        url, skipped="local-error", detail=str(detail), problem=OSError(detail), temporary=True, unreachable=unreachable
+    )
 
 
 def failure(url: str, error: BaseException) -> Response:
@@ -66,7 +70,7 @@ def failure(url: str, error: BaseException) -> Response:
         else error
     )
     if isinstance(cause, RefusedAddressError):
-        return Response(url, skipped="refused-address", detail=str(cause), unreachable=True)
+        return Response(url, skipped="refused-address", detail=str(cause), problem=copy(cause), unreachable=True)
     if isinstance(error, MemoryError):
         return local_error(url, _NO_MEMORY, unreachable=False)
     if isinstance(error, aiohttp.ClientProxyConnectionError):

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import quote
@@ -88,7 +89,8 @@ class HttpTransport:
                 finally:
                     raw.release()  # also closes the connection if the body was not read to its end
         except PageTooLargeError as error:
-            return replace(head or Response(request.url), error="too-large", detail=str(error))
+            problem = copy(error)  # without the traceback, which holds the body
+            return replace(head or Response(request.url), error="too-large", detail=str(error), problem=problem)
         except TimeoutError:
             if head and not needs_body:
                 return head

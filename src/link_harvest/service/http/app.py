@@ -76,7 +76,7 @@ def _add_site_route(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRun
     @app.post(f"/v1/{command}", operation_id=command)
     async def submit(request: Request, query: Annotated[SubmitQuery, Query()]) -> Response:
         with _with_keys_of(form):
-            job = dispatcher.submit(command, await _body(request, form), form.rename_flags)
+            job = dispatcher.submit(command, await _body(request, form), form.spelling)
         place = {"Location": f"/v1/jobs/{job.id}"}
         if not query.wait:
             return json_response(job.status, 202, place)
@@ -132,8 +132,8 @@ def _with_keys_of(form: Form) -> Iterator[None]:
     try:
         yield
     except LinkHarvestError as error:
-        failure = failure_of(error)
-        raise ServiceError(failure.code, form.rename_flags(failure.message)) from None
+        failure = failure_of(error, form.spelling)
+        raise ServiceError(failure.code, failure.message) from None
 
 
 async def _while_connected(request: Request, work: Awaitable[Result]) -> Result:

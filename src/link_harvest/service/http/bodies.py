@@ -5,8 +5,8 @@ from typing import Annotated, TypedDict
 
 from msgspec.structs import replace
 
-from link_harvest.commands.pages import CITATIONS, EXTRACT, RESOURCES
-from link_harvest.commands.sites import CHECK, COMPARE, CRAWL
+from link_harvest.jobs.commands.pages import CITATIONS, EXTRACT, RESOURCES
+from link_harvest.jobs.commands.sites import CHECK, COMPARE, CRAWL
 from link_harvest.options import checks
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, Option, fields_of

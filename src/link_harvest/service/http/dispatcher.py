@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from link_harvest.errors import UsageError
 from link_harvest.options.crawling import ViewOptions
 from link_harvest.options.resolving import only
+from link_harvest.phrases import Spelling
 from link_harvest.service.errors import ServiceError
 from link_harvest.service.forms import capped, require_urls
 from link_harvest.service.http import tasks
@@ -19,9 +19,9 @@ from link_harvest.service.http.bodies import OUTPUTS
 from link_harvest.service.http.job_files import save_inline_files
 from link_harvest.service.http.responses import ResultFileResponse
 from link_harvest.service.http.tasks import RUN_FILE, Options, OutputOptions
-from link_harvest.service.jobs import JOB_ID, Job
+from link_harvest.service.jobs import JOB_ID, Submission
 from link_harvest.service.runtime import ServiceRuntime
-from link_harvest.service.workers.queue import JobQueue
+from link_harvest.service.workers.queue import TaskQueue
 from link_harvest.service.workers.task import WorkerTask
 
 _PAGE_WORK = {"extract": tasks.extract, "citations": tasks.citations, "resources": tasks.list_resources}
@@ -43,7 +43,7 @@ class JobDispatcher:
         printing = _take_output_options(options)
         return await self._respond(self._runtime.pages, _PAGE_WORK[command], options, printing)
 
-    def submit(self, command: str, options: Options, rename_flags: Callable[[str], str]) -> Job:
+    def submit(self, command: str, options: Options, spelling: Spelling) -> Submission:
         printing = replace(_take_output_options(options), view=only(ViewOptions, options))
         earlier = self._earlier_runs(options)
 
@@ -57,11 +57,11 @@ class JobDispatcher:
             given = capped(command, options, self._runtime.max_pages) | files
             return WorkerTask(_SITE_WORK[command], (given, folder), tuple(files.values()))
 
-        job = self._runtime.jobs.submit(command, self._runtime.sites, task_for, rename_flags)
+        job = self._runtime.jobs.submit(command, self._runtime.sites, task_for, spelling)
         job.printing = printing
         return job
 
-    async def result(self, job: Job, changes: Options) -> ResultFileResponse:
+    async def result(self, job: Submission, changes: Options) -> ResultFileResponse:
         """Prints the result as the job's body requested it, but for `changes`."""
         job.require_result()
         printing = _changed(job.kind, job.printing, changes)
@@ -73,7 +73,7 @@ class JobDispatcher:
             raise
 
     async def _respond(
-        self, queue: JobQueue, work: Any, subject: object, printing: OutputOptions, *files: str
+        self, queue: TaskQueue, work: Any, subject: object, printing: OutputOptions, *files: str
     ) -> ResultFileResponse:
         path = self._runtime.folder / f"response-{next(self._numbers)}"
         try:

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from link_harvest.client.results.rows import Rows
 from link_harvest.findings.store import FindingStore
+from link_harvest.jobs.results.rows import Rows
 from link_harvest.model.findings import SiteFinding
 from link_harvest.report.rows import json_lines
 from link_harvest.service.forms import INLINE_FILES

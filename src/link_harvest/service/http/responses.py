@@ -7,7 +7,7 @@ from pathlib import Path
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from link_harvest.model.base import Value, schema_name
+from link_harvest.model.base import Value
 from link_harvest.report.formats import media_type
 from link_harvest.report.rows import json_text
 from link_harvest.service.errors import Code, Failure
@@ -42,7 +42,6 @@ _SANDBOX_HEADERS = {
 _CHUNK_BYTES = 64 * 1024
 
 
-@schema_name("ErrorAnswer")
 class ErrorBody(Value, frozen=True):
     error: Failure
 

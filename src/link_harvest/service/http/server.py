@@ -11,8 +11,8 @@ from typing import Any
 
 import uvicorn
 
-from link_harvest.client.loop import loop_factory
 from link_harvest.errors import LinkHarvestError, UsageError
+from link_harvest.jobs.loop import loop_factory
 from link_harvest.service.http.app import build_app
 from link_harvest.service.http.guard import is_loopback
 from link_harvest.service.runtime import ServiceRuntime

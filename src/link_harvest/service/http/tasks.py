@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from link_harvest.client.jobs import check as check_job
-from link_harvest.client.jobs import citations as citations_job
-from link_harvest.client.jobs import compare as compare_job
-from link_harvest.client.jobs import crawl as crawl_job
-from link_harvest.client.jobs import extract as extract_job
-from link_harvest.client.jobs import resources as resources_job
+from link_harvest.jobs import check as check_job
+from link_harvest.jobs import citations as citations_job
+from link_harvest.jobs import compare as compare_job
+from link_harvest.jobs import crawl as crawl_job
+from link_harvest.jobs import extract as extract_job
+from link_harvest.jobs import resources as resources_job
 from link_harvest.options.extracting import verifies
 from link_harvest.report.citations import CitationPrinter
 from link_harvest.report.pages import PagePrinter

@@ -10,7 +10,7 @@ import msgspec
 from link_harvest.errors import UsageError
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.forms import Form, capped
-from link_harvest.service.jobs import Job
+from link_harvest.service.jobs import Submission
 from link_harvest.service.mcp.paging import StoredResult, cursor_for, read_cursor, rows_from
 from link_harvest.service.mcp.tools import MOST_URLS, Tool
 from link_harvest.service.runtime import ServiceRuntime
@@ -47,8 +47,8 @@ class ToolHandler:
         waiting = {"state": "running", "total": 0, "offset": offset, "nextCursor": cursor_for(job.id, offset)}
         return waiting | {"progress": job.progress.to_dict(), self.tool.rows: []}
 
-    def _submit(self, options: dict[str, Any]) -> Job:
-        tool, runtime = self.tool, self._runtime
+    def _submit(self, options: dict[str, Any]) -> Submission:
+        tool, runtime, spelling = self.tool, self._runtime, self.form.spelling
         if "urls" in options and "html" in options:
             raise UsageError("html is one page. Give its URL as url, not urls.")
         if "urls" in options and "url" in options:
@@ -61,17 +61,17 @@ class ToolHandler:
             options = capped(tool.command.name, options, runtime.max_pages)
         queue = runtime.sites if tool.reads_a_site else runtime.pages
         return runtime.jobs.submit(
-            tool.name, queue, lambda folder: WorkerTask(tool.work, (options, folder)), self.form.rename_flags
+            tool.name, queue, lambda folder: WorkerTask(tool.work, (options, folder), spelling=spelling), spelling
         )
 
-    def _find(self, cursor: str) -> tuple[Job, int]:
+    def _find(self, cursor: str) -> tuple[Submission, int]:
         job_id, offset = read_cursor(cursor)
         job = self._runtime.jobs.find(job_id)
         if job.kind != self.tool.name:
             raise UsageError(f"This cursor is from {job.kind}. Call that tool with it.")
         return job, offset
 
-    async def _wait(self, job: Job, report_progress: Callable[[Progress], Awaitable[None]]) -> None:
+    async def _wait(self, job: Submission, report_progress: Callable[[Progress], Awaitable[None]]) -> None:
         reported = 0
         with suppress(TimeoutError):
             async with asyncio.timeout(self._patience):
@@ -82,13 +82,9 @@ class ToolHandler:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(job.ended.wait(), _PROGRESS_SECONDS)
 
-    async def _part(self, job: Job, offset: int, limit: int | None) -> dict[str, Any]:
+    async def _part(self, job: Submission, offset: int, limit: int | None) -> dict[str, Any]:
         stored: StoredResult = job.value
         head = dict(stored.head) if offset == 0 else {}
-        if "notes" in head:
-            head["notes"] = [self.form.rename_flags(note) for note in head["notes"]]
-        for finding in (finding for page in head.get("pages", ()) for finding in page.get("findings", ())):
-            finding["nextAction"] = self.form.rename_flags(finding["nextAction"])
         room = stored.part_bytes - len(msgspec.json.encode(head))
         rows = await asyncio.to_thread(rows_from, job.folder, offset, limit, room)
         end = offset + len(rows)

@@ -61,10 +61,10 @@ def _server(runtime: ServiceRuntime, patience: float) -> Server[Any]:
         try:
             result = await handler.call(call.arguments or {}, report_progress)
         except Exception as error:
-            failure = failure_of(error)
+            failure = failure_of(error, handler.form.spelling)
             if failure.code == "fault":
                 log.exception("A fault in link-harvest. Please report it.")
-            return types.CallToolResult(content=[_text(handler.form.rename_flags(failure.message))], is_error=True)
+            return types.CallToolResult(content=[_text(failure.message)], is_error=True)
         return types.CallToolResult(content=[_text(msgspec.json.encode(result).decode())], structured_content=result)
 
     return Server(

@@ -6,18 +6,20 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from link_harvest import urls
-from link_harvest.client.jobs import check as check_job
-from link_harvest.client.jobs import citations as citations_job
-from link_harvest.client.jobs import crawl as crawl_job
-from link_harvest.client.jobs import extract as extract_job
-from link_harvest.client.jobs import resources as resources_job
 from link_harvest.extraction.ranking import rank
+from link_harvest.extraction.verify import SourceVerifier
+from link_harvest.jobs import check as check_job
+from link_harvest.jobs import citations as citations_job
+from link_harvest.jobs import crawl as crawl_job
+from link_harvest.jobs import extract as extract_job
+from link_harvest.jobs import resources as resources_job
 from link_harvest.model.citations import CitationsResult
 from link_harvest.model.findings import SiteFinding
-from link_harvest.model.pages import FAILING_KINDS, WARNING_KINDS, ExtractResult
+from link_harvest.model.pages import FAILING_KINDS, WARNING_KINDS, ExtractResult, action_of
 from link_harvest.model.records import LinkRecord
 from link_harvest.model.views import CrawledLink
 from link_harvest.options.shared import ClientOptions
+from link_harvest.phrases import respelled
 from link_harvest.service.mcp.paging import StoredResult, clipped, store
 from link_harvest.service.mcp.results import CitedSource, Mention, PageLink, PageRead, Problem, SiteLink
 from link_harvest.service.workers.task import WorkerContext
@@ -50,7 +52,7 @@ async def extract_links(context: WorkerContext, options: Options, folder: Path) 
     notes = context.warnings[:_MOST_NOTES]
     if kept_only and (rejected := sum(len(result.links) - len(result.kept) for result in results)):
         notes.append(f"Left out by the policy, or not web links: {rejected}. keptOnly=false lists them.")
-    pages = [_page_read(result, len(result.links)) for result in results]
+    pages = [_page_read(context, result, len(result.links)) for result in results]
     return store(folder, rows, top, ok=all(page.ok for page in pages), pages=pages, notes=notes)
 
 
@@ -65,7 +67,7 @@ async def list_citations(context: WorkerContext, options: Options, folder: Path)
         for index, result in enumerate(results)
         for citation in result.citations
     )
-    pages = [_page_read(result, len(result.citations)) for result in results]
+    pages = [_page_read(context, result, len(result.citations)) for result in results]
     notes = context.warnings[:_MOST_NOTES]
     return store(folder, rows, options.get("top"), ok=all(page.ok for page in pages), pages=pages, notes=notes)
 
@@ -89,8 +91,6 @@ def _searched(row: PageLink, more: str) -> str:
 
 
 async def _verified(context: WorkerContext, rows: list[PageLink], requesting: Options) -> list[PageLink]:
-    from link_harvest.extraction.verify import SourceVerifier
-
     options = context.options(ClientOptions, requesting | {"workers": None})
     verifier = SourceVerifier(await context.parsers(options))
     sources = [row.url for row in rows if urls.resolve_web(row.url) == row.url]
@@ -101,7 +101,7 @@ async def _verified(context: WorkerContext, rows: list[PageLink], requesting: Op
     return [replace(row, **asdict(checks[row.url])) if row.url in checks else row for row in rows]
 
 
-def _page_read(result: ExtractResult | CitationsResult, link_count: int) -> PageRead:
+def _page_read(context: WorkerContext, result: ExtractResult | CitationsResult, link_count: int) -> PageRead:
     page = result.page
     url = page.requested_url or page.final_url or page.input
     return PageRead(
@@ -112,7 +112,11 @@ def _page_read(result: ExtractResult | CitationsResult, link_count: int) -> Page
         final_url=page.final_url if page.final_url != url else None,
         status=page.status,
         title=page.title and clipped(page.title, _LONGEST_TITLE),
-        findings=[finding for finding in result.findings if finding.kind in (*FAILING_KINDS, *WARNING_KINDS)],
+        findings=[
+            replace(finding, next_action=respelled(action_of(finding), context.spelling))
+            for finding in result.findings
+            if finding.kind in (*FAILING_KINDS, *WARNING_KINDS)
+        ],
     )
 
 

@@ -15,7 +15,7 @@ def shutting_down() -> ServiceError:
     return ServiceError("shutting-down", "The service is shutting down. Try again when it is back.")
 
 
-class JobQueue:
+class TaskQueue:
     """Limits how many tasks run and wait, and how long each may take."""
 
     def __init__(self, pool: WorkerPool, *, running: int, waiting: int, seconds: float, flag: str) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 import msgspec
 
-from link_harvest.client.session import Session
+from link_harvest.jobs.session import Session
 from link_harvest.model.outcomes import Progress
+from link_harvest.phrases import OptionRef, Phrase, Spelling, respelled
 from link_harvest.service.errors import Failure
 
 
@@ -17,6 +18,7 @@ class WorkerTask(msgspec.Struct, frozen=True):
     function: Callable[..., Awaitable[Any]]
     arguments: tuple[object, ...]
     files: tuple[str, ...] = ()  # the service's own run files, which are the only ones that the task may open
+    spelling: Spelling = str  # of the options that its warnings name
 
 
 class TaskResult(msgspec.Struct, frozen=True):
@@ -34,6 +36,7 @@ class WorkerContext(Session):
         super().__init__(options, confined=True)
         self.progress = progress
         self.files: Collection[str] = ()
+        self.spelling: Spelling = str
         self.warnings: list[str] = []  # what the command would have said on stderr
 
     def require_files(self, name: object) -> None:
@@ -55,4 +58,8 @@ class WarningCollector(logging.Handler):
         self._context = context
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._context.warnings.append(record.getMessage())
+        def spelled(text: object) -> object:
+            return respelled(text, self._context.spelling) if isinstance(text, Phrase | OptionRef | Exception) else text
+
+        template = str(spelled(record.msg))
+        self._context.warnings.append(template % tuple(map(spelled, record.args)) if record.args else template)

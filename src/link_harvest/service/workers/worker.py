@@ -11,7 +11,7 @@ import traceback
 from contextlib import suppress
 from typing import Any
 
-from link_harvest.client.loop import loop_factory
+from link_harvest.jobs.loop import loop_factory
 from link_harvest.model.outcomes import Progress
 from link_harvest.service.errors import failure_of
 from link_harvest.service.workers.task import TaskResult, WarningCollector, WorkerContext, WorkerTask
@@ -58,7 +58,7 @@ class _TaskRunner:
 
     async def _run_task(self, context: WorkerContext, task: WorkerTask, seconds: float) -> None:
         _set_watchdog(seconds + _WATCHDOG_SECONDS)
-        context.files = task.files
+        context.files, context.spelling = task.files, task.spelling
         value = failure = None
         try:
             value = await task.function(context, *task.arguments)

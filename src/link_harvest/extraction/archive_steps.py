@@ -17,7 +17,7 @@ from link_harvest.extraction.archives import Archive
 from link_harvest.extraction.inputs.files import unreadable
 from link_harvest.extraction.inputs.sources import FileSource
 from link_harvest.extraction.retrieved import Retrieved
-from link_harvest.extraction.tasks import Job, PageOutcomes, ParseScheduler
+from link_harvest.extraction.tasks import PageOutcomes, ParseScheduler, ParseStep
 from link_harvest.model.pages import Page, PageFinding
 from link_harvest.workers import ParserCrashedError
 
@@ -31,8 +31,8 @@ _NO_PAGE = PageFinding(
 )
 
 
-class ArchiveJobs:
-    """Makes the jobs that read one WARC archive."""
+class ArchiveSteps:
+    """Makes the steps that read one WARC archive."""
 
     def __init__(self, scheduler: ParseScheduler, name: str) -> None:
         self._scheduler = scheduler
@@ -41,7 +41,7 @@ class ArchiveJobs:
         self._page = Page(input=name, method="warc", observed_at=self._read_at)
         self._pages_seen = 0
 
-    def of_file(self, source: FileSource) -> Iterator[Job]:
+    def of_file(self, source: FileSource) -> Iterator[ParseStep]:
         try:
             with Path(source.path).open("rb") as file:
                 if not source.size or self._open(file).records.is_one_stream():
@@ -56,7 +56,7 @@ class ArchiveJobs:
             yield partial(self._slice, source, start, min(source.size, start + SLICE_BYTES), before, after)
             before = after
 
-    def of_stream(self, file: IO[bytes]) -> Iterator[Job]:
+    def of_stream(self, file: IO[bytes]) -> Iterator[ParseStep]:
         """Sends the pages to the workers, for an archive that they cannot read in parts."""
         archive = self._open(file)
         group: list[Retrieved] = []

@@ -1,1 +1,0 @@
-"""Implements the Python interface: the jobs, their results and the clients."""
