@@ -193,3 +193,11 @@ def test_it_ends_cleanly(stop, tmp_path):
         assert json.loads(server.stdout.readline())["id"] == 1
         server.terminate() if stop == "signal" else server.stdin.close()
         assert (server.wait(30), server.stderr.read(), list(tmp_path.iterdir())) == (0, b"", [])
+
+
+def test_advice_and_notes_name_the_tools_own_keys(agent, serve):
+    app = '<div id="root"></div><script src="/app.js"></script>'
+    site = serve({"/": '<a href="/a">a</a> <a href="/b">b</a>', "/a": "A", "/b": "B", "/app": app})
+    (page,) = agent.call("extract_links", url=f"{site.url}/app", render="never")["pages"]
+    assert "with render always" in page["findings"][0]["nextAction"]
+    assert "maxPages 1 left 2 URLs" in agent.call("crawl_site", url=site.url, maxPages=1)["notes"][0]
