@@ -11,8 +11,8 @@ import pytest
 
 import link_harvest
 from link_harvest.audit.coverage import old_site_gaps
-from link_harvest.client.results.run import reader_of
 from link_harvest.crawl import pipeline
+from link_harvest.jobs.results.run import reader_of
 from link_harvest.model.coverage import Gap
 from link_harvest.retrieve import health
 from support import faults

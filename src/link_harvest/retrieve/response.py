@@ -9,6 +9,7 @@ import msgspec
 
 from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.outcomes import Code, ErrorKind, Outcome, Redirect, SkipReason
+from link_harvest.phrases import Phrase
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
@@ -44,6 +45,7 @@ class Response(msgspec.Struct, frozen=True):
     file: str | None = None  # the path to show, if the body is a folder's file
     code: Code | None = None
     near_miss: str | None = None  # the URL of a folder's file that a 404 probably meant
+    problem: Exception | None = None  # the error that `detail` is the text of, if that names an option
 
     @property
     def ok(self) -> bool:
@@ -86,6 +88,11 @@ class Response(msgspec.Struct, frozen=True):
         if cause is None:
             return f"HTTP {self.status}"
         return f"{cause} ({self.detail})" if self.detail else cause
+
+    def phrase(self) -> str:
+        """As `describe`, with the references to options that an error needs."""
+        cause = self.error or self.skipped
+        return Phrase("{} ({})", cause, self.problem) if cause and self.problem else self.describe()
 
 
 class Request(msgspec.Struct, frozen=True):

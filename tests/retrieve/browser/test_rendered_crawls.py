@@ -4,6 +4,7 @@ import pytest
 
 from support.checking import check, found, printed
 from support.command import cli, write_tree
+from support.crawling import paths_read
 from support.server import Reply, links
 
 SCRIPT = "text/javascript"

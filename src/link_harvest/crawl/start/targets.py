@@ -11,6 +11,7 @@ import msgspec
 from link_harvest import formats, urls
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
 from link_harvest.sites.opening import open_folder, root_of_site
 from link_harvest.sites.paths import absolute, shown_path
@@ -46,7 +47,9 @@ def web_starts(inputs: Sequence[str], require_files: Callable[[object], None]) -
     if not typed:
         return None
     if len(typed) < len(inputs):
-        raise UsageError("The starts mix URLs and a folder. Give either; --site-url says what a folder stands for.")
+        raise UsageError(
+            Phrase("The starts mix URLs and a folder. Give either; {--site-url} says what a folder stands for.")
+        )
     shown = list(map(_without_credentials, written))
     return Starts(shown, [urls.without_credentials(url) for url in typed], typed)
 

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import quote
@@ -92,7 +93,8 @@ class HttpTransport:
             if head and (request.body_is_optional or not needs_body):
                 return head
             if isinstance(error, PageTooLargeError):
-                return replace(head or Response(request.url), error="too-large", detail=str(error))
+                problem = copy(error)  # without the traceback, which holds the body
+                return replace(head or Response(request.url), error="too-large", detail=str(error), problem=problem)
             if not isinstance(error, TimeoutError):
                 raise
             return timed_out(request.url, self._options["timeout_ms"])

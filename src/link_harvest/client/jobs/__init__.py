@@ -1,1 +1,0 @@
-"""Implements each job as one async function of a `Session`."""
