@@ -44,6 +44,11 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     context_chars: int = MAX_CONTEXT_CHARS
     dialect: Dialect | None = None  # how a generator reads this source file
 
+    @property
+    def reads_links_only(self) -> bool:
+        """Whether even a short page's text is of no use: a repository's file never stands in for a missing page."""
+        return self.stage == "references" and self.dialect is not None and self.within is None
+
 
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     """Facts about a document besides its links. Run files store them: only add fields, with a default."""

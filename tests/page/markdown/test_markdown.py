@@ -108,7 +108,7 @@ def test_headings_have_githubs_ids():
 
 @pytest.mark.parametrize("link", ["[a](b)", " http://a.example/", "<http://a.example/>", "[a][R] ", "[r][] ", "[r] "])
 def test_too_many_links_are_refused_before_they_are_parsed(link, monkeypatch):
-    monkeypatch.delattr("link_harvest.page.markdown.reader.HtmlWriter")
+    monkeypatch.delattr("link_harvest.page.markdown.reader.convert")
     text = "[r]: https://a.example/\n\n" + link * 500_001
     assert "--max-page-links" in read(text, workers=1).findings[0].next_action
 

@@ -227,9 +227,13 @@ def test_a_link_can_be_ignored_in_each_formats_own_comment(tmp_path):
     assert found(check(write_tree(tmp_path, files))) == ["broken /gone-2", "broken /gone-4.md"]
 
 
-@pytest.mark.parametrize("text", ["|a|\n|-|\n" + "|b|\n" * 600, "\n" * 1001, "- a\n" * 300, "*a* " * 300])
+@pytest.mark.parametrize(
+    "text",
+    ["|a|\n|-|\n" + "|b|\n" * 600, "|a" * 20 + "\n" + "|-" * 20 + "\nb" * 20, "\n" * 1001, "- " * 3100, "*a* " * 1600],
+    ids=range(5),
+)
 def test_markdown_with_too_many_parts_is_refused(text, monkeypatch):
-    monkeypatch.setattr("link_harvest.page.markdown.syntax.MAX_MARKDOWN_TOKENS", 1000)
+    monkeypatch.setattr("link_harvest.page.markdown.size.MAX_MARKDOWN_PARTS", 1000)
     with pytest.raises(PageTooLargeError, match="--max-page-links"):
         read(text)
     assert read_document(text, ParseOptions(format="markdown", max_links=5_000_000)).occurrences == []

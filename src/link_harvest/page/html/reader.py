@@ -18,7 +18,7 @@ from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, i
 from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
 from link_harvest.page.html.robots_meta import robots_directives
-from link_harvest.page.html.source_lines import copy_lines
+from link_harvest.page.html.source_lines import copy_lines, set_columns
 from link_harvest.page.html.walls import wall_evidence
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.layout.builder import lay_out
@@ -54,6 +54,8 @@ class _PageReader:
         resolver = Resolver(base, options.url, encoding)
         resolver.resolve_all(references.records)
         mark_ignored(body, tree, references)
+        if options.format == "markdown" and not depth:
+            set_columns(references)
         if options.within is not None:
             selected = elements_within(tree, options.within)
             for element, record in zip(*references, strict=True):
@@ -116,7 +118,8 @@ class _PageReader:
         text = self._root.text  # a layout has all of this, and spaces between blocks besides
         if (length := least_length(text[: 3 * MAX_OBSTACLE_TEXT])) <= MAX_OBSTACLE_TEXT:
             length = len(text := collapse(text))
-            if length <= SHORT_PAGE_CHARS or may_be_obstacle(self._tree, text, self._scripts):
+            needs_layout = length <= SHORT_PAGE_CHARS or may_be_obstacle(self._tree, text, self._scripts)
+            if needs_layout and (self._options.format == "html" or not self._options.reads_links_only):
                 return False
         links = [element for element, record in zip(*self._references, strict=True) if record.type == "link"]
         anchors = anchors_without_layout(self._tree, links)

@@ -1,8 +1,19 @@
-"""Gives the records of a rendered page the lines that they have in the HTML that the server sent."""
+"""Gives the records of a rendered or converted page the places that they have in its source."""
 
 from collections import defaultdict, deque
 
 from link_harvest.model.records import Occurrence
+from link_harvest.page.html.references import References
+
+COLUMN_ATTRIBUTE = "data-link-harvest-column"
+
+
+def set_columns(references: References) -> None:
+    """Copies the columns that the converter noted on the elements. A URL in an element's text has none."""
+    for element, record in zip(*references, strict=True):
+        column = element.attr(COLUMN_ATTRIBUTE)
+        if column and record.attribute and len(column) < 10 and column.isdecimal():
+            record.column = int(column)
 
 
 def copy_lines(source: list[Occurrence], rendered: list[Occurrence]) -> None:

@@ -1,7 +1,6 @@
 """The front matter of a source file: YAML between dashes, or TOML between plus signs."""
 
 import re
-import tomllib
 from typing import Any
 
 # Without a first key, dashes are a rule and what follows is text.
@@ -24,6 +23,8 @@ def without_front_matter(text: str) -> tuple[str, str | None]:
 
 def parse_front_matter(text: str) -> Any:
     """Returns None if there is none, or if it cannot be parsed."""
+    import tomllib
+
     matter = _FRONT_MATTER.match(text)
     try:
         return matter and (load_yaml if matter["yaml"] else tomllib.loads)(matter["body"])

@@ -1,6 +1,8 @@
 """Turns the HTML that a source file was converted to into the file's own records."""
 
+import re
 from collections.abc import Sequence, Set
+from functools import cache
 from html import escape
 
 import msgspec
@@ -13,11 +15,13 @@ from link_harvest.model.sources import ROLES, Dialect, Role, SourceFacts
 from link_harvest.page.html.reader import read_html
 from link_harvest.page.resolver import Resolver
 from link_harvest.page.sources.templates import template_target
+from link_harvest.page.text import well_formed
 from link_harvest.text.files import decode
 
 # The HTML reader passes a URL of an unknown scheme through, so a role travels in the `href`.
 _MARK = "link-harvest-role:"
 _UNDEFINED = _MARK + "undefined:"
+_needs_escape = re.compile("[&<>\"'\n\r]").search
 
 
 class ConvertedPage(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,8 +37,10 @@ class ConvertedPage(msgspec.Struct, frozen=True, kw_only=True):
 
 def source_text(body: bytes | str, options: ParseOptions) -> tuple[str, str | None]:
     """Returns the text with LF line ends, and its encoding unless it came as text."""
-    text, encoding = decode(body, options.charset) if isinstance(body, bytes) else (body.removeprefix("\ufeff"), None)
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd"), encoding
+    text, encoding = decode(body, options.charset) if isinstance(body, bytes) else (well_formed(body), None)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "\ufffd"), encoding
 
 
 def role_href(role: Role, target: str) -> str:
@@ -47,31 +53,31 @@ def undefined_href(label: str) -> str:
 
 def escaped(text: str) -> str:
     """Escapes text for HTML, on one line."""
-    return escape(text).replace("\n", "&#10;").replace("\r", "&#13;")
+    return escape(text).replace("\n", "&#10;").replace("\r", "&#13;") if _needs_escape(text) else text
 
 
-def link_html(href: str, text: str, *, is_image: bool = False) -> str:
+def link_html(href: str, text: str, *, is_image: bool = False, attributes: str = "") -> str:
     href, text = escaped(href), escaped(text)
-    return f'<img src="{href}" alt="{text}">' if is_image else f'<a href="{href}">{text}</a>'
+    return f'<img src="{href}" alt="{text}"{attributes}>' if is_image else f'<a href="{href}"{attributes}>{text}</a>'
 
 
 def read_converted(page: ConvertedPage, options: ParseOptions) -> Document:
     document = read_html(page.html, options)
     dialect = options.dialect or Dialect()
-    resolver = Resolver(document.facts.base_url, options.url, None)
+    resolver = cache(lambda: Resolver(document.facts.base_url, options.url, None))
     html_links = []
     for index, link in enumerate(document.occurrences):
         if dialect.generator and (link.line, link.raw_href) not in page.own_links:
             html_links.append(index)
         if page.lines and link.line:
-            link.line = page.lines[min(link.line, len(page.lines)) - 1]
+            link.line, link.column = page.lines[min(link.line, len(page.lines)) - 1], None
         if link.raw_href.startswith(_UNDEFINED):
             link.raw_href, link.syntax = link.raw_href.removeprefix(_UNDEFINED), "undefined-reference"
         elif link.raw_href.startswith(_MARK):
             role, _, target = link.raw_href.removeprefix(_MARK).partition(":")
-            _set_role(link, role, target, resolver)
+            _set_role(link, role, target, resolver())
         elif "{" in link.raw_href and "templates" in dialect.extensions and (found := template_target(link.raw_href)):
-            _set_role(link, *found, resolver)
+            _set_role(link, *found, resolver())
     facts = replace(
         document.facts,
         encoding=page.encoding,

@@ -3,23 +3,31 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
 
 from link_harvest.model.sources import HeadingIdRule
 
 
+class _GithubCharacters(dict[int, str | None]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str | None:
+        character = chr(code)
+        category = unicodedata.category(character)
+        stays = category[0] in "LM" or category in ("Nd", "Nl", "Pc")
+        self[code] = kept = "-" if character in " -" else character if stays else None
+        return kept
+
+
+_ON_GITHUB = _GithubCharacters()
+
+
 def _github(text: str) -> str:
-    return "".join(filter(_stays_on_github, text.lower())).replace(" ", "-")
-
-
-@cache
-def _stays_on_github(character: str) -> bool:
-    category = unicodedata.category(character)
-    return character in " -" or category[0] in "LM" or category in ("Nd", "Nl", "Pc")
+    return text.lower().translate(_ON_GITHUB)
 
 
 def _python_markdown(text: str) -> str:
-    text = re.sub(r"(?<!\w):[a-z0-9_+-]+:(?!\w)", "", text)  # an emoji or an icon
+    if ":" in text:
+        text = re.sub(r"(?<!\w):[a-z0-9_+-]+:(?!\w)", "", text)  # an emoji or an icon
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return "-".join(re.split(r"[\s-]+", re.sub(r"[^\w\s-]", "", plain).strip().lower()))
 
@@ -54,6 +62,8 @@ class HeadingIds:
         self._repeats: dict[str, int] = {}
 
     def next(self, text: str) -> list[str]:
+        if len(self._functions) == 1:
+            return [self._unique(self._functions[0](text))]
         return [self._unique(stem) for stem in dict.fromkeys(function(text) for function in self._functions)]
 
     def declared(self, name: str) -> list[str]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from link_harvest.errors import UnreadableDocumentError
 from link_harvest.model.documents import Document, ParseOptions
-from link_harvest.page.markdown.writer import HtmlWriter
+from link_harvest.page.markdown.page import convert
 from link_harvest.page.sources.conversion import read_converted, source_text
+from link_harvest.page.text import well_formed
 
 
 class _String(str):
@@ -21,18 +22,18 @@ class _String(str):
 
 def read_notebook(body: bytes | str, options: ParseOptions) -> Document:
     text, encoding = source_text(body, options)
-    writer = HtmlWriter(options, in_notebook=True)
+    cells = []
     lines: list[int] = []
     for pieces in _markdown_cells(text):
         cell = "".join(pieces).replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
-        writer.add(cell, first_line=len(lines))
+        cells.append((well_formed(cell).encode(), len(lines)))
         # A cell's source is one string, or a list with a string for each line.
         starts_line = True
         for piece in filter(None, pieces):
             lines += [piece.line] * (starts_line + piece.count("\n", 0, -1))
             starts_line = piece.endswith("\n")
         lines += lines[-1:] * 2
-    return read_converted(writer.page(encoding, lines=lines), options)
+    return read_converted(convert(cells, options, encoding, lines=lines), options)
 
 
 def _markdown_cells(text: str) -> Iterator[list[_String]]:

@@ -1,0 +1,61 @@
+"""Refuses Markdown before it is parsed, if parsing would take long or need much memory."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from link_harvest.errors import PageTooLargeError, too_many_links
+from link_harvest.limits import MAX_MARKDOWN_PARTS, MAX_PAGE_LINKS
+
+_LIKELY_LINK = r"\]\(|[\s<]https?://|<a\s"
+_LABEL = r"\[([^\[\]]{1,999})\](?!\(|\[[^\]])(:?)"
+_MARKS = b"*_~`[]<>&\\$@"
+_LIST_MARKS = (b"- ", b"+ ", b". ", b") ", b": ")
+_MARKS_PER_PART = 3
+_PARTS_PER_CELL = 3
+_DELIMITER_ROW = rb"\n[ \t>]*+(?=[^|\n]*+\|)[|:-][ \t|:-]*+(?=\n)"
+_BLANK_LINE = rb"\n[ \t>]*+\n"
+
+
+def refuse_too_many_links(text: str, max_links: int) -> None:
+    limit = max(max_links, MAX_PAGE_LINKS)
+    if len(text) <= limit:
+        return
+    links = sum(1 for _ in islice(re.finditer(_LIKELY_LINK, text), limit + 1))
+    if links <= limit < links + text.count("]"):
+        uses, defined = Counter[str](), set()
+        for label in re.finditer(_LABEL, text):
+            if label[2]:
+                defined.add(label[1].lower())
+            else:
+                uses[label[1].lower()] += 1
+        links += sum(uses[name] for name in defined) - len(defined)  # a definition's own URL is no link
+    if links > limit:
+        raise too_many_links(max_links)
+
+
+def max_parts(max_links: int) -> int:
+    return MAX_MARKDOWN_PARTS * max(max_links, MAX_PAGE_LINKS) // MAX_PAGE_LINKS
+
+
+def refuse_too_many_parts(data: bytes, limit: int) -> None:
+    """The parser holds a node for each line, mark and table cell, so the size in bytes bounds nothing."""
+    if len(data) > limit // 2:
+        spaced = data.replace(b"\t", b" ")
+        marks = len(data) - len(data.translate(None, _MARKS)) + sum(map(spaced.count, _LIST_MARKS))
+        if max(data.count(b"\n"), 2 * data.count(b"|"), marks // _MARKS_PER_PART) > limit:
+            raise too_large()
+    if b"|" in data and _PARTS_PER_CELL * data.count(b"|") * data.count(b"\n") > limit:
+        cells = 0
+        for row in re.finditer(_DELIMITER_ROW, data):  # short rows are filled up to its width
+            blank = re.compile(_BLANK_LINE).search(data, row.end())
+            rows = data.count(b"\n", row.start(), blank.start() if blank else len(data))
+            cells += rows * (row[0].strip(b"\n\t >|").count(b"|") + 1)
+            if _PARTS_PER_CELL * cells > limit:
+                raise too_large()
+
+
+def too_large() -> PageTooLargeError:
+    return PageTooLargeError(
+        "The Markdown has too many lines, marks or table cells. Split it, or raise --max-page-links."
+    )
