@@ -108,5 +108,5 @@ def test_a_saved_page_loads_nothing_heavy(tmp_path):
     command = [sys.executable, "-c", script, "extract", write_tree(tmp_path, FILES) / "page.html"]
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.split())
     assert "turbohtml" in loaded
-    assert not loaded & {"aiohttp", "rich", "uvloop", "playwright", "markdown_it", "warcio", "sqlite3", "jinja2"}
+    assert not loaded & {"aiohttp", "rich", "uvloop", "playwright", "pyromark", "warcio", "sqlite3", "jinja2"}
     assert not loaded & {"pypdfium2", "bs4", "email"}

@@ -46,8 +46,9 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def reads_links_only(self) -> bool:
-        """Whether even a short page's text is of no use: a repository's file never stands in for a missing page."""
-        return self.stage == "references" and self.dialect is not None and self.within is None
+        """Whether this is a repository's source file at the stage `references`, whose text is of no use even if it is
+        short. It then has no blocks, and its `text_length` only tells whether it has text."""
+        return self.stage == "references" and self.dialect is not None and self.within is None and self.format != "html"
 
 
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):

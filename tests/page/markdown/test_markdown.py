@@ -82,6 +82,12 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, encoding):
         ('"https://a.example/" 见：https://b.example/', ["https://a.example/", "https://b.example/"]),
         ("setup.py, example.com and xhttps://a.example", []),
         ("[https://a.example/](b)", ["b"]),
+        ("https://a.example/__init__.py _https://b.example/_", ["https://a.example/__init__.py", "https://b.example/"]),
+        ("https://a.example/?a=1&amp;b&hl; www.a_b.example", ["https://a.example/?a=1&amp;b"]),
+        ("a.b@c.example, mailto:d@e.example, f@g, `h@i.example`", ["mailto:a.b@c.example", "mailto:d@e.example"]),
+        ('<a href="a">https://no.example/</a> https://b.example/', ["a", "https://b.example/"]),
+        ("[a][^1]\n\n[a]: a\n[^1]: A note.", ["a"]),
+        ("[a](\ud800)", ["\ufffd"]),
         ("Put it in a <textarea> or a <title>.\n\n[after](a)", ["a"]),
         ("<script>\n'[no](a)'\n</script>\n\n[b](b)", ["b"]),
         ("+++\nurl = 'https://front.example/'\n+++\n[a](a)", ["a"]),
@@ -92,6 +98,19 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, encoding):
 )
 def test_which_text_is_a_link(text, expected):
     assert hrefs(read(text)) == expected
+
+
+def test_every_use_of_a_long_reference_is_a_link():
+    assert len(read(f"[r]: https://a.example/{'x' * 200}\n\n" + "[r]\n\n" * 1000).links) == 1000
+
+
+def test_a_table_without_outer_bars_interrupts_a_paragraph():
+    (link,) = read("Text\nName | Where\n-|-\nOne | [cell](a)").links
+    assert link.context == "Name: One | Where: cell"
+
+
+def test_rows_of_dashes_do_not_make_a_table_too_large():
+    assert len(read("|a|b|\n|-|-|\n" + "| - | - |\n" * 2000 + "|[a](a)|").links) == 1
 
 
 def test_a_footnote_mark_is_no_part_of_a_context():

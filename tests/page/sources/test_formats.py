@@ -30,6 +30,9 @@ def placed(*arguments):
         ('!!! note "[t](t)"\n\n    [a](a)\n\n        [code](no)\n\n[b](b)', [("t", 1), ("a", 3), ("b", 7)]),
         ('- x\n\n    === "Tab"\n\n        ???+ tip\n\n            [a](a)', [("a", 7)]),
         ("Text\n\n    [code](no)", []),
+        ('- !!! note "[t](t)"\n\nText\n    !!! note [a](a)', [("t", 1), ("a", 4)]),
+        ("```\n!!! note\n$$\n:::{tip}\n```\n[a](a)\n\n$$\n\n:::", [("a", 6)]),
+        ("[a][in]\n\n:::{note}\n[b][out]\n\n[in]: a\n:::\n\n[out]: b", [("a", 1), ("b", 4)]),
         ("<div markdown>\n[a](a)\n</div>", [("a", 2)]),
         ("````{note}\n:class: x\n\n[a](a)\n```{tip} [b](b)\n```\n````\n[c](c)", [("a", 4), ("b", 5), ("c", 8)]),
         ("> ```{note}\n> [a](a)\n> ```", [("a", 2)]),
@@ -83,6 +86,23 @@ import A from 'https://no.example/a.js'
 <Link to="c">https://no.example/</Link>
 """
     assert placed(text, "markdown", Dialect.of_file("a.mdx")) == [("a", 5), ("b", 10), ("c", 18)]
+
+
+def test_a_component_may_spread_its_properties():
+    text = '<Card lang={lang} {...props} />\n\n<Card {...props} href="a" />'
+    assert placed(text, "markdown", Dialect.of_file("a.mdx")) == [("a", 3)]
+
+
+def test_indentation_in_mdx_keeps_lists_and_fences():
+    text = "<Tabs>\n    - One\n        - [a](a)\n\n    ```\n    [no](no)\n\n    ```\n    [b](b)\n\n>     [c](c)"
+    links = read(text, "markdown", Dialect.of_file("a.mdx"))
+    assert [(link.raw_href, link.line) for link in links] == [("a", 3), ("b", 9), ("c", 11)]
+    assert links[0].context_kind == "list-item"
+
+
+def test_directives_that_never_close_are_refused():
+    with pytest.raises(PageTooLargeError, match="nests its directives"):
+        read(":::{note}\n" * 40)
 
 
 RST = """\

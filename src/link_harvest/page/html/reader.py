@@ -119,7 +119,7 @@ class _PageReader:
         if (length := least_length(text[: 3 * MAX_OBSTACLE_TEXT])) <= MAX_OBSTACLE_TEXT:
             length = len(text := collapse(text))
             needs_layout = length <= SHORT_PAGE_CHARS or may_be_obstacle(self._tree, text, self._scripts)
-            if needs_layout and (self._options.format == "html" or not self._options.reads_links_only):
+            if needs_layout and not self._options.reads_links_only:
                 return False
         links = [element for element, record in zip(*self._references, strict=True) if record.type == "link"]
         anchors = anchors_without_layout(self._tree, links)

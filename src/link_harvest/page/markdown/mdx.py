@@ -16,7 +16,8 @@ _BLANK_LINE = re.compile(rb"\n[ \t]*+(?:\n|\Z)")
 _SYNTAX = re.compile(rb"[`<\\]|\{/\*|\n(?=(?:import|export)\s)")
 _CODE_SPAN = re.compile(rb"(`++)(?:(?:[^`\n]++|\n(?![ \t]*+\n)|(?!\1(?!`))`++){0,500}+\1)?")
 _TAG = re.compile(JSX_TAG.encode())
-_COMMENT = re.compile(rb"(?s)\{/\*.{0,20000}?\*/\}")
+_COMMENT = re.compile(rb"(?s)\{/\*.*?\*/\}")
+_MAX_COMMENT_BYTES = 20_000
 _RAW = re.compile(rb"(?s)<(?:!--.*?(?:-->|\Z)|(?:pre|script|style)[\s>].*?(?:</(?:pre|script|style)>|\Z))")
 _HTML_START = re.compile(rb"<(?:/?[A-Za-z][A-Za-z0-9-]*+[\s/>]|[!?])")
 _MODULE = re.compile(rb"(?:import|export)\s")
@@ -109,7 +110,9 @@ def _hide_tag(masks: Masks, start: int) -> int:
     data, prefix = masks.data, masks.prefix(start)
     if prefix is not None and (raw := _RAW.match(data, start)):
         return raw.end()
-    found = _TAG.match(data, start) or _COMMENT.match(data, start)
+    found = _TAG.match(data, start)
+    if data.startswith(b"{", start):
+        found = _COMMENT.match(data, start, data.find(b"*/}", start + 3, start + _MAX_COMMENT_BYTES) + 3)
     if not found:
         if prefix is not None and _HTML_START.match(data, start):
             masks.hide(start, start + 1, b"%")

@@ -45,14 +45,21 @@ def refuse_too_many_parts(data: bytes, limit: int) -> None:
         marks = len(data) - len(data.translate(None, _MARKS)) + sum(map(spaced.count, _LIST_MARKS))
         if max(data.count(b"\n"), 2 * data.count(b"|"), marks // _MARKS_PER_PART) > limit:
             raise too_large()
-    if b"|" in data and _PARTS_PER_CELL * data.count(b"|") * data.count(b"\n") > limit:
-        cells = 0
-        for row in re.finditer(_DELIMITER_ROW, data):  # short rows are filled up to its width
+    may_be_many = b"|" in data and _PARTS_PER_CELL * data.count(b"|") * data.count(b"\n") > limit
+    if may_be_many and _PARTS_PER_CELL * _most_cells(data) > limit:
+        raise too_large()
+
+
+def _most_cells(data: bytes) -> int:
+    """Short rows are filled up to the width of the row of dashes, so counting bars is not enough."""
+    cells = end = width = 0
+    for row in re.finditer(_DELIMITER_ROW, data):
+        if row.start() >= end:
             blank = re.compile(_BLANK_LINE).search(data, row.end())
-            rows = data.count(b"\n", row.start(), blank.start() if blank else len(data))
-            cells += rows * (row[0].strip(b"\n\t >|").count(b"|") + 1)
-            if _PARTS_PER_CELL * cells > limit:
-                raise too_large()
+            end, width = blank.start() if blank else len(data), 0
+        if (columns := row[0].strip(b"\n\t >|").count(b"|") + 1) > width:
+            cells, width = cells + (columns - width) * data.count(b"\n", row.start(), end), columns
+    return cells
 
 
 def too_large() -> PageTooLargeError:
