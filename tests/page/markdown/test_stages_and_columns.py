@@ -28,7 +28,7 @@ OTHERS = [
     "<h2>Raw</h2>", "!!! note", '=== "[t](N)"', "```", "```{note} [t](N)", ":::{tip}", ":::", ":name: N", "$$",
     "$a[i](j)$", ": term", "% comment", "<Tabs>", "{/*", "*/}", "import A from 'a.md'", "--8<-- a", "[r]: r",
     "<!-- link-harvest-ignore -->", "[text][r]", "[word][none]", "www.a.example", "a@b.example", "\\[x\\] &amp;",
-    '<meta http-equiv=refresh content="0;x">',
+    '<meta http-equiv=refresh content="0;x">', '*b <a href="open">c* d',
 ]  # fmt: skip
 INDENTS = ["", "", "", "", "", "", "  ", "    ", "\t", "> ", "- "]
 

@@ -236,7 +236,7 @@ class InlineWriter:
                 self._plain(self._source(end - 1 - (name == "Strong" or self._data[end - 2 : end] == b"~~"), end))
         elif name == "Strikethrough" and not self._data.startswith(b"~~", start):
             self._plain("~")  # generators take one tilde for text, or for a subscript
-        elif self._links or self._output.needs_all_text:
+        else:
             self._output.parts.append(f"<{slash}{STYLES[name]}>")
 
     def _alternative_text(self) -> str:

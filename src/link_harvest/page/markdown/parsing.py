@@ -23,8 +23,8 @@ _SIGN_WORDS = [  # each starts with one byte, which `re` finds far faster than a
     re.compile(rb":(?://|::)"),
     re.compile(rb"""\.(?:(?<=www\.)|mdx?['"])"""),
     re.compile(rb"\{(?=[A-Za-z{%!]|[^{}#\n]{0,100}?id=)"),
-    re.compile(rb"-(?=[ \t]*+(?:\n|\Z))"),
-    re.compile(rb"=(?=[ \t]*+(?:\n|\Z))"),
+    re.compile(rb"-(?=[ \t\v\f]*+(?:\n|\Z))"),
+    re.compile(rb"=(?=[ \t\v\f]*+(?:\n|\Z))"),
 ]
 _TERM_END = rb"\n[ \t>]*+:[ \t]"
 _COLON_DIRECTIVE = rb"::: *\{[A-Za-z]"
