@@ -149,3 +149,7 @@ def test_lines_are_right_in_any_mix_of_blocks():
         assert [link.line for link in numbered] == [int(link.raw_href) for link in numbered], lines
         found += len(numbered)
     assert found > 1000
+
+
+def test_a_huge_definition_with_many_uses_is_refused():
+    assert "huge link" in read(f"[r]: {'x' * 100_000}\n\n" + "[r] " * 3000, workers=1).findings[0].message
