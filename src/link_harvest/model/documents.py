@@ -45,6 +45,12 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     dialect: Dialect | None = None  # how a generator reads this source file
     find_actions: bool = False  # also work out the `ActionMarks`
 
+    @property
+    def reads_links_only(self) -> bool:
+        """Whether this is a repository's source file at the stage `references`, whose text is of no use even if it is
+        short. It then has no blocks, and its `text_length` only tells whether it has text."""
+        return self.stage == "references" and self.dialect is not None and self.within is None and self.format != "html"
+
 
 class ActionMarks(msgspec.Struct, frozen=True):
     """The URLs, less their fragments, that a page's markup shows to be more than links."""
