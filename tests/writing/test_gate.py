@@ -14,7 +14,8 @@ from support.command import COMMAND, cli, write_tree
 
 FILES = {
     "README.md": "[guide](docs/guide.md) [gone](gone.md)\n",
-    "docs/guide.md": "# Guide\n",
+    "docs/guide.md": "# Guide\n![Logo](logo.png)\n",
+    "docs/logo.png": "PNG",
     "site/index.html": "<a href=a.html>a</a>",
     "site/a.html": "<p>a",
     "site/_redirects": "/old /a.html\n",
@@ -56,6 +57,8 @@ def project(tmp_path):
         "check README.md --out-file README.md",
         "check README.md --out-file soft.txt",
         "check . --out-file docs/guide.md",
+        "check README.md --out-file docs/guide.md",
+        "check . --out-file docs/logo.png",
         "check site --sources docs --write-baseline docs/guide.md",
         "check . --baseline known.baseline --out-file known.baseline",
         "check . --config named.toml --out-file named.toml",
@@ -125,6 +128,43 @@ def test_a_settings_file_that_was_found_writes_only_below_its_folder(tmp_path, k
     before = contents(tmp_path)
     result = cli("check", ".", cwd=clone)
     assert (result.status, "--config" in result.stderr, contents(tmp_path)) == (2, True, before)
+
+
+@pytest.mark.parametrize("key", ["out-file", "write-baseline"])
+@pytest.mark.parametrize("text", ["TOKEN=1\n", '{\n  "token": 1\n}\n', "name,salary\n", "# Notes\n"])
+def test_a_settings_file_that_was_found_replaces_no_file_of_the_user(tmp_path, key, text):
+    write_tree(tmp_path, {"link-harvest.toml": f"[check]\n{key} = '.env'", "a.md": "a", ".env": text})
+    result = cli("check", "a.md", cwd=tmp_path)
+    assert (result.status, "--config" in result.stderr, (tmp_path / ".env").read_text()) == (2, True, text)
+
+
+@pytest.mark.parametrize(
+    ("command", "outputs"),
+    [
+        ("check site", "text json csv junit sarif markdown github html"),
+        ("crawl site", "json jsonl csv"),
+        ("extract site", "json jsonl csv table"),
+        ("resources site/index.html --url https://example.org/", "json table urls"),
+    ],
+)
+def test_a_settings_file_that_was_found_replaces_an_earlier_output(tmp_path, command, outputs):
+    name, *operands = command.split()
+    pages = {"site/index.html": "<a href=a.html>a</a><a href=gone.html>b</a>", "site/a.html": "<a href=/>a</a>"}
+    write_tree(tmp_path, pages | {"link-harvest.toml": f"[{name}]\nout-file = 'out'"})
+    for output in (*outputs.split(), "json"):
+        assert cli(name, *operands, "--output", output, cwd=tmp_path).status in (0, 3), output
+
+
+def test_a_baseline_that_is_updated_loses_only_what_is_fixed(tmp_path):
+    baseline = "# link-harvest baseline 1\n# See the ticket.\nbroken /x.md\nbroken /old/*  # later\n"
+    files = {"README.md": "[x](x.md) [y](old/y.md)", "a.md": "a", "b": baseline + "broken /fixed.md\n"}
+    both = {"baseline": write_tree(tmp_path, files) / "b", "write_baseline": tmp_path / "b", "root": tmp_path}
+    assert link_harvest.check(tmp_path / "a.md", **both).summary.fixed == 0
+    assert link_harvest.check(tmp_path, ignore=["broken"], **both).summary.fixed == 0
+    assert (tmp_path / "b").read_text() == files["b"]
+    (tmp_path / "a.md").write_text("[new](new.md)")
+    assert link_harvest.check(tmp_path, **both).summary.fixed == 1
+    assert (tmp_path / "b").read_text() == baseline + "broken /new.md\n"
 
 
 def test_a_settings_file_writes_below_its_folder_or_anywhere_once_it_is_named(tmp_path):

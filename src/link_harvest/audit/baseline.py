@@ -66,9 +66,27 @@ def baseline_text(problems: Iterable[Problem]) -> str:
     return "".join([f"# link-harvest baseline {FORMAT_VERSION}\n", *lines])
 
 
+def updated_baseline(text: str, name: str, fixed: Set[Problem], new: Iterable[Problem]) -> str:
+    """Takes the fixed problems out of a baseline and adds the new ones. Its comments and patterns stay."""
+    separator, rows = _problems_by_line(text, name)
+    kept = [line for number, line in enumerate(_lines(text), 1) if rows.get(number) not in fixed]
+    if separator != SPACES or not any(re.search(r"(?:^|\s)#", line) and not _MARK.match(line) for line in kept):
+        return baseline_text({*rows.values(), *new} - fixed)
+    return "\n".join([*kept, ""]).rstrip("\n") + "\n" + baseline_text(new).partition("\n")[2]
+
+
 def parse_baseline(text: str, name: str) -> set[Problem]:
     """Parses a baseline, also as an editor or a spreadsheet saves it."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return set(_problems_by_line(text, name)[1].values())
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+
+
+def _problems_by_line(text: str, name: str) -> tuple[str, dict[int, Problem]]:
+    """Returns the separator too."""
+    text = "\n".join(_lines(text))
     mark = _MARK.search(text)
     if mark and int(mark[1]) > FORMAT_VERSION:
         raise InputError(f"{name} is from a newer link-harvest (format {mark[1]}). Upgrade, or write it again.")
@@ -85,7 +103,7 @@ def parse_baseline(text: str, name: str) -> set[Problem]:
         is_title = line < table.rows[0].line if table.rows else mark
         if kind.lower() in KINDS or not is_title:
             raise line_error(name, line, _NOT_A_PROBLEM)
-    return {(cells[0].lower(), _escaped(cells[1].split()[0])) for _, cells in table.rows}
+    return table.separator, {line: (cells[0].lower(), _escaped(cells[1].split()[0])) for line, cells in table.rows}
 
 
 def _is_problem(cells: list[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Unpack
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.audit.baseline import parse_baseline
+from link_harvest.audit.baseline import parse_baseline, updated_baseline
 from link_harvest.audit.check.history import History
 from link_harvest.audit.check.judging import Judgement, judge
 from link_harvest.audit.deadline import StopDeadline
@@ -87,7 +87,7 @@ async def check(
     result = CheckResult(judgement, subject, chosen["fail_on"], overview, mode)
     result.ok &= is_done
     if chosen["write_baseline"]:
-        _store_baseline(chosen["write_baseline"], result)
+        _store_baseline(chosen["write_baseline"], chosen["baseline"], result, judgement)
     if chosen["diff"] and not (result.ok or result.edits):
         log.warning(Phrase("The check fails, but no fix is certain and safe. Leave out {--diff} to see the findings."))
     return result
@@ -254,10 +254,13 @@ def _known(session: Session, path: FilePath | None, text: str | None) -> set[Pro
     return known
 
 
-def _store_baseline(path: FilePath, result: CheckResult) -> None:
+def _store_baseline(path: FilePath, read: FilePath | None, result: CheckResult, judgement: Judgement) -> None:
     if not result.coverage.complete:
         log.warning("%s was not written, since an incomplete check does not know the site's problems.", path)
         result.ok = False
         return
+    text = result.baseline()
+    if read and Path(path).is_file() and Path(path).samefile(read):
+        text = updated_baseline(read_text(read, "the baseline"), os.fspath(read), judgement.fixed, judgement.new)
     with replacing(path) as file:
-        file.write(result.baseline().encode())
+        file.write(text.encode())

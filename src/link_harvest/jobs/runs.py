@@ -48,6 +48,7 @@ def header_for(command: str, group: type, plan: Plan) -> RunHeader:
         log_level=plan.options["log_level"],
         started=clock.now(),
         partial=plan.extent == "files" and not plan.sitemap,
+        names_files=plan.extent == "files" and any(map(os.path.isfile, plan.starts.shown)),
         resources=Needs.RESOURCES in plan.needs,
         format=FORMAT_VERSION,
     )

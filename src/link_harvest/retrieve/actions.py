@@ -14,7 +14,7 @@ _ACT = re.compile(
 )
 _SERVER_EXTENSION = re.compile(rf"\.(?:{SERVER_PAGE_EXTENSION})$")
 _ACTING_NAME = re.compile(
-    r"_?(?:\w*[-_]|wp)?nonce|_?(?:csrf|xsrf)(?:[-_]?token)?|authenticity_token|sesskey|remove_item"
+    r"_?(?:\w*[-_]|wp)?nonce|_?(?:csrf|xsrf)(?:[-_]?token)?|authenticity_token|sesskey|sectok|remove_item"
 )
 _VERB_NAMES = frozenset({"action", "act", "do", "mode", "op", "cmd", "task"})
 _VERBS = frozenset({"delete", "remove", "trash", "unsubscribe"})

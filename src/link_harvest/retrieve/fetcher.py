@@ -97,9 +97,8 @@ class Fetcher:
         return self.folder is None or self.folder.may_contact(url)
 
     def _for_log(self, url: str) -> str:
-        """Another host's query may be a signature that a credential obtained."""
-        may_be_signed = self.credentials.are_any and not self.credentials.reach(url)
-        return urls.without_credentials(url.partition("?")[0] if may_be_signed else url)
+        """A query may be a signature that a credential obtained, also when a redirect leads back to the site."""
+        return urls.without_credentials(url.partition("?")[0] if self.credentials.are_any else url)
 
     async def fetch(
         self,

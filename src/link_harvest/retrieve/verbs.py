@@ -80,7 +80,11 @@ def _parameter_acts(name: str, value: str, has_id: bool) -> bool:
         return value.lower() not in ("0", "false", "no")
     # A front controller has the route in a parameter: `?r=post/delete&id=1`.
     verbs = _verbs_in(value.rpartition("/")[2])
-    return has_id and bool(verbs & _VERBS or (verbs and name.lower() in ("action", "act", "do", "op", "cmd", "task")))
+    # Wikis and WordPress lock a page against other users when its editor is opened.
+    is_named_action = name.lower() in ("action", "act", "do", "op", "cmd", "task") and (
+        verbs or value.lower() == "edit"
+    )
+    return has_id and bool(verbs & _VERBS or is_named_action)
 
 
 def _verbs_in(name: str) -> frozenset[str]:

@@ -20,6 +20,7 @@ from link_harvest.sites.paths import Listings, absolute, is_within, shown_path
 from link_harvest.sites.view import INDEX_FILES, LIVE, SiteView
 from link_harvest.sites.walk import Confinement
 from link_harvest.text.files import read_text
+from link_harvest.writing.gate import require_unlinked
 
 if TYPE_CHECKING:
     from link_harvest.text.redirects_file import RedirectRule, RedirectRules
@@ -204,6 +205,7 @@ class Folder(SiteView):
         return {name.lower(): name for name in sorted(self._names_in(directory), reverse=True)}
 
     def _read(self, request: Request, path: Path) -> Response:
+        require_unlinked(path)
         try:
             return self._contents(request, path)
         except OSError as error:

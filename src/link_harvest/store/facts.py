@@ -36,6 +36,7 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     repository_url: str | None = None  # the URL that stands for it
     generated: list[str] = []  # the URLs of its folders that a documentation generator builds from
     partial: bool = False  # only some of a folder's pages were read
+    names_files: bool = False  # and those were named one by one, as by a pre-commit hook
     format: int = 1  # the format in which the run was begun; its pages may lack the facts of later ones
     site_url_hint: str | None = None  # the --site-url that a folder seems to need
     first_finished: str | None = None  # if it has been healed since

@@ -20,9 +20,12 @@ _SAMPLE_BYTES = 4096
 _MAY_BE_ONE_FILE = OptionRef("baseline"), OptionRef("write_baseline")
 # Besides its pages and their resources, a job reads these in a folder: archives, hosts' files and generators' settings.
 _ALSO_READ = re.compile(r"_redirects|robots\.txt|sitemap.*|\.gitignore|.*\.(?:warc|toml|ya?ml|py|[cm]?[jt]s)")
-# How the outputs begin or end that people keep in a file named like a page.
+# How our outputs begin, and how a report in text ends.
 _OUR_START = re.compile(
-    rb'## link-harvest |## Sources of |\{\n  "(?!cells|name)|<!doctype html>.*<title>(?:Link|Migration) report: ',
+    rb"#+ link-harvest |## Sources of |<!doctype html>.*<title>(?:Link|Migration) report: |::\w+ [^\n]*link-harvest"
+    rb'|<\?xml [^\n]*\n<testsuites name="link-harvest |\{\n  "(?:ok|start|pages?|\$schema": "[^"]*sarif[^"]*)"'
+    rb'|\[\]\n|(?:\[\n  \{\n    |\{)"(?:\w+Url|url|page)":|(?:\w+Url|url|kind),\w+,|(?:[^\n]*\n)?[A-Z]+  +[A-Z ]+\n'
+    rb"|(?:https?://\S+\n)+\S*\Z",
     re.DOTALL,
 )
 _OUR_END = re.compile(rb"^(?:Passed|Failed|Done): .*\.\n\Z", re.MULTILINE)
@@ -81,6 +84,17 @@ def require_no_output(inputs: Iterable[NamedFile]) -> None:
                 raise _refusal(output, f"is one of the files in {given.path}, and no earlier report")
 
 
+def require_unlinked(file: Path) -> None:
+    """Raises UsageError if a file that a page links to is an output, which is written only when the job ends."""
+    for output in _outputs.get():
+        if (
+            not output.is_database
+            and _identity(output.path) == _identity(os.fspath(file))
+            and _has_users_content(output.path)
+        ):
+            raise _refusal(output, "is a file that the pages link to, and no earlier report")
+
+
 def own_outputs() -> set[str]:
     """Returns the real paths of the files that the running job writes."""
     return {os.path.realpath(output.path) for output in _outputs.get()}
@@ -98,6 +112,11 @@ def require_confined(output: NamedFile, key: str, settings: Path) -> None:
                 f"{settings} was found automatically, so {key!r} must lie below its "
                 f"folder, not behind a symlink and not in .git. If you trust it, name it with --config {settings}."
             )
+    if not output.is_database and _has_users_content(output.path):
+        raise UsageError(
+            f"{settings} was found automatically, so {key!r} may not replace {output.path}, which is no earlier "
+            f"report. Remove that file, or name the settings with --config {settings}."
+        )
 
 
 def is_sqlite_file(path: str | os.PathLike[str]) -> bool:
@@ -142,7 +161,11 @@ def _is_users_document(path: str) -> bool:
     real = os.path.realpath(path)
     name = Path(real).name.lower().removesuffix(".gz")
     is_read = _ALSO_READ.fullmatch(name) or any(name.endswith(row.extensions) for row in formats.INPUT_FORMATS.values())
-    start, end = _ends_of(real) if is_read or formats.format_of_file(real) else (b"", b"")
+    return bool(is_read or formats.format_of_file(real)) and _has_users_content(real)
+
+
+def _has_users_content(path: str) -> bool:
+    start, end = _ends_of(path)
     return bool(start.strip()) and not (_OUR_START.match(start) or _OUR_END.search(end))
 
 

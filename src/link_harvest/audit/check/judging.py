@@ -46,7 +46,9 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     findings: Sequence[SiteFinding]
     notes: list[str]
     gaps: list[str]  # why the site was not read whole, also if `incomplete` is ignored
-    problems: set[Problem]  # all of today's, and the baseline's whose result is unknown today
+    problems: set[Problem]  # all of today's, and the baseline's that this run did not judge
+    new: set[Problem]
+    fixed: set[Problem]  # as the baseline spells them
     down_hosts: set[str]
     hint: str | None
     changes: list[FileChange]  # what --fix would do
@@ -79,10 +81,10 @@ async def judge(
         return problem(kind, url if kind in _NAMED_IN_FULL else context.short_form(url))
 
     # A line that someone added by hand may have the host.
-    lines = [
-        (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
+    lines = {
+        (kind, url): (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
         for kind, url in known
-    ]
+    }
     with explained_errors(None):
         places = PlaceBuilder(context, settings, sources)
         findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
@@ -109,20 +111,22 @@ async def judge(
         for finding in extra:
             findings.add_with_places(finding)
         problems = findings.problems()
-        baseline = KnownProblems(lines, aliases or {}, problems)
+        baseline = KnownProblems(lines.values(), aliases or {}, problems)
         summary = findings.finish(baseline)
     coverage = check_coverage(run, gaps, links)
     absent = set() if reasons else baseline.absent_from(problems)
     unknown = {each for each in absent if _is_unknown(context, root, each)}
-    fixed = sum(not _is_silenced(root, each, settings, links.ignored_urls) for each in absent - unknown)
+    fixed = {each for each in absent - unknown if not _is_silenced(root, each, settings, links.ignored_urls)}
     return Judgement(
         root=root,
-        summary=replace(summary, fixed=fixed),
+        summary=replace(summary, fixed=len(fixed)),
         coverage=coverage,
         findings=findings,
         notes=list(notes(run, coverage, links)),
         gaps=reasons,
-        problems=problems | unknown,
+        problems=problems | (absent - fixed),
+        new={each for each in problems if each not in baseline},
+        fixed={line for line, each in lines.items() if each in fixed},
         unlisted=findings.unlisted,
         changes=places.changes() if plan_changes else [],
         hint=run.header.site_url_hint,
@@ -149,7 +153,10 @@ def _is_silenced(root: str, known: Problem, settings: FindingSettings, ignored_u
 def _is_unknown(context: RunContext, root: str, known: Problem) -> bool:
     """Tells whether the run cannot say if a known problem is still there."""
     kind, name = known
-    for target in queries.targets_with_key(context.run, urls.without_fragment(urls.resolve_web(name, root) or name)):
+    targets = list(queries.targets_with_key(context.run, urls.without_fragment(urls.resolve_web(name, root) or name)))
+    if context.run.header.names_files and (not targets or kind == "missing-fragment"):
+        return True  # the link may stand in a file that was not named
+    for target in targets:
         is_unread = kind == "missing-fragment" and not target.in_scope and target.outcome.document_id is None
         if is_unread or context.classifier.assess(target).state == "unknown":
             return True
