@@ -26,7 +26,8 @@ class Phrase(str):
 
     In `Phrase("{} exists. Add {--resume}, or {--run FILE}.", path)` only the template, which is always a literal, is
     read for references. An argument brings its own if it is a Phrase, an OptionRef or an error, and is otherwise
-    plain text. Any operation of `str`, an f-string included, gives plain text.
+    plain text. `{--domain =}` takes the next argument as its value.
+    Any operation of `str`, an f-string included, gives plain text.
     """
 
     parts: tuple[str | OptionRef, ...]
@@ -38,6 +39,7 @@ class Phrase(str):
             parts.append(text)
             if field:
                 flag, _, value = field.partition(" ")
+                value = str(next(values)) if value == "=" else value
                 parts.append(OptionRef(flag.removeprefix("--").replace("-", "_"), value))
             elif field is not None:
                 parts.append(next(values))

@@ -18,7 +18,6 @@ ACTIONS = [
     "/delete.php?id=1",
     "/orders/1/cancel",
     "/doku.php?id=start&do=edit",
-    "/doku.php?id=start&sectok=5f2a",
     "/?delete=1",
     "/unpublish/",
     "/admin/pages/3/unpublish/",

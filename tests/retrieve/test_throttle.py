@@ -96,7 +96,7 @@ def test_after_a_long_retry_after_nothing_is_sent_to_that_host(serve, status):
     *responses, elsewhere = fetch(*numbered(site, 50), other.url, retries=2, concurrency=1)
     assert (len(site.seen), elsewhere.status) == (1, 200)
     assert {(response.status, response.throttled) for response in responses} == {(status, True)}
-    assert [response.requested for response in responses] == [True] + [False] * 49
+    assert [response.code for response in responses] == [None] + ["not-requested"] * 49
 
 
 def test_a_long_retry_after_holds_across_calls_until_its_time_is_up(serve, monkeypatch):
@@ -135,7 +135,7 @@ def test_a_host_that_only_ever_says_to_wait_is_given_up(serve, monkeypatch):
     site = serve(fallback=Reply(status=429, headers={"Retry-After": 1}))
     responses = fetch(*numbered(site, 200), retries=2)
     assert {response.status for response in responses} == {429}
-    assert (len(site.seen) < 50, responses[-1].requested) == (True, False)
+    assert (len(site.seen) < 50, responses[-1].code) == (True, "not-requested")
 
 
 @pytest.mark.parametrize(("robots", "requests"), [(stall, range(6, 12)), (Reply(status=404), range(13, 16))])

@@ -21,4 +21,4 @@ def test_a_workflow_is_connected_and_asks_for_what_the_service_has(name, service
     schema = document["components"]["schemas"][f"{command.title()}Request"]
     assert set(schema["required"]) <= set(re.findall(r"(\w+): ", post["jsonBody"])) <= schema["properties"].keys()
     (split,) = (node["parameters"] for node in nodes.values() if node["type"].endswith("splitOut"))
-    assert split["fieldToSplitOut"] in document["components"]["schemas"][f"{command.title()}Result"]["properties"]
+    assert split["fieldToSplitOut"] in document["components"]["schemas"][f"{command.title()}Output"]["properties"]

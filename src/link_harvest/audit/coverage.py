@@ -139,20 +139,20 @@ def _explained(run: RunReader, gaps: dict[GapCause, Gap]) -> list[ExplainedGap]:
 
 def _message(run: RunReader, gap: Gap) -> str:
     options, path = run.header.options, run.database.path
-    resume = Phrase("repeat the command with {--run} {} {--resume}.", path)
+    resume = Phrase("repeat the command with {--run =} {--resume}.", path)
     match gap.cause:
         case "interrupted":
             fix = Phrase("To continue, {}", resume) if path else Phrase("With {--run FILE} a run can be resumed.")
             return Phrase("Interrupted before the end. {}", fix)
         case "max-pages":
             return Phrase(
-                "{--max-pages} {} left {} unrequested. {}",
+                "{--max-pages =} left {} unrequested. {}",
                 options["max_pages"],
                 counted(gap.count, "URL"),
                 _cap_fix(run),
             )
         case "max-depth":
-            beyond = Phrase("beyond {--max-depth} {}", options.get("max_depth"))
+            beyond = Phrase("beyond {--max-depth =}", options.get("max_depth"))
             return Phrase("{} {} went unread. Raise it, or use {--all}.", counted(gap.count, "page"), beyond)
         case "shell":
             pages = counted(gap.count, "page")
@@ -180,7 +180,7 @@ def _message(run: RunReader, gap: Gap) -> str:
 def _cap_fix(run: RunReader) -> str:
     if name := _repeating_parameter(run):
         return Phrase(
-            "Many differ only in the query parameter {}: try {--drop-param} {} or {--exclude}, or raise the cap.",
+            "Many differ only in the query parameter {}: try {--drop-param =} or {--exclude}, or raise the cap.",
             repr(name),
             name,
         )
@@ -191,7 +191,7 @@ def _shell_fix(run: RunReader) -> str:
     if run.header.options.get("render") == "never":
         return Phrase("Leave out {--render never}.")
     if hosts := run.render_log.refused_hosts:
-        flags = Phrase.of((Phrase("{--also-host} {}", host) for host in hosts), " ")
+        flags = Phrase.of((Phrase("{--also-host =}", host) for host in hosts), " ")
         return Phrase("A folder's pages load nothing from other hosts unless you add {}.", flags)
     if run.render_log.browser_missing:
         return "Install Chromium, Chrome or Edge."

@@ -53,6 +53,10 @@ def is_not_found_notice(title: str | None) -> bool:
     return any(re.fullmatch(_IS_NOTICE, part) for part in title_parts(title))
 
 
+def tells_of_a_missing_page(text: str) -> bool:
+    return bool(SAYS_NOT_FOUND.search(text) or re.search(r"looking for|been (?:re)?moved|mistyped|misspel", text))
+
+
 def is_apology(heading: str) -> bool:
     return re.match(_APOLOGY, heading.casefold()) is not None
 

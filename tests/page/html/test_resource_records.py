@@ -236,8 +236,6 @@ def test_refresh(content, expected):
     assert (refresh and refresh.url) == expected
 
 
-@pytest.mark.parametrize(
-    ("delay", "expected"), [("0", True), ("00", True), ("0.9", True), ("05", False), ("10", False)]
-)
-def test_only_a_refresh_without_a_delay_is_immediate(delay, expected):
-    assert parse_refresh(f"{delay}; url=/x").is_immediate is expected
+@pytest.mark.parametrize(("delay", "expected"), [("0", 0), ("00", 0), ("0.9", 0), ("05", 5), ("10", 10)])
+def test_the_delay_of_a_refresh_is_in_whole_seconds(delay, expected):
+    assert parse_refresh(f"{delay}; url=/x").seconds == expected

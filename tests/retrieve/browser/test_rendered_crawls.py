@@ -2,9 +2,9 @@
 
 import pytest
 
+from support import crawling
 from support.checking import check, found, printed
 from support.command import cli, write_tree
-from support.crawling import paths_read
 from support.server import Reply, links
 
 SCRIPT = "text/javascript"
@@ -196,9 +196,9 @@ def test_resuming_renders_only_the_page_that_had_failed(serve, tmp_path):
 
     site = serve({"/": app("/a", "/b"), "/a": Reply(status=503), "/b": app("/c"), "/c": "<p>Leaf"})
     options = {"render": "auto", "settle_ms": 0, "timeout_ms": 30_000, "run": tmp_path / "run.db", "resume": True}
-    crawl(site, **options).close()
+    crawling.crawl(site, **options).close()
     site.routes["/a"] = app("/c")
     site.seen.clear()
-    with crawl(site, **options) as run:
-        assert (paths_read(run, site), run.coverage.pages_rendered) == (["/", "/a", "/b", "/c"], 3)
+    with crawling.crawl(site, **options) as run:
+        assert (crawling.paths_read(run, site), run.coverage.pages_rendered) == (["/", "/a", "/b", "/c"], 3)
         assert not {"/", "/b", "/c"} & set(site.hits)

@@ -159,7 +159,7 @@ class OldUrls:
         if elsewhere == len(url_list.visits):
             host = Counter(urls.split(_resolved(url, self._old.root))[1] for url in url_list.visits).most_common()[0][0]
             raise InputError(
-                Phrase("{} has no URL under {}. If {} is the site, add {--alias} {}.", name, self._old.root, host, host)
+                Phrase("{} has no URL under {}. If {} is the site, add {--alias =}.", name, self._old.root, host, host)
             )
         if elsewhere:
             self.omissions.append(f"Not compared: {counted(elsewhere, 'URL')} of {name} outside {self._old.root}.")
@@ -206,7 +206,7 @@ class OldUrls:
         url = _resolved(row.source, self._old.root)
         if not names_site(url, self._old.site, self._aliases()):
             host = urls.split(url)[1]
-            fix = Phrase("If it stands for the site, add {--alias} {}; else remove the row.", host)
+            fix = Phrase("If it stands for the site, add {--alias =}; else remove the row.", host)
             raise line_error(map_name, row.line, Phrase("{} is neither OLD nor NEW. {}", host, fix))
         local, new_path = urls.split(urls.without_fragment(url))[2], urls.path(self._new_root)
         # A map that was written for NEW's server has NEW's paths on both sides.

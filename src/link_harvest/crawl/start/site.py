@@ -44,7 +44,7 @@ def determine_site(plan: Plan, visits: list[Visit]) -> Site:
             fix = (
                 "check each site by itself"
                 if plan.extent == "directory"
-                else Phrase("give {--domain} {}, or leave out that start", host)
+                else Phrase("give {--domain =}, or leave out that start", host)
             )
             raise StartError(Phrase("{} is outside {}. A crawl keeps to one host: {}.", subject, site.domain, fix))
     return site

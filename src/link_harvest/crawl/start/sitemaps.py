@@ -159,7 +159,7 @@ class SitemapSeeder:
     def _warn_of_omissions(self, usual_url: str) -> None:
         if self._elsewhere:
             host, count = next(iter(self._elsewhere)), self._elsewhere.total()
-            fix = Phrase(" If that is this site, add {--alias} {}.", host) if "alias" in self._plan.options else ""
+            fix = Phrase(" If that is this site, add {--alias =}.", host) if "alias" in self._plan.options else ""
             left_out = f"Left out {count:,} of the sitemap's {self._listed:,} URLs"
             self._warn(Phrase("{}, which are elsewhere, as on {}.{}", left_out, host, fix))
         elif not self._listed and self._plan.option("all") is False:  # the user wrote --sitemap

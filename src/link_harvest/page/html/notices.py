@@ -6,8 +6,9 @@ from link_harvest.model.documents import SHORT_PAGE_CHARS
 from link_harvest.page.html.microsyntax import parse_refresh
 from link_harvest.page.html.walls import TEMPLATE, text_length
 from link_harvest.page.text import collapse
-from link_harvest.text.words import SAYS_NOT_FOUND, is_apology, is_not_found_notice, title_parts
+from link_harvest.text.words import is_apology, is_not_found_notice, tells_of_a_missing_page, title_parts
 
+_BARE_NOTICE_CHARS = 200
 _LONGEST_FORWARD_SECONDS = 30  # a later refresh ends a session or turns a slide
 
 
@@ -20,11 +21,15 @@ def says_not_found(tree: Document, title: str | None) -> bool:
     content = tree.select_one("main, [role=main]") or tree.select_one("body")
     if content is None or content.select_one("pre"):
         return False
-    if text_length(content, f"{TEMPLATE}, a") > SHORT_PAGE_CHARS // 2:
+    length = text_length(content, f"{TEMPLATE}, a, h1")
+    if length > SHORT_PAGE_CHARS // 2:
         return False
-    # A heading that names a subject outweighs the title, unless the text says "not found" too.
-    has_subject = heading and heading.casefold() not in title_parts(title) and not is_apology(heading)
-    return not has_subject or SAYS_NOT_FOUND.search(f"{heading} {content.text}") is not None
+    # A paragraph, or a heading that names a subject, outweighs the notice unless the text says the same.
+    is_plain = (
+        not heading or is_not_found_notice(heading) or is_apology(heading) or heading.casefold() in title_parts(title)
+    )
+    text = collapse(content.text)
+    return (is_plain and length <= _BARE_NOTICE_CHARS) or tells_of_a_missing_page(text.replace(heading, "", is_plain))
 
 
 def refresh_target(tree: Document) -> str | None:
