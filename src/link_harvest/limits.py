@@ -1,4 +1,4 @@
-"""Sets the limits that keep one bad page or server from costing the run. docs/limits.md explains each."""
+"""Sets the limits that keep one bad page or server from costing the run. docs/reference/limits.md explains each."""
 
 MAX_PAGE_BYTES = 50 * 1024 * 1024
 MAX_PAGE_LINKS = 500_000

@@ -1,4 +1,4 @@
-"""Defines the result of `citations`: the sources that a page cites, and for which claims. See docs/citations.md."""
+"""Defines the result of `citations`: the sources that a page cites, and for which claims. See docs/reference."""
 
 from link_harvest.model.base import Value
 from link_harvest.model.pages import Page, PageFinding, Verdict

@@ -1,4 +1,4 @@
-"""Defines the verdict of `compare` on each URL. docs/compare.md defines each field and verdict."""
+"""Defines the verdict of `compare` on each URL. See docs/reference."""
 
 from typing import Literal
 

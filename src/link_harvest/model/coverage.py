@@ -1,4 +1,4 @@
-"""Describes how much of a site a run has read. docs/coverage.md defines each field and cause."""
+"""Describes how much of a site a run has read. docs/reference defines each field and cause."""
 
 from typing import Literal
 

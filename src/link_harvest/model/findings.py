@@ -1,4 +1,4 @@
-"""Defines the findings of `check` and `compare`. docs/check.md defines each field and kind."""
+"""Defines the findings of `check` and `compare`. docs/reference defines each field and kind."""
 
 from copy import copy
 from typing import Any, Literal

@@ -1,4 +1,4 @@
-"""Defines the result of `extract`: the page, its links and its findings. See docs/extract.md."""
+"""Defines the result of `extract`: the page, its links and its findings. See docs/reference."""
 
 from collections.abc import Sequence
 from typing import Any, Literal

@@ -35,7 +35,7 @@ class _KeywordFields(Value, frozen=True, kw_only=True, gc=False):
 
 
 class LinkRecord(_KeywordFields, frozen=True, gc=False):
-    """One occurrence of a link or resource on a page. docs/records.md defines each field."""
+    """One occurrence of a link or resource on a page."""
 
     source_url: str | None
     raw_href: str

@@ -1,4 +1,4 @@
-"""Defines the rows of a review sheet, and the scores of one that was filled in. See docs/review.md."""
+"""Defines the rows of a review sheet, and the scores of one that was filled in. See docs/reference/fields.md."""
 
 from link_harvest.model.base import Value
 from link_harvest.model.records import ContextKind, ContextUnit, Region

@@ -1,4 +1,4 @@
-"""Defines the dialects of source files, and the facts that a run stores about one. See docs/sources.md."""
+"""Defines the dialects of source files, and the facts that a run stores about one. See docs/generators.md."""
 
 from typing import Literal, get_args
 

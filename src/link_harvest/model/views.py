@@ -1,4 +1,4 @@
-"""Defines the rows of a run's views. docs/crawl.md describes each field."""
+"""Defines the rows of a run's views. docs/reference/fields.md describes each field."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""The `--cache` file: good results of other hosts' URLs, and their history. docs/external-links.md has its format."""
+"""The `--cache` file: good results of other hosts' URLs, and their history. docs/formats.md has its format."""
 
 import logging
 import os
