@@ -190,7 +190,7 @@ def against_the_release(runs: int, scratch: Path) -> None:
 def live_reload(runs: int, scratch: Path) -> None:
     docs = HERE.parent / "docs"
     with serving_mkdocs(docs, scratch) as site:
-        contenders = ours(["check", site, "--output", "json"], pages_read(len(list(docs.glob("*.md")))), (0, 3))
+        contenders = ours(["check", site, "--output", "json"], pages_read(len(list(docs.rglob("*.md")))), (0, 3))
         race("check of `mkdocs serve`, whose pages hold a long poll open", contenders, runs, scratch)
 
 

@@ -8,6 +8,8 @@ mkdocs-material), `sphinx-build` (with myst-parser), `vitepress` and `hugo` on P
 sources finds under 95% of the faults that the check of the build finds, or reports a working link.
 
 `trees` prints the errors in real documentation, for reading, and the share of its internal links that is not judged.
+docs/figures.md has it for these revisions: mkdocs 2862536, uv 26a9dd4, mkdocs-material 5b36f2a, flask 2ac8988,
+MyST-Parser 4ec4cf8, prettier 4f84a93, vitepress ed2bfb2, hugoDocs 1c61334, jekyll 202df57 and mdBook 641d06a.
 """
 
 import base64
