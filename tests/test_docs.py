@@ -1,4 +1,4 @@
-"""The docs' examples run, their links hold, and no command or flag is missing from them.
+"""The docs' examples run, their links hold, no command or flag is missing, and the reference is up to date.
 
 A `python` block is run. In a `console` block, lines that start with `$ ` are run by a shell and the rest is what they
 must print, where `...` stands for any text or any lines. A page's blocks run in order, in one scratch folder.
@@ -22,7 +22,7 @@ from link_harvest.cli.commands import SUMMARIES, command_spec
 from support.command import ROOT, cli
 from support.server import files_of
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLE_ADDRESS = "http://localhost:8000"
 
 
@@ -107,6 +107,11 @@ def test_every_command_flag_and_public_name_is_documented():
         for field in command_spec(name).command.flags().values():
             wanted.add(f"--no-{field.key}" if field.option.default is True else field.flag)
     assert sorted(name for name in wanted if not re.search(rf"{re.escape(name)}(?![\w-])", text)) == []
+
+
+def test_the_reference_is_up_to_date():
+    done = subprocess.run([sys.executable, ROOT / "scripts/reference", "--check"], capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_docs_have_no_broken_link():

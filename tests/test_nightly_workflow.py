@@ -21,8 +21,8 @@ from support.command import ROOT
     ],
 )
 def test_one_issue_follows_the_check(status, open_issue, calls):
-    tokens = MarkdownIt().parse((ROOT / "docs/external-links.md").read_text())
-    (workflow,) = (yaml.safe_load(token.content) for token in tokens if token.info == "yaml")
+    tokens = MarkdownIt().parse((ROOT / "docs/guides/check-documentation.md").read_text())
+    (workflow,) = (yaml.safe_load(token.content) for token in tokens if "cron:" in token.content)
     gh = f'gh() {{ if [ "$2" = list ]; then echo {open_issue}; else echo "$1 $2 $3"; fi; }}\n'
     script = gh + workflow["jobs"]["links"]["steps"][-1]["run"]
     environment = os.environ | {"STATUS": status, "REPORT": "report.md"}
