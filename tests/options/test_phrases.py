@@ -59,7 +59,9 @@ def test_every_template_is_a_literal_that_fits_its_arguments_and_names_real_opti
         if is_phrase(node):
             assert isinstance(node.args[0], ast.Constant), (file, node.lineno)
             fields = [field for _, field, _, _ in Formatter().parse(node.args[0].value)]
-            assert sum(field == "" or field.endswith(" =") for field in fields if field is not None) == len(node.args) - 1, (file, node.lineno)
+            assert (
+                sum(field == "" or field.endswith(" =") for field in fields if field is not None) == len(node.args) - 1
+            ), (file, node.lineno)
             assert {field.split()[0] for field in fields if field} <= flags, (file, node.lineno)
 
 

@@ -5,14 +5,16 @@ from functools import cached_property
 
 from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.definitions import Definitions
-from link_harvest.page.markdown.output import Output
+from link_harvest.page.markdown.output import HtmlOutput
 from link_harvest.page.sources.passages import Cursor
 
 _END_TAG = re.compile(rb"</([A-Za-z]+)")
 
 
 class File:
-    def __init__(self, data: bytes, first_line: int, dialect: Dialect, output: Output, earlier: "File | None") -> None:
+    def __init__(
+        self, data: bytes, first_line: int, dialect: Dialect, output: HtmlOutput, earlier: "File | None"
+    ) -> None:
         """`earlier` is a first attempt at the same file, which learnt something too late to use it."""
         self.dialect, self.output = dialect, output
         self.definitions: Definitions = earlier.definitions if earlier else Definitions()

@@ -10,7 +10,7 @@ from link_harvest.page.html.source_lines import COLUMN_ATTRIBUTE
 from link_harvest.page.markdown.definitions import IGNORE_MARK, normalized
 from link_harvest.page.markdown.file import File
 from link_harvest.page.markdown.parsing import Event, Parsed
-from link_harvest.page.markdown.spans import SIGN, Span, SpanFinder, without_container_marks
+from link_harvest.page.markdown.spans import SIGN, InlineSpan, SpanFinder, without_container_marks
 from link_harvest.page.sources.conversion import escaped, link_html, undefined_href
 
 STYLES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "s"}
@@ -156,7 +156,7 @@ class InlineWriter:
             text = _unescaped(self._source(offset, end))
         self._plain(text)
 
-    def _span(self, span: Span) -> None:
+    def _span(self, span: InlineSpan) -> None:
         if span.kind == "text":
             self._plain(span.text)
         elif span.kind == "tag":

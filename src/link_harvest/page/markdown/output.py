@@ -22,7 +22,7 @@ _RAW_TEXT_TAG = re.compile(rf"<({_RAW_TEXT})[\s/>]", re.IGNORECASE)
 _TEXT_HOLDER = re.compile(rf"<(?:!--(?:.*?-->|(.*))|(/?)(a|{_RAW_TEXT})(?![^\s/>]))", re.IGNORECASE | re.DOTALL)
 
 
-class Output:
+class HtmlOutput:
     """Holds what a Markdown file, or all the cells of a notebook, add up to."""
 
     def __init__(self, options: ParseOptions, dialect: Dialect, *, may_abridge: bool) -> None:

@@ -11,7 +11,7 @@ from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.blocks import BlockWriter
 from link_harvest.page.markdown.file import File
 from link_harvest.page.markdown.generated import awaits_content, may_be_preprocessed
-from link_harvest.page.markdown.output import Output
+from link_harvest.page.markdown.output import HtmlOutput
 from link_harvest.page.markdown.size import max_parts, refuse_too_many_parts
 from link_harvest.page.sources.conversion import ConvertedPage
 from link_harvest.page.sources.passages import Passage
@@ -34,13 +34,13 @@ def convert(
         refuse_too_many_parts(data, limit)
     # Whether a `meta` refresh counts as a redirect depends on the length of the text.
     may_abridge = options.reads_links_only and not any(_META.search(data) for data, _ in cells)
-    output = Output(options, dialect, may_abridge=may_abridge)
+    output = HtmlOutput(options, dialect, may_abridge=may_abridge)
     files = [_write(File(data, line, dialect, output, None), data) for data, line in cells]
     awaits = any(file.awaits_content for file in files)
     # Text that a generator inserts may define references.
     if any(file.is_stale or (awaits and file.has_undefined_references) for file in files):
         dialect = replace(dialect, undefined_references=dialect.undefined_references and not awaits)
-        output = Output(options, dialect, may_abridge=may_abridge)
+        output = HtmlOutput(options, dialect, may_abridge=may_abridge)
         for (data, line), earlier in zip(cells, files, strict=True):
             _write(File(data, line, dialect, output, earlier), data)
     return ConvertedPage(

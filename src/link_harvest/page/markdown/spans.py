@@ -33,7 +33,7 @@ _CHARACTER_CLASS = r"(?:\w-\w|[\W_])+"
 _ROLE = rb"\{([A-Za-z][\w:+-]{0,100})\}`([^`]{1,2000})`"
 
 
-class Span(NamedTuple):
+class InlineSpan(NamedTuple):
     kind: Literal["text", "code", "link", "tag"]
     start: int
     end: int
@@ -50,7 +50,7 @@ class SpanFinder:
         self._floor = self._limit = 0
         self._has_roles, self._has_undefined = "directives" in dialect.extensions, dialect.undefined_references
 
-    def find(self, start: int, end: int, limit: int, in_link: bool) -> Span | None:
+    def find(self, start: int, end: int, limit: int, in_link: bool) -> InlineSpan | None:
         """Returns the first span that starts in a range, and ends by `limit`."""
         offset = start
         while sign := SIGN.search(self._masked, offset, end):
@@ -66,37 +66,37 @@ class SpanFinder:
     def _text(self, start: int, end: int) -> str:
         return without_container_marks(self._data[start:end].decode(errors="ignore"))
 
-    def _tag(self, offset: int) -> Span | None:
+    def _tag(self, offset: int) -> InlineSpan | None:
         if offset not in self._tags:
             return None
         start, end = self._tags[offset]
-        return Span("tag", start, end, self._data[start:end].decode())
+        return InlineSpan("tag", start, end, self._data[start:end].decode())
 
-    def _math(self, start: int) -> Span | None:
+    def _math(self, start: int) -> InlineSpan | None:
         found = self._match(_MATH, start)
         if not found or self._text(max(start - 4, 0), start)[-1:].isalnum():
             return None
         if found[1] and re.match(r"\w", self._text(found.end(), min(found.end() + 4, self._limit))):
             return None
-        return Span("text", *found.span(), self._text(*found.span()))
+        return InlineSpan("text", *found.span(), self._text(*found.span()))
 
-    def _latex(self, start: int) -> Span | None:
+    def _latex(self, start: int) -> InlineSpan | None:
         """LaTeX's delimiters are also escaped brackets, so they count only around what would be misread as a link."""
         found = self._match(_LATEX, start)
         if not found or not 0 < found[0].count(b"](") == len(re.findall(_INDEXED_CALL, found[0])):
             return None
-        return Span("text", *found.span(), self._text(*found.span()))
+        return InlineSpan("text", *found.span(), self._text(*found.span()))
 
-    def _role(self, start: int) -> Span | None:
+    def _role(self, start: int) -> InlineSpan | None:
         found = self._has_roles and self._data.find(b"}`", start, start + 110) > 0 and self._match(_ROLE, start)
         if not found:
             return None
         from link_harvest.page.sources.directives import role_link
 
         href, text = role_link(found[1].decode(), self._text(*found.span(2)))
-        return Span("link", *found.span(), text, href) if href else Span("code", *found.span(), text)
+        return InlineSpan("link", *found.span(), text, href) if href else InlineSpan("code", *found.span(), text)
 
-    def _undefined_reference(self, start: int) -> Span | None:
+    def _undefined_reference(self, start: int) -> InlineSpan | None:
         """Matches `[text][label]` that was no link, but not an index, `a[i][j]`, or a pattern, `[a-z][0-9]`."""
         found = self._has_undefined and self._match(_REFERENCE, start)
         if not found:
@@ -106,14 +106,14 @@ class SpanFinder:
         is_likely = re.search(_WORDS, text) or (defined and re.search(_WORDS, label))
         if not is_likely or re.fullmatch(_CHARACTER_CLASS, text) or normalized(label) in defined:
             return None
-        return Span("link", *found.span(), text, undefined_href(" ".join(label.split())))
+        return InlineSpan("link", *found.span(), text, undefined_href(" ".join(label.split())))
 
-    def _url(self, colon: int) -> Span | None:
+    def _url(self, colon: int) -> InlineSpan | None:
         """GitHub links a URL after anything but a letter: also after a quote, a colon, a tag or CJK text."""
         scheme = _SCHEME.search(self._data[max(colon - 6, self._floor) : colon])
         return scheme and self._bare_url(colon - len(scheme[0]), colon + 3, "")
 
-    def _www(self, start: int) -> Span | None:
+    def _www(self, start: int) -> InlineSpan | None:
         return self._bare_url(start, start + 4, "http://") if self._may_start_link(start) else None
 
     def _may_start_link(self, start: int) -> bool:
@@ -121,7 +121,7 @@ class SpanFinder:
             start == self._floor and self._data[start - 1] in b"|>" and self._data[start - 2 : start - 1] in b" \n|>"
         )
 
-    def _bare_url(self, start: int, host_start: int, scheme: str) -> Span | None:
+    def _bare_url(self, start: int, host_start: int, scheme: str) -> InlineSpan | None:
         data = self._data
         labels = _host(data[host_start : min(host_start + _MAX_HOST_BYTES, self._limit)]).split(".")
         if host_start >= self._limit or "_" in "".join(labels[-2:]) or (scheme and len(labels) < 2):
@@ -130,9 +130,9 @@ class SpanFinder:
         url = _without_trailing_punctuation(data[start : rest.end() if rest else host_start])
         text = url.decode()
         href = scheme + text.replace("\\|", "|").replace("\\", "%5C")
-        return Span("link" if is_bare_url(href) else "text", start, start + len(url), text, href)
+        return InlineSpan("link" if is_bare_url(href) else "text", start, start + len(url), text, href)
 
-    def _mail(self, at: int) -> Span | None:
+    def _mail(self, at: int) -> InlineSpan | None:
         domain = self._match(_MAIL_DOMAIN, at)
         floor = max(at - _MAX_MAILBOX_BYTES, self._floor)
         mailbox = domain and re.search(_MAILBOX, self._data[floor:at])
@@ -140,11 +140,11 @@ class SpanFinder:
             return None
         end = (self._match(_XMPP_RESOURCE, domain.end()) or domain).end() if mailbox[1] == b"xmpp:" else domain.end()
         text = self._text(start, end)
-        return Span("link", start, end, text, text if mailbox[1] else f"mailto:{text}")
+        return InlineSpan("link", start, end, text, text if mailbox[1] else f"mailto:{text}")
 
 
 # For the first byte of each sign, its finder, and whether that is void within a link.
-_FINDERS: dict[int, tuple[Callable[[SpanFinder, int], Span | None], bool]] = {
+_FINDERS: dict[int, tuple[Callable[[SpanFinder, int], InlineSpan | None], bool]] = {
     ord("\\"): (SpanFinder._latex, False),
     ord("$"): (SpanFinder._math, False),
     ord("{"): (SpanFinder._role, False),
