@@ -1,22 +1,22 @@
-"""Requests a made-up sibling of each URL that has moved permanently, so that --fix can tell a move from a catch-all.
+"""Requests made-up siblings of each URL that has moved permanently, so that --fix can tell a move from a catch-all.
 
 The responses are no part of the run. It keeps only the verdicts.
 """
 
 import asyncio
-import posixpath
-from collections.abc import Iterator
+from itertools import pairwise
+from urllib.parse import quote
 
 from link_harvest import urls
 from link_harvest.assess.assessment import assess_response
 from link_harvest.crawl.pipeline import task_group
 from link_harvest.crawl.reading import DocumentReader
-from link_harvest.crawl.soft404.pages import PROBE_NAME
+from link_harvest.crawl.shapes import Shape, Sibling, tokens_of
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.model.outcomes import PERMANENT_STATUSES, Outcome
+from link_harvest.page.html.notices import opens_with_gone_notice
 from link_harvest.retrieve.redirects import Leg, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
-from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.store import queries
 from link_harvest.store.database import Database
@@ -31,17 +31,23 @@ async def probe_siblings(database: Database, visitor: Visitor, reader: DocumentR
     run = RunReader(database)
     moved = [target for target in queries.redirected_targets(run) if has_moved_permanently(target.outcome)]
     prober = _Prober(visitor, reader, {urls.origin(url) for target in moved for url in _chain(target.outcome)})
+    hops = {target.id: _siblings(target.outcome) for target in moved}
     async with task_group() as tasks:
-        wanted = sorted({url for target in moved for url in _siblings(target.outcome)})
+        wanted = sorted({sibling.url for each in hops.values() for siblings in each.values() for sibling in siblings})
         probes = {url: tasks.create_task(prober.probe(url)) for url in wanted}
-    verdicts = SiblingProbes()
+    verdicts, ends = SiblingProbes(), {}
     for target in moved:
-        answers = [probes[url].result() for url in _siblings(target.outcome)]
         page = run.document(target.outcome.document_id) if target.outcome.document_id else None
-        if any(_is_same_end(target, page, answer) for answer in answers):
+        answers = {url: {each: probes[each.url].result() for each in its} for url, its in hops[target.id].items()}
+        if any(_is_catch_all(target, page, Shape(url), its) for url, its in answers.items()):
             verdicts.shared.add(target.id)
-        elif all(_is_conclusive(response) for response, _ in answers):
+        elif all(_is_conclusive(response) for its in answers.values() for response, _ in its.values()):
             verdicts.own.add(target.id)
+            if page and place_of(target.url) != place_of(page.url):
+                ends[target.id] = page.url
+    async with task_group() as tasks:  # a run does not keep a page's text
+        notices = {url: tasks.create_task(prober.says_gone(url)) for url in sorted(set(ends.values()))}
+    verdicts.gone.update(target_id for target_id, url in ends.items() if notices[url].result())
     database.keep(verdicts)
 
 
@@ -72,6 +78,11 @@ class _Prober:
             response = (await follow(url, self._hop, self._visitor.credentials)).response
             return response, await self._reader.read_text(response) if response.ok and response.body else None
 
+    async def says_gone(self, url: str) -> bool:
+        async with self._turns:
+            response = (await follow(url, self._hop, self._visitor.credentials)).response
+            return bool(response.ok and response.body and opens_with_gone_notice(response.body))
+
     async def _hop(self, leg: Leg) -> Response:
         url = leg.url
         if urls.origin(url) not in self._origins:
@@ -83,17 +94,43 @@ def _chain(outcome: Outcome) -> list[str]:
     return [*(hop.url for hop in outcome.redirects), outcome.final_url or ""]
 
 
-def _siblings(outcome: Outcome) -> Iterator[str]:
-    """Yields a URL of the same shape for each hop, since any of them may be the catch-all."""
-    *hops, final = _chain(outcome)
-    for url in hops:
-        location, mark, query = url.partition("?")
-        path = urls.path(url)
-        directory, name = posixpath.split(path.rstrip("/") or "/")
-        ending = "/" if path.endswith("/") else posixpath.splitext(name)[1] * has_file_extension(name)
-        yield urls.origin(url) + posixpath.join(directory, PROBE_NAME) + ending + mark + query
-        if not urls.query_pairs(url) <= urls.query_pairs(final):  # the query may be what names the page
-            yield location + mark + "&".join(f"{pair.partition('=')[0]}={PROBE_NAME}" for pair in query.split("&"))
+def _siblings(outcome: Outcome) -> dict[str, list[Sibling]]:
+    """Returns the siblings of each hop, since any of them may be the catch-all."""
+    chain, found = _chain(outcome), {}
+    for url, following in pairwise(chain):
+        shape = Shape(url)
+        siblings = [shape.plain_sibling()]
+        if place_of(url) != place_of(following):
+            siblings += shape.path_siblings()
+        if not urls.query_pairs(url) <= urls.query_pairs(chain[-1]):  # the query may be what names the page
+            siblings += shape.query_siblings()
+        found[url] = [sibling for sibling in siblings if sibling.url != url]
+    return found
+
+
+def _is_catch_all(target: Target, page: StoredDocument | None, shape: Shape, answers: dict[Sibling, _Answer]) -> bool:
+    """Tells whether a sibling has the same end, unless it kept the part of the URL that names that page."""
+    shared = [sibling for sibling, answer in answers.items() if _is_same_end(target, page, answer)]
+    end = urls.path(target.outcome.final_url or "")  # a catch-all may pass the query on
+    end_ids, end_words = tokens_of(end, "id"), tokens_of(end, "word")
+    titles = quote(f"{page.facts.title or ''} {page.facts.heading or ''}") if page else ""
+    # In /product/123/blue-chair the id names the page, but in /forum/12/blue-chair it names a list.
+    is_titled = bool(shape.words) and shape.words <= end_words | tokens_of(titles, "word")
+    naming_ids = end_ids & (shape.name_ids | shape.query_ids | (shape.directory_ids if is_titled else set()))
+    keeps_name = bool(shape.words) and shape.words <= end_words
+    # A rule for /product/*/reviews may also end on /reviews, but it moves no other name.
+    moves_any_name = any(
+        sibling.varies == "name" and sibling not in shared and place_of(response.url) != place_of(sibling.url)
+        for sibling, (response, _) in answers.items()
+    )
+
+    def is_explained(sibling: Sibling) -> bool:
+        needed = end_ids & shape.query_ids if sibling.varies == "query" else naming_ids
+        if needed and needed <= tokens_of(urls.split(sibling.url)[2], "id"):
+            return True
+        return keeps_name and sibling.varies not in ("name", "query") and (moves_any_name or sibling.varies == "date")
+
+    return not all(map(is_explained, shared))
 
 
 def _is_same_end(target: Target, page: StoredDocument | None, answer: _Answer) -> bool:

@@ -46,6 +46,7 @@ class SiblingProbes(msgspec.Struct, frozen=True):
 
     own: set[int] = set()  # elsewhere
     shared: set[int] = set()  # to the same page
+    gone: set[int] = set()  # elsewhere, but the page's text says that its subject is gone
 
 
 class RunEnd(msgspec.Struct, frozen=True):

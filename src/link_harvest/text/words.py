@@ -38,6 +38,20 @@ SAYS_NOT_FOUND = re.compile(
     r"|missing|不存在",
     re.IGNORECASE,
 )
+_ENDED = r"(?:removed|retired|archived|deleted|discontinued|withdrawn|expired|ended|closed|shut down|taken down|gone)"
+_HAS_ENDED = (
+    rf"(?:(?:has|have)(?: now)?(?: been)?|was|were|is|are)(?: now| permanently)? {_ENDED}\b"
+    r"|(?:(?:is|are) )?no longer (?:available|exists?|sold|offered|listed|active|online|supported|maintained)"
+)
+# The first is for a title or a heading. Running text must speak of the page's own subject.
+TITLE_SAYS_GONE = re.compile(
+    rf"\b(?:{_HAS_ENDED}|discontinued|{_THING} (?:{_ENDED}|unavailable)\b|nicht mehr verfügbar|n.est plus disponible"
+    rf"|ya no está disponible)|(?:^|[-–—|:(\[] ?)(?:410 )?{_ENDED}(?:$| ?[-–—|:)\]])",
+    re.IGNORECASE,
+)
+TEXT_SAYS_GONE = re.compile(
+    rf"\b(?:(?:this|that)(?: \w+){{1,2}}|the (?:requested )?{_THING}{_LOOKED_FOR}|it) (?:{_HAS_ENDED})", re.IGNORECASE
+)
 _MAY_BE_NOTICE = re.compile(rf"{SAYS_NOT_FOUND.pattern}|available|seem to", re.IGNORECASE)
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from link_harvest.crawl.soft404.pages import PROBE_NAME
@@ -99,3 +101,84 @@ def test_a_sibling_is_requested_only_for_a_fix_and_leaves_no_trace(serve, tmp_pa
     shown = check(".", diff=True, **OPTIONS)
     assert (len(shown.edits), site.hits[f"/v1/{PROBE_NAME}"], other.seen) == (1, 1, [])
     assert (found(shown), shown.summary, shown.coverage) == (found(plain), plain.summary, plain.coverage)
+
+
+def ruled(serve, pattern, end, pages):
+    def rule(request):
+        found = re.fullmatch(pattern, request.path)
+        return redirect(found.expand(end)) if found else Reply(status=404)
+
+    return serve(pages, fallback=rule)
+
+
+@pytest.mark.parametrize(
+    ("link", "pattern", "end"),
+    [
+        ("/product/123", r"/product/\d+", "/shop/"),
+        ("/product/123/", r"/product/\d{3}/", "/shop/"),
+        ("/product-123.html", r"/product-\d+\.html", "/product/"),
+        ("/page.php", r".*\.php", "/wiki/"),
+        ("/Page.aspx", r"/[A-Z][a-z]+\.aspx", "/wiki/"),
+        ("/tag/blue", r"/tag/[a-z]+", "/tags/"),
+        ("/old-setup", r"/old-[a-z]+", "/docs/"),
+        ("/setup-guide", r"/[a-z]+-guide", "/docs/"),
+        ("/k/%D0%B4%D0%B0", r"/k/(%\w\w)+", "/docs/"),
+        ("/c/9fceb02d", r"/c/[0-9a-f]{8}", "/log/"),
+        ("/d/123e4567-e89b-42d3-a456-426614174000", r"/d/[0-9a-f]{8}-\w{4}-4\w{3}-[89ab]\w{3}-\w{12}", "/files/"),
+        ("/product/123/blue-chair", r"/product/\d+/[a-z-]+", "/shop/"),
+        ("/product/123/reviews", r"/product/\d+/reviews", "/reviews/"),
+        ("/user/alice/profile", r"/user/[a-z]+/profile", "/people/"),
+        ("/forum/12/blue-chair", r"/forum/(\d+)/[a-z-]+", r"/forums/\1"),
+        ("/2019/12/", r"/(20\d\d)/(0\d|1[0-2])/", r"/archive/\1"),
+        ("/2019/05/post", r"/(\d{4})/\d\d/[a-z]+", r"/archive/\1"),
+        ("/show?do=view&id=7", r"/show\?do=view&id=\d+", "/kb/"),
+        ("/forum/12?topic=7", r"/forum/(\d+)\?.*", r"/forums/\1"),
+        ("/old/post?page=2", r"/old/[^?]*(.*)", r"/blog\1"),
+        ("/show?name=blue", r"/show\?name=[a-z]+", "/kb/"),
+    ],
+)
+def test_a_catch_all_for_one_shape_stays(serve, edits, caplog, link, pattern, end):
+    site = ruled(serve, pattern, end, {re.fullmatch(pattern, link).expand(end): "<h1>All</h1>"})
+    assert edits(site, link) == {}
+    assert "real or made up" in caplog.text
+
+
+def test_a_sibling_that_is_real_does_not_hide_a_catch_all(serve, edits):
+    pages = {f"/product/{number}": f"<h1>{number}</h1>" for number in range(1, 9) if number != 7}
+    assert edits(ruled(serve, r"/product/\d+", "/shop/", pages | {"/shop/": "Shop"}), "/product/7") == {}
+
+
+@pytest.mark.parametrize(
+    ("link", "pattern", "end"),
+    [
+        ("/product/123", r"/product/123", "/chair"),
+        ("/page.php", r"/(\w+)\.php", r"/wiki/\1"),
+        ("/product/123", r"/product/(\d+)", r"/p/\1"),
+        ("/chair-123.html", r"/[a-z]+-(\d+)\.html", r"/p/\1"),
+        ("/product/123/blue-chair", r"/product/(\d+)/.+", r"/p/\1"),
+        ("/product/123/blue-chair", r"/product/\d+/(.+)", r"/p/\1"),
+        ("/shop/12/item/345", r"/shop/\d+/item/(\d+)", r"/p/\1"),
+        ("/2019/05/chair", r"/\d+/\d+/chair", "/chair"),
+        ("/docs/3.1/seat", r"/docs/[\d.]+/seat", "/chair"),
+        ("/show.php?id=7&lang=en", r"/show\.php\?id=(\d+)&.*", r"/p/\1"),
+    ],
+)
+def test_a_rule_that_names_one_page_is_certain(serve, edits, link, pattern, end):
+    new = re.fullmatch(pattern, link).expand(end)
+    assert edits(ruled(serve, pattern, end, {new: "<h1>The blue chair</h1>"}), link) == {link: new}
+
+
+def test_a_page_that_says_its_subject_is_gone_stays(serve, edits, caplog):
+    gone = [
+        "<h1>This product has been discontinued</h1>",
+        "<title>No longer available | Acme</title>",
+        "<title>Chair (archived)</title>",
+        "<h1>The Chair API has been retired</h1>",
+        "<nav>Menu</nav><main><h1>Chair</h1><p>Sorry, this item has been <b>removed</b>.</main>",
+    ]
+    there = ["<h1>Restoring archived projects</h1>", "<h1>Delete</h1><p>Files are removed after a week."]
+    ends = {f"/new/{'x' * number}y": text for number, text in enumerate(gone + there)}
+    moves = {end.replace("new", "old"): end for end in ends}
+    site = serve(ends | {old: redirect(end) for old, end in moves.items()})
+    assert edits(site, *moves) == dict(list(moves.items())[len(gone) :])
+    assert "its subject is gone" in caplog.text

@@ -14,7 +14,7 @@ from link_harvest.page.policies.accounts import is_account_route
 from link_harvest.store import queries
 from link_harvest.store.facts import SiblingProbes, Target
 from link_harvest.store.reader import RunReader
-from link_harvest.text.words import SAYS_NOT_FOUND
+from link_harvest.text.words import SAYS_NOT_FOUND, TITLE_SAYS_GONE
 
 # How servers put a visitor's session into a path: `;jsessionid=…`, and ASP.NET's `/(S(…))/`.
 _PATH_PARAMETER = re.compile(r"(?:;|%3B)[^/;]+|\([A-Z]\(\w+\)\)", re.IGNORECASE)
@@ -43,6 +43,8 @@ class RedirectJudge:
         if self._ends_on_stand_in(target, final):
             return "the redirect ends on the home page, an error page or a wall"
         is_respelled = place_of(target.url) == place_of(final)
+        if target.id in self._probes.gone or (not is_respelled and self._title_says_gone(target)):
+            return "the redirect ends on a page that says that its subject is gone"
         if target.id in self._probes.shared or (not is_respelled and len(self._sources[place_of(final)]) > 1):
             return "other URLs, real or made up, lead to the same page as the redirect"
         if target.id not in self._probes.own:
@@ -63,6 +65,10 @@ class RedirectJudge:
         # An article may be about errors or about signing in, and a link that is only respelled leads there already.
         titles = "" if place_of(target.url) == place_of(final) else f"{facts.title or ''} {facts.heading or ''}"
         return bool(SAYS_NOT_FOUND.search(titles)) or mentions_signing_in(titles)
+
+    def _title_says_gone(self, target: Target) -> bool:
+        facts = self._run.document(target.outcome.document_id).facts if target.outcome.document_id else None
+        return bool(facts and any(TITLE_SAYS_GONE.search(text or "") for text in (facts.title, facts.heading)))
 
     @cached_property
     def _sources(self) -> dict[str, set[str]]:

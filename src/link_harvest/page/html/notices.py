@@ -1,13 +1,14 @@
-"""Finds the pages that have nothing of their own: a "not found" notice, or a refresh to another URL."""
+"""Finds the pages that have nothing of their own: a "not found" or "gone" notice, or a refresh to another URL."""
 
-from turbohtml import Document
+from turbohtml import Document, parse
 
 from link_harvest.model.documents import SHORT_PAGE_CHARS
 from link_harvest.page.html.microsyntax import parse_refresh
 from link_harvest.page.html.walls import TEMPLATE, text_length
 from link_harvest.page.text import collapse
-from link_harvest.text.words import SAYS_NOT_FOUND, is_apology, is_not_found_notice, title_parts
+from link_harvest.text.words import SAYS_NOT_FOUND, TEXT_SAYS_GONE, is_apology, is_not_found_notice, title_parts
 
+_OPENING_CHARS = 300
 _LONGEST_FORWARD_SECONDS = 30  # a later refresh ends a session or turns a slide
 
 
@@ -25,6 +26,16 @@ def says_not_found(tree: Document, title: str | None) -> bool:
     # A heading that names a subject outweighs the title, unless the text says "not found" too.
     has_subject = heading and heading.casefold() not in title_parts(title) and not is_apology(heading)
     return not has_subject or SAYS_NOT_FOUND.search(f"{heading} {content.text}") is not None
+
+
+def opens_with_gone_notice(body: bytes) -> bool:
+    """Tells whether a page's content starts by saying that its subject was removed or is no longer available."""
+    tree = parse(body)
+    for element in tree.select(f"{TEMPLATE}, script, style, pre"):
+        element.extract()
+    content = tree.select_one("main, [role=main]") or tree.select_one("body")
+    opening = collapse(" ".join(content.strings))[:_OPENING_CHARS] if content else ""
+    return TEXT_SAYS_GONE.search(opening) is not None
 
 
 def refresh_target(tree: Document) -> str | None:
