@@ -15,6 +15,7 @@ from link_harvest.audit.check.references import names_host
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
 from link_harvest.audit.fix.corrections import Correction, Corrector
+from link_harvest.audit.fix.rewriting import written_path
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import Place, SiteFinding, SourceLocation
@@ -58,9 +59,17 @@ class PlaceBuilder:
         return self._sources.ignored(self._context.run, page) if self._sources else set()
 
     def changes(self) -> list[FileChange]:
-        """Plans the edits for the certain replacements that `fill` has found."""
+        """Plans the edits for the certain replacements that `fill` has found, and for the links that went astray."""
         from link_harvest.audit.fix.editing import Editor
 
+        for page, link, correction in self._source_corrector.strays():
+            text = self._source_corrector.write(page, link, correction)
+            if text and correction.is_certain and link.line:
+                self._note(page, link, text)
+            else:
+                meant, doubt = text or self._edited.short_form(correction.url or ""), correction.doubt
+                reason = f"`{link.raw_href.strip()}` works, but may mean `{meant}`" + (f" ({doubt})" if doubt else "")
+                self._unfixed[reason].add(page.file or page.url)
         for reason in sorted({self._corrector.blind_spot or "", self._source_corrector.blind_spot or ""} - {""}):
             log.warning("Links to moved files may not be fixed, since %s.", reason)
         return Editor(self._edited, self._certain).changes(self._unfixed)
@@ -138,7 +147,7 @@ class PlaceBuilder:
 def _carried_over(correction: Correction, page: StoredDocument, link: Occurrence, written: str) -> str | None:
     """Applies a built link's correction to its source, if the build kept the URL or only put a base path before it."""
     text = correction.applied_to(written, link, page)
-    path = written.partition("#")[0].partition("?")[0]
+    path = written_path(written)
     if correction.url and not names_host(written):
         base = urls.path(link.resolved_url or "").removesuffix(path)
         if path.lower().endswith(formats.SOURCE_EXTENSIONS):

@@ -1,12 +1,13 @@
 """Works out where a faulty link should lead, and whether that is certain enough to edit the file."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.fix.rewriting import rewrite, with_fragment
+from link_harvest.audit.fix.rewriting import rewrite, with_fragment, written_path
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.outcomes import GONE_STATUSES
@@ -109,6 +110,21 @@ class Corrector:
         if is_case and finding and finding.kind in ("permanent-redirect", "redirect-chain"):
             return Correction(None, meant, True)
         return moved._replace(fragment=meant, is_certain=is_case and not moved.url)
+
+    def strays(self) -> Iterator[tuple[StoredDocument, Occurrence, Correction]]:
+        """Yields the links that work but were written for another document. This looks at every link's history."""
+        if not self._finder or "broken" in self._settings.ignore:
+            return
+        for page in queries.documents_with_records(self._run):
+            for link in self._run.references(page.id):
+                url, href = link.resolved_url, link.raw_href
+                if not (url and link.internal and written_path(href)) or link.ignored:
+                    continue
+                meant = self._finder.meant_instead(page, link)
+                if meant and not self._settings.ignores_url(url, self._context.short_form(url), href):
+                    target = queries.target_for_link(self._run, urls.without_fragment(url))
+                    if target and not self._context.classifier.finding(target):
+                        yield page, link, Correction(meant.url, None, not meant.doubt, doubt=meant.doubt)
 
     def write(self, page: StoredDocument, link: Occurrence, correction: Correction) -> str | None:
         """Returns the corrected link as its page should write it."""

@@ -1,4 +1,4 @@
-"""Finds the file that a broken link in a folder means: one that was moved, or is in another letter case."""
+"""Finds the file that a link in a folder means: one that was moved, or is in another letter case."""
 
 import html
 import os
@@ -14,7 +14,8 @@ from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.fix.git import MAX_COMMITS, GitError
 from link_harvest.audit.fix.inclusions import Inclusions, including_texts
 from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, agreed
-from link_harvest.audit.fix.rewriting import rewrite
+from link_harvest.audit.fix.rewriting import rewrite, written_path
+from link_harvest.audit.fix.strays import after_own_move, after_targets_move, is_unchanged
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
 from link_harvest.sites.build import Folder
@@ -69,6 +70,49 @@ class FileFinder:
             fate = Fate(other_case, SEVERAL if fate and not fate.path else None)
         if fate is None and self._top and self._renames.is_cut_off:
             self.blind_spot = f"git's history is shallow, or goes back over {MAX_COMMITS:,} commits"
+        return self._as_meant(fate, page, link)
+
+    def meant_instead(self, page: StoredDocument, link: Occurrence) -> Meant | None:
+        """Returns what a link that works was written for, if a move has turned it to another document."""
+        if not (self._top and page.file):
+            return None
+        path = self._path_of(urls.without_fragment(link.resolved_url or ""))
+        file, reached = absolute(page.file), path and self._served_file(path)
+        if not reached or reached == file:
+            return None
+        try:
+            fate = self._fate_of_stray(file, reached, page, link)
+        except GitError as error:
+            self._lose_history(error)
+            return None
+        return self._as_meant(fate, page, link)
+
+    def _fate_of_stray(self, file: Path, reached: Path, page: StoredDocument, link: Occurrence) -> Fate | None:
+        renames, meant = self._renames, {}
+        was_linked = self._was_linked(file, link)
+        for former, text, doubt in renames.former_paths(file) if renames.may_have_come(file) else ():
+            if _has_link(text, link) and (fate := self._fate_before_move(former, page, link, was_linked)):
+                meant[former] = fate, doubt
+        if any(fate.path != reached for fate, _ in meant.values()):
+            kept = {
+                former: Fate(fate.path, fate.doubt or doubt or self._doubt_about_base(page, file, former))
+                for former, (fate, doubt) in meant.items()
+                if fate.doubt != SEVERAL or former.parent != file.parent
+                if is_unchanged(link, renames.versions_since(file, renames.commit_before_move(file, former)))
+            }
+            if kept:
+                return after_own_move(renames, file, link, reached, kept)
+        return after_targets_move(renames, file, link, reached)
+
+    def _was_linked(self, file: Path, link: Occurrence) -> WasLinked:
+        # The link's directories may have been written otherwise at that time.
+        return partial(self._renames.had_text, file, posixpath.basename(written_path(link.raw_href).rstrip("/")))
+
+    def _lose_history(self, error: GitError) -> None:
+        self._top, self.blind_spot = None, f"git does not show the history: {error}"
+
+    def _as_meant(self, fate: Fate | None, page: StoredDocument, link: Occurrence) -> Meant | None:
+        url = urls.without_fragment(link.resolved_url or "")
         meant = fate and fate.path and self._url_of(fate.path, url)
         if not (fate and fate.path and meant):
             return None
@@ -101,10 +145,8 @@ class FileFinder:
         if not (self._top and name):
             return None
         file, missing = absolute(name), self._path_of(urls.without_fragment(link.resolved_url or ""))
-        # The link's directories may have been written otherwise at that time.
-        ending = posixpath.basename(_written_path(link).rstrip("/"))
         try:
-            was_linked = partial(self._renames.had_text, file, ending)
+            was_linked = self._was_linked(file, link)
             from_here = self._fate_of_missing(missing, file, page, link, was_linked)
             fates = [from_here]
             for former, text, doubt in self._renames.former_paths(file):
@@ -113,7 +155,7 @@ class FileFinder:
                     doubt_here = (doubt or self._doubt_about_base(page, file, former)) if is_news else None
                     fates.append(fate._replace(doubt=fate.doubt or doubt_here))
         except GitError as error:
-            self._top, self.blind_spot = None, f"git does not show the history: {error}"
+            self._lose_history(error)
             return None
         return agreed(fates)
 
@@ -178,7 +220,7 @@ class FileFinder:
         path, is_html = tree.site_path_of_link(file, link.raw_href), self._is_html(page, link)
         published, named = self._missing_pages
         sources = list(published.get((tree.generator_of(file), _page_key(path)), ()) if path else ())
-        for source in named.get(page_stem(Path(unquote(_written_path(link)).casefold())).name, ()):
+        for source in named.get(page_stem(Path(unquote(written_path(link.raw_href)).casefold())).name, ()):
             if tree.would_find(file, link.raw_href, link.attribute, source, is_html=is_html):
                 sources.append(source)
         return sources or list(filter(None, [_literal_path(file, link)]))
@@ -236,19 +278,15 @@ def _differs_in_case(one: Path, other: Path) -> bool:
     return str(one) != str(other) and str(one).casefold() == str(other).casefold()
 
 
-def _written_path(link: Occurrence) -> str:
-    return re.split("[?#]", link.raw_href.strip())[0]
-
-
 def _has_link(text: str, link: Occurrence) -> bool:
     """Tells whether an earlier text of its file has the link's path, and not only a longer one that ends alike."""
-    path = re.escape(unquote(_written_path(link)))
+    path = re.escape(unquote(written_path(link.raw_href)))
     return re.search(rf"(?<![\w./-]){path}(?![\w/-])", unquote(html.unescape(text)).replace("\\", "")) is not None
 
 
 def _literal_path(file: Path, link: Occurrence) -> Path | None:
     """Returns the path that a relative link names on disk, whatever a generator makes of it."""
-    path = unquote(_written_path(link))
+    path = unquote(written_path(link.raw_href))
     is_relative = path and not path.startswith(("/", "@", "~")) and not re.search(r"[:{\\\0]", path)
     return absolute(file.parent / path) if is_relative and link.attribute not in ROLES else None
 

@@ -80,7 +80,7 @@ class Pairing:
         if source and self._moved_to(step, source) == Successor(name):
             return True
         old, new = self._version(step, name, _OLD), self._version(step, name, _NEW)
-        if old.sentences <= new.sentences or (old.titles and old.titles == new.titles):
+        if old.lines <= new.lines or (old.titles and old.titles == new.titles) or old.sentences <= new.sentences:
             return False
         # A rewritten page may still stand for its directory, or be on the subject that it is named for.
         stem, words = Path(name).stem.casefold(), _title_words(old) & _title_words(new)
@@ -92,6 +92,13 @@ class Pairing:
     def predecessor(self, step: Step, name: str) -> str | None:
         """Nominates the other name that a file had before the step."""
         return next((each for each in self._nominees(step, name, _NEW) if each != name), None)
+
+    def may_move(self, step: Step, name: str) -> bool:
+        """Tells from the ids alone whether a step may move a file from or to a name, by more than an edited swap."""
+        change, kind = step.changes[name], kind_of(name)
+        if None in change or any((change[side] or "") in self._by_content(step, 1 - side) for side in (_OLD, _NEW)):
+            return True
+        return any(None in its and kind_of(other) == kind for other, its in step.changes.items())
 
     def _find_move(self, step: Step, name: str) -> Successor | None:
         nominees = self._nominees(step, name, _OLD)
@@ -172,10 +179,10 @@ class Pairing:
         change = step.changes[name]
         names = self._by_content(step, 1 - side).get(change[side] or "")
         if not names:
-            sentences = self._version(step, name, side).sentences
-            if change[1 - side] and _is_small_edit(sentences, self._version(step, name, 1 - side).sentences):
+            version = self._version(step, name, side)
+            if change[1 - side] and _is_small_edit(version, self._version(step, name, 1 - side)):
                 return [name]  # most are, and need no look at the other files
-            names = self._most_alike(step, sentences, kind_of(name), 1 - side)
+            names = self._most_alike(step, version.sentences, kind_of(name), 1 - side)
 
         def closeness(other: str) -> tuple[bool, bool, int]:
             pair = (name, other) if side == _OLD else (other, name)
@@ -213,7 +220,12 @@ def _best(scores: dict[str, tuple[int, ...]]) -> list[str]:
     return sorted(name for name, score in scores.items() if score == highest)
 
 
-def _is_small_edit(one: frozenset[str], other: frozenset[str]) -> bool:
+def _is_small_edit(one: Version, other: Version) -> bool:
+    """Lines mostly tell, and are far quicker to compare."""
+    return _are_nearly_equal(one.lines, other.lines) or _are_nearly_equal(one.sentences, other.sentences)
+
+
+def _are_nearly_equal(one: frozenset[str], other: frozenset[str]) -> bool:
     return length_of(one & other) >= _NEARLY_ALL * length_of(one | other)
 
 

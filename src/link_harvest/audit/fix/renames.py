@@ -11,7 +11,7 @@ from link_harvest import formats
 from link_harvest.audit.fix.git import STAGED, WORK_TREE, GitHistory, Step
 from link_harvest.audit.fix.inclusions import Inclusions
 from link_harvest.audit.fix.pairing import Pairing, Successor
-from link_harvest.audit.fix.versions import Versions, kind_of
+from link_harvest.audit.fix.versions import Version, Versions, kind_of
 from link_harvest.sites.generators.base import text_of
 from link_harvest.sites.source_tree import page_stem
 
@@ -63,6 +63,9 @@ class Renames:
         self._fate = cache(self._follow)
         self._arrivals = cache(self._find_arrivals)
         self._directory = cache(self._find_directory)
+        self.may_have_come = cache(self._may_have_come)
+        self.earlier_holders = cache(self._earlier_holders)
+        self.version_now = cache(self._version_now)
 
     def knows(self, path: Path) -> bool:
         """Tells whether a file or a page was at a path that is missing now."""
@@ -120,6 +123,63 @@ class Renames:
         names = (each for each in (name, *(each.name for each in self._arrivals(name))) if each in files)
         return any(text in (self._versions.of(files[each], each).text or text) for each in names)
 
+    def _may_have_come(self, path: Path) -> bool:
+        """Tells cheaply whether a file may have had another name."""
+        name = self._name(path)
+        steps = (step for step in self._possible_moves(name) if step.changes[name].new)
+        return any(
+            (source := self._pairing.predecessor(step, name)) and self._pairing.is_replaced(step, source)
+            for step in steps
+        )
+
+    def commit_before_move(self, path: Path, former: Path) -> str:
+        """Returns the last commit in which a file was at one of its `former_paths`."""
+        return next(step.parent for step, name in self._arrivals(self._name(path)) if name == self._name(former))
+
+    def was_there(self, path: Path, commit: str) -> bool:
+        """Tells whether the document at a path was already there at a commit."""
+        name = self._name(path)
+        return name in self._pairing.files_at(commit) and not self._since(commit, self._departures(name))
+
+    def was_elsewhere(self, path: Path, commit: str) -> bool:
+        """Tells whether the document at a path certainly had another name at a commit."""
+        moves = self._since(commit, self._arrivals(self._name(path)))
+        return any(self._fate(each) == Fate(path) and each.name in self._pairing.files_at(commit) for each in moves)
+
+    def versions_since(self, path: Path, commit: str) -> Iterator[Version]:
+        """Yields what a file held at a commit and later, oldest first. It was empty if it did not exist."""
+        name = self._name(path)
+        moves = [each for each in self._since(commit, self._arrivals(name)) if self._fate(each).path == path]
+        first = moves[-1].name if moves else name
+        blob = self._pairing.files_at(commit).get(first)
+        yield self._versions.of(blob, first) if blob else Version(None, "")
+        yield from (self._versions.of(step.changes[its].old or "", its) for step, its in reversed(moves))
+        start = moves[0].step.parent if moves else commit
+        for step, _ in self._since(start, [_Departure(step, name) for step in self._own_steps(name)]):
+            if blob := step.changes[name].new:
+                yield self._versions.of(blob, name)
+
+    def _earlier_holders(self, path: Path) -> list[tuple[str, Fate]]:
+        """Returns the documents that have moved from a path that exists, each with the last commit before that."""
+        name = self._name(path)
+        steps = (step for step in self._possible_moves(name) if step.changes[name].old)
+        left = [_Departure(step, name) for step in steps if self._pairing.is_replaced(step, name)]
+        left = [each for each in left if self._fate(each).path not in (None, path) and each in self._departures(name)]
+        return [(each.step.parent, self._fate(each)) for each in left and self._not_shown_by(path, text_of(path), left)]
+
+    def _version_now(self, path: Path) -> Version:
+        return Version(text_of(path).encode(errors="replace"), kind_of(path.name))
+
+    def _since(self, commit: str, departures: list[_Departure]) -> list[_Departure]:
+        return [each for each in departures if self._order[each.step.commit] > self._order.get(commit, -1)]
+
+    def _possible_moves(self, name: str) -> list[Step]:
+        return [
+            step
+            for step in self._steps.get(name, ())
+            if self._is_own(step, name) and self._pairing.may_move(step, name)
+        ]
+
     def missing_pages(self) -> Iterator[tuple[Path, str]]:
         """Yields each path at which a page was and none is now, with its last text."""
         last = [self._last_deletion(name) for names in self._pages.values() for name in names]
@@ -156,10 +216,12 @@ class Renames:
 
     def _own_steps(self, name: str) -> list[Step]:
         """Returns the steps that change a name, less the merges that only take it from one of their parents."""
-        steps = self._steps.get(name, ())
-        steps = [step for step in steps if all(name in each.changes for each in self._commits[step.commit])]
+        steps = [step for step in self._steps.get(name, ()) if self._is_own(step, name)]
         self._versions.load((blob for step in steps for blob in step.changes[name]), kind_of(name))
         return steps
+
+    def _is_own(self, step: Step, name: str) -> bool:
+        return all(name in each.changes for each in self._commits[step.commit])
 
     def _find_departures(self, name: str) -> list[_Departure]:
         found = [

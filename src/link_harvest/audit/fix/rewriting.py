@@ -65,3 +65,7 @@ def _spelled(text: str, like: str) -> str:
     if not _ENCODED_NON_ASCII.search(like):
         text = _ENCODED_NON_ASCII.sub(lambda run: plain if (plain := unquote(run[0])).isalnum() else run[0], text)
     return _DELIMITER.sub(lambda match: f"%{ord(match[0]):02X}", text)
+
+
+def written_path(href: str) -> str:
+    return href.strip().partition("#")[0].partition("?")[0]

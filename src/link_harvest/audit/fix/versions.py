@@ -3,22 +3,30 @@
 import codecs
 import re
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from link_harvest import formats
 from link_harvest.audit.fix.git import GitHistory
 from link_harvest.errors import LinkHarvestError
-from link_harvest.model.documents import PageFacts, ParseOptions
+from link_harvest.model.documents import Document, ParseOptions
+from link_harvest.model.records import LINK_TYPES
 from link_harvest.page.reader import read_document
 from link_harvest.text.files import decode
 
 _SAME_KIND = {".jpeg": ".jpg", ".yaml": ".yml", ".tiff": ".tif"}
 # A move changes a file's own links, so their URLs are no part of its text.
-_URL = re.compile(r"""\]\([^()\s]*\)|\]: +\S+| (?:href|src)=["'][^"'\n]*|<[^<>\s]+>`""")
-_SENTENCE_END = re.compile(r"[\r。]|[.!?] |><")
-_BETWEEN_WORDS = re.compile(r"[^\w\n]{2,}|[^\w\n ]")
-_HEAD_CHARACTERS = 1500
+# Each pattern starts with a fixed text, which is searched for many times faster than alternatives are.
+_URLS = tuple(
+    map(
+        re.compile,
+        (r"\]\([^()\s]*\)", r"\]: +\S+", r""" href=["'][^"'\n]*""", r""" src=["'][^"'\n]*""", r"<[^<>\s]+>`"),
+    )
+)
+_SENTENCE_ENDS = ("\r", "。", ". ", "! ", "? ", "><")
+_ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) != "\n")
+_WITHOUT_ASCII_SIGNS = bytes.maketrans(_ASCII_SIGNS, b" " * len(_ASCII_SIGNS))
+_HEAD_CHARACTERS = (300, 1500)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -35,6 +43,11 @@ def kind_of(name: str) -> str:
 
 def words_of(text: str | Path) -> list[str]:
     return _WORD.findall(str(text).casefold())
+
+
+@lru_cache(maxsize=1 << 16)  # the versions of a file share most of their lines
+def _sentence(line: bytes) -> str:
+    return " ".join(line.decode().split() if line.isascii() else words_of(line.decode()))
 
 
 def length_of(sentences: Iterable[str]) -> int:
@@ -56,24 +69,38 @@ class Version:
 
     @cached_property
     def sentences(self) -> frozenset[str]:
-        lines = _SENTENCE_END.sub("\n", _URL.sub(" ", self.text or "").casefold())
-        return frozenset(map(str.strip, _BETWEEN_WORDS.sub(" ", lines.replace("_", " ")).split("\n"))) - {""}
+        text = self.text or ""
+        for pattern in _URLS:
+            text = pattern.sub(" ", text)
+        for end in _SENTENCE_ENDS:
+            text = text.replace(end, "\n")
+        lines = text.encode(errors="replace").translate(_WITHOUT_ASCII_SIGNS).lower().split(b"\n")
+        return frozenset(map(_sentence, lines)) - {""}
 
     @cached_property
     def titles(self) -> tuple[str, ...]:
         """Its title, or else its first heading. A site's pages may share one `title` element, so HTML has both."""
         if self.text is None or self._kind not in formats.PAGE_FORMATS:
             return ()
-        try:
-            # Markdown's title is mostly near the top, and to parse all of each version would take most of the time.
-            facts = (
-                self._facts(self.text[:_HEAD_CHARACTERS].rpartition("\n\n")[0]) if self._kind == "markdown" else None
-            )
-            facts = facts if facts and facts.title else self._facts(self.text)
-        except LinkHarvestError:
+        # Markdown's title is mostly near the top, and to parse all of each version would take most of the time.
+        for length in _HEAD_CHARACTERS if self._kind == "markdown" else ():
+            if titles := _titles_of_head(self.text[:length].rpartition("\n\n")[0]):
+                return titles
+        document = _read(self.text, self._kind)
+        if document is None:
             return ()
-        titles = (facts.title, facts.heading) if self._kind == "html" else (facts.title or facts.heading,)
-        return tuple(" ".join(words_of(title)) for title in titles if title)
+        title, heading = document.facts.title, document.facts.heading
+        return _as_words(title, heading) if self._kind == "html" else _as_words(title or heading)
+
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        """The text and the written URL of each link."""
+        document = _read(self.text, self._kind) if self.text and self._kind in formats.PAGE_FORMATS else None
+        return [(link.anchor, link.raw_href) for link in document.occurrences] if document else []
+
+    @cached_property
+    def lines(self) -> frozenset[str]:
+        return frozenset((self.text or "").split("\n"))
 
     @cached_property
     def title_sentences(self) -> frozenset[str]:
@@ -85,8 +112,22 @@ class Version:
             if re.fullmatch(rf"(?:(?:title|h\d) )?{re.escape(title)}(?: (?:title|h\d))?", sentence)
         )
 
-    def _facts(self, text: str) -> PageFacts:
-        return read_document(text, ParseOptions(format=self._kind, stage="references")).facts
+
+def _read(text: str, kind: str) -> Document | None:
+    try:
+        return read_document(text, ParseOptions(format=kind, stage="references", types=frozenset(LINK_TYPES)))
+    except LinkHarvestError:
+        return None
+
+
+@lru_cache(maxsize=1024)  # few edits touch the top
+def _titles_of_head(head: str) -> tuple[str, ...]:
+    document = _read(head, "markdown")
+    return _as_words(document.facts.title) if document else ()
+
+
+def _as_words(*titles: str | None) -> tuple[str, ...]:
+    return tuple(" ".join(words_of(title)) for title in titles if title)
 
 
 class Versions:
