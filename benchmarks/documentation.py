@@ -103,13 +103,16 @@ def moves(docs):
     with closing(RunReader(Database.for_reading("../before.db"))) as tree:
         context = RunContext(tree)
         linked = {
-            context.files.of(link.resolved_url.partition("#")[0])
+            context.site.part(link.resolved_url).path_of(link.resolved_url.partition("#")[0])
             for page in tree.documents()
             for link in tree.references(page.id)
             if link.internal and link.type == "link" and not link.raw_href.startswith("#")
         }
     choice = random.Random(1)
-    files = sorted(Path(name) for name in linked if name and name.startswith(docs) and Path(name).is_file())
+    here = Path.cwd()
+    files = sorted(
+        path.relative_to(here) for path in linked if path and path.is_relative_to(here / docs) and path.is_file()
+    )
     pages = [file for file in files if file.stem.lower() not in ("index", "_index", "readme")]
     for number, file in enumerate(choice.sample(pages, min(20, len(pages)))):
         folder = choice.choice([file.parent / "moved", Path(docs) / "other/place", file.parent])
