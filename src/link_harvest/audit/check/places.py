@@ -45,7 +45,7 @@ class PlaceBuilder:
         self._context = context
         self._corrector = Corrector(context, settings)
         self._edited = RunContext(sources) if sources else context
-        self._source_corrector = Corrector(self._edited, settings)
+        self._source_corrector = Corrector(self._edited, settings) if sources else self._corrector
 
     @cached_property
     def _sources(self) -> "SourceMap | None":

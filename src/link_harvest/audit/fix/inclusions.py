@@ -1,8 +1,9 @@
 """Finds the files whose text goes into other pages. Their links resolve from those pages, and not from themselves."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from link_harvest import formats
@@ -43,13 +44,28 @@ class Inclusions:
         )
 
 
-def including_texts(top: Path) -> Iterator[tuple[Path, str]]:
-    """Yields each file below a directory that may include another, with its text."""
-    for file in walk(top, _INCLUDING):
-        with suppress(OSError):
-            text = file.read_text("utf-8", "replace")
-            if _INCLUSION.search(text):
-                yield file, _without_code(text) if formats.format_by_extension(file.name) == "markdown" else text
+class FolderInclusions:
+    """The same for all files below a directory. Each is searched, and then parsed, only once it may matter."""
+
+    def __init__(self, top: Path) -> None:
+        self._texts: dict[Path, str] = {}
+        for file in walk(top, _INCLUDING):
+            with suppress(OSError):
+                self._texts[file] = file.read_text("utf-8", "replace")
+        self._in_text = cache(self._search)
+        self.names = cache(self._names)
+
+    def _names(self, file: Path) -> bool:
+        stem = file.stem
+        return any(
+            stem in text and self._in_text(holder, True).names(file) and self._in_text(holder, False).names(file)
+            for holder, text in self._texts.items()
+        )
+
+    def _search(self, file: Path, with_code: bool) -> Inclusions:
+        text = self._texts[file]
+        is_whole = with_code or formats.format_by_extension(file.name) != "markdown"
+        return Inclusions([(file, text if is_whole else _without_code(text))])
 
 
 def _without_code(text: str) -> str:

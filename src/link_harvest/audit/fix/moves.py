@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.fix.git import MAX_COMMITS, GitError
-from link_harvest.audit.fix.inclusions import Inclusions, including_texts
+from link_harvest.audit.fix.inclusions import FolderInclusions
 from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, agreed
 from link_harvest.audit.fix.rewriting import rewrite, written_path
 from link_harvest.audit.fix.strays import after_own_move, after_targets_move, is_unchanged
@@ -59,8 +59,8 @@ class FileFinder:
         return Renames(self._top)
 
     @cached_property
-    def _inclusions(self) -> Inclusions:
-        return Inclusions(including_texts(self._top or self._folder))
+    def _inclusions(self) -> FolderInclusions:
+        return FolderInclusions(self._top or self._folder)
 
     def meant(self, page: StoredDocument, link: Occurrence) -> Meant | None:
         url = urls.without_fragment(link.resolved_url or "")

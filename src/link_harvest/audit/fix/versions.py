@@ -30,15 +30,16 @@ _HEAD_CHARACTERS = (300, 1500)
 _WORD = re.compile(r"[^\W_]+")
 
 
-@cache
-def _kind_of_suffix(suffix: str) -> str:
-    return formats.format_by_extension(suffix) or _SAME_KIND.get(suffix, suffix)
-
-
+@lru_cache(maxsize=1 << 16)
 def kind_of(name: str) -> str:
     """Returns a file's format, or else its extension."""
     _, dot, suffix = name.rpartition("/")[2].lower().rpartition(".")
     return _kind_of_suffix(dot + suffix) if dot else ""
+
+
+@cache
+def _kind_of_suffix(suffix: str) -> str:
+    return formats.format_by_extension(suffix) or _SAME_KIND.get(suffix, suffix)
 
 
 def words_of(text: str | Path) -> list[str]:
@@ -109,7 +110,8 @@ class Version:
             sentence
             for title in self.titles
             for sentence in self.sentences
-            if re.fullmatch(rf"(?:(?:title|h\d) )?{re.escape(title)}(?: (?:title|h\d))?", sentence)
+            if title in sentence
+            and re.fullmatch(rf"(?:(?:title|h\d) )?{re.escape(title)}(?: (?:title|h\d))?", sentence)
         )
 
 
