@@ -1,14 +1,21 @@
-"""Finds the pages that have nothing of their own: a "not found" notice, or a refresh to another URL."""
+"""Finds the pages that have nothing of their own: a "not found" or "gone" notice, or a refresh to another URL."""
 
-from turbohtml import Document
+from turbohtml import Document, parse
 
 from link_harvest.model.documents import SHORT_PAGE_CHARS
 from link_harvest.page.html.microsyntax import parse_refresh
 from link_harvest.page.html.walls import TEMPLATE, text_length
 from link_harvest.page.text import collapse
-from link_harvest.text.words import is_apology, is_not_found_notice, tells_of_a_missing_page, title_parts
+from link_harvest.text.words import (
+    TEXT_SAYS_GONE,
+    is_apology,
+    is_not_found_notice,
+    tells_of_a_missing_page,
+    title_parts,
+)
 
 _BARE_NOTICE_CHARS = 200
+_OPENING_CHARS = 300
 _LONGEST_FORWARD_SECONDS = 30  # a later refresh ends a session or turns a slide
 
 
@@ -30,6 +37,16 @@ def says_not_found(tree: Document, title: str | None) -> bool:
     )
     text = collapse(content.text)
     return (is_plain and length <= _BARE_NOTICE_CHARS) or tells_of_a_missing_page(text.replace(heading, "", is_plain))
+
+
+def opens_with_gone_notice(body: bytes) -> bool:
+    """Tells whether a page's content starts by saying that its subject was removed or is no longer available."""
+    tree = parse(body)
+    for element in tree.select(f"{TEMPLATE}, script, style, pre"):
+        element.extract()
+    content = tree.select_one("main, [role=main]") or tree.select_one("body")
+    opening = collapse(" ".join(content.strings))[:_OPENING_CHARS] if content else ""
+    return TEXT_SAYS_GONE.search(opening) is not None
 
 
 def refresh_target(tree: Document) -> str | None:
