@@ -15,6 +15,7 @@ GOOD = None, "ok", "kept"
 UNKNOWN = "blocked", "blocked", "unknown"
 BROKEN = "broken", "broken", "lost"
 SOFT_404 = "soft-404", "soft-404", "soft-404"
+TO_HOME = "redirect-to-home", "soft-404", "redirect-to-home"
 RESPONSES = {
     "/a/fine": ("<title>Fine</title>" + ARTICLE, GOOD),
     "/a/gone": (Reply(status=410), BROKEN),
@@ -30,8 +31,15 @@ RESPONSES = {
     "/a/headed": (f"<title>Acme</title>{MENU}<main><h1>Oops! That page can’t be found.</h1></main>", SOFT_404),
     "/a/german": ("<title>404 – Seite nicht gefunden</title><p>Leider nicht da.", SOFT_404),
     "/a/to-error-page": (redirect("/404.html", 302), SOFT_404),
-    "/a/forwards": ("<meta http-equiv=refresh content='0; url=/'>", (*SOFT_404[:2], "redirect-to-home")),
-    "/a/to-home": (redirect("/"), ("redirect-to-home", "soft-404", "redirect-to-home")),
+    "/a/forwards": ("<meta http-equiv=refresh content='0; url=/'>", TO_HOME),
+    "/a/to-home": (redirect("/"), TO_HOME),
+    "/a/wordpress": ("<title>Page not found – B</title><h1>Nothing here</h1><p>It seems nothing was found.", SOFT_404),
+    "/a/number": ("<title>My blog</title><h1>404</h1><p>Page not found :(", SOFT_404),
+    "/a/object": ("<title>Object not found!</title><h1>Object not found!</h1>", SOFT_404),
+    "/a/korean": ("<title>페이지를 찾을 수 없습니다 | Acme</title>", SOFT_404),
+    "/posts/405/": ("<title>Page not found</title><p>Try the search again.", SOFT_404),
+    "/a/room": ("<title>Rooms</title><h1>404</h1><p>Twelve seats and a projector.", GOOD),
+    "/a/glossary": ("<h1>404 Not Found</h1><p>This status code means that a page was not found.", GOOD),
     "/a/about-404": ("<title>404 Not Found - HTTP</title><h1>404 Not Found</h1>" + ARTICLE, GOOD),
     "/a/how-to": ("<title>Fix a page not found error</title><p>Check the path first.", GOOD),
     "/a/times-out": ("<title>Form</title><meta http-equiv=refresh content='1800; url=/'><p>Fill it in.", GOOD),
@@ -83,6 +91,35 @@ def test_a_host_that_says_to_wait_is_unknown_to_all_four(serve):
     cited = link_harvest.citations(linking.url, verify=True, policy="public-research", **OPTIONS)
     assert cited.citations[0].verdict == "blocked"
     assert link_harvest.compare(old.url, host.url, **OPTIONS).pages[0].verdict == "unknown"
+
+
+def alias(path):
+    return f"<title>Moved</title><meta http-equiv=refresh content='0; url={path}'>"
+
+
+def test_an_alias_on_another_host_is_judged_by_where_it_leads(serve):
+    ends = {"/dead": Reply(status=404), "/soft": RESPONSES["/a/titled"][0], "/gate": FORM, "/fine": ARTICLE}
+    host = serve(ends | {f"/old{path}": alias(path) for path in ends} | {"/page/1/": alias("/"), "/": "Home"})
+    paths = [*(f"/old{path}" for path in ends), "/page/1/"]
+    linking = serve({"/": f"<main><p>As {links(*(host.url + path for path in paths))} say."})
+    assert sorted(found(check(linking.url, external=True))) == [
+        "blocked /old/gate", "broken /old/dead", "soft-404 /old/soft",
+    ]  # fmt: skip
+    extracted = link_harvest.extract_url(linking.url, verify=True, **OPTIONS).destinations
+    cited = link_harvest.citations(linking.url, verify=True, policy="public-research", **OPTIONS).citations
+    for each in (extracted, cited):
+        assert [row.verdict for row in each] == ["broken", "soft-404", "blocked", "ok", "ok"]
+
+
+def test_the_manual_of_a_login_command_is_no_sign_in_page(serve):
+    manual = "<title>login</title><h1>login</h1><p>Signs you in.<pre>tool login</pre>"
+    site = serve({"/": links("/old"), "/old": redirect("/cli/login/"), "/cli/login/": manual})
+    assert found(check(site.url)) == ["permanent-redirect /old"]
+
+
+def test_a_link_within_a_page_that_says_not_found_is_verified_as_good(serve):
+    site = serve({"/a": RESPONSES["/404.html"][0]})
+    assert link_harvest.extract_url(site.url + "/a", verify=True, **OPTIONS).destinations[0].verdict == "ok"
 
 
 def test_a_file_that_a_folder_has_is_good_whatever_it_says(tmp_path):

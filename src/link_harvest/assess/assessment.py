@@ -3,11 +3,11 @@
 from typing import Literal, NamedTuple, Protocol
 
 from link_harvest import urls
-from link_harvest.assess.places import ERROR_PAGE, has_moved, is_home, leads_home
+from link_harvest.assess.places import NOT_FOUND_PAGE, has_moved, is_home, leads_home
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import GONE_STATUSES, Code, ErrorKind, Outcome, Redirect, SkipReason, StandIn
 from link_harvest.model.sites import Site, Soft404Probe
-from link_harvest.page.policies.accounts import is_account_route, is_sign_in_route
+from link_harvest.page.policies.accounts import is_account_route
 
 State = Literal["good", "bad", "unknown"]
 Reason = Literal[
@@ -21,7 +21,7 @@ Reason = Literal[
 _PROTOCOL_STATUSES = (421, 426, 505)  # the server may only want HTTP/2, which we do not speak
 _SERVER_FAILURES = frozenset[Reason]({"server-error", "unavailable", "no-response"})
 _MAY_PASS = _SERVER_FAILURES | {"hidden", "robots-unread", "challenge", "unauthorized", "throttled", "incomplete-chain"}
-_SOFT_404S = frozenset[Reason]({"not-found", "made-up-path", "catch-all", "forwards-home"})
+_SOFT_404S = frozenset[Reason]({"not-found", "made-up-path", "catch-all"})
 
 
 class Assessment(NamedTuple):
@@ -43,6 +43,10 @@ class Assessment(NamedTuple):
     @property
     def is_soft_404(self) -> bool:
         return self.reason in _SOFT_404S
+
+    @property
+    def leads_home(self) -> bool:
+        return self.reason in ("redirect-to-home", "forwards-home")
 
 
 class Received(Protocol):
@@ -81,15 +85,12 @@ def assess(
         return response
     final = outcome.final_url or url
     is_moved = bool(outcome.redirects) and has_moved(url, final)
-    if is_moved and not is_account_route(url):
-        if outcome.stand_in == "sign-in" or is_sign_in_route(final):
-            return Assessment("unknown", "sign-in")
-        if outcome.stand_in == "consent":
-            return Assessment("unknown", "consent")
+    if is_moved and outcome.stand_in in ("sign-in", "consent") and not is_account_route(url):
+        return Assessment("unknown", outcome.stand_in)
     if outcome.stand_in == "made-up-path":
         return Assessment("bad", "made-up-path")
-    if outcome.stand_in in ("not-found", "forwards-home") and not ERROR_PAGE.search(urls.path(url)):
-        return Assessment("bad", "not-found" if outcome.stand_in == "not-found" else "forwards-home")
+    if outcome.stand_in in ("not-found", "forwards-home") and not NOT_FOUND_PAGE.search(urls.path(url)):
+        return Assessment("bad", outcome.stand_in)
     if is_moved and catch_all == urls.origin(final) + urls.path(final):
         return Assessment("bad", "catch-all")
     if avoidable_hops(outcome) and leads_home(url, final, site):
@@ -125,13 +126,18 @@ def assess_response(response: Received, *, other_host: bool = False) -> Assessme
 
 def stand_in_of(url: str, facts: PageFacts, site: Site | None = None) -> StandIn | None:
     """Says what the page at a URL shows in place of content, as far as the page alone can tell."""
-    if facts.wall == "sign-in":
+    if facts.wall == "sign-in" or facts.asks_to_sign_in:
         return "sign-in"
     if facts.obstacle:
         return "consent" if facts.obstacle == "consent" else None
     if facts.says_not_found:
         return "not-found"
     return "forwards-home" if facts.forwards_to and leads_home(url, facts.forwards_to, site) else None
+
+
+def onward_url(url: str, facts: PageFacts) -> str | None:
+    """Returns where a page that is only an alias sends its reader. What is there then stands for it."""
+    return None if facts.obstacle or stand_in_of(url, facts) else facts.forwards_to
 
 
 def catch_all_of(probe: Soft404Probe | None, site: Site | None) -> str | None:

@@ -6,17 +6,17 @@ from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.sites import Site
 
-ERROR_PAGE = re.compile(
-    r"/_?(?:[45]\d[\dx]|(?:page-?)?not[-_]?found|error|offline)(?:\.(?:x?html?|php|aspx?)|/|/index\.html?)?$",
-    re.IGNORECASE,
-)
+_NOT_FOUND_NAME = r"404|410|4[0x]x|(?:page-?)?not[-_]?found|error"
+_PAGE_END = r"(?:\.(?:x?html?|php|aspx?)|/|/index\.html?)?$"
+NOT_FOUND_PAGE = re.compile(rf"/_?(?:{_NOT_FOUND_NAME}){_PAGE_END}", re.IGNORECASE)
+ERROR_PAGE = re.compile(rf"/_?(?:{_NOT_FOUND_NAME}|[45]\d[\dx]|offline){_PAGE_END}", re.IGNORECASE)
 _WEB_PORTS = frozenset({80, 443})
 
 
 _HOME_NAME = re.compile(
     rf"(?:^|(?<=/))(?:index|default|home)(?:\.(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md))?/?$", re.IGNORECASE
 )
-_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?/?")
+_LANGUAGE_OR_FIRST_PAGE = re.compile(r"(?:[a-z]{2}(?:[-_][a-zA-Z]{2,4})?|page/1)/?")
 
 
 def site_contains(site: Site, url: str) -> bool:
@@ -33,8 +33,8 @@ def is_home(url: str, site: Site) -> bool:
 
 
 def may_mean_home(url: str, site: Site) -> bool:
-    """As `is_home`, but also for the top of a language, which one-language sites send home."""
-    return is_home(url, site) or _LANGUAGE.fullmatch(urls.path(url)[1:]) is not None
+    """As `is_home`, but also for the top of a language and the first page of a pager, which sites send home."""
+    return is_home(url, site) or _LANGUAGE_OR_FIRST_PAGE.fullmatch(urls.path(url)[1:]) is not None
 
 
 def _homes(site: Site) -> list[str]:

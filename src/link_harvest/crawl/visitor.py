@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
-from link_harvest.assess.assessment import assess_response, stand_in_of
+from link_harvest.assess.assessment import assess_response, onward_url, stand_in_of
 from link_harvest.crawl.known import KnownResults, RequestHop
 from link_harvest.crawl.packing import Unreadable
 from link_harvest.crawl.reading import DocumentReader
@@ -136,6 +136,8 @@ class Visitor:
         may_render = kind == "page" and (render == "always" or (render == "auto" and page.facts.scripted))
         challenge = response.challenge or page.facts.obstacle == "challenge"
         response = replace(response if may_render or PROBE_NAME in url else bare, challenge=challenge)
+        if not self._scope.contains(url) and (onward := onward_url(response.url, page.facts)):
+            return Hop(replace(bare, location=onward))  # on the site, the alias's own record leads there
         if kind is None:
             return Hop(response, stand_in=stand_in_of(response.url, page.facts))
         return Hop(response, kind, page, observed_at, sent_at)

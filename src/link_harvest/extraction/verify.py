@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from link_harvest import urls
-from link_harvest.assess.assessment import assess, catch_all_of, stand_in_of
+from link_harvest.assess.assessment import assess, catch_all_of, onward_url, stand_in_of
 from link_harvest.assess.places import is_home, site_at
 from link_harvest.audit.check.external_fragments import has_fragment
 from link_harvest.audit.destinations import redirect_fault
@@ -113,9 +113,12 @@ class DestinationVerifier:
                     self._requests, self._request, destination.fetch_key, url, fetcher, actions
                 )
         destinations, problems = list(result.destinations), []
+        own_key = result.page.final_url and urls.fetch_key(result.page.final_url)[0]
         for index, request in requests.items():
             found = await request
             outcome = found.outcome
+            if found.verdict == "soft-404" and destinations[index].fetch_key == own_key:  # a link within the page
+                found = replace(found, verdict="ok")
             destinations[index] = VerifiedDestination(
                 **asdict(destinations[index]),
                 status=outcome.status,
@@ -247,15 +250,21 @@ async def _start(
 async def _fetch(
     url: str, fetcher: Fetcher, parsers: Parsers, most_bytes: int, wants_body: BodyRule = may_be_html
 ) -> _Fetched:
+    page: PackedPage | None = None
+
     async def hop(leg: Leg) -> Response:
-        url = leg.url
+        nonlocal page
+        url, page = leg.url, None
         if is_trap(url) or is_action(url, signed_in=fetcher.credentials.sign_in_to(url)):
             return Response(url, skipped="trap" if is_trap(url) else "action")
-        return await fetcher.fetch(Request(url, wants_body, leg.cookie, most_bytes))
+        response = leg.masking(await fetcher.fetch(Request(url, wants_body, leg.cookie, most_bytes)))
+        response = replace(response, body=response.body and fetcher.credentials.masked(response.body))
+        page = await _parse(response, parsers)  # an error page too, since it may be a bot challenge
+        onward = page and response.ok and onward_url(response.url, page.facts)
+        return replace(response, location=onward) if onward else response
 
     chain = await follow(url, hop, fetcher.credentials)
-    response = replace(chain.response, body=chain.response.body and fetcher.credentials.masked(chain.response.body))
-    page = await _parse(response, parsers)  # an error page too, since it may be a bot challenge
+    response = chain.response
     outcome = replace(
         response.outcome("", chain.redirects, chain.fragment),
         final_url=response.url if response.status or chain.redirects else None,
@@ -281,7 +290,7 @@ def _verdict(fetched: _Fetched, catch_all: str | None = None) -> Verdict:
     if result.state == "unknown":
         return "unknown" if result.reason == "skipped" else "blocked"
     if result.state == "bad":
-        return "soft-404" if result.is_soft_404 or result.reason == "redirect-to-home" else "broken"
+        return "soft-404" if result.is_soft_404 or result.leads_home else "broken"
     fault = redirect_fault(fetched.outcome)
     return "moved" if fault and fault.suggestion else "ok"
 

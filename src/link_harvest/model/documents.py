@@ -78,6 +78,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     source: SourceFacts | None = None  # set for Markdown and other source files
     actions: ActionMarks | None = None
     says_not_found: bool = False  # its title or heading says so, and it has little else
+    asks_to_sign_in: bool = False  # it is at a sign-in route, and is no article about signing in
     forwards_to: str | None = None  # the URL of a prompt `meta` refresh, if the page has little else
     heading: str | None = None  # the text of the main heading
 

@@ -17,8 +17,21 @@ _NOT_FOUND = {
     "не найден": ("страница не найдена",),
     "見つかりません": ("ページが見つかりません",),
     "未找到": ("页面未找到",),
+    "找不到": ("找不到页面", "找不到頁面"),
+    "찾을 수 없": ("페이지를 찾을 수 없습니다",),
+    "znalezion": ("nie znaleziono strony", "strona nie została znaleziona"),
+    "nenalezen": ("stránka nenalezena",),
+    "не знайден": ("сторінку не знайдено", "сторінка не знайдена"),
+    "bulunamad": ("sayfa bulunamadı",),
+    "hittades inte": ("sidan hittades inte",),
+    "ikke fundet": ("siden blev ikke fundet",),
+    "không tìm thấy": ("không tìm thấy trang",),
+    "tidak ditemukan": ("halaman tidak ditemukan",),
+    "غير موجود": ("الصفحة غير موجودة",),
 }
-_THING = r"(?:page|file|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site)"
+_THING = (
+    r"(?:page|file|object|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site)"
+)
 _LOOKED_FOR = r"(?: (?:that )?you(?:.re| are| were)? (?:looking for|requested|asked for|wanted))?"
 _NOTICE = "|".join(
     (
@@ -52,6 +65,8 @@ TITLE_SAYS_GONE = re.compile(
 TEXT_SAYS_GONE = re.compile(
     rf"\b(?:(?:this|that)(?: \w+){{1,2}}|the (?:requested )?{_THING}{_LOOKED_FOR}|it) (?:{_HAS_ENDED})", re.IGNORECASE
 )
+_MISSING_PAGE = r"looking for|been (?:re)?moved|mistyped|misspel|[Nn]othing (?:was )?found"
+_EXPLAINS_STATUS = r"\b(?:status(?: code)?|response code)\b.{0,60}\b(?:indicates|means|is (?:sent|returned|used))\b"
 _MAY_BE_NOTICE = re.compile(rf"{SAYS_NOT_FOUND.pattern}|available|seem to", re.IGNORECASE)
 
 
@@ -67,8 +82,16 @@ def is_not_found_notice(title: str | None) -> bool:
     return any(re.fullmatch(_IS_NOTICE, part) for part in title_parts(title))
 
 
+def is_bare_status(heading: str) -> bool:
+    return "404" in heading and re.fullmatch(_STATUS, heading.casefold()) is not None
+
+
 def tells_of_a_missing_page(text: str) -> bool:
-    return bool(SAYS_NOT_FOUND.search(text) or re.search(r"looking for|been (?:re)?moved|mistyped|misspel", text))
+    return bool(SAYS_NOT_FOUND.search(text) or re.search(_MISSING_PAGE, text))
+
+
+def explains_a_status(text: str) -> bool:
+    return re.search(_EXPLAINS_STATUS, text.casefold()) is not None
 
 
 def is_apology(heading: str) -> bool:

@@ -8,7 +8,9 @@ from link_harvest.page.html.walls import TEMPLATE, text_length
 from link_harvest.page.text import collapse
 from link_harvest.text.words import (
     TEXT_SAYS_GONE,
+    explains_a_status,
     is_apology,
+    is_bare_status,
     is_not_found_notice,
     tells_of_a_missing_page,
     title_parts,
@@ -23,19 +25,23 @@ def says_not_found(tree: Document, title: str | None) -> bool:
     """An article that is named for the error has more text beside its links, or shows code."""
     element = tree.select_one("main h1") or tree.select_one("h1")
     heading = collapse(element.text) if element is not None else ""
-    if not (is_not_found_notice(title) or is_not_found_notice(heading)):
+    is_named = is_not_found_notice(title) or is_not_found_notice(heading)
+    if not (is_named or is_bare_status(heading)):
         return False
     content = tree.select_one("main, [role=main]") or tree.select_one("body")
     if content is None or content.select_one("pre"):
         return False
     length = text_length(content, f"{TEMPLATE}, a, h1")
-    if length > SHORT_PAGE_CHARS // 2:
+    if length > SHORT_PAGE_CHARS // 2 or explains_a_status(text := collapse(content.text)):
         return False
+    if not is_named:  # a number alone may be a room's or an issue's
+        return tells_of_a_missing_page(text.replace("404", ""))
     # A paragraph, or a heading that names a subject, outweighs the notice unless the text says the same.
     is_plain = (
-        not heading or is_not_found_notice(heading) or is_apology(heading) or heading.casefold() in title_parts(title)
+        not heading
+        or any(says(heading) for says in (is_not_found_notice, is_apology, is_bare_status))
+        or heading.casefold() in title_parts(title)
     )
-    text = collapse(content.text)
     return (is_plain and length <= _BARE_NOTICE_CHARS) or tells_of_a_missing_page(text.replace(heading, "", is_plain))
 
 

@@ -21,7 +21,7 @@ from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.references import MAX_URL_TEXT, find_references
 from link_harvest.page.html.robots_meta import robots_directives
 from link_harvest.page.html.source_lines import copy_lines, set_columns
-from link_harvest.page.html.walls import wall_evidence
+from link_harvest.page.html.walls import asks_to_sign_in, wall_evidence
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.visibility import drop_unseen_text
@@ -100,6 +100,8 @@ class _PageReader:
             self._facts = replace(self._facts, wall=wall_evidence(self._tree, self._facts.title, None))
             if options.for_run and says_not_found(self._tree, self._facts.title):
                 self._facts = replace(self._facts, says_not_found=True)
+            if options.for_run and asks_to_sign_in(self._tree, options.url):
+                self._facts = replace(self._facts, asks_to_sign_in=True)
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
             records[index].anchor = resource_anchor(elements[index])

@@ -5,6 +5,7 @@ import re
 from turbohtml import Document, Element, Text
 
 from link_harvest.model.documents import WallEvidence
+from link_harvest.page.policies.accounts import is_sign_in_route
 
 # In characters of text, or in links. A page with more has content of its own.
 _MAX_TEXT = 800
@@ -13,6 +14,7 @@ _MAX_LINKS_BESIDE_FORM = 2
 _MAX_LINKS_ON_SIGN_IN_PAGE = 6  # its help links may be called anything
 
 TEMPLATE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [hidden]"
+_CREDENTIAL_FIELDS = "input:is([type=password i], [type=email i], [autocomplete*=username i])"
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 # Few pages get as far as most of these patterns, so they are compiled on first use.
 _SIGN_IN = (
@@ -45,6 +47,14 @@ def wall_evidence(tree: Document, title: str | None, short_text: str | None) -> 
         return "sign-in"
     wording = _MAINTENANCE_TITLE if short_text is None else _MAINTENANCE
     return "maintenance" if re.search(wording, f"{title or ''} {short_text or ''}".lower()) else None
+
+
+def asks_to_sign_in(tree: Document, url: str | None) -> bool:
+    """At a sign-in route, a field for a name will do, or a few buttons. The manual of a `login` command has neither."""
+    body = tree.select_one("body") if url and is_sign_in_route(url) else None
+    if body is None or any(not field.closest(TEMPLATE) for field in body.select(_CREDENTIAL_FIELDS)):
+        return body is not None
+    return text_length(body, TEMPLATE) <= _MAX_TEXT and not body.select_one("pre, code")
 
 
 def mentions_signing_in(text: str) -> bool:
