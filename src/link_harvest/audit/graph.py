@@ -60,6 +60,7 @@ class LinkGraph:
     def _shown_with(self, page: int, edges: list[tuple[int, bytes]], depths: dict[int, int]) -> list[int]:
         edges = [(self._same_page.get(to, to), places) for to, places in edges]
         nearer = [(to, places) for to, places in edges if to not in depths or depths[to] > depths[page]]
+        nearer = [edge for edge in nearer if decode_places(edge[1])]  # a surveyed page has no frame, and no places
         records = self._run.references(page) if nearer else []
         return [
             to

@@ -23,7 +23,7 @@ def run_job(job: Callable[[Session], Awaitable[Result]], *, ends_early: bool = F
     """
 
     async def main() -> Result:
-        session = Session({})
+        session = Session({}, forks=True)
         loop, task = asyncio.get_running_loop(), asyncio.ensure_future(job(session))
 
         def stop(*_: object) -> None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.crawl.cache import VisitCache
+from link_harvest.crawl.files import FileBatches
 from link_harvest.crawl.health.review import SiteHealth
 from link_harvest.crawl.health.symptoms import Observation
 from link_harvest.crawl.known import KnownResults
@@ -213,14 +214,16 @@ class Crawler:
     async def _crawl(self) -> None:
         frontier = self._frontier
         probe = self._database.fact(Soft404Probe)
-        self._reader.needs_blocks = bool(probe and probe.blocks)
+        self._reader.rules = replace(self._reader.rules, needs_blocks=bool(probe and probe.blocks))
         self._recorder = Recorder(self._database, frontier, self._scope, self._reader, self._saved)
         self._done = frontier.admitted - frontier.pending_count()
         assert self._scope.site
+        self._parsers.expect(len(self._plan.files))
         # Enough visits to keep every connection and every parser busy at once.
         max_visits = self._fetcher.concurrency(self._scope.site.root) + self._parsers.capacity * 2
+        files = None if self._saved.exist else FileBatches.of(self._plan, self._scope, self._reader, self._parsers)
         await self._crawl_levels(
-            Pipeline(self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed)
+            Pipeline(self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed, files)
         )
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:

@@ -62,6 +62,15 @@ class KnownResults:
         is_gone = response.status in GONE_STATUSES or (response.skipped == "robots" and not response.temporary)
         return earlier if earlier and (is_gone or (earlier.last.page and not visit.last.kind)) else visit
 
+    def adopt(self, hop: Hop) -> Visit:
+        """Returns the visit of a page that was read without a request. A redirect to it then finds it here."""
+        leg = Leg(hop.response.url, "", hop.response.url)
+        if leg not in self._uncommitted:
+            self._uncommitted[leg] = asyncio.get_running_loop().create_future()
+            self._uncommitted[leg].set_result(hop)
+            self.held_bytes += hop.size
+        return Visit(RedirectChain(hop.response), hop, [leg])
+
     async def _hop(self, leg: Leg, request: RequestHop) -> Hop:
         if leg in self._uncommitted:
             return await asyncio.shield(self._uncommitted[leg])

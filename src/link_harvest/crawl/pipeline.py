@@ -1,9 +1,11 @@
 """Fetches and parses in any order, but decides and commits in crawl order, so timing never shows in a result."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager
+from itertools import groupby, islice
 
+from link_harvest.crawl.files import FileBatches
 from link_harvest.crawl.health.review import SiteHealth
 from link_harvest.crawl.health.symptoms import Observation
 from link_harvest.crawl.recorder import Recorder
@@ -16,7 +18,7 @@ from link_harvest.store.facts import Target
 _WINDOW_URLS = 1024
 _WINDOW_BYTES = 96 << 20
 
-_Started = tuple[Target, asyncio.Task[Visit]]
+_Started = tuple[list[Target], asyncio.Task[list[Visit]]]
 _Decided = tuple[Target, Visit, FinalPage | asyncio.Task[FinalPage] | None]
 
 
@@ -41,7 +43,9 @@ class Pipeline:
         health: SiteHealth,
         max_visits: int,
         committed: Callable[[Target], None],
+        files: FileBatches | None,
     ) -> None:
+        self._files = files
         self._visitor = visitor
         self._renderer = renderer
         self._recorder = recorder
@@ -63,39 +67,54 @@ class Pipeline:
     async def _start(
         self, targets: Iterable[Target], tasks: asyncio.TaskGroup, started: asyncio.Queue[_Started | None]
     ) -> None:
-        for target in targets:
-            while self._in_window and not self._has_room():
+        for batch, is_files in self._batches(targets):
+            while self._in_window and not self._has_room(is_files):
                 self._room.clear()
                 await self._room.wait()
-            self._in_window += 1
+            self._in_window += len(batch)
             self._visits += 1
-            started.put_nowait((target, tasks.create_task(self._visit(target))))
+            started.put_nowait((batch, tasks.create_task(self._visit(batch, is_files))))
         started.put_nowait(None)
 
-    def _has_room(self) -> bool:
+    def _batches(self, targets: Iterable[Target]) -> Iterator[tuple[list[Target], bool]]:
+        """A folder's listed files go together, and any other URL alone."""
+        files = self._files
+        for is_files, group in groupby(targets, files.takes) if files else [(False, iter(targets))]:
+            while batch := list(islice(group, files.size if files and is_files else 1)):
+                yield batch, is_files
+
+    def _has_room(self, is_files: bool) -> bool:
         return (
             self._in_window < _WINDOW_URLS
             and self._visitor.known.held_bytes < _WINDOW_BYTES
-            and self._visits < self._max_visits
+            and self._visits < (self._files.most_at_once if self._files and is_files else self._max_visits)
         )
 
-    async def _visit(self, target: Target) -> Visit:
-        visit = await self._visitor.visit(target.url, target.depth)
+    async def _visit(self, batch: list[Target], is_files: bool) -> list[Visit]:
+        hops = await self._files.read(batch) if self._files and is_files else [None]
+        visits = [
+            self._visitor.known.adopt(hop) if hop else await self._visitor.visit(target.url, target.depth)
+            for target, hop in zip(batch, hops, strict=True)
+        ]
         self._visits -= 1
         self._room.set()
-        return visit
+        return visits
 
     async def _decide(
         self, started: asyncio.Queue[_Started | None], tasks: asyncio.TaskGroup, decided: asyncio.Queue[_Decided | None]
     ) -> None:
         while entry := await started.get():
-            target, visit = entry[0], await entry[1]
-            owns = self._recorder.claim(target, visit)
-            route = self._recorder.route_of(target)
-            final = self._renderer.decide(visit.last, route) if owns and not visit.saved else None
-            decided.put_nowait(
-                (target, visit, final if final is None or isinstance(final, FinalPage) else tasks.create_task(final))
-            )
+            for target, visit in zip(entry[0], await entry[1], strict=True):
+                owns = self._recorder.claim(target, visit)
+                route = self._recorder.route_of(target)
+                final = self._renderer.decide(visit.last, route) if owns and not visit.saved else None
+                decided.put_nowait(
+                    (
+                        target,
+                        visit,
+                        final if final is None or isinstance(final, FinalPage) else tasks.create_task(final),
+                    )
+                )
         decided.put_nowait(None)
 
     async def _commit(self, decided: asyncio.Queue[_Decided | None]) -> None:

@@ -27,6 +27,7 @@ class Needs(Flag):
     MAIN_TEXT = auto()  # which records are in the main text
     PROFILES = auto()  # what `compare` needs of each page
     PAGE_BYTES = auto()  # to work out contexts and profiles later, for the pages that turn out to need them
+    FINDINGS_ONLY = auto()  # few pages will need their records, and none once the job has ended
 
     # A run file holds everything, since the site may be gone when it is read.
     RUN_FILE = RECORDS | CONTEXTS | MAIN_TEXT | PROFILES
@@ -51,7 +52,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.options["run"] is not None:
-            msgspec.structs.force_setattr(self, "needs", self.needs | Needs.RUN_FILE)
+            msgspec.structs.force_setattr(self, "needs", (self.needs | Needs.RUN_FILE) & ~Needs.FINDINGS_ONLY)
 
     def option(self, name: Literal["domain", "max_depth", "within", "keep_trailing_slash", "alias", "all"]) -> Any:
         """Returns an option that only some jobs have, or None."""

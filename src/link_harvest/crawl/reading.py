@@ -1,5 +1,6 @@
 """Chooses which responses are parsed, as what, and to which stage."""
 
+import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
@@ -7,12 +8,13 @@ from link_harvest.crawl.packing import Unreadable, pack, unpack
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.scope import Scope
 from link_harvest.formats import format_of_response
-from link_harvest.model.documents import ParseOptions
+from link_harvest.model.documents import ParseOptions, Stage
 from link_harvest.model.records import LINK_TYPES, LinkType
 from link_harvest.options.context import parse_settings
 from link_harvest.page.sniff import not_a_page
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.response import Response
+from link_harvest.sites.view import SiteView
 from link_harvest.store.facts import DocumentKind, PackedPage, PageBytes
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
@@ -21,16 +23,62 @@ _FOLLOWED_TYPES: frozenset[LinkType] = frozenset({"link", "frame", "redirect"})
 _ALL_TYPES = frozenset(LINK_TYPES)
 
 
+class PageRules(msgspec.Struct, frozen=True, kw_only=True):
+    """How a job parses its pages. They are plain data, so that a worker can apply them."""
+
+    options: ParseOptions
+    needs: Needs
+    needs_blocks: bool  # true until the probe shows that the site has no soft 404s
+    folder_url: str | None
+
+    @property
+    def with_records(self) -> bool:
+        return Needs.RECORDS in self.needs
+
+    def options_for(self, response: Response, kind: DocumentKind, part: SiteView, *, is_own: bool) -> ParseOptions:
+        row = format_of_response(response.media_type, urls.path(response.url))
+        name, is_lean = row.name if row else "html", Needs.FINDINGS_ONLY in self.needs
+        stage: Stage = "references"
+        # What a repository's records lead to is not in its files, and only a lean check keeps the two apart.
+        if kind != "glimpse" and (
+            Needs.CONTEXTS in self.needs or kind != "page" or not (part.is_browsed or (is_lean and name == "markdown"))
+        ):
+            stage = "explanation"
+        elif is_own and (self.options.profile or self.needs_blocks):
+            stage = "text"
+        elif is_lean and kind == "page" and name == "html" and not self.options.find_actions:
+            stage = "survey"
+        options = replace(
+            self.options,
+            url=response.url,
+            format=name,
+            charset=response.charset,
+            types=frozenset() if kind == "glimpse" else self.options.types,
+            stage=stage,
+            robots_header=response.robots_tag,
+        )
+        return part.parse_options(options)
+
+    def finished(
+        self, page: PackedPage, kind: DocumentKind, part: SiteView, body: bytes, options: ParseOptions
+    ) -> PackedPage:
+        page = part.finished(page, options.url or "")
+        is_whole = options.stage == "explanation" and (options.profile or not part.is_browsed)
+        if kind == "page" and Needs.PAGE_BYTES in self.needs and not is_whole:
+            return replace(page, original=PageBytes(body, options))
+        return page
+
+
 class DocumentReader:
     """Parses a page only as far as the job needs at once. Its bytes are kept if more may be wanted later."""
 
     def __init__(self, plan: Plan, scope: Scope, parsers: Parsers, credentials: Credentials) -> None:
         self._credentials = credentials
-        self.needs_blocks = Needs.SOFT_404S in plan.needs  # until the probe shows that the site has no soft 404s
+        self.masks_secrets = credentials.are_any
         self._plan = plan
         self._scope = scope
         self._parsers = parsers
-        self._options = ParseOptions(
+        options = ParseOptions(
             types=_ALL_TYPES if Needs.RESOURCES in plan.needs else _FOLLOWED_TYPES,
             within=plan.option("within"),
             max_links=plan.options["max_page_links"],
@@ -39,6 +87,9 @@ class DocumentReader:
             find_actions=credentials.are_any,
             **parse_settings(plan.options),
         )
+        folder_url = plan.starts.folder.site_url if plan.starts.folder else None
+        needs_blocks = Needs.SOFT_404S in plan.needs and plan.starts.site.may_have_soft_404s
+        self.rules = PageRules(options=options, needs=plan.needs, needs_blocks=needs_blocks, folder_url=folder_url)
 
     def kind_at(self, depth: int, url: str, media_type: str) -> DocumentKind | None:
         return self.kind_of(url, media_type) if self._scope.within_depth(depth) else None
@@ -58,20 +109,12 @@ class DocumentReader:
         wants_ids = (Needs.IDS if self._scope.contains(url) else Needs.OTHER_HOSTS_PAGES) in self._plan.needs
         return "glimpse" if wants_ids else None
 
-    def is_download(self, response: Response) -> bool:
-        """Says whether a body that claims to be a page is binary. An empty page is a page."""
-        if not (response.body and not response.body.isspace() and not_a_page(response.body)):
-            return False
-        if not self._scope.part(response.url).is_browsed and response.body.rstrip().endswith(b"</svg>"):
-            return False  # a template's part
-        row = format_of_response(response.media_type, urls.path(response.url))
-        return not (row and row.named_only)
-
     async def read(
         self, response: Response, kind: DocumentKind, *, rendered: bool = False, source: Response | None = None
     ) -> PackedPage | Unreadable:
         """Parses a response. For a `rendered` DOM, `source` is what the server sent, for the records' lines."""
-        options = self._options_for(response, kind)
+        part = self._scope.part(response.url)
+        options = self.rules.options_for(response, kind, part, is_own=self._scope.contains(response.url))
         if rendered:
             # Beside a render, parsing in full costs nothing.
             options = replace(options, format="html", charset="utf-8", rendered=True, stage="explanation", profile=True)
@@ -79,45 +122,28 @@ class DocumentReader:
                 options = replace(options, source=source.body, source_charset=source.charset)
         body = self._credentials.masked(response.body or b"")
         page = await self._parse(body, options)
-        if isinstance(page, Unreadable):
-            return page
-        part, is_whole = self._scope.part(response.url), options.stage == "explanation" and options.profile
-        page = part.finished(page, response.url)
-        if kind == "page" and part.is_browsed and Needs.PAGE_BYTES in self._plan.needs and not is_whole:
-            return replace(page, original=PageBytes(body, options))
-        return page
+        return page if isinstance(page, Unreadable) else self.rules.finished(page, kind, part, body, options)
 
     async def read_text(self, response: Response, *, rendered: bool = False) -> PackedPage | None:
         """Parses a response for its facts and blocks alone."""
         page = await self.read(response, "glimpse", rendered=rendered)
         return page if isinstance(page, PackedPage) else None
 
-    def _options_for(self, response: Response, kind: DocumentKind) -> ParseOptions:
-        plan, url = self._plan, response.url
-        row = format_of_response(response.media_type, urls.path(url))
-        if kind != "glimpse" and (Needs.CONTEXTS in plan.needs or kind != "page"):
-            stage = "explanation"
-        else:
-            stage = (
-                "text" if self._scope.contains(url) and (self._options.profile or self.needs_blocks) else "references"
-            )
-        options = replace(
-            self._options,
-            url=url,
-            format=row.name if row else "html",
-            charset=response.charset,
-            types=frozenset() if kind == "glimpse" else self._options.types,
-            stage=stage,
-            robots_header=response.robots_tag,
-        )
-        return self._scope.part(url).parse_options(options)
-
     async def _parse(self, body: bytes, options: ParseOptions) -> PackedPage | Unreadable:
-        folder, with_records = self._plan.starts.folder, Needs.RECORDS in self._plan.needs
         try:
             packed = await self._parsers.run(
-                pack, body, options, folder.site_url if folder else None, with_records, isolated=options.format == "pdf"
+                pack, body, options, self.rules.folder_url, self.rules.with_records, isolated=options.format == "pdf"
             )
         except ParserCrashedError as error:
             return Unreadable("bad-response", str(error))
         return packed if isinstance(packed, Unreadable) else unpack(packed)
+
+
+def is_download(response: Response, part: SiteView) -> bool:
+    """Says whether a body that claims to be a page is binary. An empty page is a page."""
+    if not (response.body and not response.body.isspace() and not_a_page(response.body)):
+        return False
+    if not part.is_browsed and response.body.rstrip().endswith(b"</svg>"):
+        return False  # a template's part
+    row = format_of_response(response.media_type, urls.path(response.url))
+    return not (row and row.named_only)

@@ -158,7 +158,7 @@ class Recorder:
             # As on any error page, its relative links would lead ever deeper.
             kind, page = (
                 "soft-404",
-                replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[], original=None),
+                replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[], original=None, survey=None),
             )
         stand_in = "made-up-path" if kind == "soft-404" else stand_in_of(url, page.facts, self._scope.site)
         if known := self._writer.document_id(key):

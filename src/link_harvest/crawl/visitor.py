@@ -9,7 +9,7 @@ from link_harvest import clock, urls
 from link_harvest.assess.assessment import assess_response, onward_url, stand_in_of
 from link_harvest.crawl.known import KnownResults, RequestHop
 from link_harvest.crawl.packing import Unreadable
-from link_harvest.crawl.reading import DocumentReader
+from link_harvest.crawl.reading import DocumentReader, is_download
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
 from link_harvest.crawl.visits import Hop, Visit
@@ -124,7 +124,7 @@ class Visitor:
         if not response.ok:
             return Hop(replace(bare, challenge=response.challenge or await self._shows_challenge(response)))
         kind = kind_of(response.media_type)
-        if not (kind or request.body_is_optional) or self._reader.is_download(response):
+        if not (kind or request.body_is_optional) or is_download(response, self._scope.part(url)):
             return Hop(bare)
         observed_at = clock.now()
         self.known.held_bytes += len(response.body)

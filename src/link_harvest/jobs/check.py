@@ -156,6 +156,8 @@ class _CheckJob(msgspec.Struct, frozen=True):
         needs = Needs.OTHER_HOSTS_PAGES if options["external_fragments"] else Needs.NOTHING
         if options["fix"] or options["diff"]:
             needs = Needs.OTHER_HOSTS_PAGES | Needs.MOVES
+        elif not (self.sources or options["ignore_url"]):  # which look at every link
+            needs |= Needs.FINDINGS_ONLY
         plan = replace(plan, cache=self.cache, needs=plan.needs | needs)
         return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress, fresh=True)
 

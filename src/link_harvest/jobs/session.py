@@ -26,13 +26,15 @@ class Session:
     """Makes each shared part when a job first needs it.
 
     A `confined` session works for callers whom we do not trust: it reads no local file, takes no secret from the
-    environment, and connects only to public addresses and to the hosts in `allow_host`.
+    environment, and connects only to public addresses and to the hosts in `allow_host`. With `forks`, workers
+    may be copies of this process, which only the command can allow.
     """
 
-    def __init__(self, given: Mapping[str, object], *, confined: bool = False) -> None:
+    def __init__(self, given: Mapping[str, object], *, confined: bool = False, forks: bool = False) -> None:
         resolve(ClientOptions, given)
         self.confined = confined
         self.interrupted = asyncio.Event()  # once set, jobs end early and return what they have
+        self._forks = forks
         self._given = dict(given)
         self._connections: Connections | None = None
         self._hosts: Hosts | None = None
@@ -105,7 +107,7 @@ class Session:
 
                 self._parsers[choice] = await ClusterParsers.connect(cluster)
             elif choice not in self._parsers:
-                self._parsers[choice] = LocalParsers(workers)
+                self._parsers[choice] = LocalParsers(workers, forks=self._forks)
         return self._parsers[choice]
 
     async def close(self) -> None:

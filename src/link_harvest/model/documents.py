@@ -13,10 +13,11 @@ BaseSource = Literal["option", "base-element", "url", "og-url", "canonical", "fi
 Obstacle = Literal["shell", "consent", "challenge"]
 WallEvidence = Literal["sign-in", "maintenance"]
 # Each stage includes those before it, and all give the same occurrences in the same order.
+#   survey: the page's facts and ids, and in place of records a `Survey`; some pages go on to the next stage
 #   references: each record's URL, type, line and anchor; the page's facts and ids
 #   text: the block hashes and the exact text length
 #   explanation: each record's context, heading, region and citing sentences
-Stage = Literal["references", "text", "explanation"]
+Stage = Literal["survey", "references", "text", "explanation"]
 
 SHORT_PAGE_CHARS = 1000  # a page with no more visible text than this gets the stage `text` even if it is not requested
 
@@ -83,6 +84,17 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     heading: str | None = None  # the text of the main heading
 
 
+class Survey(msgspec.Struct, array_like=True):
+    """A page's distinct destinations. It stands for records that are all plain links with a text, or resources."""
+
+    record_count: int
+    link_count: int
+    links: dict[str, int]  # each URL less its fragment, in document order, with its number of links; 0 for a resource
+    fragments: dict[str, list[str]]  # by URL
+    other_schemes: list[str]  # as written
+    named_in_full: list[tuple[str, str]]  # each reference that may name a host, as written and resolved
+
+
 class Document(msgspec.Struct, frozen=True):
     """The records and facts that the extractor read from one document."""
 
@@ -91,5 +103,6 @@ class Document(msgspec.Struct, frozen=True):
     fragment_ids: list[str]  # every `id`, and every `name` of an `a`; in Markdown also GitHub's heading slugs
     # For each block of visible text, in order: the CRC-32 of its UTF-8 with whitespace collapsed, and its length.
     blocks: list[tuple[int, int]]
+    survey: Survey | None = None  # if it is set, there are no occurrences
     image_pages: int = 0  # pages of a PDF that hold only images
     profile: PageProfile | None = None

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
 from urllib.parse import parse_qsl
@@ -27,6 +28,8 @@ _UNSUPPORTED: Resolution = (None, None, "unsupported-scheme")
 
 class Resolver:
     def __init__(self, base: str | None, page_url: str | None, encoding: str | None) -> None:
+        self.base_length = len(base or "")
+        self.is_secure = bool(page_url and page_url.startswith("https:"))
         self._base = base
         self._directory = urls.resolve(".", base) if base and len(base) < _MAX_CACHED_CHARS else None
         home = page_url or base
@@ -47,6 +50,12 @@ class Resolver:
         if fragment and found[0]:
             return found[0] + fragment, found[1], None
         return found
+
+    def resolve_fragments(self, fragments: set[str]) -> Iterable[str]:
+        """Returns them as they stand in a resolved URL."""
+        if _is_verbatim_fragment("".join(fragments)):
+            return fragments
+        return ((urls.resolve(f"http://a/#{each}") or "").partition("#")[2] for each in fragments)
 
     def resolve_all(self, records: list[Occurrence]) -> None:
         """Resolves each distinct reference once, since many repeat on a page."""

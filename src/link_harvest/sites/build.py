@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,8 +45,21 @@ class Folder(SiteView):
         self.max_bytes = max_bytes
         self.redirect_hosts: Sequence[str] = ("*",)  # globs of the other hosts to which `_redirects` is followed
         self.reachable_hosts: Sequence[str] = ("*",)  # and of those that may be contacted at all
-        self._names_in = Listings().names_in
-        self._by_lower_case = lru_cache(maxsize=256)(self._names_by_lower_case)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker process gets the folder without what it has looked up."""
+        kind = type(self)
+        return {
+            key: value for key, value in vars(self).items() if not isinstance(getattr(kind, key, 0), cached_property)
+        }
+
+    @cached_property
+    def _names_in(self) -> Callable[[Path], frozenset[str]]:
+        return Listings().names_in
+
+    @cached_property
+    def _by_lower_case(self) -> Callable[[Path], dict[str, str]]:
+        return lru_cache(maxsize=256)(self._names_by_lower_case)
 
     def show_like(self, typed: str) -> None:
         """Shows paths as `typed` is written: absolute, or from the working directory."""
@@ -62,6 +75,9 @@ class Folder(SiteView):
 
     def has_file(self, url: str) -> bool:
         return self.locate(url) is not None
+
+    def source_of(self, url: str) -> Path | None:
+        return self.locate(url)
 
     def path_of(self, url: str) -> Path | None:
         path = unquote(urls.path(url), errors="surrogateescape")

@@ -67,8 +67,7 @@ class Repository(Folder):
 
     def parse_options(self, options: ParseOptions) -> ParseOptions:
         file = self.file_of(options.url or "")
-        stage = "explanation" if options.types else options.stage  # its records cannot be made again from its bytes
-        return replace(options, stage=stage, dialect=self.tree.dialect_of(file) if file else None)
+        return replace(options, dialect=self.tree.dialect_of(file) if file else None)
 
     def finished(self, page: PackedPage, url: str) -> PackedPage:
         if page.facts.source:
@@ -98,6 +97,9 @@ class Repository(Folder):
         path = self.locate(url)
         names = self._by_lower_case(path) if path and path.is_dir() else {}
         return path and next((path / names[name] for name in _READMES if name in names), path)
+
+    def source_of(self, url: str) -> Path | None:
+        return self.file_of(url)
 
     def locate(self, url: str) -> Path | None:
         names = self._segments(url)

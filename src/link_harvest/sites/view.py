@@ -60,6 +60,10 @@ class SiteView:
         """Returns a parsed page with what only the site can tell about its links."""
         return page
 
+    def source_of(self, url: str) -> Path | None:
+        """Returns the file whose content the URL shows."""
+        return None
+
     def path_of(self, url: str) -> Path | None:
         """Returns the absolute path that a URL names literally, whether or not it exists."""
         return None

@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from link_harvest import urls
+from link_harvest.model.documents import Survey
 from link_harvest.model.records import Occurrence
 from link_harvest.store.facts import Edge
 
@@ -34,6 +35,17 @@ def edges_of(occurrences: list[Occurrence], keep_routes: bool, folder_url: str |
         for group in (inside, outside)
         for url, places in group.items()
     ]
+
+
+def edges_of_survey(survey: Survey, folder_url: str | None) -> list[Edge] | None:
+    """Returns edges without places, or None if a link leaves the folder, which takes records to tell apart."""
+    if (
+        folder_url
+        and urls.path(folder_url) != "/"
+        and any(_leaves(folder_url, url, href) for href, url in survey.named_in_full)
+    ):
+        return None
+    return [Edge(url, False, count, b"[]") for url, count in survey.links.items()]
 
 
 def _leaves(folder_url: str, url: str, raw_href: str) -> bool:

@@ -102,6 +102,7 @@ class PageBytes(msgspec.Struct, frozen=True):
 
     body: bytes
     options: ParseOptions
+    path: bytes | None = None  # the file to read in place of `body`
 
 
 class PackedPage(msgspec.Struct, frozen=True):
@@ -117,6 +118,7 @@ class PackedPage(msgspec.Struct, frozen=True):
     edges: list[Edge]
     profile: bytes | None = None
     original: PageBytes | None = None  # if it was not parsed in full
+    survey: bytes | None = None  # a `Survey`, if that stands for `occurrences`
 
 
 class StoredDocument(msgspec.Struct, frozen=True):

@@ -48,12 +48,8 @@ def file_of_page(run: RunReader, url: str) -> str | None:
     return next((file for (file,) in run.rows("SELECT file FROM documents WHERE key = ?", url)), None)
 
 
-def documents_with_records(run: RunReader) -> Iterator[StoredDocument]:
-    return run.documents("WHERE record_count ORDER BY id")
-
-
-def count_documents_with_records(run: RunReader, first_id: int) -> int:
-    return run.number("SELECT count(*) FROM documents WHERE record_count AND id >= ?", first_id)
+def documents_with_records(run: RunReader) -> list[int]:
+    return [document_id for (document_id,) in run.rows("SELECT id FROM documents WHERE record_count ORDER BY id")]
 
 
 def pages_and_glimpses(run: RunReader) -> Iterator[StoredDocument]:

@@ -1,14 +1,18 @@
 """Reads a run, a row at a time."""
 
+import hashlib
+import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.errors import RunFileError
-from link_harvest.model.documents import PageFacts, ParseOptions
+from link_harvest.errors import InputError, RunFileError
+from link_harvest.model.documents import PageFacts, Stage, Survey
 from link_harvest.model.outcomes import Outcome, Redirect
 from link_harvest.model.profiles import PageProfile
 from link_harvest.model.records import Occurrence
@@ -28,6 +32,7 @@ _OCCURRENCES = msgspec.json.Decoder(list[Occurrence])
 _FRAGMENT_IDS = msgspec.json.Decoder(list[str])
 _BLOCKS = msgspec.json.Decoder(list[tuple[int, int]])
 _PROFILE = msgspec.msgpack.Decoder(PageProfile | None)
+_SURVEY = msgspec.msgpack.Decoder(Survey)
 _PAGE_BYTES = msgspec.msgpack.Decoder(PageBytes)
 _TARGETS = (
     "SELECT id, key, url, in_scope, depth, sources, CASE WHEN state = 'done' THEN skipped ELSE 'interrupted' END, "
@@ -36,11 +41,18 @@ _TARGETS = (
 _DOCUMENTS = f"SELECT {', '.join(StoredDocument.__struct_fields__)} FROM documents"
 
 
-def explained_occurrences(body: bytes, options: ParseOptions) -> bytes:
-    """Parses a page in full, and returns its records as the run stores them."""
+def reread_occurrences(original: PageBytes, sha256: str, stage: Stage) -> bytes:
+    """Parses a page further, and returns its records as the run stores them."""
     from link_harvest.page.reader import read_document
 
-    return msgspec.json.encode(read_document(body, replace(options, stage="explanation", profile=False)).occurrences)
+    body = original.body
+    if original.path:
+        with suppress(OSError):
+            body = Path(os.fsdecode(original.path)).read_bytes()
+        if hashlib.sha256(body).hexdigest() != sha256:
+            name = original.path.decode(errors="replace")
+            raise InputError(f"{name} changed while it was being checked. Let the build finish, and check again.")
+    return msgspec.json.encode(read_document(body, replace(original.options, stage=stage, profile=False)).occurrences)
 
 
 class RunReader:
@@ -102,13 +114,26 @@ class RunReader:
 
     def references(self, document_id: int) -> list[Occurrence]:
         """Returns a document's records, perhaps without their contexts, headings and regions."""
-        return self._content(document_id, "occurrences", _OCCURRENCES)
+        return self._records(document_id, "references")
 
     def occurrences(self, document_id: int) -> list[Occurrence]:
         """Returns the same records with every field, for which the page may have to be parsed again."""
-        if original := self.unexplained_bytes(document_id):
-            return _OCCURRENCES.decode(explained_occurrences(original.body, original.options))
+        return self._records(document_id, "explanation")
+
+    def _records(self, document_id: int, stage: Stage) -> list[Occurrence]:
+        if lacking := self.to_reread(document_id, stage):
+            return _OCCURRENCES.decode(self._resolved(document_id, lacking[0], reread_occurrences(*lacking, stage)))
         return self._content(document_id, "occurrences", _OCCURRENCES)
+
+    def surveys(self) -> Iterator[tuple[int, Survey]]:
+        """Yields what stands for the records of each page that has none yet. The run may be written to meanwhile."""
+        query = (
+            "SELECT document_id, survey FROM page_bytes WHERE document_id > ? AND survey NOT NULL ORDER BY 1 LIMIT 500"
+        )
+        last = 0
+        while rows := list(self.rows(query, last)):
+            yield from ((document_id, _SURVEY.decode(survey)) for document_id, survey in rows)
+            last = rows[-1][0]
 
     def fragment_ids(self, document_id: int) -> list[str]:
         return self._content(document_id, "fragment_ids", _FRAGMENT_IDS)
@@ -124,15 +149,27 @@ class RunReader:
         with explained_errors(self.database.path):
             return _PROFILE.decode(packed) if packed else None
 
-    def unexplained_bytes(self, document_id: int) -> PageBytes | None:
-        row = next(
-            self.rows("SELECT original FROM page_bytes WHERE document_id = ? AND NOT explained", document_id), None
-        )
-        return _PAGE_BYTES.decode(row[0]) if row else None
+    def to_reread(self, document_id: int, stage: Stage) -> tuple[PageBytes, str] | None:
+        """Returns the page's bytes and their checksum, if its records have not reached the stage."""
+        lacks = "NOT explained" if stage == "explanation" else "survey NOT NULL"
+        query = f"SELECT original, sha256 FROM page_bytes JOIN documents ON id = document_id WHERE id = ? AND {lacks}"
+        row = next(self.rows(query, document_id), None)
+        return (_PAGE_BYTES.decode(row[0]), row[1]) if row else None
 
-    def store_explanation(self, document_id: int, occurrences: bytes) -> None:
+    def store_records(self, document_id: int, original: PageBytes, stage: Stage, occurrences: bytes) -> None:
+        occurrences = self._resolved(document_id, original, occurrences)
         self._write("UPDATE contents SET occurrences = CAST(? AS TEXT) WHERE document_id = ?", occurrences, document_id)
-        self._write("UPDATE page_bytes SET explained = 1 WHERE document_id = ?", document_id)
+        statement = "UPDATE page_bytes SET explained = ?, survey = NULL WHERE document_id = ?"
+        self._write(statement, stage == "explanation", document_id)
+
+    def _resolved(self, document_id: int, original: PageBytes, occurrences: bytes) -> bytes:
+        """Where a source file's links lead is not in its bytes, so its new records take that from the stored ones."""
+        if original.options.dialect is None:
+            return occurrences
+        records = _OCCURRENCES.decode(occurrences)
+        for record, stored in zip(records, self._content(document_id, "occurrences", _OCCURRENCES), strict=True):
+            record.resolved_url, record.internal, record.syntax = stored.resolved_url, stored.internal, stored.syntax
+        return msgspec.json.encode(records)
 
     def _complete_text(self, document_id: int) -> None:
         query = (

@@ -159,10 +159,10 @@ class SavedResults:
         edge_groups = groupby(edge_rows, itemgetter(0))
         edges_of, rows = next(edge_groups, (0, iter(())))
         keys = {}
-        for id_, key, *columns, file, original in self._sql.execute(
+        for id_, key, *columns, file, original, survey in self._sql.execute(
             "SELECT id, key, url, kind, render_reason, render_note, observed_at, facts, sha256, "
             "record_count, link_count, CAST(occurrences AS BLOB), CAST(fragment_ids AS BLOB), CAST(blocks AS BLOB), "
-            "profile, file, original FROM documents d JOIN contents c ON c.document_id = d.id "
+            "profile, file, original, survey FROM documents d JOIN contents c ON c.document_id = d.id "
             "LEFT JOIN page_bytes b ON b.document_id = d.id ORDER BY d.id"
         ):
             edges = []
@@ -173,7 +173,7 @@ class SavedResults:
                 sha256, records, links, occurrences, ids, blocks, profile = columns[6:]
                 page = PackedPage(
                     decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges, profile,
-                    original and _decode_bytes(original),
+                    original and _decode_bytes(original), survey,
                 )  # fmt: skip
                 document = SavedDocument(*columns[:5], page, file)  # type: ignore[call-arg]
                 self._sql.execute(

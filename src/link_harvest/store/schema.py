@@ -35,7 +35,12 @@ FROM documents d JOIN contents c ON c.document_id = d.id, json_each(c.occurrence
 
 # The bytes of the pages that were not parsed in full. It is never part of a run file, whose pages all are.
 PAGE_BYTES = """
-CREATE TABLE {}.page_bytes (document_id INTEGER PRIMARY KEY, explained INTEGER NOT NULL, original BLOB NOT NULL)
+CREATE TABLE {}.page_bytes (
+    document_id INTEGER PRIMARY KEY,
+    explained INTEGER NOT NULL,
+    survey BLOB,  -- until the page has its records
+    original BLOB NOT NULL
+)
 """
 
 SCHEMA = f"""

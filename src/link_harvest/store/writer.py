@@ -76,8 +76,8 @@ class RunWriter:
         )
         if page.original:
             is_explained = page.original.options.stage == "explanation"
-            row = document_id, is_explained, msgspec.msgpack.encode(page.original)
-            self._sql.execute("INSERT INTO page_bytes VALUES (?, ?, ?)", row)
+            row = document_id, is_explained, page.survey, msgspec.msgpack.encode(page.original)
+            self._sql.execute("INSERT INTO page_bytes VALUES (?, ?, ?, ?)", row)
         edges = [
             (document_id, id_, edge.links, edge.places) for edge, id_ in zip(page.edges, spelling_ids, strict=True)
         ]

@@ -1,13 +1,14 @@
 """Defines the interface of parsers, and parses on this machine: in this process, or in a pool once that pays."""
 
 import asyncio
+import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Protocol, TypeVar, TypeVarTuple, cast
 
 from link_harvest.concurrency import usable_cores
-from link_harvest.workers import CALLS_PER_WORKER
+from link_harvest.workers import CALLS_PER_WORKER, HEAVY_BYTES
 from link_harvest.workers.memory import within_memory_limit
 
 if TYPE_CHECKING:
@@ -18,11 +19,10 @@ Arguments = TypeVarTuple("Arguments")
 
 
 _WORTHWHILE_SECONDS = 0.1  # about what a worker takes to start, on a core that would otherwise idle
+_FORK_SECONDS = 0.03
 _WORTHWHILE_BYTES = 1_500_000  # of HTML, which take about as long
 _FIRST_GUESS_SECONDS = 0.002  # for a page, before any was timed
 _MOST_AUTOMATIC_WORKERS = 8  # one coordinator feeds no more
-# One such document would hold up Ctrl-C and the sockets for too long, and may take the memory that ends a process.
-_HEAVY_BYTES = 4 << 20
 
 
 class Parsers(Protocol):
@@ -50,9 +50,10 @@ class Parsers(Protocol):
 
 
 class LocalParsers:
-    """The `Parsers` that run on this machine."""
+    """The `Parsers` that run on this machine. With `forks`, the process is ours to copy."""
 
-    def __init__(self, workers: int | None) -> None:
+    def __init__(self, workers: int | None, *, forks: bool = False) -> None:
+        self._forks = forks and sys.platform == "linux"
         self._automatic = workers is None
         self._size = min(usable_cores(), _MOST_AUTOMATIC_WORKERS) if workers is None else workers
         self._pool: ProcessPool | None = None
@@ -67,7 +68,9 @@ class LocalParsers:
 
     def expect(self, calls: int) -> None:
         each = self._seconds_spent / self._calls_done if self._calls_done else _FIRST_GUESS_SECONDS
-        if self._size > 1 and calls > 1 and calls * each > _WORTHWHILE_SECONDS:
+        if self._forks and not self._calls_done:
+            return  # a copy that is made after the first call has that call's imports
+        if self._size > 1 and calls > 1 and calls * each > (_FORK_SECONDS if self._forks else _WORTHWHILE_SECONDS):
             self._started()
 
     async def run(
@@ -75,7 +78,8 @@ class LocalParsers:
     ) -> Result:
         size = sum([len(argument) for argument in arguments if isinstance(argument, bytes | str)])
         is_single = self._size <= 1 and not (isolated and self._automatic)
-        if is_single or (self._automatic and not isolated and size <= _HEAVY_BYTES and not self._pool_is_ready()):
+        is_light = self._automatic and not isolated and size <= HEAVY_BYTES
+        if is_single or (is_light and not self._pool_is_ready()):
             async with self._own_turn(size):
                 if not self._pool_is_ready():
                     return self._run_here(function, *arguments)
@@ -106,12 +110,12 @@ class LocalParsers:
             self._bytes_waiting -= size
 
     def _pool_is_ready(self) -> bool:
-        return self._pool is not None and self._pool.ready
+        return self._pool is not None and (self._forks or self._pool.ready)
 
     def _started(self) -> "ProcessPool":
         from link_harvest.workers.processes import ProcessPool
 
-        self._pool = self._pool or ProcessPool(self._size)
+        self._pool = self._pool or ProcessPool(self._size, forks=self._forks)
         return self._pool
 
     def _run_here(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:

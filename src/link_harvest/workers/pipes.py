@@ -40,7 +40,7 @@ class Parent:
 
     def pickles(self) -> Iterator[bytes]:
         """Until the parent closes the pipe or dies."""
-        source = sys.stdin.buffer
+        source = os.fdopen(0, "rb", closefd=False)  # a forked child's sys.stdin may hold its parent's input
         while len(header := source.read(_LENGTH.size)) == _LENGTH.size:
             (length,) = _LENGTH.unpack(header)
             if len(data := source.read(length)) == length:

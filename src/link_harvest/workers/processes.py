@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -13,7 +12,8 @@ from link_harvest.concurrency import cancel_all
 from link_harvest.errors import LinkHarvestError
 from link_harvest.phrases import Phrase
 from link_harvest.workers import CALLS_PER_WORKER, ParserCrashedError, worker
-from link_harvest.workers.pipes import command_for, framed, receive
+from link_harvest.workers.pipes import framed, receive
+from link_harvest.workers.starting import Child, can_fork, forked, spawned
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,6 @@ _SMALL_CALLS_PER_WORKER = 8
 _SMALL_CALLS_BYTES = 200_000
 _DEATHS_PER_CALL = 2
 _FAILED_STARTS = 3
-_END_SECONDS = 2
 
 
 class _QueuedCall(msgspec.Struct):
@@ -32,7 +31,7 @@ class _QueuedCall(msgspec.Struct):
 
 
 class _WorkerProcess(msgspec.Struct):
-    process: asyncio.subprocess.Process
+    child: Child
     calls: deque[_QueuedCall]  # sent and not yet finished; the first is running
 
     def load(self) -> int:
@@ -45,7 +44,8 @@ class _WorkerProcess(msgspec.Struct):
 class ProcessPool:
     """Runs calls in worker processes, and replaces those that die."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, *, forks: bool = False) -> None:
+        self._forks = forks
         self._queue: deque[_QueuedCall] = deque()
         self._ready: list[_WorkerProcess] = []
         self._supervisors = [asyncio.create_task(self._supervise_worker()) for _ in range(size)]
@@ -93,30 +93,22 @@ class ProcessPool:
 
     async def _run_worker(self) -> bool:
         """Runs a worker until it dies. Returns whether it got as far as taking calls."""
-        process = await asyncio.create_subprocess_exec(
-            *command_for(worker.__name__),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-            limit=1 << 22,
-            start_new_session=True,  # Ctrl-C is for the coordinator, which ends its workers itself
-        )
-        assert process.stdout
-        own = _WorkerProcess(process, deque())
+        child = await (forked() if self._forks and can_fork() else spawned())
+        own = _WorkerProcess(child, deque())
         try:
             _send(own, _call(worker.warm_up, ()))
-            if not (await receive(process.stdout))[0]:
+            if not (await receive(child.replies))[0]:
                 return False
             own.calls.clear()
             self._ready.append(own)
             while True:
                 self._dispatch()
-                succeeded, value = await receive(process.stdout)
+                succeeded, value = await receive(child.replies)
                 _finish(own.calls.popleft(), succeeded, value)
         except (asyncio.IncompleteReadError, ConnectionError):
             return self._remove_dead(own)
         finally:
-            await _end(process)
+            await child.end()
 
     def _remove_dead(self, dead: _WorkerProcess) -> bool:
         if not any(each is dead for each in self._ready):
@@ -132,24 +124,15 @@ class ProcessPool:
         return True
 
 
-async def _end(process: asyncio.subprocess.Process) -> None:
-    """Raises nothing, which would hide a cancellation. Under a debugger, word of a child's end may never come."""
-    with suppress(OSError):
-        process.kill()
-    with suppress(OSError):
-        await asyncio.wait_for(process.communicate(), _END_SECONDS)
-
-
 def _call(function: Callable[..., Any], arguments: tuple[object, ...]) -> _QueuedCall:
     return _QueuedCall(framed((function, arguments)), asyncio.get_running_loop().create_future())
 
 
 def _send(to: _WorkerProcess, call: _QueuedCall) -> None:
-    assert to.process.stdin
     to.calls.append(call)
     # A closed pipe means a dead worker, which its reader is about to find.
-    if not to.process.stdin.is_closing():
-        to.process.stdin.writelines(call.message)
+    if not to.child.calls.is_closing():
+        to.child.calls.writelines(call.message)
 
 
 def _finish(call: _QueuedCall, succeeded: bool, value: Any) -> None:

@@ -1,7 +1,7 @@
 """Checks that a page has the id that a fragment names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal
 from urllib.parse import quote, unquote
@@ -20,6 +20,7 @@ from link_harvest.store.reader import RunReader
 
 _MAX_CACHED_IDS = 400_000
 _FEW_IDS = 64
+_FEW_NAMES = 4
 _MAX_JOINED_CHARS = 30_000_000
 _MAX_REFRESHES = 5
 # Lines, the tabs of a repository's front page, and footnotes.
@@ -72,6 +73,12 @@ class FragmentChecker:
             joined = self._joined[document_id] = "\0".join(["", *ids, ""]) if len(ids) <= _FEW_IDS else ""
             self._joined_chars += len(joined) + 100
         return f"\0{name}\0" in joined if joined else name in self.ids(document_id)
+
+    def lacking(self, document_id: int, names: list[str]) -> Iterable[str]:
+        """Returns those of the names that the page does not have exactly."""
+        if len(names) > _FEW_NAMES:
+            return set(names) - self.ids(document_id)
+        return [name for name in names if not self.has(document_id, name)]
 
     def ids(self, document_id: int) -> frozenset[str]:
         known = self._ids.get(document_id)

@@ -17,10 +17,11 @@ from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.links import LinkChecker
 from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
+from link_harvest.audit.check.screening import Screen
 from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
-from link_harvest.crawl.explaining import explaining
+from link_harvest.crawl.rereading import rereading
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
 # The `url` of these kinds names a host that matters, or is no web URL, so a baseline has it whole.
 _NAMED_IN_FULL = ("malformed-link", "malformed-contact", "old-host")
+_SCREENED_PER_TURN = 32  # of the event loop
 
 
 class Judgement(msgspec.Struct, frozen=True, kw_only=True):
@@ -89,14 +91,17 @@ async def judge(
         places = PlaceBuilder(context, settings, sources)
         findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
         links = LinkChecker(context, settings, findings, places.with_suggestion)
-        async with explaining(run, parsers, deadline.is_interrupted) as explain:
+        unjudged_pages = 0
+        if site:
+            cleared = await _screen_pages(run, Screen(context, links, settings.max_occurrences), parsers, deadline)
+            async with rereading(run, parsers, deadline.is_interrupted) as reread:
 
-            def judge_page(page: StoredDocument) -> None:
-                links.judge(page, places.ignored_in_sources(page))
-                if findings.last_document_id == page.id:
-                    explain(page.id)
+                def judge_page(page: StoredDocument) -> None:
+                    links.judge(page, places.ignored_in_sources(page))
+                    if findings.last_document_id == page.id:
+                        reread(page.id, "explanation")
 
-            unjudged_pages = await _judge_pages(run, judge_page, deadline) if site else 0
+                unjudged_pages = await _judge_pages(run, judge_page, cleared, deadline)
         if unjudged_pages:
             gaps.append(unjudged_gap(run, unjudged_pages))
         if site:
@@ -134,12 +139,31 @@ async def judge(
     )
 
 
-async def _judge_pages(run: RunReader, judge_page: Callable[[StoredDocument], None], deadline: StopDeadline) -> int:
+async def _screen_pages(run: RunReader, screen: Screen, parsers: Parsers | None, deadline: StopDeadline) -> set[int]:
+    """Returns the ids of the surveyed pages that have no finding. The others get their records."""
+    cleared = set()
+    async with rereading(run, parsers, deadline.is_interrupted) as reread:
+        for number, (document_id, survey) in enumerate(run.surveys()):
+            if deadline.time_is_up():
+                break
+            if stage := screen.stage_needed(document_id, survey):
+                reread(document_id, stage)
+            else:
+                cleared.add(document_id)
+            if stage or number % _SCREENED_PER_TURN == 0:
+                await asyncio.sleep(0)
+    return cleared
+
+
+async def _judge_pages(
+    run: RunReader, judge_page: Callable[[StoredDocument], None], cleared: set[int], deadline: StopDeadline
+) -> int:
     """Returns the number of pages that an interruption left unjudged."""
-    for document in queries.documents_with_records(run):
+    waiting = [each for each in queries.documents_with_records(run) if each not in cleared]
+    for done, document_id in enumerate(waiting):
         if deadline.time_is_up():
-            return queries.count_documents_with_records(run, document.id)
-        judge_page(document)
+            return len(waiting) - done
+        judge_page(run.document(document_id))
         await asyncio.sleep(0)  # the workers' results, other jobs and a timeout get their turn
     return 0
 

@@ -41,6 +41,10 @@ class _Destination(msgspec.Struct, frozen=True, gc=False):
     old: bool = False
     forbidden_redirect: str | None = None
 
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.fault or self.forbidden or self.old or self.forbidden_redirect)
+
 
 class _PageLink(NamedTuple):
     page: StoredDocument
@@ -109,6 +113,9 @@ class LinkChecker:
                 self._judge_fragment(to, to.document_id, url, fragment, _PageLink(page, position, link))
             if not link.anchor and (link.raw_href or not page.facts.source):  # `[](){#id}` only declares an id
                 self._report("empty-anchor", to.key, _PageLink(page, position, link))
+
+    def destination(self, url: str) -> _Destination:
+        return self._destinations.get(url) or self._look_up(url)
 
     def _is_ignored(self, link: Occurrence, *, is_marked: bool) -> bool:
         url = link.resolved_url or link.raw_href

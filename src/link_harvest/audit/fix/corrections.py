@@ -115,7 +115,7 @@ class Corrector:
         """Yields the links that work but were written for another document. This looks at every link's history."""
         if not self._finder or "broken" in self._settings.ignore:
             return
-        for page in queries.documents_with_records(self._run):
+        for page in map(self._run.document, queries.documents_with_records(self._run)):
             for link in self._run.references(page.id):
                 url, href = link.resolved_url, link.raw_href
                 if not (url and link.internal and written_path(href)) or link.ignored:

@@ -1,6 +1,7 @@
 """Finds the anchor text of a link or a resource."""
 
 from itertools import islice
+from operator import attrgetter
 
 from turbohtml import Document, Element, Text
 
@@ -12,6 +13,7 @@ from link_harvest.page.layout.visibility import SVG_TITLE
 from link_harvest.page.text import collapse, collapse_all, excerpt
 
 _MAX_PARTS = 100
+_text_of = attrgetter("text")
 _LABELS = frozenset({"alt", "aria-label", "title", SVG_TITLE})
 _MAY_PART_WORDS = "a :not(span, code, em, strong, b, i, img, sup, sub, small, tt, abbr), a [role]"
 
@@ -39,6 +41,15 @@ def anchors_without_layout(tree: Document, links: list[Element]) -> list[str] | 
             return None
         anchors[index] = _anchor_alone(links[index])
     return anchors
+
+
+def all_have_anchors(links: list[Element]) -> bool:
+    """Tells whether `anchors_without_layout` would give no empty one. In doubt it says no."""
+    texts = list(map(_text_of, links))
+    distinct = list(set(texts))
+    pairs = zip(distinct, collapse_all(distinct), strict=True)
+    blank = {text for text, anchor in pairs if len(anchor) < 2 and not _is_word(anchor)}
+    return not blank or all(_label(link) for link, text in zip(links, texts, strict=True) if text in blank)
 
 
 def resource_anchor(element: Element) -> str:

@@ -14,12 +14,16 @@ _COMMENT = re.compile(r"\s*link-harvest-ignore(?![\w-])", re.IGNORECASE)  # a re
 _URL_ATTRIBUTES = ("href", "xlink:href", "src", "srcset", "data", "action", "cite")
 
 
-def mark_ignored(body: bytes | str, tree: Document, references: References) -> None:
+def marked_source(body: bytes | str, tree: Document) -> str | None:
+    """Returns the page's source if it may have a mark."""
     if isinstance(body, bytes) and (tree.encoding or "").lower().startswith("utf-16"):
         body = body.decode(tree.encoding or "", "replace")
     if not (_has_mark_text(body) if isinstance(body, str) else _has_mark_bytes(body)):
-        return
-    source = body if isinstance(body, str) else body.decode("latin-1")  # only ASCII and line ends matter here
+        return None
+    return body if isinstance(body, str) else body.decode("latin-1")  # only ASCII and line ends matter here
+
+
+def mark_ignored(source: str, tree: Document, references: References) -> None:
     inside, lines = elements_within(tree, _ATTRIBUTES), _ignored_lines(source)
     for element, record in zip(references.elements, references.records, strict=True):
         record.ignored = element in inside or element.source_line in lines

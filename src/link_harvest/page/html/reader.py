@@ -8,19 +8,20 @@ from msgspec.structs import replace
 from turbohtml import Element
 
 from link_harvest.errors import PageTooLargeError, too_many_links
-from link_harvest.model.documents import SHORT_PAGE_CHARS, Document, PageFacts, ParseOptions
+from link_harvest.model.documents import SHORT_PAGE_CHARS, Document, PageFacts, ParseOptions, Survey
 from link_harvest.model.records import Occurrence, number_by_type
-from link_harvest.page.context.anchors import anchor_of, anchors_without_layout, resource_anchor
+from link_harvest.page.context.anchors import all_have_anchors, anchor_of, anchors_without_layout, resource_anchor
 from link_harvest.page.html import facts
 from link_harvest.page.html.actions import action_marks
 from link_harvest.page.html.base_url import canonical_href, find_base
-from link_harvest.page.html.ignoring import mark_ignored
+from link_harvest.page.html.ignoring import mark_ignored, marked_source
 from link_harvest.page.html.notices import refresh_target, says_not_found
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
 from link_harvest.page.html.parsing import elements_within, parse_html
-from link_harvest.page.html.references import MAX_URL_TEXT, find_references
+from link_harvest.page.html.references import MAX_URL_TEXT, References, find_references
 from link_harvest.page.html.robots_meta import robots_directives
 from link_harvest.page.html.source_lines import copy_lines, set_columns
+from link_harvest.page.html.survey import survey_page
 from link_harvest.page.html.walls import asks_to_sign_in, wall_evidence
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.layout.builder import lay_out
@@ -49,22 +50,20 @@ class _PageReader:
         self._depth = depth
         self._tree = tree = parse_html(body, options)
         self._root = tree.root or Element("html")
-        self._references = references = find_references(tree, options)
         encoding = tree.encoding.lower() if tree.encoding else None
-        base, base_source = find_base(tree, options, (record.raw_href for record in references.records))
-        if len(base or "") * len(references.records) > MAX_URL_TEXT:
-            raise PageTooLargeError(
-                "The page's base URL is too long for its many links.", Phrase("Give another with {--base-url}.")
-            )
-        resolver = Resolver(base, options.url, encoding)
-        resolver.resolve_all(references.records)
-        mark_ignored(body, tree, references)
-        if options.format == "markdown" and not depth:
-            set_columns(references)
-        if options.within is not None:
-            selected = elements_within(tree, options.within)
-            for element, record in zip(*references, strict=True):
-                record.in_selector = element in selected
+        marked = marked_source(body, tree)
+        self._survey: Survey | None = None
+        self._links: list[Element] = []
+        self._references = references = References([], [])
+        if options.stage == "survey" and not marked:
+            base, base_source = find_base(tree, options, ())
+            resolver = Resolver(base, options.url, encoding)
+            self._survey, self._links = survey_page(tree, options, resolver) or (None, [])
+        if self._survey is None:
+            self._references = references = find_references(tree, options)
+            base, base_source = find_base(tree, options, (record.raw_href for record in references.records))
+            resolver = Resolver(base, options.url, encoding)
+            self._complete_references(resolver, marked)
         self._fragment_ids = facts.fragment_ids(tree) if options.for_run else []
         self._scripts = scripts = facts.scripts_of(tree)
         canonical = canonical_href(tree)
@@ -83,7 +82,7 @@ class _PageReader:
         refresh = refresh_target(tree) if options.for_run else None
         self._refresh_url = resolver.resolve(refresh)[0] if refresh else None
         self._metadata = None
-        if options.profile and options.stage != "references":
+        if options.profile and options.stage in ("text", "explanation"):
             from link_harvest.page.html.profile import read_metadata
 
             self._metadata = read_metadata(tree)
@@ -93,9 +92,27 @@ class _PageReader:
 
             self._explainer = PageExplainer(tree, references, resolver, self._facts, options)
 
+    def _complete_references(self, resolver: Resolver, marked: str | None) -> None:
+        options, references = self._options, self._references
+        if resolver.base_length * len(references.records) > MAX_URL_TEXT:
+            raise PageTooLargeError(
+                "The page's base URL is too long for its many links.", Phrase("Give another with {--base-url}.")
+            )
+        resolver.resolve_all(references.records)
+        if marked:
+            mark_ignored(marked, self._tree, references)
+        if options.format == "markdown" and not self._depth:
+            set_columns(references)
+        if options.within is not None:
+            selected = elements_within(self._tree, options.within)
+            for element, record in zip(*references, strict=True):
+                record.in_selector = element in selected
+
     def read(self) -> Document:
         options, (elements, records) = self._options, self._references
         drop_unseen_text(self._tree)
+        if self._survey and not all_have_anchors(self._links):
+            return _PageReader(self._body, replace(options, stage="references")).read()
         if options.format == "html":  # before any layout, so that all stages judge a long page by the same tree
             self._facts = replace(self._facts, wall=wall_evidence(self._tree, self._facts.title, None))
             if options.for_run and says_not_found(self._tree, self._facts.title):
@@ -124,7 +141,7 @@ class _PageReader:
             from link_harvest.page.html.profile import profile_page
 
             profile = profile_page(self._metadata, layout, options.url)
-        return Document(self._facts, records, self._fragment_ids, blocks, profile=profile)
+        return Document(self._facts, records, self._fragment_ids, blocks, self._survey, profile=profile)
 
     def _read_without_layout(self) -> bool:
         """Finishes the stage `references`, unless the page is one of the few whose facts or anchors need a layout."""
@@ -135,7 +152,7 @@ class _PageReader:
             if needs_layout and not self._options.reads_links_only:
                 return False
         links = [element for element, record in zip(*self._references, strict=True) if record.type == "link"]
-        anchors = anchors_without_layout(self._tree, links)
+        anchors = [] if self._survey else anchors_without_layout(self._tree, links)
         if anchors is not None:
             self._set_anchors(anchors)
             self._facts = replace(self._facts, text_length=length)
@@ -143,7 +160,7 @@ class _PageReader:
 
     def _lay_out(self, located: list[Element]) -> Layout:
         layout = lay_out(self._root, located)
-        if "link" in self._options.types:
+        if "link" in self._options.types and not self._survey:
             self._set_anchors([anchor_of(layout, link) for link in layout.refs])
         return layout
 

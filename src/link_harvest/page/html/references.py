@@ -53,7 +53,7 @@ def find_references(tree: Document, options: ParseOptions) -> References:
     """Finds the references of the wanted types. An `iframe`'s `srcdoc` gives one record, which holds its markup."""
     wanted, limit = options.types, options.max_links
     links = "link" in wanted
-    styled, candidates = _candidate_elements(tree, options)
+    styled, candidates = candidate_elements(tree, options)
     elements: list[Element] = []
     records: list[Occurrence] = []
     size = 0
@@ -73,7 +73,7 @@ def find_references(tree: Document, options: ParseOptions) -> References:
             elements.append(element)
             size += len(href)
         else:
-            for record in islice(_records(element, tag, element in styled, wanted), limit + 1):
+            for record in islice(_records(element, element in styled, wanted), limit + 1):
                 records.append(record)
                 elements.append(element)
                 size += len(record.raw_href)
@@ -87,7 +87,7 @@ def find_references(tree: Document, options: ParseOptions) -> References:
     return References(elements, records)
 
 
-def _candidate_elements(tree: Document, options: ParseOptions) -> tuple[set[Element], Iterable[Element]]:
+def candidate_elements(tree: Document, options: ParseOptions) -> tuple[set[Element], Iterable[Element]]:
     """Returns the elements whose styles may name an image, and all that may have a reference."""
     tags = _tags_of(options.types)
     selector = f"{_STYLED},{_PAINTED}" if options.format == "svg" else _STYLED
@@ -103,14 +103,21 @@ def _tags_of(wanted: frozenset[LinkType]) -> frozenset[str]:
     return frozenset(tag for tag, (_, types) in _READERS.items() if not wanted.isdisjoint(types))
 
 
-def _records(element: Element, tag: str, is_styled: bool, wanted: frozenset[LinkType]) -> Iterator[Occurrence]:
-    found = _READERS[tag][0](element) if tag in _READERS else ()
-    for kind, attribute, url, lines_down in chain(found, _style_images(element)) if is_styled else found:
+def references_of(element: Element, is_styled: bool, wanted: frozenset[LinkType]) -> Iterator[_Found]:
+    reader = _READERS.get(element.tag)
+    found = reader[0](element) if reader else ()
+    for reference in chain(found, _style_images(element)) if is_styled else found:
+        kind, attribute, url, _ = reference
         if attribute == "srcdoc" or (kind in wanted and (kind == "link" or not is_inline(url))):
-            line = element.source_line
-            record = Occurrence.unexplained(url, kind, tag, attribute, line and line + lines_down)
-            record.title, record.rel = _title(element.attr("title") or ""), _rel(element.attr("rel") or "")
-            yield record
+            yield reference
+
+
+def _records(element: Element, is_styled: bool, wanted: frozenset[LinkType]) -> Iterator[Occurrence]:
+    for kind, attribute, url, lines_down in references_of(element, is_styled, wanted):
+        line = element.source_line
+        record = Occurrence.unexplained(url, kind, element.tag, attribute, line and line + lines_down)
+        record.title, record.rel = _title(element.attr("title") or ""), _rel(element.attr("rel") or "")
+        yield record
 
 
 def _title(value: str) -> str:
