@@ -109,4 +109,4 @@ def test_a_saved_page_loads_nothing_heavy(tmp_path):
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.split())
     assert "turbohtml" in loaded
     assert not loaded & {"aiohttp", "rich", "uvloop", "playwright", "pyromark", "warcio", "sqlite3", "jinja2"}
-    assert not loaded & {"pypdfium2", "bs4", "email"}
+    assert not loaded & {"pypdfium2", "email"}

@@ -8,17 +8,19 @@ from urllib.parse import urlsplit
 from link_harvest.errors import InputError, UsageError
 from link_harvest.limits import MAX_PAGE_BYTES
 
+# Were others allowed, one stray byte could turn a file into an encoding that swallows the brackets of its links.
+_ENCODINGS = frozenset({"utf-8", "windows-1252"})
+
 
 def decode(data: bytes, charset: str | None = None) -> tuple[str, str]:
     """Returns the text of any file but HTML and CSS, whose standards have their own rules, and its encoding."""
-    if not data:  # the library would log it as undecodable
-        return "", "utf-8"
-    from bs4 import UnicodeDammit
-    from webencodings import lookup
+    import webencodings
+    from turbohtml.detect import Detection, detect
 
-    declared = [label.name] if (label := lookup(charset or "")) else []
-    decoded = UnicodeDammit(data, user_encodings=[*declared, "utf-8", "windows-1252"])
-    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    # The detector is a browser's, so it would take ASCII for Windows' encoding, and obey a `meta` tag in an example.
+    guess = None if data.isascii() else detect(data.replace(b"<", b" "), Detection(allowed=_ENCODINGS)).encoding
+    text, encoding = webencodings.decode(data, webencodings.lookup(charset or "") or guess or "utf-8")
+    return text, encoding.name
 
 
 def decode_text(data: bytes, name: str) -> str:
