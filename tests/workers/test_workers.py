@@ -78,7 +78,7 @@ def test_workers_end_with_a_killed_coordinator(serve):
     )
     with subprocess.Popen([*COMMAND, "--start", site.url, "--workers", "2"], stdout=subprocess.DEVNULL) as process:
         assert reached.wait(60)
-        workers = workers_of(psutil.Process(process.pid))
+        workers = psutil.Process(process.pid).children()  # copies of it, where it can fork
         process.kill()
     _, alive = psutil.wait_procs(workers, timeout=5)
     assert (len(workers), [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]) == (2, [])

@@ -83,7 +83,7 @@ def test_visits_order_the_report_and_give_its_headline(serve, tmp_path, caplog):
     assert (result.summary.visits, result.summary.visits_reached) == (1000, 970)
     assert "97% of visits reach their content" in printed(result, "text")
     assert "Not compared: 1 URL of" in caplog.text
-    with pytest.raises(InputError, match=r"alias shop\.example"):
+    with pytest.raises(InputError, match=r"alias=shop\.example"):
         compare(old, new, urls_text="https://shop.example/a")
 
 

@@ -122,7 +122,7 @@ def test_every_row_is_audited(serve, tmp_path, caplog):
 def test_a_row_on_a_third_host_is_refused_until_that_is_an_alias(serve):
     old, new = serve(old_routes()), serve({"/": new_page("Home"), "/a": redirect("/b"), "/b": new_page("B")})
     text = "https://www.site.example/a,https://www.site.example/b"
-    with pytest.raises(InputError, match=r"line 1: .*alias www\.site\.example"):
+    with pytest.raises(InputError, match=r"line 1: .*alias=www\.site\.example"):
         compare(old, new, redirect_map_text=text)
     assert verdicts(compare(old, new, redirect_map_text=text, alias=["www.site.example"]))["/a"] == "redirected"
 

@@ -55,7 +55,7 @@ class _PageReader:
         self._survey: Survey | None = None
         self._links: list[Element] = []
         self._references = references = References([], [])
-        if options.stage == "survey" and not marked:
+        if options.stage == "survey" and not (marked or depth):
             base, base_source = find_base(tree, options, ())
             resolver = Resolver(base, options.url, encoding)
             self._survey, self._links = survey_page(tree, options, resolver) or (None, [])

@@ -57,8 +57,8 @@ def _resolved(written: dict[str, list[str]], resources: set[str], resolver: Reso
     for target, fragments in written.items():
         url, _, syntax = resolver.resolve(target)
         is_resource = target in resources
-        # White space is cut from the end of a reference, and so from a target only if no fragment follows.
-        if target[-1:] <= " " and target and any(fragments):
+        # White space is cut from the end of a reference, and so from a target only if no `#` follows.
+        if target and target[-1] <= " ":
             return None
         if url is None or (syntax and is_resource):
             if syntax != "unsupported-scheme" or is_resource:
