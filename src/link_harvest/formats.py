@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.files import decode
 
 
@@ -77,12 +78,12 @@ SOURCE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() if row.is_s
 FORMAT_BY_MEDIA_TYPE = {media_type: row for row in INPUT_FORMATS.values() for media_type in row.media_types}
 
 _GENERIC_TYPES = ("application/json", "application/octet-stream", "text/plain")
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
+_HTML_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
 _SAMPLE = 1 << 16
-_WHOLE_HTML = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
-_TAG = re.compile(r"<[a-z][a-z0-9]*[\s/>]", re.IGNORECASE)
-_MARKDOWN_LINK = re.compile(r"\]\(|^ {0,3}\[[^\]\n]{1,200}\]:", re.MULTILINE)
-_MARKDOWN_BLOCK = re.compile(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
+_WHOLE_HTML = lazy_pattern(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
+_TAG = lazy_pattern(r"<[a-z][a-z0-9]*[\s/>]", re.IGNORECASE)
+_MARKDOWN_LINK = lazy_pattern(r"\]\(|^ {0,3}\[[^\]\n]{1,200}\]:", re.MULTILINE)
+_MARKDOWN_BLOCK = lazy_pattern(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
 
 
 def format_by_extension(name: str) -> str | None:

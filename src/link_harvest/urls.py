@@ -13,13 +13,15 @@ from urllib.parse import unquote
 
 import ada_url
 
+from link_harvest.patterns import lazy_pattern
+
 WEB_SCHEMES = ("http://", "https://")
 
 _HIDDEN = "hidden-by-link-harvest-"
-_IPV6_BRACKET = re.compile(r"^\[(?=[\da-f.*?]*:)")
+_IPV6_BRACKET = lazy_pattern(r"^\[(?=[\da-f.*?]*:)")
 _SESSION_PARAMETERS = ("phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid")
-_SESSION_PATH_PARAMETER = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
-_MAY_HOLD_SESSION = re.compile("|".join(name.rstrip("*") for name in _SESSION_PARAMETERS), re.IGNORECASE)
+_SESSION_PATH_PARAMETER = lazy_pattern(r";jsessionid=[^/;]*", re.IGNORECASE)
+_MAY_HOLD_SESSION = lazy_pattern("|".join(name.rstrip("*") for name in _SESSION_PARAMETERS), re.IGNORECASE)
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:

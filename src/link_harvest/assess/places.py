@@ -5,18 +5,19 @@ import re
 from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.sites import Site
+from link_harvest.patterns import lazy_pattern
 
 _NOT_FOUND_NAME = r"404|410|4[0x]x|(?:page-?)?not[-_]?found|error"
 _PAGE_END = r"(?:\.(?:x?html?|php|aspx?)|/|/index\.html?)?$"
-NOT_FOUND_PAGE = re.compile(rf"/_?(?:{_NOT_FOUND_NAME}){_PAGE_END}", re.IGNORECASE)
-ERROR_PAGE = re.compile(rf"/_?(?:{_NOT_FOUND_NAME}|[45]\d[\dx]|offline){_PAGE_END}", re.IGNORECASE)
+NOT_FOUND_PAGE = lazy_pattern(rf"/_?(?:{_NOT_FOUND_NAME}){_PAGE_END}", re.IGNORECASE)
+ERROR_PAGE = lazy_pattern(rf"/_?(?:{_NOT_FOUND_NAME}|[45]\d[\dx]|offline){_PAGE_END}", re.IGNORECASE)
 _WEB_PORTS = frozenset({80, 443})
 
 
-_HOME_NAME = re.compile(
+_HOME_NAME = lazy_pattern(
     rf"(?:^|(?<=/))(?:index|default|home)(?:\.(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md))?/?$", re.IGNORECASE
 )
-_LANGUAGE_OR_FIRST_PAGE = re.compile(r"(?:[a-z]{2}(?:[-_][a-zA-Z]{2,4})?|page/1)/?")
+_LANGUAGE_OR_FIRST_PAGE = lazy_pattern(r"(?:[a-z]{2}(?:[-_][a-zA-Z]{2,4})?|page/1)/?")
 
 
 def site_contains(site: Site, url: str) -> bool:

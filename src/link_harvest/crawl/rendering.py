@@ -19,6 +19,7 @@ from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason, Unread
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.browser import Browser, Rendering
 from link_harvest.retrieve.fetcher import Fetcher
@@ -27,8 +28,8 @@ from link_harvest.store.facts import Edge, PackedPage, RenderLog
 
 log = logging.getLogger(__name__)
 
-_SEARCH_PAGE = re.compile(r"/search(?:[/.]|$)", re.IGNORECASE)
-_SEARCH_SCRIPT = re.compile(r"/search[\w.-]*\.js(?:\?|$)", re.IGNORECASE)
+_SEARCH_PAGE = lazy_pattern(r"/search(?:[/.]|$)", re.IGNORECASE)
+_SEARCH_SCRIPT = lazy_pattern(r"/search[\w.-]*\.js(?:\?|$)", re.IGNORECASE)
 
 _Group = tuple[str, str]  # the URLs of a page's scripts, and its first directory
 

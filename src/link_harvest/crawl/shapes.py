@@ -7,19 +7,20 @@ from typing import Literal, NamedTuple
 
 from link_harvest import urls
 from link_harvest.crawl.soft404.pages import PROBE_NAME
+from link_harvest.patterns import lazy_pattern
 
 _MAX_VARIED = 3  # of the segments before the last
 _LONG_ID_DIGITS = 9  # more than most sites have given out, and still a 32-bit number
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"%[0-7][0-9a-f]"
     r"|(?P<id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![a-z])(?=[a-f]*\d)[0-9a-f]{7,}(?![a-z])|\d+)"
     r"|(?P<word>[a-z]+|(?:%[89a-f][0-9a-f])+)",
     re.IGNORECASE,
 )
-_EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{0,4})*\Z", re.IGNORECASE)
-_VERSION = re.compile(r"v\d+(?:\.\w+)*|\d+(?:\.\w+)+", re.IGNORECASE)
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(rf"(?<!\d){_YEAR.pattern}(?:[/-]\d\d?){{0,2}}(?!\d)")
+_EXTENSION = lazy_pattern(r"(?:\.[a-z][a-z0-9]{0,4})*\Z", re.IGNORECASE)
+_VERSION = lazy_pattern(r"v\d+(?:\.\w+)*|\d+(?:\.\w+)+", re.IGNORECASE)
+_YEAR = lazy_pattern(r"(?:19|20)\d\d")
+_DATE = lazy_pattern(rf"(?<!\d){_YEAR.pattern}(?:[/-]\d\d?){{0,2}}(?!\d)")
 
 
 def _rotation(*alphabets: str) -> dict[int, int]:

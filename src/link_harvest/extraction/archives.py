@@ -18,12 +18,13 @@ from link_harvest.extraction.retrieved import Retrieved, failed, from_response, 
 from link_harvest.formats import format_of_response
 from link_harvest.model.pages import Page
 from link_harvest.page.sniff import not_a_page
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve import decompression
 from link_harvest.retrieve.response import TEMPORARY_STATUSES, Response
 from link_harvest.retrieve.warc.records import HEADER_BYTES, WarcRecord, WarcRecordReader, read_headers
 
-_STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +([1-5]\d\d)")
-_CHUNK_SIZE_LINE = re.compile(rb"[0-9a-fA-F]{1,8}(?:;[^\r\n]*| *)\r\n")
+_STATUS_LINE = lazy_pattern(rb"HTTP/[\d.]+ +([1-5]\d\d)")
+_CHUNK_SIZE_LINE = lazy_pattern(rb"[0-9a-fA-F]{1,8}(?:;[^\r\n]*| *)\r\n")
 _PAGE_RECORDS = ("response", "resource")
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import closing
 
-_WORD = re.compile(r"[^\W_]+")
+from link_harvest.patterns import lazy_pattern
+
+_WORD = lazy_pattern(r"[^\W_]+")
 # Chinese, Japanese and Thai put no space between words, and Korean joins particles to them.
-_UNSEGMENTED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_UNSEGMENTED = lazy_pattern(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # The words that make a question are rare in a page's claims, so BM25 would take them for the telling ones.
 _STOP_WORDS = frozenset(
     "a about an and any are as at be been by can could did do does for from had has have how i in is it its many "  # noqa: SIM905

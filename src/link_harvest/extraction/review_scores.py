@@ -1,7 +1,6 @@
 """Reads a filled-in review sheet as a spreadsheet saves it, and scores each unit of context."""
 
 import math
-import re
 from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple, get_args
@@ -10,6 +9,7 @@ from unicodedata import normalize
 from link_harvest.errors import InputError
 from link_harvest.model.records import ContextUnit
 from link_harvest.model.reviews import MIN_REVIEWED, ReviewRate, ReviewScores, UnitScore
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.tables import COLUMNS, UserRow, line_error, read_table
 from link_harvest.text.words import counted
 
@@ -22,7 +22,7 @@ _YES = _TICKS | {"yes", "y", "true", "t", "1", "1.0", "1,0", "ja", "j", "wahr", 
 _YES |= {"sí", "si", "sì", "sim", "verdadero", "verdadeiro", "vero"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "0,0", "nein", "nee", "falsch", "onwaar", "non", "faux", "não", "falso"}
 _UNDECIDED = {"", "?", "n/a", "na"}
-_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")  # our CSV writer adds it
+_FORMULA_GUARD = lazy_pattern(r"^'(?=[=+\-@])")  # our CSV writer adds it
 
 
 class _Judgement(NamedTuple):

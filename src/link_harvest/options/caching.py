@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Annotated, TypedDict
 
 from link_harvest.options.declaration import FilePath, Option
+from link_harvest.patterns import lazy_pattern
 
 _SECONDS = {
     name: seconds
@@ -17,7 +18,7 @@ _SECONDS = {
     )
     for name in names.split()
 }
-_PART = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) *([a-z]+) *")
+_PART = lazy_pattern(r"([0-9]{1,6}(?:\.[0-9]+)?) *([a-z]+) *")
 
 
 def parse_duration(text: str) -> timedelta:

@@ -2,10 +2,11 @@
 
 import re
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.urls import resolve_web
 
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_HEADER_NAME = lazy_pattern(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
 def regular_expression(text: str) -> None:

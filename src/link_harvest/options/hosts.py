@@ -10,10 +10,11 @@ from link_harvest.errors import UsageError
 from link_harvest.options import checks
 from link_harvest.options.declaration import Option, fields_of
 from link_harvest.options.resolving import nearest, validate
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 
-_VARIABLE = re.compile(r"\$\{([^}]*)\}")
-_WILDCARD = re.compile(r"[*?\[\]]")
+_VARIABLE = lazy_pattern(r"\$\{([^}]*)\}")
+_WILDCARD = lazy_pattern(r"[*?\[\]]")
 
 
 class _Declared(TypedDict, total=False):

@@ -10,11 +10,12 @@ from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.records import LinkType
 from link_harvest.page.resource_files import document_of_urls
 from link_harvest.page.text import well_formed
+from link_harvest.patterns import lazy_pattern
 
 # Most CSS names no URL, and the tokenizer is slow. An escaped letter could be part of any of the others.
-_MAY_HOLD_URL = r"""(?i)url\((?!["']?(?:data:|#))|@import|image-set\(|\\(?:[g-z]|0{0,4}[4-7][0-9a-f])"""
+_MAY_HOLD_URL = lazy_pattern(r"""(?i)url\((?!["']?(?:data:|#))|@import|image-set\(|\\(?:[g-z]|0{0,4}[4-7][0-9a-f])""")
 # Embedded files are most of a large stylesheet, and have no record.
-_EMBEDDED_FILE = r"(data:[\w/+.;=-]{0,100};base64,)[A-Za-z0-9+/=]+"
+_EMBEDDED_FILE = lazy_pattern(r"(data:[\w/+.;=-]{0,100};base64,)[A-Za-z0-9+/=]+")
 _IMAGE_SETS = ("image-set", "-webkit-image-set")
 # In these rules a URL is a name or a test, and is never loaded.
 _INERT_PRELUDES = ("namespace", "supports", "document", "-moz-document")
@@ -24,7 +25,7 @@ _MAX_CHUNK_CHARS = 1 << 21
 _MAX_CACHED_CHARS = 1 << 16
 # Whole selectors and declarations, to pass over up to the next possible URL at a hundredth of the tokenizer's cost.
 # It stops at whatever needs the tokenizer: `@font-face`, or a string, comment or `url(` that does not end plainly.
-_SKIPPABLE = (
+_SKIPPABLE = lazy_pattern(
     r"""(?is)(?:(?:[^"'/\\@(;{]++|/\*.*?\*/|/(?!\*)|"[^"\\\n]*+"|'[^'\\\n]*+'|\\.|@(?!font-face)"""
     r"""|(?<!\burl)\(|\((?=["'])|\([^"'\\()]*+\))*+[;{])*+"""
 )
@@ -61,13 +62,13 @@ def _urls_of_short_css(css: str) -> tuple[CssUrl, ...]:
 def _urls(css: str) -> Iterator[CssUrl]:
     """Reads a chunk up to its last boundary, and starts the next chunk there."""
     # With the tokenizer's own line ends, a token's line and column give its offset.
-    css = re.sub(_EMBEDDED_FILE, r"\1", css).replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
+    css = _EMBEDDED_FILE.sub(r"\1", css).replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
     start = lines_before = 0
     size = _CHUNK_CHARS
-    candidate = re.search(_MAY_HOLD_URL, css)
+    candidate = _MAY_HOLD_URL.search(css)
     while candidate:
         if candidate.start() - start > size == _CHUNK_CHARS:
-            skipped = cast(re.Match[str], re.compile(_SKIPPABLE).match(css, start, candidate.start()))
+            skipped = cast(re.Match[str], _SKIPPABLE.match(css, start, candidate.start()))
             start, lines_before = skipped.end(), lines_before + css.count("\n", start, skipped.end())
         chunk = css[start : start + size]
         boundary = _Boundary(1, 1)

@@ -10,12 +10,13 @@ from urllib.parse import parse_qsl
 from link_harvest import urls
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.records import Occurrence, SyntaxReason
+from link_harvest.patterns import lazy_pattern
 
 Resolution = tuple[str | None, bool | None, SyntaxReason | None]  # URL, internal, syntax error
 
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
-_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
-_INLINE = re.compile(r"[\0- ]*(?:data|about):", re.IGNORECASE)
+_SCHEME = lazy_pattern(r"[a-zA-Z][a-zA-Z0-9+.\-\t\n\r]*:")
+_INLINE = lazy_pattern(r"[\0- ]*(?:data|about):", re.IGNORECASE)
 _is_verbatim_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # none of it is escaped by the URL parser
 _raw_href_of = attrgetter("raw_href")
 _UTF8_QUERIES = (None, "utf-8", "utf-16le", "utf-16be", "replacement")

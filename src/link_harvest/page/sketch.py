@@ -3,16 +3,17 @@
 The hashes are stored in run files, so the words, the shingles and the hash must stay as they are.
 """
 
-import re
 import struct
 from zlib import crc32
+
+from link_harvest.patterns import lazy_pattern
 
 # A longer text keeps its smallest hashes. Those are a random sample, and every text draws the same one.
 SKETCH_SIZE = 512
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_WORD = lazy_pattern(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
 
 

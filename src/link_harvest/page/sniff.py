@@ -1,7 +1,8 @@
 """Recognises bytes that are not the text of a page, by their signature."""
 
 import codecs
-import re
+
+from link_harvest.patterns import lazy_pattern
 
 # The kinds that have a fix of their own.
 EMPTY = "empty"
@@ -31,14 +32,13 @@ _SIGNATURES = (
     (rb"WARC/[01]\.\d+\r?\n", "a WARC archive"),
     (rb"\xff\xfe\0\0|\0\0\xfe\xff", UTF_32),
 )
-# These are compiled on first use, which for a whole HTML page is never.
-_SIGNATURE = b"(?s)" + b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES)
-_MAIL_HEADER = rb"(?i)(?:from|mime-version|snapshot-content-location|subject|date|content-type):"
-_MULTIPART = rb"(?im)^content-type:\s*multipart/related"
-_SVG_REFERENCE = rb"""href|@import|url\(\s*["']?(?!#|data:)[\w./]"""
-_SVG_START = rb"(?:\s*<[?!][^>]*>)*\s*<svg\s"
+_SIGNATURE = lazy_pattern(b"(?s)" + b"|".join(b"(%s)" % pattern for pattern, _ in _SIGNATURES))
+_MAIL_HEADER = lazy_pattern(rb"(?i)(?:from|mime-version|snapshot-content-location|subject|date|content-type):")
+_MULTIPART = lazy_pattern(rb"(?im)^content-type:\s*multipart/related")
+_SVG_REFERENCE = lazy_pattern(rb"""href|@import|url\(\s*["']?(?!#|data:)[\w./]""")
+_SVG_START = lazy_pattern(rb"(?:\s*<[?!][^>]*>)*\s*<svg\s")
 _BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
-_MARKUP_START = rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]"
+_MARKUP_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
 
 
 def not_a_page(body: bytes) -> str | None:
@@ -46,21 +46,21 @@ def not_a_page(body: bytes) -> str | None:
     head = body[:_HEAD_BYTES]
     if head.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
         return None
-    if found := re.match(_SIGNATURE, head):
+    if found := _SIGNATURE.match(head):
         return _SIGNATURES[(found.lastindex or 1) - 1][1]
     if head.startswith(_TEXT_MARKS):
         return None if len(head) > 2 else EMPTY
     head = head.removeprefix(codecs.BOM_UTF8)
     if not head.strip() and not body[_HEAD_BYTES:].strip():
         return EMPTY
-    if re.match(_MAIL_HEADER, head) and re.search(_MULTIPART, body[: _HEAD_BYTES * 8]):
+    if _MAIL_HEADER.match(head) and _MULTIPART.search(body[: _HEAD_BYTES * 8]):
         return MHTML
-    is_svg = re.match(_SVG_START, head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>")
-    if is_svg and not re.search(_SVG_REFERENCE, body):
+    is_svg = _SVG_START.match(head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>")
+    if is_svg and not _SVG_REFERENCE.search(body):
         return "an SVG image"  # one with links is read
     # Real pages have the odd stray control character; a binary file is full of them.
     controls = len(head) - len(head.translate(None, _BINARY_BYTES))
-    if controls * 20 <= len(head) or re.match(_MARKUP_START, head):
+    if controls * 20 <= len(head) or _MARKUP_START.match(head):
         return None
     is_utf16 = len(head) > 8 and not (any(head[0:8:2]) and any(head[1:8:2])) and any(head[:8])
     return UNMARKED_UTF_16 if is_utf16 else "binary data"

@@ -1,11 +1,11 @@
 """Prints the results of `citations`."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
 from link_harvest.model.citations import Citation, CitationsResult
+from link_harvest.patterns import lazy_pattern
 from link_harvest.report.pages import ResultPrinter, finding_lines, first_problem, page_heading, text_lines
 from link_harvest.report.rows import csv_lines, json_lines
 from link_harvest.report.terminal import table_lines
@@ -14,7 +14,7 @@ _COLUMNS = ("url", "anchor", "claims", "heading", "internal")
 _VERIFY_COLUMNS = ("status", "finalUrl", "title", "fragmentFound", "verdict")
 _PAGE_COLUMNS = ("sourceUrl", "input", "finding", "findingMessage")
 # In a link's destination, Markdown reads these as an escape, a character reference or code.
-_MARKUP_IN_URL = re.compile(r"[\\`<>]|&(?=#?\w+;)")
+_MARKUP_IN_URL = lazy_pattern(r"[\\`<>]|&(?=#?\w+;)")
 _LONGEST_TEXT = 2000
 
 

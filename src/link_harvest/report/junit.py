@@ -1,15 +1,15 @@
 """Writes findings as JUnit XML, which CI servers show as tests: one for each finding."""
 
-import re
 from collections.abc import Iterator
 from html import escape
 
 from link_harvest.model.findings import SiteFinding
+from link_harvest.patterns import lazy_pattern
 from link_harvest.report.data import ReportData
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import advice, label, more_places, sentence, verdict, where
 
-_NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_XML = lazy_pattern("[\ud800-\udfff\ufffe\uffff]")
 _SENTENCE_CHARS = 200
 
 

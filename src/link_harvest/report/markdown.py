@@ -6,6 +6,7 @@ from html import escape
 
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import SiteFinding
+from link_harvest.patterns import lazy_pattern
 from link_harvest.report.data import ReportData
 from link_harvest.report.hosts import grouped_findings
 from link_harvest.report.terminal import one_line
@@ -17,9 +18,9 @@ _MAX_OF_A_KIND = 25
 _PLACES = 3
 _MAX_PART_CHARS = 400
 # What could start markup, a bare link or an emoji in the middle of a line.
-_SPECIAL = re.compile(r"[\\`*_\[\]|~$!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
-_MENTION = re.compile(r"\S*(?:@|#\d)\S*")
-_PLAIN_CODE = re.compile(r"[^`<>&\[\]|]+")
+_SPECIAL = lazy_pattern(r"[\\`*_\[\]|~$!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_MENTION = lazy_pattern(r"\S*(?:@|#\d)\S*")
+_PLAIN_CODE = lazy_pattern(r"[^`<>&\[\]|]+")
 
 
 def markdown_report(report: ReportData) -> Iterator[bytes]:

@@ -13,13 +13,14 @@ from link_harvest.audit.compare.patterns import RuleInputs, fold
 from link_harvest.audit.compare.redirect_map import is_fallback
 from link_harvest.errors import UsageError
 from link_harvest.model.comparison import PageVerdict
+from link_harvest.patterns import lazy_pattern
 from link_harvest.report.rows import csv_lines
 from link_harvest.text.redirects_file import PLACEHOLDER, RedirectRule
 
-_NOT_PLAIN = re.compile(rb"[^A-Za-z0-9/_~,=&%-]")
-_NOT_A_LOCATION = re.compile(r"\ufffd|\\|\$|//|/\.\.?(/|$)")
-_NETLIFY_PATTERN = re.compile(r"/:|\*|//")
-_NETLIFY_PAIR = re.compile(r"[^\s=&#%+/\ufffd][^\s=&#%+\ufffd]*=[^\s=&#%+:\ufffd][^\s=&#%+\ufffd]*")
+_NOT_PLAIN = lazy_pattern(rb"[^A-Za-z0-9/_~,=&%-]")
+_NOT_A_LOCATION = lazy_pattern(r"\ufffd|\\|\$|//|/\.\.?(/|$)")
+_NETLIFY_PATTERN = lazy_pattern(r"/:|\*|//")
+_NETLIFY_PAIR = lazy_pattern(r"[^\s=&#%+/\ufffd][^\s=&#%+\ufffd]*=[^\s=&#%+:\ufffd][^\s=&#%+\ufffd]*")
 _NO_INPUTS = RuleInputs()
 
 

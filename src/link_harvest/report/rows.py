@@ -1,13 +1,14 @@
 """Writes streams of rows as JSON, JSON Lines and CSV."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from types import SimpleNamespace
 from typing import TypeVar
 
 import msgspec
+
+from link_harvest.patterns import lazy_pattern
 
 Item = TypeVar("Item")
 
@@ -16,7 +17,7 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 BATCH_ROWS = 256
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # JSON must escape only the C0 controls, but a terminal also obeys DEL and C1.
-_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+_C1_CONTROL = lazy_pattern(rb"\xc2[\x80-\x9f]")
 _encoder = msgspec.json.Encoder()
 
 

@@ -1,7 +1,6 @@
 """Writes new findings as SARIF 2.1.0, with a result for each place, so that a code host marks each line."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from link_harvest import urls
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import Place, SiteFinding
+from link_harvest.patterns import lazy_pattern
 from link_harvest.report.data import ReportData
 from link_harvest.report.rows import json_array, json_text
 from link_harvest.report.terminal import one_line
@@ -24,7 +24,7 @@ _MAX_RESULTS = 25_000  # GitHub refuses a run with more
 _RESULTS = "the results"
 # Brackets would make a link in a message, and braces a placeholder.
 _MESSAGE_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
-_LONE_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
+_LONE_PERCENT = lazy_pattern(r"%(?![0-9A-Fa-f]{2})")
 
 
 def sarif_report(report: ReportData) -> Iterator[bytes]:

@@ -1,13 +1,14 @@
 """Makes text safe to show in a terminal, and aligns tables."""
 
-import re
 from collections.abc import Sequence
 from unicodedata import combining, east_asian_width
 
+from link_harvest.patterns import lazy_pattern
+
 # C0 and C1 controls, and the marks that reorder the rest of a line.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069"
-_CONTROL = re.compile(f"[{_CONTROLS}]")
-_LINE_BREAK = re.compile("[\t\n\u2028\u2029]")
+_CONTROL = lazy_pattern(f"[{_CONTROLS}]")
+_LINE_BREAK = lazy_pattern("[\t\n\u2028\u2029]")
 _MAX_CELL_CHARS = 40
 
 

@@ -5,23 +5,24 @@ from urllib.parse import parse_qsl, unquote
 
 from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.verbs import names_an_act
 
 # A whole path segment or parameter value, so that /blog/how-to-log-out is an article.
-_ACT = re.compile(
+_ACT = lazy_pattern(
     r"(?:user[-_]?|do[-_]?)?(?:log[-_]?(?:out|off)|sign[-_]?(?:out|off))"
     r"|(?:add[-_]?to|remove[-_]?from|empty|clear)[-_]?(?:cart|basket|bag|wish[-_]?list)"
 )
-_SERVER_EXTENSION = re.compile(rf"\.(?:{SERVER_PAGE_EXTENSION})$")
-_ACTING_NAME = re.compile(
+_SERVER_EXTENSION = lazy_pattern(rf"\.(?:{SERVER_PAGE_EXTENSION})$")
+_ACTING_NAME = lazy_pattern(
     r"_?(?:\w*[-_]|wp)?nonce|_?(?:csrf|xsrf)(?:[-_]?token)?|authenticity_token|sesskey|sectok|remove_item"
 )
 _VERB_NAMES = frozenset({"action", "act", "do", "mode", "op", "cmd", "task"})
 _VERBS = frozenset({"delete", "remove", "trash", "unsubscribe"})
-_CART_STEPS = re.compile(r"/(?:cart|basket)/(?:add|remove|change|clear|update)(?:/|$)")
+_CART_STEPS = lazy_pattern(r"/(?:cart|basket)/(?:add|remove|change|clear|update)(?:/|$)")
 # Cloudflare rewrites a site's `mailto:` links to this, for a script to restore. Requested, it is a 404.
 _HIDDEN_MAIL = "/cdn-cgi/l/email-protection"
-_MAY_BE_ACTION = re.compile(r"\?|%|log|sign|cart|basket|bag|wish|cdn-cgi", re.IGNORECASE)
+_MAY_BE_ACTION = lazy_pattern(r"\?|%|log|sign|cart|basket|bag|wish|cdn-cgi", re.IGNORECASE)
 
 
 def is_action(url: str, *, signed_in: bool = False, by_script: bool = False) -> bool:

@@ -1,7 +1,6 @@
 """Holds the user's credentials, and decides which origins get them."""
 
 import base64
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,6 +13,7 @@ from link_harvest import urls
 from link_harvest.errors import InputError
 from link_harvest.options.declaration import FilePath
 from link_harvest.options.hosts import HostOptions, HostSettings, headers_by_name
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.cookies import Cookie
 from link_harvest.text.files import read_text
 
@@ -29,7 +29,7 @@ _PUBLIC_HEADERS = (
     "User-Agent",
 )
 _MIN_TOKEN_CHARS = 8
-_IN_URL = re.compile(rb"""(?:[/?#]|\]\(|(?:href|src)=["']?)[^\s"'<>]*\Z""")
+_IN_URL = lazy_pattern(rb"""(?:[/?#]|\]\(|(?:href|src)=["']?)[^\s"'<>]*\Z""")
 
 
 class OriginCredentials:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from link_harvest.retrieve.response import parse_content_type
 
@@ -29,6 +28,8 @@ def retry_after(header: str | None, server_date: str | None = None) -> float | N
 
 
 def http_date(text: str | None) -> datetime | None:
+    from email.utils import parsedate_to_datetime
+
     try:
         moment = parsedate_to_datetime(text or "")
     except (ValueError, OverflowError):

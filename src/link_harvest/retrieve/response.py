@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from email.message import Message
 from functools import lru_cache
 
 import msgspec
 
 from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.outcomes import Code, ErrorKind, Outcome, Redirect, SkipReason
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
@@ -16,7 +16,7 @@ TEMPORARY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 
 _HTML_TYPES = INPUT_FORMATS["html"].media_types
 _UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*"})
-_LIST_ITEM = re.compile(r'(?:[^,"]|"(?:[^"\\]|\\.)*"?)+')
+_LIST_ITEM = lazy_pattern(r'(?:[^,"]|"(?:[^"\\]|\\.)*"?)+')
 
 # Given a successful response's media type, whether its body is needed.
 BodyRule = Callable[[str], bool]
@@ -119,12 +119,19 @@ def parse_content_type(header: str | None) -> tuple[str, str | None]:
     for value in _LIST_ITEM.findall(header or ""):
         name = re.split(r"[\s;(]", value.strip(), maxsplit=1)[0].lower()
         if "/" in name and name != "*/*":
-            message = Message()
-            message["content-type"] = value
-            label = message.get_param("charset")
+            label = _charset_in(value) if ";" in value else None
             inherited = charset if name == media_type else None
-            media_type, charset = name, label if isinstance(label, str) and label else inherited
+            media_type, charset = name, label or inherited
     return "" if media_type in _UNKNOWN_TYPES else media_type, charset
+
+
+def _charset_in(content_type: str) -> str | None:
+    from email.message import Message
+
+    message = Message()
+    message["content-type"] = content_type
+    label = message.get_param("charset")
+    return label if isinstance(label, str) else None
 
 
 def timed_out(url: str, timeout_ms: int) -> Response:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.concurrency import cancel_all
 from link_harvest.limits import MAX_ROBOTS_BYTES
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import fetch_page
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _NOTABLE_DELAY_SECONDS = 5
 # With the other spellings that the parser accepts.
-_GROUP_LINE = re.compile(r"\s*user[- ]?agent(?:\s*:|\s)\s*(\*(?![^\s#])|[\w-]*)", re.IGNORECASE)
+_GROUP_LINE = lazy_pattern(r"\s*user[- ]?agent(?:\s*:|\s)\s*(\*(?![^\s#])|[\w-]*)", re.IGNORECASE)
 _BROWSER_TOKENS = frozenset({"mozilla", "applewebkit", "gecko", "chrome", "safari", "firefox", "version", "mobile"})
 _OURS = "ours"
 

@@ -1,10 +1,10 @@
 """Recognises a URL that names something to do and the thing to do it to, such as `/orders/1/cancel`."""
 
-import re
 from urllib.parse import parse_qsl, unquote
 
 from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
+from link_harvest.patterns import lazy_pattern
 
 
 def _words(text: str) -> frozenset[str]:
@@ -34,11 +34,11 @@ _VIEWING = _words(
     "q s query search term keyword keywords tag title filter status state sort order type tab view page p v version "
     "lang locale limit offset ref next return from highlight"
 )
-_ID = re.compile(r"\d+|[a-z]{0,12}[-_:]?\d{2,}[\w-]*|\d+[-_][\w-]+|(?=.*\d)[\w-]{16,}|(?=.*\d)[\da-f]{7,}|[^@]+@.+")
-_ID_NAME = re.compile(r".*ids?(?:\[\])?|pk|key|slug|name|item|file|path|user|token|hash")
-_EXTENSION = re.compile(rf"\.(?:{SERVER_PAGE_EXTENSION}|json)$")
-_WORD_BREAK = re.compile(r"[-_:]|(?<=[a-z])(?=[A-Z])")
-_DATE = re.compile(r"^(?:19|20)\d\d$|\b(?:19|20)\d\d(?:/\d\d){1,2}$")  # a blog's, after which comes an article's name
+_ID = lazy_pattern(r"\d+|[a-z]{0,12}[-_:]?\d{2,}[\w-]*|\d+[-_][\w-]+|(?=.*\d)[\w-]{16,}|(?=.*\d)[\da-f]{7,}|[^@]+@.+")
+_ID_NAME = lazy_pattern(r".*ids?(?:\[\])?|pk|key|slug|name|item|file|path|user|token|hash")
+_EXTENSION = lazy_pattern(rf"\.(?:{SERVER_PAGE_EXTENSION}|json)$")
+_WORD_BREAK = lazy_pattern(r"[-_:]|(?<=[a-z])(?=[A-Z])")
+_DATE = lazy_pattern(r"^(?:19|20)\d\d$|\b(?:19|20)\d\d(?:/\d\d){1,2}$")  # a blog's, after which comes an article's name
 _MAX_WORDS = 2  # `delete-user` is an action, and `delete-a-branch` an article
 
 

@@ -17,6 +17,7 @@ from link_harvest.options.crawling import CRAWL_DEFAULTS
 from link_harvest.options.declaration import Field
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.page.policies.built_in import BUILT_IN
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import OptionRef, Phrase, Spelling, respelled
 from link_harvest.retrieve.fetcher import SITE_CONNECTIONS
 
@@ -37,8 +38,8 @@ _FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path", "generator")
 _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect")
 _Text = Annotated[str, Meta(max_length=8192)]
 
-_MISSING = re.compile(r"Object missing required field `([a-z]+)`")
-_UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
+_MISSING = lazy_pattern(r"Object missing required field `([a-z]+)`")
+_UNKNOWN = lazy_pattern(r"Object contains unknown field `(.*)`", re.DOTALL)
 
 
 def is_for_callers(field: Field) -> bool:

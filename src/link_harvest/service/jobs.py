@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import secrets
 import shutil
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import Any, Literal
 
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import Progress
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Spelling
 from link_harvest.service.errors import Failure, ServiceError, failure_of
 from link_harvest.service.workers.queue import TaskQueue
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
-JOB_ID = re.compile(r"[0-9a-f]{32}")
+JOB_ID = lazy_pattern(r"[0-9a-f]{32}")
 _MOST_KEPT = 1000
 
 

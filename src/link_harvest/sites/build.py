@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,6 +58,15 @@ class Folder(SiteView):
         return Listings().names_in
 
     @cached_property
+    def locate(self) -> Callable[[str], Path | None]:
+        """Gives the file that a URL names, or the directory that it names without a last slash."""
+        return lru_cache(maxsize=4096)(self._locate)
+
+    @cached_property
+    def _path_at(self) -> Callable[[tuple[str, ...]], Path | None]:
+        return lru_cache(maxsize=4096)(self._find_path)
+
+    @cached_property
     def _by_lower_case(self) -> Callable[[Path], dict[str, str]]:
         return lru_cache(maxsize=256)(self._names_by_lower_case)
 
@@ -110,18 +119,23 @@ class Folder(SiteView):
         url = self.url_of(file)
         return url.removesuffix(file.name) if file.name == INDEX_FILES[0] else url
 
-    def locate(self, url: str) -> Path | None:
-        """Returns the file that the URL names, or the directory that it names without a last slash."""
+    def _find_path(self, names: Iterable[str]) -> Path | None:
+        """Listings are compared, not paths, so that letter case counts on every file system."""
+        path = self.root
+        for name in names:
+            if name not in self._names_in(path):
+                return None
+            path /= name
+        return path
+
+    def _locate(self, url: str) -> Path | None:
         names = self._segments(url)
         if names is None:
             return None
         *directories, last = names
-        directory = self.root
-        for name in directories:
-            if name not in self._names_in(directory):
-                return None
-            directory /= name
-        # Listings are compared, not paths, so that letter case counts on every file system.
+        directory = self._path_at(tuple(directories))
+        if directory is None:
+            return None
         present = [
             directory / name
             for name in ((last, f"{last}.html") if last else (*INDEX_FILES, _SCRIPT_INDEX))

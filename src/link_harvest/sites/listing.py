@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -109,9 +110,10 @@ def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
             yield path
         return
     real = path.resolve()
+    is_in_place = cache(lambda directory: directory.resolve() == real / directory.relative_to(path))
     for file in walk(path, (*formats.PAGE_EXTENSIONS, formats.LLMS_TXT, ""), excluded=excluded):
         # A repository shows a symlink as a link: a source's relative links are right where it really is.
-        if _is_html(file) or (_is_source(file) and file.resolve() == real / file.relative_to(path)):
+        if _is_html(file) or (_is_source(file) and is_in_place(file.parent) and not file.is_symlink()):
             yield file
 
 

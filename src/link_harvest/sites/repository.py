@@ -101,16 +101,12 @@ class Repository(Folder):
     def source_of(self, url: str) -> Path | None:
         return self.file_of(url)
 
-    def locate(self, url: str) -> Path | None:
+    def _locate(self, url: str) -> Path | None:
         names = self._segments(url)
-        if names is None:
-            return None
-        path = self.root
-        for name in filter(None, names):
-            if name not in self._names_in(path):
-                return None
-            path /= name
-        return path
+        directory = names and self._path_at(tuple(names[:-1]))
+        if not (names and directory and names[-1]):
+            return directory or None
+        return directory / names[-1] if names[-1] in self._names_in(directory) else None
 
     def respond(self, request: Request) -> Response:
         file = self.file_of(request.url)

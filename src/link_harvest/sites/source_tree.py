@@ -15,17 +15,18 @@ from link_harvest import formats, urls
 from link_harvest.errors import InputError
 from link_harvest.model.sources import ROLES, Dialect
 from link_harvest.page.sources.templates import PLACEHOLDER
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators import GENERATORS, OTHER_GENERATORS
 from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
-from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.paths import Listings, absolute, is_within
 from link_harvest.sites.walk import git_top
 
 log = logging.getLogger(__name__)
 
-_NAMES_A_HOST = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
-_PARTS = re.compile(r"([^?#]*)[^#]*#?(.*)", re.DOTALL)
+_NAMES_A_HOST = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+_PARTS = lazy_pattern(r"([^?#]*)[^#]*#?(.*)", re.DOTALL)
 # Windows would take a backslash or a drive letter as the start of another drive or of a network share.
-_NO_FILE_NAME = re.compile(r"[\0\\]|^/*[A-Za-z]:")
+_NO_FILE_NAME = lazy_pattern(r"[\0\\]|^/*[A-Za-z]:")
 _MAX_PATH_CHARS = 1000
 _IMAGE_ATTRIBUTES = ("src", "srcset", "poster")
 _SITE_DIRECTORIES = ("website", "site", "docs", "doc", "documentation", "www", "web")
@@ -45,6 +46,7 @@ class SourceTree:
         self._listings = Listings()
         self._projects_in = cache(self._find_projects)
         self._projects_for = cache(self._find_projects_for)
+        self._contents_around = cache(self._find_contents_around)
         self._unreadable: set[Path] = set()
         self._default_project = cache(self._make_default_project)
         self._is_docsify_root = cache(self._has_docsify_home)
@@ -121,15 +123,16 @@ class SourceTree:
         """Returns the content directories that hold any of the files, of those that no generator's rules resolve."""
         if self._chosen == "github":
             return []
-        found = set()
-        for directory in {file.parent for file in files if not self.generator_of(file) or file.suffix == ".html"}:
-            known = [content for project in self._projects_for(directory) for content in project.content]
-            for parent in self._parents(directory):
-                names = self._listings.names_in(parent)
-                known += [parent / content for name, content in OTHER_GENERATORS.items() if name in names]
-                known += [config.parent for config in self._unreadable if config.is_relative_to(parent)]
-            found |= {content for content in known if directory.is_relative_to(content)}
-        return sorted(found)
+        directories = {file.parent for file in files if not self.generator_of(file) or file.suffix == ".html"}
+        return sorted({content for directory in directories for content in self._contents_around(directory)})
+
+    def _find_contents_around(self, directory: Path) -> list[Path]:
+        known = [content for project in self._projects_for(directory) for content in project.content]
+        for parent in self._parents(directory):
+            names = self._listings.names_in(parent)
+            known += [parent / content for name, content in OTHER_GENERATORS.items() if name in names]
+            known += [config.parent for config in self._unreadable if is_within(config, parent)]
+        return [content for content in known if is_within(directory, content)]
 
     def _has_docsify_home(self, directory: Path) -> bool:
         names = self._listings.names_in(directory)
@@ -148,7 +151,7 @@ class SourceTree:
     def _parents(self, directory: Path) -> Iterator[Path]:
         """Yields the directory and those above it: to git's top level, or to a little above the root."""
         limit = self._top or self.root.parent.parent
-        return (each for each in (directory, *directory.parents) if each.is_relative_to(limit))
+        return (each for each in (directory, *directory.parents) if is_within(each, limit))
 
     def _find_projects_for(self, directory: Path) -> list[Generator]:
         """Finds the projects whose config is in a directory above, or beside one: `website/` may build `../docs`."""
@@ -179,7 +182,7 @@ class SourceTree:
             if link.path
             else file
         )
-        if link.path.startswith("/") or target.is_relative_to(self.root) or self._top != self.root:
+        if link.path.startswith("/") or is_within(target, self.root) or self._top != self.root:
             return Resolution(target, self._listings.exists(target, self.root))
         # Above a repository's files are its branches, then its other pages, then other repositories.
         names = Path(os.path.relpath(target, self.root)).parts

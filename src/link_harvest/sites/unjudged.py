@@ -1,17 +1,17 @@
 """Tells the links in a repository that only a build or the code host can resolve."""
 
-import re
 from collections.abc import Sequence
 
 from link_harvest import formats, urls
 from link_harvest.model.records import Occurrence
 from link_harvest.page.sources.templates import PLACEHOLDER
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.names import has_file_extension
 from link_harvest.store.facts import StoredDocument
 
 _BUNDLER_ROOTS = ("@", "~")  # `@site/logo.png`, `~/assets/logo.png`
 # From a README, `../../issues` leaves the files for the repository's other pages.
-_CODE_HOST_PAGE = re.compile(
+_CODE_HOST_PAGE = lazy_pattern(
     r"(?:\./)?(?:\.\./){2,}(?:-/)?(?:issues|pulls?|merge_requests|wikis?|releases|actions|discussions|commits?|compare"
     r"|blob|tree|raw|tags|branches|labels|milestones?|projects|security|graphs|contributors|forks?|archive|stargazers"
     r"|watchers|network|pulse|workflows|badges|pipelines|deployments|packages|pkgs|activity|community|settings|blame"

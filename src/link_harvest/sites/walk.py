@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from link_harvest.errors import InputError, UsageError
 from link_harvest.phrases import Phrase
-from link_harvest.sites.paths import absolute
+from link_harvest.sites.paths import absolute, is_within
 from link_harvest.text.files import read_text
 from link_harvest.writing.gate import own_outputs
 
@@ -49,7 +49,7 @@ class Confinement:
         if not self._tops:
             return False
         real = file.resolve() if file.is_symlink() else self._resolved(file.parent)
-        return ".git" in real.parts or not any(real.is_relative_to(top) for top in self._tops)
+        return ".git" in real.parts or not any(is_within(real, top) for top in self._tops)
 
 
 class GitIgnores:
@@ -97,15 +97,19 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
     is_excluded, above = exclusion(excluded), _ignores_above(folder)
 
     @cache
-    def ignores_for(directory: Path) -> _Ignores:
-        inherited = above if directory == folder else ignores_for(directory.parent)
+    def ignores_for(name: str) -> _Ignores:
+        directory = Path(name)
+        inherited = above if directory == folder else ignores_for(os.fspath(directory.parent))
         return () if above is None or inherited is None else inherited + _ignores_in(directory)
 
-    def wanted(name: str, is_directory: bool) -> bool:
-        path = Path(name)
-        if not is_directory and not (_has_extension(path.name, extensions) and os.path.isfile(name)):  # noqa: PTH113
+    def wanted(path: str, is_directory: bool) -> bool:
+        directory, name = os.path.split(path)
+        if not is_directory and not (_has_extension(name, extensions) and os.path.isfile(path)):  # noqa: PTH113
             return False
-        return not (_ignored(ignores_for(path.parent), path, is_directory) or is_excluded(path, folder))
+        ignores = ignores_for(directory)
+        return not (
+            (ignores and _ignored(ignores, Path(path), is_directory)) or (excluded and is_excluded(Path(path), folder))
+        )
 
     for name, error in list_tree(os.fspath(folder), wanted):
         if error:
@@ -114,7 +118,8 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
 
 
 def _has_extension(name: str, extensions: tuple[str, ...]) -> bool:
-    return any(name.lower().endswith(extension) if extension else "." not in name for extension in extensions)
+    _, dot, suffix = name.lower().rpartition(".")
+    return dot + suffix in extensions or name.lower() in extensions if dot else "" in extensions
 
 
 def _ignores_above(folder: Path) -> _Ignores | None:

@@ -7,9 +7,10 @@ import msgspec
 from link_harvest import urls
 from link_harvest.model.documents import Survey
 from link_harvest.model.records import Occurrence
+from link_harvest.patterns import lazy_pattern
 from link_harvest.store.facts import Edge
 
-_NAMES_ITS_HOST = re.compile(r"\s*(?:[a-z]+:)?[/\\]{2}", re.IGNORECASE)
+_NAMES_ITS_HOST = lazy_pattern(r"\s*(?:[a-z]+:)?[/\\]{2}", re.IGNORECASE)
 _encode = msgspec.json.Encoder().encode
 
 

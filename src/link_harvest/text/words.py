@@ -2,6 +2,8 @@
 
 import re
 
+from link_harvest.patterns import lazy_pattern
+
 # How error pages say "not found": the key words, each with the whole titles or headings that are built on them.
 _NOT_FOUND = {
     "not found": ("not found", "page not found", "file not found"),
@@ -43,10 +45,10 @@ _NOTICE = "|".join(
 )
 _STATUS = r"(?:error|fehler|erreur|http)?\W*404\W*(?:error)?"
 _APOLOGY = r"(?:(?:oops|whoops|sorry|uh.oh|we.re sorry|error)\W*)"
-_IS_NOTICE = rf"{_APOLOGY}*(?:{_STATUS}\W*)?(?:{_NOTICE})(?:\W*{_STATUS})?\W*"
-_TITLE_SEPARATOR = re.compile(r"\s+[-–—|·•:»]+\s+")
+_IS_NOTICE = lazy_pattern(rf"{_APOLOGY}*(?:{_STATUS}\W*)?(?:{_NOTICE})(?:\W*{_STATUS})?\W*")
+_TITLE_SEPARATOR = lazy_pattern(r"\s+[-–—|·•:»]+\s+")
 _LONGEST_TITLE = 300
-SAYS_NOT_FOUND = re.compile(
+SAYS_NOT_FOUND = lazy_pattern(
     "|".join(_NOT_FOUND) + r"|\b404\b|n.t (?:be )?found|(?:not|n.t) (?:find|exist)|no longer (?:exists|available)"
     r"|missing|不存在",
     re.IGNORECASE,
@@ -57,17 +59,19 @@ _HAS_ENDED = (
     r"|(?:(?:is|are) )?no longer (?:available|exists?|sold|offered|listed|active|online|supported|maintained)"
 )
 # The first is for a title or a heading. Running text must speak of the page's own subject.
-TITLE_SAYS_GONE = re.compile(
+TITLE_SAYS_GONE = lazy_pattern(
     rf"\b(?:{_HAS_ENDED}|discontinued|{_THING} (?:{_ENDED}|unavailable)\b|nicht mehr verfügbar|n.est plus disponible"
     rf"|ya no está disponible)|(?:^|[-–—|:(\[] ?)(?:410 )?{_ENDED}(?:$| ?[-–—|:)\]])",
     re.IGNORECASE,
 )
-TEXT_SAYS_GONE = re.compile(
+TEXT_SAYS_GONE = lazy_pattern(
     rf"\b(?:(?:this|that)(?: \w+){{1,2}}|the (?:requested )?{_THING}{_LOOKED_FOR}|it) (?:{_HAS_ENDED})", re.IGNORECASE
 )
-_MISSING_PAGE = r"looking for|been (?:re)?moved|mistyped|misspel|[Nn]othing (?:was )?found"
-_EXPLAINS_STATUS = r"\b(?:status(?: code)?|response code)\b.{0,60}\b(?:indicates|means|is (?:sent|returned|used))\b"
-_MAY_BE_NOTICE = re.compile(rf"{SAYS_NOT_FOUND.pattern}|available|seem to", re.IGNORECASE)
+_MISSING_PAGE = lazy_pattern(r"looking for|been (?:re)?moved|mistyped|misspel|[Nn]othing (?:was )?found")
+_EXPLAINS_STATUS = lazy_pattern(
+    r"\b(?:status(?: code)?|response code)\b.{0,60}\b(?:indicates|means|is (?:sent|returned|used))\b"
+)
+_MAY_BE_NOTICE = lazy_pattern(rf"{SAYS_NOT_FOUND.pattern}|available|seem to", re.IGNORECASE)
 
 
 def title_parts(title: str | None) -> set[str]:
@@ -79,7 +83,7 @@ def is_not_found_notice(title: str | None) -> bool:
     """Tells a title or a heading that says "not found" and no more from one that is about such errors."""
     if not (title and _MAY_BE_NOTICE.search(title)):
         return False
-    return any(re.fullmatch(_IS_NOTICE, part) for part in title_parts(title))
+    return any(_IS_NOTICE.fullmatch(part) for part in title_parts(title))
 
 
 def is_bare_status(heading: str) -> bool:
@@ -87,11 +91,11 @@ def is_bare_status(heading: str) -> bool:
 
 
 def tells_of_a_missing_page(text: str) -> bool:
-    return bool(SAYS_NOT_FOUND.search(text) or re.search(_MISSING_PAGE, text))
+    return bool(SAYS_NOT_FOUND.search(text) or _MISSING_PAGE.search(text))
 
 
 def explains_a_status(text: str) -> bool:
-    return re.search(_EXPLAINS_STATUS, text.casefold()) is not None
+    return _EXPLAINS_STATUS.search(text.casefold()) is not None
 
 
 def is_apology(heading: str) -> bool:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from link_harvest import formats
 from link_harvest.errors import UsageError
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.text.files import local_path
 
@@ -19,16 +20,16 @@ _SQLITE_MAGIC = b"SQLite format 3\0"
 _SAMPLE_BYTES = 4096
 _MAY_BE_ONE_FILE = OptionRef("baseline"), OptionRef("write_baseline")
 # Besides its pages and their resources, a job reads these in a folder: archives, hosts' files and generators' settings.
-_ALSO_READ = re.compile(r"_redirects|robots\.txt|sitemap.*|\.gitignore|.*\.(?:warc|toml|ya?ml|py|[cm]?[jt]s)")
+_ALSO_READ = lazy_pattern(r"_redirects|robots\.txt|sitemap.*|\.gitignore|.*\.(?:warc|toml|ya?ml|py|[cm]?[jt]s)")
 # How our outputs begin, and how a report in text ends.
-_OUR_START = re.compile(
+_OUR_START = lazy_pattern(
     rb"#+ link-harvest |## Sources of |<!doctype html>.*<title>(?:Link|Migration) report: |::\w+ [^\n]*link-harvest"
     rb'|<\?xml [^\n]*\n<testsuites name="link-harvest |\{\n  "(?:ok|start|pages?|\$schema": "[^"]*sarif[^"]*)"'
     rb'|\[\]\n|(?:\[\n  \{\n    |\{)"(?:\w+Url|url|page)":|(?:\w+Url|url|kind),\w+,|(?:[^\n]*\n)?[A-Z]+  +[A-Z ]+\n'
     rb"|(?:https?://\S+\n)+\S*\Z",
     re.DOTALL,
 )
-_OUR_END = re.compile(rb"^(?:Passed|Failed|Done): .*\.\n\Z", re.MULTILINE)
+_OUR_END = lazy_pattern(rb"^(?:Passed|Failed|Done): .*\.\n\Z", re.MULTILINE)
 
 
 class NamedFile(NamedTuple):

@@ -1,12 +1,13 @@
 """Finds `mailto:` and `tel:` links that cannot work."""
 
 import re
-from email.utils import getaddresses
 from urllib.parse import unquote
 
-_MAIL_ADDRESS = re.compile(r'(?:[^\s@/:"]+|".+")@(?:\[.+\]|[^\s@/:.]+(?:\.[^\s@/:.]+)+)')
+from link_harvest.patterns import lazy_pattern
+
+_MAIL_ADDRESS = lazy_pattern(r'(?:[^\s@/:"]+|".+")@(?:\[.+\]|[^\s@/:.]+(?:\.[^\s@/:.]+)+)')
 # Digits with the usual separators, the letters of a vanity number, and dialling codes.
-_TELEPHONE_NUMBER = re.compile(r"(?=.*\d)/*[\s(]*\+?[\w\s().\-/*#,‐-―]+")
+_TELEPHONE_NUMBER = lazy_pattern(r"(?=.*\d)/*[\s(]*\+?[\w\s().\-/*#,‐-―]+")
 
 
 def contact_fault(href: str) -> str | None:
@@ -21,6 +22,8 @@ def contact_fault(href: str) -> str | None:
     recipients = unquote(recipients).replace(";", ",").strip(", ")
     if not recipients:  # a share button leaves the recipient to the reader
         return None if "=" in query else "It has no mail address."
+    from email.utils import getaddresses
+
     is_valid = all(_MAIL_ADDRESS.fullmatch(address) for _, address in getaddresses([recipients]))
     is_valid = is_valid and not re.search("^mailto:|&subject=", recipients, re.IGNORECASE)
     return None if is_valid else f"{recipients!r} is not a mail address."

@@ -1,14 +1,14 @@
 """Judges fragments on other hosts' pages, which are never rendered."""
 
-import re
 from collections.abc import Collection
 from urllib.parse import unquote
 
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.sources import GITHUB_ID_PREFIX
+from link_harvest.patterns import lazy_pattern
 
-LINE_ANCHOR = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
-_CODE_HOST_ANCHOR = re.compile(
+LINE_ANCHOR = lazy_pattern(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
+_CODE_HOST_ANCHOR = lazy_pattern(
     r"readme|.+-ov-file|(?:issue|issuecomment|event|diff|pullrequestreview)-\w+|discussion.+"
 )
 

@@ -1,6 +1,5 @@
 """Checks that a page has the id that a fragment names."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal
@@ -13,6 +12,7 @@ from link_harvest.audit.check.external_fragments import LINE_ANCHOR
 from link_harvest.audit.check.suggestions import Suggester, letters_of
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.sources import GITHUB_ID_PREFIX, SourceFacts
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.view import IdRules, SiteView
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
@@ -24,9 +24,9 @@ _FEW_NAMES = 4
 _MAX_JOINED_CHARS = 30_000_000
 _MAX_REFRESHES = 5
 # Lines, the tabs of a repository's front page, and footnotes.
-_GITHUB_FRAGMENT = re.compile(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+")
+_GITHUB_FRAGMENT = lazy_pattern(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+")
 # Footnotes, tabs, lines of code, numbered sections and the page's frame.
-_THEME_FRAGMENT = re.compile(
+_THEME_FRAGMENT = lazy_pattern(
     r"(?:user-content-)?(?:fn(?:ref)?|footnote)[-:\d].*|__.+|id\d+|(?:main-?|VP)?[Cc]ontent|main|app"
 )
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.formats import PAGE_EXTENSIONS, SERVER_PAGE_EXTENSION
+from link_harvest.patterns import lazy_pattern
 from link_harvest.store import queries
 from link_harvest.store.reader import RunReader
 
@@ -17,14 +18,14 @@ _MAX_CANDIDATES = 2000  # names for one link; past that a near miss is as likely
 _MAX_COMPARISONS = 3_000_000  # for one judgement, so that a site with everything broken is not judged for hours
 _MAX_NAME_CHARS = 200
 _EXTENSIONS = "|".join((*map(re.escape, PAGE_EXTENSIONS), rf"\.(?:{SERVER_PAGE_EXTENSION})"))
-_PAGE_SUFFIX = re.compile(rf"(?:/(?:index|readme))?(?:{_EXTENSIONS}|/)$|/index$")
-_DIGITS = re.compile(r"\d+")
+_PAGE_SUFFIX = lazy_pattern(rf"(?:/(?:index|readme))?(?:{_EXTENSIONS}|/)$|/index$")
+_DIGITS = lazy_pattern(r"\d+")
 # Suffixes that name a host far more often than a file.
-_BARE_HOST = re.compile(
+_BARE_HOST = lazy_pattern(
     r"(?:www\.(?:[\w-]+\.)+[a-z]{2,}|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|co\.uk|de|fr|eu|info))(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
-_BARE_MAIL_ADDRESS = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|example|[a-z]{2})", re.IGNORECASE)
+_BARE_MAIL_ADDRESS = lazy_pattern(r"[\w.+-]+@(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|example|[a-z]{2})", re.IGNORECASE)
 
 
 class Suggester:

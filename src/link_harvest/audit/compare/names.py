@@ -8,12 +8,13 @@ from link_harvest import urls
 from link_harvest.audit.compare.roles import PageRoles
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite
 from link_harvest.page.sketch import words_of
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.words import title_parts
 
 _LONGEST_TITLE = 300
 
-_NOT_THE_SLUG = re.compile(r"(?:/(?:index|default|readme))?(?:\.[a-z]{2,5})?/?$", re.IGNORECASE)
-_DATE_OR_ID = re.compile(r"^(?:\d+[-_])+(?=[^\W\d])")
+_NOT_THE_SLUG = lazy_pattern(r"(?:/(?:index|default|readme))?(?:\.[a-z]{2,5})?/?$", re.IGNORECASE)
+_DATE_OR_ID = lazy_pattern(r"^(?:\d+[-_])+(?=[^\W\d])")
 _FEWEST_SITE_WIDE = 3
 
 

@@ -11,15 +11,16 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.model.comparison import REACHED, WITHOUT_CONTENT, PageVerdict
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.redirects_file import SOURCE_VARIABLE, RedirectRule
 
 _LEAST_GAIN = 3  # literal rules that a pattern must save
 _MOST_SEGMENTS = 9  # nginx and Apache have no `$10`
-_PLAIN = re.compile(r"[\w.~-]*", re.ASCII)
-_EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{1,4})?/?$")
+_PLAIN = lazy_pattern(r"[\w.~-]*", re.ASCII)
+_EXTENSION = lazy_pattern(r"(?:\.[a-z][a-z0-9]{1,4})?/?$")
 _DATE_PARTS = ("year", "month", "day")
 # Servers disagree on what these become in a captured group.
-_UNSAFE_ESCAPE = re.compile(r"%(?:2[35F]|3F|5C|[01].)|//|;", re.IGNORECASE)
+_UNSAFE_ESCAPE = lazy_pattern(r"%(?:2[35F]|3F|5C|[01].)|//|;", re.IGNORECASE)
 
 
 class RuleInputs(msgspec.Struct, frozen=True):

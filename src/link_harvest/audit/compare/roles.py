@@ -1,6 +1,5 @@
 """Tells what each URL is for: a page, a listing of pages, a duplicate of one, a feed, or a file."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,18 +11,19 @@ from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.model.comparison import Role
 from link_harvest.model.outcomes import Outcome
 from link_harvest.model.profiles import PageProfile
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.response import may_be_html, parse_content_type
 
-_PAGINATION = re.compile(r"(?<=/)page/?\d{1,4}/?$|\?paged?=\d+$")
-_TAXONOMY = re.compile(r"/(tag|categor|author)(?:s|y|ies)?/((?:[^/]+/)*[^/]+?)(?:/|/index\.html?|\.html?)?$")
-_DATE = re.compile(r"(?:^|/blog|/news|/posts|/archives?|(?=/\d{4}/\d))/((?:19|20)\d\d(?:/[0-3]?\d){0,2})/?$")
+_PAGINATION = lazy_pattern(r"(?<=/)page/?\d{1,4}/?$|\?paged?=\d+$")
+_TAXONOMY = lazy_pattern(r"/(tag|categor|author)(?:s|y|ies)?/((?:[^/]+/)*[^/]+?)(?:/|/index\.html?|\.html?)?$")
+_DATE = lazy_pattern(r"(?:^|/blog|/news|/posts|/archives?|(?=/\d{4}/\d))/((?:19|20)\d\d(?:/[0-3]?\d){0,2})/?$")
 _LISTING_PARAMETERS = frozenset({"cat", "tag", "author", "m", "s"})
-_FEED_TYPE = re.compile(r"rss|atom|rdf|feed\+json|oembed")
-_FEED_PATH = re.compile(
+_FEED_TYPE = lazy_pattern(r"rss|atom|rdf|feed\+json|oembed")
+_FEED_PATH = lazy_pattern(
     r"/(?:feeds?|rss|atom)(?:/(?:rss2?|atom))?/?$|/(?:feed|rss|atom|index|[\w-]*sitemap[\w-]*|wlwmanifest)\.(?:xml|json)$"
     r"|\.(?:rss|atom)$|/wp-json(?:/|$)|/xmlrpc\.php$"
 )
-_FILE_PATH = re.compile(rf"\.(?!(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md)$)[a-z][a-z0-9]{{1,4}}$")
+_FILE_PATH = lazy_pattern(rf"\.(?!(?:[sx]?html?|{SERVER_PAGE_EXTENSION}|md)$)[a-z][a-z0-9]{{1,4}}$")
 _SAME_TEXT = 0.9
 _MOSTLY_SAME_TEXT = 0.5
 

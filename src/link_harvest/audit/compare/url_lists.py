@@ -13,26 +13,27 @@ import msgspec
 from link_harvest import urls
 from link_harvest.errors import InputError
 from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.files import decode_text
 from link_harvest.text.redirects_file import is_url
 from link_harvest.text.tables import UserRow, line_error, read_list
 
-_VISITS = re.compile(
+_VISITS = lazy_pattern(
     r"\b(?:clicks|visit(?:or)?s|sessions|(?:page ?)?views|hits|entrances"
     r"|klicks|besuche|sitzungen|(?:seiten)?aufrufe|clics?|visites|vues|visitas|sesiones|vistas|cliques|sess(?:ões|ioni)"
     r"|visualiza(?:ções|ciones)|visualizzazioni|klikken|sessies|weergaven|kliknięcia|клики)\b|クリック数|点击次数",
     re.IGNORECASE,
 )
-_NOT_A_COUNT = re.compile(
+_NOT_A_COUNT = lazy_pattern(
     r"%|/|\b(?:per|pro|par|por|rate|avg|average|duration|engaged|difference|change)\b", re.IGNORECASE
 )
-_URL_COLUMN = re.compile(
+_URL_COLUMN = lazy_pattern(
     r"(?:\w+ )?(?:urls?|pages?|path|address|seiten?|páginas?|pagin[ae])(?: path.*| url| \+.*)?", re.IGNORECASE
 )
-_HOST_AND_PATH = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)
-_COUNT = re.compile(r"(\d{1,3}(?:([.,'’\s])\d{3}(?:\2\d{3})*)|\d{1,15})(?:[.,]0{1,2})?")
-_THEN_A_NUMBER = re.compile(r'[,;|] ?"?\d[\d.]*(?:[,;|]|$)')
-_SUMMARY_ROW = re.compile(r"|\(.*\)|(?:grand )?totals?", re.IGNORECASE)  # such as "(not set)"
+_HOST_AND_PATH = lazy_pattern(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)
+_COUNT = lazy_pattern(r"(\d{1,3}(?:([.,'’\s])\d{3}(?:\2\d{3})*)|\d{1,15})(?:[.,]0{1,2})?")
+_THEN_A_NUMBER = lazy_pattern(r'[,;|] ?"?\d[\d.]*(?:[,;|]|$)')
+_SUMMARY_ROW = lazy_pattern(r"|\(.*\)|(?:grand )?totals?", re.IGNORECASE)  # such as "(not set)"
 
 
 class UrlList(msgspec.Struct, frozen=True):

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -10,12 +9,13 @@ import msgspec
 
 from link_harvest.errors import OutputError
 from link_harvest.model.findings import LinkEdit
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.words import counted
 from link_harvest.writing.replacing import cannot_write, replacing
 
 log = logging.getLogger(__name__)
 
-_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_LINE = lazy_pattern(rb"[^\n]*\n|[^\n]+")
 
 
 class FileChange(msgspec.Struct, frozen=True):

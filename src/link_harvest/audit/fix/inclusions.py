@@ -7,20 +7,21 @@ from functools import cache
 from pathlib import Path
 
 from link_harvest import formats
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.paths import absolute
 from link_harvest.sites.walk import walk
 
 _INCLUDING = (*formats.PAGE_EXTENSIONS, ".yml", ".yaml", ".toml", ".txt", ".inc", ".njk", ".liquid", ".php", ".py")
 # Every generator has its own syntax, and themes add more. A wrong match only turns a fix into a suggestion, so this
 # takes whatever follows such a mark: the rest of its line or, if that names nothing, the block below.
-_INCLUSION = re.compile(
+_INCLUSION = lazy_pattern(
     r"(?:-8<-+|\{!|auto_append:|rst_(?:pro|epi)log|!\[\[|^import\s[^\n]{1,200}\sfrom"
     r"|(?:\{[{%#<\s-]{0,9}|<!--\s*[@#]?|<\?php\s+|\.\. |\[!|^[!:@]{1,3})"
     r"[\w-]{0,20}(?:include|import|read-?file|render|embed|partial|snippet|insert)[\w-]*)"
     r"(?P<names>[^\w\n]*\n(?:[^\n]+\n){1,100}|[^\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_PATH = re.compile(r"""(?<=["'])[\w./ -]+(?=["':])|[\w-]*[./][\w./-]+""")
+_PATH = lazy_pattern(r"""(?<=["'])[\w./ -]+(?=["':])|[\w-]*[./][\w./-]+""")
 
 
 class Inclusions:

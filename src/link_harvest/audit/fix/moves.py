@@ -149,7 +149,7 @@ class FileFinder:
             was_linked = self._was_linked(file, link)
             from_here = self._fate_of_missing(missing, file, page, link, was_linked)
             fates = [from_here]
-            may_have_moved = from_here or self._renames.may_have_come(file)  # the full search reads every version
+            may_have_moved = from_here or self._renames.looks_moved(file)  # the search reads every version of the file
             for former, text, doubt in self._renames.former_paths(file) if may_have_moved else ():
                 if _has_link(text, link) and (fate := self._fate_before_move(former, page, link, was_linked)):
                     is_news = not from_here or fate.path != from_here.path

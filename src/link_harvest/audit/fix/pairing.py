@@ -100,6 +100,14 @@ class Pairing:
             return True
         return any(None in its and kind_of(other) == kind for other, its in step.changes.items())
 
+    def looks_moved(self, step: Step, name: str) -> bool:
+        old, new = step.changes[name]
+        if new in self._by_content(step, _OLD):
+            return True
+        return old is None and any(
+            not its.new and kind_of(other) == kind_of(name) for other, its in step.changes.items()
+        )
+
     def _find_move(self, step: Step, name: str) -> Successor | None:
         nominees = self._nominees(step, name, _OLD)
         if not nominees or name in nominees:

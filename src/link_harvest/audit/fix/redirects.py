@@ -11,13 +11,14 @@ from link_harvest.crawl.siblings import has_moved_permanently, place_of
 from link_harvest.model.records import Occurrence
 from link_harvest.page.html.walls import mentions_signing_in
 from link_harvest.page.policies.accounts import is_account_route
+from link_harvest.patterns import lazy_pattern
 from link_harvest.store import queries
 from link_harvest.store.facts import SiblingProbes, Target
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import SAYS_NOT_FOUND, TITLE_SAYS_GONE
 
 # How servers put a visitor's session into a path: `;jsessionid=…`, and ASP.NET's `/(S(…))/`.
-_PATH_PARAMETER = re.compile(r"(?:;|%3B)[^/;]+|\([A-Z]\(\w+\)\)", re.IGNORECASE)
+_PATH_PARAMETER = lazy_pattern(r"(?:;|%3B)[^/;]+|\([A-Z]\(\w+\)\)", re.IGNORECASE)
 
 
 class RedirectJudge:

@@ -123,6 +123,11 @@ class Renames:
         names = (each for each in (name, *(each.name for each in self._arrivals(name))) if each in files)
         return any(text in (self._versions.of(files[each], each).text or text) for each in names)
 
+    def looks_moved(self, path: Path) -> bool:
+        """Tells from the ids alone whether a file got another's content, or was added as one of its kind went."""
+        name = self._name(path)
+        return any(self._pairing.looks_moved(step, name) for step in self._steps.get(name, ()))
+
     def _may_have_come(self, path: Path) -> bool:
         """Tells cheaply whether a file may have had another name."""
         name = self._name(path)
@@ -206,6 +211,15 @@ class Renames:
                 pages[page_stem(self._top / name)].append(name)
         return pages
 
+    @cached_property
+    def _names_below(self) -> dict[str, list[str]]:
+        below = defaultdict(list)
+        for name in self._steps:
+            directory = name
+            while directory := directory.rpartition("/")[0]:
+                below[directory].append(name)
+        return below
+
     def _last_deletion(self, name: str) -> _Departure | None:
         steps = (step for step in reversed(self._steps.get(name, [])) if step.changes[name].new is None)
         return next((_Departure(step, name) for step in steps), None)
@@ -271,7 +285,7 @@ class Renames:
 
     def _find_directory(self, directory: str) -> Fate | None:
         """A directory has moved if most of its files, and most of its pages, went to one that was not there before."""
-        names = [name for name in self._steps if name.startswith(directory + "/") and self._departures(name)]
+        names = [name for name in self._names_below.get(directory, ()) if self._departures(name)]
         places: dict[str, str] = {}
         for name in names:
             fate, rest = agreed(map(self._fate, self._departures(name))), name.removeprefix(directory)

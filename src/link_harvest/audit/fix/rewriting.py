@@ -5,11 +5,12 @@ import re
 from urllib.parse import unquote
 
 from link_harvest import urls
+from link_harvest.patterns import lazy_pattern
 
-_PARTS = re.compile(r"((?:[a-z][a-z0-9+.-]*:)?//[^/?#]*)?([^?#]*)([^#]*)(.*)", re.IGNORECASE | re.DOTALL)
+_PARTS = lazy_pattern(r"((?:[a-z][a-z0-9+.-]*:)?//[^/?#]*)?([^?#]*)([^#]*)(.*)", re.IGNORECASE | re.DOTALL)
 # Left as they are, these would end the URL in Markdown, in an attribute or in a srcset.
-_DELIMITER = re.compile(r"[ ()'\"<>]")
-_ENCODED_NON_ASCII = re.compile(r"(?:%[89A-F][0-9A-F])+", re.IGNORECASE)
+_DELIMITER = lazy_pattern(r"[ ()'\"<>]")
+_ENCODED_NON_ASCII = lazy_pattern(r"(?:%[89A-F][0-9A-F])+", re.IGNORECASE)
 
 
 def rewrite(written: str, resolved: str, wanted: str, base: str, *, keep_query: bool) -> str:

@@ -14,13 +14,14 @@ import msgspec
 
 from link_harvest.model.documents import Document
 from link_harvest.model.sources import ROLES
+from link_harvest.patterns import lazy_pattern
 
 Parse = Callable[[bytes], Document]
 LinkKey = tuple[int, str]  # the line, and the URL as written
 
 _MAX_SINGLE_TRIALS = 200
-_MARKED = re.compile(r"(.*)zq(\d+)qz(.*)", re.DOTALL)
-_UNDERLINE = re.compile(r"[^\r\n]*\r?\n([!-/:-@\[-`{-~])\1{3,}[ \t]*(?:[\r\n]|$)")
+_MARKED = lazy_pattern(r"(.*)zq(\d+)qz(.*)", re.DOTALL)
+_UNDERLINE = lazy_pattern(r"[^\r\n]*\r?\n([!-/:-@\[-`{-~])\1{3,}[ \t]*(?:[\r\n]|$)")
 # How a format may escape a URL: not at all, as HTML, as Markdown, and as a notebook's JSON.
 _ESCAPES: tuple[Callable[[str], str], ...] = (
     str,

@@ -12,6 +12,7 @@ from link_harvest.errors import LinkHarvestError
 from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.records import LINK_TYPES
 from link_harvest.page.reader import read_document
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.files import decode
 
 _SAME_KIND = {".jpeg": ".jpg", ".yaml": ".yml", ".tiff": ".tif"}
@@ -27,7 +28,7 @@ _SENTENCE_ENDS = ("\r", "。", ". ", "! ", "? ", "><")
 _ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) != "\n")
 _WITHOUT_ASCII_SIGNS = bytes.maketrans(_ASCII_SIGNS, b" " * len(_ASCII_SIGNS))
 _HEAD_CHARACTERS = (300, 1500)
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy_pattern(r"[^\W_]+")
 
 
 @lru_cache(maxsize=1 << 16)

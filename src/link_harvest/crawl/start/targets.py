@@ -11,14 +11,15 @@ import msgspec
 from link_harvest import formats, urls
 from link_harvest.errors import InputError, UsageError
 from link_harvest.options.crawling import SiteOptions
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
 from link_harvest.sites.opening import open_folder, root_of_site
 from link_harvest.sites.paths import absolute, shown_path
 from link_harvest.sites.view import LIVE, SiteView
 
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_CREDENTIALS = re.compile(r"^([^/]*//)?[^/?#]*@")
+_SCHEME = lazy_pattern(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_CREDENTIALS = lazy_pattern(r"^([^/]*//)?[^/?#]*@")
 _FILE_EXTENSIONS = (*formats.PAGE_EXTENSIONS, ".db", ".sqlite", ".run")
 
 

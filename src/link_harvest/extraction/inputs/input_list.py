@@ -8,13 +8,16 @@ from link_harvest.errors import InputError
 from link_harvest.extraction.inputs.sources import is_web
 from link_harvest.formats import format_by_extension
 from link_harvest.options.declaration import FilePath
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.warc import has_archive_extension
 from link_harvest.text.files import read_text
 from link_harvest.text.tables import read_list
 
 log = logging.getLogger(__name__)
 
-_COLUMN_NAME = re.compile(r"(?:(?:page|source|start)[ _-]?)?(?:url|address|input|link|path|file|page)s?", re.IGNORECASE)
+_COLUMN_NAME = lazy_pattern(
+    r"(?:(?:page|source|start)[ _-]?)?(?:url|address|input|link|path|file|page)s?", re.IGNORECASE
+)
 
 
 def read_input_list(path: FilePath) -> list[str]:

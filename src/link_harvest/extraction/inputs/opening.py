@@ -1,7 +1,6 @@
 """Turns a caller's arguments into pages and archives to read."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import cast
@@ -29,9 +28,10 @@ from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
 from link_harvest.options.declaration import FilePath
 from link_harvest.options.files import as_inputs
+from link_harvest.patterns import lazy_pattern
 from link_harvest.writing.gate import require_no_output
 
-_MARKUP = r"<[a-zA-Z!]|\]\(|https?://|^\s*$"
+_MARKUP = lazy_pattern(r"<[a-zA-Z!]|\]\(|https?://|^\s*$")
 
 Opened = WebSource | FileSource | PipedArchive | Retrieved
 PagePair = tuple[str | bytes, str | None]  # a page that the caller has, and its URL
@@ -118,7 +118,7 @@ def one_file(session: Environment, path: FilePath, local_url: str | None, limit:
 
 def one_page(session: Environment, page: FilePath | bytes, local_url: str | None, limit: int) -> Input:
     """Tells a page's URL or path from its own text, which has markup or more than one line."""
-    is_text = isinstance(page, str) and ("\n" in page.strip() or (not is_web(page) and re.search(_MARKUP, page)))
+    is_text = isinstance(page, str) and ("\n" in page.strip() or (not is_web(page) and _MARKUP.search(page)))
     if not isinstance(page, str | os.PathLike) or is_text:
         return given_page(cast("str | bytes", page), local_url, None, limit)
     return web_source(page) if isinstance(page, str) and is_web(page) else one_file(session, page, local_url, limit)

@@ -1,10 +1,10 @@
 """Finds cards: small blocks, often repeated, whose parts explain one another."""
 
-import re
 from collections import Counter
 
 from link_harvest.page.layout.boxes import Box, Layout, TextRun
 from link_harvest.page.layout.traits import CARD, HEADING, ITEM, MAIN, REGIONS
+from link_harvest.patterns import lazy_pattern
 
 _MAX_CARD = 1000  # characters
 _MAX_CARD_BOXES = 60
@@ -13,7 +13,7 @@ _MAX_QUOTE_DEPTH = 2  # blocks around a run's own, up to its quotation
 _MAX_LABEL = 15  # characters of a tag, a date or a button
 _CONTAINERS = frozenset({"div", "li", "article", "section", "figure", "td"})
 _NEVER_IN_A_CARD = frozenset({"body", "html", "tr", "dl"})
-_EMBEDDED_POST = re.compile(r"tweet|embed|post|-media")  # in the class of a `blockquote`
+_EMBEDDED_POST = lazy_pattern(r"tweet|embed|post|-media")  # in the class of a `blockquote`
 _DASHES = ("—", "–", "―", "- ", "-- ", "~")
 
 

@@ -11,6 +11,7 @@ from link_harvest.page.context.sentences import stop_before
 from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
 from link_harvest.page.layout.builder import BLOCKS
 from link_harvest.page.text import collapse_all
+from link_harvest.patterns import lazy_pattern
 
 MAX_CITING_SENTENCES = 50  # for one link
 
@@ -19,14 +20,14 @@ _BRACKETED = r"\[[^\[\]]{1,30}\]|\(\w{1,3}\)"
 _IN_PARENTHESES = r"\([^()]+\)"
 _SIGN = r"\d{1,3}[a-z]?(?:[,–-] ?\d{1,3})*|[*†‡⁰¹²³⁴-⁹]{1,3}"
 _AUTHOR_AND_YEAR = r"\D*+(?:1[6-9]|20)\d\d[a-z]?\)?"
-_BETWEEN_MARKS = r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?"
-_AFTER_MARKS = r"\.?(?: |\Z)|(?=[A-Z][a-z])|(?![\0-\xff])"  # CJK text has no spaces
+_BETWEEN_MARKS = lazy_pattern(r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?")
+_AFTER_MARKS = lazy_pattern(r"\.?(?: |\Z)|(?=[A-Z][a-z])|(?![\0-\xff])")  # CJK text has no spaces
 _DECLARED_MARK = (
     "a:is(sup *, :has(> sup:only-child), [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *,"
     " [rel=footnote])"
 )
 _OPENS_ITEM = "li > :first-child, li > :is(span, a):first-child + *, li > :only-child > :first-child"
-_NUMBER_ONLY = r"\W*+\d{1,3}\W*+"
+_NUMBER_ONLY = lazy_pattern(r"\W*+\d{1,3}\W*+")
 _MAX_MARK_CHARS = 90
 _MAX_MARKS = 12  # after one stop
 _MAX_LABEL_CHARS = 30
@@ -46,7 +47,7 @@ def marks_after_stops(layout: Layout, run: TextRun) -> dict[int, int]:
     for index in range(run.first_ref, run.stop_ref):
         stop = stop_before(layout.text, run.start, layout.refs[index].start)
         if stop and (end := _end_of_marks(layout, run, index, stop[1])):
-            after = re.compile(_AFTER_MARKS).match(layout.text, end, run.end)
+            after = _AFTER_MARKS.match(layout.text, end, run.end)
             if after and not layout.text[after.end() : min(after.end() + 1, run.end)].islower():
                 marked[stop[0]] = after.end()
     return marked
@@ -55,7 +56,7 @@ def marks_after_stops(layout: Layout, run: TextRun) -> dict[int, int]:
 def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | None:
     text, end, in_brackets = layout.text, None, False
     for link in layout.refs[first : min(first + _MAX_MARKS, run.stop_ref)]:
-        gap = re.compile(_BETWEEN_MARKS).fullmatch(text, at, link.start)
+        gap = _BETWEEN_MARKS.fullmatch(text, at, link.start)
         if not gap or link.end > run.end or link.end - link.start > _MAX_MARK_CHARS:
             break
         in_brackets = in_brackets or bool(gap[1])
@@ -172,5 +173,5 @@ def _blocks_of_note(target: Element) -> tuple[Element, ...]:
     following = next((each for each in block.next_siblings if isinstance(each, Element)), None)
     if following is None:
         return (block,)
-    is_label = block.tag == "div" and following.tag in ("div", "p") and re.fullmatch(_NUMBER_ONLY, block.text)
+    is_label = block.tag == "div" and following.tag in ("div", "p") and _NUMBER_ONLY.fullmatch(block.text)
     return (block, following) if is_label or (block.tag, following.tag) == ("dt", "dd") else (block,)

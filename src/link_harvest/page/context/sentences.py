@@ -1,7 +1,8 @@
 """Splits text into sentences. Its white space must be collapsed."""
 
-import re
 from collections.abc import Iterable
+
+from link_harvest.patterns import lazy_pattern
 
 _WIDE_STOPS = "。！？｡۔"  # these need no space after them
 _STOPS = f".!?…‼⁇⁈⁉؟।॥։።။។{_WIDE_STOPS}"
@@ -11,11 +12,11 @@ _CLOSING = rf"(?: »|[“‘«{_CLOSERS}]){{0,4}}"  # French has a space before 
 _PAGES = r"(?::\s?\d[\d,–-]{0,12}(?:\s(?=\[))?)?"  # as Wikipedia writes them after a mark: "[4]: 23–25"
 _NOTE_MARK = rf"(?: ?\[\d[\d,–-]{{0,10}}\]{_PAGES}|\[[\w -]{{1,20}}\]|[⁰¹²³⁴-⁹*†‡]{{1,3}})"
 # A stop, with the closing quotes and footnote marks that belong to its sentence.
-_STOP = re.compile(
+_STOP = lazy_pattern(
     rf"[{_STOPS}](?:(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}{_CLOSERS}]*(?:\[\d+\])* ?"
     rf"|{_CLOSING}{_NOTE_MARK}{{0,12}}(?: |$)|(?<=[a-z%)]\.)\d{{1,3}} )"
 )
-_LAST_STOP = re.compile(rf"([{_STOPS}]{_CLOSING}) ?(?:[(\[（][^.()\[\]]{{0,16}})?\Z")
+_LAST_STOP = lazy_pattern(rf"([{_STOPS}]{_CLOSING}) ?(?:[(\[（][^.()\[\]]{{0,16}})?\Z")
 _MAX_BEFORE_MARK = 26  # characters that `_LAST_STOP` can match
 _NEVER_LAST = frozenset(
     "mr mrs ms dr prof sr sra st mt messrs rev hon gen col lt sgt capt cmdr gov sen rep pres supt "  # noqa: SIM905
@@ -26,14 +27,14 @@ _SELDOM_LAST = frozenset(
     "dept univ ave blvd rd ft ca est resp incl ref refs ver tel ph.d proc conf trans usw abb bd "
     "jan feb mar apr jun jul aug sep sept oct okt nov dec dez calif fla mass conn ill mich minn wash".split()
 )
-_OPENS_SENTENCE = re.compile(
+_OPENS_SENTENCE = lazy_pattern(
     r"(?:The|This|That|These|Those|There|It|Its|He|She|They|We|You|If|In|But|And|For|See|When|However|An?) "
 )
-_BEFORE_WORD = re.compile(r"[ (\[:\"“‘—]")
-_INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
-_NUMBERING = re.compile(r"(?:[A-Z][a-z]+ )?[\dA-Z]{1,3}(?:\.\d+)*|[IVX]+|[a-z]")
+_BEFORE_WORD = lazy_pattern(r"[ (\[:\"“‘—]")
+_INITIALS = lazy_pattern(r"(?:[^\W\d_]\.)*[^\W\d_]")
+_NUMBERING = lazy_pattern(r"(?:[A-Z][a-z]+ )?[\dA-Z]{1,3}(?:\.\d+)*|[IVX]+|[a-z]")
 # German writes an ordinal with a full stop, and a noun with a capital: "im 19. Jahrhundert", "3. Mai".
-_GERMAN_ORDINAL = (
+_GERMAN_ORDINAL = lazy_pattern(
     r"(?i:\b(?:d(?:er|ie|as|e[mns])|[aiu]m|[iva]ns|vom|beim|zu[mr]|(?:[ms]?ein|ihr|jed|unser)(?:e[mnrs]?)?)) \d{1,3}\. "
     r"|\d\. (?:(?:Januar|Jänner|Februar|März|April|Mai|Ju[nl]i|August|September|Oktober|November|Dezember|Auflage)\b"
     r"|Jahrhundert|Jahrtausend|Jh\.)"
@@ -84,5 +85,5 @@ def _ends_sentence(text: str, start: int, stop: int, following: int, is_marked: 
 
 
 def _is_german_ordinal(text: str, start: int, stop: int) -> bool:
-    found = re.compile(_GERMAN_ORDINAL).finditer(text, max(start, stop - 12), stop + 14)
+    found = _GERMAN_ORDINAL.finditer(text, max(start, stop - 12), stop + 14)
     return any(each.start() < stop < each.end() for each in found)

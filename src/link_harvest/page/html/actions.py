@@ -1,17 +1,16 @@
 """Finds the links whose markup shows that a click does more than open a page."""
 
-import re
-
 from turbohtml import Element
 
 from link_harvest import urls
 from link_harvest.model.documents import ActionMarks
 from link_harvest.page.html.references import References
+from link_harvest.patterns import lazy_pattern
 
 # The names that Rails, Turbo, Unpoly, Inertia, ASP.NET and htmx use.
-_METHOD = re.compile(r"(?:^|[-:])method$")
-_SENDS = re.compile(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)")
-_HANDLER = re.compile(r"click|submit")
+_METHOD = lazy_pattern(r"(?:^|[-:])method$")
+_SENDS = lazy_pattern(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)")
+_HANDLER = lazy_pattern(r"click|submit")
 
 
 def action_marks(references: References) -> ActionMarks | None:

@@ -6,11 +6,12 @@ from turbohtml import Document, TokenType, tokenize
 
 from link_harvest.page.html.parsing import elements_within
 from link_harvest.page.html.references import References
+from link_harvest.patterns import lazy_pattern
 
 _ATTRIBUTES = "[data-link-harvest-ignore], [data-proofer-ignore]"
 _MARK = "-(?:ignore|IGNORE)(?i:(?<=harvest-ignore)|(?<=proofer-ignore))"  # a page without it is not searched
 _has_mark_text, _has_mark_bytes = re.compile(_MARK).search, re.compile(_MARK.encode()).search
-_COMMENT = re.compile(r"\s*link-harvest-ignore(?![\w-])", re.IGNORECASE)  # a reason may follow
+_COMMENT = lazy_pattern(r"\s*link-harvest-ignore(?![\w-])", re.IGNORECASE)  # a reason may follow
 _URL_ATTRIBUTES = ("href", "xlink:href", "src", "srcset", "data", "action", "cite")
 
 

@@ -1,17 +1,17 @@
 """Finds the URLs in an import map, in JSON-LD and in a web app manifest."""
 
 import json
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from link_harvest.model.records import LinkType
 from link_harvest.page.text import well_formed
+from link_harvest.patterns import lazy_pattern
 
 _Urls = Iterator[tuple[Any, LinkType]]
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_STRING = lazy_pattern(r'"(?:[^"\\]++|\\.)*+"')
 _decode = json.JSONDecoder(strict=False).decode  # search engines accept line breaks in strings
 
 

@@ -5,6 +5,7 @@ import re
 from turbohtml import Document, Element
 
 from link_harvest.page.text import collapse
+from link_harvest.patterns import lazy_pattern
 
 _ITEMS = r"(?:\w+ )?(?:posts|articles|stories|news|results|items|products|entries|videos|jobs|events|comments|reviews)"
 # These are compiled on first use, since many pages have no button.
@@ -15,7 +16,7 @@ _LOADS_ITEMS = (
     r"|(?:さらに|もっと)読み込む|加载更多|載入更多"
 ).replace("ITEMS", _ITEMS)
 # These as often unfold a paragraph or a menu, so they count only below a list of links.
-_SHOWS_MORE = (
+_SHOWS_MORE = lazy_pattern(
     r"(?:show|view|see) (?:\d+ )?more|(?:mehr|weitere)(?: \w+)? anzeigen|(?:voir|afficher) plus"
     r"|(?:ver|mostrar) m[áa]i?s|mostra (?:altr\w+|di più)|toon meer|показать (?:ещ[её]|больше)"
     r"|もっと見る|查看更多|더 ?보기"
@@ -23,7 +24,7 @@ _SHOWS_MORE = (
 _CONTROLS = "button, input[type=button i], [role=button], [onclick], [class*=load i]"
 _SCRIPTED_LINKS = "a:is(:not([href]), [href='#'], [href='#!'], [href^=javascript i])"
 _NEVER_LOADS = "[disabled], [aria-disabled=true], [aria-expanded], [aria-haspopup]"
-_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
+_NAME = lazy_pattern(r"[A-Za-z_][\w-]*", re.ASCII)
 _MAX_LABEL_CHARS = 40
 _MAX_PARTS = 10  # elements in a control
 _MAX_CANDIDATES = 50
@@ -38,7 +39,7 @@ def find_load_more(tree: Document) -> str | None:
         if len(control) > _MAX_PARTS or not (label := _label(control)):
             continue
         is_evident = bool(re.fullmatch(_LOADS_ITEMS, label))
-        if not is_evident and re.fullmatch(_SHOWS_MORE, label) and (vague := vague + 1) <= _MAX_CANDIDATES:
+        if not is_evident and _SHOWS_MORE.fullmatch(label) and (vague := vague + 1) <= _MAX_CANDIDATES:
             is_evident = _follows_items(control)
         if is_evident and not control.matches(_NEVER_LOADS) and not control.closest("nav, [role=navigation], [hidden]"):
             return _selector(tree, control.select_one("button, a") or control)

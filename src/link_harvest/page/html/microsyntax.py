@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple
 
+from link_harvest.patterns import lazy_pattern
+
 _SPACE = "\t\n\f\r "
-_CANDIDATE_URL = re.compile(f"[{_SPACE},]*([^{_SPACE}]*)")
-_DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*+")
-_DELAY = re.compile(f"[{_SPACE}]*(?=[0-9.])([0-9]*)[0-9.]*(?=[;,{_SPACE}])[{_SPACE}]*[;,]?[{_SPACE}]*")
-_URL_PREFIX = re.compile(f"url[{_SPACE}]*=[{_SPACE}]*", re.IGNORECASE)
+_CANDIDATE_URL = lazy_pattern(f"[{_SPACE},]*([^{_SPACE}]*)")
+_DESCRIPTORS = lazy_pattern(r"(?:[^,(]+|\([^)]*\)?)*+")
+_DELAY = lazy_pattern(f"[{_SPACE}]*(?=[0-9.])([0-9]*)[0-9.]*(?=[;,{_SPACE}])[{_SPACE}]*[;,]?[{_SPACE}]*")
+_URL_PREFIX = lazy_pattern(f"url[{_SPACE}]*=[{_SPACE}]*", re.IGNORECASE)
 
 
 class Refresh(NamedTuple):

@@ -12,6 +12,7 @@ from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_PAGE_LINKS
 from link_harvest.model.documents import ParseOptions
 from link_harvest.page.text import well_formed
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 
 _ELEMENTS_PER_LINK = 4
@@ -19,7 +20,7 @@ _ELEMENTS_PER_LINK = 4
 _BYTES_TO_GUESS_FROM = 200
 _ASCII = bytes(range(128))
 # turbohtml does not read the XML declaration. One that is readable as ASCII and says UTF-16 is false.
-_XML_ENCODING = rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-16))([\w-]+)"""
+_XML_ENCODING = lazy_pattern(rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-16))([\w-]+)""")
 # XHTML may close these with a slash. Read as HTML, the rest of the page would be their text.
 _SELF_CLOSED = r"(<(script|style|title|textarea|iframe)\b[^<>]*)/>(?![^<]*</(?i:\2))"
 _XML_STARTS = (b"<?xml", codecs.BOM_UTF8 + b"<?xml")
@@ -36,7 +37,7 @@ def parse_html(body: bytes | str, options: ParseOptions) -> turbohtml.Document:
         charset = _known(options.charset)
         may_guess = not charset and len(body.translate(None, _ASCII)) >= _BYTES_TO_GUESS_FROM
         tree = parse(body, encoding=charset, detect_encoding=may_guess)
-        declared = tree.encoding_confidence != "certain" and re.match(_XML_ENCODING, body[:200])
+        declared = tree.encoding_confidence != "certain" and _XML_ENCODING.match(body[:200])
         if declared and (charset := _known(declared[1].decode())):
             tree = parse(body, encoding=charset)
     if tree.select_one("template"):

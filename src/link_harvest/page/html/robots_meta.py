@@ -1,11 +1,11 @@
 """Reads the directives that a page gives to search engines."""
 
-import re
-
 from turbohtml import Document
 
+from link_harvest.patterns import lazy_pattern
+
 _CRAWLERS = ("robots", "googlebot")
-_DIRECTIVE = re.compile(r"([\w-]+)(\s*:\s*)?")
+_DIRECTIVE = lazy_pattern(r"([\w-]+)(\s*:\s*)?")
 _WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _MEANINGS = {"noindex": ("noindex",), "nofollow": ("nofollow",), "none": ("noindex", "nofollow")}
 

@@ -6,6 +6,7 @@ from turbohtml import Document, Element, Text
 
 from link_harvest.model.documents import WallEvidence
 from link_harvest.page.policies.accounts import is_sign_in_route
+from link_harvest.patterns import lazy_pattern
 
 # In characters of text, or in links. A page with more has content of its own.
 _MAX_TEXT = 800
@@ -16,13 +17,12 @@ _MAX_LINKS_ON_SIGN_IN_PAGE = 6  # its help links may be called anything
 TEMPLATE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [hidden]"
 _CREDENTIAL_FIELDS = "input:is([type=password i], [type=email i], [autocomplete*=username i])"
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
-# Few pages get as far as most of these patterns, so they are compiled on first use.
-_SIGN_IN = (
+_SIGN_IN = lazy_pattern(
     r"\b(?:sign|log).?[io]n\b|anmeld|connexion|se connecter|iniciar ses|inicio de ses|acced[ei]r?\b|entrar|inloggen"
     r"|logga in|logg inn|log ind|kirjaud|zaloguj|logowanie|přihlá|bejelentkez|giriş|вход|войти|увійти|σύνδεση"
     r"|تسجيل الدخول|đăng nhập|masuk|ログイン|サインイン|登录|登入|로그인"
 )
-_SIGN_IN_HELP = (
+_SIGN_IN_HELP = lazy_pattern(
     r"^[?#]|forg[eo]t|reset|passw|regist|sign|log.?[io]n|account|sso|auth|privacy|terms|legal|help|support"
     r"|vergessen|impressum|datenschutz|hilfe|oubli|compte|aide|contraseña|cuenta|ayuda|senha|wachtwoord|парол"
     r"|パスワード|登録|密码|注册|비밀번호"
@@ -58,7 +58,7 @@ def asks_to_sign_in(tree: Document, url: str | None) -> bool:
 
 
 def mentions_signing_in(text: str) -> bool:
-    return re.search(_SIGN_IN, text.lower()) is not None
+    return _SIGN_IN.search(text.lower()) is not None
 
 
 def _is_only_content(password: Element, title: str) -> bool:
@@ -69,7 +69,7 @@ def _is_only_content(password: Element, title: str) -> bool:
     if text_length(body, TEMPLATE) > _MAX_TEXT or text_length(body, f"{TEMPLATE}, form") > _MAX_TEXT_BESIDE_FORM:
         return False
     links = (link for link in body.select("a[href]") if not link.closest(TEMPLATE))
-    others = [link for link in links if not re.search(_SIGN_IN_HELP, f"{link.attr('href')} {link.text}".lower())]
+    others = [link for link in links if not _SIGN_IN_HELP.search(f"{link.attr('href')} {link.text}".lower())]
     heading = body.select_one("h1")
     says_sign_in = mentions_signing_in(f"{title} {heading.text if heading else ''}")
     return len(others) <= (_MAX_LINKS_ON_SIGN_IN_PAGE if says_sign_in else _MAX_LINKS_BESIDE_FORM)

@@ -1,6 +1,5 @@
 """Builds a page's layout in one walk over its tree."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -9,6 +8,7 @@ from turbohtml import Element, Text
 
 from link_harvest.page.layout.boxes import HEADINGS, Box, Layout, ReferenceSpan, TextRun
 from link_harvest.page.text import collapse
+from link_harvest.patterns import lazy_pattern
 
 BLOCKS = HEADINGS | {
     *("html", "body", "main", "article", "section", "nav", "header", "footer", "aside", "search", "hgroup"),
@@ -34,7 +34,7 @@ _TABLE_ROLES = {
 }
 _PICTURES = frozenset({"img", "image", "video", "audio", "iframe", "frame", "embed", "object"})
 _SHORT = 10_000
-_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_BLANK_LINE = lazy_pattern(r"\n[ \t]*\n")
 
 
 def lay_out(root: Element, resources: list[Element]) -> Layout:

@@ -1,6 +1,5 @@
 """Maps the words of a `class` or an `id` to traits. They are words that many sites use, never one site's own."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -24,6 +23,7 @@ from link_harvest.page.layout.traits import (
     TAGS,
     TITLE,
 )
+from link_harvest.patterns import lazy_pattern
 
 
 def _index(words_by_traits: dict[int, str]) -> dict[str, int]:
@@ -98,11 +98,11 @@ _WHOLE_NAMES = _index(
         CAPTION: "captiontext wpcaptiontext",
     }
 )
-_PAGE_HEADER = re.compile(r"(?:site|page|global|main|top|app)?(?:header|hdr)(?:wrap\w*|container|inner|top|area)?")
-_HAS_OWN_FOOTER = re.compile("entry|post|article|story|card|comment|panel|modal|widget|nav")
+_PAGE_HEADER = lazy_pattern(r"(?:site|page|global|main|top|app)?(?:header|hdr)(?:wrap\w*|container|inner|top|area)?")
+_HAS_OWN_FOOTER = lazy_pattern("entry|post|article|story|card|comment|panel|modal|widget|nav")
 # A name that begins so tells a block's state, subject or styling, not what it is: `has-sidebar`, `tag-social`.
 _MODIFIERS = frozenset({"has", "no", "not", "with", "without", "is", "show", "hide", "tag", "category", "language"})
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PREFIXES, _SUFFIXES = tuple(_STARTS), tuple(_ENDS)
 _MAX_NAME = 100
 _MAX_NAMES = 1000

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from turbohtml import Document, Element, Text
 
 from link_harvest.page.layout.boxes import HEADINGS
+from link_harvest.patterns import lazy_pattern
 
 SVG_TITLE = "data-title"  # where the text of a `title` element is kept, since it may be all that names an icon's link
 
 _NEVER_SHOWN = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes")
 _FALLBACKS = ("select", "datalist", "noscript", "video", "audio", "canvas", "desc", "metadata", "annotation")
 _RUBY_TEXT = ("rp", "rt", "rtc")  # it spells out the characters below it
-_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_HIDING_STYLE = lazy_pattern(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 
 
 def drop_unseen_text(tree: Document) -> None:

@@ -17,21 +17,22 @@ from link_harvest.page.regions.articles import PageHints
 from link_harvest.page.regions.assignment import TextRegion
 from link_harvest.page.regions.reference_lists import reference_runs
 from link_harvest.page.resolver import Resolver
+from link_harvest.patterns import lazy_pattern
 
-_ENLARGE = re.compile(
+_ENLARGE = lazy_pattern(
     r"\W*(?:(?:click|tap)(?: \w+){0,2} to )?(?:enlarge|zoom in|(?:view|see|open|show) (?:larger|full.?size))"
     r"(?: (?:this |the )?(?:image|photo|picture|figure|version))?\W*|(?:full.?size|larger) (?:image|photo|version)",
     re.IGNORECASE,
 )
-_EDIT = re.compile(r"\W*edit(?: source| (?:this )?(?:page|section))?(?: on \w+)?\W*", re.IGNORECASE)
+_EDIT = lazy_pattern(r"\W*edit(?: source| (?:this )?(?:page|section))?(?: on \w+)?\W*", re.IGNORECASE)
 # A catalogue number leads to a search, while a DOI or a PMID leads to the work itself.
 _CATALOGUE = r"(?:ISBN|ISSN|OCLC|LCCN)(?:-1[03])?:? ?"
-_CATALOGUE_NUMBER = re.compile(rf"{_CATALOGUE}\d[\d ‐-]{{5,}}[\dXx]")
-_CATALOGUE_NAME = re.compile(rf"{_CATALOGUE}$")
+_CATALOGUE_NUMBER = lazy_pattern(rf"{_CATALOGUE}\d[\d ‐-]{{5,}}[\dXx]")
+_CATALOGUE_NAME = lazy_pattern(rf"{_CATALOGUE}$")
 _IDENTIFIER_NAMES = frozenset(
     ("isbn", "issn", "oclc", "lccn", "doi", "pmid", "pmc", "arxiv", "bibcode", "s2cid", "jstor", "hdl", "ssrn")
 )
-_IDENTIFIER_VALUE = re.compile(r":? ?\S{0,12}\d")
+_IDENTIFIER_VALUE = lazy_pattern(r":? ?\S{0,12}\d")
 _MAX_LABEL = 40  # characters
 _LONG_LIST = 30  # links
 _SAMPLE_STEP = 10

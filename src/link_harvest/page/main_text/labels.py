@@ -6,6 +6,7 @@ They are evidence for the model, and give a rejection its `detail`. None of them
 import re
 
 from link_harvest.page.layout.traits import ADVERT, BYLINE, CAPTION, COMMENTS, PROMOTION, RELATED, SHARE, TAGS
+from link_harvest.patterns import lazy_pattern
 
 # In order of precedence: the byline of a comment is part of the comments.
 _DETAILS = {
@@ -38,7 +39,7 @@ _OPENINGS = {
 _opening = re.compile(rf"\W*(?:{'|'.join(f'({pattern})' for pattern in _OPENINGS.values())})(?!\w)").match
 _OPENING_KINDS = (0, *_OPENINGS)
 _PROMOTION_WORDS = ("newsletter", "subscribe", "follow us", "follow her", "follow him", "on twitter")
-_INDEX_PATH = re.compile(r"/(?:(authors?|autor|auteur|profile|staff)|tags?|categor(?:y|ies|ia|ie)|topics?)/")
+_INDEX_PATH = lazy_pattern(r"/(?:(authors?|autor|auteur|profile|staff)|tags?|categor(?:y|ies|ia|ie)|topics?)/")
 
 
 def detail_of(traits: int) -> str | None:

@@ -16,8 +16,9 @@ from link_harvest.page.markdown.parsing import Event, Parsed
 from link_harvest.page.markdown.spans import without_container_marks
 from link_harvest.page.sources.conversion import escaped, link_html
 from link_harvest.page.sources.passages import Passage
+from link_harvest.patterns import lazy_pattern
 
-_GENERATOR_SYNTAX = re.compile(rb"[{<]|:::|\)=|\.md")
+_GENERATOR_SYNTAX = lazy_pattern(rb"[{<]|:::|\)=|\.md")
 
 _CONTAINERS = {
     "BlockQuote": "blockquote",

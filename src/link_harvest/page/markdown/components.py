@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from html import escape, unescape
 
+from link_harvest.patterns import lazy_pattern
+
 _EXPRESSION = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
 _NAME = r"[\w:@.#-]++"
 _VALUE = rf""""[^"]*+"|'[^']*+'|{_EXPRESSION}|[^\s"'<>{{}}`]++"""
@@ -11,12 +13,12 @@ _VALUE = rf""""[^"]*+"|'[^']*+'|{_EXPRESSION}|[^\s"'<>{{}}`]++"""
 _ATTRIBUTE_LIST = rf"(?:\s++(?:{_NAME}(?:\s*+=\s*+(?:{_VALUE}))?+|{_EXPRESSION}))*+"
 JSX_TAG = rf"<(?P<end>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<attributes>{_ATTRIBUTE_LIST})\s*+(?P<empty>/?)>"
 
-_TAGS = re.compile(JSX_TAG)
-_ATTRIBUTES = re.compile(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?|{_EXPRESSION}")
-_COMPONENT = re.compile(r"[A-Z][A-Z0-9]*[a-z]")
+_TAGS = lazy_pattern(JSX_TAG)
+_ATTRIBUTES = lazy_pattern(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?|{_EXPRESSION}")
+_COMPONENT = lazy_pattern(r"[A-Z][A-Z0-9]*[a-z]")
 # `CTA` or `ui.Card`. HTML may be in capitals too, so these count only with an `href` that HTML would not have.
-_LINK_COMPONENT = re.compile(r"<(?:(?!(?:A|AREA|BASE|LINK)\s)[A-Z]|\w+\.)[\w.]*+\s(?s:.*?)\bhref\s*=")
-_LITERAL = re.compile(r"""(?:\{\s*)?(["'`])((?:(?!\1|\$\{).)*)\1(?:\s*\})?""", re.DOTALL)
+_LINK_COMPONENT = lazy_pattern(r"<(?:(?!(?:A|AREA|BASE|LINK)\s)[A-Z]|\w+\.)[\w.]*+\s(?s:.*?)\bhref\s*=")
+_LITERAL = lazy_pattern(r"""(?:\{\s*)?(["'`])((?:(?!\1|\$\{).)*)\1(?:\s*\})?""", re.DOTALL)
 # These come with the generators, and add no headings.
 _INERT = ("Badge", "Image", "Img", "ThemedImage", "TOCInline", "DocCardList", "CodeBlock")
 

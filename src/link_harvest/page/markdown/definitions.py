@@ -6,10 +6,11 @@ from typing import Any
 
 from link_harvest.errors import PageTooLargeError
 from link_harvest.page.html.references import MAX_URL_TEXT
+from link_harvest.patterns import lazy_pattern
 
 IGNORE_MARK = "link-harvest-ignore"
 _LEAST_EXPANSION = 100_000
-_LABEL = rb"\[((?:[^\[\]\\]|\\.){1,4000}+)\]"
+_LABEL = lazy_pattern(rb"\[((?:[^\[\]\\]|\\.){1,4000}+)\]")
 
 
 class Definitions:
@@ -35,7 +36,7 @@ class Definitions:
         if not self.targets or 4 * self._longest * data.count(b"]") < allowed:
             return 0
         needed = 1
-        for label, uses in Counter(re.findall(_LABEL, data)).items():
+        for label, uses in Counter(_LABEL.findall(data)).items():
             name = normalized(re.sub(r"\n[ \t>]*", " ", label.decode()))
             needed += uses * len("".join(self.targets.get(name, ())).encode())
         if needed > MAX_URL_TEXT:

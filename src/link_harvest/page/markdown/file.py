@@ -1,14 +1,14 @@
 """The state that the passages of one Markdown file, or of one cell, share while they are written."""
 
-import re
 from functools import cached_property
 
 from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.definitions import Definitions
 from link_harvest.page.markdown.output import HtmlOutput
 from link_harvest.page.sources.passages import Cursor
+from link_harvest.patterns import lazy_pattern
 
-_END_TAG = re.compile(rb"</([A-Za-z]+)")
+_END_TAG = lazy_pattern(rb"</([A-Za-z]+)")
 
 
 class File:

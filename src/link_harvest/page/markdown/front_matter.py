@@ -3,13 +3,15 @@
 import re
 from typing import Any
 
+from link_harvest.patterns import lazy_pattern
+
 # Without a first key, dashes are a rule and what follows is text.
-_FRONT_MATTER = re.compile(
+_FRONT_MATTER = lazy_pattern(
     r"(?:(?P<yaml>---)|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+(?:[\"']?[\w$][\w .\"'-]*[:=]|\[\w|---|\+\+\+))"
     r"(?P<body>(?:.*\n)*?)(?(yaml)(?:---|\.\.\.)|\+\+\+)[ \t]*$",
     re.MULTILINE,
 )
-_ONE_LINE_TITLE = re.compile(r"""^title[ \t]*[:=][ \t]*(?:"([^"\\\n]*)"|'([^'\n]*)'|([^\s"'|>].*))""", re.MULTILINE)
+_ONE_LINE_TITLE = lazy_pattern(r"""^title[ \t]*[:=][ \t]*(?:"([^"\\\n]*)"|'([^'\n]*)'|([^\s"'|>].*))""", re.MULTILINE)
 
 
 def without_front_matter(text: str) -> tuple[str, str | None]:

@@ -2,21 +2,23 @@
 
 import re
 
+from link_harvest.patterns import lazy_pattern
+
 # `{#id}`, `{: id="id" .class }` and `{/* #id */}` after a heading or a phrase; `(id)=` before one.
-_DECLARED_ID = re.compile(
+_DECLARED_ID = lazy_pattern(
     r"""\{[^{}#\n]{0,100}?(?:#|\bid=["']?)([\w.:+-]{1,200}+)[^{}\n]{0,100}+\}|\((?<!.\()([\w./:-]{1,200}+)\)=$""", re.M
 )
-_HEADING_ATTRIBUTES = re.compile(r"\{:? *(?:[#.]|[\w-]+=)[^{}]*\}\s*$")
-_CHUNK_LABEL = re.compile(r"^#\| *label: *([\w.:-]+)", re.M)  # of a figure or a table in Quarto
-_INCLUSION = re.compile(
+_HEADING_ATTRIBUTES = lazy_pattern(r"\{:? *(?:[#.]|[\w-]+=)[^{}]*\}\s*$")
+_CHUNK_LABEL = lazy_pattern(r"^#\| *label: *([\w.:-]+)", re.M)  # of a figure or a table in Quarto
+_INCLUSION = lazy_pattern(
     r"\n[ \t]*(?:-+8<-+|\{!|\{%-? *(?:include|for)|\{\{[#<%] *(?:include|readfile)|<!-- *@include"
     r"|import .{1,200} from ['\"](?!@theme/|@docusaurus/)[^'\"]*\.mdx?['\"])"
 )
 # What a site's own code may replace or name: a comment, a variable, a tab.
-_PREPROCESSED = rb"<!--(?! *link-harvest)|\{\{|\n *=== |\A *=== "
-_OPENS_BLOCK = re.compile(r"^[ \t]*::: +\S", re.M)
-_CLOSES_BLOCK = re.compile(r"^[ \t]*:::+ *$", re.M)
-_SHORTCODE = re.compile(r"^\{\{[<%] *(/?)([\w/-]+)", re.M)
+_PREPROCESSED = lazy_pattern(rb"<!--(?! *link-harvest)|\{\{|\n *=== |\A *=== ")
+_OPENS_BLOCK = lazy_pattern(r"^[ \t]*::: +\S", re.M)
+_CLOSES_BLOCK = lazy_pattern(r"^[ \t]*:::+ *$", re.M)
+_SHORTCODE = lazy_pattern(r"^\{\{[<%] *(/?)([\w/-]+)", re.M)
 # These come with Hugo, and add no headings.
 _INERT_SHORTCODES = {"figure", "gist", "instagram", "param", "qr", "ref", "relref", "tweet", "vimeo", "x", "youtube"}
 
@@ -38,7 +40,7 @@ def without_attributes(heading: str) -> str:
 
 
 def may_be_preprocessed(data: bytes) -> bool:
-    return re.search(_PREPROCESSED, data) is not None
+    return _PREPROCESSED.search(data) is not None
 
 
 def awaits_content(text: str) -> bool:

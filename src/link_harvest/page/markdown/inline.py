@@ -12,12 +12,13 @@ from link_harvest.page.markdown.file import File
 from link_harvest.page.markdown.parsing import Event, Parsed
 from link_harvest.page.markdown.spans import SIGN, InlineSpan, SpanFinder, without_container_marks
 from link_harvest.page.sources.conversion import escaped, link_html, undefined_href
+from link_harvest.patterns import lazy_pattern
 
 STYLES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "s"}
-_ESCAPE = r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};"
-_LINK_TAG = re.compile(r"<(/?)([aA]|Link)(?:\s.*)?(?<!/)>", re.DOTALL)
-_END_TAG = rb"</([^\s<>]++)>"
-_NEXT_BLOCK = rb"\n[ \t>]*+(?:[-*+#]++[ \t]|\d++[.)][ \t]|```|~~~|\n|: )"
+_ESCAPE = lazy_pattern(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+_LINK_TAG = lazy_pattern(r"<(/?)([aA]|Link)(?:\s.*)?(?<!/)>", re.DOTALL)
+_END_TAG = lazy_pattern(rb"</([^\s<>]++)>")
+_NEXT_BLOCK = lazy_pattern(rb"\n[ \t>]*+(?:[-*+#]++[ \t]|\d++[.)][ \t]|```|~~~|\n|: )")
 _BACKSLASH = ord("\\")
 
 
@@ -103,13 +104,13 @@ class InlineWriter:
 
     def _block_end(self) -> int:
         if self._limit is None:
-            found = re.compile(_NEXT_BLOCK).search(self._masked, self._start)
+            found = _NEXT_BLOCK.search(self._masked, self._start)
             self._limit = found.start() if found else len(self._data)
         return self._limit
 
     def _has_end_tag(self, name: str) -> bool:
         if self._end_tags is None:
-            self._end_tags = set(re.compile(_END_TAG).findall(self._data, self._start, self._block_end()))
+            self._end_tags = set(_END_TAG.findall(self._data, self._start, self._block_end()))
         return name.encode() in self._end_tags
 
     def _shown(self, text: str, start: int, end: int, delimiter: str = "") -> str:
@@ -258,4 +259,4 @@ def _line_ends(data: bytes) -> list[int]:
 def _unescaped(source: str) -> str:
     if "\\" not in source and "&" not in source:
         return source
-    return re.sub(_ESCAPE, lambda found: found[1] or unescape(found[0]), source)
+    return _ESCAPE.sub(lambda found: found[1] or unescape(found[0]), source)

@@ -10,6 +10,7 @@ from typing import Literal
 
 from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.components import JSX_TAG
+from link_harvest.patterns import lazy_pattern
 
 BlockKind = Literal["admonition", "math", "comment", "module", "directive", "paragraph"]
 
@@ -20,18 +21,21 @@ TAG_MARK = b"\x01"
 _MAX_PREFIX_BYTES = 200
 _MAX_MATH_LINES = 100
 _MAX_MARKDOWN_ELEMENT_BYTES = 2000
-_CONTAINERS = re.compile(rb"(?:[ \t>]|(?:[-*+:]|\d{1,9}[.)]|\[\^[^\s\]]+\]:)[ \t])*+")
+_CONTAINERS = lazy_pattern(rb"(?:[ \t>]|(?:[-*+:]|\d{1,9}[.)]|\[\^[^\s\]]+\]:)[ \t])*+")
 _IN_MATH = rb"(?![ \t>]*+(?:```|~~~))"
 _MATH_END = rb"\$\$(?:[ \t]*+\([^)$\n]++\))?+[ \t]*+$"
 # A block may hold blank lines only if `$$` opens it alone on a line.
-_MATH = (
-    rb"(?m)\$\$(?:[ \t]*+\n(?:%b(?!.*\$\$).*+\n){0,%d}+[ \t>]*+\$\$[ \t]*+$"
-    rb"|.*?%b|(?!.*\$\$).*+(?:\n%b(?![ \t>]*+$).*+){0,%d}?\n.*?%b)"
-) % (_IN_MATH, _MAX_MATH_LINES - 2, _MATH_END, _IN_MATH, 10 * _MAX_MATH_LINES, _MATH_END)
-_ENDS_A_BLOCK = rb"[ \t>]*+(?:$|#|```|~~~|---|===|!!!|\?\?\?|.*\$\$[ \t]*$)"
-_MARKDOWN_IN_HTML = rb"<(\w++)[^<>]*\smarkdown\b"
-_TAG_LINE = rb"\n[ \t>]*+(<(?!!--|(?:pre|script|style)[\s>])(?:.*</)?/?\w+>)[ \t]*+(?=\n|\Z)"
-_LOOSE_COLON = rb"\n[ \t>]*+:(?![ \t])(?=(-++:?[ \t]*+\|)?)"
+_MATH = lazy_pattern(
+    (
+        rb"(?m)\$\$(?:[ \t]*+\n(?:%b(?!.*\$\$).*+\n){0,%d}+[ \t>]*+\$\$[ \t]*+$"
+        rb"|.*?%b|(?!.*\$\$).*+(?:\n%b(?![ \t>]*+$).*+){0,%d}?\n.*?%b)"
+    )
+    % (_IN_MATH, _MAX_MATH_LINES - 2, _MATH_END, _IN_MATH, 10 * _MAX_MATH_LINES, _MATH_END)
+)
+_ENDS_A_BLOCK = lazy_pattern(rb"[ \t>]*+(?:$|#|```|~~~|---|===|!!!|\?\?\?|.*\$\$[ \t]*$)")
+_MARKDOWN_IN_HTML = lazy_pattern(rb"<(\w++)[^<>]*\smarkdown\b")
+_TAG_LINE = lazy_pattern(rb"\n[ \t>]*+(<(?!!--|(?:pre|script|style)[\s>])(?:.*</)?/?\w+>)[ \t]*+(?=\n|\Z)")
+_LOOSE_COLON = lazy_pattern(rb"\n[ \t>]*+:(?![ \t])(?=(-++:?[ \t]*+\|)?)")
 
 
 class Masks:
@@ -105,7 +109,7 @@ def hide_extensions(masks: Masks, dialect: Dialect) -> None:
         for start in masks.line_starts(b"%"):
             masks.hide_block(start, masks.line_end(start), "comment")
     if "definition-lists" in extensions:  # the parser wants no space after the colon, and would take `:emoji:` for one
-        for colon in re.finditer(_LOOSE_COLON, data):
+        for colon in _LOOSE_COLON.finditer(data):
             masks.hide(colon.end() - 1, colon.end(), b"-" if colon[1] else b";")  # a table stays one
 
 
@@ -115,17 +119,15 @@ def _hide_math(masks: Masks) -> None:
         prefix = masks.prefix(start) or b""
         above = max(start - len(prefix) - 1, 0)
         # Within a paragraph it is no block.
-        starts_block = prefix.strip(b" \t>") or re.compile(_ENDS_A_BLOCK).match(
-            data, data.rfind(b"\n", 0, above) + 1, above
-        )
-        if start >= end and starts_block and (found := re.compile(_MATH).match(data, start)):
+        starts_block = prefix.strip(b" \t>") or _ENDS_A_BLOCK.match(data, data.rfind(b"\n", 0, above) + 1, above)
+        if start >= end and starts_block and (found := _MATH.match(data, start)):
             masks.hide_block(start, end := found.end(), "math")
 
 
 def _hide_tags_around_markdown(masks: Masks) -> None:
     """In an element with the `markdown` attribute, raw HTML ends at its end tag, and not at the next blank line."""
     data, starts, searched = masks.data, set(), 0
-    for opening in re.finditer(_MARKDOWN_IN_HTML, data):
+    for opening in _MARKDOWN_IN_HTML.finditer(data):
         if masks.prefix(opening.start()) is not None and b"\n" not in opening[0]:
             starts.add(opening.start())
         limit = opening.start() + _MAX_MARKDOWN_ELEMENT_BYTES
@@ -133,7 +135,7 @@ def _hide_tags_around_markdown(masks: Masks) -> None:
         last = limit if closing < 0 else closing
         if last >= searched:
             first, searched = max(opening.end(), searched), masks.line_end(last)
-            starts.update(line.start(1) for line in re.compile(_TAG_LINE).finditer(data, first, searched))
+            starts.update(line.start(1) for line in _TAG_LINE.finditer(data, first, searched))
     for start in starts:
         if tag := re.compile(JSX_TAG.encode()).match(data, start, masks.line_end(start)):
             masks.hide_tag(*tag.span())

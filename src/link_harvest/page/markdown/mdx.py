@@ -6,21 +6,22 @@ from collections.abc import Iterator
 from link_harvest.page.markdown.components import JSX_TAG
 from link_harvest.page.markdown.masks import Masks
 from link_harvest.page.sources.passages import Passage
+from link_harvest.patterns import lazy_pattern
 
-_LINE = re.compile(
+_LINE = lazy_pattern(
     rb"([ \t]*+)((?:(?:[-*+]|\d{1,9}[.)])[ \t]++|\[\^[^\s\]]++\]:[ \t]*+)*+)(`{3,}+(?!.*`)|~{3,}+|)(.*+)\n?"
 )
 _FOOTNOTE_INDENT = 4
 _INTERRUPTS = (b"#", b">", b"<!--")
-_BLANK_LINE = re.compile(rb"\n[ \t]*+(?:\n|\Z)")
-_SYNTAX = re.compile(rb"[`<\\]|\{/\*|\n(?=(?:import|export)\s)")
-_CODE_SPAN = re.compile(rb"(`++)(?:(?:[^`\n]++|\n(?![ \t]*+\n)|(?!\1(?!`))`++){0,500}+\1)?")
-_TAG = re.compile(JSX_TAG.encode())
-_COMMENT = re.compile(rb"(?s)\{/\*.*?\*/\}")
+_BLANK_LINE = lazy_pattern(rb"\n[ \t]*+(?:\n|\Z)")
+_SYNTAX = lazy_pattern(rb"[`<\\]|\{/\*|\n(?=(?:import|export)\s)")
+_CODE_SPAN = lazy_pattern(rb"(`++)(?:(?:[^`\n]++|\n(?![ \t]*+\n)|(?!\1(?!`))`++){0,500}+\1)?")
+_TAG = lazy_pattern(JSX_TAG.encode())
+_COMMENT = lazy_pattern(rb"(?s)\{/\*.*?\*/\}")
 _MAX_COMMENT_BYTES = 20_000
-_RAW = re.compile(rb"(?s)<(?:!--.*?(?:-->|\Z)|(?:pre|script|style)[\s>].*?(?:</(?:pre|script|style)>|\Z))")
-_HTML_START = re.compile(rb"<(?:/?[A-Za-z][A-Za-z0-9-]*+[\s/>]|[!?])")
-_MODULE = re.compile(rb"(?:import|export)\s")
+_RAW = lazy_pattern(rb"(?s)<(?:!--.*?(?:-->|\Z)|(?:pre|script|style)[\s>].*?(?:</(?:pre|script|style)>|\Z))")
+_HTML_START = lazy_pattern(rb"<(?:/?[A-Za-z][A-Za-z0-9-]*+[\s/>]|[!?])")
+_MODULE = lazy_pattern(rb"(?:import|export)\s")
 
 
 def without_indentation(source: Passage) -> Passage:

@@ -13,11 +13,12 @@ from link_harvest.page.sources.directives import (
     read_options,
     toctree_links,
 )
+from link_harvest.patterns import lazy_pattern
 
 _NAME = r" *\{([A-Za-z][\w:-]*)\}"
-_OPENING = re.compile(rf"(`+|~+|:+){_NAME}[ \t]*".encode())
-_COLON_OPENING = re.compile(rf"(:::+){_NAME}".encode())
-_LINE = re.compile(rb".*\n|.+")
+_OPENING = lazy_pattern(rf"(`+|~+|:+){_NAME}[ \t]*".encode())
+_COLON_OPENING = lazy_pattern(rf"(:::+){_NAME}".encode())
+_LINE = lazy_pattern(rb".*\n|.+")
 
 
 class Directive(NamedTuple):

@@ -12,14 +12,15 @@ from link_harvest.page.markdown.components import Components
 from link_harvest.page.markdown.generated import declares_id, without_attributes
 from link_harvest.page.sources.conversion import escaped
 from link_harvest.page.sources.heading_ids import HeadingIds
+from link_harvest.patterns import lazy_pattern
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_HEADING_TAG = re.compile(r"<h[1-6]", re.IGNORECASE)
+_HEADING_TAG = lazy_pattern(r"<h[1-6]", re.IGNORECASE)
 _RAW_TEXT = "title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template"
 # Left open in prose, one of these would swallow the rest of the file. GitHub shows it as text.
-_RAW_TEXT_TAG = re.compile(rf"<({_RAW_TEXT})[\s/>]", re.IGNORECASE)
+_RAW_TEXT_TAG = lazy_pattern(rf"<({_RAW_TEXT})[\s/>]", re.IGNORECASE)
 # The text in these is part of a record. A comment hides their tags.
-_TEXT_HOLDER = re.compile(rf"<(?:!--(?:.*?-->|(.*))|(/?)(a|{_RAW_TEXT})(?![^\s/>]))", re.IGNORECASE | re.DOTALL)
+_TEXT_HOLDER = lazy_pattern(rf"<(?:!--(?:.*?-->|(.*))|(/?)(a|{_RAW_TEXT})(?![^\s/>]))", re.IGNORECASE | re.DOTALL)
 
 
 class HtmlOutput:

@@ -1,6 +1,5 @@
 """Converts a Markdown file, or the cells of a notebook, to one page of HTML."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 
@@ -16,8 +15,9 @@ from link_harvest.page.markdown.size import max_parts, refuse_too_many_parts
 from link_harvest.page.sources.conversion import ConvertedPage
 from link_harvest.page.sources.passages import Passage
 from link_harvest.page.sources.templates import protect_templates
+from link_harvest.patterns import lazy_pattern
 
-_META = re.compile(rb"<(?i:meta)")
+_META = lazy_pattern(rb"<(?i:meta)")
 
 
 def convert(

@@ -12,6 +12,7 @@ from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.file import File
 from link_harvest.page.markdown.masks import Masks, hide_extensions
 from link_harvest.page.sources.passages import Edit, Passage
+from link_harvest.patterns import lazy_pattern
 
 Event = tuple[Any, Any]  # a name or a dict of one entry, and its range of bytes
 Events = Iterator[Event]
@@ -20,16 +21,16 @@ Events = Iterator[Event]
 _SIGN_BYTES = b"<@$\\#"
 _AS_BRACKETS = bytes.maketrans(_SIGN_BYTES, b"[" * len(_SIGN_BYTES))
 _SIGN_WORDS = [  # each starts with one byte, which `re` finds far faster than a choice
-    re.compile(rb":(?://|::)"),
-    re.compile(rb"""\.(?:(?<=www\.)|mdx?['"])"""),
-    re.compile(rb"\{(?=[A-Za-z{%!]|[^{}#\n]{0,100}?id=)"),
-    re.compile(rb"-(?=[ \t\v\f]*+(?:\n|\Z))"),
-    re.compile(rb"=(?=[ \t\v\f]*+(?:\n|\Z))"),
+    lazy_pattern(rb":(?://|::)"),
+    lazy_pattern(rb"""\.(?:(?<=www\.)|mdx?['"])"""),
+    lazy_pattern(rb"\{(?=[A-Za-z{%!]|[^{}#\n]{0,100}?id=)"),
+    lazy_pattern(rb"-(?=[ \t\v\f]*+(?:\n|\Z))"),
+    lazy_pattern(rb"=(?=[ \t\v\f]*+(?:\n|\Z))"),
 ]
-_TERM_END = rb"\n[ \t>]*+:[ \t]"
-_COLON_DIRECTIVE = rb"::: *\{[A-Za-z]"
-_DELIMITER_ROW = re.compile(rb"\n[ \t>]*+(?:\|[ \t]*+)?:?-++:?[ \t]*+\|[ \t|:-]*+(?=\n|\Z)")
-_BARE_HEADER_ROW = rb"[ \t>]*+(?![|#<`~]|[-*+] |\d+[.)] )(?=.*\|)"
+_TERM_END = lazy_pattern(rb"\n[ \t>]*+:[ \t]")
+_COLON_DIRECTIVE = lazy_pattern(rb"::: *\{[A-Za-z]")
+_DELIMITER_ROW = lazy_pattern(rb"\n[ \t>]*+(?:\|[ \t]*+)?:?-++:?[ \t]*+\|[ \t|:-]*+(?=\n|\Z)")
+_BARE_HEADER_ROW = lazy_pattern(rb"[ \t>]*+(?![|#<`~]|[-*+] |\d+[.)] )(?=.*\|)")
 
 
 class Parsed:
@@ -48,7 +49,7 @@ class Parsed:
         self.masks = masks = Masks(source.data, lambda offset: source.origin(offset) in file.false_masks)
         if "mdx" in extensions:
             mdx.hide_jsx(masks)
-        if "directives" in extensions and b":::" in source.data and re.search(_COLON_DIRECTIVE, source.data):
+        if "directives" in extensions and b":::" in source.data and _COLON_DIRECTIVE.search(source.data):
             from link_harvest.page.markdown.myst import hide_colon_fences
 
             hide_colon_fences(masks, _verbatim_ranges(source.data, dialect, options))
@@ -76,7 +77,7 @@ def _signs(masks: Masks, *, has_terms: bool) -> bytearray:
     signs = bytearray(data).translate(_AS_BRACKETS)
     for offset in chain(masks.starts, *(map(re.Match.start, word.finditer(data)) for word in _SIGN_WORDS)):
         signs[offset] = ord("[")
-    for term in re.finditer(_TERM_END, data) if has_terms else ():  # the last byte of each, since it has an id
+    for term in _TERM_END.finditer(data) if has_terms else ():  # the last byte of each, since it has an id
         start = max(term.start() - 200, 0)
         signs[start + len(data[start : term.start()].rstrip(b" \t\n>")) - 1] = ord("[")
     return signs
@@ -98,7 +99,7 @@ def _leading_bars(data: bytes) -> Iterator[Edit]:
     for row in _DELIMITER_ROW.finditer(data):
         start = data.rfind(b"\n", 0, row.start()) + 1
         above = data[data.rfind(b"\n", 0, max(start - 1, 0)) + 1 : start]
-        if above.strip(b" \t\n>") and (header := re.compile(_BARE_HEADER_ROW).match(data, start, row.start())):
+        if above.strip(b" \t\n>") and (header := _BARE_HEADER_ROW.match(data, start, row.start())):
             yield header.end(), header.end(), b"|"
 
 

@@ -1,31 +1,31 @@
 """Refuses Markdown before it is parsed, if parsing would take long or need much memory."""
 
-import re
 from collections import Counter
 from itertools import islice
 
 from link_harvest.errors import PageTooLargeError, too_many_links
 from link_harvest.limits import MAX_MARKDOWN_PARTS, MAX_PAGE_LINKS
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 
-_LIKELY_LINK = r"\]\(|[\s<]https?://|<a\s"
-_LABEL = r"\[([^\[\]]{1,999})\](?!\(|\[[^\]])(:?)"
+_LIKELY_LINK = lazy_pattern(r"\]\(|[\s<]https?://|<a\s")
+_LABEL = lazy_pattern(r"\[([^\[\]]{1,999})\](?!\(|\[[^\]])(:?)")
 _MARKS = b"*_~`[]<>&\\$@"
 _LIST_MARKS = (b"- ", b"+ ", b". ", b") ", b": ")
 _MARKS_PER_PART = 3
 _PARTS_PER_CELL = 3
-_DELIMITER_ROW = rb"\n[ \t>]*+(?=[^|\n]*+\|)[|:-][ \t|:-]*+(?=\n)"
-_BLANK_LINE = rb"\n[ \t>]*+\n"
+_DELIMITER_ROW = lazy_pattern(rb"\n[ \t>]*+(?=[^|\n]*+\|)[|:-][ \t|:-]*+(?=\n)")
+_BLANK_LINE = lazy_pattern(rb"\n[ \t>]*+\n")
 
 
 def refuse_too_many_links(text: str, max_links: int) -> None:
     limit = max(max_links, MAX_PAGE_LINKS)
     if len(text) <= limit:
         return
-    links = sum(1 for _ in islice(re.finditer(_LIKELY_LINK, text), limit + 1))
+    links = sum(1 for _ in islice(_LIKELY_LINK.finditer(text), limit + 1))
     if links <= limit < links + text.count("]"):
         uses, defined = Counter[str](), set()
-        for label in re.finditer(_LABEL, text):
+        for label in _LABEL.finditer(text):
             if label[2]:
                 defined.add(label[1].lower())
             else:
@@ -54,9 +54,9 @@ def refuse_too_many_parts(data: bytes, limit: int) -> None:
 def _most_cells(data: bytes) -> int:
     """Short rows are filled up to the width of the row of dashes, so counting bars is not enough."""
     cells = end = width = 0
-    for row in re.finditer(_DELIMITER_ROW, data):
+    for row in _DELIMITER_ROW.finditer(data):
         if row.start() >= end:
-            blank = re.compile(_BLANK_LINE).search(data, row.end())
+            blank = _BLANK_LINE.search(data, row.end())
             end, width = blank.start() if blank else len(data), 0
         if (columns := row[0].strip(b"\n\t >|").count(b"|") + 1) > width:
             cells, width = cells + (columns - width) * data.count(b"\n", row.start(), end), columns

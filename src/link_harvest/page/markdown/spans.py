@@ -10,26 +10,26 @@ from link_harvest.page.markdown.definitions import Definitions, normalized
 from link_harvest.page.markdown.masks import TAG_MARK
 from link_harvest.page.markdown.parsing import Parsed
 from link_harvest.page.sources.conversion import is_bare_url, undefined_href
+from link_harvest.patterns import lazy_pattern
 
-SIGN = re.compile(rb"\\[\\(\[$b{]|[$@\[%b]|\{(?=[A-Za-z])|://|www\." % TAG_MARK)
+SIGN = lazy_pattern(rb"\\[\\(\[$b{]|[$@\[%b]|\{(?=[A-Za-z])|://|www\." % TAG_MARK)
 _MAX_HOST_BYTES = 1000
 _MAX_MAILBOX_BYTES = 256
 _BEFORE_A_LINK = b" \t\n*_~("
 _AFTER_A_URL = b"?!.,:*_~'\"[];)"
-_SCHEME = re.compile(rb"(?<![A-Za-z])https?\Z")
-_URL_TEXT = re.compile(rb"[^\s<]*+")
-# The patterns for rarer syntax are compiled on first use.
-_ENTITY_AT_END = rb"&[A-Za-z]+;\Z"
-_MAILBOX = rb"(?<![\w.+-])(mailto:|xmpp:)?[\w.+-]++\Z"
+_SCHEME = lazy_pattern(rb"(?<![A-Za-z])https?\Z")
+_URL_TEXT = lazy_pattern(rb"[^\s<]*+")
+_ENTITY_AT_END = lazy_pattern(rb"&[A-Za-z]+;\Z")
+_MAILBOX = lazy_pattern(rb"(?<![\w.+-])(mailto:|xmpp:)?[\w.+-]++\Z")
 _MAIL_DOMAIN = rb"@[\w-]*+(?:\.[A-Za-z0-9][\w-]*+)++(?<![_-])(?!@)"
 _XMPP_RESOURCE = rb"(?:/[\w@-]++(?:\.[A-Za-z0-9][\w-]*+)*+)?"
 # As on GitHub, no space inside the dollars, so that prices are not maths.
 _MATH = rb"\$\$[^$`]{1,5000}+\$\$|(\$)(?![\s$])(?![^\[$]{0,1000}?\]\()[^$`]{1,1000}+(?<![\s(])\$"
 _LATEX = rb"\\\\?\([^`<]{1,500}?\\\)|\\\\?\[[^`<]{1,500}?\\\]|\\begin\{([a-z]{1,20}\*?)\}[^`<]{1,2000}?\\end\{\1\}"
-_INDEXED_CALL = rb"[A-Za-z0-9}]\[[^\[\]]*\]\([^()/#.]*\)"  # `f[h](t)`
+_INDEXED_CALL = lazy_pattern(rb"[A-Za-z0-9}]\[[^\[\]]*\]\([^()/#.]*\)")  # `f[h](t)`
 _REFERENCE = rb"(?<![\w\])])\[([^\[\]^][^\[\]]{0,998}+)\]\[((?:[^\[\]^][^\[\]]{0,998}+)?)\](?![(\[])"
-_WORDS = r"[^\W\d]{2}"
-_CHARACTER_CLASS = r"(?:\w-\w|[\W_])+"
+_WORDS = lazy_pattern(r"[^\W\d]{2}")
+_CHARACTER_CLASS = lazy_pattern(r"(?:\w-\w|[\W_])+")
 _ROLE = rb"\{([A-Za-z][\w:+-]{0,100})\}`([^`]{1,2000})`"
 
 
@@ -83,7 +83,7 @@ class SpanFinder:
     def _latex(self, start: int) -> InlineSpan | None:
         """LaTeX's delimiters are also escaped brackets, so they count only around what would be misread as a link."""
         found = self._match(_LATEX, start)
-        if not found or not 0 < found[0].count(b"](") == len(re.findall(_INDEXED_CALL, found[0])):
+        if not found or not 0 < found[0].count(b"](") == len(_INDEXED_CALL.findall(found[0])):
             return None
         return InlineSpan("text", *found.span(), self._text(*found.span()))
 
@@ -103,8 +103,8 @@ class SpanFinder:
             return None
         text, defined = self._text(*found.span(1)), self._definitions.targets
         label = self._text(*found.span(2)) or text
-        is_likely = re.search(_WORDS, text) or (defined and re.search(_WORDS, label))
-        if not is_likely or re.fullmatch(_CHARACTER_CLASS, text) or normalized(label) in defined:
+        is_likely = _WORDS.search(text) or (defined and _WORDS.search(label))
+        if not is_likely or _CHARACTER_CLASS.fullmatch(text) or normalized(label) in defined:
             return None
         return InlineSpan("link", *found.span(), text, undefined_href(" ".join(label.split())))
 
@@ -135,7 +135,7 @@ class SpanFinder:
     def _mail(self, at: int) -> InlineSpan | None:
         domain = self._match(_MAIL_DOMAIN, at)
         floor = max(at - _MAX_MAILBOX_BYTES, self._floor)
-        mailbox = domain and re.search(_MAILBOX, self._data[floor:at])
+        mailbox = domain and _MAILBOX.search(self._data[floor:at])
         if not domain or not mailbox or not self._may_start_link(start := floor + mailbox.start()):
             return None
         end = (self._match(_XMPP_RESOURCE, domain.end()) or domain).end() if mailbox[1] == b"xmpp:" else domain.end()
@@ -178,6 +178,6 @@ def _without_trailing_punctuation(url: bytes) -> bytes:
             if unmatched <= 0:
                 break
             unmatched -= 1
-        entity = url[end - 1] == ord(";") and re.search(_ENTITY_AT_END, url[max(end - 40, 0) : end])
+        entity = url[end - 1] == ord(";") and _ENTITY_AT_END.search(url[max(end - 40, 0) : end])
         end -= len(entity[0]) if entity else 1
     return url[:end]

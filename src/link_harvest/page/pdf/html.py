@@ -1,18 +1,18 @@
 """Writes a PDF's paragraphs as HTML, with an `a` element for each link and for each mark of a note that has links."""
 
-import re
 from html import escape
 
 from link_harvest.page.pdf.lines import Span
 from link_harvest.page.pdf.notes import NoteIndex, label_of
 from link_harvest.page.pdf.paragraphs import Paragraph
+from link_harvest.patterns import lazy_pattern
 
 # Old TeX fonts have their ligatures at these codes, and name no character for them.
 _LIGATURES = str.maketrans(
     {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
     | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def write_html(paragraphs: list[Paragraph]) -> tuple[str, list[tuple[Span, Paragraph]]]:

@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,15 +14,16 @@ from pypdfium2 import raw as pdfium
 
 from link_harvest.errors import PageTooLargeError, UnreadableDocumentError, too_many_links
 from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.patterns import lazy_pattern
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
-UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
+UNSPACED_SCRIPT = lazy_pattern(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
 
 # PDFium gives U+0002 for a hyphen at the end of a line, and no line break after it.
-_LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
-_NOTE_LABEL = re.compile(r"(\d{1,3}|[*†‡§]) ?(?=\S)")
-_NOTE_MARK = re.compile(r"(?:(?<=[.,;:!?)/”\"])|(?<=[^\W\d]{3}))\d{1,3}(?![\w/])")
+_LINE = lazy_pattern(r"[^\s\x02][^\r\n\x02]*\x02?")
+_NOTE_LABEL = lazy_pattern(r"(\d{1,3}|[*†‡§]) ?(?=\S)")
+_NOTE_MARK = lazy_pattern(r"(?:(?<=[.,;:!?)/”\"])|(?<=[^\W\d]{3}))\d{1,3}(?![\w/])")
 _SUPERSCRIPT_SCALE = 0.88
 _SMALLEST_IMAGE = 4  # points; a link that wraps may leave an empty sliver on the line before
 _TRAILER_BYTES = 1 << 16

@@ -1,13 +1,13 @@
 """Finds the footnotes and bibliography entries that a PDF's internal links refer to."""
 
-import re
 from collections import defaultdict
 
 from link_harvest.page.pdf.lines import Position, Span
 from link_harvest.page.pdf.paragraphs import Paragraph
+from link_harvest.patterns import lazy_pattern
 
-_YEAR = re.compile(r"(?:1[6-9]|20)\d\d[a-z]?")
-_LABEL = re.compile(r"\[(\w[\w+]{0,9})\] |(\d{1,4})\.? ")
+_YEAR = lazy_pattern(r"(?:1[6-9]|20)\d\d[a-z]?")
+_LABEL = lazy_pattern(r"\[(\w[\w+]{0,9})\] |(\d{1,4})\.? ")
 
 
 class NoteIndex:

@@ -3,7 +3,6 @@
 Lines are taken in the order in which they are drawn. Typesetters and browsers draw one column after the other.
 """
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,15 +14,16 @@ from msgspec.structs import replace
 
 from link_harvest.page.pdf.lines import UNSPACED_SCRIPT, Line, PdfPage, PdfText, Span, leaves_no_room
 from link_harvest.page.pdf.text_urls import continues_url, find_urls
+from link_harvest.patterns import lazy_pattern
 
 Role = Literal["text", "heading", "header", "footer"]
 Key = TypeVar("Key")
 
-_BULLET = re.compile(r"[•◦▪▫‣●○■\uf0b7\x88] ?|[–*] ")
-_NUMBERED = re.compile(r"\[\w{1,10}\] [A-Z]|\d{1,3}[.)] ")
-_PAGE_NUMBER = re.compile(r"^(?:\d+|[ivxlc]+)(?: ?/ ?\d+| of \d+)?(?: |$)| \d+(?: ?/ ?\d+| of \d+)?$")
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"”’)\[\]\d]{0,20}$")
+_BULLET = lazy_pattern(r"[•◦▪▫‣●○■\uf0b7\x88] ?|[–*] ")
+_NUMBERED = lazy_pattern(r"\[\w{1,10}\] [A-Z]|\d{1,3}[.)] ")
+_PAGE_NUMBER = lazy_pattern(r"^(?:\d+|[ivxlc]+)(?: ?/ ?\d+| of \d+)?(?: |$)| \d+(?: ?/ ?\d+| of \d+)?$")
+_WORD = lazy_pattern(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_SENTENCE_END = lazy_pattern(r"[.!?:。！？][\"”’)\[\]\d]{0,20}$")
 _SAME_SIZE = 0.1  # the share by which sizes may differ within a paragraph
 _HEADING_SCALE = 1.12
 _LONGEST_HEADING = 200

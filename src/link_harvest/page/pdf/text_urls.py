@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 
 from link_harvest.page.pdf.lines import Line, leaves_no_room
+from link_harvest.patterns import lazy_pattern
 
 # A footnote's number may stand right before the scheme. Other scripts' text may follow with no space.
 _LETTERS = r"a-z\xc0-\u024f\u0370-\u052f"
-_URL = re.compile(
+_URL = lazy_pattern(
     rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]*)?", re.IGNORECASE
 )
-_OPEN_URL = re.compile(r"(?:https?:|(?<![\w./@-])www\.)[!#-;=?-~]*$", re.IGNORECASE)
-_SCHEME = re.compile(r"https?://")
-_NEW_ITEM = re.compile(r"https?:|www\.|[\[(<]|\d{1,3}[.)]$|[-*]$", re.IGNORECASE)
-_CANNOT_END = re.compile(r"(?:[-_=&#%~+]|:/{0,2}|(?:://|^)(?:www\.)?[^./:]*\.?)$", re.IGNORECASE)
-_URL_SYNTAX = re.compile(r"[/_=&%#]|\?\w|^\.\w|\w\.[a-z0-9]{2,5}$|\w-\w+-\w|[a-z]\d|\d[a-z]{3}|\d{5}")
-_PROSE_WITH_SLASH = re.compile(r"(?:and/or|he/she|his/her|w/o?|i/o|n/a)", re.IGNORECASE)
+_OPEN_URL = lazy_pattern(r"(?:https?:|(?<![\w./@-])www\.)[!#-;=?-~]*$", re.IGNORECASE)
+_SCHEME = lazy_pattern(r"https?://")
+_NEW_ITEM = lazy_pattern(r"https?:|www\.|[\[(<]|\d{1,3}[.)]$|[-*]$", re.IGNORECASE)
+_CANNOT_END = lazy_pattern(r"(?:[-_=&#%~+]|:/{0,2}|(?:://|^)(?:www\.)?[^./:]*\.?)$", re.IGNORECASE)
+_URL_SYNTAX = lazy_pattern(r"[/_=&%#]|\?\w|^\.\w|\w\.[a-z0-9]{2,5}$|\w-\w+-\w|[a-z]\d|\d[a-z]{3}|\d{5}")
+_PROSE_WITH_SLASH = lazy_pattern(r"(?:and/or|he/she|his/her|w/o?|i/o|n/a)", re.IGNORECASE)
 _PUNCTUATION = ".,;:!?'\"*"
-_BRACKET = re.compile(r"[()\[\]{}]")
+_BRACKET = lazy_pattern(r"[()\[\]{}]")
 _COMMON_WORDS = ("and", "or", "for", "is", "to", "in", "on", "at", "as", "by", "has", "was", "with", "which", "that")
 _FILE_EXTENSIONS = ("htm", "html", "php", "aspx", "pdf", "txt", "csv", "json", "xml", "zip")
 

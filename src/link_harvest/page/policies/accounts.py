@@ -1,10 +1,10 @@
 """Tells a site's sign-in, account and cart pages from articles about such things."""
 
-import re
 from functools import lru_cache
 
 from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
+from link_harvest.patterns import lazy_pattern
 
 # Names are compared whole, in lower case, without hyphens, underscores or an extension.
 _SIGN_IN = {"login", "logon", "signin", "signon", "wplogin", "userlogin"}
@@ -21,9 +21,9 @@ _CONTENT = {"blog", "docs", "doc", "documentation", "help", "guide", "guides", "
 _SIGN_IN_HOSTS = ("login.", "signin.", "accounts.", "auth.", "sso.")
 _HOSTS = (*_SIGN_IN_HOSTS, "account.", "myaccount.", "checkout.", "cart.")
 _ACTION_PARAMETERS = ("action", "do", "mode", "title")
-_LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
-_NOISE = re.compile(rf"[-_]|\.(?:html?|{SERVER_PAGE_EXTENSION})$")
-_NAMESPACE = re.compile(r"special(?::|%3a)")
+_LOCALE = lazy_pattern(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
+_NOISE = lazy_pattern(rf"[-_]|\.(?:html?|{SERVER_PAGE_EXTENSION})$")
+_NAMESPACE = lazy_pattern(r"special(?::|%3a)")
 
 
 @lru_cache(maxsize=4096)

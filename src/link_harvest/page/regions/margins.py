@@ -1,13 +1,13 @@
 """Infers the main region, and the regions before and after it, on a page with no `main` landmark."""
 
-import re
 from collections.abc import Iterator
 
 from link_harvest.model.records import Region
 from link_harvest.page.layout.boxes import Box, Layout, TextRun
 from link_harvest.page.layout.traits import HEADING, ITEM
+from link_harvest.patterns import lazy_pattern
 
-_SMALL_PRINT = re.compile(
+_SMALL_PRINT = lazy_pattern(
     r"©|\(c\) ?\d{4}|\bcopyright:? (?:\(c\)|\d{4})|all rights reserved"
     r"|^(?:\w+ ){0,3}(?:last (?:modified|updated|changed)|(?:powered|generated) by)"
 )

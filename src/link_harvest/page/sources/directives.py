@@ -6,22 +6,23 @@ from typing import Literal, NamedTuple
 
 from link_harvest.model.sources import Role
 from link_harvest.page.sources.conversion import role_href
+from link_harvest.patterns import lazy_pattern
 
 Content = Literal["prose", "code", "toctree", "unknown"]
 
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"code(?:-block|-cell|-tab)?|sourcecode|literalinclude|math|raw|mermaid|graphviz|digraph|uml|doctest|test\w+"
     r"|ipython|jupyter-execute|plot|productionlist|highlight|prompt|console|csv-table|meta|index|autosummary"
 )
-_PROSE = re.compile(
+_PROSE = lazy_pattern(
     r"admonition|attention|caution|danger|error|hint|important|note|tip|warning|seealso|todo|deprecated|version[\w-]+"
     r"|topic|sidebar|margin|rubric|epigraph|highlights|pull-quote|compound|container|div|only|glossary|hlist|centered"
     r"|(?:list-)?table|figure(?:-md)?|image|tabs?|tab-set|tab-item|group-tab|dropdown|toggle|card(?:-carousel)?"
     r"|grid(?:-item(?:-card)?)?|button-link|replace|contents|role|(?:rst-)?class|default-role|\w+author|currentmodule"
 )
 _ROLES: dict[str, Role] = {"doc": "doc", "ref": "ref", "numref": "ref", "download": "download"}
-_TITLED = re.compile(r"(.*?\S)\s*<([^<>]+)>", re.DOTALL)
-_OPTION = re.compile(r":([\w-]+):(?: +(.*)|$)")
+_TITLED = lazy_pattern(r"(.*?\S)\s*<([^<>]+)>", re.DOTALL)
+_OPTION = lazy_pattern(r":([\w-]+):(?: +(.*)|$)")
 
 
 class DirectiveLink(NamedTuple):

@@ -6,13 +6,14 @@ from html import escape
 
 from link_harvest.model.sources import Role
 from link_harvest.page.sources.passages import Edit, Passage
+from link_harvest.patterns import lazy_pattern
 
-PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<\?|\$\{|%7B%7B|%7B%25|\$%7B|^%[A-Z_]+%|^\{")
+PLACEHOLDER = lazy_pattern(r"\{\{|\{%|<%|<\?|\$\{|%7B%7B|%7B%25|\$%7B|^%[A-Z_]+%|^\{")
 
 # Few files have tags, so these are compiled on first use.
 _TAG = r"\{\{[^{}\n]{1,500}\}\}|\{%[^{}\n]{1,500}%\}"
 _DESTINATION = rf"""(?:\]\( *|\]: +|href=["']|src=["'])((?:[^\s(){{"']{{0,500}}+(?:{_TAG}))++)""".encode()
-_ENDS_A_DESTINATION = rb"""[ \t"'<>()|]"""
+_ENDS_A_DESTINATION = lazy_pattern(rb"""[ \t"'<>()|]""")
 _QUOTED = r"""["'`]?(?P<target>[^"'`{}|]*?)["'`]?"""
 _URL_FILTER = r"(?:relative_url|absolute_url|prepend: *site\.baseurl)"
 _SITE = r"(?:\{\{-? *site\.(?:baseurl|url|github\.url) *-?\}\})"
@@ -28,8 +29,8 @@ _VALUE = r"""(?:"(?:[^"\\]|\\.){0,2000}+"|`[^`]{0,2000}+`|[^\s"`>%]{1,2000}+)"""
 _FIGURE = rf"\{{\{{(?<!`..)[<%]\s*+figure(?:\s++[\w-]++ *+= *+{_VALUE})++".encode()
 _PARAMETER = rf"([\w-]++) *+= *+({_VALUE})".encode()
 # The text between these tags is code, or is not published.
-_VERBATIM = rb"(?m)^[ \t]*\{(?:\{[<%]|%-?) *(/|end)?(highlight|comment)\b.*\}[ \t]*$"
-_SHORT_COMMENT = rb"\{%(?<!`..)-? *comment *-?%\}.{0,1000}?\{%-? *endcomment *-?%\}"
+_VERBATIM = lazy_pattern(rb"(?m)^[ \t]*\{(?:\{[<%]|%-?) *(/|end)?(highlight|comment)\b.*\}[ \t]*$")
+_SHORT_COMMENT = lazy_pattern(rb"\{%(?<!`..)-? *comment *-?%\}.{0,1000}?\{%-? *endcomment *-?%\}")
 
 
 def protect_templates(source: Passage) -> Passage:
@@ -37,7 +38,7 @@ def protect_templates(source: Passage) -> Passage:
     if b"{{" not in source.data and b"{%" not in source.data:
         return source
     if b"comment" in source.data or b"highlight" in source.data:
-        source = source.edited((*comment.span(), b"") for comment in re.finditer(_SHORT_COMMENT, source.data))
+        source = source.edited((*comment.span(), b"") for comment in _SHORT_COMMENT.finditer(source.data))
         source = source.edited(_verbatim_blocks(source.data))
     source = source.edited(_destinations(source.data))
     return source.edited(_figure_parameters(source.data))
@@ -56,12 +57,12 @@ def _figure_parameters(data: bytes) -> Iterator[Edit]:
 
 def _destinations(data: bytes) -> Iterator[Edit]:
     for found in re.finditer(_DESTINATION, data):
-        yield *found.span(1), re.sub(_ENDS_A_DESTINATION, lambda sign: b"&#%d;" % ord(sign[0]), found[1])
+        yield *found.span(1), _ENDS_A_DESTINATION.sub(lambda sign: b"&#%d;" % ord(sign[0]), found[1])
 
 
 def _verbatim_blocks(data: bytes) -> Iterator[Edit]:
     opening = None
-    for tag in re.finditer(_VERBATIM, data):
+    for tag in _VERBATIM.finditer(data):
         if not tag[1]:
             opening = tag
         elif opening and opening[2] == tag[2]:

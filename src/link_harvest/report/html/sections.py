@@ -1,19 +1,20 @@
 """Divides a site into sections by its paths, and counts the pages of each that have a problem."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 import msgspec
 
+from link_harvest.patterns import lazy_pattern
+
 STATES = ("error", "warning", "notice", "fine")
 
 _MOST_SECTIONS = 12
 _MOST_SQUARES = 180
 _SMALLEST_FAMILY = 8
-_STEP = re.compile(r"[^/?#]*/|[^/?#_-]+[_-]")
+_STEP = lazy_pattern(r"[^/?#]*/|[^/?#_-]+[_-]")
 
 
 class Section(msgspec.Struct, frozen=True):

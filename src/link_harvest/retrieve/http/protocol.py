@@ -11,16 +11,17 @@ from aiohttp.client_proto import ResponseHandler
 from aiohttp.http import HttpProcessingError
 
 from link_harvest.limits import MAX_HEAD_BYTES
+from link_harvest.patterns import lazy_pattern
 
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_END_OF_HEAD = lazy_pattern(rb"\n\r?\n")
 # Up to four stray bytes may come first: the end of an earlier body that was longer than its Content-Length.
-_STATUS_LINE = re.compile(rb"[\r\n]*.{0,4}?HTTP(?:/(\d\.\d))?[^ \r\n]* *(\d*)[^\r\n]*", re.IGNORECASE | re.DOTALL)
+_STATUS_LINE = lazy_pattern(rb"[\r\n]*.{0,4}?HTTP(?:/(\d\.\d))?[^ \r\n]* *(\d*)[^\r\n]*", re.IGNORECASE | re.DOTALL)
 _SHORTEST_RESPONSE = len(b"....HTTP")
-_FOLD = re.compile(rb"[\r\n]+[ \t]+")
-_FIELD = re.compile(rb"[\r\n]([!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:([^\r\n]*)")
+_FOLD = lazy_pattern(rb"[\r\n]+[ \t]+")
+_FIELD = lazy_pattern(rb"[\r\n]([!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:([^\r\n]*)")
 # Nearly every head needs no rewriting, which takes several times as long as this test.
 _OTHER_FIELDS = rb"(?:\n(?!(?i:content-length|transfer-encoding):)[0-9A-Za-z-]++:[ -~]*+\r)*+"
-_STANDARD_HEAD = re.compile(
+_STANDARD_HEAD = lazy_pattern(
     rb"HTTP/1\.1 ([0-9]{3}) [ -~]*+\r%b(?:\n(?i:content-length: [0-9]++|transfer-encoding: chunked)\r%b)?"
     % (_OTHER_FIELDS, _OTHER_FIELDS)
 )

@@ -13,14 +13,15 @@ import msgspec
 from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.decompression import GZIP_MAGIC
 from link_harvest.retrieve.warc import HEAD_BYTES, starts_an_archive
 
 HEADER_BYTES = 1 << 18
 
 _CHUNK = 1 << 16
-_VERSION = re.compile(rb"WARC/[01]\.\d\d?\r?\n")
-_MEMBER = re.compile(GZIP_MAGIC + rb"\x08")
+_VERSION = lazy_pattern(rb"WARC/[01]\.\d\d?\r?\n")
+_MEMBER = lazy_pattern(GZIP_MAGIC + rb"\x08")
 _LONGEST_MARK = 16
 _PARSER = StatusAndHeadersParser([], verify=False)
 

@@ -1,6 +1,5 @@
 """Stores a result's rows in a file, and reads parts of it that fit a model's context."""
 
-import re
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Any
 import msgspec
 
 from link_harvest.errors import UsageError
+from link_harvest.patterns import lazy_pattern
 from link_harvest.service.jobs import JOB_ID
 
 _PART_BYTES = 9000  # about 3,000 tokens of JSON
 _LARGEST_PART_BYTES = 45_000
 _ROWS_FILE = "rows.jsonl"
 _LONGEST_TEXT = 2000
-_CURSOR = re.compile(rf"({JOB_ID.pattern})-([0-9]{{1,12}})")
+_CURSOR = lazy_pattern(rf"({JOB_ID.pattern})-([0-9]{{1,12}})")
 
 
 class StoredResult(msgspec.Struct, frozen=True):

@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from link_harvest.errors import InputError
 from link_harvest.model.sources import Dialect, HeadingIdRule, MarkdownExtension, Role
 from link_harvest.page.markdown.front_matter import parse_front_matter
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Settings
 from link_harvest.sites.names import PLACEHOLDER_SITE, quoted
 from link_harvest.sites.paths import Listings, absolute, is_within
@@ -20,7 +21,7 @@ from link_harvest.sites.walk import GitIgnores, list_tree, matcher
 from link_harvest.text.files import read_text
 from link_harvest.text.redirects_file import RedirectRules, parse_redirects_file
 
-_PLACEHOLDER = re.compile(r":(\w+)")
+_PLACEHOLDER = lazy_pattern(r":(\w+)")
 
 
 class Link(NamedTuple):

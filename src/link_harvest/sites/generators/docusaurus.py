@@ -5,14 +5,17 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, files_in, join
 from link_harvest.sites.generators.config import Script, Settings, read_data
 from link_harvest.sites.paths import absolute
 
-_NUMBER_PREFIX = re.compile(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")  # but a date or a version keeps its number
-_DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
+_NUMBER_PREFIX = lazy_pattern(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")  # but a date or a version keeps its number
+_DATED = lazy_pattern(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx")
-_ADDS_ROUTES = re.compile(r"addRoute|createRedirects|openapi|redocusaurus|typedoc|['\"]\./[^'\"]*plugin", re.IGNORECASE)
+_ADDS_ROUTES = lazy_pattern(
+    r"addRoute|createRedirects|openapi|redocusaurus|typedoc|['\"]\./[^'\"]*plugin", re.IGNORECASE
+)
 
 
 class _Section(NamedTuple):

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
 from link_harvest.sites.generators.config import Settings, read_data
 from link_harvest.sites.paths import Listings, absolute
@@ -14,7 +15,7 @@ _FORMATS = (".toml", ".yaml", ".yml", ".json")
 _INDEXES = ("_index", "index")
 _HOOKS = ("layouts/_markup/render-link.html", "layouts/_default/_markup/render-link.html")
 _FIGURES = ("layouts/_shortcodes/figure.html", "layouts/shortcodes/figure.html")
-_DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
+_DATE = lazy_pattern(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
 
 
 class Hugo(Generator):

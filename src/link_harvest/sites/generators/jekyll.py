@@ -4,6 +4,7 @@ import posixpath
 import re
 from pathlib import Path
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator, Link, Resolution, text_of
 from link_harvest.sites.generators.config import Settings, read_data
 from link_harvest.sites.paths import Listings, absolute
@@ -16,8 +17,8 @@ _STYLES = {
     "none": "/:categories/:title:output_ext",
 }
 _REPOSITORY_FILES = ("readme", "contributing", "license", "code_of_conduct", "security")
-_SITE_VARIABLE = re.compile(r"\{\{ *site\.(\w+) *\}\}")
-_DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)-?")
+_SITE_VARIABLE = lazy_pattern(r"\{\{ *site\.(\w+) *\}\}")
+_DATE = lazy_pattern(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)-?")
 
 
 class Jekyll(Generator):

@@ -5,25 +5,26 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
 from link_harvest.sites.generators.config import COMPUTED, Settings, read_python
 from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.paths import Listings, absolute
 
 # These may match in an example too, which at worst hides a fault. Parsing every file twice would double the time.
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     r"^[ \t]*(?:\.\. _`?([^`\n]+?)`?:|\(([^()\n]+)\)=|:?(?:name|label): +(.+?))[ \t]*$"
     r"|\{#([\w.:-]+)|\$\$ \(([\w.:-]+)\)",
     re.M,
 )
-_INCLUDE = re.compile(r"(?:\.\. include::|\{include\}) +(\S+)")
+_INCLUDE = lazy_pattern(r"(?:\.\. include::|\{include\}) +(\S+)")
 _BUILT_IN_LABELS = ("genindex", "modindex", "py-modindex", "search")
 # Extensions that are known to add no labels.
-_INERT = re.compile(
+_INERT = lazy_pattern(
     r"myst_parser|sphinx_(?:design|copybutton|togglebutton|\w+_theme)|sphinx\.ext\.(?:mathjax|viewcode|todo|extlinks|githubpages)"
 )
-_READS_MARKDOWN = re.compile(r"myst|commonmark|m2r|mdinclude")
-_ADDS_PAGES = re.compile(r"autosummary|autoapi|autodoc2|apidoc|gallery|exhale|ablog")
+_READS_MARKDOWN = lazy_pattern(r"myst|commonmark|m2r|mdinclude")
+_ADDS_PAGES = lazy_pattern(r"autosummary|autoapi|autodoc2|apidoc|gallery|exhale|ablog")
 
 
 class Sphinx(Generator):

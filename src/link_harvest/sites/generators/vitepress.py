@@ -4,11 +4,12 @@ import posixpath
 import re
 from pathlib import Path
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution
 from link_harvest.sites.generators.config import COMPUTED, Script
 from link_harvest.sites.paths import absolute
 
-_PARAMETER = re.compile(r":(\w+)(\*|\+|\(\.\*\))?")
+_PARAMETER = lazy_pattern(r":(\w+)(\*|\+|\(\.\*\))?")
 
 
 class VitePress(Generator):
