@@ -13,14 +13,16 @@ from link_harvest.page.text import well_formed
 from link_harvest.patterns import lazy_pattern
 
 # Most CSS names no URL, and the tokenizer is slow. An escaped letter could be part of any of the others.
-_MAY_HOLD_URL = lazy_pattern(r"""(?i)url\((?!["']?(?:data:|#))|@import|image-set\(|\\(?:[g-z]|0{0,4}[4-7][0-9a-f])""")
+_MAY_HOLD_URL = lazy_pattern(  # it starts with a set of signs, which is found several times faster than words are
+    r"""[(@\\](?i:(?<=url\()(?!["']?(?:data:|#))|(?<=@)import|(?<=image-set\()|(?<=\\)(?:[g-z]|0{0,4}[4-7][0-9a-f]))"""
+)
 # Embedded files are most of a large stylesheet, and have no record.
 _EMBEDDED_FILE = lazy_pattern(r"(data:[\w/+.;=-]{0,100};base64,)[A-Za-z0-9+/=]+")
 _IMAGE_SETS = ("image-set", "-webkit-image-set")
 # In these rules a URL is a name or a test, and is never loaded.
 _INERT_PRELUDES = ("namespace", "supports", "document", "-moz-document")
-# Tokens take up to 200 times the memory of their text, so only this many characters are tokenized at once.
-_CHUNK_CHARS = 1 << 12
+# Tokens are slow to make and take up to 200 times the memory of their text, so few characters are tokenized at once.
+_CHUNK_CHARS = 1 << 8
 _MAX_CHUNK_CHARS = 1 << 21
 _MAX_CACHED_CHARS = 1 << 16
 # Whole selectors and declarations, to pass over up to the next possible URL at a hundredth of the tokenizer's cost.

@@ -39,17 +39,20 @@ def survey_page(tree: Document, options: ParseOptions, resolver: Resolver) -> tu
             for kind, _, written, _ in references_of(element, element in styled, options.types):
                 if kind in _NAVIGATING:
                     return None
-                resources.append(written.partition("#")[0])
-                fragments[resources[-1]]
+                resources.append(written)
+                fragments[written.partition("#")[0]]
         start = stop + 1
     links = [element for element, href in zip(elements, hrefs, strict=True) if href is not None]
     count = len(links) + len(resources)
     if count > options.max_links or sum(map(len, filter(None, hrefs))) + count * resolver.base_length > MAX_URL_TEXT:
         return None
-    survey = _resolved(fragments, set(resources), resolver, Survey(count, len(links), {}, {}, [], []))
+    loaded = {written.partition("#")[0] for written in resources}
+    survey = _resolved(fragments, loaded, resolver, Survey(count, len(links), {}, {}, [], []))
     if survey and survey.other_schemes:
         targets = set(survey.other_schemes)
-        survey.other_schemes = [href for href in dict.fromkeys(hrefs) if href and href.partition("#")[0] in targets]
+        survey.other_schemes = [
+            href for href in dict.fromkeys([*hrefs, *resources]) if href and href.partition("#")[0] in targets
+        ]
     return (survey, links) if survey else None
 
 
@@ -61,7 +64,7 @@ def _resolved(written: dict[str, list[str]], resources: set[str], resolver: Reso
         if target and target[-1] <= " ":
             return None
         if url is None or (syntax and is_resource):
-            if syntax != "unsupported-scheme" or is_resource:
+            if syntax != "unsupported-scheme":
                 return None
             survey.other_schemes.append(target)
             continue
