@@ -2,22 +2,30 @@
 
 import compileall
 import json
+import os
 import re
 import shutil
 import sqlite3
+import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from coordinator import pages_per_second
 from generate import LINKS_PER_PAGE, generate
+from interfaces import through_every_interface
 from measuring import Contender, race, run_cases
 from servers import serving, serving_mkdocs
 
+import link_harvest
+
 HERE = Path(__file__).parent
+LIBRARIES = HERE.parent / ".venv-peers/libraries"  # selectolax, and those that only the release needs
 WHOLE = ("--max-depth", 999, "--max-pages", 1_000_000)
 
 
@@ -35,7 +43,7 @@ MANUALS = {
 PYTHON = MANUALS["Python"]
 BROWSERS = ("chromium-headless-shell", "chromium")
 RENDERED_PAGES = 40
-RELEASE = "a31a456"
+RELEASE = "a760388"
 # Debian's updates move the counts a little.
 NEARLY = 0.99
 
@@ -157,7 +165,7 @@ def against_lychee(runs: int, scratch: Path) -> None:
             f"{manual.folder}/**/*.html",
         ]
         contenders = [
-            *ours(["check", manual.folder, "--output", "json"], pages_read(manual.pages), (0, 3)),
+            ours(["check", manual.folder, "--output", "json"], pages_read(manual.pages), (0, 3))[0],
             parser_alone(manual),
             Contender(
                 "lychee", [*peer, "--root-dir", manual.folder], reports(r'"total": (\d+)', manual.links // 2), (0, 2)
@@ -166,8 +174,44 @@ def against_lychee(runs: int, scratch: Path) -> None:
         race(f"check, the {name} manual's folder", contenders, runs, scratch)
 
 
+def markdown_against_lychee(runs: int, scratch: Path) -> None:
+    if not (folder := os.environ.get("MARKDOWN_TREE")):
+        print("\nTo time Markdown, set MARKDOWN_TREE to a repository with much of it, such as fastapi/fastapi.")
+        return
+    folder = Path(folder).absolute()
+    count = len(list(folder.rglob("*.md")))
+    peer = ["lychee", "--offline", "--include-fragments", "--no-progress", "--format", "json", f"{folder}/**/*.md"]
+    contenders = [
+        ours(["check", folder, "--output", "json"], pages_read(count), (0, 3))[0],
+        Contender("lychee", peer, reports(r'"total": (\d+)', count), (0, 2)),
+    ]
+    race(f"check, {count:,} Markdown files", contenders, runs, scratch)
+
+
+def against_selectolax(runs: int, scratch: Path) -> None:
+    """Within one process, as a crawler's author would call them. PAGES may name a further folder of saved pages."""
+    sys.path.append(str(LIBRARIES))
+    from selectolax.lexbor import LexborHTMLParser
+
+    def peer(html: str, url: str) -> list[str]:
+        found = (node.attributes for node in LexborHTMLParser(html).css("[href], [src]"))
+        return sorted({urljoin(url, each.get("href") or each.get("src")) for each in found})
+
+    def seconds(function: Callable[..., list], pages: list[str]) -> float:
+        started = time.perf_counter()
+        assert sum(len(function(html, url=f"https://example.com/{n}/a.html")) for n, html in enumerate(pages))
+        return time.perf_counter() - started
+
+    print("\nextract_all_links\n\n| Pages | ms a page | selectolax with urljoin | Ratio |\n| --- | --- | --- | --- |")
+    for folder in (*(each.folder for each in MANUALS.values()), *map(Path, filter(None, [os.environ.get("PAGES")]))):
+        pages = [file.read_text(errors="replace") for file in sorted(folder.rglob("*.html"))]
+        rounds = [[seconds(each, pages) for each in (link_harvest.extract_all_links, peer)] for _ in range(runs)]
+        own, other = (statistics.median(times) / len(pages) * 1000 for times in zip(*rounds, strict=True))
+        print(f"| {folder} | {own:.2f} | {other:.2f} | {own / other:.2f} |", flush=True)
+
+
 def against_the_release(runs: int, scratch: Path) -> None:
-    """The jobs that explain every link, and so gain nothing from the extractor's stages."""
+    """A job that is nearly all start-up, and those that explain every link."""
     archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
     subprocess.run(["tar", "-x"], input=archive, cwd=scratch, check=True)
     compileall.compile_dir(scratch / "src", quiet=True)
@@ -175,9 +219,10 @@ def against_the_release(runs: int, scratch: Path) -> None:
     def both(command: list[object], check: Callable[[Path], bool]) -> list[Contender]:
         return [
             Contender(name, ["env", f"PYTHONPATH={source}", "link-harvest", *command], check)
-            for name, source in (("link-harvest", HERE.parent / "src"), (RELEASE, scratch / "src"))
+            for name, source in (("link-harvest", HERE.parent / "src"), (RELEASE, f"{scratch / 'src'}:{LIBRARIES}"))
         ]
 
+    race("check README.md", both(["check", HERE.parent / "README.md"], reports(r"Read (\d+)", 1)), runs * 5, scratch)
     page = both(["extract", PYTHON.folder / "library/json.html"], has_lines(1000))
     race("extract of one saved page (library/json.html)", page, runs * 5, scratch)
     for name, manual in MANUALS.items():
@@ -216,7 +261,8 @@ def at_scale(runs: int, scratch: Path) -> None:
             export = ["sh", "-c", 'link-harvest export "$0" --view observations --output jsonl | wc -l', run]
             contenders = [
                 Contender("`crawl --dedupe full --run`", crawl, pages_read(pages)),
-                Contender("`check`", ["link-harvest", "check", start, "--output", "json"], pages_read(pages)),
+                Contender("`check FOLDER`", ["link-harvest", "check", folder, "--output", "json"], pages_read(pages)),
+                Contender("`check URL`", ["link-harvest", "check", start, "--output", "json"], pages_read(pages)),
                 Contender("`export --view observations`", export, reports(r"(\d+)", pages * LINKS_PER_PAGE)),
             ]
             costs = race(
@@ -245,6 +291,9 @@ CASES = {
     "auto": cost_of_auto,
     "render": against_the_npm_tool,
     "lychee": against_lychee,
+    "markdown": markdown_against_lychee,
+    "selectolax": against_selectolax,
+    "interfaces": through_every_interface,
     "released": against_the_release,
     "mkdocs": live_reload,
     "files": many_files,
