@@ -93,6 +93,16 @@ class Survey(msgspec.Struct, array_like=True):
     fragments: dict[str, list[str]]  # by URL
     other_schemes: list[str]  # as written
     named_in_full: list[tuple[str, str]]  # each reference that may name a host, as written and resolved
+    references: bytes = b""  # `SurveyedReferences`, left packed since few pages need them
+
+
+class SurveyedReferences(msgspec.Struct, array_like=True):
+    """As much of a surveyed page's records as it takes to judge them, in their order."""
+
+    hrefs: list[str]
+    lines: list[int | None]
+    resources: dict[int, tuple[LinkType, str, str | None]]  # by index: the type, element and attribute
+    urls: dict[str, str]  # by what is written before the fragment
 
 
 class Document(msgspec.Struct, frozen=True):

@@ -125,15 +125,10 @@ class RunReader:
             return _OCCURRENCES.decode(self._resolved(document_id, lacking[0], reread_occurrences(*lacking, stage)))
         return self._content(document_id, "occurrences", _OCCURRENCES)
 
-    def surveys(self) -> Iterator[tuple[int, Survey]]:
-        """Yields what stands for the records of each page that has none yet. The run may be written to meanwhile."""
-        query = (
-            "SELECT document_id, survey FROM page_bytes WHERE document_id > ? AND survey NOT NULL ORDER BY 1 LIMIT 500"
-        )
-        last = 0
-        while rows := list(self.rows(query, last)):
-            yield from ((document_id, _SURVEY.decode(survey)) for document_id, survey in rows)
-            last = rows[-1][0]
+    def survey(self, document_id: int) -> Survey | None:
+        """Returns what stands for a page's records, if it has none yet."""
+        row = next(self.rows("SELECT survey FROM page_bytes WHERE document_id = ?", document_id), None)
+        return _SURVEY.decode(row[0]) if row and row[0] else None
 
     def fragment_ids(self, document_id: int) -> list[str]:
         return self._content(document_id, "fragment_ids", _FRAGMENT_IDS)
@@ -156,11 +151,10 @@ class RunReader:
         row = next(self.rows(query, document_id), None)
         return (_PAGE_BYTES.decode(row[0]), row[1]) if row else None
 
-    def store_records(self, document_id: int, original: PageBytes, stage: Stage, occurrences: bytes) -> None:
+    def store_explained(self, document_id: int, original: PageBytes, occurrences: bytes) -> None:
         occurrences = self._resolved(document_id, original, occurrences)
         self._write("UPDATE contents SET occurrences = CAST(? AS TEXT) WHERE document_id = ?", occurrences, document_id)
-        statement = "UPDATE page_bytes SET explained = ?, survey = NULL WHERE document_id = ?"
-        self._write(statement, stage == "explanation", document_id)
+        self._write("UPDATE page_bytes SET explained = TRUE, survey = NULL WHERE document_id = ?", document_id)
 
     def _resolved(self, document_id: int, original: PageBytes, occurrences: bytes) -> bytes:
         """Where a source file's links lead is not in its bytes, so its new records take that from the stored ones."""

@@ -17,7 +17,7 @@ from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.links import LinkChecker
 from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
-from link_harvest.audit.check.screening import Screen
+from link_harvest.audit.check.screening import doubts_about, records_in_doubt
 from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
@@ -27,7 +27,6 @@ from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.store import queries
 from link_harvest.store.database import explained_errors
-from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 from link_harvest.workers.parsers import Parsers
 
@@ -36,7 +35,7 @@ if TYPE_CHECKING:
 
 # The `url` of these kinds names a host that matters, or is no web URL, so a baseline has it whole.
 _NAMED_IN_FULL = ("malformed-link", "malformed-contact", "old-host")
-_SCREENED_PER_TURN = 32  # of the event loop
+_PAGES_PER_TURN = 8  # of the event loop
 
 
 class Judgement(msgspec.Struct, frozen=True, kw_only=True):
@@ -93,15 +92,20 @@ async def judge(
         links = LinkChecker(context, settings, findings, places.with_suggestion)
         unjudged_pages = 0
         if site:
-            cleared = await _screen_pages(run, Screen(context, links, settings.max_occurrences), parsers, deadline)
-            async with rereading(run, parsers, deadline.is_interrupted) as reread:
+            async with rereading(run, parsers, deadline.is_interrupted) as explain:
 
-                def judge_page(page: StoredDocument) -> None:
-                    links.judge(page, places.ignored_in_sources(page))
-                    if findings.last_document_id == page.id:
-                        reread(page.id, "explanation")
+                def judge_page(page_id: int) -> bool:
+                    if (survey := run.survey(page_id)) is None:
+                        page = run.document(page_id)
+                        links.judge(page, enumerate(run.references(page_id)), places.ignored_in_sources(page))
+                    elif doubts := doubts_about(page_id, survey, context, links):
+                        page = run.document(page_id)
+                        links.judge(page, records_in_doubt(page, survey, doubts))
+                    if is_listed := findings.last_document_id == page_id:
+                        explain(page_id)
+                    return is_listed
 
-                unjudged_pages = await _judge_pages(run, judge_page, cleared, deadline)
+                unjudged_pages = await _judge_pages(run, judge_page, deadline)
         if unjudged_pages:
             gaps.append(unjudged_gap(run, unjudged_pages))
         if site:
@@ -139,32 +143,14 @@ async def judge(
     )
 
 
-async def _screen_pages(run: RunReader, screen: Screen, parsers: Parsers | None, deadline: StopDeadline) -> set[int]:
-    """Returns the ids of the surveyed pages that have no finding. The others get their records."""
-    cleared = set()
-    async with rereading(run, parsers, deadline.is_interrupted) as reread:
-        for number, (document_id, survey) in enumerate(run.surveys()):
-            if deadline.time_is_up():
-                break
-            if stage := screen.stage_needed(document_id, survey):
-                reread(document_id, stage)
-            else:
-                cleared.add(document_id)
-            if stage or number % _SCREENED_PER_TURN == 0:
-                await asyncio.sleep(0)
-    return cleared
-
-
-async def _judge_pages(
-    run: RunReader, judge_page: Callable[[StoredDocument], None], cleared: set[int], deadline: StopDeadline
-) -> int:
-    """Returns the number of pages that an interruption left unjudged."""
-    waiting = [each for each in queries.documents_with_records(run) if each not in cleared]
+async def _judge_pages(run: RunReader, judge_page: Callable[[int], bool], deadline: StopDeadline) -> int:
+    """Returns the number of pages that an interruption left unjudged. `judge_page` says if a worker has work."""
+    waiting = list(queries.documents_with_records(run))
     for done, document_id in enumerate(waiting):
         if deadline.time_is_up():
             return len(waiting) - done
-        judge_page(run.document(document_id))
-        await asyncio.sleep(0)  # the workers' results, other jobs and a timeout get their turn
+        if judge_page(document_id) or done % _PAGES_PER_TURN == 0:
+            await asyncio.sleep(0)  # the workers, other jobs and a timeout get their turn
     return 0
 
 

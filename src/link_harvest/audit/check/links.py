@@ -1,7 +1,7 @@
 """Judges every link of a run, in one pass."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
@@ -77,15 +77,17 @@ class LinkChecker:
         self._document = lru_cache(maxsize=1000)(self._run.document)
         self._old_host: str | None = None
 
-    def judge(self, page: StoredDocument, ignored_in_sources: Collection[int]) -> None:
-        """Judges a page's links. The loop runs for each link of the site, so a good one costs no call of ours."""
+    def judge(
+        self, page: StoredDocument, links: Iterable[tuple[int, Occurrence]], ignored_in_sources: Collection[int] = ()
+    ) -> None:
+        """Judges links, each with its index on the page. Most are good, and a good one costs no call of ours."""
         has_id = self._context.fragments.has
         secure = page.url.startswith("https:") and self._context.site.part(page.url).is_browsed
         rendered = page.render_reason is not None
         own_id = self._context.twins.get(page.id, page.id)
         destinations, has_patterns = self._destinations, bool(self._settings.ignore_url)
         linked = set() if page.facts.source else self.linked  # no visitor finds a page through llms.txt
-        for position, link in enumerate(self._run.references(page.id)):
+        for position, link in links:
             resolved = link.resolved_url
             is_marked = link.ignored or position in ignored_in_sources
             is_ignored = (is_marked or has_patterns) and self._is_ignored(link, is_marked=is_marked)

@@ -86,9 +86,13 @@ class PlaceBuilder:
             # After an interruption a place without its sentence is better than a wait.
             records = run.references(document_id) if deadline.time_is_up() else run.occurrences(document_id)
             sources = self._sources.match(page, records) if self._sources else {}
+            corrections: dict[object, Correction] = {}  # a page may repeat a faulty link hundreds of times
             for link in links:
                 record, source = records[link.position], sources.get(link.position)
-                replacement = self._replacement(link.finding, page, record, source)
+                key = link.finding_id, record.raw_href, record.type, record.attribute
+                if key not in corrections:
+                    corrections[key] = self._correction(link.finding, page, record)
+                replacement = self._replacement(link.finding, corrections[key], page, record, source)
                 if link.is_listed:
                     location = SourceLocation(from_working_directory(source.file), source.line) if source else None
                     fields = asdict(record.record(page.url, page.observed_at))
@@ -97,10 +101,14 @@ class PlaceBuilder:
             await asyncio.sleep(0)
 
     def _replacement(
-        self, finding: SiteFinding, page: StoredDocument, link: Occurrence, source: "SourceLink | None"
+        self,
+        finding: SiteFinding,
+        correction: Correction,
+        page: StoredDocument,
+        link: Occurrence,
+        source: "SourceLink | None",
     ) -> str | None:
         """Returns the text to write at the place, and notes it if it is certain."""
-        correction = self._correction(finding, page, link)
         text, place = None, None
         if source is None:
             text = self._corrector.write(page, link, correction)

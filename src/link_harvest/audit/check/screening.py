@@ -1,49 +1,51 @@
-"""Clears a surveyed page without its records: each distinct destination is good, and has the fragments."""
+"""Clears a surveyed page's distinct destinations, and makes records only of the links to those that are in doubt."""
 
-from collections import Counter
 from collections.abc import Iterator
+
+import msgspec
 
 from link_harvest.audit.check.contacts import contact_fault
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.links import LinkChecker
-from link_harvest.model.documents import Stage, Survey
+from link_harvest.model.documents import Survey, SurveyedReferences
+from link_harvest.model.records import Occurrence
+from link_harvest.page.resolver import Resolver
+from link_harvest.store.facts import StoredDocument
+
+_decode_references = msgspec.msgpack.Decoder(SurveyedReferences).decode
+_SOME_TEXT = "…"  # a page is surveyed only if each of its links has a text
 
 
-class Screen:
-    """Finds no fault itself. A page in any doubt gets its records, and `LinkChecker` judges those."""
+def doubts_about(page_id: int, survey: Survey, context: RunContext, links: LinkChecker) -> set[str]:
+    """Returns the URLs, and the references of other schemes, that may have a finding. `LinkChecker` judges those.
 
-    def __init__(self, context: RunContext, links: LinkChecker, max_places: int) -> None:
-        self._context = context
-        self._links = links
-        self._max_places = max_places or float("inf")
-        self._places: Counter[str] = Counter()
+    Also notes the pages that this one leads to.
+    """
+    doubts = set(filter(contact_fault, survey.other_schemes))
+    destination, linked, fragments = links.destination, links.linked, context.fragments
+    own_id = context.twins.get(page_id, page_id)
+    for url, count in survey.links.items():
+        to = destination(url)
+        if count and to.page_id != own_id:
+            linked.add(to.page_id)
+        if to.is_suspect:
+            doubts.add(url)
+        elif to.document_id and url in survey.fragments:
+            for name in fragments.lacking(to.document_id, survey.fragments[url]):
+                if to.is_external or to.fragment is not None or fragments.status(to.document_id, name, None) != "fine":
+                    doubts.add(url)
+    return doubts
 
-    def stage_needed(self, page_id: int, survey: Survey) -> Stage | None:
-        """Returns None for a page that is clear. One whose places a report will probably list is explained at once."""
-        doubts = list(self._doubts(page_id, survey))
-        if not doubts:
-            return None
-        is_listed = any(self._places[subject] < self._max_places for subject, _ in doubts)
-        for subject, count in doubts:
-            self._places[subject] += count
-        return "explanation" if is_listed else "references"
 
-    def _doubts(self, page_id: int, survey: Survey) -> Iterator[tuple[str, int]]:
-        """Yields what is in doubt, with about how many links it has. Also notes the pages that this one leads to."""
-        destination, linked, fragments = self._links.destination, self._links.linked, self._context.fragments
-        own_id = self._context.twins.get(page_id, page_id)
-        for url, count in survey.links.items():
-            to = destination(url)
-            if count and to.page_id != own_id:
-                linked.add(to.page_id)
-            if to.is_suspect:
-                yield url, count or 1
-            elif to.document_id and url in survey.fragments:
-                for name in fragments.lacking(to.document_id, survey.fragments[url]):
-                    if (
-                        to.is_external
-                        or to.fragment is not None
-                        or fragments.status(to.document_id, name, None) != "fine"
-                    ):
-                        yield f"{url}#{name}", 1
-        yield from ((href, 1) for href in survey.other_schemes if contact_fault(href))
+def records_in_doubt(page: StoredDocument, survey: Survey, doubts: set[str]) -> Iterator[tuple[int, Occurrence]]:
+    """Yields each with its index among the page's records. They have no text, and only serve to be judged."""
+    references = _decode_references(survey.references)
+    targets = {target for target, url in references.urls.items() if url in doubts}
+    resolver = Resolver(page.facts.base_url, page.url, page.facts.encoding)
+    for index, href in enumerate(references.hrefs):
+        if href.partition("#")[0] in targets or (href in doubts and href in survey.other_schemes):
+            kind, element, attribute = references.resources.get(index, ("link", "a", "href"))
+            record = Occurrence.unexplained(href, kind, element, attribute, references.lines[index])
+            record.anchor = _SOME_TEXT
+            record.resolved_url, record.internal, record.syntax = resolver.resolve(href)
+            yield index, record

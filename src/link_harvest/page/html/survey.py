@@ -1,65 +1,73 @@
 """Reduces a page to its distinct destinations, which is all that a check needs of a page that has no finding."""
 
 from collections import defaultdict
+from itertools import groupby
 from operator import attrgetter, methodcaller
 
+import msgspec
 from turbohtml import Document, Element
 
-from link_harvest.model.documents import ParseOptions, Survey
+from link_harvest.model.documents import ParseOptions, Survey, SurveyedReferences
 from link_harvest.page.html.references import MAX_URL_TEXT, candidate_elements, references_of
 from link_harvest.page.resolver import Resolver
 
-_href_of, _tag_of = methodcaller("attr", "href"), attrgetter("tag")
+_href_of, _tag_of, _line_of = methodcaller("attr", "href"), attrgetter("tag"), attrgetter("source_line")
 _NAVIGATING = ("link", "frame", "redirect")
 
 
 def survey_page(tree: Document, options: ParseOptions, resolver: Resolver) -> tuple[Survey, list[Element]] | None:
-    """Returns the survey and the links' elements, or None if the page has something that only records can tell.
-
-    Its time goes into the loop over the plain links, which therefore calls nothing of ours.
-    """
-    if tree.select_one(r"a[xlink\:href]"):
+    """Returns the survey and the links' elements, or None if the page has something that only records can tell."""
+    found = None if tree.select_one(r"a[xlink\:href]") else _references(tree, options)
+    if found is None:
         return None
-    styled, candidates = candidate_elements(tree, options)
-    elements = list(candidates)
-    hrefs: list[str | None] = list(map(_href_of, elements))
-    others = [index for index, tag in enumerate(map(_tag_of, elements)) if tag != "a"]
-    if any(element.tag == "a" for element in styled):
+    references, links = found
+    count = len(references.hrefs)
+    if count > options.max_links or sum(map(len, references.hrefs)) + count * resolver.base_length > MAX_URL_TEXT:
         return None
-    fragments: defaultdict[str, list[str]] = defaultdict(list)  # by what is written before them, in document order
-    resources: list[str] = []
-    start = 0
-    for stop in (*others, len(elements)):
-        for href in hrefs[start:stop]:
-            if href is not None:
-                target, _, fragment = href.partition("#")
-                fragments[target].append(fragment)
-        if stop < len(elements):
-            hrefs[stop], element = None, elements[stop]
-            for kind, _, written, _ in references_of(element, element in styled, options.types):
-                if kind in _NAVIGATING:
-                    return None
-                resources.append(written)
-                fragments[written.partition("#")[0]]
-        start = stop + 1
-    links = [element for element, href in zip(elements, hrefs, strict=True) if href is not None]
-    count = len(links) + len(resources)
-    if count > options.max_links or sum(map(len, filter(None, hrefs))) + count * resolver.base_length > MAX_URL_TEXT:
-        return None
-    loaded = {written.partition("#")[0] for written in resources}
-    survey = _resolved(fragments, loaded, resolver, Survey(count, len(links), {}, {}, [], []))
-    if survey and survey.other_schemes:
-        targets = set(survey.other_schemes)
-        survey.other_schemes = [
-            href for href in dict.fromkeys([*hrefs, *resources]) if href and href.partition("#")[0] in targets
-        ]
+    survey = _resolved(references, resolver)
     return (survey, links) if survey else None
 
 
-def _resolved(written: dict[str, list[str]], resources: set[str], resolver: Resolver, survey: Survey) -> Survey | None:
+def _references(tree: Document, options: ParseOptions) -> tuple[SurveyedReferences, list[Element]] | None:
+    """Most are plain links, which are taken in bulk between one resource and the next."""
+    styled, candidates = candidate_elements(tree, options)
+    if any(element.tag == "a" for element in styled):
+        return None
+    references, links = SurveyedReferences([], [], {}, {}), []
+    for tag, group in groupby(candidates, _tag_of):
+        if tag == "a":
+            elements = list(group)
+            hrefs = list(map(_href_of, elements))
+            if None in hrefs:
+                elements = [element for element, href in zip(elements, hrefs, strict=True) if href is not None]
+                hrefs = list(map(_href_of, elements))
+            links += elements
+            references.hrefs += hrefs
+            references.lines += map(_line_of, elements)
+            continue
+        for element in group:
+            for kind, attribute, written, lines_down in references_of(element, element in styled, options.types):
+                if kind in _NAVIGATING:
+                    return None
+                references.resources[len(references.hrefs)] = kind, tag, attribute
+                references.hrefs.append(written)
+                references.lines.append(element.source_line and element.source_line + lines_down)
+    return references, links
+
+
+def _resolved(references: SurveyedReferences, resolver: Resolver) -> Survey | None:
+    hrefs = references.hrefs
+    written: defaultdict[str, list[str]] = defaultdict(list)  # the links' fragments, by what is written before them
+    for index, href in enumerate(hrefs):
+        target, _, fragment = href.partition("#")
+        fragments = written[target]
+        if index not in references.resources:
+            fragments.append(fragment)
+    loaded = {hrefs[index].partition("#")[0] for index in references.resources}
+    survey = Survey(len(hrefs), len(hrefs) - len(references.resources), {}, {}, [], [])
     for target, fragments in written.items():
         url, _, syntax = resolver.resolve(target)
-        is_resource = target in resources
+        is_resource = target in loaded
         # White space is cut from the end of a reference, and so from a target only if no `#` follows.
         if target and target[-1] <= " ":
             return None
@@ -70,10 +78,13 @@ def _resolved(written: dict[str, list[str]], resources: set[str], resolver: Reso
             continue
         if is_resource and url.startswith("http:") and resolver.is_secure:
             return None
-        url = url.partition("#")[0]
+        url = references.urls[target] = url.partition("#")[0]
         survey.links[url] = survey.links.get(url, 0) + len(fragments)
-        if named := set(fragments) - {""}:
-            survey.fragments.setdefault(url, []).extend(resolver.resolve_fragments(named))
+        if any(fragments):
+            survey.fragments.setdefault(url, []).extend(resolver.resolve_fragments(set(fragments) - {""}))
         if "//" in target or "\\" in target:
             survey.named_in_full.append((target, url))
+    if targets := set(survey.other_schemes):
+        survey.other_schemes = [href for href in dict.fromkeys(hrefs) if href.partition("#")[0] in targets]
+    survey.references = msgspec.msgpack.encode(references)
     return survey
