@@ -40,6 +40,11 @@ KINDS: dict[FindingKind, KindInfo] = {
         "The URL returns 200, but with an error page or without its content.",
         "Correct the link, and make the server return 404 for a page that does not exist.",
     ),
+    "wrong-type": KindInfo(
+        "error",
+        "An image, stylesheet, script or font is a web page, so the browser cannot use it.",
+        "Correct the URL, or restore the file.",
+    ),
     "redirect-loop": KindInfo("error", "The redirects never arrive at a page.", "Correct the server's redirect rules."),
     "malformed-link": KindInfo("error", "The link is not a URL that a browser can follow.", "Correct the URL."),
     "forbidden-host": KindInfo(
@@ -77,6 +82,11 @@ KINDS: dict[FindingKind, KindInfo] = {
     "empty-src": KindInfo("notice", "The src attribute is empty, so nothing loads.", "Give it a URL, or remove it."),
     "empty-anchor": KindInfo("notice", "The link has no text, alt text or label.", "Give it text or an aria-label."),
     "orphan-page": KindInfo("notice", "No page links to this one.", "Link to the page, or remove it."),
+    "crawl-trap": KindInfo(
+        "notice",
+        "Links lead to ever more URLs with nothing new, so the rest were left unchecked.",
+        "Nothing, unless these are real pages: then add --follow-traps. Search engines waste requests there too.",
+    ),
 }
 KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(get_args(Severity))}

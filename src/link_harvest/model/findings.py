@@ -14,8 +14,9 @@ Severity = Literal["error", "warning", "notice"]
 FailOn = Literal["error", "warning", "never"]
 CheckKind = Literal[
     "incomplete", "broken", "soft-404", "redirect-loop", "malformed-link", "forbidden-host", "missing-fragment",
-    "blocked", "redirect-to-home", "redirect-chain", "mixed-content",
+    "wrong-type", "blocked", "redirect-to-home", "redirect-chain", "mixed-content",
     "permanent-redirect", "undefined-reference", "malformed-contact", "empty-src", "empty-anchor", "orphan-page",
+    "crawl-trap",
 ]  # fmt: skip
 CompareKind = Literal["old-host", "deindexed", "content-changed", "metadata-lost", "anchor-lost"]
 # `compare` shows a page's verdict as a finding in the formats that have no place for pages.

@@ -66,6 +66,10 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
             (), "Take this host's URLs as the site's own (production's, on staging).", "HOST", check=checks.host_glob
         ),
     ]
+    require_text: Annotated[
+        str | None,
+        Option(None, "Text that the start page must show when the run begins and ends, such as a user's name.", "TEXT"),
+    ]
     generator: Annotated[
         GeneratorName | None,
         Option(None, "Read source files by this generator's rules (default: found from its config file)."),
@@ -78,6 +82,9 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
 class CheckOptions(AuditOptions, CacheOptions, total=False):
     """The keywords of `check`."""
 
+    max_depth: Annotated[
+        int | None, Option(None, "Read pages up to this many links from a start (default: all).", "N", minimum=0)
+    ]
     sources: Annotated[
         FilePath | None,
         Option(

@@ -34,6 +34,9 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
         bool,
         Option(False, "Also request links that act, such as sign-out and delete.", receives_credentials=True),
     ]
+    follow_traps: Annotated[
+        bool, Option(False, "Go on in facets, calendars and other endless URLs, even when they show nothing new.")
+    ]
     ignore_robots: Annotated[bool, Option(False, "Disregard robots.txt and its Crawl-delay.")]
     site_url: Annotated[
         str | None,
