@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
-from fnmatch import fnmatchcase
 from urllib.parse import quote
 
 from link_harvest import urls
@@ -11,6 +10,7 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import Problem
 from link_harvest.options.resolving import nearest
 from link_harvest.phrases import Phrase
+from link_harvest.text.patterns import PatternIndex
 from link_harvest.text.tables import COLUMNS, SPACES, line_error, read_table
 
 FORMAT_VERSION = 1
@@ -30,7 +30,10 @@ class KnownProblems:
     def __init__(self, problems: Iterable[Problem], aliases: Mapping[Problem, Problem], found: Set[Problem]) -> None:
         self._problems = {literal if (literal := problem(*each)) in found else each for each in problems}
         self._aliases = aliases
-        self._globs = {each: re.sub(r"[?\[]", r"[\g<0>]", each[1]) for each in self._problems if "*" in each[1]}
+        self._globs: PatternIndex[Problem] = PatternIndex()
+        for each in self._problems:
+            if "*" in each[1]:
+                self._globs.add(" ".join(each).split("*"), each)
 
     def __contains__(self, found: object) -> bool:
         return isinstance(found, tuple) and any(self._matches(found))
@@ -43,7 +46,7 @@ class KnownProblems:
             yield found
         if found in self._aliases:
             yield self._aliases[found]
-        yield from (each for each, glob in self._globs.items() if each[0] == found[0] and fnmatchcase(found[1], glob))
+        yield from self._globs.matches(" ".join(found))
 
 
 def problem(kind: str, destination: str) -> Problem:

@@ -14,7 +14,7 @@ from link_harvest.audit.compare.redirect_map import is_fallback
 from link_harvest.errors import UsageError
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.report.rows import csv_lines
-from link_harvest.text.redirects_file import PLACEHOLDER, RedirectRule
+from link_harvest.text.redirects_file import PLACEHOLDER, RedirectRule, RedirectRules
 
 _NOT_PLAIN = re.compile(rb"[^A-Za-z0-9/_~,=&%-]")
 _NOT_A_LOCATION = re.compile(r"\ufffd|\\|\$|//|/\.\.?(/|$)")
@@ -98,11 +98,12 @@ class _RuleList:
             pages_by_line[self._inputs.mapped.get(page.new_url)].append(page)
         literals: list[_LiteralRule] = []
         others: list[_AnyRule] = []
-        for row, source in self._inputs.rows:
-            rule = msgspec.structs.replace(row, source=source)
+        rows = [(row, msgspec.structs.replace(row, source=source)) for row, source in self._inputs.rows]
+        capturing = self._lines_that_capture_a_page([rule for row, rule in rows if row.is_pattern])
+        for row, rule in rows:
             if row.conditions or row.status == 200 or is_fallback(row):
                 others.append(f"Line {row.line} of the map is yours to translate: {_netlify_row(row)}")
-            elif row.is_pattern and "?" not in source and not self._captures_page(rule):
+            elif row.is_pattern and "?" not in rule.source and row.line not in capturing:
                 others.append(rule)
             else:
                 literals += (
@@ -112,10 +113,11 @@ class _RuleList:
                 )
         return chain(sorted(literals, key=_order), others)
 
-    def _captures_page(self, rule: RedirectRule) -> bool:
+    def _lines_that_capture_a_page(self, patterns: list[RedirectRule]) -> set[int]:
         origin = urls.origin(self._pages[0].new_url) if self._pages else ""
         pages = (url for url, end in self._inputs.working.items() if url == end and urls.origin(url) == origin)
-        return any(rule.apply(url) is not None for url in pages)
+        rules = RedirectRules(patterns)
+        return {rule.line for url in pages for rule, _ in rules.matches(url)} if patterns else set()
 
     def _literal(self, page: PageVerdict, target: str, status: int, score: float | None = None) -> _LiteralRule:
         asked = page.new_url

@@ -1,7 +1,7 @@
 """Parses and applies redirect rules in the `_redirects` format of Netlify and Cloudflare Pages."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote_plus, unquote_to_bytes
 import msgspec
 
 from link_harvest import urls
+from link_harvest.text.patterns import PatternIndex
 from link_harvest.text.tables import SPACES, split_rows
 
 PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
@@ -41,7 +42,7 @@ class RedirectRule(msgspec.Struct, frozen=True):
 
         `escape` writes a percent-encoded literal part. A last slash makes no difference.
         """
-        first, *parts = SOURCE_VARIABLE.split(urls.path(_absolute(self.source)).rstrip("/"))
+        first, *parts = _path_parts(self)
         variables, used = parts[::2], PLACEHOLDER.findall(self.target)
         expression, names, end = escape(_normalised(first)), [], "/?"
         for index, (variable, literal) in enumerate(zip(variables, parts[1::2], strict=True), 1):
@@ -65,7 +66,7 @@ class RedirectRule(msgspec.Struct, frozen=True):
         if found is None or self.conditions:
             return None
         values = {name: value or "" for name, value in zip(names, found.groups(), strict=True)}
-        query = dict(pair.partition("=")[::2] for pair in urls.without_fragment(url).partition("?")[2].split("&"))
+        query = _query(url)
         for name, value in pairs:
             if name in query and value.startswith(":"):
                 values[value[1:]] = query[name]
@@ -75,22 +76,34 @@ class RedirectRule(msgspec.Struct, frozen=True):
 
 
 class RedirectRules:
-    """Finds the first rule that matches a URL, without trying every literal rule."""
+    """Finds the rules that match a URL. It tries only the rules whose literal parts the URL has."""
 
     def __init__(self, rules: Iterable[RedirectRule]) -> None:
-        self._patterns: list[RedirectRule] = []
-        self._literals: dict[str, list[RedirectRule]] = {}
+        self._index: PatternIndex[RedirectRule] = PatternIndex()
         for rule in rules:
-            key = _path_key(_absolute(rule.source))
-            (self._patterns if rule.is_pattern else self._literals.setdefault(key, [])).append(rule)
+            if not rule.conditions:
+                self._index.add(_literal_parts(rule), rule)
 
     def match(self, url: str, *, forced_only: bool = False) -> tuple[RedirectRule, str] | None:
-        """Returns the rule and its target. A source that names a host matches only on that host."""
-        for rule in sorted([*self._literals.get(_path_key(url), ()), *self._patterns], key=lambda rule: rule.line):
-            on_host = rule.source.startswith("/") or urls.hostname(_absolute(rule.source)) == urls.hostname(url)
-            if on_host and (rule.forced or not forced_only) and (target := rule.apply(url)) is not None:
-                return rule, target
-        return None
+        """Returns the first matching rule and its target."""
+        return next(self.matches(url, forced_only=forced_only), None)
+
+    def matches(self, url: str, *, forced_only: bool = False) -> Iterator[tuple[RedirectRule, str]]:
+        """Yields each matching rule in order, with its target. A source that names a host matches only on that host."""
+        pairs = (f"&{name}={unquote_plus(value)}&" for name, value in sorted(_query(url).items()))
+        text = f"{_normalised(urls.path(url))}?{''.join(pairs)} {urls.hostname(url)}"
+        for rule in sorted(self._index.matches(text), key=lambda rule: rule.line):
+            if (rule.forced or not forced_only) and (target := rule.apply(url)) is not None:
+                yield rule, target
+
+
+def _literal_parts(rule: RedirectRule) -> list[str]:
+    """Returns what every URL that the rule matches has, in the order and the spelling of `RedirectRules.matches`."""
+    # A slash before a splat, or at the end, may be absent.
+    path = [_normalised(literal).rstrip("/") for literal in _path_parts(rule)[::2]]
+    pairs = sorted(dict(_source_pairs(rule)).items())
+    query = [f"&{name}=" if value.startswith(":") else f"&{name}={value}&" for name, value in pairs]
+    return [*path, *query, "" if rule.source.startswith("/") else f" {urls.hostname(_absolute(rule.source))}"]
 
 
 def parse_redirects_file(text: str) -> list[RedirectRule]:
@@ -138,8 +151,17 @@ def _absolute(source: str) -> str:
     return urls.resolve_web(source, "http://site.invalid/") or ""
 
 
-def _path_key(url: str) -> str:
-    return _normalised(urls.path(url)).rstrip("/")
+def _path_parts(rule: RedirectRule) -> list[str]:
+    """Returns the literal parts of the source's path, with a variable between each and the next."""
+    return SOURCE_VARIABLE.split(urls.path(_absolute(rule.source)).rstrip("/"))
+
+
+def _source_pairs(rule: RedirectRule) -> list[tuple[str, str]]:
+    return parse_qsl(urls.without_fragment(_absolute(rule.source)).partition("?")[2], keep_blank_values=True)
+
+
+def _query(url: str) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in urls.without_fragment(url).partition("?")[2].split("&"))
 
 
 def _normalised(path: str) -> str:
@@ -150,5 +172,4 @@ def _normalised(path: str) -> str:
 @lru_cache(maxsize=4096)
 def _compile(rule: RedirectRule) -> tuple[re.Pattern[str], list[str], list[tuple[str, str]]]:
     expression, names = rule.expression(re.escape)
-    query = urls.without_fragment(_absolute(rule.source)).partition("?")[2]
-    return re.compile(expression), names, parse_qsl(query, keep_blank_values=True)
+    return re.compile(expression), names, _source_pairs(rule)
