@@ -1,11 +1,8 @@
 """Finds the source file and line that each link of a built page came from."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from itertools import takewhile
-from operator import eq
+from collections.abc import Hashable, Sequence
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 import msgspec
@@ -13,6 +10,8 @@ import msgspec
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.references import names_host
+from link_harvest.audit.check.source_pairs import LinkTraits, SourcePairs
+from link_harvest.audit.check.source_ranking import FileRanking
 from link_harvest.audit.check.source_text import SourceText
 from link_harvest.audit.check.suggestions import letters_of
 from link_harvest.audit.fix.builds import is_build_folder
@@ -24,6 +23,7 @@ from link_harvest.store.reader import RunReader
 
 _ORDER_PREFIX = re.compile(r"^[\d_-]+[_-](?=\D)")  # `01-intro` and `2026-01-31-launch` are published without it
 _TEMPLATE_REGIONS = ("nav", "header", "footer")
+_TEXTS_KEPT = 8  # several pages may come from one file
 _MIN_SENTENCE = 12  # letters besides the anchor's; shorter contexts repeat by chance
 
 
@@ -37,34 +37,13 @@ class SourceLink(msgspec.Struct, frozen=True):
     link: Occurrence | None = None
 
 
-class _LinkTraits(msgspec.Struct, frozen=True):
-    """The traits by which a built link is matched with its source."""
-
-    number: int
-    line: int | None
-    is_hyperlink: bool
-    targets: frozenset[str]
-    anchor: str
-    sentence: str
-    heading: str
-
-
 class _SourceFile:
     def __init__(self, path: str, document: StoredDocument, links: Sequence[Occurrence]) -> None:
         self.path = path
         self.document = document
-        self.names = _names(document.url)
         self.is_html = document.facts.source is None
         self.records = links
         self.links = [_link(index, link, is_built=False) for index, link in enumerate(links) if link.line]
-
-    @cached_property
-    def by_key(self) -> dict[str, list[_LinkTraits]]:
-        found = defaultdict(list)
-        for link in self.links:
-            for key in {*link.targets, link.anchor} - {""}:
-                found[key].append(link)
-        return found
 
 
 class SourceMap:
@@ -76,9 +55,9 @@ class SourceMap:
         is_build = cache(
             lambda folder: is_build_folder(folder, ()) or bool(build and folder.is_relative_to(absolute(build)))
         )
-        self._by_name: defaultdict[str, list[_SourceFile]] = defaultdict(list)
-        self._by_sentence: defaultdict[str, list[tuple[_SourceFile, _LinkTraits]]] = defaultdict(list)
-        self._by_target: defaultdict[str, list[tuple[_SourceFile, _LinkTraits]]] = defaultdict(list)
+        self._ranking: FileRanking[_SourceFile] = FileRanking()
+        self._text_of = lru_cache(_TEXTS_KEPT)(SourceText)
+        files = []
         self._ignored_targets: set[str] = set()
         for document in run.documents():
             path = document.file
@@ -87,16 +66,12 @@ class SourceMap:
             if document.facts.source is None and is_build(absolute(path).parent):
                 continue
             file = _SourceFile(path, document, run.occurrences(document.id))
-            self._by_name[file.names[0]].append(file)
-            if _is_index(document.url):
-                self._by_name[""].append(file)
+            files.append(file)
+            self._ranking.add(file, _clues(document.url, file.links, is_built=False), len(_names(document.url)))
             for link in file.links:
                 if file.records[link.number].ignored:
                     self._ignored_targets |= link.targets
-                if link.sentence:
-                    self._by_sentence[link.sentence].append((file, link))
-                for target in link.targets:
-                    self._by_target[target].append((file, link))
+        self._pairs = SourcePairs(files)
 
     def ignored(self, build: RunReader, page: StoredDocument) -> set[int]:
         """Returns the indexes of the page's links that a mark in their source silences. A build may drop comments."""
@@ -109,71 +84,28 @@ class SourceMap:
     def match(self, page: StoredDocument, records: Sequence[Occurrence]) -> dict[int, SourceLink]:
         """Returns the source of each of the page's links that has one, by the link's index."""
         links = [_link(index, record, is_built=True) for index, record in enumerate(records)]
-        own = self._file_of(page, links)
-        pairs = [
-            (-score, link.number, source.number, link, file, source)
-            for link, record in zip(links, records, strict=True)
-            for score, file, source in self._candidates(link, record, own)
-        ]
-        # Best first, and each source link once: of two like links the first is the first, and a menu's copy is none.
+        own = self._ranking.best(_clues(page.url, links, is_built=True))
         found: dict[int, SourceLink] = {}
-        used = set()
-        for *_, link, file, source in sorted(pairs, key=lambda pair: pair[:3]):
-            if link.number not in found and (file, source.number) not in used:
-                used.add((file, source.number))
-                editable = (file.document, file.records[source.number]) if link.targets & source.targets else ()
-                found[link.number] = SourceLink(file.path, source.line or 0, *editable)
+        for link, file, source in self._pairs.of(links, own):
+            editable = (file.document, file.records[source.number]) if link.targets & source.targets else ()
+            found[link.number] = SourceLink(file.path, source.line or 0, *editable)
         rest = [link for link in links if link.number not in found and records[link.number].region == "main"]
         if own and rest:
-            text = SourceText(own.path)
+            text = self._text_of(own.path)
             found |= {
                 link.number: SourceLink(own.path, line) for link in rest if (line := text.line_of(records[link.number]))
             }
         return found
 
-    def _file_of(self, page: StoredDocument, links: Sequence[_LinkTraits]) -> _SourceFile | None:
-        """Returns the file that the page was built from, as its path and the sentences of its links show."""
-        names = _names(page.url)
-        scores: Counter[_SourceFile] = Counter()
-        for sentence in {link.sentence for link in links}:
-            scores.update({file for file, _ in self._by_sentence.get(sentence, ())})
-        for file in self._by_name.get(names[0], ()):
-            scores[file] += 2 * (sum(takewhile(bool, map(eq, names, file.names))) or 1)
-        ranks = sorted(((score, -len(file.names)), file.path, file) for file, score in scores.items())
-        if not ranks or (len(ranks) > 1 and ranks[-1][0] == ranks[-2][0]):
-            return None
-        return ranks[-1][2]
 
-    def _candidates(
-        self, link: _LinkTraits, record: Occurrence, own: _SourceFile | None
-    ) -> Iterator[tuple[int, _SourceFile, _LinkTraits]]:
-        in_template = record.region in _TEMPLATE_REGIONS
-        if own:
-            for source in {each for key in (*link.targets, link.anchor) for each in own.by_key.get(key, ())}:
-                score = _likeness(link, source)
-                if score and (not in_template or (link.sentence and link.sentence == source.sentence)):
-                    yield score + 1, own, source
-        # In another file, such as an include or a template, only if no second file has it too.
-        alike = [(file, source) for file, source in self._by_sentence.get(link.sentence, ()) if _likeness(link, source)]
-        alike = alike or [
-            (file, source)
-            for target in link.targets
-            for file, source in self._by_target.get(target, ())
-            if source.anchor == link.anchor
-            and (file.is_html or (link.heading and link.heading == source.heading and not in_template))
-        ]
-        if len({file for file, _ in alike}) == 1:
-            yield from ((_likeness(link, source), file, source) for file, source in alike)
-
-
-def _likeness(link: _LinkTraits, source: _LinkTraits) -> int:
-    """Scores a pair. It is 0 unless two things agree, of which one is the destination or the anchor."""
-    target, anchor = not link.targets.isdisjoint(source.targets), link.anchor == source.anchor
-    sentence = bool(link.sentence) and link.sentence == source.sentence
-    heading = link.heading == source.heading
-    if link.is_hyperlink != source.is_hyperlink or not (target or (anchor and link.anchor)):
-        return 0
-    return 8 * target + 4 * anchor + 6 * sentence + 2 * heading if target + anchor + sentence + heading > 1 else 0
+def _clues(url: str, links: Sequence[LinkTraits], *, is_built: bool) -> dict[Hashable, int]:
+    """Returns what shows which file a page was built from, with the weights: its path, and its links' sentences."""
+    names = _names(url)
+    clues: dict[Hashable, int] = {link.sentence: 1 for link in links if link.sentence}
+    clues |= {tuple(names[:count]): 2 for count in range(1, len(names) + 1)}
+    if not names[0] if is_built else _is_index(url):  # the home page may come from the index of any folder
+        clues[None] = 2
+    return clues
 
 
 def _targets(record: Occurrence, *, is_built: bool) -> frozenset[str]:
@@ -191,12 +123,13 @@ def _targets(record: Occurrence, *, is_built: bool) -> frozenset[str]:
     return frozenset(targets)
 
 
-def _link(index: int, record: Occurrence, *, is_built: bool) -> _LinkTraits:
+def _link(index: int, record: Occurrence, *, is_built: bool) -> LinkTraits:
     anchor, sentence = letters_of(record.anchor), letters_of(record.context)
-    return _LinkTraits(
+    return LinkTraits(
         index,
         record.line,
         record.type == "link",
+        record.region in _TEMPLATE_REGIONS,
         _targets(record, is_built=is_built),
         anchor,
         sentence if len(sentence) >= len(anchor) + _MIN_SENTENCE else "",

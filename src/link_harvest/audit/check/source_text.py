@@ -1,6 +1,7 @@
 """Finds the line of a link that its source file does not write as a link, such as a cross-reference role."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ _WORD = re.compile(r"[^\W_]+")
 _NEIGHBOURS = 4  # words on each side of the anchor
 _MIN_NEIGHBOURS = 3
 _MARKUP_WORDS = 8  # the source has the role's name and its target among them
+_REACH = _NEIGHBOURS + _MARKUP_WORDS
 
 
 class SourceText:
@@ -21,6 +23,7 @@ class SourceText:
         self._words: list[str] = []
         self._lines: list[int] = []
         self._positions: defaultdict[str, list[int]] = defaultdict(list)
+        self._found: dict[tuple[str, str, str], int | None] = {}
         with suppress(InputError):
             for number, line in enumerate(read_text(path, "the source").split("\n"), 1):
                 for word in _words(line):
@@ -37,16 +40,31 @@ class SourceText:
         after = _words(link.context[link.anchor_start + len(link.anchor) :])[:_NEIGHBOURS]
         if len(before) + len(after) < _MIN_NEIGHBOURS:
             return None
+        key = " ".join(before), " ".join(anchor), " ".join(after)
+        if key not in self._found:
+            self._found[key] = self._closest_line(before, anchor, after)
+        return self._found[key]
+
+    def _closest_line(self, before: list[str], anchor: list[str], after: list[str]) -> int | None:
         gaps = defaultdict(set)
-        for start in self._positions.get(anchor[0], ()):
+        for start in self._starts(before + anchor + after, anchor):
             end = start + len(anchor)
             if self._words[start:end] == anchor:
-                left = _gap(before[::-1], self._words[max(0, start - _NEIGHBOURS - _MARKUP_WORDS) : start][::-1])
-                right = _gap(after, self._words[end : end + _NEIGHBOURS + _MARKUP_WORDS])
+                left = _gap(before[::-1], self._words[max(0, start - _REACH) : start][::-1])
+                right = _gap(after, self._words[end : end + _REACH])
                 if left is not None and right is not None:
                     gaps[left + right].add(self._lines[start])
         lines = gaps[min(gaps)] if gaps else set()
         return lines.pop() if len(lines) == 1 else None
+
+    def _starts(self, words: list[str], anchor: list[str]) -> set[int]:
+        """Returns where the anchor may start: near the rarest of the words, since it may itself be everywhere."""
+        starts = self._positions.get(anchor[0], [])
+        return {
+            start
+            for at in min((self._positions.get(word, []) for word in words), key=len)
+            for start in starts[bisect_left(starts, at - _REACH - len(anchor)) : bisect_right(starts, at + _REACH)]
+        }
 
 
 def _words(text: str) -> list[str]:
