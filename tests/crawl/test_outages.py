@@ -225,6 +225,22 @@ def test_resuming_heals_a_link_whose_hosts_robots_txt_could_not_be_read(serve, t
     assert found(check(site.url, **options)) == ["broken /gone"]
 
 
+def test_resuming_asks_again_for_a_robots_txt_that_failed_once(serve, tmp_path):
+    site = failing_site(serve, Reply(status=503), lambda number, path: number > 9)
+    options = {"run": tmp_path / "run.db", "resume": True}
+    assert not check(site.url, **options).coverage.complete
+    healed(site).when = lambda number, path: path == "/robots.txt" and site.hits[path] == 1
+    assert (found(check(site.url, **options)), site.hits["/robots.txt"]) == (HEALTHY, 2)
+
+
+def test_a_last_try_asks_again_for_a_robots_txt_that_failed_once(serve):
+    """The site has two ports. The second's start URL is a trap, so its robots.txt is first needed for a link."""
+    second = failing_site(serve, Reply(status=503), lambda _, path: path == "/robots.txt" and second.hits[path] == 1)
+    starts = [serve({"/": links(f"{second.url}/p05")}).url, second.url + "/a" * 9]
+    link_harvest.harvest(start=starts, render="never", retries=0, max_depth=2)
+    assert (second.hits["/robots.txt"], second.hits["/deep"]) == (2, 1)
+
+
 def test_results_that_wait_for_a_slow_url_take_bounded_memory(serve, monkeypatch):
     def slow(request):
         before = 0
