@@ -47,7 +47,7 @@ INPUT_FORMATS = {
             "rst",
             (".rst",),
             ("text/x-rst", "text/prs.fallenstein.rst"),
-            "link_harvest.page.sources.rst:read_rst",
+            "link_harvest.page.sources.rst.reader:read_rst",
             is_source=True,
         ),
         InputFormat(
