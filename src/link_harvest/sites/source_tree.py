@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -160,8 +160,13 @@ class SourceTree:
             parent / name for parent in parents for name in _SITE_DIRECTORIES if name in self._listings.names_in(parent)
         ]
         if self.root in parents:
-            siblings += [self.root / name for name in sorted(self._listings.names_in(self.root))]
+            siblings += self._projects_below_root
         return [project for place in dict.fromkeys((*parents, *siblings)) for project in self._projects_in(place)]
+
+    @cached_property
+    def _projects_below_root(self) -> list[Path]:
+        places = (self.root / name for name in sorted(self._listings.names_in(self.root)))
+        return [place for place in places if self._projects_in(place)]
 
     def _find_projects(self, directory: Path) -> list[Generator]:
         projects = []
