@@ -85,7 +85,7 @@ _SECTION = "Part {0}\n============\n\nSome *text*, `a link <#part-{0}>`_.\n\n- O
 CASES: dict[str, tuple[Case, int, str]] = {
     "repeats": (repeated_link, 2_000, "links"),
     "roles": (partial(repeated_link, markup="{ref-like}`the notes`"), 2_000, "links"),
-    "pages": (like_pages, 500, "pages"),
+    "pages": (like_pages, 300, "pages"),
     "splats": (splats, 3_000, "rules"),
     "map": (redirect_map, 300, "rules"),
     "globs": (globs, 2_000, "globs"),

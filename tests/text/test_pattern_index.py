@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from link_harvest import urls
 from link_harvest.audit.baseline import KnownProblems
-from link_harvest.text.patterns import PatternIndex
+from link_harvest.text.pattern_index import PatternIndex
 from link_harvest.text.redirects_file import RedirectRule, RedirectRules, parse_redirects_file
 
 

@@ -10,7 +10,7 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import Problem
 from link_harvest.options.resolving import nearest
 from link_harvest.phrases import Phrase
-from link_harvest.text.patterns import PatternIndex
+from link_harvest.text.pattern_index import PatternIndex
 from link_harvest.text.tables import COLUMNS, SPACES, line_error, read_table
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote_plus, unquote_to_bytes
 import msgspec
 
 from link_harvest import urls
-from link_harvest.text.patterns import PatternIndex
+from link_harvest.text.pattern_index import PatternIndex
 from link_harvest.text.tables import SPACES, split_rows
 
 PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")

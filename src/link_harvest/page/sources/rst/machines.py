@@ -3,6 +3,8 @@
 Nothing here may be left to the garbage collector, which is off while a page is read.
 """
 
+# mypy: allow-untyped-calls
+
 from typing import Any
 
 from docutils.parsers.rst import states

@@ -75,12 +75,10 @@ class TitlePart(msgspec.Struct, gc=False):
 Part = str | DirectivePart | TargetPart | ReferencePart | CommentPart | TitlePart
 
 
-class FoldedNodes:
+class FoldedNodes(nodes.Node):
     """Stands in the tree for the nodes that were folded."""
 
-    # What docutils reads of a child. It reads `indent` of a line block's first.
-    source = line = None
-    indent = 0
+    indent = 0  # docutils reads that of a line block's first line
 
     def __init__(self) -> None:
         self.parts: list[Part] = []
@@ -89,7 +87,7 @@ class FoldedNodes:
 def folded(siblings: Sequence[Any], following: nodes.Node | None = None) -> FoldedNodes:
     """Takes the nodes apart. If the first is folded already, the others are added to it."""
     is_begun = bool(siblings) and isinstance(siblings[0], FoldedNodes)
-    result: FoldedNodes = siblings[0] if is_begun else FoldedNodes()
+    result: FoldedNodes = siblings[0] if is_begun else FoldedNodes()  # type: ignore[abstract]
     parts: list[Part] = []
     _add_all(siblings[is_begun:], following, 1, parts)
     for is_html, group in groupby(parts, lambda part: isinstance(part, str)):
