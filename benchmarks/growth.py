@@ -10,6 +10,8 @@ from measuring import Contender, race, run_cases
 
 COMMAND = [sys.executable, "-m", "link_harvest"]
 MOST_GROWTH = 12
+WRITTEN = "Please read all of [the notes](/gone) before you start.\n\n"
+BUILT = '<p>Please read all of <a href="/gone">the notes</a> before you start.'
 
 # Writes an input of some size into a folder. Returns the command's arguments, and a test of what it prints.
 Case = Callable[[Path, int], tuple[list[object], Callable[[str], bool]]]
@@ -29,22 +31,27 @@ def summary_has(**counts: int) -> Callable[[str], bool]:
     return lambda printed: counts.items() <= json.loads(printed)["summary"].items()
 
 
-def repeated_link(folder: Path, size: int, markup: str = "[the notes](/gone)"):
-    sentence = "Please read all of {} before you start."
-    built = "<p>" + sentence.format('<a href="/gone">the notes</a>')
-    source = f"# Guide\n\n{(sentence.format(markup) + chr(10) * 2) * size}"
-    write(folder, {"docs/index.md": source, "site/index.html": f"<main><h1>Guide</h1>{built * size}</main>"})
-    arguments = ["check", folder / "site", "--sources", folder / "docs", "--output", "json"]
-    return arguments, lambda printed: "index.md" in printed or "](" not in markup
+def with_sources(folder: Path, size: int, sources: dict[str, str], pages: dict[str, str]):
+    """The job is done if each of the links is given a source."""
+    write(folder / "docs", sources)
+    write(folder / "site", {"index.html": "<p>Home"} | {name: f"<main>{page}" for name, page in pages.items()})
+    arguments = ["check", folder / "site", "--sources", folder / "docs", "--output", "csv", "--max-occurrences", 0]
+    return arguments, lambda printed: printed.count("guide.md") == size
+
+
+def repeated_link(folder: Path, size: int):
+    return with_sources(folder, size, {"guide.md": WRITTEN * size}, {"guide.html": BUILT * size})
+
+
+def repeated_role(folder: Path, size: int):
+    written = WRITTEN.replace("[the notes](/gone)", "{term}`the notes`")
+    source, page = ("".join(text.replace("you start", f"step {n}") for n in range(size)) for text in (written, BUILT))
+    return with_sources(folder, size, {"guide.md": source}, {"guide.html": page})
 
 
 def like_pages(folder: Path, size: int):
-    sentence = "Please read all of {} before you start."
-    built = "<main><p>" + sentence.format('<a href="/gone">the notes</a>')
-    write(folder, {f"docs/v{n}/intro.md": sentence.format("[the notes](/gone)") for n in range(size)})
-    write(folder, {f"site/v{n}/intro.html": built for n in range(size)} | {"site/index.html": "<p>Home"})
-    arguments = ["check", folder / "site", "--sources", folder / "docs", "--output", "csv", "--max-occurrences", 0]
-    return arguments, lambda printed: printed.count("intro.md") == size
+    sources = {f"v{n}/guide.md": WRITTEN for n in range(size)}
+    return with_sources(folder, size, sources, {f"v{n}/guide.html": BUILT for n in range(size)})
 
 
 def patterns(size: int) -> list[tuple[str, str]]:
@@ -83,12 +90,12 @@ def rst(block: str, folder: Path, size: int):
 
 _SECTION = "Part {0}\n============\n\nSome *text*, `a link <#part-{0}>`_.\n\n- One\n- Two\n\n.. note:: More.\n\n"
 CASES: dict[str, tuple[Case, int, str]] = {
-    "repeats": (repeated_link, 2_000, "links"),
-    "roles": (partial(repeated_link, markup="{ref-like}`the notes`"), 2_000, "links"),
+    "repeats": (repeated_link, 1_000, "links"),
+    "roles": (repeated_role, 1_000, "links"),
     "pages": (like_pages, 300, "pages"),
-    "splats": (splats, 3_000, "rules"),
+    "splats": (splats, 1_000, "rules"),
     "map": (redirect_map, 300, "rules"),
-    "globs": (globs, 2_000, "globs"),
+    "globs": (globs, 1_000, "globs"),
     "rst-manual": (partial(rst, _SECTION), 100_000, "characters"),
     "rst-lists": (partial(rst, "- a\n\nb\n\n"), 100_000, "characters"),
     "rst-directives": (partial(rst, ".. note:: a\n\n"), 100_000, "characters"),
