@@ -40,17 +40,17 @@ def read_rst(body: bytes | str, options: ParseOptions) -> Document:
     return read_converted(page, options)
 
 
-class _Destination(NamedTuple):
+class _Referent(NamedTuple):
     refname: str | None  # set if it only names another
     href: str | None
 
 
-def _destinations(targets: list[TargetPart]) -> list[_Destination]:
+def _referents(targets: list[TargetPart]) -> list[_Referent]:
     """A target with no URL of its own shares that of the target below it."""
-    found: list[_Destination] = []
+    found: list[_Referent] = []
     for target in reversed(targets):
         own = target.href if target.refname is None else None
-        found.append(_Destination(target.refname, found[-1].href if target.shares_next else own))
+        found.append(_Referent(target.refname, found[-1].href if target.shares_next else own))
     return found[::-1]
 
 
@@ -70,11 +70,11 @@ class _Writer:
         self._own_links: set[tuple[int, str]] = set()
         targets = [part for part in parts if isinstance(part, TargetPart)]
         directives = [part for part in parts if isinstance(part, DirectivePart)]
-        pairs = list(zip(targets, _destinations(targets), strict=True))
+        pairs = list(zip(targets, _referents(targets), strict=True))
         self._anonymous = (destination for target, destination in pairs if target.is_anonymous)
         self._named = {name: destination for target, destination in pairs for name in target.names}
         self._named |= {
-            nodes.fully_normalize_name(each.label): _Destination(None, "#" + nodes.make_id(each.label))
+            nodes.fully_normalize_name(each.label): _Referent(None, "#" + nodes.make_id(each.label))
             for each in directives
             if each.label
         }
@@ -120,7 +120,7 @@ class _Writer:
 
     def _reference(self, part: ReferencePart) -> None:
         line = self._find(part.markup, part.line)
-        href = self._href(next(self._anonymous, None) if part.is_anonymous else _Destination(part.refname, part.href))
+        href = self._href(next(self._anonymous, None) if part.is_anonymous else _Referent(part.refname, part.href))
         is_bare = not part.markup.endswith(("_", "`"))
         # In plain prose a word may well end in an underscore, but hardly a phrase in backquotes.
         if href is None and self._dialect.undefined_references and not self._includes and part.markup.startswith("`"):
@@ -130,7 +130,7 @@ class _Writer:
         else:
             self._link(href, part.text or part.markup, line)
 
-    def _href(self, destination: _Destination | None) -> str | None:
+    def _href(self, destination: _Referent | None) -> str | None:
         """Follows a reference through the targets that it names."""
         for _ in range(_MOST_ALIASES):
             if destination is None or destination.refname is None:
