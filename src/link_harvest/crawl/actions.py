@@ -43,4 +43,4 @@ class MarkedActions:
             if edge.url not in marked and placement.key in self._held and placement.key not in self._confirmed:
                 self._held.remove(placement.key)
                 if not placement.skipped:
-                    self._frontier.release(placement.key, depth)
+                    self._frontier.release(placement.key, depth, "action")

@@ -26,6 +26,7 @@ from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
 from link_harvest.crawl.start.sitemaps import SitemapSeeder
+from link_harvest.crawl.traps.detector import TrapDetector
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.model.outcomes import Progress, ProgressCallback
@@ -77,6 +78,7 @@ class Crawler:
         self._robots = Robots(fetcher, obey=not plan.options["ignore_robots"])
         self._reader = DocumentReader(plan, self._scope, parsers, fetcher.credentials)
         self._saved = SavedResults(database)
+        self._scope.kept = self._saved.kept
         self._unknown = UnknownResults(database)
         self._monitor = HostMonitor(self._probe_site, is_site=True) if plan.starts.site.is_remote else None
         self._probed: str | None = None
@@ -215,7 +217,8 @@ class Crawler:
         frontier = self._frontier
         probe = self._database.fact(Soft404Probe)
         self._reader.rules = replace(self._reader.rules, needs_blocks=bool(probe and probe.blocks))
-        self._recorder = Recorder(self._database, frontier, self._scope, self._reader, self._saved)
+        self._traps = TrapDetector(self._database, frontier, self._scope) if self._plan.leaves_traps else None
+        self._recorder = Recorder(self._database, frontier, self._scope, self._reader, self._saved, self._traps)
         self._done = frontier.admitted - frontier.pending_count()
         assert self._scope.site
         self._parsers.expect(len(self._plan.files))
@@ -270,14 +273,21 @@ class Crawler:
             self._progress(Progress(self._done, total, self._recorder.pages_read, target.depth))
 
     async def _admit(self, depth: int) -> None:
-        """Gives a level's URLs their places under the cap, before any of them is requested."""
+        """Gives a level's URLs their places under the cap, before any of them is requested.
+
+        Of those that may be in a trap it takes only a few. The rest wait for the level's next turn.
+        """
         own, self._database.hold_checkpoints = 0, True
+        if self._traps:
+            self._traps.begin_turn()
         for number, target in enumerate(self._frontier.waiting(depth), 1):
             needs_request = target.in_scope and not self._saved.has(target.key)
             refusal = await self._robots.refusal(target.url) if needs_request else None
             # A robots.txt that could not be read may yet allow the URL, so that one is admitted, and reviewed.
             if refusal and refusal.skipped and not refusal.temporary:
                 self._frontier.skip(target.id, refusal.skipped, refusal.detail)
+            elif self._traps and not self._traps.may_request(target):
+                pass
             elif self._frontier.admitted < self._plan.options["max_pages"] or target.key in self._saved.kept:
                 self._frontier.admit(target.id)
                 own += target.in_scope

@@ -54,6 +54,10 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         if self.options["run"] is not None:
             msgspec.structs.force_setattr(self, "needs", (self.needs | Needs.RUN_FILE) & ~Needs.FINDINGS_ONLY)
 
+    @property
+    def leaves_traps(self) -> bool:
+        return Needs.WHOLE_SITE in self.needs and self.starts.site.is_remote and not self.options["follow_traps"]
+
     def option(self, name: Literal["domain", "max_depth", "within", "keep_trailing_slash", "alias", "all"]) -> Any:
         """Returns an option that only some jobs have, or None."""
         return self.options.get(name)

@@ -55,6 +55,7 @@ class PageRules(msgspec.Struct, frozen=True, kw_only=True):
             charset=response.charset,
             types=frozenset() if kind == "glimpse" else self.options.types,
             stage=stage,
+            fingerprint=self.options.fingerprint and kind == "page",
             robots_header=response.robots_tag,
         )
         return part.parse_options(options)
@@ -85,6 +86,7 @@ class DocumentReader:
             main_text=Needs.MAIN_TEXT in plan.needs,
             profile=Needs.PROFILES in plan.needs,
             find_actions=credentials.are_any,
+            fingerprint=plan.leaves_traps,
             **parse_settings(plan.options),
         )
         folder_url = plan.starts.folder.site_url if plan.starts.folder else None

@@ -12,13 +12,15 @@ from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.rendering import FinalPage
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import is_soft_404
+from link_harvest.crawl.traps.detector import TrapDetector
 from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.model.coverage import GapCause
+from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Outcome, StandIn, Unread
 from link_harvest.model.sites import Soft404Probe
 from link_harvest.retrieve.response import Response
 from link_harvest.store.database import Database
-from link_harvest.store.facts import RenderLog, Target
+from link_harvest.store.facts import Edge, RenderLog, Target
 from link_harvest.store.frontier import Frontier
 from link_harvest.store.saved import SavedDocument, SavedResults
 from link_harvest.store.writer import NewDocument, RunWriter
@@ -32,9 +34,17 @@ class Recorder:
     """Writes each visit to the run, and its new URLs to the frontier."""
 
     def __init__(
-        self, database: Database, frontier: Frontier, scope: Scope, reader: DocumentReader, saved: SavedResults
+        self,
+        database: Database,
+        frontier: Frontier,
+        scope: Scope,
+        reader: DocumentReader,
+        saved: SavedResults,
+        traps: TrapDetector | None,
     ) -> None:
         self._saved = saved
+        self._traps = traps
+        self._new_page: tuple[str, PageFacts, list[Edge]] | None = None  # of the URL that is being committed
         self._database = database
         self._writer = RunWriter(database)
         self._frontier = frontier
@@ -77,7 +87,7 @@ class Recorder:
         outcome = replace(
             landed, redirects=visit.chain.redirects + landed.redirects, fragment=visit.chain.fragment, unknown=unknown
         )
-        self._writer.set_outcome(target.id, outcome)
+        self._set_outcome(target, outcome)
         log.info("%s %s", outcome.error or outcome.skipped or outcome.status, target.url)
 
     def commit_saved(self, target: Target, visit: Visit) -> None:
@@ -95,13 +105,19 @@ class Recorder:
         elif visit.saved.is_good:
             self.commit(target, visit, None, None)
             return
-        self._writer.set_outcome(target.id, outcome)
+        self._set_outcome(target, outcome)
 
     def commit_unrequested(self, target: Target, claimed: Visit | None, cause: GapCause | None) -> None:
         """Commits a URL whose turn came after the site had stopped. `claimed` is its visit, if that owned a page."""
         if claimed:
             self._claimed.discard(self._landing_key(target, claimed))
-        self._writer.set_outcome(target.id, Outcome(skipped="unavailable", unknown=cause))
+        self._set_outcome(target, Outcome(skipped="unavailable", unknown=cause))
+
+    def _set_outcome(self, target: Target, outcome: Outcome) -> None:
+        self._writer.set_outcome(target.id, outcome)
+        page, self._new_page = self._new_page, None
+        if self._traps and target.in_scope:
+            self._traps.note(target, page)
 
     def _is_own_file(self, target: Target, landed: Outcome) -> bool:
         """A file that a folder has at this very URL is there, whatever it says."""
@@ -163,7 +179,9 @@ class Recorder:
         stand_in = "made-up-path" if kind == "soft-404" else stand_in_of(url, page.facts, self._scope.site)
         if known := self._writer.document_id(key):
             return known, stand_in
-        self.pages_read += kind == "page"
+        if kind == "page":
+            self.pages_read += 1
+            self._new_page = url, page.facts, page.edges
         new = NewDocument(
             key,
             url,

@@ -1,6 +1,7 @@
 """Decides, from a URL alone, whether it is the site's, whether to request it and whether to read it."""
 
 import re
+from collections.abc import Container
 
 from link_harvest import urls
 from link_harvest.assess.places import site_contains
@@ -24,11 +25,13 @@ class Scope:
         self.is_signed_in = credentials.sign_in_to
         self.skips_marked_actions = credentials.are_any and not plan.options["follow_actions"]
         self.site: Site | None = None
+        self.kept: Container[str] = ()  # the keys of a resumed run's pages, which a new --exclude does not drop
         self._plan = plan
         self._max_depth: int | None = plan.option("max_depth")
         self._include = [re.compile(pattern) for pattern in plan.options["include"]]
         self._exclude = [re.compile(pattern) for pattern in plan.options["exclude"]]
         self._only = frozenset(plan.files) if plan.extent == "files" else None
+        self._has_aliases = bool(plan.option("alias"))
         self.part = plan.starts.site.part
 
     def contains(self, url: str) -> bool:
@@ -38,11 +41,16 @@ class Scope:
         """A page's key: its fetch key and, where a page was rendered, its route."""
         return urls.fetch_key(url, self._plan.options["drop_param"])[0] + urls.hash_route(url)
 
+    def key_of_link(self, written: str) -> str:
+        """Gives the key that `place` would. Nearly all URLs are their own."""
+        is_plain = not (self._has_aliases or "?" in written or ";" in written or "@" in written)
+        return written if is_plain else self.key(urls.without_credentials(self.unaliased(written)))
+
     def shown(self, url: str) -> str:
         return urls.display_form(url, keep_trailing_slash=self._plan.option("keep_trailing_slash"))
 
     def unaliased(self, url: str) -> str:
-        if self.site and self._plan.option("alias") and urls.host_matches(url, self._plan.option("alias")):
+        if self.site and self._has_aliases and urls.host_matches(url, self._plan.option("alias")):
             return urls.origin(self.site.root) + urls.split(url)[2]
         return url
 
@@ -59,7 +67,7 @@ class Scope:
             return "trap"
         if self._is_start(url):
             return None
-        if any(pattern.search(url) for pattern in self._exclude):
+        if any(pattern.search(url) for pattern in self._exclude) and self.key(url) not in self.kept:
             return "excluded"
         may_act = self.part(url).is_remote and not self._plan.options["follow_actions"]
         return "action" if may_act and is_action(url, signed_in=self.is_signed_in(url)) else None

@@ -83,6 +83,7 @@ async def execute(
     if run is None or run.end is None or run.end.interrupted or needs_healing(run.database):
         if run:
             header = run.header
+            plan.options["exclude"] = header.options.get("exclude", ())  # those of every part of the run
             run.close()
         run = await _crawl_into(_open(plan), session, plan, header, fetcher, progress)
     finished = run.header.first_finished or header.first_finished
@@ -125,6 +126,10 @@ def _continued(run: RunReader, header: RunHeader) -> RunHeader:
         # The fix for a wall is to give credentials, so a resumed run may gain them.
         added = {name: True for name in ("auth", "header") if header.options.get(name)}
         earlier = replace(earlier, options=earlier.options | added)
+    excluded = earlier.options.get("exclude", [])
+    if added_patterns := [each for each in header.options["exclude"] if each not in excluded]:
+        earlier = replace(earlier, options=earlier.options | {"exclude": [*excluded, *added_patterns]})
+        header = replace(header, options=header.options | {"exclude": earlier.options["exclude"]})
     # An option that the earlier version did not have is at its default there, or it would be a new format.
     changed = [OptionRef("start")] * (earlier.start != header.start) + [
         OptionRef(name) for name, value in earlier.options.items() if header.options.get(name, value) != value

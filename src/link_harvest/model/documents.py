@@ -45,6 +45,7 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     context_chars: int = MAX_CONTEXT_CHARS
     dialect: Dialect | None = None  # how a generator reads this source file
     find_actions: bool = False  # also work out the `ActionMarks`
+    fingerprint: bool = False  # also work out the `Fingerprint`, where that is of use
 
     @property
     def reads_links_only(self) -> bool:
@@ -58,6 +59,14 @@ class ActionMarks(msgspec.Struct, frozen=True):
 
     confirmed: tuple[str, ...] = ()  # a link asks before it goes there
     other_method: tuple[str, ...] = ()  # every link there is sent by a script, with POST or DELETE
+
+
+class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
+    """A page's text as hashes, less what only repeats its URL."""
+
+    lines: tuple[int, ...]
+    numbers: tuple[int, ...]
+    names_own_number: bool  # a sentence has an id of its URL
 
 
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
@@ -82,6 +91,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     asks_to_sign_in: bool = False  # it is at a sign-in route, and is no article about signing in
     forwards_to: str | None = None  # the URL of a prompt `meta` refresh, if the page has little else
     heading: str | None = None  # the text of the main heading
+    fingerprint: Fingerprint | None = None  # only if it may be in a crawl trap, or lead into one
 
 
 class Survey(msgspec.Struct, array_like=True):

@@ -65,6 +65,20 @@ class RenderLog(msgspec.Struct, kw_only=True):
     refused_hosts: list[str] = []  # those that a folder's shells could not load their scripts from
 
 
+class Trap(msgspec.Struct, frozen=True):
+    """A family of URLs that the crawl left."""
+
+    entrance: str  # the key of its first URL
+    exclude: str  # a regular expression for all of them
+    parameters: list[str]
+
+
+class TrapLog(msgspec.Struct):
+    """The traps by their labels, which the skipped URLs have as their `detail`."""
+
+    traps: dict[str, Trap] = {}
+
+
 # The name of each fact in the `meta` table. These are a stored format, whatever the classes are called.
 META_KEYS: dict[type, str] = {
     RunHeader: "Header",
@@ -73,6 +87,7 @@ META_KEYS: dict[type, str] = {
     SiblingProbes: "SiblingProbes",
     RunEnd: "Ending",
     RenderLog: "RenderLog",
+    TrapLog: "TrapLog",
 }
 
 

@@ -76,12 +76,12 @@ class Frontier:
             "UPDATE targets SET state = 'done', skipped = 'action' WHERE key = ? AND state = 'found'", (key,)
         )
 
-    def release(self, key: str, depth: int) -> None:
-        """Lets a URL that was held back wait at `depth`."""
+    def release(self, key: str, depth: int, reason: SkipReason) -> None:
+        """Lets a URL that was skipped for the reason wait at `depth`."""
         self._sql.execute(
-            "UPDATE targets SET state = 'found', skipped = NULL, depth = ? "
-            "WHERE key = ? AND skipped = 'action' AND seq IS NULL",
-            (depth, key),
+            "UPDATE targets SET state = 'found', skipped = NULL, detail = NULL, depth = ? "
+            "WHERE key = ? AND skipped = ? AND seq IS NULL",
+            (depth, key, reason),
         )
 
     def next_depth(self) -> int | None:
@@ -89,12 +89,15 @@ class Frontier:
         return depth
 
     def waiting(self, depth: int) -> Iterator[Target]:
-        """Yields a level's URLs in URL order. The caller admits or skips each."""
+        """Yields a level's URLs in URL order. The caller admits each, skips it or lets it wait."""
         query = (
-            f"SELECT {_COLUMNS} FROM targets WHERE state = 'found' AND depth = ? ORDER BY key, outside LIMIT {_BATCH}"
+            f"SELECT key, outside, {_COLUMNS} FROM targets WHERE state = 'found' AND depth = ? "
+            f"AND (key, outside) > (?, ?) ORDER BY key, outside LIMIT {_BATCH}"
         )
-        while rows := self._sql.execute(query, (depth,)).fetchall():
-            yield from (Target(*row) for row in rows)
+        last = "", 0
+        while rows := self._sql.execute(query, (depth, *last)).fetchall():
+            yield from (Target(*row[2:]) for row in rows)
+            last = rows[-1][:2]
 
     def admit(self, target_id: int) -> None:
         self.admitted += self._sql.execute(

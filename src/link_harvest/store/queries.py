@@ -89,3 +89,20 @@ def has_excluded_target(run: RunReader) -> bool:
 
 def count_cached(run: RunReader) -> int:
     return run.number("SELECT count(*) FROM targets WHERE cached")
+
+
+def skipped_traps(run: RunReader) -> list[tuple[str, int]]:
+    """Returns each trap's label, with the number of its URLs that were skipped."""
+    return list(
+        run.rows("SELECT detail, count(*) FROM targets WHERE skipped = 'trap' GROUP BY detail ORDER BY min(id)")
+    )
+
+
+def first_link_to(run: RunReader, key: str) -> tuple[int, str] | None:
+    """Returns the first document that names a URL, and how it spells that."""
+    query = """
+    SELECT e.document_id, s.url FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id
+    WHERE e.spelling_id = (SELECT min(id) FROM spellings WHERE target_id IN (SELECT id FROM targets WHERE key = ?))
+    LIMIT 1
+    """
+    return next(run.rows(query, key), None)

@@ -13,10 +13,21 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest.assess.assessment import assess_response
+from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import GONE_STATUSES, Outcome, RenderReason
 from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.store.database import Database
-from link_harvest.store.facts import DocumentKind, Edge, PackedPage, PageBytes, RenderLog, RunEnd, SeedSource, Target
+from link_harvest.store.facts import (
+    DocumentKind,
+    Edge,
+    PackedPage,
+    PageBytes,
+    RenderLog,
+    RunEnd,
+    SeedSource,
+    Target,
+    TrapLog,
+)
 from link_harvest.store.reader import RunReader, decode_facts
 
 _DONE = "WHERE state = 'done' AND NOT outside"
@@ -79,6 +90,7 @@ class SavedResults:
         if probe and (probe.failed or (has_unknown and probe.status not in GONE_STATUSES)):
             database.forget(Soft404Probe)
         database.forget(Site)
+        database.forget(TrapLog)
         if render_log := database.fact(RenderLog):  # its samples stay with their pages
             samples = render_log.samples
             database.keep(RenderLog(samples=samples, browser_missing=render_log.browser_missing and bool(samples)))
@@ -151,28 +163,17 @@ class SavedResults:
 
     def _save_documents(self, good_ids: set[int | None]) -> dict[int, str]:
         """Returns the keys of the saved documents, by id."""
-        # Edges have no index, but were written in the order of their documents.
-        edge_rows = self._sql.execute(
-            "SELECT e.document_id, s.url, s.outside, e.links, e.places "
-            "FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id ORDER BY e.rowid"
-        )
-        edge_groups = groupby(edge_rows, itemgetter(0))
-        edges_of, rows = next(edge_groups, (0, iter(())))
-        keys = {}
+        edges_of, keys = _EdgeReader(self._database).of, {}
         for id_, key, *columns, file, original, survey in self._sql.execute(
             "SELECT id, key, url, kind, render_reason, render_note, observed_at, facts, sha256, "
             "record_count, link_count, CAST(occurrences AS BLOB), CAST(fragment_ids AS BLOB), CAST(blocks AS BLOB), "
             "profile, file, original, survey FROM documents d JOIN contents c ON c.document_id = d.id "
             "LEFT JOIN page_bytes b ON b.document_id = d.id ORDER BY d.id"
         ):
-            edges = []
-            if edges_of == id_:
-                edges = [Edge(url, bool(outside), links, places) for _, url, outside, links, places in rows]
-                edges_of, rows = next(edge_groups, (0, iter(())))
             if columns[1] != "soft-404":  # which was stored without its records
                 sha256, records, links, occurrences, ids, blocks, profile = columns[6:]
                 page = PackedPage(
-                    decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges, profile,
+                    decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges_of(id_), profile,
                     original and _decode_bytes(original), survey,
                 )  # fmt: skip
                 document = SavedDocument(*columns[:5], page, file)  # type: ignore[call-arg]
@@ -181,6 +182,35 @@ class SavedResults:
                 )
                 keys[id_] = key
         return keys
+
+
+class _EdgeReader:
+    """Edges have no index, but were written in the order of their documents. They must be asked for in that."""
+
+    def __init__(self, database: Database) -> None:
+        rows = database.sql.execute(
+            "SELECT e.document_id, s.url, s.outside, e.links, e.places "
+            "FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id ORDER BY e.rowid"
+        )
+        self._groups = groupby(rows, itemgetter(0))
+        self._next = next(self._groups, None)
+
+    def of(self, document_id: int) -> list[Edge]:
+        while self._next and self._next[0] < document_id:
+            self._next = next(self._groups, None)
+        rows = self._next[1] if self._next and self._next[0] == document_id else ()
+        return [Edge(url, bool(outside), links, places) for _, url, outside, links, places in rows]
+
+
+def results_in_order(database: Database) -> Iterator[tuple[Target, tuple[str, PageFacts, list[Edge]] | None]]:
+    """Yields the site's URLs that have had their turn, each with the URL, facts and edges of the page that it owns."""
+    run, edges, last_id = RunReader(database), _EdgeReader(database), 0
+    for target in run.targets("WHERE state = 'done' AND seq NOT NULL AND in_scope ORDER BY seq"):
+        page = None
+        if (document_id := target.outcome.document_id or 0) > last_id:
+            document, last_id = run.document(document_id), document_id
+            page = (document.url, document.facts, edges.of(document_id)) if document.kind == "page" else None
+        yield target, page
 
 
 def _is_worth_repeating(target: Target) -> bool:

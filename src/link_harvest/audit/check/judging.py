@@ -18,6 +18,7 @@ from link_harvest.audit.check.links import LinkChecker
 from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.check.screening import doubts_about, records_in_doubt
+from link_harvest.audit.check.traps import report_traps
 from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
@@ -109,6 +110,7 @@ async def judge(
         if unjudged_pages:
             gaps.append(unjudged_gap(run, unjudged_pages))
         if site:
+            report_traps(run, findings)
             for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
                 findings.add(finding)
             for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():

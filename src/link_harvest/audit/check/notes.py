@@ -21,7 +21,7 @@ _WHY_UNCHECKED = {
     "robots": "barred by robots.txt",
     "refused-address": "at private addresses (--allow-host)",
     "served-by-host": "that only the host can serve (/_vercel/, proxies in _redirects)",
-    "trap": "too long or repetitive",
+    "trap": "in crawl traps (--follow-traps)",
     "max-pages": "past --max-pages",
     "interrupted": "not reached",
     "unavailable": "not requested after a wall or an outage",

@@ -7,6 +7,7 @@ wrote it comes first. Later stages are imported on first use, so that a job does
 from msgspec.structs import replace
 from turbohtml import Element
 
+from link_harvest import urls
 from link_harvest.errors import PageTooLargeError, too_many_links
 from link_harvest.model.documents import SHORT_PAGE_CHARS, Document, PageFacts, ParseOptions, Survey
 from link_harvest.model.records import Occurrence, number_by_type
@@ -14,6 +15,7 @@ from link_harvest.page.context.anchors import all_have_anchors, anchor_of, ancho
 from link_harvest.page.html import facts
 from link_harvest.page.html.actions import action_marks
 from link_harvest.page.html.base_url import canonical_href, find_base
+from link_harvest.page.html.fingerprint import fingerprint_of
 from link_harvest.page.html.ignoring import mark_ignored, marked_source
 from link_harvest.page.html.notices import refresh_target, says_not_found
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
@@ -28,6 +30,7 @@ from link_harvest.page.layout.builder import lay_out
 from link_harvest.page.layout.visibility import drop_unseen_text
 from link_harvest.page.resolver import Resolver
 from link_harvest.page.text import collapse, least_length
+from link_harvest.page.url_shapes import family_of
 from link_harvest.phrases import Phrase
 
 _MAX_SRCDOC_DEPTH = 10
@@ -119,6 +122,8 @@ class _PageReader:
                 self._facts = replace(self._facts, says_not_found=True)
             if options.for_run and asks_to_sign_in(self._tree, options.url):
                 self._facts = replace(self._facts, asks_to_sign_in=True)
+        if options.fingerprint and options.url and (family_of(options.url) or self._links_to_a_query(options.url)):
+            self._facts = replace(self._facts, fingerprint=fingerprint_of(self._root, options.url))
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
             records[index].anchor = resource_anchor(elements[index])
@@ -142,6 +147,14 @@ class _PageReader:
 
             profile = profile_page(self._metadata, layout, options.url)
         return Document(self._facts, records, self._fragment_ids, blocks, self._survey, profile=profile)
+
+    def _links_to_a_query(self, url: str) -> bool:
+        if self._survey:
+            linked = [each for each, count in self._survey.links.items() if count]
+        else:
+            linked = [record.resolved_url or "" for record in self._references.records if record.type == "link"]
+        own = urls.origin(url) + "/"
+        return any("?" in urls.without_fragment(each) and each.startswith(own) for each in linked if "?" in each)
 
     def _read_without_layout(self) -> bool:
         """Finishes the stage `references`, unless the page is one of the few whose facts or anchors need a layout."""
@@ -201,7 +214,15 @@ class _PageReader:
                 f"The page nests `srcdoc` frames more than {_MAX_SRCDOC_DEPTH} deep.", "Nest fewer."
             )
         inherited = None if self._facts.base_source == "url" else self._facts.base_url
-        options = replace(self._options, base_url=inherited, within=None, for_run=False, main_text=False, profile=False)
+        options = replace(
+            self._options,
+            base_url=inherited,
+            within=None,
+            for_run=False,
+            main_text=False,
+            profile=False,
+            fingerprint=False,
+        )
         expanded = []
         for frame in records:
             if frame.attribute != "srcdoc":

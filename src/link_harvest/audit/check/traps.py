@@ -1,0 +1,31 @@
+"""Reports each crawl trap that a run left, at the link that opens it."""
+
+from shlex import quote
+
+from link_harvest import urls
+from link_harvest.findings.store import FindingStore
+from link_harvest.model.findings import SiteFinding
+from link_harvest.page.url_shapes import ANY_ID
+from link_harvest.store import queries
+from link_harvest.store.facts import TrapLog
+from link_harvest.store.reader import RunReader
+from link_harvest.text.words import counted
+
+
+def report_traps(run: RunReader, findings: FindingStore) -> None:
+    traps = (run.database.fact(TrapLog) or TrapLog()).traps
+    for label, count in queries.skipped_traps(run) if traps else ():
+        if (trap := traps.get(label)) is None:
+            continue
+        parameters = ", ".join(trap.parameters).replace(ANY_ID, "*")
+        message = (
+            f"It leads into {label}{f' (by {parameters})' if parameters else ''}, which stopped showing anything new, "
+            f"so {counted(count, 'more URL')} went unchecked. To request none of them: --exclude {quote(trap.exclude)}"
+        )
+        findings.add(SiteFinding(kind="crawl-trap", severity="notice", url=trap.entrance, message=message))
+        if first := queries.first_link_to(run, trap.entrance):
+            page, written = run.document(first[0]), first[1]
+            for index, link in enumerate(run.references(page.id)):
+                if written in (link.resolved_url, urls.without_fragment(link.resolved_url or "")):
+                    findings.add_link("crawl-trap", trap.entrance, page, index, link.line)
+                    break

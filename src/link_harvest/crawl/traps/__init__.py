@@ -1,0 +1,1 @@
+"""Leaves the families of URLs that go on without end and show nothing new."""

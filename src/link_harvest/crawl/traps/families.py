@@ -1,0 +1,134 @@
+"""Keeps the account of what each family of URLs has yielded, and says how many more are worth a request."""
+
+import re
+from collections import Counter, defaultdict
+
+import msgspec
+
+from link_harvest.crawl.traps.novelty import Novelty
+from link_harvest.limits import TRAP_PATIENCE
+from link_harvest.page.url_shapes import ANY_ID, Family, names_in
+from link_harvest.store.facts import Trap
+
+BELOW = "…"  # ends the shape of the paths at which a directory repeats its page
+
+_PATIENCE_PER_PAGE = 5  # a family that has had real pages is given up later
+_MOST_EARNED_PATIENCE = 100
+_PATIENCE_WITH_REPEATS = 3
+_NUMBERS_PER_MISS = 16
+_TRIES_OF_A_NAME = 2
+_MISSES_PER_PAGE = 2  # with more, a family is mostly views
+
+
+class _Account(msgspec.Struct):
+    pages: int = 0  # results that were pages
+    hits: int = 0
+    misses: float = 0
+    streak: float = 0  # misses since the last hit
+    under_way: int = 0
+    entrance: str = ""  # its first URL, or the first after many real pages
+    segments: set[str] = set()  # below a directory, those at which its page came again
+
+    def add(self, novelty: Novelty) -> None:
+        if novelty == Novelty.CONTENT:
+            self.hits, self.streak = self.hits + 1, 0
+        else:
+            weight = 1 / _NUMBERS_PER_MISS if novelty == Novelty.NUMBERS else 1
+            self.misses, self.streak = self.misses + weight, self.streak + weight
+
+    @property
+    def is_fruitful(self) -> bool:
+        return self.hits > 0 and self.misses <= _MISSES_PER_PAGE * self.hits
+
+
+class Families:
+    """Parameters combine into ever more families, so the doubtful queries on one path also share an account."""
+
+    def __init__(self) -> None:
+        self._accounts: defaultdict[Family, _Account] = defaultdict(_Account)
+        self._queries: defaultdict[str, _Account] = defaultdict(_Account)  # by shape
+        self._tries: Counter[tuple[str, str]] = Counter()  # by shape and name, in the order in which they came
+        self._reserved: list[_Account] = []
+        self._reserved_names: Counter[tuple[str, str]] = Counter()
+
+    def add(self, family: Family, url: str, novelty: Novelty, *, is_page: bool, was_doubtful: bool) -> None:
+        account = self._accounts[family]
+        account.add(novelty)
+        account.pages += is_page
+        is_past_real_pages = novelty == Novelty.CONTENT and account.hits > TRAP_PATIENCE
+        account.entrance = "" if is_past_real_pages else account.entrance or url
+        self._tries.update((family.shape, name) for name in dict.fromkeys(names_in(url)))
+        if family.names and not account.is_fruitful:
+            shared = self._queries[family.shape]
+            shared.entrance = shared.entrance or url
+            if was_doubtful:
+                shared.add(novelty)
+
+    def add_repeat(self, family: Family, segment: str) -> None:
+        self._accounts[family].segments.add(segment)
+
+    def is_fruitful(self, family: Family) -> bool:
+        return family in self._accounts and self._accounts[family].is_fruitful
+
+    def has_pages(self, family: Family) -> bool:
+        return family in self._accounts and self._accounts[family].pages > 0
+
+    def is_spent(self, family: Family) -> bool:
+        return not self._has_room(family, planned=False)
+
+    def reserve(self, family: Family) -> bool:
+        """Takes one of the requests that the family has left, unless those that are planned may spend it."""
+        if not self._has_room(family, planned=True):
+            return False
+        for account in (self._accounts[family], *([self._queries[family.shape]] if family.names else ())):
+            account.under_way += 1
+            self._reserved.append(account)
+        self._reserved_names.update((family.shape, name) for name in family.names)
+        return True
+
+    def settle(self) -> None:
+        """Is called once the reserved requests have their results."""
+        for account in self._reserved:
+            account.under_way = 0
+        self._reserved, self._reserved_names = [], Counter()
+
+    def _has_room(self, family: Family, *, planned: bool) -> bool:
+        own, shared = self._accounts[family], self._queries[family.shape]
+        patience = _PATIENCE_WITH_REPEATS if family.shape.endswith(BELOW) else TRAP_PATIENCE
+        if own.is_fruitful or len(family.names) < 2:
+            patience += min(_PATIENCE_PER_PAGE * own.hits, _MOST_EARNED_PATIENCE)
+        if own.streak + planned * own.under_way >= patience:
+            return False
+        used = shared.streak + planned * shared.under_way
+        if not family.names or own.is_fruitful or used < TRAP_PATIENCE:
+            return True
+        names = [(family.shape, name) for name in family.names]
+        is_untried = any(self._tries[each] + planned * self._reserved_names[each] < _TRIES_OF_A_NAME for each in names)
+        return (is_untried or len(names) == 1) and used < 4 * TRAP_PATIENCE
+
+    def label(self, family: Family) -> str:
+        return family.shape.replace(ANY_ID, "*") + ("?…" if family.names else "")
+
+    def described(self, family: Family, earlier: Trap | None) -> Trap:
+        """Describes a spent family, together with the earlier ones that have its label."""
+        own, path, names = self._accounts[family], _as_pattern(family.shape.removesuffix(BELOW)), []
+        if family.names:
+            names = self._names_to_exclude(family, earlier.parameters if earlier else [])
+            rest = rf"\?(.*&)?({'|'.join(map(_as_pattern, names))})(=|&|$)"
+        else:
+            rest = f"({'|'.join(map(re.escape, sorted(own.segments)))})([/?]|$)" if own.segments else "$"
+        entrance = own.entrance if own.is_fruitful or not family.names else self._queries[family.shape].entrance
+        return Trap(earlier.entrance if earlier else entrance, f"^https?://[^/]+{path}{rest}", names)
+
+    def _names_to_exclude(self, family: Family, known: list[str]) -> list[str]:
+        """One name rules a family out. Those of real pages are known as such, or at least came earlier."""
+        if not family.names.isdisjoint(known):
+            return known
+        others = (each for each in self._accounts if each.shape == family.shape and each != family)
+        real = {name for each in others if self._accounts[each].is_fruitful for name in each.names}
+        order = [name for shape, name in self._tries if shape == family.shape] + sorted(family.names)
+        return sorted([*known, max(family.names - real or family.names, key=order.index)])
+
+
+def _as_pattern(shape: str) -> str:
+    return "[0-9a-fA-F-]+".join(map(re.escape, shape.replace(f"{ANY_ID}-{ANY_ID}", ANY_ID).split(ANY_ID)))
