@@ -2,6 +2,7 @@
 
 import time
 
+from link_harvest.retrieve.browser import page_load
 from link_harvest.retrieve.browser.activity import LONG_POLL_SECONDS
 from link_harvest.retrieve.browser.page_load import NEVER_APPEARED, NEVER_QUIET, OPEN_REQUEST
 from support.server import Reply
@@ -110,3 +111,58 @@ def test_time_in_our_own_queue_is_not_the_pages(render, serve, scripted):
     )
     page = render(site.url + "/", timeout_ms=2000)
     assert (page.hrefs, page.note, site.hits["/1.js"]) == (["whole"], None, 2)
+
+
+def test_only_a_page_with_nothing_scheduled_is_spared_the_quiet_wait(
+    render, serve, scripted, monkeypatch
+):
+    # With this wait, a page that is not spared ends at the timeout, and says so.
+    monkeypatch.setattr(page_load, "QUIET_SECONDS", 600)
+    still = {
+        "/nothing": "",
+        "/cancelled": "clearTimeout(setTimeout(() => 0, 9e4)); clearTimeout(setInterval(() => 0, 9e4))",
+        "/distant": "setTimeout(() => 0, 1e6); setInterval(() => 0, 1e6)",
+    }
+    restless = {
+        "/timer": "setTimeout(() => 0, 9e4)",
+        "/interval": "setInterval(() => 0, 10)",
+        "/text": "setTimeout('0', 9e4)",
+        "/frames": "(function next() { requestAnimationFrame(next) })()",
+        "/worker": "new Worker('data:text/javascript,')",
+        "/database": "indexedDB.open('pages')",
+        "/animation": "document.body.animate({opacity: 0}, 9e4)",
+        "/frame": "document.body.append(document.createElement('iframe'))",
+        "/push": "fetch('/livereload')",
+    }
+    site = serve({path: scripted(script) for path, script in (still | restless).items()}, fallback=stall)
+    spared = render.together(*(site.url + path for path in still))
+    waited = render.together(*(site.url + path for path in restless), timeout_ms=1500)
+    assert [page.note for page in spared + waited] == [None] * len(still) + [NEVER_QUIET] * len(restless)
+
+
+def test_a_page_that_wakes_in_the_last_pause_gets_the_whole_wait(render, serve, scripted, monkeypatch):
+    monkeypatch.setattr(page_load, "QUIET_SECONDS", 2)
+    # The last thing that is asked of a still page is its animations, so this one wakes just after it has seemed still.
+    script = """await new Promise(looked => document.getAnimations = () => (looked(), []));
+        setTimeout(() => link('late'), 1000)"""
+    assert render(serve({"/": scripted(script)}).url + "/").hrefs == ["late"]
+
+
+def test_watched_functions_work_as_before(render, serve, scripted):
+    script = """link(await new Promise(done => setTimeout((a, b) => done(a + b), 0, 'ti', 'mer')));
+        class Mine extends FileReader {}
+        link(new Mine() instanceof FileReader && WebSocket.OPEN === 1 && setTimeout.name);
+        link(/native code/.test(setInterval))"""
+    assert render(serve({"/": scripted(script)}).url + "/").hrefs == ["timer", "setTimeout", "true"]
+
+
+def test_a_tab_keeps_no_script_that_sets_a_cookie_or_varies_by_one(render, serve, scripted):
+    def script(**headers):
+        return Reply(type="text/javascript", headers={"Cache-Control": "max-age=600"} | headers)
+
+    tags = "<script src=/sets.js></script><script src=/varies.js></script><script src=/plain.js></script>"
+    routes = {"/sets.js": script(Set_Cookie="a=1"), "/varies.js": script(Vary="Cookie"), "/plain.js": script()}
+    site = serve(routes, fallback=scripted("link(document.cookie)", tags))
+    job = render.job(site.url + "/")
+    assert [render(site.url + path, job).hrefs for path in ("/1", "/2")] == [["a=1"]] * 2
+    assert [site.hits[path] for path in ("/sets.js", "/varies.js")] == [2, 2]

@@ -24,6 +24,7 @@ class NetworkActivity:
     def __init__(self, clock: PageClock) -> None:
         self.idle = asyncio.Event()
         self.count = 0  # of the requests so far
+        self.open = 0  # of those, with the ones that are not waited for
         self.presumed_polls: set[asyncio.Task[None]] = set()  # still open, and perhaps only slow
         self._clock = clock
         self._awaited: set[asyncio.Task[None]] = set()
@@ -35,6 +36,7 @@ class NetworkActivity:
 
     def track(self, request: asyncio.Task[None], url: str, *, by_script: bool) -> None:
         self.count += 1
+        self.open += 1
         self._last_event = time.monotonic()
         self._awaited.add(request)
         self.idle.clear()
@@ -50,6 +52,7 @@ class NetworkActivity:
         self._stop_awaiting(request)
 
     def _end(self, request: asyncio.Task[None]) -> None:
+        self.open -= 1
         self.count += request not in self._awaited  # its response may start scripts again
         self._last_event = time.monotonic()
         self.presumed_polls.discard(request)

@@ -1,5 +1,9 @@
 """Holds the JavaScript that inspects a page."""
 
+from importlib.resources import files
+
+WATCH_STILLNESS = files(__package__).joinpath("stillness.js").read_text("utf-8")
+
 # "loading", "interactive" or "complete", and whether any script could still change the page.
 STATE = """[
   document.readyState,
@@ -33,3 +37,8 @@ _SNAPSHOT = """(limit => {
 def snapshot(limit: int) -> str:
     """Gives the page's URL and its DOM as HTML, which is null if it has over `limit` characters."""
     return _SNAPSHOT % limit
+
+
+def is_still_for(seconds: float) -> str:
+    """Gives whether no script is going to run within this time. It needs the page's own world."""
+    return f"globalThis[Symbol.for('link-harvest.isStillFor')]({seconds * 1000})"

@@ -3,6 +3,8 @@
 import asyncio
 from weakref import WeakKeyDictionary
 
+from msgspec.structs import replace
+
 from link_harvest.retrieve.browser.timing import Lease, PageClock
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Request, Response
@@ -44,8 +46,10 @@ class ResourceLoader:
                 retries=None if request.method in _SAFE_METHODS else 0,
                 permit=lambda throttle: _PagePermit(throttle, self._clock, pauses_clock, longest),
             )
-        if is_static:
+        if is_static and response.ok and response.body is not None and _is_shareable(response):
             self._cache.keep(request, response)
+        elif kind in _STATIC_KINDS and response.headers:
+            return _not_to_be_kept(response)
         return response
 
 
@@ -90,10 +94,10 @@ class _Cache:
 
     def keep(self, request: Request, response: Response) -> None:
         key = _key(request)
-        if not response.ok or response.body is None or key in self._responses or not _is_shareable(response):
+        if key in self._responses:
             return
         self._responses[key] = response
-        self._bytes += len(response.body)
+        self._bytes += len(response.body or b"")
         while self._bytes > _CACHE_BYTES:
             self._bytes -= len(self._responses.pop(next(iter(self._responses))).body or b"")
 
@@ -103,6 +107,12 @@ _CACHES: WeakKeyDictionary[Fetcher, _Cache] = WeakKeyDictionary()
 
 def _key(request: Request) -> tuple[str, ...]:
     return request.url, *(value for name, value in request.headers if name.lower() in ("cookie", "origin"))
+
+
+def _not_to_be_kept(response: Response) -> Response:
+    """A tab keeps scripts and styles for its next page, which saves sending them again. It may keep no more than we."""
+    others = (pair for pair in response.headers if pair[0].lower() != "cache-control")
+    return replace(response, headers=(*others, ("Cache-Control", "no-store")))
 
 
 def _is_shareable(response: Response) -> bool:

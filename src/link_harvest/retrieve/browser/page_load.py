@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -25,6 +26,7 @@ NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood a
 OPEN_REQUEST = f"a request that was open for {LONG_POLL_SECONDS} s was taken for a long poll; --wait-for waits longer"
 
 _POLL_SECONDS = 0.05
+_STILLNESS_PAUSES = (0.03, 0.07, 0.15)  # before each look, in seconds; a busy page is not asked for ever
 # A page that does not respond within this is taken to be in a loop. Writing out a large DOM may take longer.
 _RESPONSE_SECONDS = 1
 _SNAPSHOT_SECONDS = 10
@@ -43,6 +45,8 @@ class PageLoad:
         self._history = self._interceptor.history
         self._activity = self._interceptor.activity
         self._appeared_in: Response | None = None  # the document in which --wait-for was met
+        self._seemed_still = False  # the last wait for a quiet network was cut short
+        self._may_end_early = True
 
     async def run(self) -> Rendering:
         self._tab.listener = self._interceptor.on_event
@@ -94,6 +98,14 @@ class PageLoad:
     async def _settle(self, time_up: "asyncio.Future[None]") -> None:
         count = self._activity.count
         await asyncio.sleep(self._options["settle_ms"] / 1000)
+        seemed_still, self._seemed_still, self._may_end_early = self._seemed_still, False, False
+        if seemed_still:
+            look = asyncio.ensure_future(self._is_still_for(QUIET_SECONDS))
+            if await _before(time_up, look) and not (look.result() and count == self._activity.count):
+                # Something that is not watched woke the page, so it gets the whole wait after all.
+                await _before(time_up, self._ready())
+                await self._settle(time_up)
+            return
         await _before(time_up, self._state())
         if count != self._activity.count and not self._options["wait_for"]:
             # Once only, or a page that polls at leisure would always take the whole timeout.
@@ -107,6 +119,7 @@ class PageLoad:
             return
         loaded = None
         while True:
+            self._seemed_still = False
             await self._activity.idle.wait()
             count = self._activity.count
             state, scripted = await self._state()
@@ -122,10 +135,23 @@ class PageLoad:
                 # Until a document has loaded, its scripts may not have begun, however long the network has been quiet.
                 passed = self._activity.quiet_seconds if loaded is self._history.shown else 0
                 loaded = self._history.shown
-                await asyncio.sleep(max(0, QUIET_SECONDS - passed))
-                await self._state()  # a script that is still at work may end in a request
+                await self._await_quiet(QUIET_SECONDS - passed)
             if count == self._activity.count and self._activity.idle.is_set() and not self._history.pending_url:
                 return
+
+    async def _await_quiet(self, seconds: float) -> None:
+        """Ends early on a page that has nothing left to do, as most have that only decorate their HTML."""
+        end = time.monotonic() + seconds
+        for pause in _STILLNESS_PAUSES if self._may_end_early else ():
+            await asyncio.sleep(max(0, min(pause, end - time.monotonic())))
+            if await self._is_still_for(QUIET_SECONDS + self._options["settle_ms"] / 1000):
+                self._seemed_still = True
+                return
+        await asyncio.sleep(max(0, end - time.monotonic()))
+        await self._state()  # a script that is still at work may end in a request
+
+    async def _is_still_for(self, seconds: float) -> bool:
+        return await self._tab.is_still_for(seconds) and not self._activity.open
 
     async def _element(self, selector: str) -> None:
         with checked_selector("wait_for", selector):

@@ -86,6 +86,7 @@ class Tab:
             if "storageState" not in error.message:
                 raise
             raise InputError("The storage state has malformed origins. Save it again with Playwright.") from None
+        await self._context.add_init_script(dom.WATCH_STILLNESS)
         # Playwright dismisses the dialogs that nobody listens for.
         self.page = await self._context.new_page()
         self.page.on("popup", lambda popup: popup.close())
@@ -99,7 +100,6 @@ class Tab:
             self.send("Page.getFrameTree"),
             self.send("Fetch.enable"),
             self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
-            self.send("Network.setCacheDisabled", cacheDisabled=True),
         )
         self.frame_id = frames["frameTree"]["frame"]["id"]
         await asyncio.gather(*(self.try_send("Network.setCookie", **cookie) for cookie in self.storage_state.cookies))
@@ -131,6 +131,16 @@ class Tab:
             awaitPromise=True,
         )
         return response["result"].get("value")
+
+    async def is_still_for(self, seconds: float) -> bool:
+        """Whether the page has scheduled nothing for this time. A frame has its own schedule, which is not read."""
+        if len(self.page.frames) > 1:
+            return False
+        try:
+            response = await self.send("Runtime.evaluate", expression=dom.is_still_for(seconds), returnByValue=True)
+        except Error:
+            return False  # the document went away meanwhile
+        return response["result"].get("value") is True
 
     async def require_browser(self) -> None:
         """Tells a tab's own trouble from the browser's."""
