@@ -36,7 +36,7 @@ class RunFileError(LinkHarvestError):
 
 
 class BrowserError(LinkHarvestError):
-    """Rendering was required and no browser could be started."""
+    """Rendering was required and no browser could be started or reached."""
 
 
 class MissingExtraError(_CauseAndFixError):

@@ -20,7 +20,7 @@ from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason, Unread
 from link_harvest.phrases import Phrase
-from link_harvest.retrieve.browser.browser import Browser, Rendering
+from link_harvest.retrieve.browser.browser import Browser, Rendering, browser_is_required
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response, may_be_html
 from link_harvest.store.facts import Edge, PackedPage, RenderLog
@@ -127,7 +127,7 @@ class Renderer:
             if route and await self._is_dead_route(hop, rendering, final):
                 return replace(final, is_dead_route=True)
         except BrowserError as error:
-            if self._mode == "always":
+            if browser_is_required(self._fetcher.options):
                 raise
             self._warn_once("browser", Phrase("Scripted pages are read without their scripts. {}", error))
             return replace(_unrendered(hop), browser_missing=True)

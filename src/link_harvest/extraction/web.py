@@ -21,6 +21,7 @@ from link_harvest.formats import format_by_content, format_of_response
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, RenderedPage
 from link_harvest.options.extracting import ReadingOptions
+from link_harvest.retrieve.browser.browser import browser_is_required
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import fetch_page
 from link_harvest.retrieve.response import Response, any_body
@@ -84,6 +85,8 @@ class WebReader:
         try:
             rendered = await self._render(fetched, outcome.render_reason, fetcher, document, route)
         except BrowserError as error:
+            if browser_is_required(self._options):
+                raise
             if not self._browser_missing:
                 log.warning("Scripted pages are read without their scripts. %s", error)
             self._browser_missing = True

@@ -38,7 +38,7 @@ class Session:
         self._given = dict(given)
         self._connections: Connections | None = None
         self._hosts: Hosts | None = None
-        self._browsers: dict[str | None, Browser] = {}
+        self._browsers: dict[tuple[str | None, tuple[str, ...]], Browser] = {}
         self._parsers: dict[tuple[int | None, str | None], Parsers] = {}
         self._choosing_parsers = asyncio.Lock()
 
@@ -95,9 +95,10 @@ class Session:
         from link_harvest.retrieve.browser.browser import Browser
 
         path = os.fspath(options["browser_path"]) if options["browser_path"] else None
-        if path not in self._browsers:
-            self._browsers[path] = Browser(path)
-        return self._browsers[path]
+        choice = path, tuple(options["browser_url"])
+        if choice not in self._browsers:
+            self._browsers[choice] = Browser(*choice)
+        return self._browsers[choice]
 
     async def parsers(self, options: ClientOptions) -> Parsers:
         choice = workers, cluster = options["workers"], options["cluster"]

@@ -20,6 +20,11 @@ def web_url(text: str) -> None:
         raise ValueError("not a web URL. Write it whole, as in https://example.com/")
 
 
+def socket_url(text: str) -> None:
+    if not text.startswith(("ws://", "wss://")) or resolve_web("http" + text.removeprefix("ws")) is None:
+        raise ValueError("not a WebSocket URL. Write it as the server printed it, as in ws://10.0.0.2:3000/TOKEN")
+
+
 def host(text: str) -> None:
     if re.search(r"[/?#@\\]", text) or resolve_web(f"http://{text}/") is None:
         raise ValueError("not a host. Write example.com or example.com:8080, with no scheme or path")

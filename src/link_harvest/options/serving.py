@@ -8,7 +8,16 @@ from link_harvest.options.declaration import Option
 from link_harvest.options.shared import ClientOptions
 
 # Credentials are not among these: they would go to whatever URL a caller names.
-SESSION_OPTIONS = ("allow_host", "user_agent", "browser_path", "max_page_bytes", "max_page_links", "workers", "cluster")
+SESSION_OPTIONS = (
+    "allow_host",
+    "user_agent",
+    "browser_path",
+    "browser_url",
+    "max_page_bytes",
+    "max_page_links",
+    "workers",
+    "cluster",
+)
 
 
 def _address(text: str) -> None:

@@ -109,6 +109,19 @@ class ClientOptions(TypedDict, total=False):
             explicit=True,
         ),
     ]
+    browser_url: Annotated[
+        Sequence[str],
+        Option(
+            (),
+            "Render on this Playwright server, and not here. Several share the pages.",
+            "URL",
+            check=checks.socket_url,
+            tuning=True,
+            secret=True,
+            local=True,
+            explicit=True,
+        ),
+    ]
     max_page_bytes: Annotated[
         int, Option(MAX_PAGE_BYTES, "Largest page, file or sitemap, after decompression.", "N", minimum=1, local=True)
     ]

@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 import pytest
@@ -9,6 +10,7 @@ from link_harvest.model.documents import ParseOptions
 from link_harvest.options.shared import ClientOptions
 from link_harvest.page.reader import read_document
 from link_harvest.retrieve.browser.browser import Browser, Rendering
+from support.browser_server import BrowserServer
 
 
 @dataclass
@@ -33,9 +35,9 @@ class Rendered:
 class Renderer:
     """Blocking calls to one Browser."""
 
-    def __init__(self):
+    def __init__(self, servers=()):
         self.loop = LoopThread()
-        self.browser = Browser(None)
+        self.browser = Browser(None, servers)
         self._sessions = {confined: Session({}, confined=confined) for confined in (False, True)}
 
     def job(self, url, *, confined=False, folder=None, **given):
@@ -62,10 +64,18 @@ class Renderer:
 
 
 @pytest.fixture(scope="module")
-def render():
-    renderer = Renderer()
-    yield renderer
-    renderer.close()
+def render(request):
+    """A module can ask for a remote browser as well, by an indirect parameter."""
+    with ExitStack() as parts:
+        is_remote = getattr(request, "param", "local") == "remote"
+        yield parts.enter_context(closing(Renderer([parts.enter_context(BrowserServer()).url] if is_remote else ())))
+
+
+@pytest.fixture
+def render_on():
+    """Makes a `render` that uses these servers."""
+    with ExitStack() as parts:
+        yield lambda *servers: parts.enter_context(closing(Renderer([server.url for server in servers])))
 
 
 @pytest.fixture(scope="session")

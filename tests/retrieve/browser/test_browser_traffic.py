@@ -1,15 +1,18 @@
-"""The guard, credentials and proxies hold for everything that the browser sends."""
+"""The guard, credentials and proxies hold for everything that the browser sends, here or on a server."""
 
 import base64
 import hashlib
 import json
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from link_harvest.errors import InputError
-from link_harvest.retrieve.browser.blocked_resources import is_analytics
 from support.server import Reply, redirect
+
+pytestmark = pytest.mark.parametrize("render", ["local", "remote"], indirect=True)
 
 SCRIPT = "text/javascript"
 SOCKET = """const socket = url => new Promise(done => Object.assign(new WebSocket(url.replace('http', 'ws')),
@@ -170,6 +173,20 @@ def test_the_proxy_of_the_environment_carries_the_page_and_nothing_else(render, 
     assert proxy.seen[1].headers["Proxy-Authorization"] == "Basic dTpw"
 
 
-def test_analytics_are_known_by_whole_host_names():
-    hosts = ("www.googletagmanager.com", "clarity.ms", "notclarity.ms", "clarity.ms.example.com")
-    assert [is_analytics(f"https://{host}/a.js") for host in hosts] == [True, True, False, False]
+def test_a_job_cannot_use_a_socket_that_only_another_jobs_guard_allows(render, serve, scripted):
+    inner, opened, tried = serve({"/socket": web_socket}), threading.Event(), threading.Event()
+    attempt = f"link(await socket('{inner.url}/socket'))"
+    site = serve(
+        {
+            "/allowed": scripted(f"{SOCKET} {attempt}; await fetch('/opened'); link('end')"),
+            "/confined": scripted(f"{SOCKET} {attempt}; link('end')"),
+            "/opened": lambda _: opened.set() or str(tried.wait(60)),
+        }
+    )
+    options = {"confined": True, "wait_for": "a[href=end]"}
+    with ThreadPoolExecutor() as threads:
+        allowed = threads.submit(render, site.url + "/allowed", allow_host=[host_of(site), host_of(inner)], **options)
+        assert opened.wait(60)
+        confined = render(site.url + "/confined", allow_host=[host_of(site)], **options)
+        tried.set()
+    assert (allowed.result().hrefs[0], confined.hrefs[0], len(inner.seen)) == ("socket", "refused", 1)

@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from link_harvest.errors import UsageError
+from link_harvest.retrieve.browser.blocked_resources import is_analytics
 from link_harvest.retrieve.response import Response
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import PLACEHOLDER_SITE
@@ -237,3 +238,8 @@ def test_a_dom_over_the_limit_is_too_large(render, serve, scripted):
 def test_a_wrong_selector_is_wrong_usage(render, serve):
     with pytest.raises(UsageError, match=r"--wait-for 'a\[' is not a CSS selector"):
         render(serve({"/": links("/a")}).url + "/", wait_for="a[")
+
+
+def test_analytics_are_known_by_whole_host_names():
+    hosts = ("www.googletagmanager.com", "clarity.ms", "notclarity.ms", "clarity.ms.example.com")
+    assert [is_analytics(f"https://{host}/a.js") for host in hosts] == [True, True, False, False]

@@ -113,9 +113,7 @@ def test_time_in_our_own_queue_is_not_the_pages(render, serve, scripted):
     assert (page.hrefs, page.note, site.hits["/1.js"]) == (["whole"], None, 2)
 
 
-def test_only_a_page_with_nothing_scheduled_is_spared_the_quiet_wait(
-    render, serve, scripted, monkeypatch
-):
+def test_only_a_page_with_nothing_scheduled_is_spared_the_quiet_wait(render, serve, scripted, monkeypatch):
     # With this wait, a page that is not spared ends at the timeout, and says so.
     monkeypatch.setattr(page_load, "QUIET_SECONDS", 600)
     still = {

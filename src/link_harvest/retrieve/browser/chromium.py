@@ -1,22 +1,19 @@
-"""Finds, starts and stops Chromium."""
+"""Defines how Chromium is set up, and its life, on whichever machine it runs."""
 
 import asyncio
 import logging
 import os
-import shutil
-import signal
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from abc import ABC, abstractmethod
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Playwright, async_playwright
 
 from link_harvest.errors import BrowserError
-from link_harvest.phrases import Phrase
+from link_harvest.retrieve.browser.request import RenderRequest
+from link_harvest.retrieve.browser.tab import Tab
 
 log = logging.getLogger(__name__)
 
-_PROGRAMS = (
+PROGRAMS = (
     "chromium-headless-shell",  # Debian's; with no windows to build, its tabs cost far less
     "chromium",
     "chromium-browser",
@@ -25,16 +22,8 @@ _PROGRAMS = (
     "microsoft-edge",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )
-_FIX = Phrase(
-    "Run: python -m playwright install --with-deps chromium. "
-    "Or install Chrome, Chromium or Edge, or name one with {--browser-path} or LINK_HARVEST_BROWSER."
-)
-_LAUNCH_MS = 30_000
-_CLEAN_EXIT_SECONDS = 1
-
-
-# The tabs have proxies of their own. This one, which cannot be looked up, is for Chromium's own requests.
-UNREACHABLE_PROXY = "http://nowhere.invalid:1"
+CHANNELS = ("chrome", "msedge")  # Playwright knows where these are installed
+LAUNCH_MS = 30_000
 
 # Without it, a page that nobody has clicked on cannot open a window.
 UNWANTED_DEFAULTS = ["--disable-popup-blocking"]
@@ -92,96 +81,50 @@ SWITCHES = [
 ]
 
 
-class Chromium:
-    """Runs one browser process, and the Playwright driver that is its parent.
+class Chromium(ABC):
+    """One browser, and the Playwright driver through which it is reached.
 
-    Each ends when the pipe from its parent closes, so neither outlives this process, however that ends.
+    The driver ends when the pipe from this process closes, and the browser with it, however this process ends.
     """
 
-    def __init__(self, path: str | None) -> None:
-        program = _named_program(path)
-        self._pid: int | None = None
+    cores = 1  # of the browser's machine, once it has started
+
+    def __init__(self) -> None:
         self._driver = asyncio.ensure_future(async_playwright().start())
-        self._browser = asyncio.ensure_future(self._start(program))
+        self._browser = asyncio.ensure_future(self._start())
 
     async def started(self) -> Browser:
         return await asyncio.shield(self._browser)
 
-    async def _start(self, program: str | None) -> Browser:
+    @property
+    def has_started(self) -> bool:
+        return self._browser.done() and not self._browser.cancelled() and not self._browser.exception()
+
+    async def _start(self) -> Browser:
         try:
             driver = await asyncio.shield(self._driver)
         except Exception as error:  # Playwright raises plain ones here
             log.debug("Playwright's driver: %s", error)
             raise BrowserError("Playwright did not start. Run: pip install --force-reinstall playwright") from None
-        browser = await _launch(driver, [{"executable_path": program}] if program else _candidates(driver))
-        with suppress(Error):
-            processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
-            self._pid = next((each["id"] for each in processes["processInfo"] if each["type"] == "browser"), None)
-        browser.on("disconnected", self._forget_pid)
-        log.info("Started Chromium %s", browser.version)
-        return browser
+        return await self._open(driver)
 
-    def _forget_pid(self, _: Browser) -> None:
-        self._pid = None
+    @abstractmethod
+    async def _open(self, driver: Playwright) -> Browser:
+        """Raises BrowserError if there is no browser to be had."""
+
+    def new_tab(self, render_request: RenderRequest) -> Tab:
+        return Tab(self._browser.result(), render_request)
 
     async def close(self) -> None:
         self._browser.cancel()
         driver, _ = await asyncio.gather(self._driver, self._browser, return_exceptions=True)
-        if isinstance(driver, BaseException):
-            return
-        # The driver closes the browser and removes its profile before it goes.
-        stopping = asyncio.ensure_future(driver.stop())
-        await asyncio.wait([stopping], timeout=_CLEAN_EXIT_SECONDS)
-        if not stopping.done() and self._pid:
-            with suppress(OSError):
-                os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-        await stopping
+        if not isinstance(driver, BaseException):
+            await self._stop(driver)
+
+    @abstractmethod
+    async def _stop(self, driver: Playwright) -> None:
+        """Ends the browser and the driver."""
 
 
-def _named_program(path: str | None) -> str | None:
-    named = path or os.environ.get("LINK_HARVEST_BROWSER")
-    program = shutil.which(named) if named else None
-    if named and program is None:
-        source = Phrase("{--browser-path}") if path else "LINK_HARVEST_BROWSER"
-        raise BrowserError(Phrase("No browser: {} names {}, which is not a program. {}", source, named, _FIX))
-    return program
-
-
-def _candidates(driver: Playwright) -> list[dict[str, Any]]:
-    """Ways to name a browser to Playwright, best first.
-
-    Asking for one that is not there leaves two temporary folders behind, so those that we cannot see come last.
-    """
-    own = Path(driver.chromium.executable_path)
-    folder = next((parent for parent in own.parents if parent.name.startswith("chromium-")), None)
-    has_shell = folder is not None and folder.with_name(folder.name.replace("-", "_headless_shell-")).is_dir()
-    programs = [{"executable_path": program} for name in (str(own), *_PROGRAMS) if (program := shutil.which(name))]
-    others = [*programs, {"channel": "chrome"}, {"channel": "msedge"}]
-    # Playwright's default is its headless shell, which starts sooner than any whole browser.
-    return [{}, *others] if has_shell else [*others, {}]
-
-
-async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
-    # Chromium has no sandbox for root, and none in many containers.
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for choice in choices:
-        for sandbox in (False,) if is_root else (True, False):
-            try:
-                browser = await driver.chromium.launch(
-                    **choice,
-                    args=SWITCHES,
-                    ignore_default_args=UNWANTED_DEFAULTS,
-                    proxy={"server": UNREACHABLE_PROXY},
-                    chromium_sandbox=sandbox,
-                    handle_sigint=False,
-                    timeout=_LAUNCH_MS,
-                )
-            except Error as error:
-                log.debug("No browser from %s: %s", choice or "Playwright", error.message)
-                continue
-            if not sandbox:
-                log.info("Chromium runs without its sandbox, which does not work for this user on this machine.")
-            return browser
-    tried = next((choice["executable_path"] for choice in choices if "executable_path" in choice), None)
-    cause = Phrase("{} did not start ({--log-level debug} says why)", tried) if tried else "none was found"
-    raise BrowserError(Phrase("No browser: {}. {}", cause, _FIX))
+def named_program(path: str | None) -> str | None:
+    return path or os.environ.get("LINK_HARVEST_BROWSER")

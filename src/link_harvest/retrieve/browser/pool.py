@@ -4,11 +4,11 @@ import asyncio
 import logging
 import math
 import time
+from collections.abc import Callable
+from contextlib import nullcontext
 
-from playwright.async_api import Browser, Error
+from playwright.async_api import Error
 
-from link_harvest import urls
-from link_harvest.concurrency import usable_cores
 from link_harvest.errors import BrowserError
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.chromium import Chromium
@@ -16,8 +16,6 @@ from link_harvest.retrieve.browser.page_load import PageLoad
 from link_harvest.retrieve.browser.request import Rendering, RenderRequest
 from link_harvest.retrieve.browser.tab import BrowserLostError, Tab
 from link_harvest.retrieve.browser.timing import Lease, share_of_a_core
-from link_harvest.retrieve.redirects import RedirectChain
-from link_harvest.retrieve.response import Response
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +29,12 @@ _RETRY_START_SECONDS = 60
 class TabPool:
     """Lends tabs to page loads."""
 
-    def __init__(self, path: str | None) -> None:
-        cores = usable_cores()
-        self._path = path
-        self._tab_slots = asyncio.Semaphore(min(_TABS_PER_CORE * cores, _MOST_TABS))
-        self._cores = asyncio.Semaphore(cores + 1)
-        self._most_spares = min(cores + 1, _MOST_TABS - 1)
+    def __init__(self, launch: Callable[[], Chromium]) -> None:
+        self.size = 1  # in tabs; it grows when the browser has started, and its cores are known
+        self._launch = launch
+        self._tab_slots = asyncio.Semaphore(1)
+        self._cores = asyncio.Semaphore(1)
+        self._most_spares = 0
         self._busy = 0
         self._alone = asyncio.Lock()
         self._chromium: Chromium | None = None
@@ -44,17 +42,31 @@ class TabPool:
         self._idle: list[Tab] = []
         self._closing: dict[asyncio.Future[None], Tab | Chromium] = {}
 
-    async def render(self, render_request: RenderRequest) -> Rendering:
-        async with self._tab_slots:
-            rendering = await self._attempt(render_request)
-            if rendering is None:
-                # One at a time, so that a page that kills the browser does not take the same others along again.
-                async with self._alone:
-                    rendering = await self._attempt(render_request)
-        lost = Response(
-            urls.without_fragment(render_request.url), error="bad-response", detail="the browser died on this page"
-        )
-        return rendering or Rendering(RedirectChain(lost))
+    @property
+    def is_running(self) -> bool:
+        return self._chromium is not None and self._chromium.has_started
+
+    @property
+    def refusal(self) -> str | None:
+        """Why there is no browser, until it is time to try again."""
+        return self._refusal[1] if self._refusal and time.monotonic() < self._refusal[0] else None
+
+    async def start(self) -> None:
+        """Starts the browser before a page needs it. Raises BrowserError as a render would."""
+        self._busy += 1
+        try:
+            await self._running()
+        finally:
+            self._busy -= 1
+
+    async def render(self, render_request: RenderRequest) -> Rendering | None:
+        """None if the browser died on this page twice."""
+        return await self.render_once(render_request) or await self.render_once(render_request, is_retry=True)
+
+    async def render_once(self, render_request: RenderRequest, *, is_retry: bool = False) -> Rendering | None:
+        # Retries go one at a time, so that a page that kills the browser does not take the same others along again.
+        async with self._alone if is_retry else nullcontext(), self._tab_slots:
+            return await self._attempt(render_request)
 
     async def _attempt(self, render_request: RenderRequest) -> Rendering | None:
         """None if the browser was lost on the way."""
@@ -63,23 +75,24 @@ class TabPool:
         tab = chromium = None
 
         def loaded() -> None:
-            if not lease.over and chromium is self._chromium:
-                self._open_spares(browser, render_request)
+            if not lease.over and chromium and chromium is self._chromium:
+                self._open_spares(chromium, render_request)
             lease.end()
 
         self._busy += 1
         try:
             chromium = await self._running()
-            browser = await chromium.started()
             tab = self._take_idle(render_request)
             if tab and not await tab.ready():
                 self._close_later(tab)
                 tab = None
-            tab = tab or Tab(browser, render_request)
+            tab = tab or chromium.new_tab(render_request)
             if not await tab.ready():
                 raise BrowserLostError
             lease.end_in(_LONGEST_LOADING_SECONDS / share_of_a_core())
             rendering = await PageLoad(tab, render_request, loaded).run()
+            if rendering.chain.response.error == "timeout":
+                await tab.require_browser()  # it may be the browser that hangs, and not the page
             if rendering.chain.response.body and not rendering.note and tab.reset() and chromium is self._chromium:
                 self._idle.append(tab)
                 tab = None
@@ -95,16 +108,26 @@ class TabPool:
                 self._close_later(tab)
 
     async def _running(self) -> Chromium:
-        if self._refusal and time.monotonic() < self._refusal[0]:
-            raise BrowserError(self._refusal[1])
-        chromium = self._chromium = self._chromium or Chromium(self._path)
+        if refusal := self.refusal:
+            raise BrowserError(refusal)
+        chromium = self._chromium = self._chromium or self._launch()
         try:
             await chromium.started()
         except BrowserError as error:
             self._refusal = time.monotonic() + _RETRY_START_SECONDS, Phrase.of([error])
             self._retire(chromium)
             raise
+        if self.size == 1:
+            self._grow(chromium.cores)
         return chromium
+
+    def _grow(self, cores: int) -> None:
+        self.size = min(_TABS_PER_CORE * cores, _MOST_TABS)
+        self._most_spares = min(cores + 1, _MOST_TABS - 1)
+        for _ in range(self.size - 1):
+            self._tab_slots.release()
+        for _ in range(cores):
+            self._cores.release()
 
     def _take_idle(self, render_request: RenderRequest) -> Tab | None:
         """An unused or reset tab of the same job. If there is none, another job's makes room for a new one."""
@@ -116,11 +139,11 @@ class TabPool:
             self._close_later(self._idle.pop(0))
         return None
 
-    def _open_spares(self, browser: Browser, render_request: RenderRequest) -> None:
+    def _open_spares(self, chromium: Chromium, render_request: RenderRequest) -> None:
         """While a crawl's first page is waited for, all else waits too, and the cores are free to open tabs."""
         if self._busy == 1 and not self._idle and not render_request.fetcher.credentials.storage_state:
             self._idle = [
-                Tab(browser, render_request) for _ in range(min(render_request.followers - 1, self._most_spares))
+                chromium.new_tab(render_request) for _ in range(min(render_request.followers - 1, self._most_spares))
             ]
 
     def stop_if_idle(self) -> None:

@@ -45,7 +45,8 @@ class Tab:
     frame_id: str
     _session: CDPSession
 
-    def __init__(self, browser: Browser, render_request: RenderRequest) -> None:
+    def __init__(self, browser: Browser, render_request: RenderRequest, *, own_proxy: bool = True) -> None:
+        """Without its `own_proxy` the tab uses the browser's, which must lead to `tunnels`."""
         self.fetcher = render_request.fetcher
         self.tunnels = Tunnels(render_request.fetcher)
         self.storage_state = StorageState(render_request.fetcher.credentials, render_request.url)
@@ -55,7 +56,7 @@ class Tab:
         self._browser = browser
         self._context: BrowserContext | None = None
         self._tasks: set[asyncio.Future[bool]] = set()
-        self._preparing = asyncio.ensure_future(self._open())
+        self._preparing = asyncio.ensure_future(self._open(own_proxy))
 
     async def ready(self) -> bool:
         """Waits until the tab is open or reset. False if it is of no more use."""
@@ -66,7 +67,7 @@ class Tab:
         except TimeoutError:
             raise BrowserLostError from None
 
-    async def _open(self) -> bool:
+    async def _open(self, own_proxy: bool) -> bool:
         options = self.fetcher.options
         try:
             self._context = await self._browser.new_context(
@@ -77,7 +78,7 @@ class Tab:
                 ignore_https_errors=options["insecure"],
                 accept_downloads=False,
                 service_workers="block",
-                proxy={"server": await self.tunnels.open(), "bypass": "<-loopback>"},
+                proxy={"server": await self.tunnels.open(), "bypass": "<-loopback>"} if own_proxy else None,
                 storage_state={"cookies": [], "origins": self.storage_state.origins}
                 if self.storage_state.origins
                 else None,

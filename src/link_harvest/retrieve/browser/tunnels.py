@@ -20,8 +20,8 @@ from link_harvest.retrieve.http.proxies import proxy_for
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 # The event for a WebSocket comes by way of Playwright, and so may come after its connection.
-_ANNOUNCEMENT_SECONDS = 2
-_CHUNK_BYTES = 64 * 1024
+ANNOUNCEMENT_SECONDS = 2
+CHUNK_BYTES = 64 * 1024
 _END_OF_HEAD = b"\r\n\r\n"
 
 
@@ -43,6 +43,10 @@ class Tunnels:
     def expect(self, url: str) -> None:
         self._expected[urls.host_and_port(url)] = url
         self._announced.set()
+
+    def expected(self, host: str, port: int) -> str | None:
+        """The URL that the page was seen to open there."""
+        return self._expected.get((host, port))
 
     def cut(self) -> None:
         self._expected.clear()
@@ -68,7 +72,7 @@ class Tunnels:
             requested = urls.resolve_web(f"https://{target}" if method == "CONNECT" else target)
             if requested is None or method not in ("CONNECT", "GET"):
                 return
-            far_reader, far_writer = await self._connect(await self._announcement(requested))
+            far_reader, far_writer = await self.connect(await self._announcement(requested))
             with closing(far_writer):
                 if method == "CONNECT":
                     writer.write(b"HTTP/1.1 200 OK" + _END_OF_HEAD)
@@ -80,25 +84,31 @@ class Tunnels:
                     await _pump(far_reader, writer)
 
     async def _announcement(self, requested: str) -> str:
-        async with asyncio.timeout(_ANNOUNCEMENT_SECONDS):
+        async with asyncio.timeout(ANNOUNCEMENT_SECONDS):
             while urls.host_and_port(requested) not in self._expected:
                 self._announced.clear()
                 await self._announced.wait()
         return self._expected[urls.host_and_port(requested)]
 
-    async def _connect(self, url: str) -> Streams:
+    async def judged_addresses(self, url: str) -> list[str]:
+        """Raises OSError if the guard refuses the URL."""
+        host, guard = urls.hostname(url), self._fetcher.guard
+        if not await guard.applies_to(url):
+            return [host.strip("[]")]
+        try:
+            addresses = await addresses_of(host)
+        except OSError:
+            if guard.confined or not proxy_for(url):
+                raise
+            return []  # only the proxy can look names up
+        for address in addresses:
+            require_public(address)
+        return addresses
+
+    async def connect(self, url: str) -> Streams:
         host, port = urls.host_and_port(url)
-        guard, proxy, addresses = self._fetcher.guard, proxy_for(url), [host.strip("[]")]
-        if await guard.applies_to(url):
-            try:
-                addresses = await addresses_of(host)
-            except OSError:
-                if guard.confined or not proxy:
-                    raise
-                addresses = []  # only the proxy can look names up
-            for address in addresses:
-                require_public(address)
-        if proxy:
+        addresses = await self.judged_addresses(url)
+        if proxy := proxy_for(url):
             return await _through(proxy, f"{host}:{port}")
         # The addresses that were judged are the ones connected to; the name is not looked up again.
         for address in addresses[:-1]:
@@ -130,6 +140,6 @@ async def _through(proxy: str, authority: str) -> Streams:
 
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with closing(writer), suppress(OSError):
-        while (chunk := await reader.read(_CHUNK_BYTES)) and not writer.is_closing():
+        while (chunk := await reader.read(CHUNK_BYTES)) and not writer.is_closing():
             writer.write(chunk)
             await writer.drain()
