@@ -19,6 +19,7 @@ from servers import serving
 from link_harvest.jobs.crawl import harvest
 from link_harvest.jobs.loop import loop_factory
 from link_harvest.jobs.session import Session
+from link_harvest.workers import worker
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.browser_server import BrowserServer
@@ -36,7 +37,7 @@ class Meter:
 
     def read(self) -> Counter[str]:
         self._note("servers", (process for server in self._servers for process in server.processes()))
-        self._note("drivers", (child for child in psutil.Process().children() if _is_driver(child)))
+        self._note("children", filter(_is_driver_or_parser, psutil.Process().children()))
         self._note("main", [psutil.Process()])
         totals: Counter[str] = Counter()
         for (part, _), seconds in self._seconds.items():
@@ -55,15 +56,15 @@ class Meter:
             self.read()
 
 
-def _is_driver(process: psutil.Process) -> bool:
+def _is_driver_or_parser(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
-        return "run-driver" in process.cmdline()
+        return any(mark in " ".join(process.cmdline()) for mark in ("run-driver", worker.__name__))
     return False
 
 
 async def milliseconds_a_page(start: str, pages: int, servers: list[BrowserServer]) -> dict[str, float]:
-    """Pages are parsed in the main process, so that its time is all of the coordinator's Python."""
-    session, meter = Session({"browser_url": [server.url for server in servers], "workers": 1}), Meter(servers)
+    meter = Meter(servers)
+    session = Session({"browser_url": [server.url for server in servers], "workers": 2, "log_level": "error"})
     watching = asyncio.ensure_future(meter.watch())
     try:
         for count in (_WARM_UP_PAGES, pages):
@@ -83,7 +84,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=150)
     parser.add_argument("--servers", type=int, default=2)
     arguments = parser.parse_args()
-    print("| Manual | Servers | Main process | Drivers | Coordinator's share | Browser cores fed |")
+    print("| Manual | Servers | Main process | Parsers and drivers | Coordinator's share | Browser cores fed |")
     print("| --- " * 6 + "|")
     for name in ("Python", "SQLite"):
         with ExitStack() as parts:
@@ -92,9 +93,9 @@ def main() -> None:
             servers = [parts.enter_context(BrowserServer()) for _ in range(arguments.servers)]
             with asyncio.Runner(loop_factory=loop_factory()) as runner:
                 cost = runner.run(milliseconds_a_page(f"{site}/index.html", arguments.pages, servers))
-        ours = cost["main"] + cost["drivers"]
+        ours = cost["main"] + cost["children"]
         print(
-            f"| {name} | {cost['servers']:.0f} ms | {cost['main']:.0f} ms | {cost['drivers']:.0f} ms "
+            f"| {name} | {cost['servers']:.0f} ms | {cost['main']:.0f} ms | {cost['children']:.0f} ms "
             f"| {ours / (ours + cost['servers']):.0%} | {cost['servers'] / cost['main']:.0f} |",
             flush=True,
         )
