@@ -192,9 +192,9 @@ class Renderer:
 
 
 def _group_of(hop: Hop) -> _Group | None:
-    """Returns the group that a page is sampled with, or None if it has no scripts or is nothing without them."""
+    """Returns the group that a page is sampled with, or None if it has no scripts or could tell nothing of others."""
     facts = hop.page.facts if hop.page and hop.kind == "page" and may_be_html(hop.response.media_type) else None
-    if not facts or not facts.scripted or facts.obstacle == "shell":
+    if not facts or not facts.scripted or facts.obstacle == "shell" or _is_idle_search(hop, facts):
         return None
     return "\n".join(facts.scripts), _first_directory(hop.response.url)
 
@@ -205,12 +205,15 @@ def _first_directory(url: str) -> str:
 
 
 def _needs_scripts(hop: Hop, facts: PageFacts) -> bool:
-    """A search page's shell is no such page: with no query, it can only list the site's other pages."""
+    return facts.obstacle == "shell" and not _is_idle_search(hop, facts)
+
+
+def _is_idle_search(hop: Hop, facts: PageFacts) -> bool:
+    """With no query, a search page can only list the site's other pages, and it loads their whole index for that."""
     url = hop.response.url
-    is_search = (
+    return bool(
         "?" not in url and _SEARCH_PAGE.search(urls.path(url)) and any(map(_SEARCH_SCRIPT.search, facts.scripts))
     )
-    return facts.obstacle == "shell" and not is_search
 
 
 def _is_blank(hop: Hop) -> bool:

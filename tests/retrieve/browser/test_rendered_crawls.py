@@ -202,3 +202,10 @@ def test_resuming_renders_only_the_page_that_had_failed(serve, tmp_path):
     with crawling.crawl(site, **options) as run:
         assert (crawling.paths_read(run, site), run.coverage.pages_rendered) == (["/", "/a", "/b", "/c"], 3)
         assert not {"/", "/b", "/c"} & set(site.hits)
+
+
+def test_a_search_page_is_a_sample_only_with_a_query(serve):
+    page = f"{PROSE}<script src=/search.js></script>"
+    routes = {"/": links("/search", "/search?q=a"), "/search": page, "/search?q=a": page}
+    site = serve(routes | {"/search.js": Reply(type=SCRIPT)})
+    assert reasons(crawl(site.url, "--view", "pages"), site) == {"/": None, "/search": None, "/search?q=a": "sample"}

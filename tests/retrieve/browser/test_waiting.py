@@ -130,9 +130,13 @@ def test_only_a_page_with_nothing_scheduled_is_spared_the_quiet_wait(render, ser
         "/database": "indexedDB.open('pages')",
         "/animation": "document.body.animate({opacity: 0}, 9e4)",
         "/frame": "document.body.append(document.createElement('iframe'))",
-        "/push": "fetch('/livereload')",
+        "/fetch": "fetch('/nothing')",
+        "/request": "const request = new XMLHttpRequest(); request.open('GET', '/nothing'); request.send()",
+        "/import": "import('/module.js')",
+        "/late": "onload = () => document.body.append(Object.assign(document.createElement('script'), {src: '/a.js'}))",
     }
-    site = serve({path: scripted(script) for path, script in (still | restless).items()}, fallback=stall)
+    site = serve({path: scripted(script) for path, script in (still | restless).items()})
+    site.fallback = Reply(type="text/javascript")
     spared = render.together(*(site.url + path for path in still))
     waited = render.together(*(site.url + path for path in restless), timeout_ms=1500)
     assert [page.note for page in spared + waited] == [None] * len(still) + [NEVER_QUIET] * len(restless)

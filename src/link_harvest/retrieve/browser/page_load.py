@@ -47,6 +47,7 @@ class PageLoad:
         self._appeared_in: Response | None = None  # the document in which --wait-for was met
         self._seemed_still = False  # the last wait for a quiet network was cut short
         self._may_end_early = True
+        self.was_still = False  # to its end
 
     async def run(self) -> Rendering:
         self._tab.listener = self._interceptor.on_event
@@ -101,7 +102,8 @@ class PageLoad:
         seemed_still, self._seemed_still, self._may_end_early = self._seemed_still, False, False
         if seemed_still:
             look = asyncio.ensure_future(self._is_still_for(QUIET_SECONDS))
-            if await _before(time_up, look) and not (look.result() and count == self._activity.count):
+            self.was_still = await _before(time_up, look) and look.result() and count == self._activity.count
+            if not (self.was_still or time_up.done()):
                 # Something that is not watched woke the page, so it gets the whole wait after all.
                 await _before(time_up, self._ready())
                 await self._settle(time_up)

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 # A page needs a core while it loads, and then hardly any while we wait to see whether it is done.
 _TABS_PER_CORE = 4
 _MOST_TABS = 16
+_PAGES_PER_NEW_TAB = 2
 _LONGEST_LOADING_SECONDS = 1.5
 _RETRY_START_SECONDS = 60
 
@@ -36,6 +37,8 @@ class TabPool:
         self._cores = asyncio.Semaphore(1)
         self._most_spares = 0
         self._busy = 0
+        self._pages = 0  # those that wait for their turn too
+        self._last_was_still = False
         self._alone = asyncio.Lock()
         self._chromium: Chromium | None = None
         self._refusal: tuple[float, str] | None = None
@@ -64,9 +67,13 @@ class TabPool:
         return await self.render_once(render_request) or await self.render_once(render_request, is_retry=True)
 
     async def render_once(self, render_request: RenderRequest, *, is_retry: bool = False) -> Rendering | None:
-        # Retries go one at a time, so that a page that kills the browser does not take the same others along again.
-        async with self._alone if is_retry else nullcontext(), self._tab_slots:
-            return await self._attempt(render_request)
+        """Retries go one at a time, so that a page that kills the browser does not take the same others along again."""
+        self._pages += 1
+        try:
+            async with self._alone if is_retry else nullcontext(), self._tab_slots:
+                return await self._attempt(render_request)
+        finally:
+            self._pages -= 1
 
     async def _attempt(self, render_request: RenderRequest) -> Rendering | None:
         """None if the browser was lost on the way."""
@@ -77,7 +84,8 @@ class TabPool:
         def loaded() -> None:
             if not lease.over and chromium and chromium is self._chromium:
                 self._open_spares(chromium, render_request)
-            lease.end()
+            if self._needs_more_tabs():
+                lease.end()
 
         self._busy += 1
         try:
@@ -90,7 +98,9 @@ class TabPool:
             if not await tab.ready():
                 raise BrowserLostError
             lease.end_in(_LONGEST_LOADING_SECONDS / share_of_a_core())
-            rendering = await PageLoad(tab, render_request, loaded).run()
+            load = PageLoad(tab, render_request, loaded)
+            rendering = await load.run()
+            self._last_was_still = load.was_still
             if rendering.chain.response.error == "timeout":
                 await tab.require_browser()  # it may be the browser that hangs, and not the page
             if rendering.chain.response.body and not rendering.note and tab.reset() and chromium is self._chromium:
@@ -123,11 +133,15 @@ class TabPool:
 
     def _grow(self, cores: int) -> None:
         self.size = min(_TABS_PER_CORE * cores, _MOST_TABS)
-        self._most_spares = min(cores + 1, _MOST_TABS - 1)
+        self._most_spares = min(cores, _MOST_TABS - 1)
         for _ in range(self.size - 1):
             self._tab_slots.release()
         for _ in range(cores):
             self._cores.release()
+
+    def _needs_more_tabs(self) -> bool:
+        """A new tab costs as much as two pages in a used one, so a few pages do better to wait for a still one's."""
+        return not self._last_was_still or self._pages > _PAGES_PER_NEW_TAB * self.size
 
     def _take_idle(self, render_request: RenderRequest) -> Tab | None:
         """An unused or reset tab of the same job. If there is none, another job's makes room for a new one."""

@@ -47,8 +47,9 @@
 
   // These call back at a time that the page cannot know.
   for (const [owner, names] of [
-    [globalThis, "Worker SharedWorker WebSocket WebSocketStream WebTransport EventSource RTCPeerConnection"],
-    [globalThis, "FileReader CompressionStream DecompressionStream"],
+    [globalThis, "fetch WebSocket WebSocketStream WebTransport EventSource RTCPeerConnection"],
+    [XMLHttpRequest.prototype, "send"],
+    [globalThis, "Worker SharedWorker FileReader CompressionStream DecompressionStream"],
     [globalThis.WebAssembly, "compile compileStreaming instantiate instantiateStreaming"],
     [AbortSignal, "timeout"],
     [Atomics, "waitAsync"],
@@ -63,10 +64,19 @@
     for (const name of names.split(" ")) beforeUse(owner, name, () => unpredictable = true);
   }
 
+  // The load event waits for the scripts that have elements by then. Any other may have arrived and not yet run.
+  const hasLateScript = () => {
+    const [page] = performance.getEntriesByType("navigation");
+    const awaited = new Set(Array.from(document.scripts, script => script.src));
+    return performance.getEntriesByType("resource").some(({name, initiatorType, startTime}) =>
+      initiatorType === "script" && (startTime >= page.loadEventStart || !awaited.has(name)));
+  };
+
   Object.defineProperty(globalThis, Symbol.for("link-harvest.isStillFor"), {
     value: ms => !unpredictable
       && now() - lastMessage > MESSAGE_MS
       && [...timers.values(), ...frames.values(), ...idleCalls.values()].every(time => time > now() + ms)
+      && !hasLateScript()
       && !document.querySelector("meta[http-equiv=refresh i]")
       && !document.getAnimations().some(animation => animation.playState === "running"),
   });
