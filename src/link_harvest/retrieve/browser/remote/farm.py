@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _MOST_DEATHS = 2  # of browsers on one page, before the page is blamed
 
 
-class _Member:
+class _Server:
     """A server's tabs, and the pages that it has been given."""
 
     def __init__(self, url: str, path: str | None) -> None:
@@ -26,7 +26,7 @@ class _Member:
         self.reported: str | None = None
 
     async def start(self) -> None:
-        with suppress(BrowserError):  # the pool remembers why
+        with suppress(BrowserError):  # the pool reservers why
             await self.pool.start()
             self.reported = None
 
@@ -34,71 +34,71 @@ class _Member:
 class Farm:
     """Gives each page to the server with the largest share of its tabs free. No page waits for one that is down."""
 
-    def __init__(self, servers: Sequence[str], path: str | None) -> None:
-        self._members = [_Member(url, path) for url in servers]
+    def __init__(self, urls: Sequence[str], path: str | None) -> None:
+        self._servers = [_Server(url, path) for url in urls]
         self._turn = asyncio.Lock()
         self._changed = asyncio.Event()
 
     async def render(self, render_request: RenderRequest) -> Rendering | None:
         """None if the page kills browsers. Raises BrowserError when no server is left."""
-        deaths: list[_Member] = []
+        deaths: list[_Server] = []
         while len(deaths) < _MOST_DEATHS:
-            member = await self._take(deaths)
+            server = await self._take(deaths)
             try:
-                if rendering := await member.pool.render_once(render_request, is_retry=bool(deaths)):
+                if rendering := await server.pool.render_once(render_request, is_retry=bool(deaths)):
                     self._report_failures()
                     return rendering
-                deaths.append(member)
+                deaths.append(server)
             except BrowserError:
-                pass  # the pool remembers why
+                pass  # the pool reservers why
             finally:
-                member.pages -= 1
+                server.pages -= 1
                 self._changed.set()
             if len(deaths) == _MOST_DEATHS:
                 # A page can kill a browser, but not a server.
-                await asyncio.gather(*(member.start() for member in deaths))
-                deaths = [member for member in deaths if not member.pool.refusal]
+                await asyncio.gather(*(server.start() for server in deaths))
+                deaths = [server for server in deaths if not server.pool.refusal]
         return None
 
-    async def _take(self, shunned: list[_Member]) -> _Member:
+    async def _take(self, shunned: list[_Server]) -> _Server:
         async with self._turn:
             while True:
                 self._changed.clear()
-                usable = [member for member in self._members if not member.pool.refusal]
+                usable = [server for server in self._servers if not server.pool.refusal]
                 if not usable:
-                    refusals = dict.fromkeys(member.pool.refusal for member in self._members)
+                    refusals = dict.fromkeys(server.pool.refusal for server in self._servers)
                     raise BrowserError(Phrase("No browser server is left. {}", Phrase.of(refusals, " ")))
                 self._start(usable)
-                wanted = [member for member in usable if member not in shunned] or usable
+                wanted = [server for server in usable if server not in shunned] or usable
                 if free := [each for each in wanted if each.pool.is_running and each.pages < each.pool.size]:
-                    member = min(free, key=lambda each: each.pages / each.pool.size)
-                    member.pages += 1
-                    return member
+                    server = min(free, key=lambda each: each.pages / each.pool.size)
+                    server.pages += 1
+                    return server
                 await self._changed.wait()
 
-    def _start(self, members: list[_Member]) -> None:
-        for member in members:
-            if (starting := member.starting) and starting.done():
-                member.starting = None
+    def _start(self, servers: list[_Server]) -> None:
+        for server in servers:
+            if (starting := server.starting) and starting.done():
+                server.starting = None
                 starting.result()  # any error but the server's own is the job's
-            if not (member.pool.is_running or member.starting):
-                member.starting = asyncio.ensure_future(member.start())
-                member.starting.add_done_callback(lambda _: self._changed.set())
+            if not (server.pool.is_running or server.starting):
+                server.starting = asyncio.ensure_future(server.start())
+                server.starting.add_done_callback(lambda _: self._changed.set())
 
     def _report_failures(self) -> None:
-        for member in self._members:
-            if (refusal := member.pool.refusal) and refusal != member.reported:
-                member.reported = refusal
+        for server in self._servers:
+            if (refusal := server.pool.refusal) and refusal != server.reported:
+                server.reported = refusal
                 log.warning("%s", Phrase("Rendering goes on with the other servers. {}", refusal))
 
     def stop_if_idle(self) -> None:
         if not self._turn.locked():
-            for member in self._members:
-                member.pool.stop_if_idle()
+            for server in self._servers:
+                server.pool.stop_if_idle()
 
     async def close(self) -> None:
-        for member in self._members:
-            if member.starting:
-                member.starting.cancel()
-        await asyncio.gather(*(member.pool.close() for member in self._members))
+        for server in self._servers:
+            if server.starting:
+                server.starting.cancel()
+        await asyncio.gather(*(server.pool.close() for server in self._servers))
         self._changed.set()
