@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _MOST_DEATHS = 2  # of browsers on one page, before the page is blamed
 
 
-class _Server:
+class _ServerState:
     """A server's tabs, and the pages that it has been given."""
 
     def __init__(self, url: str, path: str | None) -> None:
@@ -26,7 +26,7 @@ class _Server:
         self.reported: str | None = None
 
     async def start(self) -> None:
-        with suppress(BrowserError):  # the pool reservers why
+        with suppress(BrowserError):  # the pool remembers why
             await self.pool.start()
             self.reported = None
 
@@ -35,13 +35,13 @@ class Farm:
     """Gives each page to the server with the largest share of its tabs free. No page waits for one that is down."""
 
     def __init__(self, urls: Sequence[str], path: str | None) -> None:
-        self._servers = [_Server(url, path) for url in urls]
+        self._servers = [_ServerState(url, path) for url in urls]
         self._turn = asyncio.Lock()
         self._changed = asyncio.Event()
 
     async def render(self, render_request: RenderRequest) -> Rendering | None:
         """None if the page kills browsers. Raises BrowserError when no server is left."""
-        deaths: list[_Server] = []
+        deaths: list[_ServerState] = []
         while len(deaths) < _MOST_DEATHS:
             server = await self._take(deaths)
             try:
@@ -50,7 +50,7 @@ class Farm:
                     return rendering
                 deaths.append(server)
             except BrowserError:
-                pass  # the pool reservers why
+                pass  # the pool remembers why
             finally:
                 server.pages -= 1
                 self._changed.set()
@@ -60,7 +60,7 @@ class Farm:
                 deaths = [server for server in deaths if not server.pool.refusal]
         return None
 
-    async def _take(self, shunned: list[_Server]) -> _Server:
+    async def _take(self, shunned: list[_ServerState]) -> _ServerState:
         async with self._turn:
             while True:
                 self._changed.clear()
@@ -76,7 +76,7 @@ class Farm:
                     return server
                 await self._changed.wait()
 
-    def _start(self, servers: list[_Server]) -> None:
+    def _start(self, servers: list[_ServerState]) -> None:
         for server in servers:
             if (starting := server.starting) and starting.done():
                 server.starting = None
