@@ -9,19 +9,20 @@ from link_harvest.errors import InputError
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import Problem
 from link_harvest.options.resolving import nearest
+from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.text.pattern_index import PatternIndex
 from link_harvest.text.tables import COLUMNS, SPACES, line_error, read_table
 
 FORMAT_VERSION = 1
 
-_MARK = re.compile(r"^\W*link-harvest[ ,;\t]baseline[ ,;\t](\d{1,9})\b", re.MULTILINE)
-_WORDS = re.compile(r'[\s,;|"]+')
+_MARK = lazy_pattern(r"^\W*link-harvest[ ,;\t]baseline[ ,;\t](\d{1,9})\b", re.MULTILINE)
+_WORDS = lazy_pattern(r'[\s,;|"]+')
 _NOT_A_PROBLEM = Phrase(
     "not a kind and a destination, such as `broken /gone`. "
     "Fix the line, start it with #, or make the file with {--write-baseline}."
 )
-_UNSAFE = re.compile(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[",;#]')
+_UNSAFE = lazy_pattern(r'[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|^[",;#]')
 
 
 class KnownProblems:

@@ -10,14 +10,15 @@ from urllib.parse import parse_qsl, quote, unquote_plus, unquote_to_bytes
 import msgspec
 
 from link_harvest import urls
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.pattern_index import PatternIndex
 from link_harvest.text.tables import SPACES, split_rows
 
-PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
+PLACEHOLDER = lazy_pattern(r":([A-Za-z]\w*)")
 # The last `*` is the splat. An earlier one must be a whole segment, which keeps matching linear.
-SOURCE_VARIABLE = re.compile(r"(\*(?=[^*]*$)|(?<=/)\*(?=/)|(?<=/):[A-Za-z]\w*)")
+SOURCE_VARIABLE = lazy_pattern(r"(\*(?=[^*]*$)|(?<=/)\*(?=/)|(?<=/):[A-Za-z]\w*)")
 
-_STATUS = re.compile(r"([2-5]\d\d)(!?)")
+_STATUS = lazy_pattern(r"([2-5]\d\d)(!?)")
 
 
 class RedirectRule(msgspec.Struct, frozen=True):

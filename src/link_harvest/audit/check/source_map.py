@@ -1,6 +1,5 @@
 """Finds the source file and line that each link of a built page came from."""
 
-import re
 from collections.abc import Hashable, Sequence
 from functools import cache, lru_cache
 from urllib.parse import unquote
@@ -16,12 +15,13 @@ from link_harvest.audit.check.source_text import SourceText
 from link_harvest.audit.check.suggestions import letters_of
 from link_harvest.audit.fix.builds import is_build_folder
 from link_harvest.model.records import Occurrence
+from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.paths import absolute
 from link_harvest.sites.source_tree import INDEX_NAMES
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 
-_ORDER_PREFIX = re.compile(r"^[\d_-]+[_-](?=\D)")  # `01-intro` and `2026-01-31-launch` are published without it
+_ORDER_PREFIX = lazy_pattern(r"^[\d_-]+[_-](?=\D)")  # `01-intro` and `2026-01-31-launch` are published without it
 _TEMPLATE_REGIONS = ("nav", "header", "footer")
 _TEXTS_KEPT = 8  # several pages may come from one file
 _MIN_SENTENCE = 12  # letters besides the anchor's; shorter contexts repeat by chance

@@ -1,15 +1,15 @@
 """Finds the line of a link that its source file does not write as a link, such as a cross-reference role."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from contextlib import suppress
 
 from link_harvest.errors import InputError
 from link_harvest.model.records import Occurrence
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.files import read_text
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy_pattern(r"[^\W_]+")
 _NEIGHBOURS = 4  # words on each side of the anchor
 _MIN_NEIGHBOURS = 3
 _MARKUP_WORDS = 8  # the source has the role's name and its target among them

@@ -9,6 +9,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.errors import InputError
+from link_harvest.patterns import lazy_pattern
 from link_harvest.text.redirects_file import RedirectRule, checked, is_url, parse_rule
 from link_harvest.text.tables import COLUMNS, SPACES, UserTable, line_error, read_table
 
@@ -19,8 +20,8 @@ _HEADINGS = {
     "target": {"to", "new", "target", "destination", "dest", "after", "location"},
     "status": {"status", "code", "type"},
 }
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_RELATIVE_PATH = re.compile(r"\S*[a-z](/\S*|\.[a-z]{2,5})")
+_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RELATIVE_PATH = lazy_pattern(r"\S*[a-z](/\S*|\.[a-z]{2,5})")
 _SAMPLE_ROWS = 200
 _NOT_A_STATUS = "{!r} is not a status. Write 301, 302, or 410 for a removed page."
 

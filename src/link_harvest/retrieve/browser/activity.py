@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.browser.timing import PageClock
 
 QUIET_SECONDS = 0.5  # with no request, after which a page counts as done
@@ -11,7 +12,7 @@ QUIET_SECONDS = 0.5  # with no request, after which a page counts as done
 # for one when it has been open for this long.
 LONG_POLL_SECONDS = 3
 # The live-reload and push protocols are known by their URLs. Their handshakes, which may carry data, are quick.
-_PUSH_PROTOCOL = re.compile(
+_PUSH_PROTOCOL = lazy_pattern(
     r"/(?:_*live-?reload|__webpack_hmr|sockjs|browser-sync|cometd|signalr|long-?poll)|[?&]transport=(?:long)?polling",
     re.IGNORECASE,
 )

@@ -15,12 +15,13 @@ from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_RST_WORD_CHARS
 from link_harvest.page.sources.directives import role_link
 from link_harvest.page.sources.rst.parts import folded
+from link_harvest.patterns import lazy_pattern
 
 # Neither the start of any markup nor a bare URL has a space in it, and each has one of these signs.
-_MARKUP_SIGN = re.compile(r"[*`|_]")
-_URL_SIGN = re.compile(r"[:@]")
-_REST_OF_WORD = re.compile(r"\S*\s?")
-_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+_MARKUP_SIGN = lazy_pattern(r"[*`|_]")
+_URL_SIGN = lazy_pattern(r"[:@]")
+_REST_OF_WORD = lazy_pattern(r"\S*\s?")
+_TO_LAST_SPACE = lazy_pattern(r".*\s", re.DOTALL)
 _END_PATTERNS = {
     "*": "emphasis", "**": "strong", "`": "interpreted_or_phrase_ref", "``": "literal", "_`": "target",
     "|": "substitution_ref",
