@@ -21,7 +21,7 @@ from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason, Unread
 from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
-from link_harvest.retrieve.browser.browser import Browser, Rendering
+from link_harvest.retrieve.browser.browser import Browser, Rendering, browser_is_required
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response, may_be_html
 from link_harvest.store.facts import Edge, PackedPage, RenderLog
@@ -128,7 +128,7 @@ class Renderer:
             if route and await self._is_dead_route(hop, rendering, final):
                 return replace(final, is_dead_route=True)
         except BrowserError as error:
-            if self._mode == "always":
+            if browser_is_required(self._fetcher.options):
                 raise
             self._warn_once("browser", Phrase("Scripted pages are read without their scripts. {}", error))
             return replace(_unrendered(hop), browser_missing=True)
@@ -192,9 +192,9 @@ class Renderer:
 
 
 def _group_of(hop: Hop) -> _Group | None:
-    """Returns the group that a page is sampled with, or None if it has no scripts or is nothing without them."""
+    """Returns the group that a page is sampled with, or None if it has no scripts or could tell nothing of others."""
     facts = hop.page.facts if hop.page and hop.kind == "page" and may_be_html(hop.response.media_type) else None
-    if not facts or not facts.scripted or facts.obstacle == "shell":
+    if not facts or not facts.scripted or facts.obstacle == "shell" or _is_idle_search(hop, facts):
         return None
     return "\n".join(facts.scripts), _first_directory(hop.response.url)
 
@@ -205,12 +205,15 @@ def _first_directory(url: str) -> str:
 
 
 def _needs_scripts(hop: Hop, facts: PageFacts) -> bool:
-    """A search page's shell is no such page: with no query, it can only list the site's other pages."""
+    return facts.obstacle == "shell" and not _is_idle_search(hop, facts)
+
+
+def _is_idle_search(hop: Hop, facts: PageFacts) -> bool:
+    """With no query, a search page can only list the site's other pages, and it loads their whole index for that."""
     url = hop.response.url
-    is_search = (
+    return bool(
         "?" not in url and _SEARCH_PAGE.search(urls.path(url)) and any(map(_SEARCH_SCRIPT.search, facts.scripts))
     )
-    return facts.obstacle == "shell" and not is_search
 
 
 def _is_blank(hop: Hop) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 
+from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.browser.timing import PageClock
 
 QUIET_SECONDS = 0.5  # with no request, after which a page counts as done
@@ -11,7 +12,7 @@ QUIET_SECONDS = 0.5  # with no request, after which a page counts as done
 # for one when it has been open for this long.
 LONG_POLL_SECONDS = 3
 # The live-reload and push protocols are known by their URLs. Their handshakes, which may carry data, are quick.
-_PUSH_PROTOCOL = re.compile(
+_PUSH_PROTOCOL = lazy_pattern(
     r"/(?:_*live-?reload|__webpack_hmr|sockjs|browser-sync|cometd|signalr|long-?poll)|[?&]transport=(?:long)?polling",
     re.IGNORECASE,
 )
@@ -24,6 +25,7 @@ class NetworkActivity:
     def __init__(self, clock: PageClock) -> None:
         self.idle = asyncio.Event()
         self.count = 0  # of the requests so far
+        self.open = 0  # of those, with the ones that are not waited for
         self.presumed_polls: set[asyncio.Task[None]] = set()  # still open, and perhaps only slow
         self._clock = clock
         self._awaited: set[asyncio.Task[None]] = set()
@@ -35,6 +37,7 @@ class NetworkActivity:
 
     def track(self, request: asyncio.Task[None], url: str, *, by_script: bool) -> None:
         self.count += 1
+        self.open += 1
         self._last_event = time.monotonic()
         self._awaited.add(request)
         self.idle.clear()
@@ -50,6 +53,7 @@ class NetworkActivity:
         self._stop_awaiting(request)
 
     def _end(self, request: asyncio.Task[None]) -> None:
+        self.open -= 1
         self.count += request not in self._awaited  # its response may start scripts again
         self._last_event = time.monotonic()
         self.presumed_polls.discard(request)
