@@ -1,5 +1,6 @@
 """Decodes content codings within a size limit. A stream that stops early is an error, never a short page."""
 
+import sys
 import zlib
 
 from link_harvest.errors import PageTooLargeError
@@ -35,7 +36,9 @@ def decompress(data: bytes, content_encoding: str, limit: int, *, head_only: boo
             data, ended = _inflate(data, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS, limit)
         elif coding == "br":
             data, ended = _unbrotli(data, limit)
-        elif coding in ("zstd", "compress", "x-compress"):
+        elif coding == "zstd":  # it is not requested, but some caches send it to every client
+            data, ended = _unzstd(data, limit)
+        elif coding in ("compress", "x-compress"):
             raise BrokenCompressionError(f"{coding} compression was not requested")
         else:
             continue  # browsers ignore "identity", "none" and a charset sent here by mistake
@@ -76,3 +79,24 @@ def _unbrotli(data: bytes, limit: int) -> tuple[bytes, bool]:
     except brotli.error:
         raise BrokenCompressionError("the compressed data is damaged") from None
     return output, stream.is_finished()
+
+
+def _unzstd(data: bytes, limit: int) -> tuple[bytes, bool]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    output = bytearray()
+    stream = zstd.ZstdDecompressor()
+    offset = 0
+    try:
+        while offset < len(data) and len(output) <= limit:
+            if stream.eof:  # a body may be several frames, one after another
+                stream = zstd.ZstdDecompressor()
+            chunk = data[offset : offset + _CHUNK]
+            output += stream.decompress(chunk, limit + 1 - len(output))
+            offset += len(chunk) - len(stream.unused_data)
+    except zstd.ZstdError:
+        raise BrokenCompressionError("the compressed data is damaged") from None
+    return bytes(output), stream.eof
