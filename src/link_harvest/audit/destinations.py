@@ -73,6 +73,11 @@ def redirect_fault(outcome: Outcome) -> Fault | None:
     return Fault("permanent-redirect", f"Moved permanently ({hops[0].status}).", better) if better else None
 
 
+def _wrong_type(outcome: Outcome) -> Fault:
+    subject = f"Redirects to {outcome.final_url}, which is" if outcome.redirects else "It is"
+    return Fault("wrong-type", f"{subject} a web page, not an image, stylesheet, script or font.")
+
+
 class ResponseClassifier:
     """Assesses the destinations of a run, which knows its site and what a made-up path gives there."""
 
@@ -99,9 +104,19 @@ class ResponseClassifier:
         result = self.assess(target)
         return result.is_soft_404 and not (result.reason == "catch-all" and self._catch_all_is_linked)
 
-    def finding(self, target: Target) -> SiteFinding | None:
-        """Returns the destination's finding, without places."""
-        fault, outcome = self._fault(target), target.outcome
+    def gives_web_page(self, target: Target) -> bool:
+        """Another host's soft 404 stays one, since it may pass and has a grace period."""
+        if target.outcome.code != "web-page":
+            return False
+        result = self.assess(target)
+        if result.is_soft_404:
+            return not self.ends_on_other_host(target)
+        return result.state == "good" or result.leads_home
+
+    def finding(self, target: Target, *, as_file: bool = False) -> SiteFinding | None:
+        """Returns the destination's finding, without places. `as_file`: for a link that no web page will serve."""
+        outcome = target.outcome
+        fault = _wrong_type(outcome) if as_file and self.gives_web_page(target) else self._fault(target)
         return fault and SiteFinding(
             kind=fault.kind,
             severity=KINDS[fault.kind].severity,

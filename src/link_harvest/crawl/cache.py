@@ -4,7 +4,7 @@ import msgspec
 
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.scope import Scope
-from link_harvest.model.outcomes import Redirect
+from link_harvest.model.outcomes import Code, Redirect
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import RedirectChain
 from link_harvest.retrieve.response import Response
@@ -24,6 +24,7 @@ class CachedVisit(msgspec.Struct, frozen=True, omit_defaults=True):
     conditions: str  # what it was requested with
     kind: DocumentKind | None = None
     page: PackedPage | None = None  # for its fragment ids
+    code: Code | None = None
 
     @property
     def hops(self) -> list[str]:
@@ -31,7 +32,9 @@ class CachedVisit(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def chain(self) -> RedirectChain:
-        response = Response(self.final_url, self.status, self.content_type, accepted=self.accepted, cached=True)
+        response = Response(
+            self.final_url, self.status, self.content_type, accepted=self.accepted, cached=True, code=self.code
+        )
         return RedirectChain(response, self.redirects, self.fragment)
 
 
@@ -76,6 +79,7 @@ class VisitCache:
             self._conditions(chain),
             kind,
             page,
+            response.code,
         )
         if all(map(self._is_external, visit.hops)):
             self._cache.offer(url, msgspec.msgpack.encode(visit))

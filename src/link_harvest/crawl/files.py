@@ -16,6 +16,7 @@ from link_harvest.crawl.reading import DocumentReader, PageRules, is_download
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.visits import Hop
 from link_harvest.formats import format_of_response
+from link_harvest.model.outcomes import Code
 from link_harvest.retrieve.response import Request, Response, any_body
 from link_harvest.sites.build import Folder
 from link_harvest.store.facts import PackedPage, SeedSource, Target
@@ -29,6 +30,7 @@ _LEAST_BATCHES_PER_CALL = 4  # of those that are under way at once, so that the 
 class _ReadFile(msgspec.Struct, frozen=True, array_like=True):
     content_type: str | None
     file: str
+    code: Code | None
     page: PackedPage
 
 
@@ -67,7 +69,9 @@ class FileBatches:
             return [None] * len(targets)
         now = clock.now()
         return [
-            Hop(Response(url, 200, found.content_type, file=found.file), "page", found.page, now) if found else None
+            Hop(Response(url, 200, found.content_type, file=found.file, code=found.code), "page", found.page, now)
+            if found
+            else None
             for url, found in zip(wanted, _decode_batch(packed), strict=True)
         ]
 
@@ -92,7 +96,7 @@ def _read_file(folder: Folder, url: str, rules: PageRules, by_path: bool) -> _Re
         return None
     if by_path and page.original and (path := part.source_of(url)):
         page = replace(page, original=replace(page.original, body=b"", path=bytes(path)))
-    return _ReadFile(response.content_type, response.file, page)
+    return _ReadFile(response.content_type, response.file, response.code, page)
 
 
 class _SharedFolder:

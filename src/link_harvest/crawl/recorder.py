@@ -72,6 +72,8 @@ class Recorder:
             landed = replace(response.outcome(), unread=self._unread(target, response), stand_in=visit.last.stand_in)
         elif not landed.redirects and landed.final_url:
             landed = replace(landed, final_url=response.url + self.route_of(target))
+        if response.code and not landed.code:  # an embedded URL gets what was fetched, whatever a browser made of it
+            landed = replace(landed, code=response.code)
         if landed.stand_in != "made-up-path" and self._is_own_file(target, landed):
             landed = replace(landed, stand_in=None)
         outcome = replace(

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -18,9 +19,12 @@ from link_harvest.retrieve.monitor import HostMonitor
 from link_harvest.retrieve.redirects import Leg, follow
 from link_harvest.retrieve.response import Request, Response, may_be_html
 from link_harvest.retrieve.robots import Robots
+from link_harvest.sites.names import media_type_of
 
 _CHALLENGE_STATUSES = (403, 429, 503)
 _LOOKED_AT_BYTES = 1 << 20  # of another host's page: one that stands in for content is shorter
+# Image hosts give a page around the picture to a client that prefers HTML.
+_AS_IMAGE = (("Accept", "image/*,*/*;q=0.8"),)
 
 
 class _ReachedSiteError(Exception):
@@ -108,9 +112,8 @@ class Visitor:
         request = Request(url, lambda media_type: kind_of(media_type) is not None, leg.cookie)
         if not self._scope.contains(url):  # whose page is no worse for being unreadable
             is_whole = kind_of("text/html") is not None
-            request = Request(
-                url, may_be_html, leg.cookie, None if is_whole else _LOOKED_AT_BYTES, body_is_optional=True
-            )
+            most_bytes, headers = None if is_whole else _LOOKED_AT_BYTES, _AS_IMAGE if _is_named_image(url) else ()
+            request = Request(url, may_be_html, leg.cookie, most_bytes, headers=headers, body_is_optional=True)
         response = leg.masking(await self.screen(url) or await self.fetch(request, retries))
         if (
             response.location
@@ -147,3 +150,7 @@ class Visitor:
             return False
         page = await self._reader.read_text(response)
         return page is not None and page.facts.obstacle == "challenge"
+
+
+def _is_named_image(url: str) -> bool:
+    return (media_type_of(Path(urls.path(url))) or "").startswith("image/")

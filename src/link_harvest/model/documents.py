@@ -93,6 +93,7 @@ class Survey(msgspec.Struct, array_like=True):
     fragments: dict[str, list[str]]  # by URL
     other_schemes: list[str]  # as written
     named_in_full: list[tuple[str, str]]  # each reference that may name a host, as written and resolved
+    embedded: list[str]  # the URLs of its resources of the `FILE_TYPES`
     references: bytes = b""  # `SurveyedReferences`, left packed since few pages need them
 
 

@@ -20,11 +20,12 @@ GONE_STATUSES = (404, 410)
 
 # Why a URL's links are missing from the run, or, for `scripted`, why some may be.
 Unread = Literal["max-depth", "shell", "scripted"]
-# What a program must know of a failure or a skip. Its `detail` is for people.
+# What a program must know of a result besides its status. Its `detail` is for people.
 Code = Literal[
     "incomplete-chain",  # the certificate's issuer is unknown
     "not-requested",  # the host had said to wait, and its earlier response stands in
     "robots-unread",  # as opposed to a rule that disallows the URL
+    "web-page",  # the body of a 2xx is HTML, whatever its Content-Type says
 ]
 # What a page that came with a 2xx shows in place of content.
 StandIn = Literal["sign-in", "consent", "not-found", "made-up-path", "forwards-home"]

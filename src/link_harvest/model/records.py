@@ -15,6 +15,7 @@ LinkType = Literal[ResourceType, "frame", "font", "redirect", "meta", "form"]
 SyntaxReason = Literal["empty-href", "malformed", "unsupported-scheme", "no-base", "undefined-reference"]
 
 LINK_TYPES: tuple[LinkType, ...] = get_args(LinkType)
+FILE_TYPES: frozenset[LinkType] = frozenset({"image", "icon", "css", "js", "font"})  # no web page will do as one
 
 
 class Rejection(Value, frozen=True, omit_defaults=True):

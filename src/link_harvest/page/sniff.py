@@ -11,7 +11,7 @@ SAFARI_ARCHIVE = "a Safari web archive"
 UNMARKED_UTF_16 = "UTF-16 text without a byte-order mark"
 UTF_32 = "UTF-32 text, which browsers do not read"
 
-_HEAD_BYTES = 1024
+HEAD_BYTES = 1024
 _TEXT_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SIGNATURES = (
     (rb"\s*%PDF-", "a PDF"),
@@ -39,11 +39,22 @@ _SVG_REFERENCE = lazy_pattern(rb"""href|@import|url\(\s*["']?(?!#|data:)[\w./]""
 _SVG_START = lazy_pattern(rb"(?:\s*<[?!][^>]*>)*\s*<svg\s")
 _BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
 _MARKUP_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
+# The first tag or doctype, after any comments and an XML declaration.
+_FIRST_TAG = lazy_pattern(
+    rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<\?xml[^>]*>)*+<(?:!doctype\s+)?([a-z][a-z\d]*)[\s/>]"
+)
+
+
+def is_web_page(opening: bytes, *, is_labelled: bool) -> bool:
+    """Tells HTML by its first bytes. If it `is_labelled` as HTML, any tag will do that does not begin an image."""
+    found = _FIRST_TAG.match(opening) if b"<" in opening[:HEAD_BYTES] else None
+    tag = found[1].lower() if found else None
+    return tag not in (None, b"svg") if is_labelled else tag in (b"html", b"head", b"body")
 
 
 def not_a_page(body: bytes) -> str | None:
     """Returns words that complete "It is ...", or None if the bytes are text."""
-    head = body[:_HEAD_BYTES]
+    head = body[:HEAD_BYTES]
     if head.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
         return None
     if found := _SIGNATURE.match(head):
@@ -51,11 +62,11 @@ def not_a_page(body: bytes) -> str | None:
     if head.startswith(_TEXT_MARKS):
         return None if len(head) > 2 else EMPTY
     head = head.removeprefix(codecs.BOM_UTF8)
-    if not head.strip() and not body[_HEAD_BYTES:].strip():
+    if not head.strip() and not body[HEAD_BYTES:].strip():
         return EMPTY
-    if _MAIL_HEADER.match(head) and _MULTIPART.search(body[: _HEAD_BYTES * 8]):
+    if _MAIL_HEADER.match(head) and _MULTIPART.search(body[: HEAD_BYTES * 8]):
         return MHTML
-    is_svg = _SVG_START.match(head) and body[-_HEAD_BYTES:].rstrip().endswith(b"</svg>")
+    is_svg = _SVG_START.match(head) and body[-HEAD_BYTES:].rstrip().endswith(b"</svg>")
     if is_svg and not _SVG_REFERENCE.search(body):
         return "an SVG image"  # one with links is read
     # Real pages have the odd stray control character; a binary file is full of them.

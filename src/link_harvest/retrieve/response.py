@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import msgspec
+from msgspec.structs import replace
 
 from link_harvest.formats import INPUT_FORMATS
 from link_harvest.model.outcomes import Code, ErrorKind, Outcome, Redirect, SkipReason
+from link_harvest.page.sniff import is_web_page
 from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 
@@ -62,6 +64,11 @@ class Response(msgspec.Struct, frozen=True):
     @property
     def charset(self) -> str | None:
         return parse_content_type(self.content_type)[1]
+
+    def sniffed(self, opening: bytes | None) -> "Response":
+        """Returns the response with what the start of its body shows, since a Content-Type may be wrong."""
+        is_page = opening and self.ok and is_web_page(opening, is_labelled=may_be_html(self.media_type))
+        return replace(self, code="web-page") if is_page else self
 
     def outcome(self, route: str = "", redirects: tuple[Redirect, ...] = (), fragment: str | None = None) -> Outcome:
         """Returns what is kept of the response. `route` is an app's `#/path`."""

@@ -3,6 +3,7 @@
 import errno
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.model.outcomes import Outcome
+from link_harvest.page.sniff import HEAD_BYTES
 from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.response import Request, Response
 from link_harvest.sites.names import media_type_of, quoted
@@ -243,10 +245,21 @@ class Folder(SiteView):
 
     def _contents(self, request: Request, path: Path) -> Response:
         content_type = media_type_of(path)
-        if not request.wants_body(content_type or "") or self._confinement.is_left_by(path):
-            return Response(request.url, 200, content_type)
+        head = Response(request.url, 200, content_type)
+        if self._confinement.is_left_by(path):
+            return head
+        if not request.wants_body(content_type or ""):
+            return head.sniffed(_opening(path))
         with path.open("rb") as file:
             if request.head_bytes is None and os.fstat(file.fileno()).st_size > self.max_bytes:
                 problem = too_large(self.max_bytes)
-                return Response(request.url, 200, content_type, error="too-large", detail=str(problem), problem=problem)
-            return Response(request.url, 200, content_type, body=file.read(request.head_bytes), file=self._shown(path))
+                return replace(head, error="too-large", detail=str(problem), problem=problem)
+            body = file.read(request.head_bytes)
+            return replace(head.sniffed(body), body=body, file=self._shown(path))
+
+
+def _opening(path: Path) -> bytes | None:
+    """A file whose content is not needed is there even if it cannot be read."""
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        return file.read(HEAD_BYTES)
+    return None

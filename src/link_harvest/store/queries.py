@@ -56,14 +56,15 @@ def pages_and_glimpses(run: RunReader) -> Iterator[StoredDocument]:
     return run.documents("WHERE kind IN ('page', 'glimpse') ORDER BY id")
 
 
-def working_urls(run: RunReader) -> Iterator[str]:
+def working_urls(run: RunReader, *, files_only: bool = False) -> Iterator[str]:
     """The site's URLs without a query or a route that gave a real response, shortest first."""
     query = """
     SELECT DISTINCT final_url FROM targets WHERE in_scope AND status BETWEEN 200 AND 299 AND error IS NULL
     AND NOT challenge AND instr(final_url, '?') = 0 AND instr(final_url, '#') = 0
-    AND coalesce(stand_in, '') NOT IN ('made-up-path', 'not-found', 'forwards-home') ORDER BY length(final_url), 1
+    AND coalesce(stand_in, '') NOT IN ('made-up-path', 'not-found', 'forwards-home')
+    AND NOT (? AND code IS 'web-page') ORDER BY length(final_url), 1
     """
-    return (url for (url,) in run.rows(query))
+    return (url for (url,) in run.rows(query, files_only))
 
 
 def inbound_links(run: RunReader) -> Counter[str]:

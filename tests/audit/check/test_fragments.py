@@ -39,7 +39,30 @@ def test_a_fragment_is_checked_where_redirects_end(site):
     site.routes["/pinned"] = redirect("/page#id", 302)
     site.routes["/stub"] = '<meta http-equiv=refresh content="0; url=/page">Moved'
     hrefs = "/old#id", "/old#no", "/pinned#replaced", "/stub#id", "/stub#no"
-    assert missing(site, *hrefs) == ["/old#no", "/stub#no"]
+    assert missing(site, *hrefs) == ["/old#no", "/stub#id", "/stub#no"]
+
+
+@pytest.mark.parametrize("run", [None, "run.db"])
+def test_a_meta_refresh_drops_the_fragment_unless_a_script_passes_it_on(tmp_path, run):
+    refresh = '<meta http-equiv=refresh content="0; url=/new/{}">Moved'.format
+    files = {
+        "index.html": links("old/#billing", "old/#no", "old/#top", "old/", "scripted/#billing", "pinned/#billing"),
+        "old/index.html": refresh(""),
+        "scripted/index.html": refresh("") + "<script>location = '/new/' + location.hash</script>",
+        "pinned/index.html": refresh("#billing"),
+        "new/index.html": "<h2 id=billing>Billing</h2>",
+    }
+    result = check(write_tree(tmp_path / "site", files), run=run and tmp_path / run)
+    assert found(result, "warning") == ["missing-fragment /old/#billing"]
+    assert found(result, "error") == ["missing-fragment /old/#no"]
+    assert "/new/#billing" in finding(result, "missing-fragment", "#billing").message
+
+
+def test_a_fragment_is_not_judged_on_a_page_that_was_read_without_the_links_parameter(site):
+    site.routes["/page?_facet=brand"] = "<p id=facet-brand>Brands"
+    site.routes["/"] = links("/page", "/page?_facet=brand#facet-brand", "/page#no")
+    result = check(site.url, drop_param=["_facet"])
+    assert (found(result), result.coverage.unjudged) == (["missing-fragment /page#no"], 1)
 
 
 def test_state_for_a_script_is_no_id(site):

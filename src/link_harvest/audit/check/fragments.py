@@ -32,7 +32,7 @@ _THEME_FRAGMENT = lazy_pattern(
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"
 
 
-FragmentStatus = Literal["fine", "missing", "unjudged"]
+FragmentStatus = Literal["fine", "missing", "dropped", "unjudged"]
 
 
 class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,6 +57,7 @@ class FragmentChecker:
         self._joined: dict[int, str] = {}
         self._joined_chars = 0
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
+        self._plain_refresh = lru_cache(maxsize=20_000)(self._refresh_without_script)
         self._github_ids = lru_cache(maxsize=100)(
             lambda page_id: frozenset(name.removeprefix(GITHUB_ID_PREFIX).lower() for name in self.ids(page_id))
         )
@@ -94,7 +95,19 @@ class FragmentChecker:
         """Judges a fragment. `source` describes the file that has the link, if that is a source file."""
         if not fragment or fragment.startswith(("/", "!")) or fragment.lower() == "top":
             return "fine"
-        page = self._page(document_id)
+        status = self._status_on(self._page(document_id), fragment, source)
+        return "dropped" if status != "missing" and self._dropping_refresh(document_id, fragment) else status
+
+    def _dropping_refresh(self, document_id: int, fragment: str) -> str | None:
+        """Returns where a page's meta refresh leads, if that loses the fragment. Only a script can pass one on."""
+        onward = self._plain_refresh(document_id)
+        return onward if onward and unquote(onward.partition("#")[2]) != unquote(fragment) else None
+
+    def _refresh_without_script(self, document_id: int) -> str | None:
+        facts = self._as_read(self._run.document(document_id)).facts
+        return None if facts.scripted or facts.source else facts.forwards_to
+
+    def _status_on(self, page: _FragmentPage | None, fragment: str, source: SourceFacts | None) -> FragmentStatus:
         # On a page with scripts, `#tab=2` is state for them.
         if page is None or (page.scripted and "=" in fragment):
             return "fine"
@@ -133,6 +146,19 @@ class FragmentChecker:
             redirects=list(outcome.redirects),
             suggestion=meant
             and f"{outcome.final_url if outcome.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
+        )
+
+    def finding_of_dropped(self, url: str, target: Target, fragment: str) -> SiteFinding:
+        """It is a warning, since the reader does get to the page that has the id."""
+        outcome = target.outcome
+        onward = urls.without_fragment(self._dropping_refresh(outcome.document_id or 0, fragment) or "")
+        return SiteFinding(
+            kind="missing-fragment",
+            severity="warning",
+            url=url,
+            status=outcome.status,
+            message=f"The page forwards by a meta refresh, which drops the fragment. Link to {onward}#{fragment}.",
+            redirects=list(outcome.redirects),
         )
 
     def _page_to_judge(self, document_id: int) -> _FragmentPage | None:

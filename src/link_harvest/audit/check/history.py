@@ -33,8 +33,8 @@ class History:
     def apply(self, finding: SiteFinding) -> SiteFinding:
         """Returns the finding with its URL's history, and as a warning if it is within the grace period."""
         url = self._urls.get(urls.without_fragment(finding.url))
-        if url and finding.kind == "missing-fragment":
-            self._cache.forget_result(url)  # the id may have been added by the next run
+        if url and finding.kind in ("missing-fragment", "wrong-type"):
+            self._cache.forget_result(url)  # the response was good, but may have been mended by the next run
         if url is None or finding.kind not in ("broken", "soft-404", "blocked", "redirect-loop"):
             return finding
         failing_since, last_ok = self._cache.history(url)

@@ -13,7 +13,8 @@ from link_harvest import urls
 from link_harvest.audit.check.contacts import contact_fault
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.external_fragments import has_fragment
-from link_harvest.audit.check.references import is_loaded, names_host
+from link_harvest.audit.check.fragments import FragmentStatus
+from link_harvest.audit.check.references import is_loaded, names_host, needs_file
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
@@ -33,6 +34,7 @@ class _Destination(msgspec.Struct, frozen=True, gc=False):
     key: str
     fault: FindingKind | None = None
     is_gone: bool = False
+    is_web_page: bool = False
     document_id: int | None = None  # set if fragments are judged
     fragment: str | None = None
     is_external: bool = False
@@ -65,6 +67,7 @@ class LinkChecker:
         self.linked: set[int | None] = set()  # the documents that another page leads to
         self.unjudged = 0
         self.unverified = 0  # fragments that another host's scripts may make
+        self.of_variants = 0  # fragments that a dropped parameter may add to its page
         self.ignored = 0
         self.ignored_urls: set[str] = set()
         self._context = context
@@ -103,7 +106,9 @@ class LinkChecker:
                 linked.add(to.page_id)
             if is_ignored:
                 continue
-            if to.fault:
+            if link.type != "link" and to.is_web_page and needs_file(link, page):
+                self._judge_fault("wrong-type", to, url, _PageLink(page, position, link))
+            elif to.fault:
                 self._judge_fault(to.fault, to, url, _PageLink(page, position, link))
             if to.forbidden or to.old or to.forbidden_redirect:
                 self._judge_host(to, url, _PageLink(page, position, link))
@@ -144,6 +149,7 @@ class LinkChecker:
                 key=url if target.key == url else target.key,
                 fault=finding.kind if finding else None,
                 is_gone=outcome.status in GONE_STATUSES,
+                is_web_page=classifier.gives_web_page(target),
                 document_id=outcome.document_id if classifier.assess(target).state == "good" else None,
                 fragment=outcome.fragment,
                 is_external=not self._context.is_own(final) if final else not target.in_scope,
@@ -180,7 +186,7 @@ class LinkChecker:
             return
         if self._findings.lacks(kind, to.key):
             target = queries.target_for_link(self._run, url)
-            if target and (finding := self._context.classifier.finding(target)):
+            if target and (finding := self._context.classifier.finding(target, as_file=kind == "wrong-type")):
                 self._findings.add(self._suggest(finding, target, link.page, link.record))
         self._findings.add_link(kind, to.key, link.page, link.position, link.record.line)
 
@@ -202,12 +208,16 @@ class LinkChecker:
                 return
             found = has_fragment(fragment, fragments.ids(document_id), self._document(document_id).facts)
             self.unverified += found is None
-            is_missing = found is False
+            if found is not False:
+                return
+            status: FragmentStatus = "missing"
         else:
             status = fragments.status(document_id, fragment, link.page.facts.source)
             self.unjudged += status == "unjudged"
-            is_missing = status == "missing" and not self._is_unjudged(url, link)
-        if not is_missing:
+            if status in ("fine", "unjudged") or self._is_unjudged(url, link):
+                return
+        if self._has_dropped_parameter(url):
+            self.of_variants += 1
             return
         key = f"{to.key}#{written}"
         if any(pattern.search(key) for pattern in self._excluded):
@@ -215,9 +225,15 @@ class LinkChecker:
             self.ignored_urls.add(key)
             return
         if self._findings.lacks("missing-fragment", key) and (target := queries.target_for_link(self._run, url)):
-            finding = fragments.finding(key, target, fragment)
+            finding = (fragments.finding_of_dropped if status == "dropped" else fragments.finding)(
+                key, target, fragment
+            )
             self._findings.add(replace(finding, severity="warning") if to.is_external else finding)
         self._findings.add_link("missing-fragment", key, link.page, link.position, link.record.line)
+
+    def _has_dropped_parameter(self, url: str) -> bool:
+        """The page may have been read without the parameter, and so without the ids that it adds."""
+        return urls.fetch_key(url, self._run.header.options.get("drop_param", ()))[0] != urls.fetch_key(url)[0]
 
     def _judge_host(self, to: _Destination, url: str, link: _PageLink) -> None:
         if to.forbidden_redirect:

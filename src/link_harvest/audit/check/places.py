@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_DESTINATION_KINDS = ("broken", "soft-404", "permanent-redirect", "redirect-chain")
+_DESTINATION_KINDS = ("broken", "soft-404", "wrong-type", "permanent-redirect", "redirect-chain")
 
 
 class PlaceBuilder:

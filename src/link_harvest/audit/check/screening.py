@@ -34,6 +34,7 @@ def doubts_about(page_id: int, survey: Survey, context: RunContext, links: LinkC
             for name in fragments.lacking(to.document_id, survey.fragments[url]):
                 if to.is_external or to.fragment is not None or fragments.status(to.document_id, name, None) != "fine":
                     doubts.add(url)
+    doubts.update([url for url in survey.embedded if destination(url).is_web_page])
     return doubts
 
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from link_harvest import urls
@@ -34,15 +34,18 @@ class Suggester:
     def __init__(self, run: RunReader) -> None:
         self._run = run
         self._comparisons = 0
+        self._working = cache(self._index_working)
 
-    def for_url(self, url: str, raw_href: str) -> str | None:
-        """Suggests a URL for one of the site that does not exist."""
+    def for_url(self, url: str, raw_href: str, *, as_file: bool = False) -> str | None:
+        """Suggests a URL for one of the site that does not exist. With `as_file`, it is no web page."""
         written = raw_href.strip()
         if _BARE_MAIL_ADDRESS.fullmatch(written) and not written.lower().endswith((".js", ".md")):
             return f"mailto:{written}"
         if _BARE_HOST.match(written):
             return urls.resolve_web(f"https://{written}")
-        found = None if urls.hash_route(url) else self._working_like(_stem(url))  # a route's path is only the app's
+        if urls.hash_route(url):  # its path is only the app's
+            return None
+        found = self._working_like(_stem(url), as_file)
         return found if found != url else None
 
     def for_fragment(self, fragment: str, ids: Collection[str]) -> str | None:
@@ -60,9 +63,9 @@ class Suggester:
         lengthened = [name for name in ids if name.lower().startswith(opening)]  # a heading that has gained words
         return lengthened[0] if len(lengthened) == 1 else None
 
-    def _working_like(self, stem: str) -> str | None:
+    def _working_like(self, stem: str, as_file: bool) -> str | None:
         """Tries another case or extension, the site's own path, the same name elsewhere, and then a typo."""
-        by_stem, by_name, by_directory = self._working
+        by_stem, by_name, by_directory = self._working(as_file)
         host, _, path = stem.partition("/")
         prefixed = _stem(self._run.site.root + path) if self._run.site else stem
         directory, name = posixpath.split(stem)
@@ -73,13 +76,12 @@ class Suggester:
         sibling = self._nearest(name, by_directory.get(directory, ()))
         return by_stem[f"{directory}/{sibling}"] if sibling else None
 
-    @cached_property
-    def _working(self) -> tuple[dict[str, str], dict[str, str | None], dict[str, list[str]]]:
+    def _index_working(self, files_only: bool) -> tuple[dict[str, str], dict[str, str | None], dict[str, list[str]]]:
         """Indexes the working URLs by stem, by host and name (None if several share it), and names by directory."""
         by_stem: dict[str, str] = {}
         by_name: dict[str, str | None] = {}
         by_directory: dict[str, list[str]] = {}
-        for url in queries.working_urls(self._run):
+        for url in queries.working_urls(self._run, files_only=files_only):
             stem = _stem(url)
             if by_stem.setdefault(stem, url) is url:
                 directory, name = posixpath.split(stem)

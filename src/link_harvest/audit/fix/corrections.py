@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
+from link_harvest.audit.check.references import needs_file
 from link_harvest.audit.fix.rewriting import rewrite, with_fragment, written_path
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
@@ -74,7 +75,8 @@ class Corrector:
 
     def destination(self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence) -> Correction:
         """Corrects the URL that has the finding."""
-        key = target.id, link.raw_href.partition("#")[0], link.attribute, page.id if self.depends_on_page else None
+        written = link.raw_href.partition("#")[0], link.type, link.attribute
+        key = target.id, finding.kind, written, page.id if self.depends_on_page else None
         if key not in self._destinations:
             self._destinations[key] = self._destination(finding, target, page, link)
         return self._destinations[key]
@@ -83,18 +85,20 @@ class Corrector:
         if finding.kind in ("permanent-redirect", "redirect-chain"):
             doubt = self._redirects.doubt(target, link)
             return Correction(finding.suggestion, None, not doubt, False, doubt)
-        if not (target.in_scope and (finding.kind == "soft-404" or finding.status in GONE_STATUSES)):
+        if not (target.in_scope and (finding.kind in ("soft-404", "wrong-type") or finding.status in GONE_STATUSES)):
             return Correction(None, None, False)
         if self._finder and (meant := self._finder.meant(page, link)):
             return Correction(meant.url, None, not meant.doubt, doubt=meant.doubt)
-        url = finding.suggestion or self._context.suggester.for_url(finding.url, link.raw_href)
+        url = finding.suggestion or self._context.suggester.for_url(
+            finding.url, link.raw_href, as_file=needs_file(link, page)
+        )
         return Correction(url, None, url is not None and not self._finder and url.lower() == finding.url.lower())
 
     def correct(self, page: StoredDocument, link: Occurrence) -> Correction:
         """Corrects a link's URL and its fragment together, so that one edit leaves nothing more to fix."""
         url, _, fragment = (link.resolved_url or "").partition("#")
         target = queries.target_for_link(self._run, url)
-        finding = target and self._context.classifier.finding(target)
+        finding = target and self._context.classifier.finding(target, as_file=needs_file(link, page))
         moved = Correction(None, None, True)
         if target and finding and finding.kind not in self._settings.ignore:
             moved = self.destination(finding, target, page, link)

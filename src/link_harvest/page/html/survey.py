@@ -8,6 +8,7 @@ import msgspec
 from turbohtml import Document, Element
 
 from link_harvest.model.documents import ParseOptions, Survey, SurveyedReferences
+from link_harvest.model.records import FILE_TYPES
 from link_harvest.page.html.references import MAX_URL_TEXT, candidate_elements, references_of
 from link_harvest.page.resolver import Resolver
 
@@ -64,7 +65,7 @@ def _resolved(references: SurveyedReferences, resolver: Resolver) -> Survey | No
         if index not in references.resources:
             fragments.append(fragment)
     loaded = {hrefs[index].partition("#")[0] for index in references.resources}
-    survey = Survey(len(hrefs), len(hrefs) - len(references.resources), {}, {}, [], [])
+    survey = Survey(len(hrefs), len(hrefs) - len(references.resources), {}, {}, [], [], [])
     for target, fragments in written.items():
         url, _, syntax = resolver.resolve(target)
         is_resource = target in loaded
@@ -86,5 +87,7 @@ def _resolved(references: SurveyedReferences, resolver: Resolver) -> Survey | No
             survey.named_in_full.append((target, url))
     if targets := set(survey.other_schemes):
         survey.other_schemes = [href for href in dict.fromkeys(hrefs) if href.partition("#")[0] in targets]
+    files = (hrefs[index] for index, (kind, _, _) in references.resources.items() if kind in FILE_TYPES)
+    survey.embedded = [url for href in files if (url := references.urls.get(href.partition("#")[0]))]
     survey.references = msgspec.msgpack.encode(references)
     return survey

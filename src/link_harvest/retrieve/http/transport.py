@@ -17,6 +17,7 @@ from link_harvest import urls
 from link_harvest.errors import PageTooLargeError
 from link_harvest.options.shared import ClientOptions
 from link_harvest.page.html.microsyntax import parse_refresh
+from link_harvest.page.sniff import HEAD_BYTES
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.deadline import deadline
 from link_harvest.retrieve.decompression import ACCEPTED_CODINGS, decompress, too_large
@@ -32,7 +33,6 @@ from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES
 # A short body that nobody needs is read all the same: that keeps the connection, and shows a bot challenge.
 _SHORT_BODY_BYTES = 128 * 1024
 _SHORT_BODY_SECONDS = 0.5
-_SNIFF_BYTES = 1024
 _SHORTAGE_SECONDS = 15  # how long to wait for descriptors, ports or memory while no request gets through
 _SHORTAGE_PAUSE_SECONDS = 0.1
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
@@ -85,7 +85,10 @@ class HttpTransport:
                     head = _head(request, raw)
                     needs_body = (head.ok or request.keep_headers) and request.wants_body(head.media_type)
                     if needs_body:
-                        return replace(head, body=await self._whole_body(request, head, raw))
+                        body = await self._whole_body(request, head, raw)
+                        return replace(head.sniffed(body), body=body)
+                    if head.ok:
+                        head = head.sniffed(await _opening(raw))
                     return replace(head, body=await _short_body(raw))
                 finally:
                     raw.release()  # also closes the connection if the body was not read to its end
@@ -133,8 +136,8 @@ class HttpTransport:
         coding = ",".join(raw.headers.getall("Content-Encoding", ()))
         start = b""
         if not head.media_type and not coding and not request.wants_body("application/octet-stream"):
-            start = await _read(raw, _SNIFF_BYTES)
-            if b"\0" in start[:_SNIFF_BYTES] and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+            start = await _read(raw, HEAD_BYTES)
+            if b"\0" in start[:HEAD_BYTES] and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
                 return None  # a download with no type
         if not request.head_bytes and (raw.content_length or 0) > limit:
             raise too_large(limit)
@@ -159,6 +162,15 @@ async def _read(raw: aiohttp.ClientResponse, limit: int) -> bytes:
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)
+
+
+async def _opening(raw: aiohttp.ClientResponse) -> bytes | None:
+    """Returns the start of a body that is not needed, unless it is slow to come or cannot be decoded."""
+    with suppress(*FAILURES):
+        async with deadline(_SHORT_BODY_SECONDS):
+            data = await _read(raw, HEAD_BYTES)
+        return decompress(data, raw.headers.get("Content-Encoding", ""), HEAD_BYTES, head_only=True)
+    return None
 
 
 async def _short_body(raw: aiohttp.ClientResponse) -> bytes | None:
