@@ -3,6 +3,7 @@
 import gzip
 import random
 import socket
+import sys
 import time
 
 import brotli
@@ -13,6 +14,11 @@ from support.crawling import answers, crawl, destination, paths_read, printed
 from support.faults import reset
 from support.fetching import raw, stall, tls_for
 from support.server import Reply, links, redirect
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 HALF_PAGE = links("/never").encode()
@@ -54,6 +60,9 @@ FAULTS = {
         Reply(brotli.compress(b" " * 20 * LIMIT, quality=1), headers={"Content-Encoding": "br"}),
         "too-large",
     ),
+    "/not-zstd": (Reply(HALF_PAGE, headers={"Content-Encoding": "zstd"}), "bad-response"),
+    "/cut-zstd": (Reply(zstd.compress(HALF_PAGE * 9)[:-2], headers={"Content-Encoding": "zstd"}), "bad-response"),
+    "/zstd-bomb": (Reply(zstd.compress(b" " * 20 * LIMIT), headers={"Content-Encoding": "zstd"}), "too-large"),
     "/loop": (redirect("/loop"), "redirect-loop"),
     "/error": (Reply(status=500), 500),
 }
@@ -81,6 +90,13 @@ def test_each_fault_gets_its_own_result_and_every_healthy_page_is_read(serve, au
     assert set(paths_read(run, site)) == {"/", "/long-header", *healthy}
     assert (site.hits["/short"], site.hits["/endless"]) == (3, 1)  # a retry and a last try
     assert run.coverage.complete
+
+
+def test_zstd_is_read_although_it_was_not_requested(serve):
+    noise = random.Random(1).randbytes(100_000).hex()
+    frames = b"".join(zstd.compress(f"{links(path)}<!-- {noise} -->".encode()) for path in ("/a", "/b"))
+    site = serve({"/": Reply(frames, headers={"Content-Encoding": "zstd"})}, fallback="page")
+    assert paths_read(crawl(site), site) == ["/", "/a", "/b"]
 
 
 def test_failed_first_attempts_leave_no_trace(serve):
