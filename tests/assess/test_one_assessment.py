@@ -10,6 +10,8 @@ from support.server import Reply, Site, links, redirect
 FORM = "<title>Welcome</title><form><input name=user><input type=password></form>"
 MENU = "<nav>" + links(*["/"] * 150) + "</nav>"
 ARTICLE = "<p>A server sends this status when it has nothing at the requested path, and a cache may keep it. " * 9
+NO_BOT = "Making sure you're not a bot!"
+ANUBIS = "<script id=anubis_challenge type=application/json>{}</script><script src=data:,></script>"
 # The words of `check`, of both kinds of --verify, and of `compare`.
 GOOD = None, "ok", "kept"
 UNKNOWN = "blocked", "blocked", "unknown"
@@ -25,6 +27,10 @@ RESPONSES = {
     "/a/upgrade": (Reply(status=426), UNKNOWN),
     "/a/version": (Reply(status=505), UNKNOWN),
     "/a/challenge": ("<title>Just a moment...</title><p>Checking your browser", UNKNOWN),
+    "/a/proof-of-work": (f"<title>Dein Browser wird geprüft!</title>{ANUBIS}{ARTICLE * 2}{links(*['/'] * 7)}", UNKNOWN),
+    "/a/at-work": (f"<title>{NO_BOT}</title><p>Calculating...{ARTICLE * 2}<script>work()</script>", UNKNOWN),
+    "/a/checkpoint": ("<title>Client Challenge</title><p>A required part of this site could not load.", UNKNOWN),
+    "/a/about-bots": (f"<title>{NO_BOT}</title>{ARTICLE * 2}<script>count()</script>", GOOD),
     "/a/to-form": (redirect("/gate", 302), UNKNOWN),
     "/a/to-login": (redirect("/users/sign_in?next=1", 301), UNKNOWN),
     "/a/titled": ("<title>Page not found | Acme</title><p>Try the search.", SOFT_404),
@@ -91,6 +97,29 @@ def test_a_host_that_says_to_wait_is_unknown_to_all_four(serve):
     cited = link_harvest.citations(linking.url, verify=True, policy="public-research", **OPTIONS)
     assert cited.citations[0].verdict == "blocked"
     assert link_harvest.compare(old.url, host.url, **OPTIONS).pages[0].verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("page", "is_parked"),
+    [
+        ("<title>Welcome</title><h1>This domain is for sale</h1><p>Make an offer.", True),
+        ("<p>This domain may be for sale. Related searches: boats", True),
+        ("<h2>Sorry</h2><p>The domain 127.0.0.2 has expired.", True),
+        ("<title>Diese Domain steht zum Verkauf</title>", True),
+        (f"<title>127.0.0.2 is for sale | Broker</title>{ARTICLE * 3}", True),
+        ("<html data-adblockkey=key><script>park()</script>", True),
+        (f"<title>This domain is for sale</title><h1>This domain is for sale</h1>{ARTICLE * 3}", False),
+        ("<title>Domain sales</title><p>A page that says “This domain is for sale” is parked.", False),
+        ("<title>Boats.example is for sale</title><p>Its owner wants a million.", False),
+        ("<title>This house is for sale</title><p>It has its own domain.", False),
+    ],
+)
+def test_a_parked_domain_is_a_soft_404_and_an_article_about_one_is_good(serve, page, is_parked):
+    host = serve(fallback=page, host="127.0.0.2")
+    linking = serve({"/": f"<main><p>As {links(host.url + '/a')} says."})
+    assert found(check(linking.url, external=True)) == ["soft-404 /a"] * is_parked
+    (destination,) = link_harvest.extract_url(linking.url, verify=True, **OPTIONS).destinations
+    assert destination.verdict == ("soft-404" if is_parked else "ok")
 
 
 def alias(path):

@@ -147,6 +147,15 @@ def test_grace(night, other, replies, severities):
     assert seen == severities.split()
 
 
+@pytest.mark.parametrize("page", ["<title>Page not found</title>", "<h1>This domain is for sale</h1>"])
+@pytest.mark.parametrize("options", [{}, {"external_fragments": True}])
+def test_a_soft_404_has_the_grace_period_too(night, page, options):
+    results = [night(day, page, grace="3d", **options) for day in (1, 3, 5)]
+    assert [(each.kind, each.severity) for result in results for each in result.findings] == [
+        ("soft-404", "warning"), ("soft-404", "warning"), ("soft-404", "error"),
+    ]  # fmt: skip
+
+
 def test_a_finding_says_since_when_it_fails_and_when_it_last_worked(night):
     for day, reply in ((1, 200), (3, 200), (9, 404)):
         night(day, reply)

@@ -13,7 +13,7 @@ State = Literal["good", "bad", "unknown"]
 Reason = Literal[
     "ok",
     "gone", "refused", "server-error", "unavailable", "no-response", "too-large", "redirect-loop",
-    "not-found", "made-up-path", "catch-all", "forwards-home", "redirect-to-home",
+    "not-found", "made-up-path", "catch-all", "parked", "forwards-home", "redirect-to-home",
     "hidden", "skipped", "robots", "robots-unread", "challenge", "unauthorized", "throttled", "protocol",
     "incomplete-chain", "sign-in", "consent",
 ]  # fmt: skip
@@ -21,7 +21,7 @@ Reason = Literal[
 _PROTOCOL_STATUSES = (421, 426, 505)  # the server may only want HTTP/2, which we do not speak
 _SERVER_FAILURES = frozenset[Reason]({"server-error", "unavailable", "no-response"})
 _MAY_PASS = _SERVER_FAILURES | {"hidden", "robots-unread", "challenge", "unauthorized", "throttled", "incomplete-chain"}
-_SOFT_404S = frozenset[Reason]({"not-found", "made-up-path", "catch-all"})
+_SOFT_404S = frozenset[Reason]({"not-found", "made-up-path", "catch-all", "parked"})
 
 
 class Assessment(NamedTuple):
@@ -87,8 +87,8 @@ def assess(
     is_moved = bool(outcome.redirects) and has_moved(url, final)
     if is_moved and outcome.stand_in in ("sign-in", "consent") and not is_account_route(url):
         return Assessment("unknown", outcome.stand_in)
-    if outcome.stand_in == "made-up-path":
-        return Assessment("bad", "made-up-path")
+    if outcome.stand_in == "made-up-path" or (other_host and outcome.stand_in == "parked"):
+        return Assessment("bad", outcome.stand_in)
     if outcome.stand_in in ("not-found", "forwards-home") and not NOT_FOUND_PAGE.search(urls.path(url)):
         return Assessment("bad", outcome.stand_in)
     if is_moved and catch_all == urls.origin(final) + urls.path(final):
@@ -126,8 +126,10 @@ def assess_response(response: Received, *, other_host: bool = False) -> Assessme
 
 def stand_in_of(url: str, facts: PageFacts, site: Site | None = None) -> StandIn | None:
     """Says what the page at a URL shows in place of content, as far as the page alone can tell."""
-    if facts.wall == "sign-in" or facts.asks_to_sign_in:
+    if facts.wall == "sign-in" or (facts.asks_to_sign_in and facts.obstacle != "consent"):
         return "sign-in"
+    if facts.placeholder == "parked":
+        return "parked"
     if facts.obstacle:
         return "consent" if facts.obstacle == "consent" else None
     if facts.says_not_found:

@@ -11,6 +11,7 @@ import msgspec
 from link_harvest import urls
 from link_harvest.assess.assessment import Reason, assess_response
 from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
+from link_harvest.model.sites import LackedText
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.response import may_be_html
 from link_harvest.sites.stored import site_of
@@ -33,6 +34,11 @@ _CAUSES: dict[GapCause, tuple[str, str]] = {
     "bot-challenge": ("The site showed a bot challenge", Phrase("Pass it with {--storage-state}, or lower {--rate}.")),
     "consent": ("The site showed a consent wall", Phrase("Pass it with {--storage-state}.")),
     "maintenance": ("The site showed a maintenance page", "Try again when it is back."),
+    "placeholder": (
+        "The host showed a placeholder or an error page in place of the site",
+        "Check the URL, and that the site is deployed and works.",
+    ),
+    "required-text": (Phrase("The start page did not show the text of {--require-text}"), _SIGN_IN_FIX),
     "blocked": (
         "The site began to block us",
         Phrase("Lower {--rate}, or give a valid session with {--storage-state} or {--header}."),
@@ -169,12 +175,24 @@ def _message(run: RunReader, gap: Gap) -> str:
             return f"{path} finished on {(run.stale_since or '')[:10]}, so it shows the site as it was then. Remove it."
         case "credentials":
             return f"The start leads to {gap.example}, which is not sent your credentials. Start from that URL."
+        case "required-text" if run.site and run.site.lacked_text:
+            return _lacked_text(run.site.lacked_text, options.get("require_text"))
         case "empty":
             return "No page had any text or link. Check the URL, or build the site first."
     what, remedy = _CAUSES[gap.cause]
     again = Phrase(" To request only those again, {}", resume) if path else ""
     hidden = f"{counted(gap.count, 'URL')} such as {gap.example}"
     return Phrase("{}, which hid {} and all behind them. {}{}", what, hidden, remedy, again)
+
+
+def _lacked_text(lacked: LackedText, text: object) -> str:
+    page = f"The start page, {lacked.url},"
+    cause = f" ({lacked.problem})" if lacked.problem else ""
+    if lacked.at_end:
+        what = f"{page} no longer showed {text!r} at the end of the run{cause}, so no page is known to be the real one."
+        return Phrase("{} {}", what, _SIGN_IN_FIX)
+    fix = Phrase("Check {--require-text}, or give a valid session with {--storage-state}, {--header} or {--auth}.")
+    return Phrase("{} {}", f"{page} does not show {text!r}{cause}.", fix)
 
 
 def _cap_fix(run: RunReader) -> str:

@@ -36,6 +36,7 @@ _FAULTS: dict[Reason, tuple[FindingKind, str]] = {
     "not-found": ("soft-404", _STATUS + ", but the page says that it was not found"),
     "made-up-path": ("soft-404", _STATUS + ", but with the {like} gets"),
     "catch-all": ("soft-404", _STATUS + ", but with the {like} gets"),
+    "parked": ("soft-404", _STATUS + ", but the domain is parked or for sale"),
     "forwards-home": ("redirect-to-home", "The page only forwards to the home page"),
     "redirect-to-home": ("redirect-to-home", "Redirects to the home page, {final}"),
     "robots": ("blocked", "Not verified: {detail}"),

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.crawl.cache import VisitCache
 from link_harvest.crawl.files import FileBatches
+from link_harvest.crawl.health.required_text import RequiredText
 from link_harvest.crawl.health.review import SiteHealth
 from link_harvest.crawl.health.symptoms import Observation
 from link_harvest.crawl.known import KnownResults
@@ -25,6 +26,7 @@ from link_harvest.crawl.siblings import probe_siblings
 from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
+from link_harvest.crawl.start.sitemap_starts import sitemaps_among
 from link_harvest.crawl.start.sitemaps import SitemapSeeder
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.crawl.visits import Hop, Visit
@@ -32,6 +34,7 @@ from link_harvest.model.outcomes import Progress, ProgressCallback
 from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.monitor import HostMonitor
+from link_harvest.retrieve.response import Response
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RenderLog, SeedSource, Target
@@ -42,7 +45,7 @@ from link_harvest.store.writer import RunWriter
 from link_harvest.workers.parsers import Parsers
 
 if TYPE_CHECKING:
-    from link_harvest.retrieve.browser.browser import Browser
+    from link_harvest.retrieve.browser.browser import Browser, Rendering
 
 log = logging.getLogger(__name__)
 
@@ -97,10 +100,14 @@ class Crawler:
                     await self._enter_site()
                 else:
                     await self._open()
+                if passes_left == _MAX_PASSES - 1:
+                    await self._require_text(at_end=False)
                 await self._crawl()
                 if not await self._health.finish(may_crawl_again=passes_left > 0):
                     break
                 self._saved.start_over(is_resumed=False)
+            if not self._health.stopped_by:
+                await self._require_text(at_end=True)
             if Needs.MOVES in self._plan.needs:
                 await probe_siblings(self._database, self._visitor, self._reader)
         finally:
@@ -142,8 +149,9 @@ class Crawler:
         async with task_group() as tasks:
             started = [tasks.create_task(self._visitor.visit(url, 0)) for url in starts]
         visits = [task.result() for task in started]
+        sitemaps = await sitemaps_among(plan, self._visitor, visits)
         if scope.site is None:
-            scope.site = determine_site(plan, visits)
+            scope.site = determine_site(plan, visits, sitemaps)
             await self._enter_site()
         site, credentials = scope.site, self._fetcher.credentials
         site = replace(site, lost_credentials=credentials.given and not all(map(credentials.reach, site.landings)))
@@ -161,9 +169,14 @@ class Crawler:
             for url in (*seeds, *self._saved.seeds_from(source)):
                 self._frontier.seed(scope.place(url, wanted=True), source)
         earlier = self._saved.site
-        if plan.sitemap:
-            seeder = SitemapSeeder(plan, scope, self._visitor, self._frontier, self._health.note_failure, self._warn)
+        if plan.sitemap or sitemaps:
+            seeder = SitemapSeeder(
+                plan, scope, self._visitor, self._frontier, self._health.note_failure, self._warn, sitemaps.values()
+            )
             site = await seeder.seed(site, await self._robots.sitemaps(site.root), self._saved)
+        if site.listed_start:
+            self._frontier.seed(scope.place(site.listed_start), SeedSource.START)
+            visits = [await self._visitor.visit(site.listed_start, 0), *visits]
         if earlier and earlier.robots_txt is not None and self._saved.kept:
             site = replace(site, robots_txt=earlier.robots_txt)  # the one under which the kept pages were indexable
         elif Needs.PROFILES in plan.needs or not plan.options["ignore_robots"]:
@@ -176,6 +189,21 @@ class Crawler:
             self._database.keep(await self._probe(site.root + PROBE_NAME, [visit.last for visit in visits]))
         self._database.keep(site)
         self._database.checkpoint()
+
+    async def _require_text(self, *, at_end: bool) -> None:
+        plan, site = self._plan, self._database.fact(Site)
+        if not (plan.required_text and site):
+            return
+
+        async def render(url: str, response: Response) -> "Rendering":
+            screen, forbidden = self._visitor.screen, self._scope.is_excluded
+            return await self._browser().render(self._fetcher, url, response, screen=screen, forbidden=forbidden)
+
+        required = RequiredText(plan, self._visitor, self._parsers, render)
+        lacked = await required.lack_at(site.listed_start or plan.starts.urls[0], at_end=at_end)
+        self._database.keep(replace(site, lacked_text=lacked))
+        if lacked:
+            self._health.lacks_text(at_end=at_end)
 
     async def _probe(self, url: str, starts: list[Hop]) -> Soft404Probe:
         hop = (await self._visitor.visit(url, 0)).last

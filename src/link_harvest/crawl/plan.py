@@ -49,6 +49,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     asked: Callable[[Site], Iterable[str]] | None = None  # URLs to request whether or not they are linked or in scope
     grant: OriginCredentials | None = None  # credentials of its own for an origin among those
     cache: LinkCache | None = None  # other hosts' results from earlier runs
+    required_text: str | None = None  # which the first start must show when the crawl begins and ends
 
     def __post_init__(self) -> None:
         if self.options["run"] is not None:

@@ -14,10 +14,11 @@ from link_harvest.crawl.reading import DocumentReader, is_download
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
 from link_harvest.crawl.visits import Hop, Visit
+from link_harvest.page.policies.accounts import is_authorization_request
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.monitor import HostMonitor
-from link_harvest.retrieve.redirects import Leg, follow
-from link_harvest.retrieve.response import Request, Response, may_be_html
+from link_harvest.retrieve.redirects import Leg, RedirectChain, follow
+from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
 from link_harvest.retrieve.robots import Robots
 from link_harvest.sites.names import media_type_of
 
@@ -64,6 +65,14 @@ class Visitor:
             request.url, lambda note: self._fetcher.fetch(request, retries=retries, on_attempt=note)
         )
         return response or Response(request.url, skipped="unavailable")
+
+    async def download(self, url: str) -> RedirectChain:
+        """Requests a URL afresh for its whole body, of any type. Nothing is parsed or remembered."""
+
+        async def fetch_hop(leg: Leg) -> Response:
+            return await self.screen(leg.url) or await self.fetch(Request(leg.url, any_body, leg.cookie))
+
+        return await follow(url, fetch_hop, self.credentials)
 
     async def is_served(self, url: str) -> bool:
         """Probes the site. A bot challenge may come with 503; it is a wall, which no waiting ends."""
@@ -142,7 +151,8 @@ class Visitor:
         if not self._scope.contains(url) and (onward := onward_url(response.url, page.facts)):
             return Hop(replace(bare, location=onward))  # on the site, the alias's own record leads there
         if kind is None:
-            return Hop(response, stand_in=stand_in_of(response.url, page.facts))
+            is_hidden_sign_in = leg.shown != url and is_authorization_request(url)  # by a query that the parser lacked
+            return Hop(response, stand_in="sign-in" if is_hidden_sign_in else stand_in_of(response.url, page.facts))
         return Hop(response, kind, page, observed_at, sent_at)
 
     async def _shows_challenge(self, response: Response) -> bool:

@@ -46,7 +46,7 @@ CheckTarget = FilePath | Sequence[FilePath] | Run | RunReader
 
 _SHAPE_THE_RUN = (
     "external", "external_fragments", "also_host", "alias", "include", "exclude", "exclude_path", "site_url",
-    "drop_param",
+    "drop_param", "require_text",
 )  # fmt: skip
 # The options that also say how to read the folder of --sources.
 _SHAPE_THE_SOURCES = ("generator", "exclude_path", "max_page_bytes", "max_page_links", "workers")
@@ -151,6 +151,8 @@ class _CheckJob(msgspec.Struct, frozen=True):
                 Phrase("{--external-fragments} needs other hosts' pages. Add {--external}, or {--also-host GLOB}.")
             )
         plan = check_plan(session, targets, options, options["root"])
+        if plan.required_text and not plan.starts.site.is_browsed:
+            raise UsageError(Phrase("Source files have no start page. Leave out {--require-text}, or check the build."))
         if plan.starts.folder:  # which is checked with no network, unless other hosts are named
             plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.option("alias"), *options["forbid_host"]]
         needs = Needs.OTHER_HOSTS_PAGES if options["external_fragments"] else Needs.NOTHING
@@ -169,7 +171,7 @@ async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
     values: Mapping[str, Any] = chosen
     options = session.options(CheckOptions, {name: values[name] for name in _SHAPE_THE_SOURCES} | {"render": "never"})
     needs = Needs.RESOURCES | Needs.IDS | Needs.RECORDS | Needs.CONTEXTS
-    plan = replace(check_plan(session, [folder], options), sitemap=False, needs=needs)
+    plan = replace(check_plan(session, [folder], options), sitemap=False, needs=needs, required_text=None)
     return await execute(session, plan, header_for("check", CheckOptions, plan))
 
 
@@ -227,6 +229,7 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
         extent="files" if tree else "directory",
         also_hosts=also_hosts,
         files=tree.files if tree else (),
+        required_text=options["require_text"],
     )
 
 

@@ -54,6 +54,9 @@ async def compare(
             old_run, new_run = (_opened(session, side, runs) for side in (old, new))
             if old_run and new_run:
                 _require_two_runs(old_run, new_run, chosen)
+            for side, run in (("OLD", old_run), ("NEW", new_run)):
+                if run and chosen["require_text"] not in (None, run.header.options.get("require_text")):
+                    log.warning(Phrase("{--require-text} has no effect on %s, which is a stored run."), side)
             plan = None if new_run else side_plan(session, _text(new), chosen)
             names = new_run.header.start if new_run else plan.starts.shown if plan else []
             old_is_live = False

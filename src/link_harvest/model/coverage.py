@@ -9,7 +9,7 @@ from link_harvest.model.base import Value
 StopReason = Literal["max-depth", "max-pages", "interrupted"]
 GapCause = Literal[
     "interrupted", "max-pages", "max-depth", "shell",
-    "sign-in", "bot-challenge", "consent", "maintenance", "blocked", "wall",
+    "sign-in", "bot-challenge", "consent", "maintenance", "placeholder", "blocked", "wall", "required-text",
     "outage", "unstable", "throttled", "local-error", "robots",
     "sitemap", "unreadable-file", "empty", "no-response", "server-error", "stale", "credentials",
 ]  # fmt: skip

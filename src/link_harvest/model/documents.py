@@ -12,6 +12,8 @@ from link_harvest.model.sources import Dialect, SourceFacts
 BaseSource = Literal["option", "base-element", "url", "og-url", "canonical", "first-absolute-url"]
 Obstacle = Literal["shell", "consent", "challenge"]
 WallEvidence = Literal["sign-in", "maintenance"]
+# What a host shows when it has no site to show: a notice, a failure, the server's default page, or a domain for sale.
+Placeholder = Literal["maintenance", "error", "default", "parked"]
 # Each stage includes those before it, and all give the same occurrences in the same order.
 #   survey: the page's facts and ids, and in place of records a `Survey`; some pages go on to the next stage
 #   references: each record's URL, type, line and anchor; the page's facts and ids
@@ -79,9 +81,10 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     source: SourceFacts | None = None  # set for Markdown and other source files
     actions: ActionMarks | None = None
     says_not_found: bool = False  # its title or heading says so, and it has little else
-    asks_to_sign_in: bool = False  # it is at a sign-in route, and is no article about signing in
+    asks_to_sign_in: bool = False  # its URL or its title, with its form, shows that it is there to sign in
     forwards_to: str | None = None  # the URL of a prompt `meta` refresh, if the page has little else
     heading: str | None = None  # the text of the main heading
+    placeholder: Placeholder | None = None
 
 
 class Survey(msgspec.Struct, array_like=True):

@@ -28,7 +28,7 @@ Code = Literal[
     "web-page",  # the body of a 2xx is HTML, whatever its Content-Type says
 ]
 # What a page that came with a 2xx shows in place of content.
-StandIn = Literal["sign-in", "consent", "not-found", "made-up-path", "forwards-home"]
+StandIn = Literal["sign-in", "consent", "not-found", "made-up-path", "forwards-home", "parked"]
 
 
 class Redirect(Value, frozen=True):

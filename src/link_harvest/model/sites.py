@@ -3,6 +3,14 @@
 import msgspec
 
 
+class LackedText(msgspec.Struct, frozen=True):
+    """A request of the start page that did not show the text of --require-text."""
+
+    url: str
+    at_end: bool  # it did when the run began
+    problem: str | None = None  # why the page could not be seen as a visitor does
+
+
 class Site(msgspec.Struct, frozen=True, kw_only=True):
     """The site, as its start pages determined it."""
 
@@ -17,6 +25,8 @@ class Site(msgspec.Struct, frozen=True, kw_only=True):
     sitemap_hosts: list[tuple[str, int]] = []  # for each host that the sitemaps name: its first URL, and how many
     robots_txt: str | None = None  # "" if the site has none, None if it was not read
     lost_credentials: bool = False  # a start redirected to an origin that does not get them
+    listed_start: str | None = None  # the page that stands for a start that is a sitemap
+    lacked_text: LackedText | None = None
 
 
 class Soft404Probe(msgspec.Struct, frozen=True, kw_only=True):

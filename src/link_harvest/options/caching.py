@@ -63,7 +63,7 @@ class CacheOptions(TypedDict, total=False):
         str | None,
         Option(
             None,
-            "A broken link to another host is a warning until it has failed for this long.",
+            "A broken link or a soft 404 on another host is a warning until it has failed for this long.",
             "DURATION",
             check=parse_duration,
             tuning=True,

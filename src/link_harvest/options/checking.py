@@ -68,7 +68,12 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
     ]
     require_text: Annotated[
         str | None,
-        Option(None, "Text that the start page must show when the run begins and ends, such as a user's name.", "TEXT"),
+        Option(
+            None,
+            "Text that the start page must show when the run begins and ends, such as a user's name.",
+            "TEXT",
+            check=checks.some_text,
+        ),
     ]
     generator: Annotated[
         GeneratorName | None,

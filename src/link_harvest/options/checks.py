@@ -16,6 +16,11 @@ def regular_expression(text: str) -> None:
         raise ValueError(f"not a regular expression ({error}). Escape special characters; `.*` is any text") from None
 
 
+def some_text(text: str) -> None:
+    if not text.strip():
+        raise ValueError("is empty, and so on every page. Give some words")
+
+
 def web_url(text: str) -> None:
     if resolve_web(text) is None:
         raise ValueError("not a web URL. Write it whole, as in https://example.com/")

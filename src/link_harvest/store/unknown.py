@@ -12,7 +12,7 @@ from link_harvest.assess.assessment import assess_response
 from link_harvest.model.coverage import GapCause
 from link_harvest.model.documents import PageFacts
 from link_harvest.store.database import Database
-from link_harvest.store.facts import SeedSource
+from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.reader import RunReader
 
 UNCONFIRMED: GapCause = "interrupted"
@@ -21,6 +21,7 @@ _GOOD_PAGES = f"""
 SELECT d.id, d.url, d.sha256, d.render_reason, d.facts, c.blocks
 FROM targets t CROSS JOIN documents d ON d.id = t.document_id CROSS JOIN contents c ON c.document_id = d.id
 WHERE t.unknown IS NULL AND NOT t.challenge AND d.kind = 'page' AND json_extract(d.facts, '$.wall') IS NULL
+AND json_extract(d.facts, '$.placeholder') IS NULL AND t.stand_in IS NOT 'sign-in'
 AND json_extract(d.facts, '$.obstacle') IS NOT 'consent' AND (t.redirects = '[]' OR t.sources & {SeedSource.START:d})
 """
 
@@ -61,8 +62,25 @@ class UnknownResults:
         self._sql.execute("UPDATE targets SET unknown = ? WHERE unknown = ?", (cause, UNCONFIRMED))
 
     def has_wall(self) -> bool:
-        query = "SELECT 1 FROM targets WHERE unknown IN ('sign-in', 'bot-challenge', 'consent', 'blocked', 'wall')"
-        return bool(self._sql.execute(query).fetchone())
+        causes = "'sign-in', 'bot-challenge', 'consent', 'blocked', 'wall', 'required-text'"
+        return bool(self._sql.execute(f"SELECT 1 FROM targets WHERE unknown IN ({causes})").fetchone())
+
+    def mark_starts(self, cause: GapCause) -> None:
+        self._sql.execute(f"UPDATE targets SET unknown = ? WHERE sources & {SeedSource.START:d}", (cause,))
+
+    def mark_site(self, cause: GapCause) -> None:
+        """Marks every URL of the site that was requested."""
+        self._sql.execute("UPDATE targets SET unknown = ? WHERE in_scope AND seq NOT NULL", (cause,))
+
+    def starts_with_links(self) -> Iterator[tuple[Target, list[Target]]]:
+        """Yields each start page with the site's other URLs that it links to and that were requested."""
+        linked = (
+            "WHERE in_scope AND seq NOT NULL AND document_id IS NOT ?1 AND id IN (SELECT s.target_id FROM edges e "
+            "CROSS JOIN spellings s ON s.id = e.spelling_id WHERE e.document_id = ?1 AND e.links)"
+        )
+        run = RunReader(self._database)
+        for start in list(run.targets(f"WHERE sources & {SeedSource.START:d} AND document_id NOT NULL")):
+            yield start, list(run.targets(linked, start.outcome.document_id))
 
     def due_for_last_try(self) -> list[UnknownUrl]:
         clause = "WHERE unknown IN (?, 'throttled', 'local-error', 'robots') ORDER BY id"

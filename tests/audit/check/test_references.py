@@ -20,8 +20,8 @@ def test_a_forms_action_is_an_error_only_if_it_is_gone(serve):
 
 
 def test_notices_that_need_no_request(serve):
-    page = '<img src=""><script src=" "></script><a href="">T</a><a href="mailto:a">A</a><img data-src="/" src="">'
-    result = check(serve({"/": page}).url)
+    page = '<img src=""><script src=" "></script><a href="">T</a><a href="mailto:a">A</a><img data-src="a" src="">'
+    result = check(serve({"/": page, "/a": Reply("GIF89a", type="image/gif")}).url)
     assert [(each.kind, each.severity, each.occurrence_count) for each in result.findings] == [
         ("malformed-contact", "notice", 1),
         ("empty-src", "notice", 2),

@@ -23,6 +23,7 @@ _FEW_IDS = 64
 _FEW_NAMES = 4
 _MAX_JOINED_CHARS = 30_000_000
 _MAX_REFRESHES = 5
+_FORMAT_WITH_REFRESHES = 3  # an older run gives the findings that it gave then
 # Lines, the tabs of a repository's front page, and footnotes.
 _GITHUB_FRAGMENT = lazy_pattern(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+")
 # Footnotes, tabs, lines of code, numbered sections and the page's frame.
@@ -104,6 +105,8 @@ class FragmentChecker:
         return onward if onward and unquote(onward.partition("#")[2]) != unquote(fragment) else None
 
     def _refresh_without_script(self, document_id: int) -> str | None:
+        if self._run.header.format < _FORMAT_WITH_REFRESHES:
+            return None
         facts = self._as_read(self._run.document(document_id)).facts
         return None if facts.scripted or facts.source else facts.forwards_to
 

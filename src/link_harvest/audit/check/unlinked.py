@@ -11,7 +11,7 @@ from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.sites import Site
 from link_harvest.store import queries
-from link_harvest.store.facts import SeedSource
+from link_harvest.store.facts import SeedSource, Target
 from link_harvest.text.words import counted
 
 _LISTED = SeedSource.FILE | SeedSource.SITEMAP
@@ -25,8 +25,13 @@ def failures(context: RunContext) -> Iterator[SiteFinding]:
                 if finding.kind != "soft-404":  # the site's error page is one of its files
                     yield replace(finding, file=context.site.part(target.url).file_of_page(target.url))
             else:
-                origin = "It is a start URL." if target.sources & SeedSource.START else "The sitemap lists it."
+                origin = "It is a start URL." if _is_typed(context, target) else "The sitemap lists it."
                 yield replace(finding, message=f"{finding.message} {origin}")
+
+
+def _is_typed(context: RunContext, target: Target) -> bool:
+    site = context.run.site
+    return bool(target.sources & SeedSource.START) and not (site and target.url == site.listed_start)
 
 
 def forbidden_in_sitemaps(site: Site, settings: FindingSettings) -> Iterator[SiteFinding]:

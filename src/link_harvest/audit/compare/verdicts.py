@@ -16,6 +16,7 @@ from link_harvest.text.redirects_file import RedirectRule
 Decision = tuple[Verdict, str]
 
 _REMOVED_STATUSES = {404, 410, 451}  # one does as well as another
+_SOFT_404S = {"not-found": NOT_FOUND_PAGE, "parked": "the page of a parked domain"}
 _FIXES = {401: " Give --auth or --header.", 407: " Sign in to the proxy.", 429: " Lower --rate."}
 _WHY_SKIPPED: dict[SkipReason, str] = {
     "robots": "robots.txt does not allow it. If the site is yours, add --ignore-robots.",
@@ -81,7 +82,7 @@ class VerdictAssigner:
         if state == "unknown":
             return None
         if self._new.responses.is_soft_404(target):
-            gives = NOT_FOUND_PAGE if reason == "not-found" else "the page that any unknown path gets"
+            gives = _SOFT_404S.get(reason, "the page that any unknown path gets")
         elif gives and gives not in CERTAIN and target.outcome.unread == "scripted":
             return "unknown", "Its text is not there without scripts, and it was not rendered. Add --render always."
         return ("soft-404", f"{self._gives(target.outcome)} HTTP 200, but {gives}.") if gives else None

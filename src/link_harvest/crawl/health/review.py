@@ -75,6 +75,13 @@ class SiteHealth:
         if self._cause_of_failure(response):
             self._failed_extras.append(UnknownUrl(url, 0, response.status, response.error))
 
+    def lacks_text(self, *, at_end: bool) -> None:
+        """Takes note that the start page lacks the required text. At the end, nothing tells since when it has."""
+        if at_end:
+            self._unknown.mark_site("required-text")
+        else:
+            self._stop("required-text")
+
     @property
     def is_check_due(self) -> bool:
         return self._walls.is_check_due
@@ -91,6 +98,8 @@ class SiteHealth:
         if self._monitor and self._monitor.is_stopped:
             self._stop("outage")
         self._unknown.attribute_unconfirmed(self.stopped_by or "unstable")
+        if self.stopped_by == "required-text":  # a resumed run may have had nothing left to request
+            self._unknown.mark_starts(self.stopped_by)
         if self._found_wall:
             self._unknown.remove_wall_pages()
         return False

@@ -15,9 +15,9 @@ from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import Block, blocks_of, decode_blocks
 from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.model.coverage import GapCause
-from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
+from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts, Placeholder
 from link_harvest.model.outcomes import GONE_STATUSES, PERMANENT_STATUSES, Redirect
-from link_harvest.page.policies.accounts import is_account_route
+from link_harvest.page.policies.accounts import is_account_route, is_authorization_request
 from link_harvest.store.facts import PackedPage
 
 # Numbers of alike responses.
@@ -41,16 +41,21 @@ class Observation(msgspec.Struct, frozen=True):
     hop: Hop
     last_url: str  # as it was requested, with a query that the response may hide
     rendered: bool = False
+    sampled: "Observation | None" = None  # what a browser made of a page that has content without one
 
     @classmethod
     def of(cls, url: str, visit: Visit, final: FinalPage | None = None) -> "Observation":
         """Takes what a browser built only where the HTML alone shows nothing, since samples are not repeatable."""
-        if final and final.reason in ALWAYS_RENDERED:
+        built = None
+        if final and final.reason:
             hop = replace(final.hop, sent_at=visit.last.sent_at)
-            return cls(url, visit.chain.redirects + final.redirects, hop, hop.response.url, rendered=True)
-        return cls(
-            url, visit.chain.redirects, visit.last, visit.legs[-1].url if visit.legs else visit.last.response.url
-        )
+            built = cls(
+                url, visit.chain.redirects + final.redirects, hop, hop.response.url + final.route, rendered=True
+            )
+            if final.reason in ALWAYS_RENDERED:
+                return built
+        last_url = visit.legs[-1].url if visit.legs else visit.last.response.url
+        return cls(url, visit.chain.redirects, visit.last, last_url, sampled=built)
 
 
 class Symptom(msgspec.Struct, frozen=True):
@@ -62,6 +67,7 @@ class Symptom(msgspec.Struct, frozen=True):
     is_evident: bool = False  # it is a sign-in or a challenge by itself, so that only its extent is in doubt
     is_cumulative: bool = False  # good pages in between do not clear it, as a site may be partly public
     suspect_from: int = 2  # how many put their results in doubt
+    placeholder: Placeholder | None = None
 
 
 class SymptomReader:
@@ -87,14 +93,16 @@ class SymptomReader:
         if moved_to is None or self._scope.contains(response.url):
             if evident := _evident_cause(seen.hop):
                 symptom = Symptom((evident,), evident, 1, is_evident=True, is_cumulative=True)
-            elif page and page.facts.wall == "maintenance" and page.facts.obstacle != "shell":
+            elif page and (cause := _cause_of_notice(page.facts)):
                 # Its text may hold a time, and its title is no sign that it differs from the start page.
-                symptom = Symptom(("maintenance", page.facts.title, len(blocks_of(page))), "maintenance", 1)
+                symptom = Symptom(
+                    (cause, page.facts.title, len(blocks_of(page))), cause, 1, placeholder=page.facts.placeholder
+                )
             else:
                 symptom = None
             if symptom and moved_to:
                 self._wall_pages[moved_to] = symptom
-            elif symptom and symptom.cause == "sign-in" and page and is_account_route(response.url):
+            elif symptom and symptom.cause == "sign-in" and page and _may_be_linked_form(response.url, page.facts):
                 # It may well be the site's own sign-in page, reached by a link, so a later good page clears it.
                 return Symptom(("sign-in page", response.url), "sign-in", self._few)
             if symptom:
@@ -117,7 +125,7 @@ class SymptomReader:
         response, page = seen.hop.response, seen.hop.page
         if moved_to in self._wall_pages:
             return self._wall_pages[moved_to]
-        if is_account_route(seen.last_url) or _returns_to(seen):
+        if is_account_route(seen.last_url) or is_authorization_request(seen.last_url) or _returns_to(seen):
             return Symptom(("sign-in",), "sign-in", 1, is_evident=True, is_cumulative=True)
         if all(hop.status in PERMANENT_STATUSES for hop in seen.redirects):
             return Symptom(("redirect", moved_to))
@@ -156,6 +164,19 @@ def _evident_cause(hop: Hop) -> GapCause | None:
         return None
     stand_in = stand_in_of(hop.response.url, hop.page.facts) if hop.page else None
     return _EVIDENT_CAUSES.get(assess_response(hop.response).reason) or _EVIDENT_CAUSES.get(stand_in)
+
+
+def _cause_of_notice(facts: PageFacts) -> GapCause | None:
+    if facts.obstacle == "shell":
+        return None
+    if facts.placeholder not in (None, "maintenance"):
+        return "placeholder"
+    return "maintenance" if facts.placeholder or facts.wall == "maintenance" else None
+
+
+def _may_be_linked_form(url: str, facts: PageFacts) -> bool:
+    """A bare password form at any other URL has taken a page's place."""
+    return is_account_route(url) or facts.wall != "sign-in"
 
 
 def _is_named_like_a_page(url: str) -> bool:

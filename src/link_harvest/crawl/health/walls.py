@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Hashable
 import msgspec
 
 from link_harvest.assess.assessment import assess_response
+from link_harvest.crawl.health.sign_in import ends_at_sign_in, links_of_expired_session
 from link_harvest.crawl.health.symptoms import ALWAYS_RENDERED, FEW, MANY, Observation, Symptom, SymptomReader
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
@@ -18,6 +19,7 @@ from link_harvest.store.facts import SeedSource, Target
 from link_harvest.store.unknown import UNCONFIRMED, UnknownResults
 
 _MAX_BETWEEN_CHECKS = 512  # after each false alarm it takes four times as many responses, up to this
+_NEVER_A_SITE = ("default", "parked")  # other placeholders may be a page's own words, unless every URL has them
 
 
 # Requests a URL afresh, given its depth, whether to render it, and the number of retries.
@@ -70,9 +72,9 @@ class WallDetector:
         page, is_start = seen.hop.page, bool(target.sources & SeedSource.START)
         if is_start and page:
             self._symptoms.note_start(page)
-            if page.facts.wall == "sign-in":
-                self._start_is_sign_in = True
-                return "sign-in"
+        if is_start and ends_at_sign_in(seen):
+            self._start_is_sign_in = True
+            return "sign-in"
         symptom = self._symptoms.symptom(seen)
         if symptom is None:
             return None
@@ -119,6 +121,15 @@ class WallDetector:
                     return cause
             elif group.is_suspect:
                 self._unknown.mark(group.target_ids, None)
+        return self._check_session() if self._has_credentials else None
+
+    def _check_session(self) -> GapCause | None:
+        """A session that had expired before the run changes no page, but shows in where the start's links lead."""
+        for start, links in self._unknown.starts_with_links():
+            if walled := links_of_expired_session(links):
+                # The start is the one that strangers get, so a resumed run must request it again.
+                self._unknown.mark([target.id for target in (start, *walled)], "sign-in")
+                return "sign-in"
         return None
 
     def _is_worth_a_check(self, group: _Group) -> bool:
@@ -137,10 +148,12 @@ class WallDetector:
         """Confirms the group's results, unless it is a wall or has changed, which leaves them to the last tries."""
         symptom, example = group.symptom, group.example
         assert example and self._scope.site
-        if group.has_start and symptom.cause == "maintenance" and self._distinct_pages == 1:
+        if group.has_start and symptom.placeholder and self._distinct_pages == 1:
+            if symptom.placeholder in _NEVER_A_SITE:
+                return symptom.cause
             probe = await self._observe(self._scope.site.root + PROBE_NAME, 0, group.example_rendered, None)
             if self._symptoms.symptom(probe) == symptom:
-                return "maintenance"
+                return symptom.cause
         compared = False
         for page in self._unknown.good_pages_around(group.first_key):
             is_same_page = symptom.key[0] == "page" and (

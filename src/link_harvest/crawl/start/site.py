@@ -1,13 +1,19 @@
 """Determines from the start pages which site this is, or why there is none."""
 
 import logging
+from collections.abc import Mapping
+from itertools import takewhile
 
 from link_harvest import urls
 from link_harvest.assess.places import site_contains
+from link_harvest.crawl.health.sign_in import ends_at_sign_in
+from link_harvest.crawl.health.symptoms import Observation
 from link_harvest.crawl.plan import Plan
+from link_harvest.crawl.start.sitemap_starts import StartSitemap
 from link_harvest.crawl.visits import Visit
 from link_harvest.errors import StartError
 from link_harvest.model.sites import Site
+from link_harvest.page.policies.accounts import is_sign_in_url
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.response import Response
 
@@ -26,12 +32,16 @@ _FIXES = {
 }
 
 
-def determine_site(plan: Plan, visits: list[Visit]) -> Site:
-    """Returns the site, given the visits of the plan's start URLs in order."""
+def determine_site(plan: Plan, visits: list[Visit], sitemaps: Mapping[str, StartSitemap]) -> Site:
+    """Returns the site, given the visits of the plan's start URLs in order, and those of them that are sitemaps."""
     starts = list(zip(plan.starts.urls, visits, strict=False))
-    problems = {url: _problem(plan, url, visit) for url, visit in starts if visit.last.kind != "page"}
-    blocked = [url for url, visit in starts if visit.chain.response.skipped == "robots"]
-    landings = {url: visit.chain.response.url for url, visit in starts if url not in problems}
+    landings = {
+        url: landing
+        for url, visit in starts
+        if (landing := sitemaps[url].root if url in sitemaps else _landing(url, visit))
+    }
+    problems = {url: _problem(plan, url, visit) for url, visit in starts if url not in landings}
+    blocked = [url for url, visit in starts if url in problems and visit.chain.response.skipped == "robots"]
     if blocked or not (landings or plan.files):
         raise StartError(problems[(blocked or list(problems))[0]])
     for problem in problems.values():
@@ -48,6 +58,17 @@ def determine_site(plan: Plan, visits: list[Visit]) -> Site:
             )
             raise StartError(Phrase("{} is outside {}. A crawl keeps to one host: {}.", subject, site.domain, fix))
     return site
+
+
+def _landing(start: str, visit: Visit) -> str | None:
+    """Returns the page at which a start ends. A sign-in is not the site, so it does not move the start to its host."""
+    final = visit.chain.response.url
+    if visit.chain.redirects and ends_at_sign_in(Observation.of(start, visit)):
+        before = list(takewhile(lambda url: not is_sign_in_url(url), (leg.url for leg in visit.legs[:-1])))
+        origin = urls.origin(before[-1] if before else start)
+        if visit.last.kind != "page" or urls.split(origin)[1] != urls.split(final)[1]:
+            return origin + urls.split(urls.without_fragment(start))[2]
+    return final if visit.last.kind == "page" else None
 
 
 def _site(plan: Plan, landings: dict[str, str], start_hops: list[str]) -> Site:
@@ -84,7 +105,7 @@ def _problem(plan: Plan, url: str, visit: Visit) -> str:
         return Phrase("{} has no index.html. Name one of its pages as the start, or add {--all}.", plan.starts.shown[0])
     subject = url if response.url == urls.without_fragment(url) else f"{url} (redirected to {response.url})"
     if response.ok:
-        return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page."
+        return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page or a sitemap."
     return _cannot_read(subject, response)
 
 

@@ -1,13 +1,14 @@
 """Seeds a crawl from a site's sitemaps."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.crawl.plan import Plan
 from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.start.sitemap_starts import StartSitemap
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.crawl.visits import Hop
 from link_harvest.errors import StartError
@@ -35,6 +36,7 @@ class SitemapSeeder:
         frontier: Frontier,
         note_failure: Callable[[str, Response], None],
         warn: Callable[[str], None],
+        starts: Collection[StartSitemap],
     ) -> None:
         self._plan = plan
         self._scope = scope
@@ -42,7 +44,10 @@ class SitemapSeeder:
         self._frontier = frontier
         self._note_failure = note_failure
         self._warn = warn
-        self._named: str | None = None
+        self._starts = [start.url for start in starts]
+        self._fetched = {url: response for start in starts for url, response in start.responses.items()}
+        self._listed_start: str | None = None
+        self._named: list[str] = []
         self._problems: list[str] = []
         self._unread: list[tuple[str, str]] = []
         self._first_urls: dict[str, str] = {}  # by host
@@ -67,14 +72,15 @@ class SitemapSeeder:
             sitemap_problems=learnt.sitemap_problems,
             unread_sitemaps=list(dict([*gone, *learnt.unread_sitemaps]).items()),
             sitemap_hosts=learnt.sitemap_hosts,
+            listed_start=(earlier and earlier.listed_start) or learnt.listed_start,
         )
 
     async def _read(self, site: Site, in_robots_txt: list[str]) -> Site:
         plan, root = self._plan, site.root
         named = urls.resolve_web(plan.sitemap, root) if isinstance(plan.sitemap, str) else None
-        self._named = named and urls.without_credentials(named)
+        self._named = [*self._starts, urls.without_credentials(named)] if named else self._starts
         resolved = (urls.resolve_web(text, root) for text in in_robots_txt)
-        announced = [self._named] if self._named else [urls.without_credentials(url) for url in resolved if url]
+        announced = self._named or [urls.without_credentials(url) for url in resolved if url]
         for url in announced:
             self._note_host(url)
         is_any_own = self._named or any(self._scope.contains(self._scope.unaliased(url)) for url in announced)
@@ -90,19 +96,27 @@ class SitemapSeeder:
                 self._settled.add(url)
             if url in guesses and url in self._copies and url not in announced:
                 continue
-            if sitemap.problem and url == self._named and not (sitemap.pages or sitemap.sitemaps):
+            if sitemap.problem and url in self._named and not (sitemap.pages or sitemap.sitemaps):
                 raise StartError(Phrase("Cannot read the sitemap {}: {}. Check {--sitemap}.", url, sitemap.problem))
             if sitemap.problem and not (url in guesses and url not in announced and _is_absent(response, sitemap)):
                 self._note_problem(url, response, sitemap, is_top=url in announced)
             for page in sitemap.pages:
                 self._add(page)
+        if len(self._starts) == len(plan.starts.urls) and not self._listed_start:
+            raise StartError(self._lists_no_page())
         self._warn_of_omissions(guesses[0] if guesses else urls.origin(root) + "/sitemap.xml")
         hosts = [(url, self._host_counts[host]) for host, url in self._first_urls.items()]
-        return replace(site, sitemap_problems=self._problems, unread_sitemaps=self._unread, sitemap_hosts=hosts)
+        return replace(
+            site,
+            sitemap_problems=self._problems,
+            unread_sitemaps=self._unread,
+            sitemap_hosts=hosts,
+            listed_start=self._listed_start,
+        )
 
     async def _get(self, written: str) -> Response:
         url = self._scope.unaliased(written)
-        if self._scope.contains(url) or (self._named and urls.origin(url) == urls.origin(self._named)):
+        if self._scope.contains(url) or urls.origin(url) in map(urls.origin, self._named):
             return await self._fetch(url)
         # A staging copy names the production site's sitemaps, and has its own at the same paths.
         assert self._scope.site
@@ -120,11 +134,13 @@ class SitemapSeeder:
             url = leg.url
             if is_trap(url):
                 return Response(url, skipped="trap")
-            if first != self._named and self._scope.is_excluded(url):
+            if first not in self._named and self._scope.is_excluded(url):
                 return Response(url, skipped="excluded")
             return await self._visitor.fetch(Request(url, any_body, leg.cookie))
 
-        response = (await follow(first, fetch_hop, self._visitor.credentials)).response
+        response = (
+            self._fetched.pop(first, None) or (await follow(first, fetch_hop, self._visitor.credentials)).response
+        )
         self._note_failure(first, response)
         if response.ok and not may_be_html(response.media_type):
             self._visitor.known.remember(Hop(response))
@@ -147,8 +163,11 @@ class SitemapSeeder:
         placement = self._scope.place(urls.without_fragment(url))
         if not placement.in_scope:
             self._elsewhere[urls.split(placement.url)[1]] += 1
-        elif self._scope.under_start(placement.url):
+        elif self._starts or self._scope.under_start(placement.url):
             self._frontier.seed(placement, SeedSource.SITEMAP)
+            # The shortest is the likeliest to be a home page.
+            if self._starts and not placement.skipped:
+                self._listed_start = min(self._listed_start or placement.url, placement.url, key=len)
 
     def _note_host(self, url: str) -> None:
         host = urls.split(url)[1]
@@ -156,12 +175,22 @@ class SitemapSeeder:
         if host not in self._first_urls and len(self._first_urls) < _MAX_NOTED_HOSTS:
             self._first_urls[host] = urls.without_credentials(url)
 
+    def _lists_no_page(self) -> str:
+        subject = f"The sitemap {self._starts[0]} lists no page to read"
+        if self._elsewhere:
+            return Phrase("{}: its URLs are {} Or start from a page.", subject, self._where_else())
+        cause = " ({}: {})".format(*self._unread[0]) if self._unread else ""
+        return f"{subject}{cause}. Start from a page."
+
+    def _where_else(self) -> str:
+        host = next(iter(self._elsewhere))
+        fix = Phrase(" If that is this site, add {--alias =}.", host) if "alias" in self._plan.options else ""
+        return Phrase("elsewhere, as on {}.{}", host, fix)
+
     def _warn_of_omissions(self, usual_url: str) -> None:
         if self._elsewhere:
-            host, count = next(iter(self._elsewhere)), self._elsewhere.total()
-            fix = Phrase(" If that is this site, add {--alias =}.", host) if "alias" in self._plan.options else ""
-            left_out = f"Left out {count:,} of the sitemap's {self._listed:,} URLs"
-            self._warn(Phrase("{}, which are elsewhere, as on {}.{}", left_out, host, fix))
+            left_out = f"Left out {self._elsewhere.total():,} of the sitemap's {self._listed:,} URLs"
+            self._warn(Phrase("{}, which are {}", left_out, self._where_else()))
         elif not self._listed and self._plan.option("all") is False:  # the user wrote --sitemap
             self._warn(Phrase("Found no sitemap in robots.txt or at {}. Name one with {--sitemap URL}.", usual_url))
 

@@ -27,15 +27,23 @@ _MAX_SNIPPET = 2000
 # Few pages get as far as these patterns, so they are compiled on first use.
 _CHALLENGE_TITLE = (
     r"^(?:just a moment|attention required|one more step|are you a (?:robot|human)|pardon our interruption"
-    r"|checking your browser|(?:human|bot) verification|robot check|ddos-guard|making sure you.re not a bot)"
+    r"|checking your browser|(?:human|bot) verification|robot check|ddos-guard|client challenge|bot detection"
+    r"|(?:making sure|checking|verifying)(?: that)? you(?: a|.)re (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|(?:\w+ )?security checkpoint|verifying your (?:browser|connection))"
     r"[\s.…!?]*(?:$|[|–-] )"
 )
 _CHALLENGE_TEXT = (
     r"checking (?:your browser|if the site connection is secure)|enable javascript and cookies to continue"
-    r"|(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?: a|.)re (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure)(?: that)? you(?: a|.)re (?:a )?(?:human|not a (?:ro)?bot)"
     r"|unusual traffic from your|complete the (?:security check|captcha)|incapsula incident id"
 )
-_CHALLENGE_MARKUP = "#challenge-form, #challenge-error-text, #px-captcha, script[src*='captcha-delivery.']"
+_CHALLENGE_MARKUP = (
+    "#challenge-form, #challenge-error-text, #px-captcha, script[src*='captcha-delivery.'], #sec-if-cpt-container,"
+    " iframe[src*=_Incapsula_Resource], meta[content*='/.well-known/sgcaptcha/']"
+)
+# A proof of work may explain itself at length and in any language, but only its own page has these scripts.
+_PROOF_OF_WORK = "script:is([id^=anubis_], [src*='/.within.website/'], [src*='/.well-known/'][src*='/challenge/'])"
+_AT_WORK = r"\b(?:loading|calculating|verifying|please wait)(?:\.\.\.|…)"
 _CONSENT_TOPIC = r"cookie|consent|privacy|personal ?data|before ?you ?continue|einwilligung|datenschutz"
 _CONSENT_CHOICE = (
     r"^(?:(?:yes|ok),? )?(?:i |j.|alle |tout |ich )?(?:accept|agree|allow|consent|akzeptieren|zustimmen|einverstanden"
@@ -69,12 +77,19 @@ def _may_build_content(scripts: Scripts, is_blank: bool) -> bool:
     )
 
 
-def may_be_obstacle(tree: Document, text: str, scripts: Scripts) -> bool:
+def may_be_obstacle(tree: Document, text: str, title: str, scripts: Scripts) -> bool:
     """Tells by a lower bound of the visible text whether looking for an obstacle is worth the cost of a layout."""
     if len(text) > MAX_OBSTACLE_TEXT:
         return False
     is_short = len(text) <= _MAX_CHALLENGE_TEXT
-    return is_short or _matches(_CONSENT_TOPIC, text) or (any(scripts) and _has_placeholder(tree, text))
+    if is_short or _matches(_CONSENT_TOPIC, text):
+        return True
+    return any(scripts) and (_has_placeholder(tree, text) or _is_proof_of_work(tree, text, title))
+
+
+def _is_proof_of_work(tree: Document, text: str, title: str) -> bool:
+    """An article may have the same title, but is not at work."""
+    return bool(tree.select_one(_PROOF_OF_WORK)) or (_matches(_CHALLENGE_TITLE, title) and _matches(_AT_WORK, text))
 
 
 def _has_placeholder(tree: Document, text: str) -> bool:
@@ -85,11 +100,13 @@ def _has_placeholder(tree: Document, text: str) -> bool:
     return any(map(_is_empty, tree.select(f"{_MOUNT_POINTS}, {_NAMED_BLOCKS}")))
 
 
-def find_obstacle(tree: Document, layout: Layout, title: str) -> Obstacle | None:
+def find_obstacle(tree: Document, layout: Layout, title: str, scripts: Scripts) -> Obstacle | None:
     """Detects a bot challenge or a consent wall."""
     if len(layout.text) > MAX_OBSTACLE_TEXT:
         return None
-    return "challenge" if _is_challenge(tree, layout, title) else "consent" if _is_consent_wall(tree, layout) else None
+    if _is_challenge(tree, layout, title) or (any(scripts) and _is_proof_of_work(tree, layout.text, title)):
+        return "challenge"
+    return "consent" if _is_consent_wall(tree, layout) else None
 
 
 def may_be_shell(tree: Document, layout: Layout, scripts: Scripts) -> bool:

@@ -18,6 +18,7 @@ from link_harvest.page.html.ignoring import mark_ignored, marked_source
 from link_harvest.page.html.notices import refresh_target, says_not_found
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
 from link_harvest.page.html.parsing import elements_within, parse_html
+from link_harvest.page.html.placeholders import placeholder_of
 from link_harvest.page.html.references import MAX_URL_TEXT, References, find_references
 from link_harvest.page.html.robots_meta import robots_directives
 from link_harvest.page.html.source_lines import copy_lines, set_columns
@@ -117,8 +118,9 @@ class _PageReader:
             self._facts = replace(self._facts, wall=wall_evidence(self._tree, self._facts.title, None))
             if options.for_run and says_not_found(self._tree, self._facts.title):
                 self._facts = replace(self._facts, says_not_found=True)
-            if options.for_run and asks_to_sign_in(self._tree, options.url):
+            if options.for_run and asks_to_sign_in(self._tree, self._facts.title, options.url):
                 self._facts = replace(self._facts, asks_to_sign_in=True)
+            self._find_placeholder(None)
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
             records[index].anchor = resource_anchor(elements[index])
@@ -148,7 +150,8 @@ class _PageReader:
         text = self._root.text  # a layout has all of this, and spaces between blocks besides
         if (length := least_length(text[: 3 * MAX_OBSTACLE_TEXT])) <= MAX_OBSTACLE_TEXT:
             length = len(text := collapse(text))
-            needs_layout = length <= SHORT_PAGE_CHARS or may_be_obstacle(self._tree, text, self._scripts)
+            title = self._facts.title or ""
+            needs_layout = length <= SHORT_PAGE_CHARS or may_be_obstacle(self._tree, text, title, self._scripts)
             if needs_layout and not self._options.reads_links_only:
                 return False
         links = [element for element, record in zip(*self._references, strict=True) if record.type == "link"]
@@ -178,12 +181,20 @@ class _PageReader:
         text, title = layout.text.rstrip(), self._facts.title
         self._facts = replace(self._facts, text_length=len(text))
         if self._options.format == "html":  # nothing stands in for a source file
-            obstacle = find_obstacle(self._tree, layout, title or "") or ("shell" if self._is_shell(layout) else None)
+            obstacle = find_obstacle(self._tree, layout, title or "", self._scripts)
+            obstacle = obstacle or ("shell" if self._is_shell(layout) else None)
             wall = wall_evidence(self._tree, title, text) if len(text) <= SHORT_PAGE_CHARS else self._facts.wall
             self._facts = replace(self._facts, obstacle=obstacle, wall=wall)
+            if len(text) <= SHORT_PAGE_CHARS:
+                self._find_placeholder(text)
         onward = self._refresh_url
         if onward and len(text) <= SHORT_PAGE_CHARS and onward.partition("#")[0] != self._options.url:
             self._facts = replace(self._facts, forwards_to=onward)
+
+    def _find_placeholder(self, short_text: str | None) -> None:
+        options = self._options
+        if options.for_run and (found := placeholder_of(self._tree, self._facts.title, short_text, options.url)):
+            self._facts = replace(self._facts, placeholder=found)
 
     def _is_shell(self, layout: Layout) -> bool:
         """Only regions can tell, so an earlier stage reads the few pages that may be shells once more."""

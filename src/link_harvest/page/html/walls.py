@@ -1,11 +1,12 @@
 """Finds positive evidence that a page stands in for the site: a sign-in form or a maintenance notice."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from turbohtml import Document, Element, Text
 
 from link_harvest.model.documents import WallEvidence
-from link_harvest.page.policies.accounts import is_sign_in_route
+from link_harvest.page.policies.accounts import has_return_parameter, is_sign_in_url
 from link_harvest.patterns import lazy_pattern
 
 # In characters of text, or in links. A page with more has content of its own.
@@ -15,6 +16,7 @@ _MAX_LINKS_BESIDE_FORM = 2
 _MAX_LINKS_ON_SIGN_IN_PAGE = 6  # its help links may be called anything
 
 TEMPLATE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [hidden]"
+_FORM_CONTROLS = "[type=email i], form:not([role=search], :has([type=search i], [name=q], textarea)) :is(input, button)"
 _CREDENTIAL_FIELDS = "input:is([type=password i], [type=email i], [autocomplete*=username i])"
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 _SIGN_IN = lazy_pattern(
@@ -42,19 +44,43 @@ def wall_evidence(tree: Document, title: str | None, short_text: str | None) -> 
 
     `short_text` is the page's visible text, or None if it is too long for a notice.
     """
-    password = tree.select_one("input[type=password i]")
+    password = next(_password_fields(tree), None)
     if password and _is_only_content(password, title or ""):
         return "sign-in"
     wording = _MAINTENANCE_TITLE if short_text is None else _MAINTENANCE
     return "maintenance" if re.search(wording, f"{title or ''} {short_text or ''}".lower()) else None
 
 
-def asks_to_sign_in(tree: Document, url: str | None) -> bool:
-    """At a sign-in route, a field for a name will do, or a few buttons. The manual of a `login` command has neither."""
-    body = tree.select_one("body") if url and is_sign_in_route(url) else None
-    if body is None or any(not field.closest(TEMPLATE) for field in body.select(_CREDENTIAL_FIELDS)):
-        return body is not None
-    return text_length(body, TEMPLATE) <= _MAX_TEXT and not body.select_one("pre, code")
+def asks_to_sign_in(tree: Document, title: str | None, url: str | None) -> bool:
+    """The more the URL says, the less the page must. The manual of a `login` command has no field, and shows code."""
+    is_sign_in = url is not None and is_sign_in_url(url)
+    returns = url is not None and has_return_parameter(url)
+    password = _own(_password_fields(tree))
+    body = tree.select_one("body") if is_sign_in or returns or password else None
+    if body is None:
+        return False
+    if is_sign_in and _own(body.select(_CREDENTIAL_FIELDS)):
+        return True
+    # A site's menu often has no landmark, so the text of links does not count beside a form.
+    has_form = password or (returns and _own(body.select(_FORM_CONTROLS)))
+    if text_length(body, f"{TEMPLATE}, a" if has_form else TEMPLATE) > _MAX_TEXT or body.select_one("pre, code"):
+        return False
+    return is_sign_in or bool(has_form and (returns or _is_named_sign_in(body, title or "")))
+
+
+def _password_fields(tree: Document) -> Iterator[Element]:
+    """Every page is searched for these, and a selector would take longer."""
+    return (field for field in tree.iter_elements("input") if (field.attr("type") or "").lower() == "password")
+
+
+def _own(elements: Iterable[Element]) -> Element | None:
+    """Returns the first that is not a part of the site's template."""
+    return next((element for element in elements if not element.closest(TEMPLATE)), None)
+
+
+def _is_named_sign_in(body: Element, title: str) -> bool:
+    heading = body.select_one("h1")
+    return mentions_signing_in(f"{title} {heading.text if heading else ''}")
 
 
 def mentions_signing_in(text: str) -> bool:
@@ -70,8 +96,7 @@ def _is_only_content(password: Element, title: str) -> bool:
         return False
     links = (link for link in body.select("a[href]") if not link.closest(TEMPLATE))
     others = [link for link in links if not _SIGN_IN_HELP.search(f"{link.attr('href')} {link.text}".lower())]
-    heading = body.select_one("h1")
-    says_sign_in = mentions_signing_in(f"{title} {heading.text if heading else ''}")
+    says_sign_in = _is_named_sign_in(body, title)
     return len(others) <= (_MAX_LINKS_ON_SIGN_IN_PAGE if says_sign_in else _MAX_LINKS_BESIDE_FORM)
 
 

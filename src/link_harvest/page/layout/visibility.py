@@ -16,10 +16,10 @@ _RUBY_TEXT = ("rp", "rt", "rtc")  # it spells out the characters below it
 _HIDING_STYLE = lazy_pattern(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 
 
-def drop_unseen_text(tree: Document) -> None:
+def drop_unseen_text(tree: Document, *, keep_menus: bool = True) -> None:
     """Blanks the text. Elements stay where they are, since they may have records of their own.
 
-    A hidden element with links keeps its text: a closed menu or tab is there to be opened.
+    With `keep_menus`, a hidden element with links keeps its text: a closed menu or tab is there to be opened.
     """
     buttons = list(_buttons_beside_titles(tree))
     fallbacks = []
@@ -31,9 +31,10 @@ def drop_unseen_text(tree: Document) -> None:
         else:
             fallbacks.append(element)
     hidden = filter(_is_hidden, tree.select("[hidden], [style*=display i], [style*=visibility i]"))
+    keepers = ("a", "body") if keep_menus else ("body",)
     blanked: set[Element] = set()
     for element in [*fallbacks, *hidden, *buttons]:
-        if element not in blanked and not next(element.iter_elements(("a", "body"), True), None):
+        if element not in blanked and not next(element.iter_elements(keepers, True), None):
             blanked.update(element.iter_elements())
             _blank(element)
 

@@ -1,6 +1,8 @@
 """Tells a site's sign-in, account and cart pages from articles about such things."""
 
+import re
 from functools import lru_cache
+from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.formats import SERVER_PAGE_EXTENSION
@@ -23,6 +25,13 @@ _HOSTS = (*_SIGN_IN_HOSTS, "account.", "myaccount.", "checkout.", "cart.")
 _ACTION_PARAMETERS = ("action", "do", "mode", "title")
 _LOCALE = lazy_pattern(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
 _NOISE = lazy_pattern(rf"[-_]|\.(?:html?|{SERVER_PAGE_EXTENSION})$")
+_AUTHORIZATION_PATH = lazy_pattern(
+    r"/(?:oauth2?|oidc|openid-connect|connect|saml2?)/(?:[\w.-]+/)*(?:auth|authori[sz]e|sso)(?:/|$)", re.IGNORECASE
+)
+_RETURN_PARAMETER = lazy_pattern(
+    r"(?:return|redirect|redir|back|callback|next|continue|goto|forward|target|dest|destination|camefrom|from|rd|service)"
+    r"(?:to)?(?:ur[il]|path|page)?"
+)
 _NAMESPACE = lazy_pattern(r"special(?::|%3a)")
 
 
@@ -33,6 +42,28 @@ def is_account_route(url: str) -> bool:
 
 def is_sign_in_route(url: str) -> bool:
     return _is_route(url, _SIGN_IN_HOSTS, _SIGN_IN, _TOP_SIGN_IN)
+
+
+def is_authorization_request(url: str) -> bool:
+    """Whether the URL asks an identity provider to sign someone in, by OAuth or SAML."""
+    names = set(urls.parameter_names(url))
+    has_parameters = "SAMLRequest" in names or (
+        "client_id" in names and bool(names & {"redirect_uri", "response_type"})
+    )
+    return has_parameters or _AUTHORIZATION_PATH.search(urls.path(url)) is not None
+
+
+def is_sign_in_url(url: str) -> bool:
+    return is_sign_in_route(url) or is_authorization_request(url)
+
+
+def has_return_parameter(url: str) -> bool:
+    """Whether the query names a path or a URL to go back to."""
+    pairs = (pair.partition("=") for pair in urls.query_pairs(url))
+    return any(
+        unquote(value).startswith(("/", *urls.WEB_SCHEMES)) and _RETURN_PARAMETER.fullmatch(_normalize(name.lower()))
+        for name, _, value in pairs
+    )
 
 
 def _is_route(url: str, hosts: tuple[str, ...], names: set[str], top_names: set[str]) -> bool:
