@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,14 +14,18 @@ from link_harvest.crawl.reading import DocumentReader, is_download
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
 from link_harvest.crawl.visits import Hop, Visit
+from link_harvest.page.policies.accounts import is_authorization_request
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.monitor import HostMonitor
-from link_harvest.retrieve.redirects import Leg, follow
-from link_harvest.retrieve.response import Request, Response, may_be_html
+from link_harvest.retrieve.redirects import Leg, RedirectChain, follow
+from link_harvest.retrieve.response import Request, Response, any_body, may_be_html
 from link_harvest.retrieve.robots import Robots
+from link_harvest.sites.names import media_type_of
 
 _CHALLENGE_STATUSES = (403, 429, 503)
 _LOOKED_AT_BYTES = 1 << 20  # of another host's page: one that stands in for content is shorter
+# Image hosts give a page around the picture to a client that prefers HTML.
+_AS_IMAGE = (("Accept", "image/*,*/*;q=0.8"),)
 
 
 class _ReachedSiteError(Exception):
@@ -60,6 +65,14 @@ class Visitor:
             request.url, lambda note: self._fetcher.fetch(request, retries=retries, on_attempt=note)
         )
         return response or Response(request.url, skipped="unavailable")
+
+    async def download(self, url: str) -> RedirectChain:
+        """Requests a URL afresh for its whole body, of any type. Nothing is parsed or remembered."""
+
+        async def fetch_hop(leg: Leg) -> Response:
+            return await self.screen(leg.url) or await self.fetch(Request(leg.url, any_body, leg.cookie))
+
+        return await follow(url, fetch_hop, self.credentials)
 
     async def is_served(self, url: str) -> bool:
         """Probes the site. A bot challenge may come with 503; it is a wall, which no waiting ends."""
@@ -108,9 +121,8 @@ class Visitor:
         request = Request(url, lambda media_type: kind_of(media_type) is not None, leg.cookie)
         if not self._scope.contains(url):  # whose page is no worse for being unreadable
             is_whole = kind_of("text/html") is not None
-            request = Request(
-                url, may_be_html, leg.cookie, None if is_whole else _LOOKED_AT_BYTES, body_is_optional=True
-            )
+            most_bytes, headers = None if is_whole else _LOOKED_AT_BYTES, _AS_IMAGE if _is_named_image(url) else ()
+            request = Request(url, may_be_html, leg.cookie, most_bytes, headers=headers, body_is_optional=True)
         response = leg.masking(await self.screen(url) or await self.fetch(request, retries))
         if (
             response.location
@@ -139,7 +151,8 @@ class Visitor:
         if not self._scope.contains(url) and (onward := onward_url(response.url, page.facts)):
             return Hop(replace(bare, location=onward))  # on the site, the alias's own record leads there
         if kind is None:
-            return Hop(response, stand_in=stand_in_of(response.url, page.facts))
+            is_hidden_sign_in = leg.shown != url and is_authorization_request(url)  # by a query that the parser lacked
+            return Hop(response, stand_in="sign-in" if is_hidden_sign_in else stand_in_of(response.url, page.facts))
         return Hop(response, kind, page, observed_at, sent_at)
 
     async def _shows_challenge(self, response: Response) -> bool:
@@ -147,3 +160,7 @@ class Visitor:
             return False
         page = await self._reader.read_text(response)
         return page is not None and page.facts.obstacle == "challenge"
+
+
+def _is_named_image(url: str) -> bool:
+    return (media_type_of(Path(urls.path(url))) or "").startswith("image/")

@@ -12,6 +12,8 @@ from link_harvest.model.sources import Dialect, SourceFacts
 BaseSource = Literal["option", "base-element", "url", "og-url", "canonical", "first-absolute-url"]
 Obstacle = Literal["shell", "consent", "challenge"]
 WallEvidence = Literal["sign-in", "maintenance"]
+# What a host shows when it has no site to show: a notice, a failure, the server's default page, or a domain for sale.
+Placeholder = Literal["maintenance", "error", "default", "parked"]
 # Each stage includes those before it, and all give the same occurrences in the same order.
 #   survey: the page's facts and ids, and in place of records a `Survey`; some pages go on to the next stage
 #   references: each record's URL, type, line and anchor; the page's facts and ids
@@ -88,10 +90,11 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     source: SourceFacts | None = None  # set for Markdown and other source files
     actions: ActionMarks | None = None
     says_not_found: bool = False  # its title or heading says so, and it has little else
-    asks_to_sign_in: bool = False  # it is at a sign-in route, and is no article about signing in
+    asks_to_sign_in: bool = False  # its URL or its title, with its form, shows that it is there to sign in
     forwards_to: str | None = None  # the URL of a prompt `meta` refresh, if the page has little else
     heading: str | None = None  # the text of the main heading
     fingerprint: Fingerprint | None = None  # only if it may be in a crawl trap, or lead into one
+    placeholder: Placeholder | None = None
 
 
 class Survey(msgspec.Struct, array_like=True):
@@ -103,6 +106,7 @@ class Survey(msgspec.Struct, array_like=True):
     fragments: dict[str, list[str]]  # by URL
     other_schemes: list[str]  # as written
     named_in_full: list[tuple[str, str]]  # each reference that may name a host, as written and resolved
+    embedded: list[str]  # the URLs of its resources of the `FILE_TYPES`
     references: bytes = b""  # `SurveyedReferences`, left packed since few pages need them
 
 
