@@ -1,4 +1,4 @@
-"""A real WordPress site on loopback, for the rehearsal of a move. It needs Debian's `wordpress`,
+"""A real WordPress site on loopback, for the rehearsals. It needs Debian's `wordpress`,
 `wordpress-theme-twentytwentyone`, `mariadb-server`, `php-cli`, `php-mysql` and `php-xml`."""
 
 import getpass
@@ -10,7 +10,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 _CONFIG = """<?php
@@ -22,9 +22,9 @@ $table_prefix = 'wp_';
 defined('ABSPATH') || define('ABSPATH', __DIR__ . '/');
 require_once ABSPATH . 'wp-settings.php';
 """
+_NO_MAIL = "<?php add_filter('pre_wp_mail', '__return_true');"
 # What an SEO plugin adds.
 _PLUGIN = """<?php
-add_filter('pre_wp_mail', '__return_true');
 add_action('wp_head', function () {
     if (!is_single()) return;
     echo '<meta name="description" content="' . esc_attr(wp_trim_words(get_the_excerpt(), 20)) . '">';
@@ -87,25 +87,59 @@ def server(command: Sequence[object], address: int | Path, log: Path, **environm
         process.wait()
 
 
+def php_server(root: Path, port: int, log: Path, **environment: str) -> AbstractContextManager[None]:
+    command = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{port}", "-t", root]
+    return server(command, port, log, PHP_CLI_SERVER_WORKERS="3", **environment)
+
+
+@contextmanager
+def mariadb(folder: Path) -> Iterator[None]:
+    """Runs the database of the WordPress in a folder, and makes it if it is not there."""
+    data, address = folder / "mariadb", folder / "mariadb.sock"
+    # The default log of 96 MB would be most of what there is to copy.
+    storage = ["--no-defaults", f"--datadir={data}", f"--user={getpass.getuser()}", "--innodb-log-file-size=8M"]
+    if not data.exists():
+        subprocess.run(["mariadb-install-db", *storage], check=True, capture_output=True)
+    command = ["mariadbd", *storage, f"--socket={address}", "--skip-networking", "--skip-grant-tables"]
+    with server([*command, "--innodb-flush-log-at-trx-commit=0"], address, folder / "mariadb.log"):
+        create = "CREATE DATABASE IF NOT EXISTS site"
+        subprocess.run(["mariadb", "--no-defaults", f"--socket={address}", "-e", create], check=True)
+        yield
+
+
+def configure(folder: Path, url: str) -> None:
+    (folder / "wordpress/wp-config.php").write_text(_CONFIG % {"url": url})
+
+
+def install(folder: Path, url: str) -> Path:
+    """Installs WordPress in a folder whose database is running, and returns the root of its files."""
+    root = folder / "wordpress"
+    # Debian's package is full of relative links.
+    subprocess.run(["cp", "-rL", "/usr/share/wordpress", root], check=False, stderr=subprocess.DEVNULL)
+    configure(folder, url)
+    (root / "wp-content/mu-plugins").mkdir(exist_ok=True)
+    (root / "wp-content/mu-plugins/no-mail.php").write_text(_NO_MAIL)
+    run_script(root, _INSTALL)
+    return root
+
+
+def run_script(root: Path, code: str, data: object = None) -> None:
+    """Runs PHP code in WordPress's root, with JSON on its standard input."""
+    script = root / "script.php"
+    script.write_text(code)
+    subprocess.run(["php", script], check=True, input=json.dumps(data).encode())
+    script.unlink()
+
+
 @contextmanager
 def wordpress(folder: Path, posts: list[dict[str, object]]) -> Iterator[str]:
     """Installs WordPress in an empty folder, publishes the posts, and yields the site's URL."""
-    port, root, database = free_port(), folder / "wordpress", folder / "mariadb.sock"
+    port = free_port()
     url = f"http://127.0.0.1:{port}"
-    # Debian's package is full of relative links.
-    subprocess.run(["cp", "-rL", "/usr/share/wordpress", root], check=False, stderr=subprocess.DEVNULL)
-    (root / "wp-content/mu-plugins").mkdir(exist_ok=True)
-    files = {"wp-config.php": _CONFIG % {"url": url}, "wp-content/mu-plugins/seo.php": _PLUGIN}
-    for name, text in (files | {"install.php": _INSTALL, "publish.php": _PUBLISH}).items():
-        (root / name).write_text(text)
-    storage = ["--no-defaults", f"--datadir={folder / 'mariadb'}", f"--user={getpass.getuser()}"]
-    subprocess.run(["mariadb-install-db", *storage], check=True, capture_output=True)
-    mariadb = ["mariadbd", *storage, f"--socket={database}", "--skip-networking", "--skip-grant-tables"]
-    with server([*mariadb, "--innodb-flush-log-at-trx-commit=0"], database, folder / "mariadb.log"):
-        subprocess.run(["mariadb", "--no-defaults", f"--socket={database}", "-e", "CREATE DATABASE site"], check=True)
-        subprocess.run(["php", root / "install.php"], check=True, capture_output=True)
-        subprocess.run(["php", root / "publish.php"], check=True, input=json.dumps(posts).encode())
-        php = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{port}", "-t", root]
-        with server(php, port, folder / "php.log", PHP_CLI_SERVER_WORKERS="2"):
+    with mariadb(folder):
+        root = install(folder, url)
+        (root / "wp-content/mu-plugins/seo.php").write_text(_PLUGIN)
+        run_script(root, _PUBLISH, posts)
+        with php_server(root, port, folder / "php.log"):
             yield url
     shutil.rmtree(root)
