@@ -89,7 +89,7 @@ class Rehearsal:
         }
         unfound = [fault for fault, errors in planted.items() if not errors]
         others = [error for error in check.errors if not any(error in errors for errors in planted.values())]
-        known = {pattern: [error for error in others if re.search(pattern, error)] for pattern in application.known}
+        known = {fault: [error for error in others if re.match(fault.pattern, error)] for fault in application.known}
         unknown = [error for error in others if not any(error in errors for errors in known.values())]
 
         misses = [f"page not read: `{page}`" for page in unread]
@@ -102,8 +102,8 @@ class Rehearsal:
         if signed_out:
             misses.insert(0, "the check ended its own session")
         self.notes += [
-            f"{application.name}, {visitor}: {len(errors)} known, such as `{errors[0]}`. {application.known[pattern]}"
-            for pattern, errors in known.items()
+            f"{application.name}, {visitor}: {len(errors)} known, such as `{errors[0]}`. {fault.reason}"
+            for fault, errors in known.items()
             if errors
         ]
         self.show(

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 from wordpress import free_port, server
 
-from .hosting import FRAGMENT, Application, Fault, Site, Visitor, call, proxy_rules
+from .hosting import FRAGMENT, Application, Fault, Known, Site, Visitor, call, proxy_rules
 
 ROWS = 30
 BRANDS = ["Aldous", "Brine", "Corvid", "Dunlin", "Eider"]
@@ -44,6 +44,9 @@ class Datasette(Application):
         Fault("missing fragment in the table's description", "#opening-hours", FRAGMENT),
         Fault("dead link to a file in row 17", "withdrawn-manual.pdf"),
         Fault("link to a deleted row in the last row", "/products/9031"),
+    )
+    known = (
+        Known(r"broken 404 /(fixtures|data)\b", "Root's menu leads to /-/patterns, whose sample links are made up."),
     )
 
     def install(self) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wordpress import free_port, server
 
-from .hosting import FRAGMENT, PASSWORD, USER, Application, Fault, Site, Visitor, call, prose, proxy_rules
+from .hosting import FRAGMENT, PASSWORD, USER, Application, Fault, Known, Site, Visitor, call, prose, proxy_rules
 
 REPOSITORY = f"/{USER}/tide"
 
@@ -86,6 +86,14 @@ class Gitea(Application):
         Fault("missing fragment in the README", "fine-tuning", FRAGMENT),
         Fault("dead link in docs/guide.md", "offset-table.csv"),
         Fault("dead link in a comment on the last issue", "/issues/9041"),
+    )
+    known = (
+        Known(
+            rf"missing-fragment 200 {REPOSITORY}/activity[/\w]*#(closed-issues|(merged|proposed)-pull-requests)$",
+            "The activity page links to the sections that it leaves out when they are empty.",
+        ),
+        Known(rf"broken 404 {REPOSITORY}/blame/commit/\w+/$", "A hidden menu by the README names no file to blame."),
+        Known(rf"broken 404 {REPOSITORY}/_edit//", "At a commit, the link to edit the README names no branch."),
     )
 
     def install(self) -> None:

@@ -43,6 +43,14 @@ FRAGMENT = ("missing-fragment",)
 
 
 @dataclass(frozen=True)
+class Known:
+    """A fault that the application ships with, confirmed without the product."""
+
+    pattern: str  # for the start of `KIND STATUS TARGET`
+    reason: str
+
+
+@dataclass(frozen=True)
 class Site:
     """One running copy of an application."""
 
@@ -79,7 +87,7 @@ class Application(ABC):
     name: str
     pages: Sequence[str]  # the content, as targets of requests
     faults: Sequence[Fault]
-    known: Mapping[str, str] = {}  # faults that it ships with: a pattern for `KIND STATUS TARGET`, and the reason
+    known: Sequence[Known] = ()
     bound: int | None = None  # most requests for one check
     private: str | None = None  # a page that needs a session
     debian: Sequence[str] = ()

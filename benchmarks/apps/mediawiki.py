@@ -9,7 +9,20 @@ from xml.sax.saxutils import escape
 
 from wordpress import free_port, php_server
 
-from .hosting import FRAGMENT, PASSWORD, USER, Application, Fault, Site, Visitor, call, php_rules, prose, write_picture
+from .hosting import (
+    FRAGMENT,
+    PASSWORD,
+    USER,
+    Application,
+    Fault,
+    Known,
+    Site,
+    Visitor,
+    call,
+    php_rules,
+    prose,
+    write_picture,
+)
 
 ROOT = Path("/usr/share/mediawiki")
 
@@ -62,6 +75,18 @@ class MediaWiki(Application):
         Fault("missing fragment in Weather", "#Storm_surges", FRAGMENT),
         Fault("missing fragment in Moorings, which only the category lists", "#Diesel_prices", FRAGMENT),
         Fault("dead link in Winter storage, five links from the start", "Crane_bookings"),
+    )
+    known = (
+        Known(r"broken 404 /favicon\.ico$", "Every page names an icon that is not shipped."),
+        Known(r"broken 404 /rest\.php$", "Special:Version links to the REST API's root, which has no route."),
+        Known(
+            r"broken 404 /index\.php(/|\?title=)(Talk|\w+_talk|Quay|Help|User|Category):",
+            "The footer, the tabs and special pages link to pages that nobody has written.",
+        ),
+        Known(
+            r"broken 404 /index\.php(/|\?title=)Special:(WhatLinksHere|RecentChangesLinked)\b",
+            "These lists have the status 404 when they are empty.",
+        ),
     )
 
     def seed(self, site: Site) -> None:
