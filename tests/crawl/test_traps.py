@@ -166,3 +166,21 @@ def test_a_check_takes_a_depth(serve):
     site = site_with(serve, calendar)
     assert check(site.url, max_depth=1).coverage.stopped_by == "max-depth"
     assert "/calendar?month=2026-03" not in site.hits
+
+
+SECTIONS = """<main></main><script>
+const word = n => [...String(n)].map(digit => "bcdfghjklm"[digit] + "a").join("");
+const route = location.hash.split("/")[2];
+let html = "<p>The reference of all operations</p><a href='#/all'>All operations</a>";
+if (location.hash) {
+  for (let n = 0; n < 40; n++) html += `<p><a href="#/all/${word(n)}">The operation ${word(n)}</a>`;
+}
+if (route) html = (KEEPS_LIST ? html : "") + `<p>The parameters of ${route} are these`;
+document.querySelector("main").innerHTML = html;
+</script>"""
+
+
+@pytest.mark.parametrize(("keeps_list", "skipped"), [("true", 16), ("false", 0)])
+def test_routes_that_only_open_a_section_are_left(keeps_list, skipped, serve):
+    site = serve({"/": SECTIONS.replace("KEEPS_LIST", keeps_list)})
+    assert check(site.url, render="auto").coverage.unchecked == skipped

@@ -27,7 +27,7 @@ class Family(NamedTuple):
 
 def family_of(url: str) -> Family | None:
     """Returns None for a URL with no id and no query, of which a site has only as many as it has pages."""
-    path = urls.path(url)
+    path = urls.path(url) + urls.hash_route(url).partition("?")[0]
     family = Family(shape_of(path), frozenset(names_in(url)))
     return family if family.names or family.shape != path else None
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from link_harvest import urls
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.traps.families import BELOW, Families
-from link_harvest.crawl.traps.novelty import Novelty, SeenText
-from link_harvest.model.documents import PageFacts
+from link_harvest.crawl.traps.families import BELOW, SUBROUTES, Families
+from link_harvest.crawl.traps.novelty import Novelty, SeenText, only_unfolds
+from link_harvest.model.documents import Fingerprint, PageFacts
 from link_harvest.page.url_shapes import Family, family_of, numbers_in, shape_of, subject_of
 from link_harvest.store.database import Database
 from link_harvest.store.facts import Edge, Target, TrapLog
@@ -32,6 +32,7 @@ class TrapDetector:
         self._linked: set[int] = set()  # the hash of each key so far
         self._subjects: set[int] = set()  # and of what the new links of pages with no text of their own were about
         self._doubtful: dict[str, Family] = {}  # by key, until a page vouches for it or it has its result
+        self._routes_above: dict[str, Fingerprint] = {}  # by key, that of the route which a doubtful one goes on from
         for target, page in results_in_order(database):  # those before a --resume
             self.note(target, page)
 
@@ -62,7 +63,9 @@ class TrapDetector:
         if page:
             url, facts, edges = page
             novelty, repeated = self._text.add(url, facts, sum([edge.links for edge in edges]))
-            if repeated:
+            if (above := self._routes_above.pop(target.key, None)) and doubted:
+                family, novelty = doubted, Novelty.NOTHING if only_unfolds(facts, above) else Novelty.CONTENT
+            elif repeated:
                 family = Family(shape_of(repeated) + BELOW)
                 self._families.add_repeat(family, urls.path(url).removeprefix(repeated).partition("/")[0])
             elif doubted and doubted.shape.endswith(BELOW):  # so the directory has real pages too
@@ -72,6 +75,8 @@ class TrapDetector:
                 self._vouch(links if self._doubtful else (), target.depth + 1)
             else:
                 novelty = max(novelty, self._sort_links(url, target.depth + 1, family, repeated, links))
+            if facts.fingerprint and urls.hash_route(url).strip("#!/"):
+                self._doubt_subroutes(url, facts.fingerprint, links)
             self._linked.update(map(hash, links))
         if family:
             self._families.add(family, target.key, novelty, is_page=bool(page), was_doubtful=bool(doubted))
@@ -94,6 +99,13 @@ class TrapDetector:
             elif its and is_own:
                 self._doubtful[key] = its
         return most
+
+    def _doubt_subroutes(self, url: str, fingerprint: Fingerprint, keys: Iterable[str]) -> None:
+        """An app may give each section of a page a route, and each route costs a render."""
+        for key in keys:
+            if key.startswith(f"{url}/") and hash(key) not in self._linked:
+                self._doubtful[key] = Family(shape_of(urls.path(url)) + SUBROUTES)
+                self._routes_above[key] = fingerprint
 
     def _novelty_of_link(self, page_url: str, url: str, family: Family | None) -> Novelty:
         if family and self._scope.contains(url) and self._families.is_fruitful(family):

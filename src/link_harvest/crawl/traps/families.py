@@ -11,6 +11,7 @@ from link_harvest.page.url_shapes import ANY_ID, Family, names_in
 from link_harvest.store.facts import Trap
 
 BELOW = "…"  # ends the shape of the paths at which a directory repeats its page
+SUBROUTES = "#/…/"  # and this, that of an app's routes which go on from another
 
 _PATIENCE_PER_PAGE = 5  # a family that has had real pages is given up later
 _MOST_EARNED_PATIENCE = 100
@@ -111,10 +112,16 @@ class Families:
 
     def described(self, family: Family, earlier: Trap | None) -> Trap:
         """Describes a spent family, together with the earlier ones that have its label."""
-        own, path, names = self._accounts[family], _as_pattern(family.shape.removesuffix(BELOW)), []
+        own, path, names = (
+            self._accounts[family],
+            _as_pattern(family.shape.removesuffix(BELOW).removesuffix(SUBROUTES)),
+            [],
+        )
         if family.names:
             names = self._names_to_exclude(family, earlier.parameters if earlier else [])
             rest = rf"\?(.*&)?({'|'.join(map(_as_pattern, names))})(=|&|$)"
+        elif family.shape.endswith(SUBROUTES):
+            rest = "#!?/[^/]+/"
         else:
             rest = f"({'|'.join(map(re.escape, sorted(own.segments)))})([/?]|$)" if own.segments else "$"
         entrance = own.entrance if own.is_fruitful or not family.names else self._queries[family.shape].entrance

@@ -1,12 +1,14 @@
 """Tells, page by page in crawl order, what each shows that no earlier one did."""
 
 from enum import IntEnum
+from itertools import chain
 
 from link_harvest import urls
-from link_harvest.model.documents import PageFacts
+from link_harvest.model.documents import Fingerprint, PageFacts
 from link_harvest.page.url_shapes import family_of, numbers_in
 
 _LEAST_NEW_NUMBERS = 3  # a time and a token are fewer
+_SHARE_OF_LABELS = 0.03  # which change when a section opens
 _REMEMBERED_HASHES = 200_000
 
 
@@ -22,6 +24,9 @@ class _Recent:
     def __init__(self) -> None:
         self._older: set[int] = set()
         self._newer: set[int] = set()
+
+    def __contains__(self, value: int) -> bool:
+        return value in self._newer or value in self._older
 
     def add(self, hashes: tuple[int, ...]) -> int:
         """Returns how many are new."""
@@ -49,12 +54,18 @@ class SeenText:
         repeated = self._repeated_directory(url, hash((looks, link_count)))
         if disclaimers - self._usual_disclaimers:
             return Novelty.NOTHING, repeated  # and its text is left for the page that it belongs to
-        lines, numbers = (self._lines.add(marks.lines), self._numbers.add(marks.numbers)) if marks else (0, 0)
+        lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else (0, 0)
         if repeated and numbers < _LEAST_NEW_NUMBERS:
             return Novelty.NOTHING, repeated
         if lines or marks is None or family_of(url) is None:
             return Novelty.CONTENT, None
         return Novelty.NUMBERS if marks.names_own_number or numbers >= _LEAST_NEW_NUMBERS else Novelty.NOTHING, None
+
+    def _add_lines(self, marks: Fingerprint) -> int:
+        """A line that differs from an earlier one only in words of its URL, as "sorted by price" may, is not new."""
+        count = sum([whole not in self._lines and rest not in self._lines for whole, rest in marks.echoing_lines])
+        self._lines.add(tuple(chain.from_iterable(marks.echoing_lines)))
+        return count + self._lines.add(marks.lines)
 
     def _repeated_directory(self, url: str, looks: int) -> str | None:
         directory, found = urls.path(url).rpartition("/")[0], None
@@ -64,6 +75,14 @@ class SeenText:
             if hash((directory, looks)) in self._directories:
                 found = directory + "/"
         return found
+
+
+def only_unfolds(page: PageFacts, earlier: Fingerprint) -> bool:
+    """Tells whether a page still shows all of an earlier one, as when a section was opened."""
+    shown = page.fingerprint.lines if page.fingerprint else ()
+    highest = max(shown, default=0)  # they may be a sample
+    lines = {each for each in earlier.lines if each <= highest}
+    return len(lines.difference(shown)) < len(lines) * _SHARE_OF_LABELS
 
 
 def _disclaimers(url: str, facts: PageFacts) -> set[str]:
