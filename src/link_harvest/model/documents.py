@@ -66,7 +66,7 @@ class ActionMarks(msgspec.Struct, frozen=True):
 class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
     """A page's text as hashes."""
 
-    lines: tuple[int, ...]
+    lines: tuple[int, ...]  # odd for one as long as a sentence
     echoing_lines: tuple[tuple[int, int], ...]  # those with words of its URL: each with them, and without
     numbers: tuple[int, ...]
     names_own_number: bool  # a sentence has an id of its URL

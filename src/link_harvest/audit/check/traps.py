@@ -11,13 +11,15 @@ from link_harvest.store.facts import TrapLog
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
+_NAMED = 8  # parameters
+
 
 def report_traps(run: RunReader, findings: FindingStore) -> None:
     traps = (run.database.fact(TrapLog) or TrapLog()).traps
     for label, count in queries.skipped_traps(run) if traps else ():
         if (trap := traps.get(label)) is None:
             continue
-        parameters = ", ".join(trap.parameters).replace(ANY_ID, "*")
+        parameters = ", ".join(trap.parameters[:_NAMED]).replace(ANY_ID, "*") + ", …" * (len(trap.parameters) > _NAMED)
         message = (
             f"It leads into {label}{f' (by {parameters})' if parameters else ''}, which stopped showing anything new, "
             f"so {counted(count, 'more URL')} went unchecked. To request none of them: --exclude {quote(trap.exclude)}"

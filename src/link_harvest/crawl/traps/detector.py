@@ -71,28 +71,32 @@ class TrapDetector:
             elif doubted and doubted.shape.endswith(BELOW):  # so the directory has real pages too
                 self._families.add(doubted, target.key, Novelty.CONTENT, is_page=True, was_doubtful=True)
             links = {self._scope.key_of_link(edge.url): edge.links for edge in edges}
-            if novelty == Novelty.CONTENT or (novelty and family and not self._families.is_spent(family)):
+            if novelty == Novelty.CONTENT or (
+                novelty == Novelty.NUMBERS and family and not self._families.is_spent(family)
+            ):
                 self._vouch(links if self._doubtful else (), target.depth + 1)
             else:
-                novelty = max(novelty, self._sort_links(url, target.depth + 1, family, repeated, links))
+                if self._text.is_disclaimed(url, facts):  # its links to other hosts are no more content than its text
+                    links = {key: count for key, count in links.items() if self._scope.contains(key)}
+                novelty = max(novelty, self._sort_links(url, target.depth + 1, family, links))
             if facts.fingerprint and urls.hash_route(url).strip("#!/"):
                 self._doubt_subroutes(url, facts.fingerprint, links)
             self._linked.update(map(hash, links))
         if family:
             self._families.add(family, target.key, novelty, is_page=bool(page), was_doubtful=bool(doubted))
 
-    def _sort_links(
-        self, url: str, depth: int, family: Family | None, repeated: str | None, links: dict[str, int]
-    ) -> Novelty:
+    def _sort_links(self, url: str, depth: int, family: Family | None, links: dict[str, int]) -> Novelty:
         """Vouches for some links of a page with no text of its own, and doubts the rest. Returns their novelty."""
         most = Novelty.NOTHING
+        below = url.partition("?")[0].rpartition("/")[0] + "/" if family and family.shape.endswith(BELOW) else None
         for key, count in links.items():
             is_new, is_own = hash(key) not in self._linked, self._scope.contains(key)
             if not (is_new or (not count and key in self._doubtful)):
                 continue
-            its = family if repeated and is_own and urls.path(key).startswith(repeated) else family_of(key)
+            its = family if below and key.startswith(below) else family_of(key)
             novelty = self._novelty_of_link(url, key, its) if is_new and its != family else Novelty.NOTHING
-            most = max(most, novelty)
+            leads_to_pages = is_new and is_own and its and its != family and self._families.is_fruitful(its)
+            most = max(most, Novelty.CONTENT if leads_to_pages else novelty)
             # `<link rel=next>` and a frame are no resources in this sense, since they lead to further pages.
             if novelty or not (count or (its and (its == family or self._families.has_pages(its)))):
                 self._vouch([key], depth)
@@ -108,8 +112,6 @@ class TrapDetector:
                 self._routes_above[key] = fingerprint
 
     def _novelty_of_link(self, page_url: str, url: str, family: Family | None) -> Novelty:
-        if family and self._scope.contains(url) and self._families.is_fruitful(family):
-            return Novelty.CONTENT
         subject = subject_of(url, page_url)
         if subject is None or hash(subject) in self._subjects:
             return Novelty.NOTHING

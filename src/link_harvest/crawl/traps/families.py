@@ -15,8 +15,8 @@ SUBROUTES = "#/…/"  # and this, that of an app's routes which go on from anoth
 
 _PATIENCE_PER_PAGE = 5  # a family that has had real pages is given up later
 _MOST_EARNED_PATIENCE = 100
-_PATIENCE_WITH_REPEATS = 3
-_NUMBERS_PER_MISS = 16
+_SHORT_PATIENCE = 3
+_NEAR_MISSES_PER_MISS = 16
 _TRIES_OF_A_NAME = 2
 _MISSES_PER_PAGE = 2  # with more, a family is mostly views
 
@@ -34,7 +34,7 @@ class _Account(msgspec.Struct):
         if novelty == Novelty.CONTENT:
             self.hits, self.streak = self.hits + 1, 0
         else:
-            weight = 1 / _NUMBERS_PER_MISS if novelty == Novelty.NUMBERS else 1
+            weight = 1 / _NEAR_MISSES_PER_MISS if novelty else 1
             self.misses, self.streak = self.misses + weight, self.streak + weight
 
     @property
@@ -62,6 +62,7 @@ class Families:
         if family.names and not account.is_fruitful:
             shared = self._queries[family.shape]
             shared.entrance = shared.entrance or url
+            shared.pages += is_page
             if was_doubtful:
                 shared.add(novelty)
 
@@ -95,17 +96,21 @@ class Families:
 
     def _has_room(self, family: Family, *, planned: bool) -> bool:
         own, shared = self._accounts[family], self._queries[family.shape]
-        patience = _PATIENCE_WITH_REPEATS if family.shape.endswith(BELOW) else TRAP_PATIENCE
+        gives_files = bool(
+            family.names and shared.entrance and not (shared.pages or own.pages)
+        )  # exports, which lead nowhere
+        usual = _SHORT_PATIENCE if gives_files or family.shape.endswith(BELOW) else TRAP_PATIENCE
+        patience = usual
         if own.is_fruitful or len(family.names) < 2:
             patience += min(_PATIENCE_PER_PAGE * own.hits, _MOST_EARNED_PATIENCE)
         if own.streak + planned * own.under_way >= patience:
             return False
         used = shared.streak + planned * shared.under_way
-        if not family.names or own.is_fruitful or used < TRAP_PATIENCE:
+        if not family.names or own.is_fruitful or used < usual:
             return True
         names = [(family.shape, name) for name in family.names]
         is_untried = any(self._tries[each] + planned * self._reserved_names[each] < _TRIES_OF_A_NAME for each in names)
-        return (is_untried or len(names) == 1) and used < 4 * TRAP_PATIENCE
+        return (is_untried or len(names) == 1) and used < 4 * usual
 
     def label(self, family: Family) -> str:
         return family.shape.replace(ANY_ID, "*") + ("?…" if family.names else "")

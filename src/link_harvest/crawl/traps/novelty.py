@@ -9,13 +9,15 @@ from link_harvest.page.url_shapes import family_of, numbers_in
 
 _LEAST_NEW_NUMBERS = 3  # a time and a token are fewer
 _SHARE_OF_LABELS = 0.03  # which change when a section opens
+_MOST_LABELS = 3
 _REMEMBERED_HASHES = 200_000
 
 
 class Novelty(IntEnum):
     NOTHING = 0
-    NUMBERS = 1  # as the next page of a table has, or a page from the same template; but so may an endless series
-    CONTENT = 2
+    LABELS = 1  # a few words, as a view with a query has, such as "sorted by"
+    NUMBERS = 2  # as the next page of a table has, or a page from the same template; but so may an endless series
+    CONTENT = 3
 
 
 class _Recent:
@@ -28,13 +30,13 @@ class _Recent:
     def __contains__(self, value: int) -> bool:
         return value in self._newer or value in self._older
 
-    def add(self, hashes: tuple[int, ...]) -> int:
-        """Returns how many are new."""
-        count = len(set(hashes) - self._newer - self._older)
+    def add(self, hashes: tuple[int, ...]) -> set[int]:
+        """Returns those that are new."""
+        new = set(hashes) - self._newer - self._older
         self._newer.update(hashes)
         if len(self._newer) > _REMEMBERED_HASHES:
             self._older, self._newer = self._newer, set()
-        return count
+        return new
 
 
 class SeenText:
@@ -42,34 +44,42 @@ class SeenText:
 
     def __init__(self) -> None:
         self._lines, self._numbers = _Recent(), _Recent()
-        self._directories: set[int] = set()  # the hash of each page's directory with the page's looks
+        self._directories: set[int] = set()  # the hash of each directory with the looks of its page
         self._usual_disclaimers: set[str] | None = None
 
     def add(self, url: str, facts: PageFacts, link_count: int) -> tuple[Novelty, str | None]:
         """Returns the page's novelty, and the directory above its own whose page it only repeats, if there is one."""
-        marks, disclaimers = facts.fingerprint, _disclaimers(url, facts)
+        marks = facts.fingerprint
         if self._usual_disclaimers is None:
-            self._usual_disclaimers = disclaimers
+            self._usual_disclaimers = _disclaimers(url, facts)
         looks = (marks.lines, *sorted(numbers_in(url))) if marks else (facts.title, facts.heading, facts.text_length)
         repeated = self._repeated_directory(url, hash((looks, link_count)))
-        if disclaimers - self._usual_disclaimers:
+        if self.is_disclaimed(url, facts):
             return Novelty.NOTHING, repeated  # and its text is left for the page that it belongs to
-        lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else (0, 0)
-        if repeated and numbers < _LEAST_NEW_NUMBERS:
+        lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else ((), ())
+        has_numbers = len(numbers) >= _LEAST_NEW_NUMBERS
+        if repeated and not has_numbers:
             return Novelty.NOTHING, repeated
-        if lines or marks is None or family_of(url) is None:
+        family, has_prose = family_of(url), len(lines) > _MOST_LABELS or any(line & 1 for line in lines)
+        if marks is None or family is None or has_prose or (lines and not family.names):
             return Novelty.CONTENT, None
-        return Novelty.NUMBERS if marks.names_own_number or numbers >= _LEAST_NEW_NUMBERS else Novelty.NOTHING, None
+        if marks.names_own_number or has_numbers:
+            return Novelty.NUMBERS, None
+        return Novelty.LABELS if lines else Novelty.NOTHING, None
 
-    def _add_lines(self, marks: Fingerprint) -> int:
+    def is_disclaimed(self, url: str, facts: PageFacts) -> bool:
+        return bool(_disclaimers(url, facts) - (self._usual_disclaimers or set()))
+
+    def _add_lines(self, marks: Fingerprint) -> set[int]:
         """A line that differs from an earlier one only in words of its URL, as "sorted by price" may, is not new."""
-        count = sum([whole not in self._lines and rest not in self._lines for whole, rest in marks.echoing_lines])
+        new = {rest for whole, rest in marks.echoing_lines if whole not in self._lines and rest not in self._lines}
         self._lines.add(tuple(chain.from_iterable(marks.echoing_lines)))
-        return count + self._lines.add(marks.lines)
+        return new | self._lines.add(marks.lines)
 
     def _repeated_directory(self, url: str, looks: int) -> str | None:
-        directory, found = urls.path(url).rpartition("/")[0], None
-        self._directories.add(hash((directory, looks)))
+        (directory, _, name), found = urls.path(url).rpartition("/"), None
+        if not name:
+            self._directories.add(hash((directory, looks)))
         while directory:
             directory = directory.rpartition("/")[0]
             if hash((directory, looks)) in self._directories:

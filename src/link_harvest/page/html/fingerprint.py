@@ -14,6 +14,7 @@ Hash = TypeVar("Hash", int, tuple[int, int])
 _MOST_HASHES = 500
 _MOST_CHARS = 300_000
 _WORDS_IN_A_SENTENCE = 8
+_BYTES_IN_A_SENTENCE = 40
 _LEAST_BYTES = 8  # a shorter line is a label, such as a month's name
 _TOKEN = lazy_pattern(r"\d+[.:]\d+|[^\W_]+|\0")  # a duration or a time of day stays whole, and so is no number
 
@@ -33,13 +34,17 @@ def fingerprint_of(root: Element, url: str) -> Fingerprint:
         whole = "".join(words).encode()
         rest = whole if echoed.isdisjoint(words) else "".join([each for each in words if each not in echoed]).encode()
         if len(rest) >= _LEAST_BYTES and rest is whole:
-            lines.add(crc32(whole))
+            lines.add(_hash(whole))
         elif len(rest) >= _LEAST_BYTES:
-            echoing.add((crc32(whole), crc32(rest)))
+            echoing.add((_hash(whole), _hash(rest)))
         if len(tokens) >= _WORDS_IN_A_SENTENCE and not own_numbers.isdisjoint(tokens):
             names_own_number = True
     hashed = {crc32(number.encode()) for number in numbers - echoed}
     return Fingerprint(_sample(lines), _sample(echoing), _sample(hashed), names_own_number)
+
+
+def _hash(line: bytes) -> int:
+    return crc32(line) & ~1 | (len(line) >= _BYTES_IN_A_SENTENCE)
 
 
 def _sample(hashes: set[Hash]) -> tuple[Hash, ...]:
