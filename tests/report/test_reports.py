@@ -53,7 +53,9 @@ def test_text(site):
 
 
 def test_long_lists_fold_and_say_so(tmp_path):
-    result = check(write_tree(tmp_path, {"index.html": links(*(f"/{n}/{'x' * 300}" for n in range(900)))}))
+    result = check(
+        write_tree(tmp_path, {"index.html": links(*(f"/{'x' * (n % 30)}y{'z' * (n // 30)}" for n in range(900)))})
+    )
     text, markdown = printed(result, "text"), printed(result, "markdown")
     assert text.count("\n") < 80
     assert "and 850 more" in text

@@ -8,7 +8,7 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import SiteFinding
 from link_harvest.patterns import lazy_pattern
 from link_harvest.report.data import ReportData
-from link_harvest.report.hosts import grouped_findings
+from link_harvest.report.folding import folded_findings
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import advice, clipped, first_places, label, more_places, short, verdict, where
 from link_harvest.text.words import counted
@@ -28,7 +28,7 @@ def markdown_report(report: ReportData) -> Iterator[bytes]:
     if report.hint:
         yield f"\n{markdown_text(report.hint)}\n".encode()
     section, of_kind, size, left_out = None, 0, 0, 0
-    for finding, count in grouped_findings(report):
+    for finding, count in folded_findings(report):
         heading = ""
         if (finding.severity, finding.kind) != section:
             section, of_kind = (finding.severity, finding.kind), 0

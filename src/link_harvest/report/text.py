@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.report.data import ReportData
-from link_harvest.report.hosts import grouped_findings
+from link_harvest.report.folding import folded_findings
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import (
@@ -17,12 +17,14 @@ from link_harvest.report.wording import (
     first_places,
     label,
     more_places,
+    new_findings,
     outcome_word,
     sentence,
     short,
     verdict,
     where,
 )
+from link_harvest.text.words import counted
 
 # Of each kind, so many findings are shown with their places, and so many in all; the others get a line each.
 _IN_FULL = {"error": 8, "warning": 5, "notice": 3}
@@ -44,12 +46,11 @@ class _TextReport:
     def __init__(self, report: ReportData) -> None:
         self._report = report
         self._kinds: Counter[FindingKind] = Counter()
-        self._errors_by_page: Counter[str] = Counter()
 
     def lines(self) -> Iterator[str]:
         if self._report.hint:
             yield from (self._styled(self._report.hint, "bold"), "")
-        sections = groupby(grouped_findings(self._report), lambda group: (group[0].severity, group[0].kind))
+        sections = groupby(folded_findings(self._report), lambda group: (group[0].severity, group[0].kind))
         for (severity, kind), findings in sections:
             meaning = KINDS[kind].meaning
             yield f"{self._styled(f'{severity}: {kind}', severity)}  {self._styled(meaning, 'faint')}"
@@ -60,21 +61,21 @@ class _TextReport:
     def _section(self, findings: Iterable[tuple[SiteFinding, int]]) -> Iterator[str]:
         folded = 0
         for number, (finding, count) in enumerate(findings):
-            self._count(finding, count)
+            self._kinds[finding.kind] += count
             if number < _IN_FULL[finding.severity]:
                 yield from self._in_full(finding)
             elif number < _LISTED[finding.severity]:
-                yield self._in_brief(finding)
+                yield self._in_brief(finding, count)
             else:
                 folded += count
         if folded:
             yield self._styled(f"  and {folded:,} more; --output csv or html lists all", "faint")
 
-    def _count(self, finding: SiteFinding, count: int) -> None:
-        self._kinds[finding.kind] += count
-        if finding.severity == "error" and finding.page_count == 1 and finding.occurrences:
-            place = finding.occurrences[0]
-            self._errors_by_page[file_and_line(place)[0] or short(place.source_url or "", self._report)] += 1
+    def _errors_by_page(self) -> Counter[str]:
+        """Counts the errors that lie on one page alone, folded or not."""
+        errors = takewhile(lambda finding: finding.severity == "error", new_findings(self._report))
+        places = (finding.occurrences[0] for finding in errors if finding.page_count == 1 and finding.occurrences)
+        return Counter(file_and_line(place)[0] or short(place.source_url or "", self._report) for place in places)
 
     def _in_full(self, finding: SiteFinding) -> Iterator[str]:
         repeats_heading = finding.message == KINDS[finding.kind].meaning
@@ -92,15 +93,16 @@ class _TextReport:
         if rest := more_places(finding, len(places)):
             yield self._styled(f"      {rest}", "faint")
 
-    def _in_brief(self, finding: SiteFinding) -> str:
+    def _in_brief(self, finding: SiteFinding, count: int) -> str:
         parts, first = [self._subject(finding)], first_places(finding, 1)
         if first:
+            parts += [counted(count, "URL")] if count > 1 else []
             rest = finding.occurrence_count - 1
             parts += [str(finding.error or finding.status)] if finding.error or (finding.status or 0) >= 400 else []
             parts.append(self._styled(where(first[0], self._report) + (f" +{rest:,}" if rest else "")))
         elif finding.message != KINDS[finding.kind].meaning:
             parts.append(self._styled(finding.message))
-        if better := advice(finding, first, self._report)[0]:
+        if count == 1 and (better := advice(finding, first, self._report)[0]):
             parts.append(f"try {self._styled(better, 'good')}")
         return "  " + "  ".join(parts)
 
@@ -116,7 +118,7 @@ class _TextReport:
         if sum(self._kinds.values()) > _FEW:
             if not report.move:  # a comparison folds many URLs into one finding, and counts them in its notes
                 yield "By kind: " + ", ".join(f"{count:,} {kind}" for kind, count in self._kinds.items()) + "."
-            ranked = sorted(self._errors_by_page.items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
+            ranked = sorted(self._errors_by_page().items(), key=lambda item: (-item[1], item[0]))[:_BUSIEST_PAGES]
             busiest = [f"{page} ({count:,})" for page, count in ranked if count >= _PLACES]
             if busiest:
                 yield self._styled(f"Most errors are in: {', '.join(busiest)}.")
