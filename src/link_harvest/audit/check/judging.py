@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,7 @@ from link_harvest.audit.check.screening import doubts_about, records_in_doubt
 from link_harvest.audit.coverage import find_gaps, unjudged_gap
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
+from link_harvest.audit.indexing import Indexability
 from link_harvest.crawl.rereading import rereading
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore, UnlistedPlaces
@@ -78,14 +80,7 @@ async def judge(
     root = site.root if site else run.header.start[0]
     gaps = find_gaps(run)
 
-    def name(kind: str, url: str) -> Problem:
-        return problem(kind, url if kind in _NAMED_IN_FULL else context.short_form(url))
-
-    # A line that someone added by hand may have the host.
-    lines = {
-        (kind, url): (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
-        for kind, url in known
-    }
+    name, lines = partial(problem_name, context), known_by_line(context, known)
     with explained_errors(None):
         places = PlaceBuilder(context, settings, sources)
         findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
@@ -143,9 +138,24 @@ async def judge(
     )
 
 
+def problem_name(context: RunContext, kind: str, url: str) -> Problem:
+    return problem(kind, url if kind in _NAMED_IN_FULL else context.short_form(url))
+
+
+def known_by_line(context: RunContext, known: Iterable[Problem]) -> dict[Problem, Problem]:
+    """Returns the problem that each line of a baseline means. One that someone added by hand may have the host."""
+    return {
+        (kind, url): (kind, url if kind in _NAMED_IN_FULL else context.short_form(urls.resolve_web(url) or url))
+        for kind, url in known
+    }
+
+
 async def _judge_pages(run: RunReader, judge_page: Callable[[int], bool], deadline: StopDeadline) -> int:
     """Returns the number of pages that an interruption left unjudged. `judge_page` says if a worker has work."""
-    waiting = list(queries.documents_with_records(run))
+    # A finding lists its first places, and a page that visitors find says more than one of its many `noindex` views.
+    is_indexable = Indexability(run).is_indexable
+    indexable = {page.id for page in queries.pages_and_glimpses(run) if is_indexable(page)}
+    waiting = sorted(queries.documents_with_records(run), key=lambda document_id: document_id not in indexable)
     for done, document_id in enumerate(waiting):
         if deadline.time_is_up():
             return len(waiting) - done
