@@ -225,3 +225,11 @@ def test_bad_targets_name_the_fix(serve):
         check("https://example.com", ignore=["fragments"])
     with pytest.raises(UsageError, match="no scheme"):
         check("https://example.com", forbid_host=["https://staging.example.com/"])
+
+
+def test_the_report_counts_the_scripted_pages_that_were_not_rendered(serve):
+    page = "<p>Enough words to be a page of its own." * 20 + "<script src=/app.js></script>"
+    site = serve({"/": links("/a", "/b"), "/a": page, "/b": page + "B", "/app.js": Reply(type="text/javascript")})
+    note = "2 scripted pages not rendered: to check the links that scripts add, use --render always.\n"
+    assert note in printed(check(site.url), "text")
+    assert "scripted" not in printed(check(serve({"/": "Plain"}).url), "text")

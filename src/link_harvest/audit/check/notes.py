@@ -63,4 +63,8 @@ def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterat
         yield "The run has no images, styles or scripts; make it with check --run or crawl --all."
     if coverage.browser_missing:
         yield "No browser was found, so scripted pages were read without their scripts."
+    if coverage.scripted_not_rendered:
+        fix = "install Chromium, Chrome or Edge" if coverage.browser_missing else "use --render always"
+        pages = counted(coverage.scripted_not_rendered, "scripted page")
+        yield f"{pages} not rendered: to check the links that scripts add, {fix}."
     yield from run.site.sitemap_problems if run.site else ()
