@@ -34,8 +34,9 @@ from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.monitor import HostMonitor
 from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
-from link_harvest.store.facts import RenderLog, SeedSource, Target
+from link_harvest.store.facts import RenderLog, SeedSource, Target, Unordered
 from link_harvest.store.frontier import Frontier
+from link_harvest.store.reader import RunReader
 from link_harvest.store.saved import SavedResults, needs_healing
 from link_harvest.store.unknown import UnknownResults
 from link_harvest.store.writer import RunWriter
@@ -83,6 +84,8 @@ class Crawler:
         self._changes: Counter[str] = Counter()
         self._warned: set[str] = set()
         self._done = 0
+        self._pipeline: Pipeline | None = None  # of the pass, once that has come to its levels
+        self._reported = Progress()
 
     async def run(self) -> None:
         """Raises StartError if the site cannot be read at all. The run is then as it was at its last checkpoint."""
@@ -108,7 +111,43 @@ class Crawler:
             if self._monitor:
                 await self._monitor.close()
 
+    def keep_fetched(self, time_is_up: Callable[[], bool]) -> None:
+        """Commits, after `run` was cancelled, the results that were still waiting for their turn. It requests nothing.
+
+        If the time is too short to put back all that an earlier pass had, the run stays behind its checkpoint.
+        """
+        database, pipeline = self._database, self._pipeline
+        if pipeline and (pipeline.has_results or database.is_behind):
+            database.keep(Unordered())
+            database.hold_checkpoints = False  # half a step does no harm to a run that will heal
+            pipeline.commit_fetched()
+            if self._put_back_saved(time_is_up):
+                database.is_behind = False
+                database.checkpoint()
+
+    def _put_back_saved(self, time_is_up: Callable[[], bool]) -> bool:
+        """Commits each saved result to which a way is known, and says whether that came to its end."""
+        run, saved, tried = RunReader(self._database), self._saved, set[int]()
+
+        def due() -> list[Target]:
+            waiting = run.targets("WHERE state != 'done' AND NOT outside ORDER BY depth, key") if saved.owed else ()
+            return [target for target in waiting if target.key in saved.owed and target.id not in tried]
+
+        while True:
+            if not (targets := due()):
+                self._add_unreached_pages()
+                if not (targets := due()):
+                    return True
+            for target in targets:
+                if time_is_up():
+                    return False
+                tried.add(target.id)
+                if visit := self._visitor.known.saved_visit(target.url, target.depth):
+                    self._frontier.admit(target.id)
+                    self._commit_other(target, visit)
+
     def _begin_pass(self) -> None:
+        self._pipeline = None
         plan, database, scope, reader = self._plan, self._database, self._scope, self._reader
         self._frontier = Frontier(database, scope.place)
         cache = VisitCache(plan.cache, scope, self._fetcher, reader) if plan.cache else None
@@ -222,9 +261,10 @@ class Crawler:
         # Enough visits to keep every connection and every parser busy at once.
         max_visits = self._fetcher.concurrency(self._scope.site.root) + self._parsers.capacity * 2
         files = None if self._saved.exist else FileBatches.of(self._plan, self._scope, self._reader, self._parsers)
-        await self._crawl_levels(
-            Pipeline(self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed, files)
+        self._pipeline = Pipeline(
+            self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed, files
         )
+        await self._crawl_levels(self._pipeline)
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
         frontier = self._frontier
@@ -237,10 +277,13 @@ class Crawler:
                     await pipeline.run(self._site_targets(frontier.newly_admitted()))
             # What is left are other hosts' URLs that redirect into the site, where they may find more.
             await pipeline.run(frontier.pending())
-            for url, depth in self._saved.unreached_pages():
-                frontier.add(self._scope.place(url, wanted=True), depth)
+            self._add_unreached_pages()
             if frontier.next_depth() is None:
                 return
+
+    def _add_unreached_pages(self) -> None:
+        for url, depth in self._saved.unreached_pages():
+            self._frontier.add(self._scope.place(url, wanted=True), depth)
 
     def _site_targets(self, targets: Iterable[Target]) -> Iterator[Target]:
         """Hands the links to other hosts to their own queues, and yields the rest."""
@@ -267,7 +310,24 @@ class Crawler:
         if self._scope.within_depth(target.depth):
             self._parsers.expect(total - self._done - self._others.unfinished)
         if self._progress:
-            self._progress(Progress(self._done, total, self._recorder.pages_read, target.depth))
+            # A further pass counts from nothing again, but what the earlier ones found is not lost.
+            before, done = self._reported, self._done + len(self._saved.owed)
+            self._reported = Progress(
+                max(before.done, done),
+                max(before.total, total, done),
+                max(before.pages_read, self._recorder.pages_read),
+                target.depth,
+                self._current(target).key,
+            )
+            self._progress(self._reported)
+
+    def _current(self, committed: Target) -> Target:
+        """Returns the URL that the crawl now waits for, so that a slow one is named while it is slow."""
+        if self._pipeline and self._pipeline.next_due:
+            return self._pipeline.next_due
+        is_level_done = self._done == self._frontier.admitted and not self._saved.owed
+        depth = self._frontier.next_depth() if is_level_done else None
+        return committed if depth is None else next(self._frontier.waiting(depth))
 
     async def _admit(self, depth: int) -> None:
         """Gives a level's URLs their places under the cap, before any of them is requested."""

@@ -49,9 +49,8 @@ class KnownResults:
         self, url: str, depth: int, follow: Callable[[RequestHop], Awaitable[Visit]], request: RequestHop
     ) -> Visit:
         """Returns the URL's visit. It uses `request` only for the hops that nothing here knows."""
-        saved = self._saved.get(self._scope.key(url)) if self._saved.exist else None
-        earlier = saved and self._as_visit(url, depth, saved)
-        if earlier and saved and saved.is_good:
+        earlier = self.saved_visit(url, depth)
+        if earlier and earlier.saved and earlier.saved.is_good:
             return earlier
         if self._cache and (cached := self._cache.get(url)):
             return Visit(cached.chain, Hop(cached.chain.response, cached.kind, cached.page, clock.now()), [])
@@ -61,6 +60,11 @@ class KnownResults:
         response = visit.chain.response
         is_gone = response.status in GONE_STATUSES or (response.skipped == "robots" and not response.temporary)
         return earlier if earlier and (is_gone or (earlier.last.page and not visit.last.kind)) else visit
+
+    def saved_visit(self, url: str, depth: int) -> Visit | None:
+        """Returns an earlier crawl's result as a visit, if there is one that will do."""
+        saved = self._saved.get(self._scope.key(url)) if self._saved.exist else None
+        return self._as_visit(url, depth, saved) if saved else None
 
     def adopt(self, hop: Hop) -> Visit:
         """Returns the visit of a page that was read without a request. A redirect to it then finds it here."""

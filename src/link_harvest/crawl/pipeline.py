@@ -1,9 +1,13 @@
 """Fetches and parses in any order, but decides and commits in crawl order, so timing never shows in a result."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from contextlib import asynccontextmanager
 from itertools import groupby, islice
+from typing import Any
+
+import msgspec
 
 from link_harvest.crawl.files import FileBatches
 from link_harvest.crawl.health.review import SiteHealth
@@ -13,13 +17,24 @@ from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.crawl.visits import Visit
 from link_harvest.store.facts import Target
+from link_harvest.store.unknown import UNCONFIRMED
 
 # What may wait for an earlier, slower URL.
 _WINDOW_URLS = 1024
 _WINDOW_BYTES = 96 << 20
 
-_Started = tuple[list[Target], asyncio.Task[list[Visit]]]
-_Decided = tuple[Target, Visit, FinalPage | asyncio.Task[FinalPage] | None]
+
+class _Turn(msgspec.Struct):
+    """A URL between its start and its commit."""
+
+    target: Target
+    visit: Visit | None = None
+    is_decided: bool = False
+    final: FinalPage | asyncio.Task[FinalPage] | None = None  # None if the URL owns no page
+
+
+_Render = Coroutine[Any, Any, FinalPage]
+_Started = tuple[list[_Turn], asyncio.Task[None]]
 
 
 @asynccontextmanager
@@ -53,27 +68,61 @@ class Pipeline:
         self._health = health
         self._max_visits = max_visits
         self._visits = 0  # under way
-        self._in_window = 0
+        self._window: deque[_Turn] = deque()
         self._room = asyncio.Event()
+        self._suspects_wall = False  # stays set if the check is cancelled
+
+    @property
+    def next_due(self) -> Target | None:
+        """The URL that all the others under way wait for."""
+        return self._window[0].target if self._window else None
+
+    @property
+    def has_results(self) -> bool:
+        return any(turn.visit for turn in self._window)
 
     async def run(self, targets: Iterable[Target]) -> None:
         started: asyncio.Queue[_Started | None] = asyncio.Queue()
-        decided: asyncio.Queue[_Decided | None] = asyncio.Queue()
+        decided: asyncio.Queue[_Turn | None] = asyncio.Queue()
         async with task_group() as tasks:
             tasks.create_task(self._start(targets, tasks, started))
             tasks.create_task(self._commit(decided))
             await self._decide(started, tasks, decided)
 
+    def commit_fetched(self) -> None:
+        """Commits, after `run` was cancelled, what was fetched and waited for a slower URL. That breaks the order.
+
+        A page that may have needed the browser is stored as its HTML and as unknown, and so is requested again when
+        the run is resumed. So is any later URL that may have landed on it, and all while a wall is suspected.
+        """
+        lacks_a_render = False
+        while self._window:
+            turn = self._window.popleft()
+            target, visit = turn.target, turn.visit
+            if visit is None:
+                continue
+            final = turn.final if turn.is_decided else self._final_page(target, visit)
+            owned = _if_ready(final)
+            if final and not owned:
+                lacks_a_render = True
+                if self._recorder.route_of(target):
+                    continue  # of which the HTML shows nothing
+                owned, in_doubt = FinalPage(visit.last, unread="scripted"), True
+            else:
+                in_doubt = lacks_a_render and not owned and visit.last.kind is not None
+            self._record(target, visit, owned, in_doubt=in_doubt or self._suspects_wall)
+
     async def _start(
         self, targets: Iterable[Target], tasks: asyncio.TaskGroup, started: asyncio.Queue[_Started | None]
     ) -> None:
         for batch, is_files in self._batches(targets):
-            while self._in_window and not self._has_room(is_files):
+            while self._window and not self._has_room(is_files):
                 self._room.clear()
                 await self._room.wait()
-            self._in_window += len(batch)
+            turns = list(map(_Turn, batch))
+            self._window += turns
             self._visits += 1
-            started.put_nowait((batch, tasks.create_task(self._visit(batch, is_files))))
+            started.put_nowait((turns, tasks.create_task(self._visit(turns, is_files))))
         started.put_nowait(None)
 
     def _batches(self, targets: Iterable[Target]) -> Iterator[tuple[list[Target], bool]]:
@@ -85,53 +134,68 @@ class Pipeline:
 
     def _has_room(self, is_files: bool) -> bool:
         return (
-            self._in_window < _WINDOW_URLS
+            len(self._window) < _WINDOW_URLS
             and self._visitor.known.held_bytes < _WINDOW_BYTES
             and self._visits < (self._files.most_at_once if self._files and is_files else self._max_visits)
         )
 
-    async def _visit(self, batch: list[Target], is_files: bool) -> list[Visit]:
-        hops = await self._files.read(batch) if self._files and is_files else [None]
-        visits = [
-            self._visitor.known.adopt(hop) if hop else await self._visitor.visit(target.url, target.depth)
-            for target, hop in zip(batch, hops, strict=True)
-        ]
+    async def _visit(self, turns: list[_Turn], is_files: bool) -> None:
+        hops = await self._files.read([turn.target for turn in turns]) if self._files and is_files else [None]
+        visitor = self._visitor
+        for turn, hop in zip(turns, hops, strict=True):
+            turn.visit = visitor.known.adopt(hop) if hop else await visitor.visit(turn.target.url, turn.target.depth)
         self._visits -= 1
         self._room.set()
-        return visits
 
     async def _decide(
-        self, started: asyncio.Queue[_Started | None], tasks: asyncio.TaskGroup, decided: asyncio.Queue[_Decided | None]
+        self, started: asyncio.Queue[_Started | None], tasks: asyncio.TaskGroup, decided: asyncio.Queue[_Turn | None]
     ) -> None:
         while entry := await started.get():
-            for target, visit in zip(entry[0], await entry[1], strict=True):
-                owns = self._recorder.claim(target, visit)
-                route = self._recorder.route_of(target)
-                final = self._renderer.decide(visit.last, route) if owns and not visit.saved else None
-                decided.put_nowait(
-                    (
-                        target,
-                        visit,
-                        final if final is None or isinstance(final, FinalPage) else tasks.create_task(final),
-                    )
-                )
+            turns, visiting = entry
+            await visiting
+            for turn in turns:
+                assert turn.visit
+                final = self._final_page(turn.target, turn.visit)
+                turn.final = final if final is None or isinstance(final, FinalPage) else tasks.create_task(final)
+                turn.is_decided = True
+                decided.put_nowait(turn)
         decided.put_nowait(None)
 
-    async def _commit(self, decided: asyncio.Queue[_Decided | None]) -> None:
-        while entry := await decided.get():
-            target, visit, final = entry
-            owned = await final if isinstance(final, asyncio.Task) else final
-            # No await until it is committed: a cancelled crawl must not leave half a page in the run.
-            if visit.saved:
-                self._recorder.commit_saved(target, visit)
-            elif self._health.is_cut_off(target, visit.chain.response):
-                self._recorder.commit_unrequested(target, visit if owned else None, self._health.stopped_by)
-            else:
-                unknown = self._health.review(target, Observation.of(target.url, visit, owned))
-                self._recorder.commit(target, visit, owned, unknown)
-            self._visitor.known.commit(visit)
-            self._committed(target)
-            self._in_window -= 1
+    def _final_page(self, target: Target, visit: Visit) -> FinalPage | _Render | None:
+        owns = self._recorder.claim(target, visit)
+        return self._renderer.decide(visit.last, self._recorder.route_of(target)) if owns and not visit.saved else None
+
+    async def _commit(self, decided: asyncio.Queue[_Turn | None]) -> None:
+        while turn := await decided.get():
+            assert turn.visit
+            owned = await turn.final if isinstance(turn.final, asyncio.Task) else turn.final
+            self._window.popleft()
+            self._record(turn.target, turn.visit, owned)
             self._room.set()
             if self._health.is_check_due:
+                self._suspects_wall = True
                 await self._health.check()
+                self._suspects_wall = False
+
+    def _record(self, target: Target, visit: Visit, owned: FinalPage | None, *, in_doubt: bool = False) -> None:
+        """It never waits: a cancelled crawl must not leave half a page in the run."""
+        if visit.saved:
+            self._recorder.commit_saved(target, visit)
+        elif self._health.is_cut_off(target, visit.chain.response):
+            self._recorder.commit_unrequested(target, visit if owned else None, self._health.stopped_by)
+        else:
+            # What is in doubt is kept from the review, which would confirm it once it has ruled out a wall.
+            unknown = UNCONFIRMED if in_doubt else self._health.review(target, Observation.of(target.url, visit, owned))
+            self._recorder.commit(target, visit, owned, unknown)
+        self._visitor.known.commit(visit)
+        self._committed(target)
+
+
+def _if_ready(final: FinalPage | asyncio.Task[FinalPage] | _Render | None) -> FinalPage | None:
+    """Returns the page unless it still needs the browser, and gives up a render that has not begun."""
+    if isinstance(final, asyncio.Task):
+        return None if final.cancelled() or final.exception() else final.result()
+    if final is None or isinstance(final, FinalPage):
+        return final
+    final.close()
+    return None

@@ -91,7 +91,10 @@ class Renderer:
         if group not in self._samples and len(self._samples) < MAX_RENDER_SAMPLES:
             return self._sample(hop, group, self._new_sample(group))
         related = [group] if group in self._samples else [other for other in self._samples if other[0] == group[0]]
-        return self._follow_samples(hop, [self._samples[each] for each in related])
+        samples = [self._samples[each] for each in related]
+        if all(sample.done() and not sample.result() for sample in samples):
+            return _unrendered(hop)  # at once, so that an interrupted crawl knows the page to be final
+        return self._follow_samples(hop, samples)
 
     def _new_sample(self, group: _Group) -> asyncio.Future[bool]:
         self._samples[group] = asyncio.get_running_loop().create_future()

@@ -21,7 +21,7 @@ from link_harvest.errors import InputError, UsageError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.jobs.results.check import CheckResult, FixMode
 from link_harvest.jobs.results.run import Run, reader_of
-from link_harvest.jobs.runs import asked_of, execute, header_for
+from link_harvest.jobs.runs import Watcher, asked_of, execute, header_for
 from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.findings import Problem
 from link_harvest.model.outcomes import ProgressCallback
@@ -159,7 +159,17 @@ class _CheckJob(msgspec.Struct, frozen=True):
         elif not (self.sources or options["ignore_url"]):  # which look at every link
             needs |= Needs.FINDINGS_ONLY
         plan = replace(plan, cache=self.cache, needs=plan.needs | needs)
-        return await execute(session, plan, header_for("check", CheckOptions, plan), self.progress, fresh=True)
+        header = header_for("check", CheckOptions, plan)
+        return await execute(session, plan, header, self.progress, fresh=True, watch=self._watcher(options))
+
+    def _watcher(self, options: CheckOptions) -> Watcher | None:
+        # Only the report knows which links a mark in the sources silences, and which errors --fix leaves.
+        if self.session.show_error is None or self.sources or options["fix"]:
+            return None
+        from link_harvest.audit.check.early import EarlyErrors
+
+        settings, has_grace = FindingSettings.of(options), options["grace"] is not None
+        return EarlyErrors(settings, self.known, self.session.show_error, has_grace=has_grace).watch
 
 
 async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import ExitStack, closing
 from datetime import datetime, timedelta
 from typing import Any
@@ -11,7 +11,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
+from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.crawler import Crawler
+from link_harvest.crawl.pipeline import task_group
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.errors import StartError, UsageError
 from link_harvest.jobs.session import Session
@@ -31,6 +33,8 @@ from link_harvest.store.unknown import UnknownResults
 log = logging.getLogger(__name__)
 
 _FRESH = timedelta(hours=6)  # long enough to retry a CI job, and shorter than the time to the next night's
+
+Watcher = Callable[[Database], Coroutine[Any, Any, None]]  # reads the run beside the crawl, until that ends
 
 
 def header_for(command: str, group: type, plan: Plan) -> RunHeader:
@@ -73,7 +77,13 @@ def asked_of(session: Session, group: type, path: FilePath) -> tuple[list[str], 
 
 
 async def execute(
-    session: Session, plan: Plan, header: RunHeader, progress: ProgressCallback | None = None, *, fresh: bool = False
+    session: Session,
+    plan: Plan,
+    header: RunHeader,
+    progress: ProgressCallback | None = None,
+    *,
+    fresh: bool = False,
+    watch: Watcher | None = None,
 ) -> RunReader:
     """Returns the run that the plan gives. The caller closes it. With `fresh`, one that finished long ago is stale."""
     fetcher = session.fetcher(plan.options, plan.starts.typed, plan.starts.folder)
@@ -84,7 +94,7 @@ async def execute(
         if run:
             header = run.header
             run.close()
-        run = await _crawl_into(_open(plan), session, plan, header, fetcher, progress)
+        run = await _crawl_into(_open(plan), session, plan, header, fetcher, progress, watch)
     finished = run.header.first_finished or header.first_finished
     if fresh and finished and datetime.fromisoformat(clock.now()) - datetime.fromisoformat(finished) > _FRESH:
         run.stale_since = finished
@@ -154,6 +164,7 @@ async def _crawl_into(
     header: RunHeader,
     fetcher: Fetcher,
     progress: ProgressCallback | None,
+    watch: Watcher | None,
 ) -> RunReader:
     try:
         with explained_errors(database.path):
@@ -163,7 +174,7 @@ async def _crawl_into(
                 database.checkpoint()
             database.forget(RunEnd)
             try:
-                await _crawl(session, plan, database, fetcher, progress)
+                await _crawl(session, plan, database, fetcher, progress, watch)
             except StartError as error:
                 if not has_begun:
                     raise
@@ -177,12 +188,25 @@ async def _crawl_into(
 
 
 async def _crawl(
-    session: Session, plan: Plan, database: Database, fetcher: Fetcher, progress: ProgressCallback | None
+    session: Session,
+    plan: Plan,
+    database: Database,
+    fetcher: Fetcher,
+    progress: ProgressCallback | None,
+    watch: Watcher | None,
 ) -> None:
+    crawler: Crawler | None = None
+
     async def crawl() -> None:
+        nonlocal crawler
         options = plan.options
         parsers = await session.parsers(options)
-        await Crawler(plan, database, fetcher, parsers, lambda: session.browser(options), progress).run()
+        crawler = Crawler(plan, database, fetcher, parsers, lambda: session.browser(options), progress)
+        async with task_group() as tasks:
+            watching = tasks.create_task(watch(database)) if watch else None
+            await crawler.run()
+            if watching:
+                watching.cancel()
 
     crawling, interruption = asyncio.create_task(crawl()), asyncio.create_task(session.interrupted.wait())
     try:
@@ -192,6 +216,8 @@ async def _crawl(
         interruption.cancel()
         await asyncio.wait((crawling, interruption))
     if crawling.cancelled():
+        if crawler:
+            crawler.keep_fetched(StopDeadline(session.interrupted.is_set).time_is_up)
         # Half an admitted level, or half a sitemap, would change the order when the run resumes.
         database.drop_unfinished_step()
     else:

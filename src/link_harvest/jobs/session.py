@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, cast
 
@@ -15,6 +15,7 @@ from link_harvest.phrases import Phrase
 from link_harvest.workers.parsers import LocalParsers, Parsers
 
 if TYPE_CHECKING:
+    from link_harvest.model.findings import SiteFinding
     from link_harvest.retrieve.browser.browser import Browser
     from link_harvest.retrieve.fetcher import Fetcher
     from link_harvest.retrieve.http.connections import Connections
@@ -34,6 +35,7 @@ class Session:
         resolve(ClientOptions, given)
         self.confined = confined
         self.interrupted = asyncio.Event()  # once set, jobs end early and return what they have
+        self.show_error: Callable[[SiteFinding], None] | None = None  # if set, `check` gives it errors as it crawls
         self._forks = forks
         self._given = dict(given)
         self._connections: Connections | None = None

@@ -71,6 +71,7 @@ class Progress(Value, frozen=True):
     total: int = 0  # URLs admitted so far; it grows with each level
     pages_read: int = 0
     depth: int = 0
+    url: str | None = None  # the one that the crawl waits for, or else the last
 
 
 ProgressCallback = Callable[[Progress], object]

@@ -57,7 +57,7 @@ class Database:
         self.sql = connection
         self.path = path
         self.hold_checkpoints = False  # set while a step is half done, if other tasks may commit meanwhile
-        self.is_behind = False  # set while a run that heals holds less than its file does
+        self.is_behind = False  # set while a run that heals holds less than its last checkpoint does
 
     @classmethod
     def temporary(cls) -> Self:
@@ -147,9 +147,15 @@ class Database:
         if self.path and not (self.hold_checkpoints or self.is_behind):
             self.sql.commit()
 
+    def prepare_to_fall_behind(self) -> None:
+        """Gives a temporary run a checkpoint, and the journal that it takes to go back there."""
+        if not self.path:
+            self.sql.commit()
+            self.sql.execute("PRAGMA journal_mode = TRUNCATE")
+
     def drop_unfinished_step(self) -> None:
-        """Goes back to the last checkpoint. A temporary run has none, and is never resumed."""
-        if self.path:
+        """Goes back to the last checkpoint. A temporary run is never resumed, so it does that only while behind."""
+        if self.path or self.is_behind:
             self.sql.rollback()
 
     def finish(self) -> None:

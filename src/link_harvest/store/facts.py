@@ -57,6 +57,10 @@ class RunEnd(msgspec.Struct, frozen=True):
     interrupted: bool
 
 
+class Unordered(msgspec.Struct, frozen=True):
+    """Says that an interruption committed results ahead of their turn, so the run must heal before it goes on."""
+
+
 class RenderLog(msgspec.Struct, kw_only=True):
     """The samples of `--render auto`, kept so that a resumed run decides as an unbroken one would."""
 
@@ -73,6 +77,7 @@ META_KEYS: dict[type, str] = {
     SiblingProbes: "SiblingProbes",
     RunEnd: "Ending",
     RenderLog: "RenderLog",
+    Unordered: "Unordered",
 }
 
 

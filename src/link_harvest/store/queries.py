@@ -1,7 +1,7 @@
 """Holds the queries that the jobs and the audits make on a run."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from link_harvest.store.facts import SeedSource, StoredDocument, Target
 from link_harvest.store.reader import RunReader
@@ -89,3 +89,18 @@ def has_excluded_target(run: RunReader) -> bool:
 
 def count_cached(run: RunReader) -> int:
     return run.number("SELECT count(*) FROM targets WHERE cached")
+
+
+def failures_so_far(run: RunReader) -> Iterator[Target]:
+    """The URLs that gave an error or a stand-in page, less those that a wall or an outage may yet explain."""
+    return run.targets("WHERE unknown IS NULL AND (status >= 400 OR error NOT NULL OR stand_in NOT NULL) ORDER BY seq")
+
+
+def first_referrers(run: RunReader, target_ids: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """Yields, for each spelling of these URLs, the first document that has it. That takes one pass over the edges."""
+    query = (
+        "SELECT min(e.document_id), s.url FROM edges e CROSS JOIN spellings s ON s.id = e.spelling_id "
+        "WHERE e.spelling_id IN (SELECT id FROM spellings WHERE target_id IN (SELECT value FROM json_each(?))) "
+        "GROUP BY s.id ORDER BY 1"
+    )
+    return run.rows(query, str(list(target_ids)))

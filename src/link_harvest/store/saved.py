@@ -4,7 +4,7 @@ That is how a run heals: a page that was missing gets the depth and the order th
 run. Nothing reaches the file until every good result is back in the run, so stopping at any moment loses none.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
@@ -16,7 +16,17 @@ from link_harvest.assess.assessment import assess_response
 from link_harvest.model.outcomes import GONE_STATUSES, Outcome, RenderReason
 from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.store.database import Database
-from link_harvest.store.facts import DocumentKind, Edge, PackedPage, PageBytes, RenderLog, RunEnd, SeedSource, Target
+from link_harvest.store.facts import (
+    DocumentKind,
+    Edge,
+    PackedPage,
+    PageBytes,
+    RenderLog,
+    RunEnd,
+    SeedSource,
+    Target,
+    Unordered,
+)
 from link_harvest.store.reader import RunReader, decode_facts
 
 _DONE = "WHERE state = 'done' AND NOT outside"
@@ -72,7 +82,9 @@ class SavedResults:
     def start_over(self, *, is_resumed: bool) -> None:
         """Saves the results and empties the run."""
         database, sql = self._database, self._sql
+        database.prepare_to_fall_behind()
         database.forget(RunEnd)  # also begins the transaction
+        database.forget(Unordered)
         self.site, probe = database.fact(Site) or self.site, database.fact(Soft404Probe)
         has_unknown = bool(sql.execute("SELECT 1 FROM targets WHERE unknown NOT NULL LIMIT 1").fetchone())
         self.has_whole_sitemaps = bool(self.site) and not (has_unknown or (self.site and self.site.unread_sitemaps))
@@ -113,6 +125,10 @@ class SavedResults:
     def note_committed(self, key: str) -> None:
         self._owed.discard(key)
         self._database.is_behind = bool(self._owed)
+
+    @property
+    def owed(self) -> Set[str]:
+        return self._owed
 
     def unreached_pages(self) -> Iterator[tuple[str, int]]:
         """Yields the URL and depth of each kept page to which the new crawl has found no way."""
@@ -207,7 +223,7 @@ def needs_healing(database: Database) -> bool:
     site, probe = database.fact(Site), database.fact(Soft404Probe)
     if (site and (site.unread_sitemaps or (probe and probe.failed))) or _has_stored_saves(database):
         return True
-    return any(map(_is_worth_repeating, RunReader(database).targets()))
+    return database.fact(Unordered) is not None or any(map(_is_worth_repeating, RunReader(database).targets()))
 
 
 def _has_stored_saves(database: Database) -> bool:

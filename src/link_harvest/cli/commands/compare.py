@@ -1,7 +1,7 @@
 """Defines `link-harvest compare`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
-from link_harvest.cli.messages import progress_bar
+from link_harvest.cli.progress import progress_line
 from link_harvest.cli.running import finish, run_job
 from link_harvest.errors import UsageError
 from link_harvest.jobs.commands.sites import COMPARE
@@ -13,7 +13,7 @@ def compare(call: Invocation) -> Exit:
     if call.keywords.get("patterns") and not call.keywords.get("suggest_redirects"):
         raise UsageError("--patterns folds the suggested rules. Add --suggest-redirects nginx, apache, netlify or csv.")
     old, new = call.operands["old"], call.operands["new"]
-    with progress_bar() as progress:
+    with progress_line() as progress:
         result = run_job(
             lambda session: compare_job.compare(session, old, new, progress=progress, **call.keywords), ends_early=True
         )

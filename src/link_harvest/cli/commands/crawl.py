@@ -1,7 +1,7 @@
 """Defines `link-harvest crawl`."""
 
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation, Operand
-from link_harvest.cli.messages import progress_bar
+from link_harvest.cli.progress import progress_line
 from link_harvest.cli.running import run_job
 from link_harvest.errors import UsageError
 from link_harvest.jobs.commands.sites import CRAWL
@@ -22,7 +22,7 @@ def crawl(call: Invocation) -> Exit:
         run = await run_crawl(session, keywords, progress=progress, chosen_view_only=True)
         return run, session.interrupted.is_set()
 
-    with progress_bar() as progress:
+    with progress_line() as progress:
         run, interrupted = run_job(job, ends_early=True)
     with run:
         call.output.write(run.report(call.value("output")))
