@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         extract_many,
         extract_url,
         harvest,
+        login,
         open_run,
         review,
         score_review,
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from link_harvest.options.hosts import HostOptions
     from link_harvest.options.reviewing import ReviewOptions
     from link_harvest.options.shared import ClientOptions
+    from link_harvest.options.signing_in import LoginOptions
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
     _HOMES = (
@@ -98,6 +100,7 @@ else:
         "options.comparing",
         "options.crawling",
         "options.shared",
+        "options.signing_in",
         "options.extracting",
         "jobs.results.run",
         "jobs.results.review",
@@ -151,6 +154,7 @@ __all__ = [
     "LinkEdit",
     "LinkHarvestError",
     "LinkRecord",
+    "LoginOptions",
     "MissingExtraError",
     "OutputError",
     "Page",
@@ -198,6 +202,7 @@ __all__ = [
     "extract_url",
     "group_links_by_type",
     "harvest",
+    "login",
     "open_run",
     "review",
     "score_review",

@@ -29,6 +29,7 @@ from link_harvest.options.extracting import (
 )
 from link_harvest.options.reviewing import ReviewOptions
 from link_harvest.options.shared import ClientOptions
+from link_harvest.options.signing_in import LoginOptions
 
 if TYPE_CHECKING:
     from link_harvest.jobs.results.check import CheckResult
@@ -271,6 +272,14 @@ def score_review(path: FilePath) -> ReviewScores:
     from link_harvest.jobs.review import score_review
 
     return run_once(NoOptions, lambda session: score_review(session, path), network=False)
+
+
+@lists_keywords
+def login(url: str, **options: Unpack[LoginOptions]) -> None:
+    """Opens a browser for a person to sign in, and saves its state when they press Enter or close the window."""
+    from link_harvest.jobs.login import login
+
+    return run_once(LoginOptions, lambda session: login(session, url, **options))
 
 
 class Client(BlockingRunner):
@@ -548,6 +557,13 @@ class Client(BlockingRunner):
 
         return self._wait(NoOptions, lambda session: score_review(session, path))
 
+    @lists_keywords
+    def login(self, /, url: str, **options: Unpack[LoginOptions]) -> None:
+        """Opens a browser for a person to sign in, and saves its state when they press Enter or close the window."""
+        from link_harvest.jobs.login import login
+
+        return self._wait(LoginOptions, lambda session: login(session, url, **options))
+
 
 class AsyncClient(AsyncRunner):
     """Runs the jobs as coroutines that share connections, workers and a browser."""
@@ -820,3 +836,10 @@ class AsyncClient(AsyncRunner):
         from link_harvest.jobs.review import score_review
 
         return await self._run(NoOptions, lambda session: score_review(session, path))
+
+    @lists_keywords
+    async def login(self, /, url: str, **options: Unpack[LoginOptions]) -> None:
+        """Opens a browser for a person to sign in, and saves its state when they press Enter or close the window."""
+        from link_harvest.jobs.login import login
+
+        return await self._run(LoginOptions, lambda session: login(session, url, **options))

@@ -11,6 +11,18 @@ from link_harvest.phrases import Phrase
 from link_harvest.version import VERSION
 
 LogLevel = Literal["silent", "error", "warn", "info", "debug"]
+InsecureOption = Annotated[bool, Option(False, "Accept any TLS certificate.", receives_credentials=True)]
+BrowserPathOption = Annotated[
+    FilePath | None,
+    Option(
+        None,
+        "The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).",
+        "FILE",
+        tuning=True,
+        local=True,
+        explicit=True,
+    ),
+]
 
 
 class ClientOptions(TypedDict, total=False):
@@ -71,7 +83,7 @@ class ClientOptions(TypedDict, total=False):
             local=True,
         ),
     ]
-    insecure: Annotated[bool, Option(False, "Accept any TLS certificate.", receives_credentials=True)]
+    insecure: InsecureOption
     allow_host: Annotated[
         Sequence[str],
         Option((), "A host that may be reached although its address is private.", "GLOB", local=True, explicit=True),
@@ -98,17 +110,7 @@ class ClientOptions(TypedDict, total=False):
     max_rounds: Annotated[
         int, Option(50, Phrase("Most rounds of {--scroll} and {--click} on one page."), "N", minimum=1)
     ]
-    browser_path: Annotated[
-        FilePath | None,
-        Option(
-            None,
-            "The Chromium, Chrome or Edge to use (or LINK_HARVEST_BROWSER).",
-            "FILE",
-            tuning=True,
-            local=True,
-            explicit=True,
-        ),
-    ]
+    browser_path: BrowserPathOption
     max_page_bytes: Annotated[
         int, Option(MAX_PAGE_BYTES, "Largest page, file or sitemap, after decompression.", "N", minimum=1, local=True)
     ]

@@ -163,5 +163,5 @@ def _read_storage_state(path: FilePath) -> tuple[dict[str, Any], list[Cookie]]:
     except msgspec.DecodeError:
         # The decoder's own message may quote a cookie.
         raise InputError(
-            f"{path} is not a storage state. Save one with: playwright open --save-storage={path} URL"
+            f"{path} is not a storage state. Save one with: link-harvest login URL --storage-state {path}"
         ) from None

@@ -22,15 +22,18 @@ def require_writable(path: str | os.PathLike[str]) -> None:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Gives a draft that takes the place of `path` if the block ends well, and leaves no trace if it does not."""
+def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterator[BinaryIO]:
+    """Gives a draft that takes the place of `path` if the block ends well, and leaves no trace if it does not.
+
+    A `private` file is for its owner alone, so it keeps nothing of the one that it replaces.
+    """
     given = Path(path)
     # A device or a pipe is written directly; a link stays a link.
     is_special = os.path.exists(given) and not os.path.isfile(given)  # noqa: PTH110, PTH113 (these never raise)
     target = Path(os.path.realpath(given))
     draft = given if is_special else target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
     try:
-        mode = 0o666
+        mode = 0o600 if private else 0o666
         if target.is_file():
             target.open("ab").close()  # renaming would replace a read-only file
             mode = 0o600  # the target may be private
@@ -42,7 +45,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         try:
             file.close()
             if not is_special:
-                _put_in_place(draft, target)
+                _put_in_place(draft, target, private=private)
         except OSError as error:
             raise cannot_write(path, error) from None
     finally:
@@ -52,8 +55,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
-def _put_in_place(draft: Path, target: Path) -> None:
-    if not target.exists() or _becomes_like(draft, target):
+def _put_in_place(draft: Path, target: Path, *, private: bool) -> None:
+    if private or not target.exists() or _becomes_like(draft, target):
         draft.replace(target)
         return
     # Only the file itself has its hard links, or an owner that we cannot give. What it grows by is written first, so

@@ -13,6 +13,7 @@ SUMMARIES = {
     "compare": "What did a migration lose, and which redirects would fix it?",
     "review": "Which unit of context lets a reviewer judge a link?",
     "export": "Print a stored run again, with no network.",
+    "login": "Sign in to a site in a browser, and save the session for the other commands.",
     "serve": "Offer the same jobs over HTTP, for n8n and other programs.",
     "mcp": "Offer the same jobs to agents, over MCP on stdio.",
 }

@@ -29,6 +29,7 @@ _FIX = Phrase(
     "Run: python -m playwright install --with-deps chromium. "
     "Or install Chrome, Chromium or Edge, or name one with {--browser-path} or LINK_HARVEST_BROWSER."
 )
+NO_SCREEN = "There is no screen for the browser's window. Sign in on a desktop and copy the file, or use `ssh -X`."
 _LAUNCH_MS = 30_000
 _CLEAN_EXIT_SECONDS = 1
 
@@ -98,7 +99,8 @@ class Chromium:
     Each ends when the pipe from its parent closes, so neither outlives this process, however that ends.
     """
 
-    def __init__(self, path: str | None) -> None:
+    def __init__(self, path: str | None, *, window: bool = False) -> None:
+        self._window = window
         program = _named_program(path)
         self._pid: int | None = None
         self._driver = asyncio.ensure_future(async_playwright().start())
@@ -113,7 +115,8 @@ class Chromium:
         except Exception as error:  # Playwright raises plain ones here
             log.debug("Playwright's driver: %s", error)
             raise BrowserError("Playwright did not start. Run: pip install --force-reinstall playwright") from None
-        browser = await _launch(driver, [{"executable_path": program}] if program else _candidates(driver))
+        choices = [{"executable_path": program}] if program else _candidates(driver)
+        browser = await _launch(driver, _with_window(choices) if self._window else choices)
         with suppress(Error):
             processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
             self._pid = next((each["id"] for each in processes["processInfo"] if each["type"] == "browser"), None)
@@ -161,6 +164,15 @@ def _candidates(driver: Playwright) -> list[dict[str, Any]]:
     return [{}, *others] if has_shell else [*others, {}]
 
 
+def _with_window(choices: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Makes each a browser for a person, with a window and its own network. A headless shell cannot be one."""
+    ordinary = {"headless": False, "args": ["--ozone-platform-hint=auto"], "proxy": None}
+    whole = [each for each in choices if "headless" not in Path(each.get("executable_path", "")).name]
+    if not whole:
+        raise BrowserError(Phrase("No browser: a headless shell has no window. Give {--browser-path} a whole one."))
+    return [each | ordinary for each in whole]
+
+
 async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
     # Chromium has no sandbox for root, and none in many containers.
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -168,16 +180,16 @@ async def _launch(driver: Playwright, choices: list[dict[str, Any]]) -> Browser:
         for sandbox in (False,) if is_root else (True, False):
             try:
                 browser = await driver.chromium.launch(
-                    **choice,
-                    args=SWITCHES,
+                    **{"args": SWITCHES, "proxy": {"server": UNREACHABLE_PROXY}, **choice},
                     ignore_default_args=UNWANTED_DEFAULTS,
-                    proxy={"server": UNREACHABLE_PROXY},
                     chromium_sandbox=sandbox,
                     handle_sigint=False,
                     timeout=_LAUNCH_MS,
                 )
             except Error as error:
                 log.debug("No browser from %s: %s", choice or "Playwright", error.message)
+                if "XServer" in error.message:
+                    raise BrowserError(NO_SCREEN) from None
                 continue
             if not sandbox:
                 log.info("Chromium runs without its sandbox, which does not work for this user on this machine.")
