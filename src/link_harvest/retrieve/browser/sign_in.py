@@ -12,7 +12,7 @@ from playwright.async_api import BrowserContext, Error
 from link_harvest.errors import BrowserError, StartError
 from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
-from link_harvest.retrieve.browser.chromium import NO_SCREEN, Chromium
+from link_harvest.retrieve.browser.local import NO_SCREEN, LocalChromium
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ async def signed_in_state(
     """
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise BrowserError(NO_SCREEN)
-    chromium = Chromium(browser_path, window=True)
+    chromium = LocalChromium(browser_path, window=True)
     try:
         context = await (await chromium.started()).new_context(no_viewport=True, ignore_https_errors=insecure)
         await _open(context, url)

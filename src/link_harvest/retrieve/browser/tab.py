@@ -45,7 +45,8 @@ class Tab:
     frame_id: str
     _session: CDPSession
 
-    def __init__(self, browser: Browser, render_request: RenderRequest) -> None:
+    def __init__(self, browser: Browser, render_request: RenderRequest, *, own_proxy: bool = True) -> None:
+        """Without its `own_proxy` the tab uses the browser's, which must lead to `tunnels`."""
         self.fetcher = render_request.fetcher
         self.tunnels = Tunnels(render_request.fetcher)
         self.storage_state = StorageState(render_request.fetcher.credentials, render_request.url)
@@ -55,7 +56,7 @@ class Tab:
         self._browser = browser
         self._context: BrowserContext | None = None
         self._tasks: set[asyncio.Future[bool]] = set()
-        self._preparing = asyncio.ensure_future(self._open())
+        self._preparing = asyncio.ensure_future(self._open(own_proxy))
 
     async def ready(self) -> bool:
         """Waits until the tab is open or reset. False if it is of no more use."""
@@ -66,7 +67,7 @@ class Tab:
         except TimeoutError:
             raise BrowserLostError from None
 
-    async def _open(self) -> bool:
+    async def _open(self, own_proxy: bool) -> bool:
         options = self.fetcher.options
         try:
             self._context = await self._browser.new_context(
@@ -77,7 +78,7 @@ class Tab:
                 ignore_https_errors=options["insecure"],
                 accept_downloads=False,
                 service_workers="block",
-                proxy={"server": await self.tunnels.open(), "bypass": "<-loopback>"},
+                proxy={"server": await self.tunnels.open(), "bypass": "<-loopback>"} if own_proxy else None,
                 storage_state={"cookies": [], "origins": self.storage_state.origins}
                 if self.storage_state.origins
                 else None,
@@ -86,6 +87,7 @@ class Tab:
             if "storageState" not in error.message:
                 raise
             raise InputError("The storage state has malformed origins. Save it again with Playwright.") from None
+        await self._context.add_init_script(dom.WATCH_STILLNESS)
         # Playwright dismisses the dialogs that nobody listens for.
         self.page = await self._context.new_page()
         self.page.on("popup", lambda popup: popup.close())
@@ -99,7 +101,6 @@ class Tab:
             self.send("Page.getFrameTree"),
             self.send("Fetch.enable"),
             self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
-            self.send("Network.setCacheDisabled", cacheDisabled=True),
         )
         self.frame_id = frames["frameTree"]["frame"]["id"]
         await asyncio.gather(*(self.try_send("Network.setCookie", **cookie) for cookie in self.storage_state.cookies))
@@ -131,6 +132,16 @@ class Tab:
             awaitPromise=True,
         )
         return response["result"].get("value")
+
+    async def is_still_for(self, seconds: float) -> bool:
+        """Whether the page has scheduled nothing for this time. A frame has its own schedule, which is not read."""
+        if len(self.page.frames) > 1:
+            return False
+        try:
+            response = await self.send("Runtime.evaluate", expression=dom.is_still_for(seconds), returnByValue=True)
+        except Error:
+            return False  # the document went away meanwhile
+        return response["result"].get("value") is True
 
     async def require_browser(self) -> None:
         """Tells a tab's own trouble from the browser's."""
