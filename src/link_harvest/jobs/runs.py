@@ -216,7 +216,8 @@ async def _crawl(
         interruption.cancel()
         await asyncio.wait((crawling, interruption))
     if crawling.cancelled():
-        if crawler:
+        # A finished run that has only begun to heal is worth more as it was than as an interrupted one.
+        if crawler and not (database.is_behind and RunReader(database).header.first_finished):
             crawler.keep_fetched(StopDeadline(session.interrupted.is_set).time_is_up)
         # Half an admitted level, or half a sitemap, would change the order when the run resumes.
         database.drop_unfinished_step()
