@@ -25,7 +25,8 @@ def report_traps(run: RunReader, findings: FindingStore) -> None:
             f"so {counted(count, 'more URL')} went unchecked. To request none of them: --exclude {quote(trap.exclude)}"
         )
         findings.add(SiteFinding(kind="crawl-trap", severity="notice", url=trap.entrance, message=message))
-        if first := queries.first_link_to(run, trap.entrance):
+        entrances = (target.id for target in queries.targets_with_key(run, trap.entrance))
+        if first := next(queries.first_referrers(run, entrances), None):
             page, written = run.document(first[0]), first[1]
             for index, link in enumerate(run.references(page.id)):
                 if written in (link.resolved_url, urls.without_fragment(link.resolved_url or "")):
