@@ -184,3 +184,12 @@ document.querySelector("main").innerHTML = html;
 def test_routes_that_only_open_a_section_are_left(keeps_list, skipped, serve):
     site = serve({"/": SECTIONS.replace("KEEPS_LIST", keeps_list)})
     assert check(site.url, render="auto").coverage.unchecked == skipped
+
+
+@pytest.mark.parametrize(("has_text", "least", "most"), [(True, 300, 300), (False, 24, 60)])
+def test_unindexed_pages_behind_an_unindexed_list_are_read_while_they_have_text(has_text, least, most, serve):
+    names = [f"/members/{first}{second}" for first in "abcdefghijklmno" for second in "abcdefghijklmnopqrst"]
+    members = {name: page("Member", prose(name) * has_text, head=NOINDEX) for name in names}
+    site = site_with(serve, **members, **{"/about": page("List", "", *names, "/zebra", head=NOINDEX)})
+    assert found(check(site.url), "error") == ["broken /zebra"]
+    assert least <= len(site.hits.keys() & names) <= most

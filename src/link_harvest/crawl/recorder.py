@@ -119,7 +119,7 @@ class Recorder:
         self._writer.set_outcome(target.id, outcome)
         page, self._new_page = self._new_page, None
         if self._traps and target.in_scope:
-            self._traps.note(target, page)
+            self._traps.note(replace(target, outcome=outcome), page)
 
     def _is_own_file(self, target: Target, landed: Outcome) -> bool:
         """A file that a folder has at this very URL is there, whatever it says."""

@@ -6,13 +6,16 @@ from urllib.parse import unquote_plus
 from link_harvest import urls
 from link_harvest.patterns import lazy_pattern
 
-ANY_ID = "\0"  # in a shape
+# In a shape:
+ANY_ID = "\0"
+ANY_NAME = "\1"
 
 # A version, such as `v2`, names a part of the site. The rest are a UUID, a hash and a number.
 _ID = lazy_pattern(
     r"(?i)(%[0-9a-f]{2}|(?<=/)v\d+(?=/)|(?<=/)v?\d+(?:\.\d+)+(?=/))"
     r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![a-z])(?=[a-f]*\d)[0-9a-f]{7,}(?![a-z])|\d+"
 )
+_LAST_NAME = lazy_pattern(r"[^/:]*/?$")
 _WORD = lazy_pattern(r"[^\W_]+")
 _DATE = lazy_pattern(r"(?<!\d)(?:(?:19|20)\d\d(?:[/_-]?\d\d?){0,2}|\d{10}|\d{13})(?!\d)")  # or Unix time
 _ID_QUERY = lazy_pattern(r"\w+=\d+")
@@ -61,3 +64,8 @@ def subject_of(url: str, page_url: str) -> str | None:
         return None
     hashes = {word for word in words_in(page_url) if not (word.isalpha() or word.isdigit())}
     return " ".join(word for word in _WORD.findall(_DATE.sub("", url).lower()) if word not in hashes)
+
+
+def siblings_of(url: str) -> Family:
+    """Returns the family of a URL that has none of its own: the names in its directory, or in its `namespace:`."""
+    return Family(_LAST_NAME.sub(ANY_NAME, urls.path(url), count=1))

@@ -7,7 +7,7 @@ from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.traps.families import BELOW, SUBROUTES, Families
 from link_harvest.crawl.traps.novelty import Novelty, SeenText, only_unfolds
 from link_harvest.model.documents import Fingerprint, PageFacts
-from link_harvest.page.url_shapes import Family, family_of, numbers_in, shape_of, subject_of
+from link_harvest.page.url_shapes import ANY_NAME, Family, family_of, numbers_in, shape_of, siblings_of, subject_of
 from link_harvest.store.database import Database
 from link_harvest.store.facts import Edge, Target, TrapLog
 from link_harvest.store.frontier import Frontier
@@ -60,9 +60,14 @@ class TrapDetector:
         """Takes a URL's result, with the URL, facts and edges of its page if no earlier one led to that."""
         doubted = self._doubtful.pop(target.key, None)
         family, novelty = family_of(target.url), Novelty.NOTHING
+        if doubted and doubted.shape.endswith(ANY_NAME):
+            is_file = not (target.outcome.failing or target.outcome.document_id)
+            family, novelty = doubted, Novelty.CONTENT if is_file else Novelty.NOTHING
         if page:
             url, facts, edges = page
-            novelty, repeated = self._text.add(url, facts, sum([edge.links for edge in edges]))
+            novelty, repeated = self._text.add(
+                url, facts, sum([edge.links for edge in edges]), has_query="?" in target.key
+            )
             if (above := self._routes_above.pop(target.key, None)) and doubted:
                 family, novelty = doubted, Novelty.NOTHING if only_unfolds(facts, above) else Novelty.CONTENT
             elif repeated:
@@ -94,9 +99,15 @@ class TrapDetector:
             if not (is_new or (not count and key in self._doubtful)):
                 continue
             its = family if below and key.startswith(below) else family_of(key)
-            novelty = self._novelty_of_link(url, key, its) if is_new and its != family else Novelty.NOTHING
+            if its is None and is_own and count:
+                self._doubtful[key] = siblings = siblings_of(key)
+                if siblings != family and self._families.is_promising(siblings):
+                    most = max(most, self._novelty_of_link(url, key, None))
+                continue
+            is_out = is_new and (its is None or its != family)
+            novelty = self._novelty_of_link(url, key, its) if is_out else Novelty.NOTHING
             leads_to_pages = is_new and is_own and its and its != family and self._families.is_fruitful(its)
-            most = max(most, Novelty.CONTENT if leads_to_pages else novelty)
+            most = max(most, Novelty.LINKS if leads_to_pages else novelty)
             # `<link rel=next>` and a frame are no resources in this sense, since they lead to further pages.
             if novelty or not (count or (its and (its == family or self._families.has_pages(its)))):
                 self._vouch([key], depth)
@@ -117,7 +128,7 @@ class TrapDetector:
             return Novelty.NOTHING
         self._subjects.add(hash(subject))
         is_series = family and (self._families.is_spent(family) or numbers_in(url) & numbers_in(page_url))
-        return Novelty.NUMBERS if is_series else Novelty.CONTENT
+        return Novelty.NUMBERS if is_series else Novelty.LINKS
 
     def _vouch(self, keys: Iterable[str], depth: int) -> None:
         for key in keys:

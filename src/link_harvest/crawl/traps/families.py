@@ -7,7 +7,7 @@ import msgspec
 
 from link_harvest.crawl.traps.novelty import Novelty
 from link_harvest.limits import TRAP_PATIENCE
-from link_harvest.page.url_shapes import ANY_ID, Family, names_in
+from link_harvest.page.url_shapes import ANY_ID, ANY_NAME, Family, names_in
 from link_harvest.store.facts import Trap
 
 BELOW = "…"  # ends the shape of the paths at which a directory repeats its page
@@ -22,17 +22,19 @@ _MISSES_PER_PAGE = 2  # with more, a family is mostly views
 
 
 class _Account(msgspec.Struct):
+    results: int = 0
     pages: int = 0  # results that were pages
     hits: int = 0
     misses: float = 0
-    streak: float = 0  # misses since the last hit
+    streak: float = 0  # misses in a row
     under_way: int = 0
     entrance: str = ""  # its first URL, or the first after many real pages
     segments: set[str] = set()  # below a directory, those at which its page came again
 
     def add(self, novelty: Novelty) -> None:
-        if novelty == Novelty.CONTENT:
-            self.hits, self.streak = self.hits + 1, 0
+        self.results += 1
+        if novelty >= Novelty.LINKS:  # which is no hit, or two families of lists would keep each other going
+            self.hits, self.streak = self.hits + (novelty == Novelty.CONTENT), 0
         else:
             weight = 1 / _NEAR_MISSES_PER_MISS if novelty else 1
             self.misses, self.streak = self.misses + weight, self.streak + weight
@@ -56,7 +58,7 @@ class Families:
         account = self._accounts[family]
         account.add(novelty)
         account.pages += is_page
-        is_past_real_pages = novelty == Novelty.CONTENT and account.hits > TRAP_PATIENCE
+        is_past_real_pages = not account.streak and account.results - account.misses > TRAP_PATIENCE
         account.entrance = "" if is_past_real_pages else account.entrance or url
         self._tries.update((family.shape, name) for name in dict.fromkeys(names_in(url)))
         if family.names and not account.is_fruitful:
@@ -71,6 +73,9 @@ class Families:
 
     def is_fruitful(self, family: Family) -> bool:
         return family in self._accounts and self._accounts[family].is_fruitful
+
+    def is_promising(self, family: Family) -> bool:
+        return self.is_fruitful(family) or self._accounts[family].results < _SHORT_PATIENCE
 
     def has_pages(self, family: Family) -> bool:
         return family in self._accounts and self._accounts[family].pages > 0
@@ -113,24 +118,23 @@ class Families:
         return (is_untried or len(names) == 1) and used < 4 * usual
 
     def label(self, family: Family) -> str:
-        return family.shape.replace(ANY_ID, "*") + ("?…" if family.names else "")
+        return family.shape.replace(ANY_ID, "*").replace(ANY_NAME, "*") + ("?…" if family.names else "")
 
     def described(self, family: Family, earlier: Trap | None) -> Trap:
         """Describes a spent family, together with the earlier ones that have its label."""
-        own, path, names = (
-            self._accounts[family],
-            _as_pattern(family.shape.removesuffix(BELOW).removesuffix(SUBROUTES)),
-            [],
-        )
+        own, shape, names = self._accounts[family], family.shape, []
         if family.names:
             names = self._names_to_exclude(family, earlier.parameters if earlier else [])
-            rest = rf"\?(.*&)?({'|'.join(map(_as_pattern, names))})(=|&|$)"
-        elif family.shape.endswith(SUBROUTES):
-            rest = "#!?/[^/]+/"
+            pattern = rf"{_as_pattern(shape)}\?(.*&)?({'|'.join(map(_as_pattern, names))})(=|&|$)"
+        elif shape.endswith(SUBROUTES):
+            pattern = _as_pattern(shape.removesuffix(SUBROUTES)) + "#!?/[^/]+/"
+        elif shape.endswith(BELOW):
+            segments = "|".join(map(re.escape, sorted(own.segments)))
+            pattern = f"{_as_pattern(shape.removesuffix(BELOW))}({segments})([/?]|$)"
         else:
-            rest = f"({'|'.join(map(re.escape, sorted(own.segments)))})([/?]|$)" if own.segments else "$"
-        entrance = own.entrance if own.is_fruitful or not family.names else self._queries[family.shape].entrance
-        return Trap(earlier.entrance if earlier else entrance, f"^https?://[^/]+{path}{rest}", names)
+            pattern = _as_pattern(shape).replace(ANY_NAME, "[^/:?]+/?") + "$"
+        entrance = own.entrance if own.is_fruitful or not family.names else self._queries[shape].entrance
+        return Trap(earlier.entrance if earlier else entrance, f"^https?://[^/]+{pattern}", names)
 
     def _names_to_exclude(self, family: Family, known: list[str]) -> list[str]:
         """One name rules a family out. Those of real pages are known as such, or at least came earlier."""

@@ -17,7 +17,8 @@ class Novelty(IntEnum):
     NOTHING = 0
     LABELS = 1  # a few words, as a view with a query has, such as "sorted by"
     NUMBERS = 2  # as the next page of a table has, or a page from the same template; but so may an endless series
-    CONTENT = 3
+    LINKS = 3  # that lead out of its family
+    CONTENT = 4
 
 
 class _Recent:
@@ -43,11 +44,11 @@ class SeenText:
     """The text of the pages so far."""
 
     def __init__(self) -> None:
-        self._lines, self._numbers = _Recent(), _Recent()
+        self._lines, self._disclaimed_lines, self._numbers = _Recent(), _Recent(), _Recent()
         self._directories: set[int] = set()  # the hash of each directory with the looks of its page
         self._usual_disclaimers: set[str] | None = None
 
-    def add(self, url: str, facts: PageFacts, link_count: int) -> tuple[Novelty, str | None]:
+    def add(self, url: str, facts: PageFacts, link_count: int, *, has_query: bool) -> tuple[Novelty, str | None]:
         """Returns the page's novelty, and the directory above its own whose page it only repeats, if there is one."""
         marks = facts.fingerprint
         if self._usual_disclaimers is None:
@@ -55,8 +56,11 @@ class SeenText:
         looks = (marks.lines, *sorted(numbers_in(url))) if marks else (facts.title, facts.heading, facts.text_length)
         repeated = self._repeated_directory(url, hash((looks, link_count)))
         if self.is_disclaimed(url, facts):
-            return Novelty.NOTHING, repeated  # and its text is left for the page that it belongs to
-        lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else ((), ())
+            # Its text is left for the page that it belongs to. With no query, it may be of a members' area.
+            own = (*marks.lines, *(whole for whole, _ in marks.echoing_lines)) if marks and not has_query else ()
+            has_prose = any(line & 1 and line not in self._lines for line in self._disclaimed_lines.add(own))
+            return Novelty.LABELS if has_prose else Novelty.NOTHING, repeated
+        lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else (set(), set())
         has_numbers = len(numbers) >= _LEAST_NEW_NUMBERS
         if repeated and not has_numbers:
             return Novelty.NOTHING, repeated

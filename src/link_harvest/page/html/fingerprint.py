@@ -33,18 +33,15 @@ def fingerprint_of(root: Element, url: str) -> Fingerprint:
         words = dict.fromkeys(filter(str.isalpha, tokens))
         whole = "".join(words).encode()
         rest = whole if echoed.isdisjoint(words) else "".join([each for each in words if each not in echoed]).encode()
+        is_long = len(rest) >= _BYTES_IN_A_SENTENCE or (len(tokens) >= _WORDS_IN_A_SENTENCE and rest is whole)
         if len(rest) >= _LEAST_BYTES and rest is whole:
-            lines.add(_hash(whole))
+            lines.add(crc32(whole) & ~1 | is_long)
         elif len(rest) >= _LEAST_BYTES:
-            echoing.add((_hash(whole), _hash(rest)))
+            echoing.add((crc32(whole) & ~1 | is_long, crc32(rest) & ~1 | is_long))
         if len(tokens) >= _WORDS_IN_A_SENTENCE and not own_numbers.isdisjoint(tokens):
             names_own_number = True
     hashed = {crc32(number.encode()) for number in numbers - echoed}
     return Fingerprint(_sample(lines), _sample(echoing), _sample(hashed), names_own_number)
-
-
-def _hash(line: bytes) -> int:
-    return crc32(line) & ~1 | (len(line) >= _BYTES_IN_A_SENTENCE)
 
 
 def _sample(hashes: set[Hash]) -> tuple[Hash, ...]:

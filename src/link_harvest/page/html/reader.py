@@ -125,7 +125,7 @@ class _PageReader:
                 self._facts = replace(self._facts, asks_to_sign_in=True)
             self._find_placeholder(None)
         url = options.url if options.fingerprint else None
-        if url and (options.rendered or family_of(url) or self._links_to_a_query(url)):
+        if url and (options.rendered or self._facts.robots or family_of(url) or self._links_to_a_query(url)):
             self._facts = replace(self._facts, fingerprint=fingerprint_of(self._root, url))
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
