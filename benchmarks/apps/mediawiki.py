@@ -78,13 +78,17 @@ class MediaWiki(Application):
     )
     known = (
         Known(r"broken 404 /favicon\.ico$", "Every page names an icon that is not shipped."),
-        Known(r"broken 404 /rest\.php$", "Special:Version links to the REST API's root, which has no route."),
+        Known(
+            r"broken 404 /(rest\.php|COPYING|index\.php/(\$1|Special:Version/License/MediaWiki))$",
+            "Special:Version links to the REST API's root, a path's template and licences that Debian moves.",
+        ),
+        Known(r"broken 404 /index\.php/Special:Redirect/", "That page's examples are made up."),
         Known(
             r"broken 404 /index\.php(/|\?title=)(Talk|\w+_talk|Quay|Help|User|Category):",
             "The footer, the tabs and special pages link to pages that nobody has written.",
         ),
         Known(
-            r"broken 404 /index\.php(/|\?title=)Special:(WhatLinksHere|RecentChangesLinked)\b",
+            r"broken 404 /index\.php(/|\?title=)Special:(WhatLinksHere|RecentChanges(Linked)?)\b",
             "These lists have the status 404 when they are empty.",
         ),
     )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from wordpress import configure, free_port, install, mariadb, php_server, run_script
 
-from .hosting import FRAGMENT, PASSWORD, USER, Application, Fault, Site, Visitor, php_rules, prose
+from .hosting import FRAGMENT, PASSWORD, USER, Application, Fault, Known, Site, Visitor, php_rules, prose
 
 POSTS = range(101, 126)  # from the oldest
 PAGES = {201: "About", 202: "Contact", 203: "History", 204: "The first gauge"}
@@ -68,6 +68,10 @@ class WordPress(Application):
         Fault("link to a deleted post in the oldest post", "?p=9051"),
         Fault("missing fragment in a page three links from the start", "#the-founders", FRAGMENT),
         Fault("dead link in a comment on the second oldest post", "readers-photos"),
+    )
+    known = (
+        Known(r"broken 403 /wp-admin/options-writing\.php$", "The page of categories links there, also for an editor."),
+        Known(r"broken 404 /wp-admin/images/freedoms\.png$", "The stylesheet names an image that is not shipped."),
     )
 
     def seed(self, site: Site) -> None:

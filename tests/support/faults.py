@@ -15,6 +15,7 @@ import link_harvest
 from link_harvest.retrieve import health, monitor
 from support.checking import printed
 from support.server import Reply, Site, links, redirect
+from support.traps import TRAPS, growing_pager, repeating, serving
 
 SIGN_IN_FORM = "<title>Anmelden</title><form><input name=n><input type=password></form><a href=/vergessen>?</a>"
 CHALLENGE = Reply("<title>Just a moment...</title><p>Checking your browser", 403)
@@ -28,6 +29,7 @@ FAULTS = ("outage", "resets", "429s", "502s", "slow", "hang", "expiry", "lasting
 # Our patience, cut to the length of these outages.
 IMPATIENT = ((health, "MAX_OUTAGE_SECONDS", 1), (monitor, "FIRST_PROBE_DELAY_SECONDS", 0.05))
 TIMEOUT_MS = 1000
+_TRAPS = (growing_pager, repeating)
 
 
 def lose_patience(assign=setattr):
@@ -41,9 +43,10 @@ def reset(request):
 
 
 def generated_routes(chance, url):
-    """Returns a site with dead links and images, a missing fragment, redirects, a 500 and a private corner."""
+    """Returns a site with dead links and images, a missing fragment, redirects, a 500, a private corner and traps."""
     pages = [f"/{chance.choice('abc')}/{number}" for number in range(chance.randint(15, 40))]
     others = ["/error", "/account", "/moved", f"{pages[1]}#nowhere", *(f"/gone-{number}" for number in range(5))]
+    others += [TRAPS[trap][0] for trap in _TRAPS] * chance.randint(0, 1)
     routes = {
         path: f"<title>Page {path}</title><img src=/{chance.randrange(6)}.png alt=x>"
         + links(*chance.sample(pages, 3), *chance.sample(others, chance.randint(0, 1)))
@@ -92,7 +95,7 @@ class FaultySite(Site):
         if fate in (429, 502):
             return Reply(status=fate, headers={"Retry-After": 0} if fate == 429 else {})
         time.sleep(fate or 0)
-        return self.pages.get(request.path, Reply(status=404))
+        return self.pages.get(request.path) or serving(*_TRAPS)(request)
 
     def _draw(self):
         """Returns a fault's name, a status, or the seconds to wait before a healthy response."""

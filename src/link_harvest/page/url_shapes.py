@@ -17,7 +17,9 @@ _ID = lazy_pattern(
 )
 _LAST_NAME = lazy_pattern(r"[^/:]*/?$")
 _WORD = lazy_pattern(r"[^\W_]+")
-_DATE = lazy_pattern(r"(?<!\d)(?:(?:19|20)\d\d(?:[/_-]?\d\d?){0,2}|\d{10}|\d{13})(?!\d)")  # or Unix time
+_DATE = lazy_pattern(  # with separators, without, or as Unix time
+    r"(?<!\d)(?:(?:19|20)\d\d(?:(?:0[1-9]|1[0-2])(?:[0-3]\d)?|(?:[/_-]\d\d?){0,2})|\d{10}|\d{13})(?!\d)"
+)
 _ID_QUERY = lazy_pattern(r"\w+=\d+")
 
 

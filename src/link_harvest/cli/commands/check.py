@@ -26,7 +26,10 @@ SPEC = CommandSpec(
     check,
     (
         Operand(
-            "targets", "URL|FOLDER|FILE", "A site, a build folder, a Markdown tree, some files, or a run file.", "*"
+            "targets",
+            "URL|FOLDER|FILE",
+            "A site or its sitemap, a build folder, a Markdown tree, some files, or a run file.",
+            "*",
         ),
     ),
     (

@@ -39,17 +39,22 @@ class _Account(msgspec.Struct):
             weight = 1 / _NEAR_MISSES_PER_MISS if novelty else 1
             self.misses, self.streak = self.misses + weight, self.streak + weight
 
+    def used(self, *, planned: bool) -> float:
+        """Returns the misses in a row; with `planned`, as they would be if all that is under way missed too."""
+        return self.streak + planned * self.under_way
+
     @property
     def is_fruitful(self) -> bool:
         return self.hits > 0 and self.misses <= _MISSES_PER_PAGE * self.hits
 
 
 class Families:
-    """Parameters combine into ever more families, so the doubtful queries on one path also share an account."""
+    """Parameters combine into ever more families, so doubtful queries also share accounts by path and by name."""
 
     def __init__(self) -> None:
         self._accounts: defaultdict[Family, _Account] = defaultdict(_Account)
         self._queries: defaultdict[str, _Account] = defaultdict(_Account)  # by shape
+        self._names: defaultdict[str, _Account] = defaultdict(_Account)
         self._tries: Counter[tuple[str, str]] = Counter()  # by shape and name, in the order in which they came
         self._reserved: list[_Account] = []
         self._reserved_names: Counter[tuple[str, str]] = Counter()
@@ -65,8 +70,8 @@ class Families:
             shared = self._queries[family.shape]
             shared.entrance = shared.entrance or url
             shared.pages += is_page
-            if was_doubtful:
-                shared.add(novelty)
+            for each in self._shared_by(family) if was_doubtful else ():
+                each.add(novelty)
 
     def add_repeat(self, family: Family, segment: str) -> None:
         self._accounts[family].segments.add(segment)
@@ -87,7 +92,7 @@ class Families:
         """Takes one of the requests that the family has left, unless those that are planned may spend it."""
         if not self._has_room(family, planned=True):
             return False
-        for account in (self._accounts[family], *([self._queries[family.shape]] if family.names else ())):
+        for account in (self._accounts[family], *self._shared_by(family)):
             account.under_way += 1
             self._reserved.append(account)
         self._reserved_names.update((family.shape, name) for name in family.names)
@@ -99,18 +104,24 @@ class Families:
             account.under_way = 0
         self._reserved, self._reserved_names = [], Counter()
 
-    def _has_room(self, family: Family, *, planned: bool) -> bool:
+    def _shared_by(self, family: Family) -> list[_Account]:
+        return [self._queries[family.shape], *(self._names[name] for name in family.names)] if family.names else []
+
+    def _usual_patience(self, family: Family, *, planned: bool) -> int:
+        """It is short for repeats, for exports, which lead nowhere, and for a name that has been a trap elsewhere."""
         own, shared = self._accounts[family], self._queries[family.shape]
-        gives_files = bool(
-            family.names and shared.entrance and not (shared.pages or own.pages)
-        )  # exports, which lead nowhere
-        usual = _SHORT_PATIENCE if gives_files or family.shape.endswith(BELOW) else TRAP_PATIENCE
-        patience = usual
-        if own.is_fruitful or len(family.names) < 2:
-            patience += min(_PATIENCE_PER_PAGE * own.hits, _MOST_EARNED_PATIENCE)
-        if own.streak + planned * own.under_way >= patience:
+        gives_files = family.names and shared.entrance and not (shared.pages or own.pages)
+        is_known = own.misses == own.results and any(
+            self._names[name].used(planned=planned) >= TRAP_PATIENCE for name in family.names
+        )
+        return _SHORT_PATIENCE if gives_files or is_known or family.shape.endswith(BELOW) else TRAP_PATIENCE
+
+    def _has_room(self, family: Family, *, planned: bool) -> bool:
+        own, usual = self._accounts[family], self._usual_patience(family, planned=planned)
+        earned = min(_PATIENCE_PER_PAGE * own.hits, _MOST_EARNED_PATIENCE)
+        if own.used(planned=planned) >= usual + earned * (own.is_fruitful or len(family.names) < 2):
             return False
-        used = shared.streak + planned * shared.under_way
+        used = self._queries[family.shape].used(planned=planned)
         if not family.names or own.is_fruitful or used < usual:
             return True
         names = [(family.shape, name) for name in family.names]

@@ -4,6 +4,7 @@ from enum import IntEnum
 from itertools import chain
 
 from link_harvest import urls
+from link_harvest.assess.assessment import stand_in_of
 from link_harvest.model.documents import Fingerprint, PageFacts
 from link_harvest.page.url_shapes import family_of, numbers_in
 
@@ -51,8 +52,8 @@ class SeenText:
     def add(self, url: str, facts: PageFacts, link_count: int, *, has_query: bool) -> tuple[Novelty, str | None]:
         """Returns the page's novelty, and the directory above its own whose page it only repeats, if there is one."""
         marks = facts.fingerprint
-        if self._usual_disclaimers is None:
-            self._usual_disclaimers = _disclaimers(url, facts)
+        if self._usual_disclaimers is None:  # this is the start, which is not typical if it asks to sign in
+            self._usual_disclaimers = set() if stand_in_of(url, facts) else _disclaimers(url, facts)
         looks = (marks.lines, *sorted(numbers_in(url))) if marks else (facts.title, facts.heading, facts.text_length)
         repeated = self._repeated_directory(url, hash((looks, link_count)))
         if self.is_disclaimed(url, facts):
