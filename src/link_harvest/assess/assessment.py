@@ -105,6 +105,8 @@ def assess_response(response: Received, *, other_host: bool = False) -> Assessme
         return Assessment("unknown", "robots-unread" if response.code == "robots-unread" else "robots")
     if response.skipped:
         return Assessment("unknown", "skipped")
+    if response.code == "render-failed":
+        return Assessment("unknown", "hidden")
     if response.accepted:
         return _GOOD
     if other_host and response.code == "incomplete-chain":  # a browser fetches what is missing

@@ -133,7 +133,7 @@ class Renderer:
             self._warn_once("browser", Phrase("Scripted pages are read without their scripts. {}", error))
             return replace(_unrendered(hop), browser_missing=True)
         response = final.hop.response
-        if response.error and response.url == hop.response.url:
+        if response.code == "render-failed" or (response.error and response.url == hop.response.url):
             note = f"the render failed: {response.describe()}"
             self._warn_once(note, Phrase("{}: {}. {--view pages} or destinations shows any others.", url, note))
             # A sampled page's HTML has content of its own, which a failed render must not cost.
@@ -175,7 +175,8 @@ class Renderer:
             return FinalPage(Hop(bare), redirects=redirects)
         page = await self._reader.read(response, "page", rendered=True, source=rendering.source)
         if isinstance(page, Unreadable):
-            return FinalPage(Hop(replace(bare, error=page.error, detail=page.detail)), redirects=redirects)
+            failed = replace(bare, error=page.error, detail=page.detail, code="render-failed")
+            return FinalPage(Hop(failed), redirects=redirects)
         hop = Hop(bare, "page", without_heading_routes(page), clock.now())
         return FinalPage(hop, rendering.route, redirects, reason, rendering.note)
 

@@ -1,5 +1,6 @@
 """Renders a page. Playwright is loaded, and Chromium started, on first use."""
 
+from link_harvest.retrieve.browser.history import NavigationHistory
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from link_harvest import urls
 from link_harvest.options.shared import ClientOptions
 from link_harvest.retrieve.browser.request import NavigationFilter, Rendering, RenderRequest
 from link_harvest.retrieve.fetcher import Fetcher
-from link_harvest.retrieve.redirects import RedirectChain, with_signatures_hidden
+from link_harvest.retrieve.redirects import with_signatures_hidden
 from link_harvest.retrieve.response import Response
 
 if TYPE_CHECKING:
@@ -51,8 +52,7 @@ class Browser:
         self._pool = self._pool or self._new_pool()
         rendering = await self._pool.render(RenderRequest(fetcher, url, document, screen, forbidden, followers))
         if rendering is None:
-            lost = Response(urls.without_fragment(url), error="bad-response", detail="the browser died on this page")
-            return Rendering(RedirectChain(lost))
+            return NavigationHistory(url).failing("bad-response", "the browser died on this page")
         return replace(rendering, chain=with_signatures_hidden(rendering.chain, fetcher.credentials))
 
     def _new_pool(self) -> "TabPool | Farm":

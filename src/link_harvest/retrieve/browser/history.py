@@ -28,6 +28,10 @@ class NavigationHistory:
     def too_long(self) -> bool:
         return len(self._hops) + len(self._further_hops) > MAX_REDIRECTS
 
+    @property
+    def _url(self) -> str:
+        return self.pending_url or (self.shown.url if self.shown else "")
+
     def begin(self, url: str, *, redirected: bool) -> None:
         if not redirected:
             self._further_hops = (
@@ -53,12 +57,12 @@ class NavigationHistory:
         return Rendering(RedirectChain(replace(response, headers=(), body=None), (*self._hops, *self._further_hops)))
 
     def failing(self, error: ErrorKind, detail: str | Exception) -> Rendering:
-        url = self.pending_url or (self.shown.url if self.shown else "")
+        """For a render that did not succeed, which says nothing about the URL."""
         problem = detail if isinstance(detail, Exception) else None
-        return self.ending_in(Response(url, error=error, detail=str(detail), problem=problem))
+        return self.ending_in(Response(self._url, error=error, detail=str(detail), problem=problem, code="render-failed"))
 
     def looping(self) -> Rendering:
-        return self.failing("redirect-loop", f"over {MAX_REDIRECTS} redirects")
+        return self.ending_in(Response(self._url, error="redirect-loop", detail=f"over {MAX_REDIRECTS} redirects"))
 
     def showing(self, location: str, body: bytes) -> Rendering:
         """`location` is the address bar's, which a router may have changed without a request."""
