@@ -2,8 +2,9 @@
 
 import time
 
-from link_harvest.retrieve.browser import page_load
-from link_harvest.retrieve.browser.activity import LONG_POLL_SECONDS
+import pytest
+
+from link_harvest.retrieve.browser import activity, page_load
 from link_harvest.retrieve.browser.page_load import NEVER_APPEARED, NEVER_QUIET, OPEN_REQUEST
 from support.server import Reply
 
@@ -63,25 +64,32 @@ def test_pages_that_never_finish_end_at_the_timeout_and_cost_no_other(render, se
     ]
 
 
-def test_long_polls_and_event_streams_are_not_waited_for(render, serve, scripted):
+def test_slow_requests_are_waited_for_but_not_push_protocols(render, serve, scripted, monkeypatch):
+    monkeypatch.setattr(activity, "LONG_POLL_SECONDS", 0.2)
     site = serve(
         {
             "/reload": scripted("link('early'); fetch('/livereload/1/2')"),
             "/events": scripted("link('early'); new EventSource('/stream')"),
-            "/unknown": scripted("link('early'); fetch('/updates')"),
-            "/blank": scripted("link(await (await fetch('/content')).text())"),
-            "/content": lambda _: time.sleep(LONG_POLL_SECONDS + 1) or "late",
+            "/slow": scripted("link('early'); link(await (await fetch('/content')).text())"),
+            "/content": lambda _: time.sleep(2.5) or "late",
         },
         fallback=stall,
     )
-    # Waiting for any of them would end at the timeout, with another note.
-    pages = render.together(*(site.url + path for path in list(site.routes)[:4]))
-    assert [(page.hrefs, page.note) for page in pages] == [
-        (["early"], None),
-        (["early"], None),
-        (["early"], OPEN_REQUEST),
-        (["late"], None),
-    ]
+    # Waiting for a push protocol would end at the timeout, with a note.
+    pages = render.together(*(site.url + path for path in list(site.routes)[:3]))
+    assert [(page.hrefs, page.note) for page in pages] == [(["early"], None)] * 2 + [(["early", "late"], None)]
+
+
+@pytest.mark.parametrize("poll", [stall, lambda _: time.sleep(1) or ""], ids=["held", "renewed"])
+def test_a_long_poll_costs_a_job_one_timeout(render, serve, scripted, monkeypatch, poll):
+    monkeypatch.setattr(activity, "LONG_POLL_SECONDS", 0.2)
+    polling = "link('early'); for (;;) await fetch(`/updates/${Date.now()}?since=${Math.random()}`)"
+    site = serve({"/1": scripted(polling), "/2": scripted(polling)}, fallback=poll)
+    job = render.job(site.url + "/", timeout_ms=2000)
+    first = render(site.url + "/1", job)
+    job.options["timeout_ms"] = 3_600_000  # so the second page ends only if it does not wait
+    second = render(site.url + "/2", job)
+    assert [(page.hrefs, page.note) for page in (first, second)] == [(["early"], OPEN_REQUEST)] * 2
 
 
 def test_wait_for_replaces_the_quiet_network(render, serve, scripted):

@@ -21,6 +21,7 @@ from link_harvest.retrieve.response import BodyRule, Response, any_body, may_be_
 log = logging.getLogger(__name__)
 
 _WRITING_METHODS = ("PUT", "PATCH", "DELETE")
+_SCRIPTS_REQUESTS = ("XHR", "Fetch")
 
 
 class RequestInterceptor:
@@ -30,7 +31,7 @@ class RequestInterceptor:
         self.history = NavigationHistory(request.url)
         # Set when the main frame's navigation ends in something other than a page.
         self.outcome: asyncio.Future[Rendering] = asyncio.get_running_loop().create_future()
-        self.activity = NetworkActivity(clock)
+        self.activity = NetworkActivity(request.fetcher, clock)
         self.interacting = False  # while it is set, the page may neither navigate nor request an action
         self.unloaded: set[str] = set()
         self.refused_hosts: set[str] = set()
@@ -81,7 +82,7 @@ class RequestInterceptor:
             return
         else:
             task = asyncio.ensure_future(self._load(url, paused))
-        self.activity.track(task, url, by_script=paused["resourceType"] in ("XHR", "Fetch"))
+        self.activity.track(task, url, by_script=paused["resourceType"] in _SCRIPTS_REQUESTS)
         self._in_flight[task] = paused.get("networkId")
         task.add_done_callback(self._end)
 
@@ -136,10 +137,12 @@ class RequestInterceptor:
             await self._tab.try_send("Fetch.continueRequest", requestId=paused["requestId"], headers=headers)
             return
         response = await self._get(url, paused, may_be_html if is_frame else any_body)
+        if response.error == "timeout" and paused["resourceType"] in _SCRIPTS_REQUESTS:
+            self.activity.note_timeout(url)
         failed = response.error or response.skipped or len(response.body or b"") > LARGEST_BODY
         if failed or (response.status or 0) >= 400:
             bare_url = url.partition("?")[0]  # a script may have put a token in the query
-            if paused["resourceType"] in ("Script", "XHR", "Fetch"):
+            if paused["resourceType"] in ("Script", *_SCRIPTS_REQUESTS):
                 self.unloaded.add(bare_url)
                 if response.skipped == "external":
                     self.refused_hosts.add(urls.split(url)[1])

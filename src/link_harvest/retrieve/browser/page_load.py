@@ -11,7 +11,7 @@ from playwright.async_api import Error
 
 from link_harvest import urls
 from link_harvest.retrieve.browser import dom
-from link_harvest.retrieve.browser.activity import LONG_POLL_SECONDS, QUIET_SECONDS
+from link_harvest.retrieve.browser.activity import QUIET_SECONDS
 from link_harvest.retrieve.browser.devtools import LARGEST_BODY
 from link_harvest.retrieve.browser.expansion import Expander
 from link_harvest.retrieve.browser.interception import RequestInterceptor
@@ -23,7 +23,7 @@ from link_harvest.retrieve.response import Response
 
 NEVER_QUIET = "the network never went quiet, so the page was read as it stood at the timeout"
 NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood at the timeout"
-OPEN_REQUEST = f"a request that was open for {LONG_POLL_SECONDS} s was taken for a long poll; --wait-for waits longer"
+OPEN_REQUEST = "a request that outlasts the timeout was taken for a long poll; if it is only slow, raise --timeout-ms"
 
 _POLL_SECONDS = 0.05
 _STILLNESS_PAUSES = (0.03, 0.07, 0.15)  # before each look, in seconds; a busy page is not asked for ever
@@ -80,7 +80,7 @@ class PageLoad:
                 await self._settle(time_up)
                 if navigations != history.navigations or time_up.done():
                     continue
-                has_poll = self._activity.presumed_polls and not options["wait_for"]
+                has_poll = self._activity.lacks_a_response and not options["wait_for"]
                 if rendering := await self._expand_and_read(OPEN_REQUEST if has_poll else None):
                     return rendering
             rendering = await self._expand_and_read(self._why_unfinished())
@@ -93,8 +93,10 @@ class PageLoad:
     def _why_unfinished(self) -> str | None:
         if self._options["wait_for"]:
             return None if self._appeared_in is self._history.shown else NEVER_APPEARED
-        is_busy = self._activity.quiet_seconds < QUIET_SECONDS or self._activity.presumed_polls
-        return NEVER_QUIET if is_busy else None
+        self._activity.give_up()
+        if self._activity.lacks_a_response:
+            return OPEN_REQUEST
+        return NEVER_QUIET if self._activity.quiet_seconds < QUIET_SECONDS else None
 
     async def _settle(self, time_up: "asyncio.Future[None]") -> None:
         count = self._activity.count
