@@ -48,6 +48,11 @@ def hash_route(url: str) -> str:
     return mark + fragment if fragment.startswith(("/", "!/")) else ""
 
 
+def may_name_an_element(fragment: str) -> bool:
+    """False for a route, and for the fragments that mean the top of any page."""
+    return bool(fragment) and not fragment.startswith(("/", "!")) and fragment.lower() != "top"
+
+
 @lru_cache(maxsize=1024)  # a request and its judging ask this of one URL dozens of times
 def split(url: str) -> tuple[str, str, str]:
     """Scheme, `host[:port]` without credentials, and the rest from the path's first slash on."""

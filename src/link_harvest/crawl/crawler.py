@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.crawl.cache import VisitCache
 from link_harvest.crawl.files import FileBatches
+from link_harvest.crawl.fragments.doubts import find_doubts
+from link_harvest.crawl.fragments.probing import FragmentProber
 from link_harvest.crawl.health.required_text import RequiredText
 from link_harvest.crawl.health.review import SiteHealth
 from link_harvest.crawl.health.symptoms import Observation
@@ -31,6 +33,7 @@ from link_harvest.crawl.start.sitemaps import SitemapSeeder
 from link_harvest.crawl.traps.detector import TrapDetector
 from link_harvest.crawl.visitor import Visitor
 from link_harvest.crawl.visits import Hop, Visit
+from link_harvest.errors import BrowserError
 from link_harvest.model.outcomes import Progress, ProgressCallback
 from link_harvest.model.sites import Site, Soft404Probe
 from link_harvest.retrieve.fetcher import Fetcher
@@ -40,6 +43,7 @@ from link_harvest.retrieve.robots import Robots
 from link_harvest.store.database import Database
 from link_harvest.store.facts import RenderLog, SeedSource, Target
 from link_harvest.store.frontier import Frontier
+from link_harvest.store.reader import RunReader
 from link_harvest.store.saved import SavedResults, needs_healing
 from link_harvest.store.unknown import UnknownResults
 from link_harvest.store.writer import RunWriter
@@ -110,6 +114,8 @@ class Crawler:
                 self._saved.start_over(is_resumed=False)
             if not self._health.stopped_by:
                 await self._require_text(at_end=True)
+            if self._plan.probes_fragments and not self._health.stopped_by:
+                await self._probe_fragments()
             if Needs.MOVES in self._plan.needs:
                 await probe_siblings(self._database, self._visitor, self._reader)
         finally:
@@ -206,6 +212,14 @@ class Crawler:
         self._database.keep(replace(site, lacked_text=lacked))
         if lacked:
             self._health.lacks_text(at_end=at_end)
+
+    async def _probe_fragments(self) -> None:
+        run = RunReader(self._database)
+        try:
+            self._database.keep(await FragmentProber(self._visitor, self._renderer).probe(find_doubts(run)))
+        except BrowserError as error:
+            self._renderer.do_without_browser(error)
+            self._database.keep(replace(run.render_log, browser_missing=True))
 
     async def _probe(self, url: str, starts: list[Hop]) -> Soft404Probe:
         hop = (await self._visitor.visit(url, 0)).last

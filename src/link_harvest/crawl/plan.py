@@ -59,6 +59,12 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     def leaves_traps(self) -> bool:
         return Needs.WHOLE_SITE in self.needs and self.starts.site.is_remote and not self.options["follow_traps"]
 
+    @property
+    def probes_fragments(self) -> bool:
+        """Whether the run's fragments will be judged, now or from its file, and a browser may be asked about them."""
+        is_judged = Needs.IDS in self.needs or (Needs.WHOLE_SITE in self.needs and self.options["run"] is not None)
+        return is_judged and self.starts.site.is_browsed and self.options["render"] != "never"
+
     def option(self, name: Literal["domain", "max_depth", "within", "keep_trailing_slash", "alias", "all"]) -> Any:
         """Returns an option that only some jobs have, or None."""
         return self.options.get(name)

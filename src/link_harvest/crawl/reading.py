@@ -111,6 +111,10 @@ class DocumentReader:
         wants_ids = (Needs.IDS if self._scope.contains(url) else Needs.OTHER_HOSTS_PAGES) in self._plan.needs
         return "glimpse" if wants_ids else None
 
+    def scans_script(self, url: str) -> bool:
+        """Says whether a URL is one of the site's scripts, whose text may show that fragments need a browser."""
+        return urls.path(url).endswith((".js", ".mjs")) and self._plan.probes_fragments and self._scope.contains(url)
+
     async def read(
         self, response: Response, kind: DocumentKind, *, rendered: bool = False, source: Response | None = None
     ) -> PackedPage | Unreadable:

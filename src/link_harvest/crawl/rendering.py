@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any
 
 import msgspec
@@ -19,9 +19,11 @@ from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason, Unread
+from link_harvest.page.heading_routes import heading_joint, split_heading
 from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.browser import Browser, Rendering, browser_is_required
+from link_harvest.retrieve.browser.request import Landing
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Response, may_be_html
 from link_harvest.store.facts import Edge, PackedPage, RenderLog
@@ -44,6 +46,7 @@ class FinalPage(msgspec.Struct, frozen=True):
     note: str | None = None
     unread: Unread | None = None
     sample: tuple[str, str, bool] | None = None  # for the RenderLog, once this page is committed
+    gained_ids: bool = False  # it is a sample, and its scripts added some
     browser_missing: bool = False
     is_dead_route: bool = False
     refused_hosts: tuple[str, ...] = ()  # that a shell needed
@@ -105,9 +108,10 @@ class Renderer:
         if sum(each.done() and not each.result() for each in self._samples.values()) == MAX_RENDER_SAMPLES:
             # It takes more memory than all the rest of a crawl, which may go on for hours.
             self._browser().stop_if_idle()
+        gained_ids = not final.redirects and not _ids(final.hop) <= _ids(hop)
         if final.reason and rendered < fetched and not final.redirects:
             final = FinalPage(hop)  # scripts only took links away, as they do those in <noscript>
-        return replace(final, sample=(*group, revealed))
+        return replace(final, sample=(*group, revealed), gained_ids=gained_ids)
 
     async def _follow_samples(self, hop: Hop, samples: list[asyncio.Future[bool]]) -> FinalPage:
         for sample in samples:
@@ -128,9 +132,7 @@ class Renderer:
             if route and await self._is_dead_route(hop, rendering, final):
                 return replace(final, is_dead_route=True)
         except BrowserError as error:
-            if browser_is_required(self._fetcher.options):
-                raise
-            self._warn_once("browser", Phrase("Scripted pages are read without their scripts. {}", error))
+            self.do_without_browser(error)
             return replace(_unrendered(hop), browser_missing=True)
         response = final.hop.response
         if response.code == "render-failed" or (response.error and response.url == hop.response.url):
@@ -148,7 +150,19 @@ class Renderer:
             self._warn_once(final.note, Phrase("{}: {}. {--view pages} shows any others.", url, final.note))
         return final
 
-    async def _in_browser(self, url: str, hop: Hop, followers: int = 0) -> Rendering:
+    async def landing(self, document: Response, fragment: str, clicks: Sequence[str]) -> Landing | None:
+        """Opens a page at a fragment. Returns None if the render fails, and raises BrowserError with no browser."""
+        return (await self._in_browser(f"{document.url}#{fragment}", Hop(document), clicks=clicks)).landing
+
+    def do_without_browser(self, error: BrowserError) -> None:
+        """Warns, or raises if the job needs one."""
+        if browser_is_required(self._fetcher.options):
+            raise error
+        self._warn_once("browser", Phrase("Scripted pages are read without their scripts. {}", error))
+
+    async def _in_browser(
+        self, url: str, hop: Hop, followers: int = 0, clicks: Sequence[str] | None = None
+    ) -> Rendering:
         return await self._browser().render(
             self._fetcher,
             url,
@@ -156,6 +170,7 @@ class Renderer:
             screen=self._screen,
             forbidden=self._scope.is_excluded,
             followers=followers,
+            clicks=clicks,
         )
 
     async def _is_dead_route(self, app: Hop, rendering: Rendering, final: FinalPage) -> bool:
@@ -177,7 +192,7 @@ class Renderer:
         if isinstance(page, Unreadable):
             failed = replace(bare, error=page.error, detail=page.detail, code="render-failed")
             return FinalPage(Hop(failed), redirects=redirects)
-        hop = Hop(bare, "page", without_heading_routes(page), clock.now())
+        hop = Hop(bare, "page", _without_heading_routes(page, response.url + rendering.route), clock.now())
         return FinalPage(hop, rendering.route, redirects, reason, rendering.note)
 
     def _followers(self, start: Hop) -> int:
@@ -197,7 +212,16 @@ def _group_of(hop: Hop) -> _Group | None:
     facts = hop.page.facts if hop.page and hop.kind == "page" and may_be_html(hop.response.media_type) else None
     if not facts or not facts.scripted or facts.obstacle == "shell" or _is_idle_search(hop, facts):
         return None
-    return "\n".join(facts.scripts), _first_directory(hop.response.url)
+    return scripts_key(facts), _first_directory(hop.response.url)
+
+
+def scripts_key(facts: PageFacts) -> str:
+    """Returns what the pages with the same scripts share."""
+    return "\n".join(facts.scripts)
+
+
+def _ids(hop: Hop) -> set[str]:
+    return set(msgspec.json.decode(hop.page.fragment_ids)) if hop.page else set()
 
 
 def _first_directory(url: str) -> str:
@@ -233,15 +257,14 @@ def _unrendered(hop: Hop) -> FinalPage:
     return FinalPage(hop, unread="scripted" if facts.scripted else None)
 
 
-def without_heading_routes(page: PackedPage) -> PackedPage:
-    """docsify's routes take up the fragment, so it writes a heading as `#/page?id=heading`. That is no other page."""
-    if not any("docsify" in script for script in page.facts.scripts):
+def _without_heading_routes(page: PackedPage, page_url: str) -> PackedPage:
+    """A route that only adds a heading to another, as `#/page?id=heading` does, is no page of its own."""
+    joint = heading_joint(page_url, page.facts)
+    if joint is None:
         return page
     merged: dict[tuple[str, bool], list[Edge]] = {}
     for edge in page.edges:
-        route = urls.hash_route(edge.url)
-        url = edge.url.removesuffix(route) + route.partition("?id=")[0]
-        merged.setdefault((url, edge.outside), []).append(edge)
+        merged.setdefault((split_heading(edge.url, joint)[0], edge.outside), []).append(edge)
     edges = [
         Edge(url, outside, sum(edge.links for edge in same), _joined_places(same))
         for (url, outside), same in merged.items()

@@ -15,6 +15,7 @@ from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
 from link_harvest.crawl.visits import Hop, Visit
 from link_harvest.page.policies.accounts import is_authorization_request
+from link_harvest.page.scripts import reads_hash
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.monitor import HostMonitor
 from link_harvest.retrieve.redirects import Leg, RedirectChain, follow
@@ -24,6 +25,7 @@ from link_harvest.sites.names import media_type_of
 
 _CHALLENGE_STATUSES = (403, 429, 503)
 _LOOKED_AT_BYTES = 1 << 20  # of another host's page: one that stands in for content is shorter
+_SCANNED_BYTES = 8 << 20  # of a script
 # Image hosts give a page around the picture to a client that prefers HTML.
 _AS_IMAGE = (("Accept", "image/*,*/*;q=0.8"),)
 
@@ -123,6 +125,8 @@ class Visitor:
             is_whole = kind_of("text/html") is not None
             most_bytes, headers = None if is_whole else _LOOKED_AT_BYTES, _AS_IMAGE if _is_named_image(url) else ()
             request = Request(url, may_be_html, leg.cookie, most_bytes, headers=headers, body_is_optional=True)
+        elif self._reader.scans_script(url):
+            request = Request(url, any_body, leg.cookie, _SCANNED_BYTES, body_is_optional=True)
         response = leg.masking(await self.screen(url) or await self.fetch(request, retries))
         if (
             response.location
@@ -136,6 +140,9 @@ class Visitor:
         if not response.ok:
             return Hop(replace(bare, challenge=response.challenge or await self._shows_challenge(response)))
         kind = kind_of(response.media_type)
+        if kind is None and self._reader.scans_script(url):
+            is_reader = not response.code and reads_hash(response.body.decode("latin-1"))
+            return Hop(replace(bare, code="reads-hash") if is_reader else bare)
         if not (kind or request.body_is_optional) or is_download(response, self._scope.part(url)):
             return Hop(bare)
         observed_at = clock.now()

@@ -71,6 +71,16 @@ class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
     names_own_number: bool  # a sentence has an id of its URL
 
 
+class FragmentHints(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The signs that a page's ids do not tell which of its fragments work."""
+
+    may_gain_ids: bool = False  # most of its headings have none, and it has a script that could add them
+    reads_hash: bool = False  # an inline script does
+    buttons: tuple[str, ...] = ()  # the fragments of its links that are marked as buttons
+    controls: tuple[str, ...] = ()  # those of its links whose click a script may take
+    heading_route: tuple[str, str] | None = None  # a route, and what joins a heading's id to it: `#/guide`, `?id=`
+
+
 class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     """Facts about a document besides its links. Run files store them: only add fields, with a default."""
 
@@ -95,6 +105,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     heading: str | None = None  # the text of the main heading
     fingerprint: Fingerprint | None = None  # only if it may be in a crawl trap, or lead into one
     placeholder: Placeholder | None = None
+    fragment_hints: FragmentHints = FragmentHints()
 
 
 class Survey(msgspec.Struct, array_like=True):

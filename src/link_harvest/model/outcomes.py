@@ -24,6 +24,7 @@ Unread = Literal["max-depth", "shell", "scripted"]
 Code = Literal[
     "incomplete-chain",  # the certificate's issuer is unknown
     "not-requested",  # the host had said to wait, and its earlier response stands in
+    "reads-hash",  # it is a script that reads the URL's fragment
     "render-failed",  # the error is the browser's, and the server did give a page
     "robots-unread",  # as opposed to a rule that disallows the URL
     "web-page",  # the body of a 2xx is HTML, whatever its Content-Type says

@@ -63,6 +63,17 @@ class RenderLog(msgspec.Struct, kw_only=True):
     samples: list[tuple[str, str, bool]] = []  # scripts, first directory, and whether rendering revealed anything
     browser_missing: bool = False
     refused_hosts: list[str] = []  # those that a folder's shells could not load their scripts from
+    gained_ids: list[str] = []  # the scripts of the samples to which rendering added ids
+
+
+# Whether a visitor reaches a fragment's target. A "button" leads nowhere, but its own page's script takes the click.
+FragmentVerdict = Literal["reached", "button", "missing", "unknown"]
+
+
+class FragmentProbes(msgspec.Struct, frozen=True):
+    """What the browser said of the fragments that their pages have no id for, by page URL and decoded fragment."""
+
+    verdicts: dict[str, dict[str, FragmentVerdict]] = {}
 
 
 class Trap(msgspec.Struct, frozen=True):
@@ -88,6 +99,7 @@ META_KEYS: dict[type, str] = {
     RunEnd: "Ending",
     RenderLog: "RenderLog",
     TrapLog: "TrapLog",
+    FragmentProbes: "FragmentProbes",
 }
 
 

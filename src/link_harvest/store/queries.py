@@ -107,3 +107,16 @@ def first_link_to(run: RunReader, key: str) -> tuple[int, str] | None:
     LIMIT 1
     """
     return next(run.rows(query, key), None)
+
+
+def scripts_reading_hash(run: RunReader) -> set[str]:
+    query = "SELECT s.url FROM spellings s JOIN targets t ON t.id = s.target_id WHERE t.code = 'reads-hash'"
+    return {url for (url,) in run.rows(query)}
+
+
+def links_to_own_documents(run: RunReader) -> Iterator[tuple[str, int, str | None]]:
+    """Yields each spelling of the site's URLs that led to a document, with that and any fragment a redirect set."""
+    return run.rows(
+        "SELECT s.url, t.document_id, t.fragment FROM spellings s JOIN targets t ON t.id = s.target_id "
+        "WHERE t.in_scope AND t.document_id NOT NULL AND t.unknown IS NULL"
+    )

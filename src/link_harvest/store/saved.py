@@ -92,8 +92,8 @@ class SavedResults:
         database.forget(Site)
         database.forget(TrapLog)
         if render_log := database.fact(RenderLog):  # its samples stay with their pages
-            samples = render_log.samples
-            database.keep(RenderLog(samples=samples, browser_missing=render_log.browser_missing and bool(samples)))
+            is_missing = render_log.browser_missing and bool(render_log.samples)
+            database.keep(replace(render_log, browser_missing=is_missing, refused_hosts=[]))
         self.seeds = dict(sql.execute("SELECT url, sources FROM targets WHERE sources ORDER BY id"))
         for table in _SAVED_TABLES:
             sql.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table}")

@@ -45,21 +45,24 @@ def test_an_app_with_a_history_router_gives_every_route_and_the_same_bytes_each_
     assert crawl(site.url, "--dedupe", "full", "--concurrency", 1).raw == result.raw
 
 
-def test_hash_routes_of_a_folder_are_pages_and_docsify_headings_are_not(tmp_path):
+def test_hash_routes_of_a_folder_are_pages_and_those_of_headings_are_not(tmp_path):
     router = """const mark = '#', route = () => location.hash.slice(1) || '/', go = to => location.replace('#' + to);
         onhashchange = () => show();"""
+    heading = '<h1 id=top><a href="#${route()}?id=top">At</a></h1>'
+    script = ROUTER.replace("['/a/1']", "['/a/1', '/a/1?id=end']").replace("<h1>At ${route()}</h1>", heading)
     files = {
-        "index.html": "<div id=app></div><script src=docsify.js></script>",
-        "docsify.js": router + ROUTER.replace("['/a/1']", "['/a/1', '/a?id=top', '/a/1?id=end']"),
+        "index.html": "<div id=app></div><script src=app.js></script>",
+        "app.js": router + script,
         "data": "",
     }
     result = crawl(write_tree(tmp_path, files), "--dedupe", "full", "--max-depth", 1)
     assert [(link["url"].partition("#")[2], link["discoveryCount"]) for link in result.json["links"]] == [
+        ("/", 1),
         ("/a", 2),
         ("/old", 1),
         ("/a/1", 2),
     ]
-    assert result.json["links"][1]["finalUrl"] == "https://site.invalid/#/a"
+    assert result.json["links"][2]["finalUrl"] == "https://site.invalid/#/a"
 
 
 def hash_app(otherwise):

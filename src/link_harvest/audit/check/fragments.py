@@ -12,10 +12,11 @@ from link_harvest.audit.check.external_fragments import LINE_ANCHOR
 from link_harvest.audit.check.suggestions import Suggester, letters_of
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.sources import GITHUB_ID_PREFIX, SourceFacts
+from link_harvest.page.heading_routes import split_heading
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.view import IdRules, SiteView
 from link_harvest.store import queries
-from link_harvest.store.facts import StoredDocument, Target
+from link_harvest.store.facts import FragmentProbes, FragmentVerdict, StoredDocument, Target
 from link_harvest.store.reader import RunReader
 
 _MAX_CACHED_IDS = 400_000
@@ -53,10 +54,12 @@ class FragmentChecker:
         self._site = site
         self._twins = twins
         self._suggestions = suggestions
+        self._probes = run.database.fact(FragmentProbes) or FragmentProbes()
         self._ids: dict[int, frozenset[str]] = {}
         self._cached_ids = 0
         self._joined: dict[int, str] = {}
         self._joined_chars = 0
+        self._document = lru_cache(maxsize=100)(run.document)
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
         self._plain_refresh = lru_cache(maxsize=20_000)(self._refresh_without_script)
         self._github_ids = lru_cache(maxsize=100)(
@@ -94,10 +97,17 @@ class FragmentChecker:
 
     def status(self, document_id: int, fragment: str, source: SourceFacts | None) -> FragmentStatus:
         """Judges a fragment. `source` describes the file that has the link, if that is a source file."""
-        if not fragment or fragment.startswith(("/", "!")) or fragment.lower() == "top":
+        if not urls.may_name_an_element(fragment):
             return "fine"
         status = self._status_on(self._page(document_id), fragment, source)
         return "dropped" if status != "missing" and self._dropping_refresh(document_id, fragment) else status
+
+    def verdict(self, document_id: int, fragment: str) -> FragmentVerdict:
+        """Says what the page's scripts make of a fragment that it has no id for."""
+        document, name = self._document(document_id), unquote(fragment)
+        if name in document.facts.fragment_hints.buttons:
+            return "button"
+        return self._probes.verdicts.get(document.url, {}).get(name, "missing")
 
     def _dropping_refresh(self, document_id: int, fragment: str) -> str | None:
         """Returns where a page's meta refresh leads, if that loses the fragment. Only a script can pass one on."""
@@ -134,8 +144,9 @@ class FragmentChecker:
         """Returns the ids that a generator's page has on its site, without those that only GitHub gives it."""
         return [name for name in self.ids(document_id) if not name.startswith(GITHUB_ID_PREFIX)]
 
-    def finding(self, url: str, target: Target, fragment: str) -> SiteFinding:
+    def finding(self, url: str, target: Target, fragment: str, joint: str = "#") -> SiteFinding:
         outcome = target.outcome
+        page_url = split_heading((outcome.redirects and outcome.final_url) or target.key, joint)[0]
         page = self._page(outcome.document_id or 0)
         meant = self._suggestions.for_fragment(unquote(fragment), self._own_ids(page.id)) if page else None
         names = "heading or id" if page and page.rules.is_source else "id"
@@ -147,8 +158,7 @@ class FragmentChecker:
             status=outcome.status,
             message=f'{holder} has no {names} "{unquote(fragment)}".',
             redirects=list(outcome.redirects),
-            suggestion=meant
-            and f"{outcome.final_url if outcome.redirects else target.key}#{quote(meant, _FRAGMENT_SAFE)}",
+            suggestion=meant and f"{page_url}{joint}{quote(meant, _FRAGMENT_SAFE)}",
         )
 
     def finding_of_dropped(self, url: str, target: Target, fragment: str) -> SiteFinding:

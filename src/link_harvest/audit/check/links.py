@@ -21,6 +21,7 @@ from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.model.records import Occurrence
+from link_harvest.page.heading_routes import heading_joint, split_heading
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
 
@@ -67,6 +68,7 @@ class LinkChecker:
         self.linked: set[int | None] = set()  # the documents that another page leads to
         self.unjudged = 0
         self.unverified = 0  # fragments that another host's scripts may make
+        self.unasked = 0  # fragments that the site's scripts may serve, on which the browser gave no verdict
         self.of_variants = 0  # fragments that a dropped parameter may add to its page
         self.ignored = 0
         self.ignored_urls: set[str] = set()
@@ -99,8 +101,9 @@ class LinkChecker:
                     self._judge_syntax(_PageLink(page, position, link))
                 continue
             url, _, fragment = resolved.partition("#")
+            joint = "#"
             if rendered and fragment.startswith(("/", "!/")):
-                url, fragment = resolved, ""
+                url, fragment, joint = self._split_route(resolved, page)
             to = destinations.get(url) or self._look_up(url)
             if to.page_id != own_id and link.type in _NAVIGATING_TYPES:
                 linked.add(to.page_id)
@@ -117,12 +120,21 @@ class LinkChecker:
                     self._report_mixed_content(urls.without_credentials(url), _PageLink(page, position, link))
                 continue
             if fragment and to.document_id and not has_id(to.document_id, fragment):
-                self._judge_fragment(to, to.document_id, url, fragment, _PageLink(page, position, link))
+                self._judge_fragment(to, to.document_id, url, fragment, joint, _PageLink(page, position, link))
             if not link.anchor and (link.raw_href or not page.facts.source):  # `[](){#id}` only declares an id
                 self._report("empty-anchor", to.key, _PageLink(page, position, link))
 
     def destination(self, url: str) -> _Destination:
         return self._destinations.get(url) or self._look_up(url)
+
+    def _split_route(self, resolved: str, page: StoredDocument) -> tuple[str, str, str]:
+        """Returns the URL that the crawl read for a link to a route, the heading that it names, and what joins them."""
+        joint = heading_joint(page.url, page.facts)
+        url = split_heading(resolved, joint)[0]
+        if joint is None and (document_id := self.destination(url).document_id):
+            reached = self._document(document_id)
+            joint = heading_joint(reached.url, reached.facts)
+        return url, split_heading(resolved, joint)[1], joint or "#"
 
     def _is_ignored(self, link: Occurrence, *, is_marked: bool) -> bool:
         url = link.resolved_url or link.raw_href
@@ -199,7 +211,9 @@ class LinkChecker:
         """Written in full, a URL outside a folder's path is another site's; written as a path, it is a mistake."""
         return names_host(link.raw_href) and queries.is_outside_folder(self._run, url)
 
-    def _judge_fragment(self, to: _Destination, document_id: int, url: str, written: str, link: _PageLink) -> None:
+    def _judge_fragment(
+        self, to: _Destination, document_id: int, url: str, written: str, joint: str, link: _PageLink
+    ) -> None:
         fragments = self._context.fragments
         written = written.partition(":~:")[0]
         fragment = written if to.fragment is None else to.fragment.partition(":~:")[0]
@@ -216,18 +230,24 @@ class LinkChecker:
             self.unjudged += status == "unjudged"
             if status in ("fine", "unjudged") or self._is_unjudged(url, link):
                 return
+            verdict = fragments.verdict(document_id, fragment)
+            self.unasked += verdict == "unknown"
+            is_on_page = to.page_id == self._context.twins.get(link.page.id, link.page.id)
+            if verdict in ("reached", "unknown") or (verdict == "button" and is_on_page):
+                return
         if self._has_dropped_parameter(url):
             self.of_variants += 1
             return
-        key = f"{to.key}#{written}"
+        key = f"{split_heading(to.key, joint)[0]}{joint}{written}"
         if any(pattern.search(key) for pattern in self._excluded):
             self.ignored += 1
             self.ignored_urls.add(key)
             return
         if self._findings.lacks("missing-fragment", key) and (target := queries.target_for_link(self._run, url)):
-            finding = (fragments.finding_of_dropped if status == "dropped" else fragments.finding)(
-                key, target, fragment
-            )
+            if status == "dropped":
+                finding = fragments.finding_of_dropped(key, target, fragment)
+            else:
+                finding = fragments.finding(key, target, fragment, joint)
             self._findings.add(replace(finding, severity="warning") if to.is_external else finding)
         self._findings.add_link("missing-fragment", key, link.page, link.position, link.record.line)
 

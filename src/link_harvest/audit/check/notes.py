@@ -36,7 +36,7 @@ def check_coverage(run: RunReader, gaps: Sequence[ExplainedGap], links: LinkChec
         **fields,
         unchecked=skipped.total(),
         unchecked_external=skipped["external"],
-        unjudged=links.unjudged + links.unverified + links.of_variants,
+        unjudged=links.unjudged + links.unverified + links.unasked + links.of_variants,
         ignored=links.ignored,
         cached=queries.count_cached(run),
     )
@@ -57,6 +57,8 @@ def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterat
         yield f"{counted(links.unjudged, 'link')} not judged: only a build, or the code host, can resolve them."
     if links.unverified:
         yield f"{counted(links.unverified, 'fragment')} on other hosts unverified: the page's scripts may make the id."
+    if links.unasked:
+        yield f"{counted(links.unasked, 'fragment')} not judged: scripts may make the id, and the browser did not tell."
     if links.of_variants:
         yield f"{counted(links.of_variants, 'fragment')} not judged: a parameter that was dropped may add the id."
     if links.ignored:

@@ -16,6 +16,7 @@ from link_harvest.page.html import facts
 from link_harvest.page.html.actions import action_marks
 from link_harvest.page.html.base_url import canonical_href, find_base
 from link_harvest.page.html.fingerprint import fingerprint_of
+from link_harvest.page.html.fragment_hints import fragment_hints
 from link_harvest.page.html.ignoring import mark_ignored, marked_source
 from link_harvest.page.html.notices import refresh_target, says_not_found
 from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, is_shell, may_be_obstacle, may_be_shell
@@ -83,6 +84,9 @@ class _PageReader:
             robots=robots_directives(tree, options.robots_header) if options.for_run else None,
             actions=action_marks(references) if options.find_actions else None,
         )
+        if options.for_run and options.format == "html":
+            hints = fragment_hints(tree, scripts, self._fragment_ids, rendered=options.rendered)
+            self._facts = replace(self._facts, fragment_hints=hints)
         refresh = refresh_target(tree) if options.for_run else None
         self._refresh_url = resolver.resolve(refresh)[0] if refresh else None
         self._metadata = None

@@ -1,6 +1,5 @@
 """Renders a page. Playwright is loaded, and Chromium started, on first use."""
 
-from link_harvest.retrieve.browser.history import NavigationHistory
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.options.shared import ClientOptions
+from link_harvest.retrieve.browser.history import NavigationHistory
 from link_harvest.retrieve.browser.request import NavigationFilter, Rendering, RenderRequest
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.redirects import with_signatures_hidden
@@ -42,15 +42,17 @@ class Browser:
         screen: NavigationFilter | None = None,
         forbidden: Callable[[str], bool] | None = None,
         followers: int = 0,
+        clicks: Sequence[str] | None = None,
     ) -> Rendering:
         """Returns the page after its scripts have run, also if it fails. Raises BrowserError with no browser.
 
         `document` is the URL's response, if it has been fetched. What is `forbidden`, the page may not load.
         `followers` is a guess at how many pages the job will request next, so that tabs can be ready for them.
+        With `clicks`, the result has a `landing`, for which the page's links to those fragments are clicked.
         """
         url = urls.without_credentials(url)
         self._pool = self._pool or self._new_pool()
-        rendering = await self._pool.render(RenderRequest(fetcher, url, document, screen, forbidden, followers))
+        rendering = await self._pool.render(RenderRequest(fetcher, url, document, screen, forbidden, followers, clicks))
         if rendering is None:
             return NavigationHistory(url).failing("bad-response", "the browser died on this page")
         return replace(rendering, chain=with_signatures_hidden(rendering.chain, fetcher.credentials))

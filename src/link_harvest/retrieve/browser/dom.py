@@ -1,8 +1,11 @@
 """Holds the JavaScript that inspects a page."""
 
+import json
+from collections.abc import Sequence
 from importlib.resources import files
 
 WATCH_STILLNESS = files(__package__).joinpath("stillness.js").read_text("utf-8")
+WATCH_LANDING = files(__package__).joinpath("landing.js").read_text("utf-8")
 
 # "loading", "interactive" or "complete", and whether any script could still change the page.
 STATE = """[
@@ -42,3 +45,8 @@ def snapshot(limit: int) -> str:
 def is_still_for(seconds: float) -> str:
     """Gives whether no script is going to run within this time. It needs the page's own world."""
     return f"globalThis[Symbol.for('link-harvest.isStillFor')]({seconds * 1000})"
+
+
+def landing(clicks: Sequence[str]) -> str:
+    """Gives a `Landing`, and clicks the page's links to these fragments. It needs the page's own world."""
+    return f"globalThis[Symbol.for('link-harvest.landing')]({json.dumps(list(clicks))})"

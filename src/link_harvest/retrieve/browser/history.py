@@ -59,7 +59,9 @@ class NavigationHistory:
     def failing(self, error: ErrorKind, detail: str | Exception) -> Rendering:
         """For a render that did not succeed, which says nothing about the URL."""
         problem = detail if isinstance(detail, Exception) else None
-        return self.ending_in(Response(self._url, error=error, detail=str(detail), problem=problem, code="render-failed"))
+        return self.ending_in(
+            Response(self._url, error=error, detail=str(detail), problem=problem, code="render-failed")
+        )
 
     def looping(self) -> Rendering:
         return self.ending_in(Response(self._url, error="redirect-loop", detail=f"over {MAX_REDIRECTS} redirects"))

@@ -33,6 +33,7 @@ class RequestInterceptor:
         self.outcome: asyncio.Future[Rendering] = asyncio.get_running_loop().create_future()
         self.activity = NetworkActivity(request.fetcher, clock)
         self.interacting = False  # while it is set, the page may neither navigate nor request an action
+        self._is_offline = False
         self.unloaded: set[str] = set()
         self.refused_hosts: set[str] = set()
         self._tab = tab
@@ -68,9 +69,14 @@ class RequestInterceptor:
             if task is not asyncio.current_task():
                 task.cancel()
 
+    def go_offline(self) -> None:
+        """Refuses all that the page sends from now on, so that nothing done to it can reach a server."""
+        self._is_offline = True
+        self._tab.tunnels.cut()
+
     def _begin(self, paused: Message) -> None:
         url = urls.without_credentials(paused["request"]["url"])
-        if self.interacting and self._may_act(url, paused):
+        if self._is_offline or (self.interacting and self._may_act(url, paused)):
             self._tab.refuse(paused)
             return
         if paused["resourceType"] == "Document" and paused["frameId"] == self._tab.frame_id:
@@ -114,7 +120,7 @@ class RequestInterceptor:
         # We cannot see into a tunnel to take cookies out, and a folder has no server to connect to.
         if self._is_blocked(url) or self._tab.storage_state.exposed_to(url) or self._request.fetcher.is_local(url):
             return False
-        if not self._request.fetcher.may_contact(url):
+        if self._is_offline or not self._request.fetcher.may_contact(url):
             return False
         self.activity.count += 1
         self._tab.tunnels.expect(url)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 from playwright.async_api import Error
 
@@ -15,7 +16,7 @@ from link_harvest.retrieve.browser.activity import QUIET_SECONDS
 from link_harvest.retrieve.browser.devtools import LARGEST_BODY
 from link_harvest.retrieve.browser.expansion import Expander
 from link_harvest.retrieve.browser.interception import RequestInterceptor
-from link_harvest.retrieve.browser.request import Rendering, RenderRequest
+from link_harvest.retrieve.browser.request import Landing, Rendering, RenderRequest
 from link_harvest.retrieve.browser.tab import Tab, checked_selector
 from link_harvest.retrieve.browser.timing import PageClock
 from link_harvest.retrieve.decompression import too_large
@@ -39,6 +40,7 @@ class PageLoad:
         self._tab = tab
         self._url = request.url
         self._options = request.fetcher.options
+        self._clicks = request.clicks
         self._on_loaded = on_loaded
         self._clock = PageClock()
         self._interceptor = RequestInterceptor(tab, request, self._clock)
@@ -181,7 +183,8 @@ class PageLoad:
 
     async def _expand_and_read(self, note: str | None) -> Rendering | None:
         """Scrolls and clicks first, if the options say so and the page is whole."""
-        if not (self._options["scroll"] or self._options["click"]) or self._history.pending_url:
+        expands = (self._options["scroll"] or self._options["click"]) and self._clicks is None
+        if not expands or self._history.pending_url:
             return await self._read(note)
         self._interceptor.interacting = True
         self._on_loaded()
@@ -222,9 +225,20 @@ class PageLoad:
             rendering,
             note=note,
             source=history.shown,
+            landing=await self._landing(),
             unloaded=min(self._interceptor.unloaded, default=None),
             refused_hosts=tuple(sorted(self._interceptor.refused_hosts)),
         )
+
+    async def _landing(self) -> Landing | None:
+        if self._clicks is None:
+            return None
+        self._interceptor.go_offline()  # a button may delete something
+        try:
+            seen = await self._within(_SNAPSHOT_SECONDS, self._tab.evaluate_in_page(dom.landing(self._clicks)))
+            return msgspec.convert(seen, Landing)
+        except (TimeoutError, msgspec.ValidationError):
+            return None
 
     async def _within(self, seconds: float, work: Awaitable[Any]) -> Any:
         task, end = asyncio.ensure_future(work), asyncio.ensure_future(self._clock.run_out(seconds))

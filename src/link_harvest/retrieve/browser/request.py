@@ -1,6 +1,6 @@
 """Defines a request to render one page, and its result."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 import msgspec
 
@@ -21,6 +21,18 @@ class RenderRequest(msgspec.Struct, frozen=True):
     screen: NavigationFilter | None
     forbidden: Callable[[str], bool] | None
     followers: int
+    clicks: Sequence[str] | None = None  # asks for the `Landing`, and for a click on the links to these fragments
+
+
+class Landing(msgspec.Struct, frozen=True):
+    """Where a page has put its visitor."""
+
+    url: str
+    ids: frozenset[str]
+    visible_ids: frozenset[str]
+    headings: frozenset[str]  # the texts of the visible ones
+    scrolls: frozenset[str]  # the places that it scrolled to; an element with an id is `#id`
+    buttons: frozenset[str]  # the clicked fragments whose click a script took
 
 
 class Rendering(msgspec.Struct, frozen=True):
@@ -32,3 +44,4 @@ class Rendering(msgspec.Struct, frozen=True):
     unloaded: str | None = None  # the first in sort order of the scripts and data that failed to load, less its query
     refused_hosts: tuple[str, ...] = ()  # of the scripts and data that the job may not request
     source: Response | None = None  # the document as the server sent it
+    landing: Landing | None = None

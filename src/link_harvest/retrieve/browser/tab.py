@@ -87,7 +87,7 @@ class Tab:
             if "storageState" not in error.message:
                 raise
             raise InputError("The storage state has malformed origins. Save it again with Playwright.") from None
-        await self._context.add_init_script(dom.WATCH_STILLNESS)
+        await self._context.add_init_script(dom.WATCH_STILLNESS + dom.WATCH_LANDING)
         # Playwright dismisses the dialogs that nobody listens for.
         self.page = await self._context.new_page()
         self.page.on("popup", lambda popup: popup.close())
@@ -135,13 +135,15 @@ class Tab:
 
     async def is_still_for(self, seconds: float) -> bool:
         """Whether the page has scheduled nothing for this time. A frame has its own schedule, which is not read."""
-        if len(self.page.frames) > 1:
-            return False
+        return len(self.page.frames) <= 1 and await self.evaluate_in_page(dom.is_still_for(seconds)) is True
+
+    async def evaluate_in_page(self, expression: str) -> Any:
+        """In the world of the page's scripts. None if the document went away meanwhile."""
         try:
-            response = await self.send("Runtime.evaluate", expression=dom.is_still_for(seconds), returnByValue=True)
+            response = await self.send("Runtime.evaluate", expression=expression, returnByValue=True)
         except Error:
-            return False  # the document went away meanwhile
-        return response["result"].get("value") is True
+            return None
+        return response["result"].get("value")
 
     async def require_browser(self) -> None:
         """Tells a tab's own trouble from the browser's."""

@@ -1,0 +1,1 @@
+"""Asks the browser about the fragments that a page's ids cannot settle."""
