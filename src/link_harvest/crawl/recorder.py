@@ -149,9 +149,8 @@ class Recorder:
             samples=[*earlier.samples, final.sample] if final.sample else earlier.samples,
             browser_missing=earlier.browser_missing or final.browser_missing,
             refused_hosts=sorted({*earlier.refused_hosts, *final.refused_hosts})[:_MAX_NAMED_HOSTS],
-            gained_ids=[*earlier.gained_ids, final.sample[0]]
-            if final.sample and final.gained_ids
-            else earlier.gained_ids,
+            gained_ids=sorted({*earlier.gained_ids, *final.gained_ids}),
+            read_hash=sorted({*earlier.read_hash, *final.read_hash}),
         )
         if self._render_log != earlier:
             self._database.keep(self._render_log)

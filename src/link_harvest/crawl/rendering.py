@@ -46,7 +46,8 @@ class FinalPage(msgspec.Struct, frozen=True):
     note: str | None = None
     unread: Unread | None = None
     sample: tuple[str, str, bool] | None = None  # for the RenderLog, once this page is committed
-    gained_ids: bool = False  # it is a sample, and its scripts added some
+    gained_ids: tuple[str, ...] = ()  # for the RenderLog: its scripts, if it is a sample and they added ids
+    read_hash: tuple[str, ...] = ()  # likewise, if they or any that they loaded read the fragment
     browser_missing: bool = False
     is_dead_route: bool = False
     refused_hosts: tuple[str, ...] = ()  # that a shell needed
@@ -108,9 +109,9 @@ class Renderer:
         if sum(each.done() and not each.result() for each in self._samples.values()) == MAX_RENDER_SAMPLES:
             # It takes more memory than all the rest of a crawl, which may go on for hours.
             self._browser().stop_if_idle()
-        gained_ids = not final.redirects and not _ids(final.hop) <= _ids(hop)
+        gained_ids = () if final.redirects or _ids(final.hop) <= _ids(hop) else (group[0],)
         if final.reason and rendered < fetched and not final.redirects:
-            final = FinalPage(hop)  # scripts only took links away, as they do those in <noscript>
+            final = FinalPage(hop, read_hash=final.read_hash)  # scripts only took links away, as those in <noscript>
         return replace(final, sample=(*group, revealed), gained_ids=gained_ids)
 
     async def _follow_samples(self, hop: Hop, samples: list[asyncio.Future[bool]]) -> FinalPage:
@@ -134,6 +135,10 @@ class Renderer:
         except BrowserError as error:
             self.do_without_browser(error)
             return replace(_unrendered(hop), browser_missing=True)
+        if rendering.reads_hash:
+            # Scripts add others to the DOM, so a page that is not rendered has those of the HTML alone.
+            pages = [final.hop.page] if final.redirects else [final.hop.page, hop.page]
+            final = replace(final, read_hash=tuple(scripts_key(page.facts) for page in pages if page))
         response = final.hop.response
         if response.code == "render-failed" or (response.error and response.url == hop.response.url):
             note = f"the render failed: {response.describe()}"

@@ -64,6 +64,7 @@ class RenderLog(msgspec.Struct, kw_only=True):
     browser_missing: bool = False
     refused_hosts: list[str] = []  # those that a folder's shells could not load their scripts from
     gained_ids: list[str] = []  # the scripts of the samples to which rendering added ids
+    read_hash: list[str] = []  # those of the rendered pages that loaded a script which reads the fragment
 
 
 # Whether a visitor reaches a fragment's target. A "button" leads nowhere, but its own page's script takes the click.

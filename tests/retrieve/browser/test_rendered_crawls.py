@@ -1,7 +1,10 @@
 """Which pages a crawl renders, and what it then finds."""
 
+import time
+
 import pytest
 
+from link_harvest.retrieve.browser import activity
 from support import crawling
 from support.checking import check, found, printed
 from support.command import cli, write_tree
@@ -57,9 +60,9 @@ def test_hash_routes_of_a_folder_are_pages_and_those_of_headings_are_not(tmp_pat
     }
     result = crawl(write_tree(tmp_path, files), "--dedupe", "full", "--max-depth", 1)
     assert [(link["url"].partition("#")[2], link["discoveryCount"]) for link in result.json["links"]] == [
-        ("/", 1),
-        ("/a", 2),
-        ("/old", 1),
+        ("/", 2),
+        ("/a", 3),
+        ("/old", 2),
         ("/a/1", 2),
     ]
     assert result.json["links"][2]["finalUrl"] == "https://site.invalid/#/a"
@@ -159,6 +162,13 @@ def test_a_page_that_spins_costs_one_page_and_is_recorded(serve):
     ]
     assert result.json["coverage"].items() >= {"complete": False, "failed": 1, "scriptedNotRendered": 1}.items()
     assert "a script was still running after 1000 ms" in result.stderr
+
+
+def test_a_dead_link_that_a_slow_request_adds_is_found(serve, scripted, monkeypatch):
+    monkeypatch.setattr(activity, "LONG_POLL_SECONDS", 0.2)
+    page = scripted("link(await (await fetch('/api')).text())", PROSE)
+    site = serve({"/": page, "/api": lambda _: time.sleep(2) or "/dead"})
+    assert found(check(site.url, render="auto", timeout_ms=30_000)) == ["broken /dead"]
 
 
 def test_an_app_whose_script_is_missing_is_not_called_complete(serve):

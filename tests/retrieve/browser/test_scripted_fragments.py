@@ -54,6 +54,16 @@ def test_a_script_may_move_a_fragment_or_open_a_tab(tmp_path, tag):
     assert found(result, "error") == ["missing-fragment /page.html#gone", "missing-fragment /page.html#stale"]
 
 
+def test_a_script_that_the_sample_loaded_later_is_evidence_too(serve):
+    page = f"{ANCHORED}<script src=/app.js></script>"
+    scripts = {
+        "/app.js": script("document.head.append(Object.assign(document.createElement('script'), {src: '/part'}))"),
+        "/part": script("if (location.hash === '#old') location.replace('#new')"),
+    }
+    site = serve({"/": links("/1#old", "/2#old", "/2#gone"), "/1": page, "/2": page} | scripts)
+    assert found(in_browser(site.url)) == ["missing-fragment /2#gone"]
+
+
 def test_what_a_script_did_on_some_pages_holds_for_their_copies(serve):
     page = f"{PROSE}<h2 id=doc-usage>Usage</h2>{links('#usage')}<script src=/app.js></script>"
     pages = {f"/{number:02}": f"<title>{number}</title>{page}" for number in range(12)}

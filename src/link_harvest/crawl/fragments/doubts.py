@@ -26,7 +26,8 @@ class Doubt(msgspec.Struct, frozen=True):
 
 def find_doubts(run: RunReader) -> Iterator[Doubt]:
     """Yields them in crawl order."""
-    readers, gained = queries.scripts_reading_hash(run), set(run.render_log.gained_ids)
+    readers = queries.scripts_reading_hash(run)
+    gained, read_hash = set(run.render_log.gained_ids), set(run.render_log.read_hash)
     pages = {page.id: page for page in queries.pages_and_glimpses(run) if _has_own_fragments(page)}
     for document_id, linked in sorted(_linked_fragments(run, pages).items()):
         page, ids = pages[document_id], frozenset(run.fragment_ids(document_id))
@@ -34,6 +35,7 @@ def find_doubts(run: RunReader) -> Iterator[Doubt]:
         lacking = {unquote(name) for name in linked - ids if _names_an_element(name)} - ids - set(hints.buttons)
         may_move = (
             hints.reads_hash
+            or scripts in read_hash
             or not readers.isdisjoint(page.facts.scripts)
             or any(GITHUB_ID_PREFIX + name in ids for name in lacking)  # sanitised markup, which leaves it to a script
         )

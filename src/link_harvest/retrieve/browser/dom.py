@@ -14,6 +14,8 @@ STATE = """[
     || document.evaluate("boolean(//@*[starts-with(name(), 'on')])", document).booleanValue,
 ]"""
 
+LOADED_URLS = "performance.getEntriesByType('resource').map(each => each.name)"
+
 IS_BLANK = "!document.links.length && (document.body?.innerText.length ?? 0) < 100"
 
 # Reading the cookies waits for those still being written, so that none arrives after the jar is emptied.

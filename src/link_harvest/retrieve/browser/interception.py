@@ -39,7 +39,7 @@ class RequestInterceptor:
         self._tab = tab
         self._request = request
         self._clock = clock
-        self._loader = ResourceLoader(request.fetcher, clock)
+        self.loader = ResourceLoader(request.fetcher, clock)
         self._in_flight: dict[asyncio.Task[None], str | None] = {}
         self._navigation_id: str | None = None
 
@@ -128,7 +128,7 @@ class RequestInterceptor:
 
     async def _get(self, url: str, paused: Message, wants_body: BodyRule) -> Response:
         headers = self._tab.storage_state.cleaned(url, paused["request"]["headers"])
-        return await self._loader.get(request_of(url, paused["request"], headers, wants_body), paused["resourceType"])
+        return await self.loader.get(request_of(url, paused["request"], headers, wants_body), paused["resourceType"])
 
     async def _load(self, url: str, paused: Message) -> None:
         requested, is_frame = paused["request"], paused["resourceType"] == "Document"

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
+from link_harvest.page.scripts import reads_hash
 from link_harvest.retrieve.browser.timing import Lease, PageClock
 from link_harvest.retrieve.fetcher import Fetcher
 from link_harvest.retrieve.response import Request, Response
@@ -30,6 +31,11 @@ class ResourceLoader:
         self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
         self._requested: set[str] = set()
 
+    @property
+    def hash_readers(self) -> set[str]:
+        """The URLs of the job's scripts that read the fragment. A tab may run one that it kept from an earlier page."""
+        return {url for url, reads in self._cache.reads_hash.items() if reads}
+
     async def get(self, request: Request, kind: str) -> Response:
         """`kind` is Chromium's name for the type of resource."""
         is_static = kind in _STATIC_KINDS and request.method == "GET" and not self._fetcher.is_local(request.url)
@@ -46,6 +52,8 @@ class ResourceLoader:
                 retries=None if request.method in _SAFE_METHODS else 0,
                 permit=lambda throttle: _PagePermit(throttle, self._clock, pauses_clock, longest),
             )
+        if kind == "Script" and response.ok and request.url not in self._cache.reads_hash:
+            self._cache.reads_hash[request.url] = reads_hash((response.body or b"").decode("latin-1"))
         if is_static and response.ok and response.body is not None and _is_shareable(response):
             self._cache.keep(request, response)
         elif kind in _STATIC_KINDS and response.headers:
@@ -86,6 +94,7 @@ class _Cache:
     """A job's scripts and styles, so that a site's bundle is not requested for each of its pages."""
 
     def __init__(self) -> None:
+        self.reads_hash: dict[str, bool] = {}  # by the script's URL
         self._responses: dict[tuple[str, ...], Response] = {}
         self._bytes = 0
 

@@ -210,6 +210,7 @@ class PageLoad:
             if state == "loading":
                 return None
             snapshot = await self._within(_SNAPSHOT_SECONDS, self._evaluate(dom.snapshot(limit)))
+            reads_hash = await self._within(_SNAPSHOT_SECONDS, self._has_hash_reader())
         except TimeoutError:
             return self._still_running()
         if snapshot is None or navigations != history.navigations:
@@ -225,10 +226,15 @@ class PageLoad:
             rendering,
             note=note,
             source=history.shown,
+            reads_hash=reads_hash,
             landing=await self._landing(),
             unloaded=min(self._interceptor.unloaded, default=None),
             refused_hosts=tuple(sorted(self._interceptor.refused_hosts)),
         )
+
+    async def _has_hash_reader(self) -> bool:
+        readers = self._interceptor.loader.hash_readers
+        return bool(readers) and not readers.isdisjoint(await self._evaluate(dom.LOADED_URLS) or ())
 
     async def _landing(self) -> Landing | None:
         if self._clicks is None:

@@ -44,4 +44,5 @@ class Rendering(msgspec.Struct, frozen=True):
     unloaded: str | None = None  # the first in sort order of the scripts and data that failed to load, less its query
     refused_hosts: tuple[str, ...] = ()  # of the scripts and data that the job may not request
     source: Response | None = None  # the document as the server sent it
+    reads_hash: bool = False  # a script that it loaded does
     landing: Landing | None = None
