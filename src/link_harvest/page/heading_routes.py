@@ -7,10 +7,10 @@ from turbohtml import Document
 
 from link_harvest import urls
 from link_harvest.model.documents import PageFacts
+from link_harvest.page.layout.boxes import HEADINGS
 from link_harvest.patterns import lazy_pattern
 
-HEADINGS = "h1, h2, h3, h4, h5, h6"
-
+_HEADING = ", ".join(sorted(HEADINGS))
 _ROUTE_WITH_NAME = lazy_pattern(r"(#!?/[^?#]*)(\?[\w-]+=|#)([^&#]+)")
 
 
@@ -20,13 +20,13 @@ def find_heading_route(tree: Document) -> tuple[str, str] | None:
     One link is enough only in the heading itself, since the link to a tab may name the open tab's heading too.
     """
     links = tree.select("a[href*='#/'], a[href*='#!/']")
-    headings = {heading.attr("id"): heading for heading in tree.select(HEADINGS)} if links else {}
+    headings = {heading.attr("id"): heading for heading in tree.select(_HEADING)} if links else {}
     weights: dict[tuple[str, str, str], int] = {}
     for link in links:
         found = _ROUTE_WITH_NAME.fullmatch(urls.hash_route(link.attr("href") or ""))
         if found and (heading := headings.get(unquote(found[3]))) is not None:
             key = found[1], found[2], found[3]
-            weights[key] = max(weights.get(key, 0), 2 if link.closest(HEADINGS) == heading else 1)
+            weights[key] = max(weights.get(key, 0), 2 if link.closest(_HEADING) == heading else 1)
     totals: Counter[tuple[str, str]] = Counter()
     for (route, joint, _), weight in weights.items():
         totals[route, joint] += weight

@@ -6,8 +6,9 @@ from urllib.parse import unquote
 from turbohtml import Document, Element
 
 from link_harvest.model.documents import FragmentHints
-from link_harvest.page.heading_routes import HEADINGS, find_heading_route
+from link_harvest.page.heading_routes import find_heading_route
 from link_harvest.page.html.facts import Scripts
+from link_harvest.page.layout.boxes import HEADINGS
 from link_harvest.page.scripts import prevents_default, reads_hash, sets_ids
 
 _OWN_LINK = "a[href^='#']"
@@ -46,7 +47,7 @@ def _is_button(link: Element) -> bool:
 
 def _has_bare_headings(tree: Document) -> bool:
     bare = anchored = 0
-    for heading in tree.select(HEADINGS):
+    for heading in tree.iter_elements(HEADINGS):
         if heading.closest(_FRAME) is None:
             if _has_anchor(heading):
                 anchored += 1
