@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from link_harvest import urls
+from link_harvest.page.url_shapes import ANY_ID, shape_of
 from link_harvest.patterns import lazy_pattern
 
 # URLs that differ only in numbers nearly always come from one template. Those that differ in a name may be unrelated.
@@ -13,10 +14,6 @@ _MAX_PARTS = 24  # of a URL whose names are compared, since each part makes a pa
 # A path's segment, a parameter or the fragment, each with the mark that leads it.
 _PART = lazy_pattern(r"#.*|[?&][^&#]*|/[^/?#]*")
 _LEAD = lazy_pattern(r"[?&][^=]*=|.")
-_NUMBER = lazy_pattern(
-    r"(%[0-9a-fA-F]{2})"  # an escape, which is none
-    r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\d+"
-)
 
 _Parts = tuple[str, ...]  # the origin comes first
 
@@ -41,7 +38,7 @@ def shared_patterns(web_urls: Mapping[int, str]) -> Iterator[tuple[str, list[int
 
 
 def _numbered(part: str) -> str:
-    return _NUMBER.sub(lambda match: match[1] or "N", part)
+    return shape_of(part).replace(ANY_ID, "N")
 
 
 def _opened(part: str) -> str:

@@ -67,6 +67,18 @@ class RenderLog(msgspec.Struct, kw_only=True):
     samples: list[tuple[str, str, bool]] = []  # scripts, first directory, and whether rendering revealed anything
     browser_missing: bool = False
     refused_hosts: list[str] = []  # those that a folder's shells could not load their scripts from
+    gained_ids: list[str] = []  # the scripts of the samples to which rendering added ids
+    read_hash: list[str] = []  # those of the rendered pages that loaded a script which reads the fragment
+
+
+# Whether a visitor reaches a fragment's target. A "button" leads nowhere, but its own page's script takes the click.
+FragmentVerdict = Literal["reached", "button", "missing", "unknown"]
+
+
+class FragmentProbes(msgspec.Struct, frozen=True):
+    """What the browser said of the fragments that their pages have no id for, by page URL and decoded fragment."""
+
+    verdicts: dict[str, dict[str, FragmentVerdict]] = {}
 
 
 class Trap(msgspec.Struct, frozen=True):
@@ -93,6 +105,7 @@ META_KEYS: dict[type, str] = {
     RenderLog: "RenderLog",
     TrapLog: "TrapLog",
     Unordered: "Unordered",
+    FragmentProbes: "FragmentProbes",
 }
 
 

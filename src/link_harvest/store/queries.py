@@ -112,3 +112,16 @@ def first_referrers(run: RunReader, target_ids: Iterable[int]) -> Iterator[tuple
         "GROUP BY s.id ORDER BY 1"
     )
     return run.rows(query, str(list(target_ids)))
+
+
+def scripts_reading_hash(run: RunReader) -> set[str]:
+    query = "SELECT s.url FROM spellings s JOIN targets t ON t.id = s.target_id WHERE t.code = 'reads-hash'"
+    return {url for (url,) in run.rows(query)}
+
+
+def links_to_own_documents(run: RunReader) -> Iterator[tuple[str, int, str | None]]:
+    """Yields each spelling of the site's URLs that led to a document, with that and any fragment a redirect set."""
+    return run.rows(
+        "SELECT s.url, t.document_id, t.fragment FROM spellings s JOIN targets t ON t.id = s.target_id "
+        "WHERE t.in_scope AND t.document_id NOT NULL AND t.unknown IS NULL"
+    )

@@ -1,7 +1,10 @@
 """Which pages a crawl renders, and what it then finds."""
 
+import time
+
 import pytest
 
+from link_harvest.retrieve.browser import activity
 from support import crawling
 from support.checking import check, found, printed
 from support.command import cli, write_tree
@@ -45,21 +48,24 @@ def test_an_app_with_a_history_router_gives_every_route_and_the_same_bytes_each_
     assert crawl(site.url, "--dedupe", "full", "--concurrency", 1).raw == result.raw
 
 
-def test_hash_routes_of_a_folder_are_pages_and_docsify_headings_are_not(tmp_path):
+def test_hash_routes_of_a_folder_are_pages_and_those_of_headings_are_not(tmp_path):
     router = """const mark = '#', route = () => location.hash.slice(1) || '/', go = to => location.replace('#' + to);
         onhashchange = () => show();"""
+    heading = '<h1 id=top><a href="#${route()}?id=top">At</a></h1>'
+    script = ROUTER.replace("['/a/1']", "['/a/1', '/a/1?id=end']").replace("<h1>At ${route()}</h1>", heading)
     files = {
-        "index.html": "<div id=app></div><script src=docsify.js></script>",
-        "docsify.js": router + ROUTER.replace("['/a/1']", "['/a/1', '/a?id=top', '/a/1?id=end']"),
+        "index.html": "<div id=app></div><script src=app.js></script>",
+        "app.js": router + script,
         "data": "",
     }
     result = crawl(write_tree(tmp_path, files), "--dedupe", "full", "--max-depth", 1)
     assert [(link["url"].partition("#")[2], link["discoveryCount"]) for link in result.json["links"]] == [
-        ("/a", 2),
-        ("/old", 1),
+        ("/", 2),
+        ("/a", 3),
+        ("/old", 2),
         ("/a/1", 2),
     ]
-    assert result.json["links"][1]["finalUrl"] == "https://site.invalid/#/a"
+    assert result.json["links"][2]["finalUrl"] == "https://site.invalid/#/a"
 
 
 def hash_app(otherwise):
@@ -156,6 +162,13 @@ def test_a_page_that_spins_costs_one_page_and_is_recorded(serve):
     ]
     assert result.json["coverage"].items() >= {"complete": False, "failed": 1, "scriptedNotRendered": 1}.items()
     assert "a script was still running after 1000 ms" in result.stderr
+
+
+def test_a_dead_link_that_a_slow_request_adds_is_found(serve, scripted, monkeypatch):
+    monkeypatch.setattr(activity, "LONG_POLL_SECONDS", 0.2)
+    page = scripted("link(await (await fetch('/api')).text())", PROSE)
+    site = serve({"/": page, "/api": lambda _: time.sleep(2) or "/dead"})
+    assert found(check(site.url, render="auto", timeout_ms=30_000)) == ["broken /dead"]
 
 
 def test_an_app_whose_script_is_missing_is_not_called_complete(serve):

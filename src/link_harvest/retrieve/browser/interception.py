@@ -21,6 +21,7 @@ from link_harvest.retrieve.response import BodyRule, Response, any_body, may_be_
 log = logging.getLogger(__name__)
 
 _WRITING_METHODS = ("PUT", "PATCH", "DELETE")
+_SCRIPTS_REQUESTS = ("XHR", "Fetch")
 
 
 class RequestInterceptor:
@@ -30,14 +31,15 @@ class RequestInterceptor:
         self.history = NavigationHistory(request.url)
         # Set when the main frame's navigation ends in something other than a page.
         self.outcome: asyncio.Future[Rendering] = asyncio.get_running_loop().create_future()
-        self.activity = NetworkActivity(clock)
+        self.activity = NetworkActivity(request.fetcher, clock)
         self.interacting = False  # while it is set, the page may neither navigate nor request an action
+        self._is_offline = False
         self.unloaded: set[str] = set()
         self.refused_hosts: set[str] = set()
         self._tab = tab
         self._request = request
         self._clock = clock
-        self._loader = ResourceLoader(request.fetcher, clock)
+        self.loader = ResourceLoader(request.fetcher, clock)
         self._in_flight: dict[asyncio.Task[None], str | None] = {}
         self._navigation_id: str | None = None
 
@@ -67,9 +69,14 @@ class RequestInterceptor:
             if task is not asyncio.current_task():
                 task.cancel()
 
+    def go_offline(self) -> None:
+        """Refuses all that the page sends from now on, so that nothing done to it can reach a server."""
+        self._is_offline = True
+        self._tab.tunnels.cut()
+
     def _begin(self, paused: Message) -> None:
         url = urls.without_credentials(paused["request"]["url"])
-        if self.interacting and self._may_act(url, paused):
+        if self._is_offline or (self.interacting and self._may_act(url, paused)):
             self._tab.refuse(paused)
             return
         if paused["resourceType"] == "Document" and paused["frameId"] == self._tab.frame_id:
@@ -81,7 +88,7 @@ class RequestInterceptor:
             return
         else:
             task = asyncio.ensure_future(self._load(url, paused))
-        self.activity.track(task, url, by_script=paused["resourceType"] in ("XHR", "Fetch"))
+        self.activity.track(task, url, by_script=paused["resourceType"] in _SCRIPTS_REQUESTS)
         self._in_flight[task] = paused.get("networkId")
         task.add_done_callback(self._end)
 
@@ -113,7 +120,7 @@ class RequestInterceptor:
         # We cannot see into a tunnel to take cookies out, and a folder has no server to connect to.
         if self._is_blocked(url) or self._tab.storage_state.exposed_to(url) or self._request.fetcher.is_local(url):
             return False
-        if not self._request.fetcher.may_contact(url):
+        if self._is_offline or not self._request.fetcher.may_contact(url):
             return False
         self.activity.count += 1
         self._tab.tunnels.expect(url)
@@ -121,7 +128,7 @@ class RequestInterceptor:
 
     async def _get(self, url: str, paused: Message, wants_body: BodyRule) -> Response:
         headers = self._tab.storage_state.cleaned(url, paused["request"]["headers"])
-        return await self._loader.get(request_of(url, paused["request"], headers, wants_body), paused["resourceType"])
+        return await self.loader.get(request_of(url, paused["request"], headers, wants_body), paused["resourceType"])
 
     async def _load(self, url: str, paused: Message) -> None:
         requested, is_frame = paused["request"], paused["resourceType"] == "Document"
@@ -136,10 +143,12 @@ class RequestInterceptor:
             await self._tab.try_send("Fetch.continueRequest", requestId=paused["requestId"], headers=headers)
             return
         response = await self._get(url, paused, may_be_html if is_frame else any_body)
+        if response.error == "timeout" and paused["resourceType"] in _SCRIPTS_REQUESTS:
+            self.activity.note_timeout(url)
         failed = response.error or response.skipped or len(response.body or b"") > LARGEST_BODY
         if failed or (response.status or 0) >= 400:
             bare_url = url.partition("?")[0]  # a script may have put a token in the query
-            if paused["resourceType"] in ("Script", "XHR", "Fetch"):
+            if paused["resourceType"] in ("Script", *_SCRIPTS_REQUESTS):
                 self.unloaded.add(bare_url)
                 if response.skipped == "external":
                     self.refused_hosts.add(urls.split(url)[1])

@@ -6,16 +6,17 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 from playwright.async_api import Error
 
 from link_harvest import urls
 from link_harvest.retrieve.browser import dom
-from link_harvest.retrieve.browser.activity import LONG_POLL_SECONDS, QUIET_SECONDS
+from link_harvest.retrieve.browser.activity import QUIET_SECONDS
 from link_harvest.retrieve.browser.devtools import LARGEST_BODY
 from link_harvest.retrieve.browser.expansion import Expander
 from link_harvest.retrieve.browser.interception import RequestInterceptor
-from link_harvest.retrieve.browser.request import Rendering, RenderRequest
+from link_harvest.retrieve.browser.request import Landing, Rendering, RenderRequest
 from link_harvest.retrieve.browser.tab import Tab, checked_selector
 from link_harvest.retrieve.browser.timing import PageClock
 from link_harvest.retrieve.decompression import too_large
@@ -23,7 +24,7 @@ from link_harvest.retrieve.response import Response
 
 NEVER_QUIET = "the network never went quiet, so the page was read as it stood at the timeout"
 NEVER_APPEARED = "nothing matched --wait-for, so the page was read as it stood at the timeout"
-OPEN_REQUEST = f"a request that was open for {LONG_POLL_SECONDS} s was taken for a long poll; --wait-for waits longer"
+OPEN_REQUEST = "a request that outlasts the timeout was taken for a long poll; if it is only slow, raise --timeout-ms"
 
 _POLL_SECONDS = 0.05
 _STILLNESS_PAUSES = (0.03, 0.07, 0.15)  # before each look, in seconds; a busy page is not asked for ever
@@ -39,6 +40,7 @@ class PageLoad:
         self._tab = tab
         self._url = request.url
         self._options = request.fetcher.options
+        self._clicks = request.clicks
         self._on_loaded = on_loaded
         self._clock = PageClock()
         self._interceptor = RequestInterceptor(tab, request, self._clock)
@@ -80,7 +82,7 @@ class PageLoad:
                 await self._settle(time_up)
                 if navigations != history.navigations or time_up.done():
                     continue
-                has_poll = self._activity.presumed_polls and not options["wait_for"]
+                has_poll = self._activity.lacks_a_response and not options["wait_for"]
                 if rendering := await self._expand_and_read(OPEN_REQUEST if has_poll else None):
                     return rendering
             rendering = await self._expand_and_read(self._why_unfinished())
@@ -93,8 +95,10 @@ class PageLoad:
     def _why_unfinished(self) -> str | None:
         if self._options["wait_for"]:
             return None if self._appeared_in is self._history.shown else NEVER_APPEARED
-        is_busy = self._activity.quiet_seconds < QUIET_SECONDS or self._activity.presumed_polls
-        return NEVER_QUIET if is_busy else None
+        self._activity.give_up()
+        if self._activity.lacks_a_response:
+            return OPEN_REQUEST
+        return NEVER_QUIET if self._activity.quiet_seconds < QUIET_SECONDS else None
 
     async def _settle(self, time_up: "asyncio.Future[None]") -> None:
         count = self._activity.count
@@ -179,7 +183,8 @@ class PageLoad:
 
     async def _expand_and_read(self, note: str | None) -> Rendering | None:
         """Scrolls and clicks first, if the options say so and the page is whole."""
-        if not (self._options["scroll"] or self._options["click"]) or self._history.pending_url:
+        expands = (self._options["scroll"] or self._options["click"]) and self._clicks is None
+        if not expands or self._history.pending_url:
             return await self._read(note)
         self._interceptor.interacting = True
         self._on_loaded()
@@ -205,6 +210,7 @@ class PageLoad:
             if state == "loading":
                 return None
             snapshot = await self._within(_SNAPSHOT_SECONDS, self._evaluate(dom.snapshot(limit)))
+            reads_hash = await self._within(_SNAPSHOT_SECONDS, self._has_hash_reader())
         except TimeoutError:
             return self._still_running()
         if snapshot is None or navigations != history.navigations:
@@ -220,9 +226,25 @@ class PageLoad:
             rendering,
             note=note,
             source=history.shown,
+            reads_hash=reads_hash,
+            landing=await self._landing(),
             unloaded=min(self._interceptor.unloaded, default=None),
             refused_hosts=tuple(sorted(self._interceptor.refused_hosts)),
         )
+
+    async def _has_hash_reader(self) -> bool:
+        readers = self._interceptor.loader.hash_readers
+        return bool(readers) and not readers.isdisjoint(await self._evaluate(dom.LOADED_URLS) or ())
+
+    async def _landing(self) -> Landing | None:
+        if self._clicks is None:
+            return None
+        self._interceptor.go_offline()  # a button may delete something
+        try:
+            seen = await self._within(_SNAPSHOT_SECONDS, self._tab.evaluate_in_page(dom.landing(self._clicks)))
+            return msgspec.convert(seen, Landing)
+        except (TimeoutError, msgspec.ValidationError):
+            return None
 
     async def _within(self, seconds: float, work: Awaitable[Any]) -> Any:
         task, end = asyncio.ensure_future(work), asyncio.ensure_future(self._clock.run_out(seconds))
