@@ -309,6 +309,8 @@ class Crawler:
             self._visitor, self._renderer, self._recorder, self._health, max_visits, self._committed, files
         )
         await self._crawl_levels(self._pipeline)
+        if self._traps:
+            self._traps.describe(at_end=True)
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
         frontier = self._frontier
@@ -396,6 +398,8 @@ class Crawler:
                 self._frontier.skip(target.id, "max-pages")
             if number % _ADMISSIONS_PER_YIELD == 0:
                 await asyncio.sleep(0)
+        if self._traps:
+            self._traps.describe()
         self._database.hold_checkpoints = False
         if self._scope.within_depth(depth):
             self._parsers.expect(own)

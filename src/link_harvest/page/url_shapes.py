@@ -10,15 +10,18 @@ from link_harvest.patterns import lazy_pattern
 ANY_ID = "\0"
 ANY_NAME = "\1"
 
-# A version, such as `v2`, names a part of the site. The rest are a UUID, a hash and a number.
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?=/|$)"
+# A version, such as `v2`, names a part of the site. The rest are a UUID, a hash, a number and a month.
 _ID = lazy_pattern(
     r"(?i)(%[0-9a-f]{2}|(?<=/)v\d+(?=/)|(?<=/)v?\d+(?:\.\d+)+(?=/))"
     r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![a-z])(?=[a-f]*\d)[0-9a-f]{7,}(?![a-z])|\d+"
+    rf"|(?<=/\d{{4}}/){_MONTH}"
 )
 _LAST_NAME = lazy_pattern(r"[^/:]*/?$")
 _WORD = lazy_pattern(r"[^\W_]+")
 _DATE = lazy_pattern(  # with separators, without, or as Unix time
     r"(?<!\d)(?:(?:19|20)\d\d(?:(?:0[1-9]|1[0-2])(?:[0-3]\d)?|(?:[/_-]\d\d?){0,2})|\d{10}|\d{13})(?!\d)"
+    rf"(?:/{_MONTH}(?:/\d\d?(?!\d))?)?"
 )
 _ID_QUERY = lazy_pattern(r"\w+=\d+")
 
@@ -52,8 +55,11 @@ def words_in(url: str) -> set[str]:
 
 def numbers_in(url: str) -> set[str]:
     """Returns the numbers that may be the page's own id. A URL with a date has none."""
-    numbers = set(filter(str.isdigit, words_in(url)))
-    return set() if any(map(_DATE.fullmatch, numbers)) else numbers
+    return set() if has_date(url) else set(filter(str.isdigit, words_in(url)))
+
+
+def has_date(url: str) -> bool:
+    return bool(url) and any(map(_DATE.fullmatch, words_in(url)))
 
 
 def subject_of(url: str, page_url: str) -> str | None:

@@ -100,7 +100,7 @@ class _TextReport:
             rest = finding.occurrence_count - 1
             parts += [str(finding.error or finding.status)] if finding.error or (finding.status or 0) >= 400 else []
             parts.append(self._styled(where(first[0], self._report) + (f" +{rest:,}" if rest else "")))
-        elif finding.message != KINDS[finding.kind].meaning:
+        if finding.kind == "crawl-trap" or not (first or finding.message == KINDS[finding.kind].meaning):
             parts.append(self._styled(finding.message))
         if count == 1 and (better := advice(finding, first, self._report)[0]):
             parts.append(f"try {self._styled(better, 'good')}")

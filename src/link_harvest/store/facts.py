@@ -8,6 +8,7 @@ import msgspec
 from link_harvest.model.documents import PageFacts, ParseOptions
 from link_harvest.model.outcomes import Outcome, RenderReason
 from link_harvest.model.sites import Site, Soft404Probe
+from link_harvest.page.url_shapes import Family
 
 # A "glimpse" (a stored name) is a page read for its fragment ids alone.
 DocumentKind = Literal["page", "stylesheet", "glimpse", "soft-404"]
@@ -82,11 +83,12 @@ class FragmentProbes(msgspec.Struct, frozen=True):
 
 
 class Trap(msgspec.Struct, frozen=True):
-    """A family of URLs that the crawl left."""
+    """The families of URLs on one path that the crawl left."""
 
-    entrance: str  # the key of its first URL
-    exclude: str  # a regular expression for all of them
-    parameters: list[str]
+    families: list[Family]
+    entrance: str = ""  # the key of their first URL
+    exclude: str | None = None  # a regular expression, unless any would match real pages too
+    parameters: list[str] = []
 
 
 class TrapLog(msgspec.Struct):

@@ -125,3 +125,7 @@ def links_to_own_documents(run: RunReader) -> Iterator[tuple[str, int, str | Non
         "SELECT s.url, t.document_id, t.fragment FROM spellings s JOIN targets t ON t.id = s.target_id "
         "WHERE t.in_scope AND t.document_id NOT NULL AND t.unknown IS NULL"
     )
+
+
+def urls_with_sign_in(run: RunReader) -> Iterator[str]:
+    return (url for (url,) in run.rows("SELECT url FROM targets WHERE in_scope AND stand_in = 'sign-in'"))

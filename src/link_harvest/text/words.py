@@ -31,15 +31,13 @@ _NOT_FOUND = {
     "tidak ditemukan": ("halaman tidak ditemukan",),
     "غير موجود": ("الصفحة غير موجودة",),
 }
-_THING = (
-    r"(?:page|file|object|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site)"
-)
+_THING = r"(?:page|file|object|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site|topic)"
 _LOOKED_FOR = r"(?: (?:that )?you(?:.re| are| were)? (?:looking for|requested|asked for|wanted))?"
 _NOTICE = "|".join(
     (
         *(title for titles in _NOT_FOUND.values() for title in titles),
         rf"(?:(?:the|this|that) )?(?:requested )?{_THING}{_LOOKED_FOR} (?:(?:was|is|could|can|does) ?)?"
-        r"(?:not|n?.t|no longer) (?:be )?(?:found|exists?|available)",
+        r"(?:not|n?.t|no longer) (?:be )?(?:found|exists?|available)(?: yet)?",
         rf"(?:we )?(?:could|can) ?(?:not|n?.t) (?:seem to )?find (?:the|this|that) {_THING}{_LOOKED_FOR}",
     )
 )

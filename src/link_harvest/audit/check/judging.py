@@ -176,8 +176,8 @@ def _is_unknown(context: RunContext, root: str, known: Problem) -> bool:
     """Tells whether the run cannot say if a known problem is still there."""
     kind, name = known
     targets = list(queries.targets_with_key(context.run, urls.without_fragment(urls.resolve_web(name, root) or name)))
-    if context.run.header.names_files and (not targets or kind == "missing-fragment"):
-        return True  # the link may stand in a file that was not named
+    if (context.run.header.names_files or context.met_a_sign_in) and (not targets or kind == "missing-fragment"):
+        return True  # the link may stand in a file that was not named, or on a page that stayed closed
     for target in targets:
         is_unread = kind == "missing-fragment" and not target.in_scope and target.outcome.document_id is None
         if is_unread or context.classifier.assess(target).state == "unknown":

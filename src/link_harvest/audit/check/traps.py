@@ -12,6 +12,7 @@ from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
 _NAMED = 8  # parameters
+_AMONG_REAL_PAGES = "Real pages have such URLs too, so do not exclude them. --follow-traps reads on."
 
 
 def report_traps(run: RunReader, findings: FindingStore) -> None:
@@ -20,9 +21,10 @@ def report_traps(run: RunReader, findings: FindingStore) -> None:
         if (trap := traps.get(label)) is None:
             continue
         parameters = ", ".join(trap.parameters[:_NAMED]).replace(ANY_ID, "*") + ", …" * (len(trap.parameters) > _NAMED)
+        fix = f"To request none of them: --exclude {quote(trap.exclude)}" if trap.exclude else _AMONG_REAL_PAGES
         message = (
-            f"It leads into {label}{f' (by {parameters})' if parameters else ''}, which stopped showing anything new, "
-            f"so {counted(count, 'more URL')} went unchecked. To request none of them: --exclude {quote(trap.exclude)}"
+            f"It leads into {label}{f' (by {parameters})' if parameters else ''}, which stopped showing new content, "
+            f"so {counted(count, 'URL')} and all behind went unchecked. {fix}"
         )
         findings.add(SiteFinding(kind="crawl-trap", severity="notice", url=trap.entrance, message=message))
         entrances = (target.id for target in queries.targets_with_key(run, trap.entrance))

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from link_harvest import urls
 from link_harvest.crawl.scope import Scope
+from link_harvest.crawl.traps.descriptions import described, label_of
 from link_harvest.crawl.traps.families import BELOW, SUBROUTES, Families
 from link_harvest.crawl.traps.novelty import Novelty, SeenText, only_unfolds
 from link_harvest.model.documents import Fingerprint, PageFacts
 from link_harvest.page.url_shapes import ANY_NAME, Family, family_of, numbers_in, shape_of, siblings_of, subject_of
 from link_harvest.store.database import Database
-from link_harvest.store.facts import Edge, Target, TrapLog
+from link_harvest.store.facts import Edge, Target, Trap, TrapLog
 from link_harvest.store.frontier import Frontier
 from link_harvest.store.saved import results_in_order
 
@@ -28,7 +29,8 @@ class TrapDetector:
         self._text = SeenText()
         self._families = Families()
         self._log = database.fact(TrapLog) or TrapLog()
-        self._described: set[Family] = set()
+        self._left = {family for trap in self._log.traps.values() for family in trap.families}
+        self._has_news = False
         self._linked: set[int] = set()  # the hash of each key so far
         self._subjects: set[int] = set()  # and of what the new links of pages with no text of their own were about
         self._doubtful: dict[str, Family] = {}  # by key, until a page vouches for it or it has its result
@@ -48,13 +50,23 @@ class TrapDetector:
         if self._families.is_spent(family):
             if target.key in self._scope.kept:
                 return True
-            label = self._families.label(family)
+            label = label_of(family)
             self._frontier.skip(target.id, "trap", label)
-            if family not in self._described:
-                self._described.add(family)
-                self._log.traps[label] = self._families.described(family, self._log.traps.get(label))
-                self._database.keep(self._log)
+            if family not in self._left:
+                self._left.add(family)
+                earlier = self._log.traps[label].families if label in self._log.traps else []
+                self._log.traps[label] = Trap([*earlier, family])
+                self._has_news = True
         return False
+
+    def describe(self, *, at_end: bool = False) -> None:
+        """Stores the traps if one has grown, and at the end, when it is known which families have real pages."""
+        if self._has_news or (at_end and self._left):
+            self._log = TrapLog(
+                {label: described(trap.families, self._families) for label, trap in self._log.traps.items()}
+            )
+            self._database.keep(self._log)
+            self._has_news = False
 
     def note(self, target: Target, page: tuple[str, PageFacts, list[Edge]] | None) -> None:
         """Takes a URL's result, with the URL, facts and edges of its page if no earlier one led to that."""
@@ -65,9 +77,7 @@ class TrapDetector:
             family, novelty = doubted, Novelty.CONTENT if is_file else Novelty.NOTHING
         if page:
             url, facts, edges = page
-            novelty, repeated = self._text.add(
-                url, facts, sum([edge.links for edge in edges]), has_query="?" in target.key
-            )
+            novelty, repeated = self._text.add(url, facts, sum([edge.links for edge in edges]), requested=target.key)
             if (above := self._routes_above.pop(target.key, None)) and doubted:
                 family, novelty = doubted, Novelty.NOTHING if only_unfolds(facts, above) else Novelty.CONTENT
             elif repeated:

@@ -1,14 +1,12 @@
 """Keeps the account of what each family of URLs has yielded, and says how many more are worth a request."""
 
-import re
 from collections import Counter, defaultdict
 
 import msgspec
 
 from link_harvest.crawl.traps.novelty import Novelty
 from link_harvest.limits import TRAP_PATIENCE
-from link_harvest.page.url_shapes import ANY_ID, ANY_NAME, Family, names_in
-from link_harvest.store.facts import Trap
+from link_harvest.page.url_shapes import Family, names_in
 
 BELOW = "…"  # ends the shape of the paths at which a directory repeats its page
 SUBROUTES = "#/…/"  # and this, that of an app's routes which go on from another
@@ -21,10 +19,13 @@ _TRIES_OF_A_NAME = 2
 _MISSES_PER_PAGE = 2  # with more, a family is mostly views
 
 
-class _Account(msgspec.Struct):
+class Account(msgspec.Struct):
+    """What some URLs have yielded."""
+
     results: int = 0
     pages: int = 0  # results that were pages
     hits: int = 0
+    yields: int = 0  # results with more than new labels
     misses: float = 0
     streak: float = 0  # misses in a row
     under_way: int = 0
@@ -33,6 +34,7 @@ class _Account(msgspec.Struct):
 
     def add(self, novelty: Novelty) -> None:
         self.results += 1
+        self.yields += novelty > Novelty.LABELS
         if novelty >= Novelty.LINKS:  # which is no hit, or two families of lists would keep each other going
             self.hits, self.streak = self.hits + (novelty == Novelty.CONTENT), 0
         else:
@@ -52,38 +54,38 @@ class Families:
     """Parameters combine into ever more families, so doubtful queries also share accounts by path and by name."""
 
     def __init__(self) -> None:
-        self._accounts: defaultdict[Family, _Account] = defaultdict(_Account)
-        self._queries: defaultdict[str, _Account] = defaultdict(_Account)  # by shape
-        self._names: defaultdict[str, _Account] = defaultdict(_Account)
-        self._tries: Counter[tuple[str, str]] = Counter()  # by shape and name, in the order in which they came
-        self._reserved: list[_Account] = []
+        self.accounts: defaultdict[Family, Account] = defaultdict(Account)
+        self.queries: defaultdict[str, Account] = defaultdict(Account)  # by shape
+        self._names: defaultdict[str, Account] = defaultdict(Account)
+        self.tries: Counter[tuple[str, str]] = Counter()  # by shape and name, in the order in which they came
+        self._reserved: list[Account] = []
         self._reserved_names: Counter[tuple[str, str]] = Counter()
 
     def add(self, family: Family, url: str, novelty: Novelty, *, is_page: bool, was_doubtful: bool) -> None:
-        account = self._accounts[family]
+        account = self.accounts[family]
         account.add(novelty)
         account.pages += is_page
         is_past_real_pages = not account.streak and account.results - account.misses > TRAP_PATIENCE
         account.entrance = "" if is_past_real_pages else account.entrance or url
-        self._tries.update((family.shape, name) for name in dict.fromkeys(names_in(url)))
+        self.tries.update((family.shape, name) for name in dict.fromkeys(names_in(url)))
         if family.names and not account.is_fruitful:
-            shared = self._queries[family.shape]
+            shared = self.queries[family.shape]
             shared.entrance = shared.entrance or url
             shared.pages += is_page
             for each in self._shared_by(family) if was_doubtful else ():
                 each.add(novelty)
 
     def add_repeat(self, family: Family, segment: str) -> None:
-        self._accounts[family].segments.add(segment)
+        self.accounts[family].segments.add(segment)
 
     def is_fruitful(self, family: Family) -> bool:
-        return family in self._accounts and self._accounts[family].is_fruitful
+        return family in self.accounts and self.accounts[family].is_fruitful
 
     def is_promising(self, family: Family) -> bool:
-        return self.is_fruitful(family) or self._accounts[family].results < _SHORT_PATIENCE
+        return self.is_fruitful(family) or self.accounts[family].results < _SHORT_PATIENCE
 
     def has_pages(self, family: Family) -> bool:
-        return family in self._accounts and self._accounts[family].pages > 0
+        return family in self.accounts and self.accounts[family].pages > 0
 
     def is_spent(self, family: Family) -> bool:
         return not self._has_room(family, planned=False)
@@ -92,7 +94,7 @@ class Families:
         """Takes one of the requests that the family has left, unless those that are planned may spend it."""
         if not self._has_room(family, planned=True):
             return False
-        for account in (self._accounts[family], *self._shared_by(family)):
+        for account in (self.accounts[family], *self._shared_by(family)):
             account.under_way += 1
             self._reserved.append(account)
         self._reserved_names.update((family.shape, name) for name in family.names)
@@ -104,12 +106,12 @@ class Families:
             account.under_way = 0
         self._reserved, self._reserved_names = [], Counter()
 
-    def _shared_by(self, family: Family) -> list[_Account]:
-        return [self._queries[family.shape], *(self._names[name] for name in family.names)] if family.names else []
+    def _shared_by(self, family: Family) -> list[Account]:
+        return [self.queries[family.shape], *(self._names[name] for name in family.names)] if family.names else []
 
     def _usual_patience(self, family: Family, *, planned: bool) -> int:
         """It is short for repeats, for exports, which lead nowhere, and for a name that has been a trap elsewhere."""
-        own, shared = self._accounts[family], self._queries[family.shape]
+        own, shared = self.accounts[family], self.queries[family.shape]
         gives_files = family.names and shared.entrance and not (shared.pages or own.pages)
         is_known = own.misses == own.results and any(
             self._names[name].used(planned=planned) >= TRAP_PATIENCE for name in family.names
@@ -117,45 +119,13 @@ class Families:
         return _SHORT_PATIENCE if gives_files or is_known or family.shape.endswith(BELOW) else TRAP_PATIENCE
 
     def _has_room(self, family: Family, *, planned: bool) -> bool:
-        own, usual = self._accounts[family], self._usual_patience(family, planned=planned)
+        own, usual = self.accounts[family], self._usual_patience(family, planned=planned)
         earned = min(_PATIENCE_PER_PAGE * own.hits, _MOST_EARNED_PATIENCE)
         if own.used(planned=planned) >= usual + earned * (own.is_fruitful or len(family.names) < 2):
             return False
-        used = self._queries[family.shape].used(planned=planned)
+        used = self.queries[family.shape].used(planned=planned)
         if not family.names or own.is_fruitful or used < usual:
             return True
         names = [(family.shape, name) for name in family.names]
-        is_untried = any(self._tries[each] + planned * self._reserved_names[each] < _TRIES_OF_A_NAME for each in names)
+        is_untried = any(self.tries[each] + planned * self._reserved_names[each] < _TRIES_OF_A_NAME for each in names)
         return (is_untried or len(names) == 1) and used < 4 * usual
-
-    def label(self, family: Family) -> str:
-        return family.shape.replace(ANY_ID, "*").replace(ANY_NAME, "*") + ("?…" if family.names else "")
-
-    def described(self, family: Family, earlier: Trap | None) -> Trap:
-        """Describes a spent family, together with the earlier ones that have its label."""
-        own, shape, names = self._accounts[family], family.shape, []
-        if family.names:
-            names = self._names_to_exclude(family, earlier.parameters if earlier else [])
-            pattern = rf"{_as_pattern(shape)}\?(.*&)?({'|'.join(map(_as_pattern, names))})(=|&|$)"
-        elif shape.endswith(SUBROUTES):
-            pattern = _as_pattern(shape.removesuffix(SUBROUTES)) + "#!?/[^/]+/"
-        elif shape.endswith(BELOW):
-            segments = "|".join(map(re.escape, sorted(own.segments)))
-            pattern = f"{_as_pattern(shape.removesuffix(BELOW))}({segments})([/?]|$)"
-        else:
-            pattern = _as_pattern(shape).replace(ANY_NAME, "[^/:?]+/?") + "$"
-        entrance = own.entrance if own.is_fruitful or not family.names else self._queries[shape].entrance
-        return Trap(earlier.entrance if earlier else entrance, f"^https?://[^/]+{pattern}", names)
-
-    def _names_to_exclude(self, family: Family, known: list[str]) -> list[str]:
-        """One name rules a family out. Those of real pages are known as such, or at least came earlier."""
-        if not family.names.isdisjoint(known):
-            return known
-        others = (each for each in self._accounts if each.shape == family.shape and each != family)
-        real = {name for each in others if self._accounts[each].is_fruitful for name in each.names}
-        order = [name for shape, name in self._tries if shape == family.shape] + sorted(family.names)
-        return sorted([*known, max(family.names - real or family.names, key=order.index)])
-
-
-def _as_pattern(shape: str) -> str:
-    return "[0-9a-fA-F-]+".join(map(re.escape, shape.replace(f"{ANY_ID}-{ANY_ID}", ANY_ID).split(ANY_ID)))

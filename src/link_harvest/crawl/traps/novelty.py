@@ -6,7 +6,7 @@ from itertools import chain
 from link_harvest import urls
 from link_harvest.assess.assessment import stand_in_of
 from link_harvest.model.documents import Fingerprint, PageFacts
-from link_harvest.page.url_shapes import family_of, numbers_in
+from link_harvest.page.url_shapes import family_of, has_date, numbers_in
 
 _LEAST_NEW_NUMBERS = 3  # a time and a token are fewer
 _SHARE_OF_LABELS = 0.03  # which change when a section opens
@@ -18,7 +18,7 @@ class Novelty(IntEnum):
     NOTHING = 0
     LABELS = 1  # a few words, as a view with a query has, such as "sorted by"
     NUMBERS = 2  # as the next page of a table has, or a page from the same template; but so may an endless series
-    LINKS = 3  # that lead out of its family
+    LINKS = 3  # that lead out of its family, or the text of a pager that search engines are to skip
     CONTENT = 4
 
 
@@ -46,21 +46,18 @@ class SeenText:
 
     def __init__(self) -> None:
         self._lines, self._disclaimed_lines, self._numbers = _Recent(), _Recent(), _Recent()
+        self._names = _Recent()
         self._directories: set[int] = set()  # the hash of each directory with the looks of its page
         self._usual_disclaimers: set[str] | None = None
 
-    def add(self, url: str, facts: PageFacts, link_count: int, *, has_query: bool) -> tuple[Novelty, str | None]:
+    def add(self, url: str, facts: PageFacts, link_count: int, *, requested: str) -> tuple[Novelty, str | None]:
         """Returns the page's novelty, and the directory above its own whose page it only repeats, if there is one."""
         marks = facts.fingerprint
         if self._usual_disclaimers is None:  # this is the start, which is not typical if it asks to sign in
             self._usual_disclaimers = set() if stand_in_of(url, facts) else _disclaimers(url, facts)
-        looks = (marks.lines, *sorted(numbers_in(url))) if marks else (facts.title, facts.heading, facts.text_length)
-        repeated = self._repeated_directory(url, hash((looks, link_count)))
+        repeated = self._repeated_directory(url, _looks(url, facts, link_count))
         if self.is_disclaimed(url, facts):
-            # Its text is left for the page that it belongs to. With no query, it may be of a members' area.
-            own = (*marks.lines, *(whole for whole, _ in marks.echoing_lines)) if marks and not has_query else ()
-            has_prose = any(line & 1 and line not in self._lines for line in self._disclaimed_lines.add(own))
-            return Novelty.LABELS if has_prose else Novelty.NOTHING, repeated
+            return self._novelty_of_disclaimed(requested, marks), repeated
         lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else (set(), set())
         has_numbers = len(numbers) >= _LEAST_NEW_NUMBERS
         if repeated and not has_numbers:
@@ -70,7 +67,18 @@ class SeenText:
             return Novelty.CONTENT, None
         if marks.names_own_number or has_numbers:
             return Novelty.NUMBERS, None
-        return Novelty.LABELS if lines else Novelty.NOTHING, None
+        # A stub may have nothing of its own but its name.
+        name = "".join(filter(str.isalpha, f"{facts.title}{facts.heading}"))
+        is_named = len(family.names) < 2 and not has_date(url) and self._names.add((hash(name),))
+        return Novelty.LABELS if lines or is_named else Novelty.NOTHING, None
+
+    def _novelty_of_disclaimed(self, url: str, marks: Fingerprint | None) -> Novelty:
+        """Its text is left for the page that it belongs to. But a pager or a members' area has text nowhere else."""
+        names = urls.parameter_names(url)
+        own = (*marks.lines, *(whole for whole, _ in marks.echoing_lines)) if marks and len(names) < 2 else ()
+        if not any(line & 1 and line not in self._lines for line in self._disclaimed_lines.add(own)):
+            return Novelty.NOTHING
+        return Novelty.LINKS if numbers_in(url) else Novelty.LABELS
 
     def is_disclaimed(self, url: str, facts: PageFacts) -> bool:
         return bool(_disclaimers(url, facts) - (self._usual_disclaimers or set()))
@@ -90,6 +98,13 @@ class SeenText:
             if hash((directory, looks)) in self._directories:
                 found = directory + "/"
         return found
+
+
+def _looks(url: str, facts: PageFacts, link_count: int) -> int:
+    """With a fingerprint, that is what stays the same when a page spells out its own path."""
+    if facts.fingerprint and facts.fingerprint.lines:
+        return hash((facts.fingerprint.lines, *sorted(numbers_in(url))))
+    return hash((facts.title, facts.heading, facts.text_length, link_count))
 
 
 def only_unfolds(page: PageFacts, earlier: Fingerprint) -> bool:

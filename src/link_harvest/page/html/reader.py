@@ -129,7 +129,7 @@ class _PageReader:
                 self._facts = replace(self._facts, asks_to_sign_in=True)
             self._find_placeholder(None)
         url = options.url if options.fingerprint else None
-        if url and (options.rendered or self._facts.robots or family_of(url) or self._links_to_a_query(url)):
+        if url and (options.rendered or self._facts.robots or family_of(url) or self._may_open_a_trap(url)):
             self._facts = replace(self._facts, fingerprint=fingerprint_of(self._root, url))
         resources = [index for index, record in enumerate(records) if record.type != "link"]
         for index in resources:
@@ -155,12 +155,15 @@ class _PageReader:
             profile = profile_page(self._metadata, layout, options.url)
         return Document(self._facts, records, self._fragment_ids, blocks, self._survey, profile=profile)
 
-    def _links_to_a_query(self, url: str) -> bool:
+    def _may_open_a_trap(self, url: str) -> bool:
+        """Tells whether the page links to a query on its site, or to its own path with the last segment again."""
         if self._survey:
             linked = [each for each, count in self._survey.links.items() if count]
         else:
             linked = [record.resolved_url or "" for record in self._references.records if record.type == "link"]
         own = urls.origin(url) + "/"
+        if url.endswith("/") and url + url.rsplit("/", 2)[1] + "/" in linked:
+            return True
         return any("?" in urls.without_fragment(each) and each.startswith(own) for each in linked if "?" in each)
 
     def _read_without_layout(self) -> bool:

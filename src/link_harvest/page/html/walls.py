@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Text
 from link_harvest.model.documents import WallEvidence
 from link_harvest.page.policies.accounts import has_return_parameter, is_sign_in_url
 from link_harvest.patterns import lazy_pattern
+from link_harvest.text.words import title_parts
 
 # In characters of text, or in links. A page with more has content of its own.
 _MAX_TEXT = 800
@@ -24,6 +25,7 @@ _SIGN_IN = lazy_pattern(
     r"|logga in|logg inn|log ind|kirjaud|zaloguj|logowanie|přihlá|bejelentkez|giriş|вход|войти|увійти|σύνδεση"
     r"|تسجيل الدخول|đăng nhập|masuk|ログイン|サインイン|登录|登入|로그인"
 )
+_ONLY_SIGN_IN = lazy_pattern(rf"(?:please )?(?:{_SIGN_IN.pattern})\w*(?: to .*)?\W*")
 _SIGN_IN_HELP = lazy_pattern(
     r"^[?#]|forg[eo]t|reset|passw|regist|sign|log.?[io]n|account|sso|auth|privacy|terms|legal|help|support"
     r"|vergessen|impressum|datenschutz|hilfe|oubli|compte|aide|contraseña|cuenta|ayuda|senha|wachtwoord|парол"
@@ -56,13 +58,16 @@ def asks_to_sign_in(tree: Document, title: str | None, url: str | None) -> bool:
     is_sign_in = url is not None and is_sign_in_url(url)
     returns = url is not None and has_return_parameter(url)
     password = _own(_password_fields(tree))
-    body = tree.select_one("body") if is_sign_in or returns or password else None
+    is_titled = any(_ONLY_SIGN_IN.fullmatch(part) for part in title_parts(title))
+    body = tree.select_one("body") if is_sign_in or returns or password or is_titled else None
     if body is None:
         return False
     if is_sign_in and _own(body.select(_CREDENTIAL_FIELDS)):
         return True
     # A site's menu often has no landmark, so the text of links does not count beside a form.
-    has_form = password or (returns and _own(body.select(_FORM_CONTROLS)))
+    has_form = password or _own(
+        body.select(_FORM_CONTROLS if returns else _CREDENTIAL_FIELDS) if returns or is_titled else ()
+    )
     if text_length(body, f"{TEMPLATE}, a" if has_form else TEMPLATE) > _MAX_TEXT or body.select_one("pre, code"):
         return False
     return is_sign_in or bool(has_form and (returns or _is_named_sign_in(body, title or "")))

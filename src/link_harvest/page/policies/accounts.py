@@ -9,7 +9,7 @@ from link_harvest.formats import SERVER_PAGE_EXTENSION
 from link_harvest.patterns import lazy_pattern
 
 # Names are compared whole, in lower case, without hyphens, underscores or an extension.
-_SIGN_IN = {"login", "logon", "signin", "signon", "wplogin", "userlogin"}
+_SIGN_IN = {"login", "logon", "signin", "signon", "wplogin", "userlogin", "sessionexpired", "sessiontimeout"}
 _ACCOUNT_ACTIONS = _SIGN_IN | {
     "logout", "logoff", "signout", "signup", "userlogout", "createaccount", "myaccount", "forgotpassword",
     "resetpassword", "lostpassword", "passwordreset", "addtocart", "shoppingcart", "viewcart",
