@@ -29,6 +29,8 @@ def causes(result):
         ("/gate?ReturnUrl=%2F", "<form method=post><input name=tunnus></form>"),
         (f"/gate{OAUTH}", "<p>Choose an account"),
         ("/signin", EMAIL),
+        ("/identify", f"<title>Sign in | Forge</title>{MENU}{EMAIL}"),
+        ("/session-expired", f"{MENU}<p>Your session has expired."),
         ("/signin", Reply(status=403)),
     ],
 )
@@ -148,3 +150,9 @@ def test_a_one_page_site_on_a_catch_all_host_passes(serve, page):
 
 def test_a_page_about_an_error_passes(serve):
     assert found(check(serve({"/": "<h1>Database error</h1><p>Restart the server if you see this."}).url)) == []
+
+
+def test_a_known_problem_behind_a_sign_in_is_not_fixed(serve):
+    site = serve(PUBLIC | {"/": MENU + links("/private"), "/private": PASSWORD})
+    result = check(site.url, header=COOKIE, baseline_text="# link-harvest baseline 1\nbroken /gone\n")
+    assert result.summary.fixed == 0

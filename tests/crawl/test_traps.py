@@ -35,7 +35,7 @@ def test_a_trap_is_left_and_named_and_its_exclusion_is_right(trap, serve):
     site.seen.clear()
     excluded = check(site.url, max_pages=2000, exclude=suggested_exclusions(result))
     assert found(excluded) == ["broken /gone"]
-    assert TRAPS[trap][0] in site.hits and (len(site.seen) < 45 or trap is growing_names)
+    assert "/about" in site.hits and (len(site.seen) < 45 or trap is growing_names)
 
 
 def test_the_notice_names_the_link_that_opens_the_trap(serve):
@@ -66,6 +66,9 @@ REAL_SERIES = {
         "Results", "".join(f"<li>Entry {n * 5 + row}" for row in range(5)), *following("/?p={}", n)
     ),
     "a noindex pager": lambda n: page("Tags", "", f"/post/{prose(n, 5)}", *following("/?p={}", n), head=NOINDEX),
+    "a noindex pager of text": lambda n: page("Log", prose(n), *following("/?p={}", n), head=NOINDEX),
+    "stubs with only a name": lambda n: page(prose(n, 5), "A stub.", *following("/?p={}", n)),
+    "a pager of amounts": lambda n: page("Orders", f"Total {n * 7}.50", *following("/?p={}", n)),
     "a gallery": lambda n: page("Photos", f"<img src='/post/{n * 7919}.png' alt=photo>", *following("/?p={}", n)),
 }
 
@@ -193,3 +196,23 @@ def test_unindexed_pages_behind_an_unindexed_list_are_read_while_they_have_text(
     site = site_with(serve, **members, **{"/about": page("List", "", *names, "/zebra", head=NOINDEX)})
     assert found(check(site.url), "error") == ["broken /zebra"]
     assert least <= len(site.hits.keys() & names) <= most
+
+
+def test_no_exclusion_is_suggested_that_matches_real_pages(serve):
+    def wiki(path, query):
+        name = dict(query).get("id", "")
+        if name.isalpha():
+            return page(name, prose(name), "?id=0", *[f"?id={name}a"] * (len(name) < 8))
+        return path == "/wiki" and page("Empty", "Nothing here.", f"?id={int(name) + 1}")
+
+    site = serve({"/": page("Home", "Welcome", "/wiki?id=a")}, fallback=serving(wiki))
+    assert "--exclude" not in finding(check(site.url), "crawl-trap").message
+
+
+def test_a_path_that_repeats_is_left_although_its_page_spells_it_out(serve):
+    def docs(path, _):
+        crumbs = "".join(f"<b>{name}</b>" for name in path.split("/"))
+        return path.startswith("/docs/") and page("Docs", f"{crumbs}<p>{prose(1)}", "alpha/", "beta/", "gamma/")
+
+    site = serve({"/": page("Home", "Welcome", "/docs/")}, fallback=serving(docs))
+    assert check(site.url, max_pages=100).coverage.complete

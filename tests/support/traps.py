@@ -57,6 +57,15 @@ def repeating(path, _):
     return path.startswith("/event/12/") and page("Regatta", text, "www.sails.example/", "www.ropes.example/")
 
 
+def named_months(path, _):
+    if path.startswith("/diary/"):
+        names = [name[:3].lower() for name in month_name]
+        _, _, year, month, _ = path.split("/")
+        following = int(year) * 12 + names.index(month)
+        return page("Diary", "No entries.", f"/diary/{following // 12}/{names[following % 12 + 1]}/")
+    return None
+
+
 def growing_pager(path, query):
     return path == "/news" and page("News", "No more news.", "?" + urlencode([*query, ("page", len(query) + 2)]))
 
@@ -78,5 +87,6 @@ TRAPS = {
     repeating: ("/event/12/", 12),
     growing_pager: ("/news", 40),
     growing_names: ("/list", 120),
+    named_months: ("/diary/2026/jan/", 50),
     rel_next: ("/feed", 50),
 }

@@ -68,7 +68,7 @@ class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
 
     lines: tuple[int, ...]  # odd for one as long as a sentence
     echoing_lines: tuple[tuple[int, int], ...]  # those with words of its URL: each with them, and without
-    numbers: tuple[int, ...]
+    numbers: tuple[int, ...]  # odd for a whole number
     names_own_number: bool  # a sentence has an id of its URL
 
 

@@ -15,7 +15,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?=/|$)"
 _ID = lazy_pattern(
     r"(?i)(%[0-9a-f]{2}|(?<=/)v\d+(?=/)|(?<=/)v?\d+(?:\.\d+)+(?=/))"
     r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![a-z])(?=[a-f]*\d)[0-9a-f]{7,}(?![a-z])|\d+"
-    rf"|(?<=/\d{{4}}/){_MONTH}"
+    rf"|(?<=/\d{{4}}/)({_MONTH})"
 )
 _LAST_NAME = lazy_pattern(r"[^/:]*/?$")
 _WORD = lazy_pattern(r"[^\W_]+")
@@ -45,7 +45,11 @@ def names_in(url: str) -> list[str]:
 
 
 def shape_of(text: str) -> str:
-    return _ID.sub(lambda found: found[1] or ANY_ID, text)
+    return _ID.sub(lambda found: found[1] or (ANY_NAME if found[2] else ANY_ID), text)
+
+
+def shown(shape: str, any_id: str = "*") -> str:
+    return shape.replace(ANY_ID, any_id).replace(ANY_NAME, "*")
 
 
 def words_in(url: str) -> set[str]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from link_harvest import urls
-from link_harvest.page.url_shapes import ANY_ID, shape_of
+from link_harvest.page.url_shapes import shape_of, shown
 from link_harvest.patterns import lazy_pattern
 
 # URLs that differ only in numbers nearly always come from one template. Those that differ in a name may be unrelated.
@@ -38,7 +38,7 @@ def shared_patterns(web_urls: Mapping[int, str]) -> Iterator[tuple[str, list[int
 
 
 def _numbered(part: str) -> str:
-    return shape_of(part).replace(ANY_ID, "N")
+    return shown(shape_of(part), "N")
 
 
 def _opened(part: str) -> str:

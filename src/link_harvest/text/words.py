@@ -31,7 +31,10 @@ _NOT_FOUND = {
     "tidak ditemukan": ("halaman tidak ditemukan",),
     "غير موجود": ("الصفحة غير موجودة",),
 }
-_THING = r"(?:page|file|object|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site|topic)"
+_THING = (
+    r"(?:page|file|object|document|article|post|product|item|content|resource|url|link|listing|story|video|job|site"
+    r"|topic)"
+)
 _LOOKED_FOR = r"(?: (?:that )?you(?:.re| are| were)? (?:looking for|requested|asked for|wanted))?"
 _NOTICE = "|".join(
     (

@@ -260,3 +260,12 @@ def test_a_clone_that_lacks_history_gives_what_it_has(tmp_path, caplog, monkeypa
     monkeypatch.chdir("clone")
     git("mv", "c.md", "d.md")
     assert (fixed(), "shallow" in caplog.text) == (expected, "a.md" in expected)
+
+
+def test_a_link_that_followed_its_file_away_and_back_is_fixed(tmp_path):
+    repository(tmp_path, {"README.md": linking("api.md"), "api.md": A})
+    for old, new, title in (("api.md", "bridge.md", "# Bridge"), ("bridge.md", "api.md", "# Logs")):
+        apply({old: None, new: A.replace("# A", title), "README.md": linking(new)})
+        commit()
+    move(tmp_path, "api.md", "logs.md")
+    assert fixed() == "logs.md"

@@ -5,7 +5,7 @@ from shlex import quote
 from link_harvest import urls
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import SiteFinding
-from link_harvest.page.url_shapes import ANY_ID
+from link_harvest.page.url_shapes import shown
 from link_harvest.store import queries
 from link_harvest.store.facts import TrapLog
 from link_harvest.store.reader import RunReader
@@ -20,11 +20,11 @@ def report_traps(run: RunReader, findings: FindingStore) -> None:
     for label, count in queries.skipped_traps(run) if traps else ():
         if (trap := traps.get(label)) is None:
             continue
-        parameters = ", ".join(trap.parameters[:_NAMED]).replace(ANY_ID, "*") + ", …" * (len(trap.parameters) > _NAMED)
+        parameters = shown(", ".join(trap.parameters[:_NAMED])) + ", …" * (len(trap.parameters) > _NAMED)
         fix = f"To request none of them: --exclude {quote(trap.exclude)}" if trap.exclude else _AMONG_REAL_PAGES
         message = (
             f"It leads into {label}{f' (by {parameters})' if parameters else ''}, which stopped showing new content, "
-            f"so {counted(count, 'URL')} and all behind went unchecked. {fix}"
+            f"so {counted(count, 'URL')} went unchecked, and all behind. {fix}"
         )
         findings.add(SiteFinding(kind="crawl-trap", severity="notice", url=trap.entrance, message=message))
         entrances = (target.id for target in queries.targets_with_key(run, trap.entrance))

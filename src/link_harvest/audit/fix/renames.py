@@ -315,7 +315,8 @@ def agreed(fates: Iterable[Fate | None]) -> Fate | None:
 
 
 def _was_linked_by(step: Step, was_linked: WasLinked) -> bool:
-    return step.commit in (STAGED, WORK_TREE) or was_linked(step.parent) or was_linked(step.commit)
+    """A link that the step itself removed was corrected then, so today's is a younger one."""
+    return step.commit in (STAGED, WORK_TREE) or was_linked(step.commit)
 
 
 def _weakness(trail: _Trail) -> tuple[bool, bool]:

@@ -25,6 +25,7 @@ from link_harvest.store.facts import FragmentProbes, FragmentVerdict
 _PAGES_AT_ONCE = 4
 _MOST_VISITS_PER_PAGE = 20
 _ENOUGH_MISSES = 3
+_ENOUGH_IDLE_PAGES = 4
 _FRAGMENT_SAFE = "!#$&'()*+,/:;=?@[\\]^{|}"
 
 _Verdicts = dict[str, FragmentVerdict]
@@ -51,6 +52,7 @@ class FragmentProber:
         self._loads_left = MAX_FRAGMENT_LOADS
         self._targets: defaultdict[_Key, set[str]] = defaultdict(set)  # the ids that a script took a visitor to
         self._misses: Counter[_Key] = Counter()
+        self._idle_pages: Counter[str] = Counter()  # by their scripts, those on which no fragment came to work
         self._serving: set[str] = set()  # the scripts that have made a fragment work
 
     async def probe(self, doubts: Iterator[Doubt]) -> FragmentProbes:
@@ -68,9 +70,17 @@ class FragmentProber:
     def _plan(self, doubt: Doubt) -> _Question:
         names = [name for name in doubt.fragments if not self._targets[doubt.scripts, name] & doubt.ids]
         wanted = [name for name in names if doubt.may_move and not self._is_hopeless(doubt, name)]
+        if self._are_idle(doubt):
+            return _Question(doubt, names, wanted, 0, {})
         loads = min(1 + min(len(wanted), _MOST_VISITS_PER_PAGE), self._loads_left) if names else 0
         self._loads_left -= loads
         return _Question(doubt, names, wanted, loads, {})
+
+    def _are_idle(self, doubt: Doubt) -> bool:
+        """A static manual's scripts may read the hash for a menu, and its many pages need not each show that."""
+        is_tried = bool(doubt.scripts) and self._idle_pages[doubt.scripts] >= _ENOUGH_IDLE_PAGES
+        is_part = is_tried and any(each.endswith(name) for name in doubt.fragments for each in doubt.ids)
+        return is_tried and doubt.scripts not in self._serving and not is_part
 
     def _is_hopeless(self, doubt: Doubt, name: str) -> bool:
         """The same scripts did nothing with it on other pages, and this one has no id that it is a part of."""
@@ -97,6 +107,7 @@ class FragmentProber:
                 self._serving.add(doubt.scripts)
             # Past the limit, a finding stays unless these scripts are known to serve fragments.
             verdicts[name] = verdict or ("unknown" if doubt.scripts in self._serving else "missing")
+        self._idle_pages[doubt.scripts] += bool(question.control) and doubt.scripts not in self._serving
         return verdicts
 
     def _verdict(self, question: _Question, name: str) -> FragmentVerdict | None:

@@ -3,7 +3,7 @@
 import re
 
 from link_harvest.crawl.traps.families import BELOW, SUBROUTES, Families
-from link_harvest.page.url_shapes import ANY_ID, ANY_NAME, Family, has_date
+from link_harvest.page.url_shapes import ANY_ID, ANY_NAME, Family, has_date, shown
 from link_harvest.store.facts import Trap
 
 _LEAST_REAL_PAGES = 3
@@ -11,7 +11,7 @@ _RESULTS_PER_YIELD = 4
 
 
 def label_of(family: Family) -> str:
-    return family.shape.replace(ANY_ID, "*").replace(ANY_NAME, "*") + ("?…" if family.names else "")
+    return shown(family.shape) + ("?…" if family.names else "")
 
 
 def described(spent: list[Family], families: Families) -> Trap:

@@ -59,7 +59,7 @@ class SeenText:
         if self.is_disclaimed(url, facts):
             return self._novelty_of_disclaimed(requested, marks), repeated
         lines, numbers = (self._add_lines(marks), self._numbers.add(marks.numbers)) if marks else (set(), set())
-        has_numbers = len(numbers) >= _LEAST_NEW_NUMBERS
+        has_numbers = sum(number & 1 for number in numbers) >= _LEAST_NEW_NUMBERS
         if repeated and not has_numbers:
             return Novelty.NOTHING, repeated
         family, has_prose = family_of(url), len(lines) > _MOST_LABELS or any(line & 1 for line in lines)
@@ -67,10 +67,11 @@ class SeenText:
             return Novelty.CONTENT, None
         if marks.names_own_number or has_numbers:
             return Novelty.NUMBERS, None
-        # A stub may have nothing of its own but its name.
+        # A stub may have nothing of its own but its name, and a table's page nothing but an amount.
         name = "".join(filter(str.isalpha, f"{facts.title}{facts.heading}"))
-        is_named = len(family.names) < 2 and not has_date(url) and self._names.add((hash(name),))
-        return Novelty.LABELS if lines or is_named else Novelty.NOTHING, None
+        has_little = self._names.add((hash(name),)) or (numbers and numbers_in(url))
+        is_stub = has_little and len(family.names) < 2 and not has_date(url)
+        return Novelty.LABELS if lines or is_stub else Novelty.NOTHING, None
 
     def _novelty_of_disclaimed(self, url: str, marks: Fingerprint | None) -> Novelty:
         """Its text is left for the page that it belongs to. But a pager or a members' area has text nowhere else."""

@@ -16,7 +16,6 @@ _MOST_CHARS = 300_000
 _WORDS_IN_A_SENTENCE = 8
 _BYTES_IN_A_SENTENCE = 40
 _LEAST_BYTES = 8  # a shorter line is a label, such as a month's name
-_DECIMALS_IN_A_TABLE = 8
 _DECIMAL = lazy_pattern(r"\b\d+\.\d+")
 _TOKEN = lazy_pattern(r"\d+[.:]\d+|[^\W_]+|\0")  # a duration or a time of day stays whole, and so is no number
 
@@ -42,9 +41,8 @@ def fingerprint_of(root: Element, url: str) -> Fingerprint:
             echoing.add((crc32(whole) & ~1 | is_long, crc32(rest) & ~1 | is_long))
         if len(tokens) >= _WORDS_IN_A_SENTENCE and not own_numbers.isdisjoint(tokens):
             names_own_number = True
-    if len(decimals := set(_DECIMAL.findall(text))) >= _DECIMALS_IN_A_TABLE:
-        numbers |= decimals
-    hashed = {crc32(number.encode()) for number in numbers - echoed}
+    hashed = {crc32(number.encode()) | 1 for number in numbers - echoed}
+    hashed |= {crc32(number.encode()) & ~1 for number in _DECIMAL.findall(text)}
     return Fingerprint(_sample(lines), _sample(echoing), _sample(hashed), names_own_number)
 
 
