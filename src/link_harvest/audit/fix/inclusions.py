@@ -71,10 +71,12 @@ class FolderInclusions:
 
 def _without_code(text: str) -> str:
     """In a code block an inclusion is an example, or shows its file as code. A name in braces is MyST's directive."""
-    from markdown_it import MarkdownIt
+    from pyromark import events_with_range
 
-    lines = text.split("\n")
-    for block in MarkdownIt().disable("inline").parse(text):
-        if block.type == "fence" and block.map and not block.info.startswith("{"):
-            lines[slice(*block.map)] = [""] * (block.map[1] - block.map[0])
-    return "\n".join(lines)
+    data, kept, floor = text.encode(), [], 0
+    for event, place in events_with_range(text):
+        match event:
+            case {"Start": {"CodeBlock": {"Fenced": str(info)}}} if not info.startswith("{"):
+                kept.append(data[floor : place["start"]])
+                floor = place["end"]
+    return b"".join([*kept, data[floor:]]).decode()
