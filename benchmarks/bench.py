@@ -257,12 +257,13 @@ def at_scale(runs: int, scratch: Path) -> None:
         with serving(folder, scratch) as site:
             start = f"{site}/index.html"
             crawl = ["link-harvest", "--start", start, *WHOLE, "--dedupe", "full", "--run", run]
+            whole = ["--max-pages", 2 * pages, "--output", "json"]
             # Counted and not kept: 2.5 GB of output would time the disk.
             export = ["sh", "-c", 'link-harvest export "$0" --view observations --output jsonl | wc -l', run]
             contenders = [
                 Contender("`crawl --dedupe full --run`", crawl, pages_read(pages)),
-                Contender("`check FOLDER`", ["link-harvest", "check", folder, "--output", "json"], pages_read(pages)),
-                Contender("`check URL`", ["link-harvest", "check", start, "--output", "json"], pages_read(pages)),
+                Contender("`check FOLDER`", ["link-harvest", "check", folder, *whole], pages_read(pages)),
+                Contender("`check URL`", ["link-harvest", "check", start, *whole], pages_read(pages)),
                 Contender("`export --view observations`", export, reports(r"(\d+)", pages * LINKS_PER_PAGE)),
             ]
             costs = race(
