@@ -24,9 +24,12 @@ class InputFormat(NamedTuple):
 
 
 MDX = ".mdx"  # Markdown with components
-GENERATOR_EXTENSIONS = (MDX, ".qmd", ".rmd")  # dialects of Markdown that only a generator can finish
+GENERATOR_EXTENSIONS = (MDX, ".mdoc", ".qmd", ".rmd")  # dialects of Markdown that only a generator can finish
 SERVER_PAGE_EXTENSION = r"php\d?|aspx?|jsp|cfm|cgi|do|action"  # a pattern: pages that a server generates
 LLMS_TXT = "llms.txt"  # Markdown that a site serves as it is
+NAVIGATION = "navigation"
+# Formats of documentation that have no reader. Their files are counted.
+UNREAD_EXTENSIONS = (".org", ".textile", ".rdoc", ".pod", ".mediawiki", ".wiki", ".creole", ".dita", ".texi", ".djot")
 INPUT_FORMATS = {
     row.name: row
     for row in (
@@ -58,6 +61,14 @@ INPUT_FORMATS = {
             "link_harvest.page.sources.notebooks:read_notebook",
             is_source=True,
         ),
+        InputFormat(
+            NAVIGATION,
+            (),  # only a generator knows its config files
+            ("text/x-navigation",),
+            "link_harvest.page.sources.navigation:read_navigation",
+            is_source=True,
+            named_only=True,
+        ),
         InputFormat("pdf", (".pdf",), ("application/pdf",), "link_harvest.page.pdf.reader:read_pdf", named_only=True),
         InputFormat("css", (".css",), ("text/css",), "link_harvest.page.css:read_stylesheet", is_page=False),
         InputFormat("svg", (".svg",), ("image/svg+xml",), "link_harvest.page.html.svg:read_svg", is_page=False),
@@ -70,7 +81,7 @@ INPUT_FORMATS = {
         ),
     )
 }
-PAGE_FORMATS = {name: row for name, row in INPUT_FORMATS.items() if row.is_page}
+PAGE_FORMATS = {name: row for name, row in INPUT_FORMATS.items() if row.is_page and row.extensions}
 PAGE_EXTENSIONS = tuple(
     extension for row in PAGE_FORMATS.values() if not row.named_only for extension in row.extensions
 )

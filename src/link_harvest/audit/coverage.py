@@ -3,27 +3,31 @@
 import mimetypes
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 import msgspec
 
 from link_harvest import urls
 from link_harvest.assess.assessment import Reason, assess_response
+from link_harvest.findings.doubts import DOUBTS
 from link_harvest.model.coverage import Coverage, Gap, GapCause, StopReason
 from link_harvest.model.sites import LackedText
+from link_harvest.model.sources import Doubt
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.response import may_be_html
 from link_harvest.sites.stored import site_of
 from link_harvest.store import coverage as stored
 from link_harvest.store import queries
-from link_harvest.store.facts import SeedSource, Target
+from link_harvest.store.facts import SeedSource, Target, UnreadSources
 from link_harvest.store.reader import RunReader
 from link_harvest.text.words import counted
 
 # A query parameter is named as the cause of a capped crawl if it multiplied this many URLs.
 _MIN_REPEAT_SHARE = 0.25
 _MIN_REPEATS = 3
+_MIN_UNJUDGED = 20
+_FORMAT_WITH_SOURCE_GAPS = 3  # an older run gives the findings that it gave then
 _STOP_REASONS: tuple[StopReason, ...] = ("interrupted", "max-pages", "max-depth")
 
 _SIGN_IN_FIX = Phrase("Give a valid session with {--storage-state}, {--header} or {--auth}.")
@@ -100,11 +104,44 @@ def old_site_gaps(run: RunReader, exclude: Sequence[str]) -> list[ExplainedGap]:
     return _explained(run, gaps)
 
 
-def unjudged_gap(run: RunReader, pages: int) -> ExplainedGap:
+def interrupted_gap(run: RunReader, pages: int) -> ExplainedGap:
     """Returns the gap left by an interruption while the links were being judged."""
     fix = f" To judge all that was read: link-harvest check {run.database.path}" if run.database.path else ""
     message = f"Interrupted with the links of {counted(pages, 'page')} not judged.{fix}"
     return ExplainedGap(Gap("interrupted", pages, None), message)
+
+
+def source_gaps(run: RunReader, doubts: Counter[Doubt], links: int) -> Iterator[ExplainedGap]:
+    """Yields the gaps of a whole folder's sources. `doubts` are the reasons of the `links` that were not judged."""
+    header = run.header
+    if header.names_files or header.format < _FORMAT_WITH_SOURCE_GAPS:
+        return
+    # No check could judge a link to the code host's pages.
+    count, total = doubts.total() - doubts["code-host"], links - doubts["code-host"]
+    if _is_most(count, total):
+        doubt = next(each for each, _ in doubts.most_common() if each != "code-host")
+        fix = Phrase(", or describe its generator under `generators` in the settings") if doubt == "generator" else ""
+        message = Phrase(
+            "{} internal links were not judged, mostly links {}. Check the built site{}. {--severity =} lists them.",
+            f"{count:,} of {total:,}",
+            DOUBTS[doubt][1],
+            fix,
+            "unjudged=notice",
+        )
+        yield ExplainedGap(Gap("unjudged", count, None), message)
+    if (unread := header.unread_sources) and _is_most(unread.count, unread.count + unread.others):
+        fix = Phrase("Check the built site, or leave them out with {--exclude-path}.")
+        message = Phrase("{}. {}", describe_unread(run, unread), fix)
+        yield ExplainedGap(Gap("unread-format", unread.count, unread.example), message)
+
+
+def describe_unread(run: RunReader, unread: UnreadSources) -> str:
+    name = site_of(run).part(unread.example).file_of_page(unread.example)
+    return f"{counted(unread.count, 'documentation file')} not read, in a format that has no reader, such as {name}"
+
+
+def _is_most(count: int, total: int) -> bool:
+    return count >= _MIN_UNJUDGED and count * 2 > total
 
 
 def coverage_of(run: RunReader, gaps: Sequence[ExplainedGap] | None = None) -> Coverage:

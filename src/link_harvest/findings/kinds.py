@@ -87,6 +87,11 @@ KINDS: dict[FindingKind, KindInfo] = {
         "Links lead to ever more URLs with nothing new, so the rest were left unchecked.",
         "Nothing, unless these are real pages: then add --follow-traps. Search engines waste requests there too.",
     ),
+    "unjudged": KindInfo(
+        "notice",
+        "Only a build, a script or the code host can resolve the link. This kind is off until --severity names it.",
+        "Check the built site, or describe its generator under `generators`.",
+    ),
 }
 KIND_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(get_args(Severity))}

@@ -10,6 +10,8 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.model.findings import FindingKind, Severity
 from link_harvest.options.checking import JudgeOptions, parse_severity
 
+_OFF_BY_DEFAULT = ("unjudged",)
+
 
 class FindingSettings(msgspec.Struct, frozen=True, kw_only=True):
     """The options that silence findings, change their severity or limit their places."""
@@ -23,10 +25,11 @@ class FindingSettings(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, options: JudgeOptions, *, old_hosts: Sequence[str] = ()) -> Self:
+        severity = dict(map(parse_severity, options["severity"]))
         return cls(
-            ignore=options["ignore"],
+            ignore=[*options["ignore"], *(kind for kind in _OFF_BY_DEFAULT if kind not in severity)],
             ignore_url=list(map(re.compile, options["ignore_url"])),
-            severity=dict(map(parse_severity, options["severity"])),
+            severity=severity,
             forbid_host=options["forbid_host"],
             max_occurrences=options["max_occurrences"],
             old_hosts=old_hosts,

@@ -49,7 +49,7 @@ _SHAPE_THE_RUN = (
     "drop_param", "require_text",
 )  # fmt: skip
 # The options that also say how to read the folder of --sources.
-_SHAPE_THE_SOURCES = ("generator", "exclude_path", "max_page_bytes", "max_page_links", "workers")
+_SHAPE_THE_SOURCES = ("generator", "generators", "exclude_path", "max_page_bytes", "max_page_links", "workers")
 
 
 async def check(
@@ -224,9 +224,7 @@ def check_plan(session: Session, targets: list[str], options: AuditOptions, root
     tree = None
     starts = web_starts(targets, session.require_files)
     if starts is None:
-        tree = read_tree(
-            targets, options, os.fspath(root) if root else None, options["exclude_path"], options["generator"]
-        )
+        tree = read_tree(targets, options, os.fspath(root) if root else None)
         starts = Starts([shown_path(text) for text in targets], [tree.start], folder=tree.folder)
     also_hosts = ["*"] if options["external"] else options["also_host"]
     if starts.folder:

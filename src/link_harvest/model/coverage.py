@@ -12,6 +12,7 @@ GapCause = Literal[
     "sign-in", "bot-challenge", "consent", "maintenance", "placeholder", "blocked", "wall", "required-text",
     "outage", "unstable", "throttled", "local-error", "robots",
     "sitemap", "unreadable-file", "empty", "no-response", "server-error", "stale", "credentials",
+    "unjudged", "unread-format",
 ]  # fmt: skip
 
 

@@ -16,7 +16,7 @@ CheckKind = Literal[
     "incomplete", "broken", "soft-404", "redirect-loop", "malformed-link", "forbidden-host", "missing-fragment",
     "wrong-type", "blocked", "redirect-to-home", "redirect-chain", "mixed-content",
     "permanent-redirect", "undefined-reference", "malformed-contact", "empty-src", "empty-anchor", "orphan-page",
-    "crawl-trap",
+    "crawl-trap", "unjudged",
 ]  # fmt: skip
 CompareKind = Literal["old-host", "deindexed", "content-changed", "metadata-lost", "anchor-lost"]
 # `compare` shows a page's verdict as a finding in the formats that have no place for pages.
@@ -108,4 +108,5 @@ class CheckCoverage(Coverage, frozen=True):
     unchecked_external: int  # those of them that are on other hosts
     unjudged: int = 0  # links that only a build, a script or the code host can resolve
     ignored: int = 0  # links that a mark in the page or --ignore-url silences
+    unread_files: int = 0  # documentation files in a format that has no reader
     cached: int = 0  # URLs whose result came from --cache

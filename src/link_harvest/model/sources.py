@@ -4,15 +4,58 @@ from typing import Literal, get_args
 
 import msgspec
 
-GeneratorName = Literal["github", "mkdocs", "sphinx", "docusaurus", "vitepress", "hugo", "jekyll", "mdbook"]
-MarkdownExtension = Literal["admonitions", "definition-lists", "directives", "mdx", "templates"]
-HeadingIdRule = Literal["github", "python-markdown", "docutils", "vitepress", "mdbook"]
+GeneratorName = Literal[
+    "github", "mkdocs", "sphinx", "docusaurus", "vitepress", "hugo", "jekyll", "mdbook", "starlight", "mintlify",
+    "nextra", "fumadocs", "eleventy", "zola", "docsify", "antora", "asciidoctor", "obsidian", "github-wiki",
+]  # fmt: skip
+MarkdownExtension = Literal[
+    "admonitions", "definition-lists", "directives", "mdx", "templates", "wiki-links", "spaced-links", "tight-headings"
+]  # fmt: skip
+HeadingIdRule = Literal[
+    "github", "python-markdown", "docutils", "vitepress", "mdbook", "docusaurus", "starlight", "mintlify", "nextra",
+    "fumadocs", "hugo", "kramdown", "zola", "docsify", "eleventy",
+]  # fmt: skip
+# These take a file into the page: all of its text as it is; a part, or with its links adjusted; or as code.
+IncludeRole = Literal["include", "excerpt", "listing"]
 # A construct whose target is a name for the generator to look up. It is the `attribute` of the link's record.
-Role = Literal["doc", "ref", "download", "link", "post_url", "relative_url", "figure"]
+Role = Literal[
+    "doc", "ref", "download", "link", "post_url", "relative_url", "figure", "nav", "route", "wiki", "xref", IncludeRole
+]
+# Why a link is not judged. findings/doubts.py has the sentences.
+Doubt = Literal[
+    "template", "generated", "redirect", "outside", "setting", "name", "generator", "inserted", "code-host",
+    "script", "parameter",
+]  # fmt: skip
 
 ROLES: tuple[Role, ...] = get_args(Role)
+INCLUDE_ROLES: tuple[Role, ...] = get_args(IncludeRole)
+TEXT_INCLUDE_ROLES: tuple[Role, ...] = ("include", "excerpt")
 # GitHub puts this before every id. On a generator's page it marks the ids that only GitHub's view of the file has.
 GITHUB_ID_PREFIX = "user-content-"
+
+
+class TextRule(msgspec.Struct, frozen=True, array_like=True):
+    """A tag that names a page or a file, and that a generator replaces before it reads the Markdown."""
+
+    marker: str  # text that each such tag has
+    role: Role
+    # Each capture of a group whose name starts with `target` is one. If a group `part` matches, an include is an
+    # excerpt. A group `lines` holds a target on each line.
+    pattern: str
+    in_code: bool = False  # whether the tag also works in code
+
+
+class KeyRule(msgspec.Struct, frozen=True, array_like=True):
+    """The texts in a config file that name a page or a file."""
+
+    # Is searched for in the keys that lead to the text, such as `/nav/[]/Guide`, where `[]` is any item of a list.
+    # In a script they start with `/name()` for an argument of a call, and with `/?` for what is not exported.
+    keys: str
+    role: Role = "nav"
+    text: str = "(.+)"  # must match the whole text; its first group is the target
+    having: tuple[tuple[str, str], ...] = ()  # keys that the same mapping must have, each with a pattern for its value
+    lacking: tuple[tuple[str, str], ...] = ()  # and those that it must not
+    is_key: bool = False  # the text is the last key itself, and the mapping is that key's value
 
 
 class Dialect(msgspec.Struct, frozen=True, kw_only=True):
@@ -24,6 +67,9 @@ class Dialect(msgspec.Struct, frozen=True, kw_only=True):
     exact_ids: bool = True  # False if the site has its own rule for the punctuation in a heading's id
     preprocessed: bool = False  # whether the site runs code of its own on the text, which may add ids
     undefined_references: bool = False  # whether `[text][label]` with no definition gets a record
+    text_rules: tuple[TextRule, ...] = ()
+    key_rules: tuple[KeyRule, ...] = ()  # only for a navigation file
+    variables: tuple[tuple[str, str], ...] = ()  # what the site sets for all pages, such as AsciiDoc's attributes
 
     @classmethod
     def of_file(cls, name: str) -> "Dialect":
@@ -37,3 +83,8 @@ class SourceFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     generator: str | None = None
     exact_ids: bool = True
     html_links: tuple[int, ...] = ()  # the indexes of the records in raw HTML, which most generators do not rewrite
+    code_host_links: tuple[int, ...] = ()  # of those that name a file by its URL on the code host
+    doubts: dict[int, Doubt] = {}  # for each record that the generator's rules left without a URL
+    includes_text: bool = False
+    inserts: tuple[str, ...] = ()  # the components, shortcodes and comments that the build replaces, by name
+    id_hints: tuple[str, ...] = ()  # the texts in those from which the build may make an id

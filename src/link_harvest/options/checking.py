@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, TypedDict, cast, get_args
+from typing import Annotated, Any, TypedDict, cast, get_args
 
 from link_harvest.model.findings import CheckKind, CompareKind, FailOn, FindingKind, Severity
 from link_harvest.model.sources import GeneratorName
@@ -10,6 +10,7 @@ from link_harvest.options import checks
 from link_harvest.options.caching import CacheOptions
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option
+from link_harvest.options.generators import checked_generators
 from link_harvest.phrases import Phrase
 
 
@@ -78,6 +79,10 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
     generator: Annotated[
         GeneratorName | None,
         Option(None, "Read source files by this generator's rules (default: found from its config file)."),
+    ]
+    generators: Annotated[
+        Mapping[str, Mapping[str, Any]] | None,
+        Option(None, "By name, the rules of a site whose generator is not known.", parse=checked_generators),
     ]
     exclude_path: Annotated[
         Sequence[str], Option((), "In a folder, do not read these files; written as in .gitignore.", "GLOB")

@@ -33,7 +33,7 @@ _MAXIMA = {
 }
 _MOST_ITEMS = 200
 _CHEAP_PATTERN_CHARS = 300
-_FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path", "generator")
+_FOLDER_OPTIONS = ("site_url", "old_site_url", "exclude_path", "generator", "generators")
 # Host would reach other sites at an allowed address. The rest could spoil a connection that the next caller inherits.
 _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect")
 _Text = Annotated[str, Meta(max_length=8192)]

@@ -243,8 +243,11 @@ class Folder(SiteView):
         except OSError as error:
             return Response(request.url, 403 if error.errno == errno.EACCES else 500, detail=error.strerror)
 
+    def _media_type(self, path: Path) -> str | None:
+        return media_type_of(path)
+
     def _contents(self, request: Request, path: Path) -> Response:
-        content_type = media_type_of(path)
+        content_type = self._media_type(path)
         head = Response(request.url, 200, content_type)
         if self._confinement.is_left_by(path):
             return head

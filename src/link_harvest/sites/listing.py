@@ -10,15 +10,18 @@ import msgspec
 
 from link_harvest import formats
 from link_harvest.errors import InputError, UsageError
+from link_harvest.model.profile import SourceRules
+from link_harvest.options.checking import AuditOptions
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
-from link_harvest.sites.paths import absolute, common_directory, shown_path
+from link_harvest.sites.paths import absolute, common_directory, is_within, shown_path
 from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
+from link_harvest.store.facts import UnreadSources
 
 # A build may hold copies of these for download, whose links were written for another place.
 _COPIED_SOURCES = (".rst", ".ipynb", ".qmd", ".rmd")
@@ -38,12 +41,11 @@ def html_pages(folder: Folder) -> list[str]:
     return [folder.page_url(file) for file in walk(folder.root, (*formats.PAGE_EXTENSIONS, "")) if _is_html(file)]
 
 
-def read_tree(
-    typed: Sequence[str], options: SiteOptions, root: str | None, excluded: Sequence[str], generator: str | None = None
-) -> FileTree:
+def read_tree(typed: Sequence[str], options: AuditOptions, root: str | None) -> FileTree:
     """Lists the pages. HTML files are a site, unless they lie among source files with no home page."""
     top = _given_root(root, typed) if root else None
-    found = {path: list(_pages_in(path, excluded)) for path in map(absolute, typed)}
+    excluded, others = options["exclude_path"], list[Path]()
+    found = {path: list(_pages_in(path, excluded, others)) for path in map(absolute, typed)}
     files = list(dict.fromkeys(file for pages in found.values() for file in pages))
     served = dict.fromkeys(filter(_is_served, files))
     site, pages = None, []
@@ -61,15 +63,16 @@ def read_tree(
             if is_build(site_root) or is_ignored(site_root):
                 files = [file for file in files if not file.name.lower().endswith(_COPIED_SOURCES)]
     folder = site
-    if files:
+    if files or (others and not site):
         named = common_directory(found)
         repository = Repository(
             top or _repository_root(named, is_named=named in found),
             REPOSITORY_SITE if site else PLACEHOLDER_SITE,
             options["max_page_bytes"],
-            generator,
+            SourceRules.of(options),
             named,
         )
+        files += _further_files(repository, [path for path in found if path.is_dir()], files, others, excluded)
         pages += map(repository.url_of, files)
         directories = {max(path, repository.root) for path in repository.tree.other_generators(files)}
         repository.generated = [repository.url_of(path).removesuffix("/") + "/" for path in sorted(directories)]
@@ -85,6 +88,28 @@ def read_tree(
     return FileTree(folder, start, pages, whole_site=site is not None and site.root in found and not excluded)
 
 
+def _further_files(
+    repository: Repository, folders: list[Path], files: list[Path], others: list[Path], excluded: Sequence[str]
+) -> list[Path]:
+    """Returns the files that only a generator makes part of a site, and notes those that cannot be read."""
+    tree, is_excluded = repository.tree, exclusion(excluded)
+    built = {file for file in others if tree.projects.builder_of(file)}
+    linked = [file for file in others if file in built and _is_source(file)]
+    unread = [
+        file
+        for file in others
+        if not _is_source(file) and (file in built or file.suffix.lower() in formats.UNREAD_EXTENSIONS)
+    ]
+    if unread:
+        repository.unread = UnreadSources(len(unread), repository.url_of(unread[0]), len(files) + len(linked))
+    for project in dict.fromkeys(filter(None, map(tree.projects.builder_of, (*files, *linked)))):
+        # Navigation names any page of its site, so it is read with a folder that has the site's main content.
+        if folder := next((each for each in folders if is_within(project.home, each)), None):
+            named = (file for file in project.navigation_files if is_within(file, repository.root))
+            repository.navigation.update(file for file in named if not is_excluded(file, folder))
+    return [*linked, *sorted(repository.navigation)]
+
+
 def _given_root(root: str, typed: Sequence[str]) -> Path:
     top = absolute(root)
     if not top.is_dir():
@@ -95,7 +120,8 @@ def _given_root(root: str, typed: Sequence[str]) -> Path:
     return top
 
 
-def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
+def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterator[Path]:
+    """Adds to `others` the files that may be documentation too: those behind a symlink, or of another format."""
     if not path.is_dir():
         if not (path.is_file() and (_is_source(path) or _is_html(path) or _is_named_only(path))):
             raise InputError(
@@ -111,10 +137,12 @@ def _pages_in(path: Path, excluded: Sequence[str]) -> Iterator[Path]:
         return
     real = path.resolve()
     is_in_place = cache(lambda directory: directory.resolve() == real / directory.relative_to(path))
-    for file in walk(path, (*formats.PAGE_EXTENSIONS, formats.LLMS_TXT, ""), excluded=excluded):
+    for file in walk(path, (*formats.PAGE_EXTENSIONS, *formats.UNREAD_EXTENSIONS, ".txt", ""), excluded=excluded):
         # A repository shows a symlink as a link: a source's relative links are right where it really is.
         if _is_html(file) or (_is_source(file) and is_in_place(file.parent) and not file.is_symlink()):
             yield file
+        elif file.suffix:
+            others.append(file)
 
 
 def _is_source(file: Path) -> bool:

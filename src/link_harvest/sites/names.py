@@ -8,6 +8,9 @@ from urllib.parse import quote
 from link_harvest import formats
 
 PLACEHOLDER_SITE = "https://site.invalid/"
+# A URL with one of these as its query stands for a file that exists, but that a link to it does not reach.
+ABOVE_ROOT = "above-root"
+NOT_PUBLISHED = "not-published"
 UNKNOWN_TYPE = "application/octet-stream"
 _EXTENSIONS_WITHOUT_TYPE = (".yml", ".yaml", ".toml")
 _PATH_SAFE = "/!$&'()*+,:;=@[]"

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from link_harvest import formats
 from link_harvest.errors import UsageError
+
+INDEX_NAMES = ("index", "_index", "readme")  # of the file that stands for its directory
 
 
 class Listings:
@@ -56,3 +59,9 @@ def from_working_directory(file: str) -> str:
 
 def shown_path(text: str) -> str:
     return os.fsencode(text).decode(errors="replace")
+
+
+def page_stem(path: Path) -> Path:
+    """Returns a page's path without what links may leave out: its extension, and an index file's name."""
+    stem = path.with_suffix("") if formats.format_by_extension(path.name) else path
+    return stem.parent if stem.name.lower() in INDEX_NAMES else stem

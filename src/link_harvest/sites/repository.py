@@ -4,22 +4,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec.structs import replace
 
 from link_harvest import formats, urls
 from link_harvest.formats import InputFormat
 from link_harvest.model.documents import ParseOptions
+from link_harvest.model.profile import SourceRules
 from link_harvest.model.records import Occurrence
-from link_harvest.model.sources import ROLES, SourceFacts
+from link_harvest.model.sources import Doubt
 from link_harvest.retrieve.response import Request, Response
 from link_harvest.sites.build import Folder
-from link_harvest.sites.names import media_type_of
-from link_harvest.sites.paths import is_within
-from link_harvest.sites.unjudged import is_unjudged
+from link_harvest.sites.names import ABOVE_ROOT, NOT_PUBLISHED, media_type_of
+from link_harvest.sites.unjudged import doubt_about
 from link_harvest.sites.view import IdRules, SiteView
-from link_harvest.store.edges import edges_of
-from link_harvest.store.facts import PackedPage, StoredDocument
+from link_harvest.store.facts import PackedPage, StoredDocument, UnreadSources
 
 if TYPE_CHECKING:
     from link_harvest.sites.source_tree import SourceTree
@@ -27,15 +25,11 @@ if TYPE_CHECKING:
 # The URL of source files when the same folder is also a site, whose pages have other rules and another root.
 REPOSITORY_SITE = "https://repository.invalid/"
 
-# A URL with one of these as its query stands for a file that exists, but that a link to it does not reach.
-ABOVE_ROOT = "above-root"
-NOT_PUBLISHED = "not-published"
-
 _UNREACHED = {
     ABOVE_ROOT: "The link leads above the top of the repository.",
     NOT_PUBLISHED: "It exists, but the built site does not have it at this URL.",
 }
-_decode_occurrences = msgspec.json.Decoder(list[Occurrence]).decode
+_NAVIGATION_TYPE = formats.INPUT_FORMATS[formats.NAVIGATION].media_types[0]
 _READMES = tuple(f"readme{extension}" for extension in formats.SOURCE_EXTENSIONS)
 
 
@@ -45,11 +39,13 @@ class Repository(Folder):
     is_browsed = False
 
     def __init__(
-        self, root: Path, site_url: str, max_bytes: int, generator: str | None = None, folder: Path | None = None
+        self, root: Path, site_url: str, max_bytes: int, rules: SourceRules, folder: Path | None = None
     ) -> None:
         super().__init__(root, site_url, max_bytes)
         self.generated: list[str] = []  # the URLs of the folders that a generator builds from by rules that we lack
-        self._generator = generator
+        self.navigation: set[Path] = set()  # the config files that are read for the pages that they name
+        self.unread: UnreadSources | None = None
+        self._source_rules = rules
         self._folder = folder
 
     @property
@@ -60,7 +56,7 @@ class Repository(Folder):
     def tree(self) -> "SourceTree":
         from link_harvest.sites.source_tree import SourceTree
 
-        return SourceTree(self.root, self._generator, self._folder)
+        return SourceTree(self.root, self._source_rules, self._folder)
 
     def reads(self, row: InputFormat) -> bool:
         return row.is_page and not row.named_only
@@ -70,15 +66,15 @@ class Repository(Folder):
         return replace(options, dialect=self.tree.dialect_of(file) if file else None)
 
     def finished(self, page: PackedPage, url: str) -> PackedPage:
-        if page.facts.source:
-            links = _decode_occurrences(page.occurrences)
-            _resolve_source_links(links, page.facts.source, url, self)
-            page = replace(page, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None))
+        if page.facts.source and (file := self.file_of(url)):
+            from link_harvest.sites.finishing import finish_source
+
+            page = finish_source(page, file, self, self.tree)
         # A code host shows a file and runs no script.
         return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
 
-    def is_unjudged(self, link: Occurrence, page: StoredDocument) -> bool:
-        return is_unjudged(link, page, self.generated)
+    def doubt_about(self, link: Occurrence, page: StoredDocument) -> Doubt | None:
+        return doubt_about(link, page, self.generated)
 
     def id_rules(self, document: StoredDocument) -> IdRules:
         source, path = document.facts.source, urls.path(document.url).lower()
@@ -86,10 +82,8 @@ class Repository(Folder):
         is_source, has_generator = bool(row and row.is_source), bool(source and source.generator)
         is_generated = not has_generator and document.url.startswith(tuple(self.generated))
         is_unfinished = not has_generator and path.endswith(formats.GENERATOR_EXTENSIONS)
-        # Components, templates and the other chapters of a book add ids.
-        is_template = (is_unfinished and (is_generated or path.endswith(formats.MDX))) or (
-            is_generated and not is_source
-        )
+        # Templates and the other chapters of a book add ids.
+        is_template = is_generated and (not is_source or (is_unfinished and not path.endswith(formats.MDX)))
         return IdRules(True, is_source, is_generated or is_unfinished, is_template)
 
     def file_of(self, url: str) -> Path | None:
@@ -108,13 +102,16 @@ class Repository(Folder):
             return directory or None
         return directory / names[-1] if names[-1] in self._names_in(directory) else None
 
+    def _media_type(self, path: Path) -> str | None:
+        return _NAVIGATION_TYPE if path in self.navigation else media_type_of(path)
+
     def respond(self, request: Request) -> Response:
         file = self.file_of(request.url)
         if file is None:
             return self._not_found(request.url)
         if cause := _UNREACHED.get(request.url.partition("?")[2]):
             return Response(request.url, 404, detail=cause)
-        if file.is_file() and (media_type_of(file) or formats.format_of_file(file)):
+        if file.is_file() and (self._media_type(file) or formats.format_of_file(file)):
             return self._read(request, file)
         return Response(request.url, 200, "text/plain")
 
@@ -139,35 +136,3 @@ class SiteWithRepository(Folder):
 
     def respond(self, request: Request) -> Response:
         return self.repository.respond(request) if self.repository.serves(request.url) else super().respond(request)
-
-
-def _resolve_source_links(links: list[Occurrence], source: SourceFacts, url: str, repository: Repository) -> None:
-    """Points each link at the file that it means. One that only a build can resolve gets no URL, and `no-base`."""
-    file, html_links = repository.file_of(url), frozenset(source.html_links)
-    for index, link in enumerate(links):
-        # On GitHub the browser's own resolution is right, unless the link leaves the repository or is a template.
-        may_differ = link.internal and (source.generator or "../" in link.raw_href)
-        is_template = "{" in link.raw_href and link.syntax != "undefined-reference"
-        if file and (may_differ or is_template or link.attribute in ROLES):
-            _resolve(link, file, repository, is_html=index in html_links)
-
-
-def _resolve(link: Occurrence, file: Path, repository: Repository, *, is_html: bool) -> None:
-    attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
-    found = repository.tree.resolve(file, link.raw_href, attribute, is_html=is_html)
-    is_inside = found.path is not None and is_within(found.path, repository.root)
-    if not found.judged:
-        link.resolved_url, link.internal, link.syntax = None, None, "no-base"
-    elif found.url:
-        link.resolved_url, link.internal, link.syntax = found.url, False, None
-    elif found.exists and not is_inside:
-        link.resolved_url = link.syntax = None  # it works, and the repository has no URL for it
-    elif found.path is not None:
-        written = link.resolved_url or urls.resolve(link.raw_href, repository.url_of(file)) or repository.site_url
-        url = repository.url_of(found.path) if is_inside else urls.without_fragment(written)
-        if urls.path(written).rstrip("/") == urls.path(url).rstrip("/"):
-            url = urls.without_fragment(written)  # as written, with any last slash and query
-        if not found.exists and repository.locate(url):
-            url = f"{url.partition('?')[0]}?{NOT_PUBLISHED if is_inside else ABOVE_ROOT}"
-        fragment = written[len(urls.without_fragment(written)) :] if found.keeps_fragment else ""
-        link.resolved_url, link.internal, link.syntax = url + fragment, True, None

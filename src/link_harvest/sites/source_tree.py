@@ -1,187 +1,205 @@
 """Resolves the links in a tree of source files, each by the rules of the generator that builds it, or of GitHub."""
 
-import logging
 import os
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
 from link_harvest import formats, urls
-from link_harvest.errors import InputError
-from link_harvest.model.sources import ROLES, Dialect
+from link_harvest.model.profile import SourceRules
+from link_harvest.model.sources import INCLUDE_ROLES, ROLES, Dialect, KeyRule, Role
 from link_harvest.page.sources.templates import PLACEHOLDER
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators import GENERATORS, OTHER_GENERATORS
-from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, text_of
+from link_harvest.sites.code_host import CodeHost
+from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators.includes import Includes, Origin
+from link_harvest.sites.generators.insertions import InsertionSources
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.paths import Listings, absolute, is_within
+from link_harvest.sites.projects import Projects
 from link_harvest.sites.walk import git_top
 
-log = logging.getLogger(__name__)
+NAMES_A_HOST = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+# The targets of these roles are names, in which `?` and `%` are plain characters.
+NAME_ROLES = ("nav", "wiki", "xref", *INCLUDE_ROLES)
 
-_NAMES_A_HOST = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _PARTS = lazy_pattern(r"([^?#]*)[^#]*#?(.*)", re.DOTALL)
 # Windows would take a backslash or a drive letter as the start of another drive or of a network share.
-_NO_FILE_NAME = lazy_pattern(r"[\0\\]|^/*[A-Za-z]:")
+_NO_FILE_NAME = lazy_pattern(r"[\0\\]|^/*[A-Za-z]:[/\\]" if os.name != "nt" else r"[\0\\]|^/*[A-Za-z]:")
 _MAX_PATH_CHARS = 1000
 _IMAGE_ATTRIBUTES = ("src", "srcset", "poster")
-_SITE_DIRECTORIES = ("website", "site", "docs", "doc", "documentation", "www", "web")
 _BRANCHES = ("main", "master", "develop", "dev", "gh-pages", "blob", "tree")
-INDEX_NAMES = ("index", "_index", "readme")  # of the file that stands for its directory
+_SHOWN_ON_CODE_HOST = ("readme", "contributing")
 
 
 class SourceTree:
-    """The source files below `root`. `generator` overrides detection; with no config file, it builds `folder`."""
+    """The source files below `root`. `folder` is the one that the user named."""
 
-    def __init__(self, root: Path, generator: str | None = None, folder: Path | None = None) -> None:
+    def __init__(self, root: Path, rules: SourceRules | None = None, folder: Path | None = None) -> None:
         self.root = root
-        self._chosen = generator
-        self._classes = [each for each in GENERATORS if generator in (None, each.name)]
-        self._folder = folder or root
+        self._rules = rules or SourceRules()
         self._top = git_top(root)
         self._listings = Listings()
-        self._projects_in = cache(self._find_projects)
-        self._projects_for = cache(self._find_projects_for)
-        self._contents_around = cache(self._find_contents_around)
-        self._unreadable: set[Path] = set()
-        self._default_project = cache(self._make_default_project)
-        self._is_docsify_root = cache(self._has_docsify_home)
-        self.generator_of = cache(self._generator_of)
+        self.projects = Projects(root, self._rules, folder or root, self._listings)
+        self.code_host = CodeHost(self._top) if self._top else None
+        self.insertions = InsertionSources(root, ())  # for the files of no generator
+        self.includes = cache(self._make_includes)
+        self.generator_of = cache(self._find_generator)
+        self._origins = cache(self._find_origins)
+        self._sites_by_host = cache(self._find_sites)
+
+    def _find_generator(self, file: Path) -> Generator | None:
+        """Returns the project that builds the file, includes it, or has it as navigation."""
+        if builder := self.projects.builder_of(file):
+            return builder
+        near = self.projects.near(file.parent)
+        if formats.format_by_extension(file.name):
+            return next((each for each in near if self.includes(each).origins(file)), None)
+        return next((each for each in near if file in each.navigation_files), None)
+
+    def _make_includes(self, generator: Generator) -> Includes:
+        def resolve(file: Path, href: str, attribute: str) -> Resolution:
+            href = generator.complete(file, href.strip(), role_of(attribute))
+            link = None if PLACEHOLDER.search(href) or "://" in href else _link(href, attribute)
+            return generator.resolve(file, link) if link else unjudged("template")
+
+        return Includes(generator, resolve)
+
+    def key_rules(self, file: Path) -> tuple[KeyRule, ...]:
+        """Returns those of a navigation file, and none for any other."""
+        generator = None if formats.format_by_extension(file.name) else self.generator_of(file)
+        return generator.navigation_files.get(file, ()) if generator else ()
 
     def dialect_of(self, file: Path) -> Dialect:
         if generator := self.generator_of(file):
-            return generator.dialect
-        dialect = Dialect(extensions=frozenset()) if self._chosen == "github" else Dialect.of_file(file.name)
+            dialect = generator.dialect_of(file)
+            if rules := self.key_rules(file):
+                return replace(dialect, key_rules=rules)
+            # The page that includes a file may define its references.
+            return replace(dialect, undefined_references=False) if self.includes(generator).origins(file) else dialect
+        dialect = Dialect(extensions=frozenset()) if self._rules.generator == "github" else Dialect.of_file(file.name)
         return replace(dialect, undefined_references=not self.other_generators([file]))
-
-    def resolve(self, file: Path, href: str, attribute: str | None = "href", *, is_html: bool = False) -> Resolution:
-        """Finds what a link in a file means. The file need not exist. `attribute` is that of the link's record."""
-        role = next((each for each in ROLES if each == attribute), None)
-        generator, written = self.generator_of(file), href.strip()
-        href = generator.fill_variables(written) if generator else written
-        if PLACEHOLDER.search(href):
-            return UNJUDGED
-        if "://" in href.partition("?")[0] or (not role and _NAMES_A_HOST.match(href)):
-            return Resolution(None, url=urls.resolve_web(href) if href != written else None)
-        path, fragment = (unquote(part, errors="replace") for part in _PARTS.findall(href)[0])
-        if len(path) > _MAX_PATH_CHARS or _NO_FILE_NAME.search(path):
-            return Resolution(None)
-        link = Link(path, fragment, role, attribute in _IMAGE_ATTRIBUTES, is_html)
-        return generator.resolve(file, link) if generator else self._resolve_on_github(file, link)
-
-    def site_path(self, file: Path) -> str | None:
-        """Returns the path of the file's page in the built site, without the site's base."""
-        generator = self.generator_of(file)
-        return next(iter(generator.site_paths(file)), None) if generator else None
-
-    def former_site_path(self, former: Path, text: str) -> str | None:
-        """Returns the path that the page of a file that is gone had, given its last text."""
-        if generator := self.generator_of(former):
-            generator.assume_front_matter(former, text)
-        return self.site_path(former)
-
-    def site_path_of_link(self, file: Path, href: str) -> str | None:
-        """Returns the path in the built site, without its base, that a link names as a URL."""
-        generator, path = self.generator_of(file), unquote(_PARTS.findall(href.strip())[0][0])
-        return generator.site_path_of_link(file, Link(path)) if generator and path else None
-
-    def would_find(self, file: Path, href: str, attribute: str | None, missing: Path, *, is_html: bool) -> bool:
-        """Tells whether the file's generator would also look for the link's target at a path that is gone."""
-        generator, path = self.generator_of(file), unquote(_PARTS.findall(href.strip())[0][0])
-        link = Link(path, role=next((each for each in ROLES if each == attribute), None), is_html=is_html)
-        return bool(generator and path and generator.builds(missing) and generator.would_find(file, link, missing))
-
-    def docsify_root(self, file: Path) -> Path | None:
-        """Returns the directory of the docsify site that the file is in. Its links start there."""
-        return next(filter(self._is_docsify_root, reversed(list(self._parents(file.parent)))), None)
-
-    def href_for(
-        self, file: Path, target: Path, like: str, attribute: str | None = "href", *, is_html: bool = False
-    ) -> str | None:
-        """Returns a link from a file to another in the style of `like`, with its fragment; None if there is none."""
-        old = re.split("[?#]", like)[0]
-        generator = self.generator_of(file)
-        spellings = list(
-            dict.fromkeys(self._spellings(file, generator.linked_as(file, target) if generator else target, old))
-        )
-        # A `ref` that did not climb may have started from the content's top.
-        spellings.sort(key=lambda new: (*_style_distance(old, new), attribute == "ref" and new[:3] == "../" != old[:3]))
-        for path in spellings:
-            href = quote(
-                path, "/!$&'*+,;=@" + " " * (" " in old) + "".join(filter(lambda sign: not sign.isascii(), path))
-            )
-            found = self.resolve(file, href, attribute, is_html=is_html)
-            if found.exists and found.path == target and path.startswith("/") == old.startswith("/"):
-                return href + like[len(old) :]
-        return None
 
     def other_generators(self, files: Iterable[Path]) -> list[Path]:
         """Returns the content directories that hold any of the files, of those that no generator's rules resolve."""
-        if self._chosen == "github":
-            return []
-        directories = {file.parent for file in files if not self.generator_of(file) or file.suffix == ".html"}
-        return sorted({content for directory in directories for content in self._contents_around(directory)})
+        return self.projects.unknown_contents(
+            {file.parent for file in files if not self.generator_of(file) or file.suffix == ".html"}
+        )
 
-    def _find_contents_around(self, directory: Path) -> list[Path]:
-        known = [content for project in self._projects_for(directory) for content in project.content]
-        for parent in self._parents(directory):
-            names = self._listings.names_in(parent)
-            known += [parent / content for name, content in OTHER_GENERATORS.items() if name in names]
-            known += [config.parent for config in self._unreadable if is_within(config, parent)]
-        return [content for content in known if is_within(directory, content)]
+    def resolve(self, file: Path, href: str, attribute: str | None = "href", *, is_html: bool = False) -> Resolution:
+        """Finds what a link in a file means. The file need not exist. `attribute` is that of the link's record."""
+        generator, written, role = self.generator_of(file), href.strip(), role_of(attribute)
+        href = generator.complete(file, written, role) if generator else written
+        if PLACEHOLDER.search(href):
+            return unjudged("template")
+        if "://" in href.partition("?")[0] or (role in (None, "route") and NAMES_A_HOST.match(href)):
+            url = urls.resolve_web(href)
+            own = self.resolve_own_url(file, url) if url else None
+            return own or Resolution(None, url=url if href != written else None)
+        link = _link(href, attribute, is_html=is_html)
+        if link is None:
+            return Resolution(None)
+        return self._resolve_on_pages(generator, file, link) if generator else self._resolve_on_github(file, link)
 
-    def _has_docsify_home(self, directory: Path) -> bool:
-        names = self._listings.names_in(directory)
-        return "_sidebar.md" in names or ("index.html" in names and "docsify" in text_of(directory / "index.html"))
+    def pages_showing(self, file: Path) -> list[Path]:
+        """Returns the files that a file's links resolve from: itself, the pages that include it, or both."""
+        return [origin.page for origin in self._origins(file)]
 
-    def _generator_of(self, file: Path) -> Generator | None:
-        projects = self._projects_for(file.parent) or self._default_project()
-        return next((project for project in projects if project.builds(file)), None)
+    def _find_origins(self, file: Path) -> list[Origin]:
+        generator = self.generator_of(file)
+        origins = self.includes(generator).origins(file) if generator else []
+        is_page = not (generator and origins) or generator.has_page(file, is_included=True)
+        return [Origin(file, True)] * is_page + origins
 
-    def _make_default_project(self) -> list[Generator]:
-        if len(self._classes) != 1:
-            return []
-        is_content = self._folder.name == self._classes[0].default_content
-        return [self._classes[0](self._folder.parent if is_content else self._folder, None, self._listings)]
+    def _resolve_on_pages(self, generator: Generator, file: Path, link: Link) -> Resolution:
+        """A link must work on each page that is certain to have it, and else in any way that it may be read."""
+        origins = self._origins(file)
+        if origins == [(file, True)]:
+            return generator.resolve(file, link)
+        is_free = link.role in INCLUDE_ROLES  # generators differ on what a nested include starts from
+        certain = [generator.resolve(page, link) for page, is_certain in origins if is_certain and not is_free]
+        if file.stem.lower() in _SHOWN_ON_CODE_HOST and not (link.role or generator.builds(file)) and link.path:
+            certain.append(self._resolve_on_github(file, link))
+        if certain:
+            return min(certain, key=lambda found: (not found.is_dead, found.judged))
+        pages = dict.fromkeys((*([file] if link.path else []), *self.pages_showing(file)))
+        return min(
+            (generator.resolve(page, link) for page in pages), key=lambda found: (not found.exists, found.judged)
+        )
 
-    def _parents(self, directory: Path) -> Iterator[Path]:
-        """Yields the directory and those above it: to git's top level, or to a little above the root."""
-        limit = self._top or self.root.parent.parent
-        return (each for each in (directory, *directory.parents) if is_within(each, limit))
+    def resolve_own_url(self, file: Path, url: str) -> Resolution | None:
+        """Resolves a URL of the site itself, or of one of the repository's files. Returns None for any other."""
+        if self.code_host and (hosted := self.code_host.file_of(url)):
+            return self._resolve_hosted(hosted.path)
+        found = []
+        for generator, path in self.sites_of(file, url):
+            each = generator.checked(file, Link(path), generator.resolve_site_path(file, path))
+            # Other versions and languages share the site's URL.
+            if each.exists or (each.judged and generator.makes_first_segment(path)):
+                found.append(each)
+        if found:
+            return min(found, key=lambda each: not each.exists)
+        if not (self._rules.aliases and urls.host_matches(url, self._rules.aliases)):
+            return None
+        return unjudged("outside" if self.projects.near(file.parent) else "generator")
 
-    def _find_projects_for(self, directory: Path) -> list[Generator]:
-        """Finds the projects whose config is in a directory above, or beside one: `website/` may build `../docs`."""
-        parents = list(self._parents(directory))
-        siblings = [
-            parent / name for parent in parents for name in _SITE_DIRECTORIES if name in self._listings.names_in(parent)
-        ]
-        if self.root in parents:
-            siblings += self._projects_below_root
-        return [project for place in dict.fromkeys((*parents, *siblings)) for project in self._projects_in(place)]
+    def _resolve_hosted(self, path: Path) -> Resolution | None:
+        exists = self._listings.exists(path, self.root)
+        # A submodule that is not checked out, or a sparse checkout, shows nothing of what the host has.
+        nearest = next(each for each in path.parents if each.is_dir())
+        is_known = is_within(path, self.root) and (exists or self._listings.names_in(nearest))
+        return Resolution(path, exists, on_code_host=True) if is_known else None
 
-    @cached_property
-    def _projects_below_root(self) -> list[Path]:
-        places = (self.root / name for name in sorted(self._listings.names_in(self.root)))
-        return [place for place in places if self._projects_in(place)]
+    def sites_of(self, file: Path, url: str) -> Iterator[tuple[Generator, str]]:
+        """Yields each project near the file that a URL may be on, with its path there. The longest base is first."""
+        host = urls.split(url)[1].removeprefix("www.")
+        is_alias = bool(self._rules.aliases) and urls.host_matches(url, self._rules.aliases)
+        sites = self.projects.near(file.parent) if is_alias else self._sites_by_host(file.parent).get(host, ())
+        for generator in sorted(sites, key=lambda each: -len(each.base)):
+            path = generator.below_base(join("/", unquote(urls.path(url), errors="replace")[1:]))
+            if path and len(path) <= _MAX_PATH_CHARS and not _NO_FILE_NAME.search(path):
+                yield generator, path
 
-    def _find_projects(self, directory: Path) -> list[Generator]:
-        projects = []
-        for generator in self._classes:
-            if config := generator.find_config(directory, self._listings):
-                try:
-                    projects.append(generator(directory, config, self._listings))
-                except (ValueError, InputError, RecursionError, re.error) as error:
-                    log.warning("Cannot read %s (%s), so links that need it are not judged.", config, error)
-                    self._unreadable.add(config)
-        return projects
+    def _find_sites(self, directory: Path) -> dict[str, list[Generator]]:
+        sites: dict[str, list[Generator]] = {}
+        for project in self.projects.near(directory):
+            if project.host:
+                sites.setdefault(project.host.removeprefix("www."), []).append(project)
+        return sites
+
+    def former_site_path(self, former: Path, text: str) -> str | None:
+        """Returns the path that the page of a file that is gone had, given its last text."""
+        generator = self.projects.builder_of(former)
+        if generator is None:
+            return None
+        generator.assume_front_matter(former, text)
+        return next(iter(generator.site_paths(former)), None)
+
+    def pages_named(self, file: Path, href: str, attribute: str | None) -> Iterator[tuple[Generator, str]]:
+        """Yields the sites, and the paths on them, that a link names if it is taken as a URL."""
+        generator = self.generator_of(file)
+        href = generator.complete(file, href.strip(), role_of(attribute)) if generator else href.strip()
+        if url := NAMES_A_HOST.match(href) and urls.resolve_web(href):
+            yield from self.sites_of(file, url)
+        elif generator and (link := _link(href, None)) and link.path:
+            paths = (generator.site_path_of_link(page, link) for page in self.pages_showing(file))
+            yield from ((generator, path) for path in paths if path)
+
+    def would_find(self, file: Path, href: str, attribute: str | None, missing: Path, *, is_html: bool) -> bool:
+        """Tells whether the file's generator would also look for the link's target at a path that is gone."""
+        generator = self.generator_of(file)
+        if not (generator and generator.builds(missing)):
+            return False
+        link = _link(generator.complete(file, href.strip(), role_of(attribute)), attribute, is_html=is_html)
+        return bool(link and link.path and generator.would_find(file, link, missing))
 
     def _resolve_on_github(self, file: Path, link: Link) -> Resolution:
-        if link.role:
-            return UNJUDGED
+        if link.role and (link.role not in INCLUDE_ROLES or link.path.startswith("/")):
+            return unjudged("generator")
         target = (
             absolute((self.root if link.path.startswith("/") else file.parent) / link.path.lstrip("/"))
             if link.path
@@ -194,41 +212,20 @@ class SourceTree:
         levels = names.count("..")
         is_branch = levels == 1 and len(names) > 2 and names[1] in _BRANCHES
         is_other_repository = levels > 2 and ("blob" in names or not link.extension)
-        return UNJUDGED if is_branch or is_other_repository else Resolution(target)
-
-    def _spellings(self, file: Path, target: Path, old: str) -> Iterator[str]:
-        """Yields the paths that may lead to the target: as a file or a page, from here or from a root."""
-        generator = self.generator_of(file)
-        roots = [generator.content_of(target), generator.project] if generator else [self.root]
-        relative = [Path(os.path.relpath(target, start)).as_posix() for start in (file.parent, *roots)]
-        paths = [*relative, *("/" + path for path in relative[1:] if not path.startswith("../"))]
-        if generator:
-            paths += [target.name, *(f"@site/{path}" for path in relative[2:] if old.startswith("@site/"))]
-            on_site = generator.site_paths(target)[:1] if generator.builds(target) else []
-            on_site += [
-                prefix + target.relative_to(directory).as_posix()
-                for prefix, directory in generator.static
-                if target.is_relative_to(directory)
-            ]
-            for path in on_site:
-                paths += [generator.base + path[1:], path]
-                paths += [posixpath.relpath(path, posixpath.dirname(own)) for own in generator.site_paths(file)[:1]]
-        for path in paths:
-            stem = posixpath.splitext(path)[0] if formats.format_by_extension(path) else path.rstrip("/")
-            directory = posixpath.dirname(stem) if posixpath.basename(stem).lower() in INDEX_NAMES else stem
-            for form in filter(None, (path, directory + "/", directory, stem, stem + ".html")):
-                yield "./" + form if old.startswith("./") and not form.startswith(("/", ".")) else form
+        return unjudged("code-host") if is_branch or is_other_repository else Resolution(target)
 
 
-def page_stem(path: Path) -> Path:
-    """Returns a page's path without what links may leave out: its extension, and an index file's name."""
-    stem = path.with_suffix("") if formats.format_by_extension(path.name) else path
-    return stem.parent if stem.name.lower() in INDEX_NAMES else stem
+def role_of(attribute: str | None) -> Role | None:
+    return next((each for each in ROLES if each == attribute), None)
 
 
-def _style_distance(old: str, new: str) -> tuple[bool, ...]:
-    return (
-        old.startswith("@") != new.startswith("@"),
-        posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
-        old.endswith("/") != new.endswith("/"),
-    )
+def _link(href: str, attribute: str | None, *, is_html: bool = False) -> Link | None:
+    """Returns None for what can be no file's name."""
+    role = role_of(attribute)
+    if role in NAME_ROLES:
+        path, _, fragment = href.partition("#")
+    else:
+        path, fragment = (unquote(part, errors="replace") for part in _PARTS.findall(href)[0])
+    if len(path) > _MAX_PATH_CHARS or _NO_FILE_NAME.search(path):
+        return None
+    return Link(path, fragment, role, attribute in _IMAGE_ATTRIBUTES, is_html)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.model.profile import SourceRules
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.paths import absolute, common_directory
@@ -18,7 +19,11 @@ def with_site(header: RunHeader, site: SiteView) -> RunHeader:
     if not isinstance(repository, Repository):
         return header
     return replace(
-        header, repository=repository.shown_root, repository_url=repository.site_url, generated=repository.generated
+        header,
+        repository=repository.shown_root,
+        repository_url=repository.site_url,
+        generated=repository.generated,
+        unread_sources=repository.unread,
     )
 
 
@@ -28,8 +33,8 @@ def site_of(run: RunReader) -> SiteView:
         return LIVE
     site = Folder(absolute(header.folder), run.site.root if run.site else PLACEHOLDER_SITE)
     if header.repository and header.repository_url:
-        named, generator = common_directory(map(absolute, header.start)), header.options.get("generator")
-        repository = Repository(absolute(header.repository), header.repository_url, MAX_PAGE_BYTES, generator, named)
+        named, rules = common_directory(map(absolute, header.start)), SourceRules.of(header.options)
+        repository = Repository(absolute(header.repository), header.repository_url, MAX_PAGE_BYTES, rules, named)
         repository.shown_root, repository.generated = header.repository, header.generated
         site = SiteWithRepository(site, repository) if header.repository_url == REPOSITORY_SITE else repository
     site.shown_root = header.folder

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from link_harvest import formats, urls
 from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import Doubt
 from link_harvest.page.sources.templates import PLACEHOLDER
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.names import has_file_extension
@@ -19,21 +20,25 @@ _CODE_HOST_PAGE = lazy_pattern(
 )
 
 
-def is_unjudged(link: Occurrence, document: StoredDocument, generated: Sequence[str]) -> bool:
-    """Whether a link in a repository is not meant for its files, so that their lacking it says nothing.
+def doubt_about(link: Occurrence, document: StoredDocument, generated: Sequence[str]) -> Doubt | None:
+    """Says why a link in a repository may not be meant for its files, so that their lacking it says nothing.
 
     `generated` are the URLs of the folders that a generator builds from by rules that were not applied.
     """
-    source = document.facts.source
-    if source and source.generator:  # whose rules have been applied; but GitHub Pages builds any README
-        return source.generator == "jekyll" and bool(_CODE_HOST_PAGE.match(link.raw_href))
-    return _means_no_file(link, document.url, generated)
+    generator = document.facts.source and document.facts.source.generator
+    if _CODE_HOST_PAGE.match(link.raw_href) and generator in (None, "jekyll", "asciidoctor"):  # these take any README
+        return "code-host"
+    if generator:  # whose rules have been applied
+        return None
+    if PLACEHOLDER.search(link.raw_href):
+        return "template"
+    return "generator" if _means_no_file(link, document.url, generated) else None
 
 
 def _means_no_file(link: Occurrence, source_url: str, generated: Sequence[str]) -> bool:
     raw, url = link.raw_href, link.resolved_url
-    if PLACEHOLDER.search(raw) or _CODE_HOST_PAGE.match(raw):
-        return True
+    if "://" in raw.partition("?")[0]:  # a URL of the site or the code host, which was resolved
+        return False
     path = urls.path(source_url).lower()
     if raw.startswith("/") and path.count("/") > 1 and not path.endswith(formats.SOURCE_EXTENSIONS):
         return True  # an HTML file deep in a repository is served from some root that we do not know

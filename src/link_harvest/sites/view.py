@@ -7,6 +7,7 @@ from link_harvest.formats import InputFormat
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.outcomes import Outcome
 from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import Doubt
 from link_harvest.store.facts import PackedPage, StoredDocument
 
 if TYPE_CHECKING:
@@ -81,9 +82,9 @@ class SiteView:
         """Returns a better message for a 404 than its status."""
         return None
 
-    def is_unjudged(self, link: Occurrence, page: StoredDocument) -> bool:
-        """Says whether a link is not meant for this site's files, so that their lacking it says nothing."""
-        return False
+    def doubt_about(self, link: Occurrence, page: StoredDocument) -> Doubt | None:
+        """Says why a link may not be meant for this site's files, so that their lacking it says nothing."""
+        return None
 
     def id_rules(self, document: StoredDocument) -> IdRules:
         return IdRules()

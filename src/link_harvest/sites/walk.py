@@ -1,4 +1,4 @@
-"""Lists the files in a folder, leaving out .git, node_modules and what git ignores."""
+"""Lists the files in a folder, leaving out .git, node_modules and what git ignores and does not track."""
 # ruff: noqa: PTH112 (Path objects would cost more than the listing itself)
 
 import os
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from link_harvest.errors import InputError, UsageError
 from link_harvest.phrases import Phrase
+from link_harvest.sites.git import tracked_though_ignored
 from link_harvest.sites.paths import absolute, is_within
 from link_harvest.text.files import read_text
 from link_harvest.writing.gate import own_outputs
@@ -95,6 +96,7 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
     """
     folder = absolute(folder)
     is_excluded, above = exclusion(excluded), _ignores_above(folder)
+    tracked = cache(lambda: tracked_though_ignored(top) if (top := git_top(folder)) else set())
 
     @cache
     def ignores_for(name: str) -> _Ignores:
@@ -107,9 +109,9 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
         if not is_directory and not (_has_extension(name, extensions) and os.path.isfile(path)):  # noqa: PTH113
             return False
         ignores = ignores_for(directory)
-        return not (
-            (ignores and _ignored(ignores, Path(path), is_directory)) or (excluded and is_excluded(Path(path), folder))
-        )
+        if ignores and _ignored(ignores, Path(path), is_directory) and Path(path) not in tracked():
+            return False
+        return not (excluded and is_excluded(Path(path), folder))
 
     for name, error in list_tree(os.fspath(folder), wanted):
         if error:

@@ -23,6 +23,14 @@ class SeedSource(IntFlag):
     ASKED = 8
 
 
+class UnreadSources(msgspec.Struct, frozen=True):
+    """The documentation files in a folder whose format has no reader."""
+
+    count: int
+    example: str
+    others: int  # the source files that are read
+
+
 class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     """The command and options of a run. It holds no secret."""
 
@@ -40,6 +48,7 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     names_files: bool = False  # and those were named one by one, as by a pre-commit hook
     format: int = 1  # the format in which the run was begun; its pages may lack the facts of later ones
     site_url_hint: str | None = None  # the --site-url that a folder seems to need
+    unread_sources: UnreadSources | None = None
     first_finished: str | None = None  # if it has been healed since
 
 

@@ -180,8 +180,6 @@ def test_a_move_is_followed_through_a_merge(tmp_path, is_pulled):
         {"docs/conf.py": "", "docs/a.md": "```{include} inc/part.md\n```"},
         {"docs/_config.yml": "", "docs/a.md": "{% include_relative inc/part.md %}"},
         {"docs/a.md": '{{< readfile file="inc/part.md" >}}'},
-        {"docs/_sidebar.md": ""},
-        {"docs/index.html": "<script>window.$docsify = {}</script>"},
     ],
 )
 def test_links_that_may_not_start_from_their_file_stay(tmp_path, caplog, files):
@@ -189,6 +187,14 @@ def test_links_that_may_not_start_from_their_file_stay(tmp_path, caplog, files):
     move(tmp_path, "docs/part.md", "docs/inc/part.md")
     assert check(".", fix=True).edits == []
     assert "such as docs/inc/part.md" in caplog.text
+
+
+@pytest.mark.parametrize("config", [{"docs/_sidebar.md": ""}, {"docs/index.html": "<script>$docsify = {}</script>"}])
+def test_links_that_start_from_the_sites_root_stay(tmp_path, config):
+    repository(tmp_path, {"docs/part.md": "See [b](b.md).", "docs/b.md": B, **config})
+    move(tmp_path, "docs/part.md", "docs/inc/part.md")
+    result = check(".", fix=True)
+    assert (result.edits, result.ok) == ([], True)
 
 
 def test_an_example_of_an_inclusion_or_another_books_does_not_count(tmp_path):

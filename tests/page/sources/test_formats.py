@@ -161,7 +161,7 @@ def test_restructuredtext():
 def test_restructuredtext_reads_no_other_file(tmp_path):
     other = write_tree(tmp_path, {"a": '`a <a>`_ <a href="a">a</a>'}) / "a"
     text = f".. include:: {other}\n\n.. raw:: html\n   :file: {other}\n\n.. csv-table::\n   :file: {other}\n"
-    assert read(text, "rst") == []
+    assert [(link.attribute, link.resolved_url) for link in read(text, "rst")] == [("include", None)]
 
 
 def test_restructuredtext_lines_are_right_in_any_mix_of_blocks():

@@ -44,6 +44,7 @@ class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
     scripted: bool
     has_generator: bool  # its ids follow a known generator's rule
     rules: IdRules
+    id_hints: tuple[str, ...]  # as their letters
 
 
 class FragmentChecker:
@@ -136,9 +137,10 @@ class FragmentChecker:
         # An unknown rule may differ in the punctuation of a heading's id: `a--b`, `a-b`, `a-b_1`.
         if page.rules.are_loose and letters_of(name) in self._letters_of_ids(page.id):
             return "fine"
-        return (
-            "unjudged" if page.rules.are_incomplete or (is_on_site and _THEME_FRAGMENT.fullmatch(name)) else "missing"
-        )
+        letters = letters_of(name)
+        is_hinted = any(letters in hint or (len(hint) > 2 and hint in letters) for hint in page.id_hints)
+        is_themes = is_on_site and _THEME_FRAGMENT.fullmatch(name)
+        return "unjudged" if page.rules.are_incomplete or is_hinted or is_themes else "missing"
 
     def _own_ids(self, document_id: int) -> list[str]:
         """Returns the ids that a generator's page has on its site, without those that only GitHub gives it."""
@@ -194,7 +196,10 @@ class FragmentChecker:
             are_incomplete=rules.are_incomplete or facts.awaits_content,
         )
         has_generator = bool(facts.source and facts.source.generator)
-        return _FragmentPage(id=document.id, scripted=facts.scripted, has_generator=has_generator, rules=rules)
+        hints = tuple(map(letters_of, facts.source.id_hints)) if facts.source else ()
+        return _FragmentPage(
+            id=document.id, scripted=facts.scripted, has_generator=has_generator, rules=rules, id_hints=hints
+        )
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:
         """Returns the file's own document. At its other URLs it is read for ids only, and never rendered."""

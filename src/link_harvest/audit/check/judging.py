@@ -20,7 +20,7 @@ from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.check.screening import doubts_about, records_in_doubt
 from link_harvest.audit.check.traps import report_traps
-from link_harvest.audit.coverage import find_gaps, unjudged_gap
+from link_harvest.audit.coverage import find_gaps, interrupted_gap, source_gaps
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
 from link_harvest.audit.indexing import Indexability
@@ -103,13 +103,14 @@ async def judge(
 
                 unjudged_pages = await _judge_pages(run, judge_page, deadline)
         if unjudged_pages:
-            gaps.append(unjudged_gap(run, unjudged_pages))
+            gaps.append(interrupted_gap(run, unjudged_pages))
         if site:
             report_traps(run, findings)
             for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
                 findings.add(finding)
             for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():
                 findings.add(finding)
+        gaps += source_gaps(run, links.source_doubts, links.source_links)
         reasons = [gap.message for gap in gaps]
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))

@@ -1,6 +1,7 @@
 """Judges every link of a run, in one pass."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,12 +16,14 @@ from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.external_fragments import has_fragment
 from link_harvest.audit.check.fragments import FragmentStatus
 from link_harvest.audit.check.references import is_loaded, names_host, needs_file
+from link_harvest.findings.doubts import DOUBTS
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
 from link_harvest.model.findings import FindingKind, SiteFinding
 from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import Doubt
 from link_harvest.page.heading_routes import heading_joint, split_heading
 from link_harvest.store import queries
 from link_harvest.store.facts import StoredDocument, Target
@@ -66,10 +69,9 @@ class LinkChecker:
         self, context: RunContext, settings: FindingSettings, findings: FindingStore, suggest: Suggest
     ) -> None:
         self.linked: set[int | None] = set()  # the documents that another page leads to
-        self.unjudged = 0
-        self.unverified = 0  # fragments that another host's scripts may make
-        self.unasked = 0  # fragments that the site's scripts may serve, on which the browser gave no verdict
-        self.of_variants = 0  # fragments that a dropped parameter may add to its page
+        self.doubts: Counter[Doubt] = Counter()  # the links that were not judged, by the reason
+        self.source_doubts: Counter[Doubt] = Counter()  # those of them in a repository's files
+        self.source_links = 0  # all that are internal there
         self.ignored = 0
         self.ignored_urls: set[str] = set()
         self._context = context
@@ -92,10 +94,12 @@ class LinkChecker:
         own_id = self._context.twins.get(page.id, page.id)
         destinations, has_patterns = self._destinations, bool(self._settings.ignore_url)
         linked = set() if page.facts.source else self.linked  # no visitor finds a page through llms.txt
+        is_source = not self._context.site.part(page.url).is_browsed
         for position, link in links:
             resolved = link.resolved_url
             is_marked = link.ignored or position in ignored_in_sources
             is_ignored = (is_marked or has_patterns) and self._is_ignored(link, is_marked=is_marked)
+            self.source_links += is_source and not is_ignored and (link.internal or link.syntax == "no-base")
             if resolved is None or (link.syntax and link.type != "link"):
                 if not is_ignored:
                     self._judge_syntax(_PageLink(page, position, link))
@@ -174,14 +178,17 @@ class LinkChecker:
     def _judge_syntax(self, link: _PageLink) -> None:
         """Judges a link that has no destination."""
         record = link.record
-        if record.syntax == "malformed":
+        if record.syntax == "malformed" and not record.raw_href:
+            self._report("malformed-link", link.page.url, link, "The link has no destination.")
+        elif record.syntax == "malformed":
             if not self._is_unjudged(link.page.url, link):
                 self._report("malformed-link", record.raw_href, link, "A browser cannot read this as a URL.")
         elif record.syntax == "undefined-reference":
             url = f"{link.page.url}#{quote(record.raw_href)}"
             self._report("undefined-reference", url, link, f"[{record.raw_href}] has no definition.")
         elif record.syntax == "no-base":
-            self.unjudged += 1
+            source = link.page.facts.source
+            self._leave(link, source.doubts.get(link.position, "generator") if source else "generator")
         elif record.syntax == "empty-href":
             if record.attribute == "src":
                 self._report("empty-src", link.page.url, link)
@@ -203,9 +210,18 @@ class LinkChecker:
         self._findings.add_link(kind, to.key, link.page, link.position, link.record.line)
 
     def _is_unjudged(self, url: str, link: _PageLink) -> bool:
-        unjudged = self._context.site.part(url).is_unjudged(link.record, link.page)
-        self.unjudged += unjudged
-        return unjudged
+        doubt = self._context.site.part(url).doubt_about(link.record, link.page)
+        if doubt:
+            self._leave(link, doubt)
+        return doubt is not None
+
+    def _leave(self, link: _PageLink, doubt: Doubt) -> None:
+        self.doubts[doubt] += 1
+        self.source_doubts[doubt] += not self._context.site.part(link.page.url).is_browsed
+        if "unjudged" not in self._settings.ignore:
+            written = link.record.raw_href.strip()
+            url = link.record.resolved_url or urls.resolve_web(written, link.page.url)
+            self._report("unjudged", url if url and doubt != "template" else written, link, DOUBTS[doubt][0])
 
     def _is_neighbour(self, url: str, link: Occurrence) -> bool:
         """Written in full, a URL outside a folder's path is another site's; written as a path, it is a mistake."""
@@ -221,22 +237,27 @@ class LinkChecker:
             if not self._run.header.options.get("external_fragments"):
                 return
             found = has_fragment(fragment, fragments.ids(document_id), self._document(document_id).facts)
-            self.unverified += found is None
+            if found is None:
+                self._leave(link, "script")
             if found is not False:
                 return
             status: FragmentStatus = "missing"
         else:
-            status = fragments.status(document_id, fragment, link.page.facts.source)
-            self.unjudged += status == "unjudged"
+            source = link.page.facts.source
+            is_on_site = source and link.position not in source.code_host_links
+            status = fragments.status(document_id, fragment, source if is_on_site else None)
+            if status == "unjudged":
+                self._leave(link, "inserted")
             if status in ("fine", "unjudged") or self._is_unjudged(url, link):
                 return
             verdict = fragments.verdict(document_id, fragment)
-            self.unasked += verdict == "unknown"
+            if verdict == "unknown":
+                self._leave(link, "script")
             is_on_page = to.page_id == self._context.twins.get(link.page.id, link.page.id)
             if verdict in ("reached", "unknown") or (verdict == "button" and is_on_page):
                 return
         if self._has_dropped_parameter(url):
-            self.of_variants += 1
+            self._leave(link, "parameter")
             return
         key = f"{split_heading(to.key, joint)[0]}{joint}{written}"
         if any(pattern.search(key) for pattern in self._excluded):

@@ -6,7 +6,8 @@ from typing import Any
 from msgspec.structs import asdict
 
 from link_harvest.audit.check.links import LinkChecker
-from link_harvest.audit.coverage import ExplainedGap, coverage_of
+from link_harvest.audit.coverage import ExplainedGap, coverage_of, describe_unread
+from link_harvest.findings.doubts import DOUBTS
 from link_harvest.model.findings import CheckCoverage
 from link_harvest.store import queries
 from link_harvest.store.coverage import skip_reasons
@@ -36,7 +37,8 @@ def check_coverage(run: RunReader, gaps: Sequence[ExplainedGap], links: LinkChec
         **fields,
         unchecked=skipped.total(),
         unchecked_external=skipped["external"],
-        unjudged=links.unjudged + links.unverified + links.unasked + links.of_variants,
+        unjudged=links.doubts.total(),
+        unread_files=run.header.unread_sources.count if run.header.unread_sources else 0,
         ignored=links.ignored,
         cached=queries.count_cached(run),
     )
@@ -53,14 +55,11 @@ def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterat
     skipped = skip_reasons(run)
     reasons = ", ".join(f"{skipped[reason]:,} {why}" for reason, why in _WHY_UNCHECKED.items() if skipped[reason])
     yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
-    if links.unjudged:
-        yield f"{counted(links.unjudged, 'link')} not judged: only a build, or the code host, can resolve them."
-    if links.unverified:
-        yield f"{counted(links.unverified, 'fragment')} on other hosts unverified: the page's scripts may make the id."
-    if links.unasked:
-        yield f"{counted(links.unasked, 'fragment')} not judged: scripts may make the id, and the browser did not tell."
-    if links.of_variants:
-        yield f"{counted(links.of_variants, 'fragment')} not judged: a parameter that was dropped may add the id."
+    if links.doubts:
+        reasons = ", ".join(f"{count:,} {DOUBTS[doubt][1]}" for doubt, count in links.doubts.most_common())
+        yield f"{counted(coverage.unjudged, 'link')} not judged: {reasons} (--severity unjudged=notice lists them)."
+    if unread := run.header.unread_sources:
+        yield f"{describe_unread(run, unread)}."
     if links.ignored:
         yield f"{counted(links.ignored, 'link')} ignored."
     if not run.header.resources:

@@ -16,8 +16,7 @@ from link_harvest.audit.check.suggestions import letters_of
 from link_harvest.audit.fix.builds import is_build_folder
 from link_harvest.model.records import Occurrence
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.paths import absolute
-from link_harvest.sites.source_tree import INDEX_NAMES
+from link_harvest.sites.paths import INDEX_NAMES, absolute
 from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 

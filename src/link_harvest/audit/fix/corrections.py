@@ -7,12 +7,13 @@ from urllib.parse import unquote
 
 from link_harvest import urls
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.check.references import needs_file
+from link_harvest.audit.check.references import names_host, needs_file
 from link_harvest.audit.fix.rewriting import rewrite, with_fragment, written_path
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.outcomes import GONE_STATUSES
 from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import ROLES
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.repository import REPOSITORY_SITE
 from link_harvest.store import queries
@@ -133,9 +134,11 @@ class Corrector:
     def write(self, page: StoredDocument, link: Occurrence, correction: Correction) -> str | None:
         """Returns the corrected link as its page should write it."""
         text = written = link.raw_href.strip()
-        has_generator = page.facts.source and page.facts.source.generator
+        is_resolved_by_tree = page.facts.source and (
+            page.facts.source.generator or names_host(text) or link.attribute in ROLES
+        )
         if (
-            has_generator
+            is_resolved_by_tree
             and correction.url
             and correction.url.startswith(urls.WEB_SCHEMES)
             and self._context.site.part(correction.url).tree

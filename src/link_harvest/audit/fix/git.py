@@ -1,8 +1,6 @@
 """Reads a repository's recent history from git: what each commit changed, and what is not committed yet."""
 
 import hashlib
-import os
-import subprocess
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,20 +10,14 @@ import msgspec
 
 from link_harvest import formats
 from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.sites.git import GitError, fields, run_git
 
 MAX_COMMITS = 2000
 # These two follow HEAD as if they were commits. The first holds only the moves that `git mv` staged.
 STAGED, WORK_TREE = "staged", "work tree"
 
-_TIMEOUT_SECONDS = 60
-# A repository's own settings must not start a program, and a partial clone must not fetch what it lacks.
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
 _RAW = ("-z", "--raw", "--no-renames", "--ignore-submodules")
 _REGULAR_FILE = "100"  # the start of its mode
-
-
-class GitError(Exception):
-    """git did not do what it was asked. The message says why."""
 
 
 class Change(NamedTuple):
@@ -72,7 +64,7 @@ class GitHistory:
                 name: new for name, (_, new) in self.commits[STAGED][0].changes.items()
             }
             return {name: blob for name, blob in files.items() if blob}
-        entries = (entry.split("\t", 1) for entry in _fields(self._git("ls-tree", "-r", "-z", commit)))
+        entries = (entry.split("\t", 1) for entry in fields(self._git("ls-tree", "-r", "-z", commit)))
         return {name: about.split()[2] for about, name in entries if about.startswith(_REGULAR_FILE)}
 
     def contents(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
@@ -112,7 +104,7 @@ class GitHistory:
         before = {name: old for name, (old, _) in dirty.items()} | {name: new for name, (_, new) in staged.items()}
         # A file that was moved with plain `mv` is untracked. Other kinds may be many and large, and are not read.
         suffixes = {Path(name).suffix.lower() for name in before}
-        for name in _fields(self._git("ls-files", "-z", "--others", "--exclude-standard")):
+        for name in fields(self._git("ls-files", "-z", "--others", "--exclude-standard")):
             if Path(name).suffix.lower() in suffixes or formats.format_by_extension(name):
                 before.setdefault(name, None)
         changes = {name: Change(old, new) for name, old in before.items() if (new := self._id_on_disk(name)) != old}
@@ -120,7 +112,7 @@ class GitHistory:
 
     def _without_filters(self) -> list[str]:
         """Returns the arguments that turn off the programs that git would run on each file of the work tree."""
-        names = [name for name in _fields(self._git("config", "-z", "--list", "--name-only")) if name[:7] == "filter."]
+        names = [name for name in fields(self._git("config", "-z", "--list", "--name-only")) if name[:7] == "filter."]
         if any("=" in name for name in names):
             raise GitError("a filter with `=` in its name cannot be turned off. Rename it in git's settings")
         return [argument for name in names for argument in ("-c", f"{name}=")]
@@ -138,33 +130,14 @@ class GitHistory:
         return None
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        try:
-            done = subprocess.run(
-                [*_GIT, *arguments],
-                cwd=self._top,
-                input=stdin,
-                capture_output=True,
-                timeout=_TIMEOUT_SECONDS,
-                check=True,
-            )
-        except subprocess.TimeoutExpired:
-            raise GitError(f"it took over {_TIMEOUT_SECONDS} s") from None
-        except subprocess.CalledProcessError as error:
-            raise GitError(" ".join(error.stderr.decode(errors="replace").split()).rstrip(".")) from None
-        except OSError as error:
-            raise GitError(f"it cannot be run ({error.strerror})") from None
-        return done.stdout
-
-
-def _fields(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
+        return run_git(self._top, *arguments, stdin=stdin)
 
 
 def _diffs(output: bytes) -> Iterator[dict[str, Change]]:
     """Parses raw diffs, of which a commit's id starts the next. Symlinks count as absent."""
     changes: dict[str, Change] = {}
-    fields = iter(_fields(output))
-    for field in fields:
+    entries = iter(fields(output))
+    for field in entries:
         if not field.startswith(":"):
             yield changes
             changes = {}
@@ -173,7 +146,7 @@ def _diffs(output: bytes) -> Iterator[dict[str, Change]]:
         change = Change(
             old if old_mode.startswith(_REGULAR_FILE) else None, new if new_mode.startswith(_REGULAR_FILE) else None
         )
-        name = next(fields)
+        name = next(entries)
         if change.old != change.new:
             changes[name] = change
     yield changes

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from link_harvest import formats
+from link_harvest.page.sources.mentions import fenced_lines
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.paths import absolute
 from link_harvest.sites.walk import walk
@@ -70,13 +71,6 @@ class FolderInclusions:
 
 
 def _without_code(text: str) -> str:
-    """In a code block an inclusion is an example, or shows its file as code. A name in braces is MyST's directive."""
-    from pyromark import events_with_range
-
-    data, kept, floor = text.encode(), [], 0
-    for event, place in events_with_range(text):
-        match event:
-            case {"Start": {"CodeBlock": {"Fenced": str(info)}}} if not info.startswith("{"):
-                kept.append(data[floor : place["start"]])
-                floor = place["end"]
-    return b"".join([*kept, data[floor:]]).decode()
+    """In a code block an inclusion is an example, or shows its file as code."""
+    code = fenced_lines(text)
+    return "\n".join("" if number in code else line for number, line in enumerate(text.split("\n")))

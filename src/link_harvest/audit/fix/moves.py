@@ -5,23 +5,26 @@ import os
 import posixpath
 import re
 from functools import cache, cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
-from link_harvest.audit.fix.git import MAX_COMMITS, GitError
+from link_harvest.audit.fix.git import MAX_COMMITS
 from link_harvest.audit.fix.inclusions import FolderInclusions
 from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, agreed
+from link_harvest.audit.fix.respelling import href_for
 from link_harvest.audit.fix.rewriting import rewrite, written_path
 from link_harvest.audit.fix.strays import after_own_move, after_targets_move, is_unchanged
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
 from link_harvest.sites.build import Folder
-from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.git import GitError
+from link_harvest.sites.paths import Listings, absolute, page_stem
 from link_harvest.sites.repository import REPOSITORY_SITE
-from link_harvest.sites.source_tree import SourceTree, page_stem
+from link_harvest.sites.source_tree import NAME_ROLES, SourceTree
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import git_top, is_ignored
 from link_harvest.store.facts import StoredDocument
@@ -120,7 +123,7 @@ class FileFinder:
             meant += "/" * (fate.path.is_dir() and urls.path(url).endswith("/") and not meant.endswith("/"))
         else:
             meant = _as_served(meant, url, is_directory=fate.path.is_dir())
-        return Meant(meant, fate.doubt or self._doubt_about_root(page, link))
+        return Meant(meant, fate.doubt)
 
     def write(self, page: StoredDocument, link: Occurrence, url: str) -> str | None:
         """Returns a source file's link to another file, by its generator's rules and with the link's own fragment."""
@@ -129,7 +132,7 @@ class FileFinder:
             return None
         if not target.exists():  # a file that only the build has
             return rewrite(written, url, url, page.url, keep_query=True)
-        return self.tree.href_for(file, target, written, link.attribute, is_html=self._is_html(page, link))
+        return href_for(self.tree, file, target, written, link.attribute, is_html=self._is_html(page, link))
 
     def _path_of(self, url: str) -> Path | None:
         return self._site.part(url).path_of(url)
@@ -204,25 +207,24 @@ class FileFinder:
         for path in (file, former):
             if tree and not tree.generator_of(path):
                 is_for_generator = path.name.lower().endswith(formats.GENERATOR_EXTENSIONS)
-                if is_for_generator or tree.other_generators([path]) or tree.docsify_root(path):
+                if is_for_generator or tree.other_generators([path]):
                     return _UNKNOWN_BASE
         return None
-
-    def _doubt_about_root(self, page: StoredDocument, link: Occurrence) -> str | None:
-        file = self._path_of(page.url) if self._site.part(page.url).tree else None
-        root = file and self.tree and not self.tree.generator_of(file) and self.tree.docsify_root(file)
-        return _UNKNOWN_BASE if file and root and root != file.parent and _literal_path(file, link) else None
 
     def _former_sources(self, file: Path, page: StoredDocument, link: Occurrence) -> list[Path]:
         """Returns the missing sources that a link may name, on a site whose paths are not its files'."""
         tree = self._site.part(page.url).tree
-        if not (tree and tree.generator_of(file)):
+        if tree is None:
             return []
-        path, is_html = tree.site_path_of_link(file, link.raw_href), self._is_html(page, link)
-        published, named = self._missing_pages
-        sources = list(published.get((tree.generator_of(file), _page_key(path)), ()) if path else ())
-        for source in named.get(page_stem(Path(unquote(written_path(link.raw_href)).casefold())).name, ()):
-            if tree.would_find(file, link.raw_href, link.attribute, source, is_html=is_html):
+        sites = list(tree.pages_named(file, link.raw_href, link.attribute))
+        if not (sites or tree.generator_of(file)):
+            return []
+        (published, named), is_html = self._missing_pages, self._is_html(page, link)
+        sources = [source for site, path in sites for source in published.get((site, _page_key(path)), ())]
+        # A role's target may be an id, which need not be the file's name.
+        name = page_stem(Path(unquote(written_path(link.raw_href)).casefold())).name
+        for source in chain(*named.values()) if link.attribute in NAME_ROLES else named.get(name, ()):
+            if source not in sources and tree.would_find(file, link.raw_href, link.attribute, source, is_html=is_html):
                 sources.append(source)
         return sources or list(filter(None, [_literal_path(file, link)]))
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from link_harvest.audit.fix.git import GitHistory, Step
 from link_harvest.audit.fix.versions import Version, Versions, kind_of, length_of, words_of
-from link_harvest.sites.source_tree import INDEX_NAMES, page_stem
+from link_harvest.sites.paths import INDEX_NAMES, page_stem
 
 _OLD, _NEW = 0, 1  # the sides of a `Change`
 _MOST = 0.5

@@ -12,8 +12,8 @@ from link_harvest.audit.fix.git import STAGED, WORK_TREE, GitHistory, Step
 from link_harvest.audit.fix.inclusions import Inclusions
 from link_harvest.audit.fix.pairing import Pairing, Successor
 from link_harvest.audit.fix.versions import Version, Versions, kind_of
-from link_harvest.sites.generators.base import text_of
-from link_harvest.sites.source_tree import page_stem
+from link_harvest.sites.generators.files import text_of
+from link_harvest.sites.paths import page_stem
 
 SEVERAL = "the link may mean more than one document that had its name"
 

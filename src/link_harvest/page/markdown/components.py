@@ -19,15 +19,15 @@ _COMPONENT = lazy_pattern(r"[A-Z][A-Z0-9]*[a-z]")
 # `CTA` or `ui.Card`. HTML may be in capitals too, so these count only with an `href` that HTML would not have.
 _LINK_COMPONENT = lazy_pattern(r"<(?:(?!(?:A|AREA|BASE|LINK)\s)[A-Z]|\w+\.)[\w.]*+\s(?s:.*?)\bhref\s*=")
 _LITERAL = lazy_pattern(r"""(?:\{\s*)?(["'`])((?:(?!\1|\$\{).)*)\1(?:\s*\})?""", re.DOTALL)
-# These come with the generators, and add no headings.
-_INERT = ("Badge", "Image", "Img", "ThemedImage", "TOCInline", "DocCardList", "CodeBlock")
+_NO_NAMES = ("class", "className", "style", "type", "variant", "icon", "color", "size", "src", "alt", "lang")
 
 
 class Components:
     """Rewrites the tags of one page, so that a component with an `href` is a link."""
 
     def __init__(self) -> None:
-        self.add_content = False  # whether one stands for text that is not in the file
+        self.inserts: set[str] = set()  # the names of those that stand for text that is not in the file
+        self.id_hints: set[str] = set()  # the values of their attributes from which one may make an id
         self._open_links: list[str] = []
 
     def rewrite(self, html: str, is_closed: Callable[[str], bool], column: Callable[[int], str]) -> str:
@@ -48,7 +48,9 @@ class Components:
         }
         href = literals.get("href") or (literals.get("to") if name.endswith("Link") else None)
         if not href:
-            self.add_content |= bool(tag["empty"]) and name not in _INERT
+            if tag["empty"]:
+                self.inserts.add(name)
+            self.id_hints.update(value for key, (value, _) in literals.items() if key not in _NO_NAMES)
             return _as_html(tag, column)
         before = tag["attributes"].count("\n", 0, href[1])
         label = escape(" ".join(literals.get("title", literals.get("label", (name, 0)))[0].split()))

@@ -1,6 +1,8 @@
 """The front matter of a source file: YAML between dashes, or TOML between plus signs."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from link_harvest.patterns import lazy_pattern
@@ -38,7 +40,15 @@ def load_yaml(text: str) -> Any:
     """Loads every scalar as a string, and passes over tags such as `!ENV`. Raises `ValueError` for bad syntax."""
     import yaml
 
-    try:
+    with explained_yaml_errors():
         return yaml.load(text, yaml.BaseLoader)
+
+
+@contextmanager
+def explained_yaml_errors() -> Iterator[None]:
+    import yaml
+
+    try:
+        yield
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).replace('in "<unicode string>", ', "").split())) from None

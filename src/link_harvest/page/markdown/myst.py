@@ -45,6 +45,7 @@ def read_directive(first_line: bytes, body: bytes, *, is_sphinx: bool) -> Direct
         skipped = max((distance for _, distance in options.values()), default=0)
     # Elsewhere an unknown name in braces is the language of a code chunk.
     adds_content = name.startswith(("include", "eval-rst", "auto", "glossary")) or (is_sphinx and content == "unknown")
+    adds_content &= not (is_sphinx and name == "include")  # whose text is read
     if content == "unknown" and not first_line.startswith(b":"):
         content = "code"
     links = list(directive_links(name, argument, options))

@@ -5,10 +5,12 @@ from link_harvest.page.markdown.front_matter import without_front_matter
 from link_harvest.page.markdown.page import convert
 from link_harvest.page.markdown.size import refuse_too_many_links
 from link_harvest.page.sources.conversion import read_converted, source_text
+from link_harvest.page.sources.mentions import find_mentions
 
 
 def read_markdown(body: bytes | str, options: ParseOptions) -> Document:
     text, encoding = source_text(body, options)
     refuse_too_many_links(text, options.max_links)
     text, title = without_front_matter(text)
-    return read_converted(convert([(text.encode(), 0)], options, encoding, title=title), options)
+    mentions = find_mentions(text, options.dialect.text_rules) if options.dialect else []
+    return read_converted(convert([(text.encode(), 0)], options, encoding, title=title, mentions=mentions), options)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence, Set
 from functools import cache
+from heapq import merge
 from html import escape
 
 import msgspec
@@ -11,9 +12,10 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.records import Occurrence
-from link_harvest.model.sources import ROLES, Dialect, Role, SourceFacts
+from link_harvest.model.sources import ROLES, TEXT_INCLUDE_ROLES, Dialect, Role, SourceFacts
 from link_harvest.page.html.reader import read_html
 from link_harvest.page.resolver import Resolver
+from link_harvest.page.sources.mentions import Mention
 from link_harvest.page.sources.templates import template_target
 from link_harvest.page.text import well_formed
 from link_harvest.text.files import decode
@@ -21,6 +23,7 @@ from link_harvest.text.files import decode
 # The HTML reader passes a URL of an unknown scheme through, so a role travels in the `href`.
 _MARK = "link-harvest-role:"
 _UNDEFINED = _MARK + "undefined:"
+_TEXT_INCLUDES = tuple(f"{_MARK}{role}:" for role in TEXT_INCLUDE_ROLES)
 _needs_escape = re.compile("[&<>\"'\n\r]").search
 
 
@@ -33,6 +36,9 @@ class ConvertedPage(msgspec.Struct, frozen=True, kw_only=True):
     awaits_content: bool
     lines: Sequence[int] | None = None  # the file's line for each line of the HTML, unless they are the same
     own_links: Set[tuple[int, str]]  # the HTML's line and `href` of each link in the format's own syntax
+    mentions: Sequence[Mention] = ()
+    inserts: Set[str] = frozenset()
+    id_hints: Set[str] = frozenset()
 
 
 def source_text(body: bytes | str, options: ParseOptions) -> tuple[str, str | None]:
@@ -65,10 +71,10 @@ def read_converted(page: ConvertedPage, options: ParseOptions) -> Document:
     document = read_html(page.html, options)
     dialect = options.dialect or Dialect()
     resolver = cache(lambda: Resolver(document.facts.base_url, options.url, None))
-    html_links = []
-    for index, link in enumerate(document.occurrences):
+    links, in_html = document.occurrences, set()
+    for link in links:
         if dialect.generator and (link.line, link.raw_href) not in page.own_links:
-            html_links.append(index)
+            in_html.add(id(link))
         if page.lines and link.line:
             link.line, link.column = page.lines[min(link.line, len(page.lines)) - 1], None
         if link.raw_href.startswith(_UNDEFINED):
@@ -78,14 +84,44 @@ def read_converted(page: ConvertedPage, options: ParseOptions) -> Document:
             _set_role(link, role, target, resolver())
         elif "{" in link.raw_href and "templates" in dialect.extensions and (found := template_target(link.raw_href)):
             _set_role(link, *found, resolver())
+    if page.mentions and "link" in options.types:
+        links = _with_mentions(links, page.mentions, resolver())
+    source = SourceFacts(generator=dialect.generator, exact_ids=dialect.exact_ids)
+    if dialect.generator or "mdx" in dialect.extensions:
+        source = replace(
+            source,
+            html_links=tuple(index for index, link in enumerate(links) if id(link) in in_html),
+            includes_text=includes_text(page.own_links, page.mentions),
+            inserts=tuple(sorted(page.inserts)),
+            id_hints=tuple(sorted(page.id_hints)),
+        )
     facts = replace(
-        document.facts,
-        encoding=page.encoding,
-        title=page.title,
-        awaits_content=page.awaits_content,
-        source=SourceFacts(generator=dialect.generator, exact_ids=dialect.exact_ids, html_links=tuple(html_links)),
+        document.facts, encoding=page.encoding, title=page.title, awaits_content=page.awaits_content, source=source
     )
-    return replace(document, facts=facts)
+    return replace(document, facts=facts, occurrences=links)
+
+
+def includes_text(own_links: Set[tuple[int, str]], mentions: Sequence[Mention] = ()) -> bool:
+    return any(each.role in TEXT_INCLUDE_ROLES for each in mentions) or any(
+        href.startswith(_TEXT_INCLUDES) for _, href in own_links
+    )
+
+
+def _with_mentions(links: list[Occurrence], mentions: Sequence[Mention], resolver: Resolver) -> list[Occurrence]:
+    added = []
+    for mention in mentions:
+        link = Occurrence.unexplained(mention.target, "link", "a", mention.role, mention.line)
+        link.anchor = link.context = mention.target
+        link.column = mention.column
+        _set_role(link, mention.role, mention.target, resolver)
+        added.append(link)
+    # A tag's whole URL is also a bare one to the Markdown parser.
+    known = {(link.line, link.raw_href) for link in links}
+    added = [link for link in added if (link.line, link.raw_href) not in known]
+    merged = list(merge(links, added, key=lambda link: link.line or 0))
+    for position, link in enumerate(link for link in merged if link.type == "link"):
+        link.position = position
+    return merged
 
 
 def _set_role(link: Occurrence, role: str, target: str, resolver: Resolver) -> None:

@@ -68,6 +68,10 @@ def directive_links(name: str, argument: str, options: Mapping[str, tuple[str, i
         yield DirectiveLink(argument, text, 0, is_image=True)
     elif name == "button-link" and argument:
         yield DirectiveLink(argument, text, 0)
+    elif name in ("include", "literalinclude") and argument and not argument.startswith("<"):  # docutils' own files
+        is_code = name == "literalinclude" or "literal" in options or "code" in options
+        role: Role = "listing" if is_code else "excerpt" if options.keys() - {"encoding", "parser"} else "include"
+        yield DirectiveLink(role_href(role, argument), argument, 0)
     for option in ("target", "link"):
         target, line = options.get(option, ("", 0))
         kind = options.get("link-type", ("url", 0))[0]

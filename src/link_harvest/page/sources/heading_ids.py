@@ -58,7 +58,7 @@ class HeadingIds:
     """Names the headings of one page, in order."""
 
     def __init__(self, rule: HeadingIdRule = "github") -> None:
-        self._functions, self._separator = _RULES[rule]
+        self._functions, self._separator = _RULES.get(rule, _RULES["github"])
         self._repeats: dict[str, int] = {}
 
     def next(self, text: str) -> list[str]:

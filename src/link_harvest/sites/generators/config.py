@@ -2,18 +2,13 @@
 
 import ast
 import json
-import re
 import tomllib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from link_harvest.page.markdown.front_matter import load_yaml
+from link_harvest.page.sources.scripts import COMPUTED, Module
 from link_harvest.text.files import read_text
-
-COMPUTED = object()
-
-_CLOSING = {"{": "}", "[": "]", "(": ")"}
 
 
 class Settings:
@@ -99,85 +94,15 @@ def _python_value(node: ast.expr | None) -> Any:
     return COMPUTED
 
 
-class _Token(NamedTuple):
-    kind: str  # "string", "word", or the opening bracket of a group
-    text: str = ""
-    items: tuple[list["_Token"], ...] = ()  # a group's tokens, split at its commas
-
-
 class Script:
     """The object literals of a JavaScript or TypeScript file, wherever in it they stand."""
 
     def __init__(self, file: Path | None) -> None:
         self.text = read_text(file, "the config file") if file else ""
-        self.objects: list[tuple[str, Settings]] = []  # each with the key or variable that holds it, inner ones first
-        self._constants: dict[str, Any] = {}
-        for item in _group(_tokens(self.text), "(").items:
-            self._value(item, "")
+        objects = Module(self.text).objects if file else []
+        # Each with the nearest key that it is written under, inner ones first.
+        self.objects = [(holder, Settings(values)) for holder, values in objects]
 
     def outermost(self, key: str) -> Settings:
         """Returns the last object with that key that is no property of another: the config itself."""
         return next((each for holder, each in reversed(self.objects) if not holder and key in each), Settings())
-
-    def _value(self, tokens: list[_Token], holder: str) -> Any:
-        values = []
-        for index, token in enumerate(tokens):
-            values.append(self._token_value(token, holder))
-            match tokens[max(index - 3, 0) : index + 2]:
-                case [_Token("word", "const"), _Token("word", name), _Token("word", "="), _, *rest]:
-                    if not rest or rest[0].text == ";" or rest[0].text.isidentifier():
-                        self._constants[name] = values[-1]
-        is_annotated = len(tokens) > 2 and tokens[1].text in ("satisfies", "as")
-        return values[0] if len(values) == 1 or is_annotated else COMPUTED
-
-    def _token_value(self, token: _Token, holder: str) -> Any:
-        if token.kind == "string":
-            return token.text
-        if token.kind == "word":
-            return {"true": True, "false": False}.get(token.text, self._constants.get(token.text, COMPUTED))
-        if token.kind == "{":
-            return self._object(token, holder)
-        values = [self._value(item, holder) for item in token.items if item]
-        return values if token.kind == "[" else values[0] if len(values) == 1 else COMPUTED
-
-    def _object(self, group: _Token, holder: str) -> dict[str, Any]:
-        values = {}
-        for item in filter(None, group.items):
-            name = item[0].text
-            if len(item) > 2 and item[1] == _Token("word", ":"):
-                values[name] = self._value(item[2:], name)
-            else:  # a shorthand property, a method, or a function's statements
-                values[name] = self._value(item, holder)
-        self.objects.append((holder, Settings(values)))
-        return values
-
-
-def _tokens(text: str) -> Iterator[_Token]:
-    from pygments.lexers.javascript import JavascriptLexer
-    from pygments.token import Comment, String
-
-    template: str | None = None
-    for kind, value in JavascriptLexer().get_tokens(text):
-        if value == "`" and kind is String.Backtick:
-            if template is not None:
-                yield _Token("word" if "${" in template else "string", template)
-            template = "" if template is None else None
-        elif template is not None:
-            template += value
-        elif kind in (String.Single, String.Double):
-            yield _Token("string", re.sub(r"\\(.)", r"\1", value[1:-1]))
-        elif kind.parent is not Comment and kind is not Comment and value.strip():
-            yield _Token("word", value)
-
-
-def _group(tokens: Iterator[_Token], opening: str) -> _Token:
-    items: list[list[_Token]] = [[]]
-    for token in tokens:
-        sign = token.text if token.kind == "word" else ""
-        if sign == _CLOSING[opening]:
-            break
-        if sign == ",":
-            items.append([])
-        else:
-            items[-1].append(_group(tokens, sign) if sign in _CLOSING else token)
-    return _Token(opening, items=tuple(items))

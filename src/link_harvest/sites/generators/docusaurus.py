@@ -5,9 +5,12 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from link_harvest.model.sources import INCLUDE_ROLES
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, files_in, join
+from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Script, Settings, read_data
+from link_harvest.sites.generators.files import files_in
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.paths import absolute
 
 _NUMBER_PREFIX = lazy_pattern(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")  # but a date or a version keeps its number
@@ -28,25 +31,26 @@ class Docusaurus(Generator):
     config_files = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "mjs", "mts", "cjs"))
     default_content = "docs"
     page_extensions = (".md", ".mdx")
+    heading_ids = "docusaurus"
     markdown_extensions = ("mdx",)
     adds_base = adds_base_to_html = True
 
     def configure(self, config: Path | None) -> None:
         script = Script(config)
-        self.set_base(script.outermost("baseUrl").text("baseUrl"))
+        self.set_url(script.outermost("baseUrl").text("baseUrl"))
         directories = script.outermost("staticDirectories").texts("staticDirectories") or ["static"]
         self.static = [("/", absolute(self.project / directory)) for directory in directories]
         self._slash = "/" * script.outermost("trailingSlash").flag("trailingSlash")
         self._adds_routes = bool(_ADDS_ROUTES.search(script.text))
         self._sections: dict[Path, _Section] = {}
-        for kind, default in (("pages", "src/pages"), ("blog", "blog"), ("docs", self.content[0])):
+        for kind, default in (("pages", "src/pages"), ("blog", "blog"), ("docs", self.home)):
             for options in _instances(script, kind):
                 directory = absolute(self.project / options.text("path", str(default)))
                 prefix = join("/", options.text("routeBasePath", "" if kind == "pages" else kind).strip("/") + "/")
                 self._sections[directory] = _Section(kind, [prefix])
                 if kind == "docs":
                     self._add_versions(directory, prefix, options)
-        self.content = list(reversed(self._sections))
+        self.content = {directory: section.prefixes[0] for directory, section in reversed(self._sections.items())}
         locales = script.outermost("i18n").section("i18n").texts("locales")
         self.generated += ["/search", *(f"/{locale}/*" for locale in locales)]
         self.generated += [path for _, each in script.objects if "to" in each for path in each.texts("from")]
@@ -99,14 +103,16 @@ class Docusaurus(Generator):
         return [own, *(route.rstrip("/") + suffix for route in routes for suffix in ("/", ".html"))]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role in INCLUDE_ROLES:
+            return super().resolve_file(file, link)
         if not link.path and not self.site_paths(file):
-            return UNJUDGED  # a partial's fragment may be on the page that imports it
+            return unjudged("name")  # a partial's fragment may be on the page that imports it
         if link.role or link.is_html or link.extension in ("", ".html"):
             return None
         if link.path.startswith("@site/"):
             return self.first_file([self.project / link.path.removeprefix("@site/")])
         if link.path.startswith(("@", "~")):
-            return UNJUDGED
+            return unjudged("name")
         if link.extension in self.page_extensions:
             found = self.first_file(self._page_files(file, link))
         elif link.path.startswith("/"):
@@ -123,16 +129,6 @@ class Docusaurus(Generator):
 
     def would_find(self, file: Path, link: Link, missing: Path) -> bool:
         return not (link.role or link.is_html) and missing in self._page_files(file, link)
-
-    def source_for(self, file: Path, path: str) -> Path:
-        own = self.content_of(file)
-        fitting = [
-            (len(prefix), directory == own, directory / path[len(prefix) :])
-            for directory, section in self._sections.items()
-            for prefix in section.prefixes
-            if path.startswith(prefix)
-        ]
-        return max(fitting)[2] if fitting else self.project / path.strip("/")
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         is_among_docs = (

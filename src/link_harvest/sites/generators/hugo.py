@@ -6,9 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from link_harvest.model.sources import INCLUDE_ROLES
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
+from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.generators.files import text_of
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.paths import Listings, absolute
 
 _FORMATS = (".toml", ".yaml", ".yml", ".json")
@@ -28,6 +31,7 @@ class Hugo(Generator):
     )
     default_content = "content"
     page_extensions = (".md", ".markdown", ".html", ".adoc", ".org", ".rst")
+    heading_ids = "hugo"
     markdown_extensions = ("definition-lists", "templates")
 
     @classmethod
@@ -49,7 +53,7 @@ class Hugo(Generator):
                 data = read_data(file)
                 values |= Settings(data).values if file.stem in ("hugo", "config") else {file.stem: data}
         self._settings = settings = Settings(values)
-        self.set_base(settings.text("baseURL"))
+        self.set_url(settings.text("baseURL"))
         self._languages = settings.named_sections("languages")
         self._default_language = settings.text("defaultContentLanguage", "en")
         self._mount(settings)
@@ -99,9 +103,9 @@ class Hugo(Generator):
             if "contentDir" in options:
                 self._mounts[absolute(self.project / options.text("contentDir"))] = language, ""
         if all(language != self._default_language for language, _ in self._mounts.values()):
-            directory = self.project / settings.text("contentDir", str(self.content[0]))
+            directory = self.project / settings.text("contentDir", str(self.home))
             self._mounts[absolute(directory)] = self._default_language, ""
-        self.content = list(self._mounts)
+        self.content = dict.fromkeys(self._mounts, "/")
         self.static += [
             ("/", absolute(self.project / name)) for name in (*(settings.texts("staticDir") or ["static"]), "assets")
         ]
@@ -156,6 +160,8 @@ class Hugo(Generator):
         return [path if path.endswith(("/", ".html")) else path + "/" for path in (*paths, *aliases)]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role in INCLUDE_ROLES:
+            return super().resolve_file(file, link)
         if link.role == "ref":
             return self._page(file, link.path) or self._section(file, link) or Resolution(self.beside(file, link.path))
         if link.role == "figure":
@@ -186,7 +192,7 @@ class Hugo(Generator):
         asset = self.first_file([self.project / "assets" / link.path.lstrip("/")])
         if asset.exists and not link.path.startswith("../"):
             return asset
-        return UNJUDGED if self._own_figure or self._lacks_theme else found
+        return unjudged("generated") if self._own_figure or self._lacks_theme else found
 
     def _page(self, file: Path, path: str) -> Resolution | None:
         if not path:
@@ -215,7 +221,7 @@ class Hugo(Generator):
 
     def _section(self, file: Path, link: Link) -> Resolution | None:
         is_generated = not self.resolve_site_path(file, "/" + link.path.lstrip("/")).judged
-        return UNJUDGED if is_generated else None
+        return unjudged("generated") if is_generated else None
 
     @cached_property
     def _by_logical_path(self) -> dict[tuple[str, str], Path]:

@@ -4,10 +4,13 @@ import posixpath
 import re
 from pathlib import Path
 
+from link_harvest.model.sources import INCLUDE_ROLES, Role
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import Generator, Link, Resolution, text_of
+from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings, read_data
-from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.generators.files import text_of
+from link_harvest.sites.generators.links import Link, Resolution
+from link_harvest.sites.paths import Listings
 
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -26,6 +29,7 @@ class Jekyll(Generator):
     config_files = ("_config.yml", "_config.yaml", "_config.toml")
     default_content = "."
     page_extensions = (".md", ".markdown", ".html")
+    heading_ids = "kramdown"
     markdown_extensions = ("definition-lists", "templates")
 
     @classmethod
@@ -37,9 +41,9 @@ class Jekyll(Generator):
 
     def configure(self, config: Path | None) -> None:
         self._settings = settings = Settings(read_data(config) if config else None)
-        self.content = [absolute(self.project / settings.text("source", "."))]
-        self.static = [("/", self.content[0])]
-        self.set_base(settings.text("baseurl"))
+        self.set_content(settings.text("source", "."))
+        self.static = [("/", self.home)]
+        self.set_url(settings.text("baseurl"))
         self._collections = {"posts": Settings()} | settings.named_sections("collections")
         self._collections_dir = settings.text("collections_dir")
         published = [f"!_{name}/" for name in self._collections] + [f"!{name}" for name in settings.texts("include")]
@@ -57,7 +61,7 @@ class Jekyll(Generator):
             for pattern in patterns or ("/:year/", "/tag/:name/", "/category/:name/"):
                 self.expand(str(pattern).replace(":year", "[12][0-9][0-9][0-9]"), {})
 
-    def fill_variables(self, href: str) -> str:
+    def complete(self, file: Path, href: str, role: Role | None) -> str:
         return _SITE_VARIABLE.sub(lambda name: self._settings.text(name[1], name[0]), href)
 
     def builds(self, file: Path) -> bool:
@@ -107,14 +111,16 @@ class Jekyll(Generator):
         return self._collections.get(collection, Settings()).text("permalink")
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role in INCLUDE_ROLES:
+            return super().resolve_file(file, link)
         path = link.path.lstrip("/")
         if link.role == "relative_url":
             return self.resolve_site_path(file, "/" + path)
         if link.role == "link":
-            return self.first_file([self.content[0] / path, self.content[0] / self._collections_dir / path])
+            return self.first_file([self.home / path, self.home / self._collections_dir / path])
         if link.role == "post_url":
             posts = (each for each in self.sources if each.stem == posixpath.basename(path) and "_posts" in each.parts)
-            return self.first_file([self.content[0] / "_posts" / path, *posts])
+            return self.first_file([self.home / "_posts" / path, *posts])
         if link.role or not link.path:
             return None
         by_url = self.resolve_url(file, link)
@@ -131,11 +137,7 @@ class Jekyll(Generator):
         if any(name.lower() == "readme.md" for name in self.listings.names_in(missing)):
             return True  # GitHub Pages makes it the directory's index
         has_theme = "theme" in self._settings or "remote_theme" in self._settings
-        return (
-            has_theme
-            and missing.is_relative_to(self.content[0] / "assets")
-            and not self.listings.names_in(missing.parent)
-        )
+        return has_theme and missing.is_relative_to(self.home / "assets") and not self.listings.names_in(missing.parent)
 
 
 def _slug(text: str) -> str:

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from link_harvest.sites.generators.base import Generator, Link, Resolution
+from link_harvest.model.sources import INCLUDE_ROLES
+from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings, read_data
-from link_harvest.sites.paths import absolute
+from link_harvest.sites.generators.links import Link, Resolution
 
 
 class MdBook(Generator):
@@ -17,11 +18,11 @@ class MdBook(Generator):
     def configure(self, config: Path | None) -> None:
         settings = Settings(read_data(config) if config else None)
         if directory := settings.section("book").text("src"):
-            self.content = [absolute(self.project / directory)]
-        self.static = [("/", self.content[0])]
+            self.set_content(directory)
+        self.static = [("/", self.home)]
         html = settings.section("output", "html")
         # A book is often one directory of a larger site, so a link that leaves it is not judged.
-        self.set_base(html.text("site-url").strip("/") or "book")
+        self.set_url(html.text("site-url").strip("/") or "book")
         self.generated += [
             "/index.html",
             "/print.html",
@@ -38,6 +39,8 @@ class MdBook(Generator):
         return target.with_name("index.md") if is_renamed else target
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role in INCLUDE_ROLES:
+            return super().resolve_file(file, link)
         if link.extension != ".md":
             return None
         target = self.beside(file, link.path)

@@ -5,9 +5,13 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from link_harvest.model.sources import INCLUDE_ROLES
+from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution, join, text_of
-from link_harvest.sites.generators.config import COMPUTED, Settings, read_python
+from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators.config import Settings, read_python
+from link_harvest.sites.generators.files import text_of
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.paths import Listings, absolute
 
@@ -34,6 +38,7 @@ class Sphinx(Generator):
     page_extensions: tuple[str, ...] = (".rst", ".md", ".ipynb")
     markdown_extensions = ("definition-lists", "directives")
     heading_ids = "docutils"
+    include_markers = ("include::", "{include}")
 
     @classmethod
     def find_config(cls, project: Path, listings: Listings) -> Path | None:
@@ -67,11 +72,15 @@ class Sphinx(Generator):
         return [name + ".html", name.removesuffix("/index") + "/"]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role in INCLUDE_ROLES:
+            return super().resolve_file(file, link)
         if link.role == "doc":
-            return UNJUDGED if ":" in link.path else self._document(file, link.path)  # `project:page` is another site's
+            return (
+                unjudged("name") if ":" in link.path else self._document(file, link.path)
+            )  # `project:page` is another site's
         if link.role == "ref":
             return self._label(link.path) or (
-                Resolution(self.beside(file, link.path)) if self._knows_all_labels else UNJUDGED
+                Resolution(self.beside(file, link.path)) if self._knows_all_labels else unjudged("name")
             )
         if link.role == "download" or (link.is_image and (self._reads_html_images or not link.is_html)):
             path = self.beside(file, link.path)
@@ -81,7 +90,7 @@ class Sphinx(Generator):
 
     def _myst_link(self, file: Path, link: Link) -> Resolution | None:
         if not link.path:
-            return self._label(link.fragment) or (UNJUDGED if "." in link.fragment else None)
+            return self._label(link.fragment) or (unjudged("name") if "." in link.fragment else None)
         for found in (self._document(file, link.path), self._label(link.path), self.resolve_url(file, link)):
             if found and found.exists:
                 return found
@@ -90,7 +99,7 @@ class Sphinx(Generator):
         # A bare name may also be an object of the API, or a label from elsewhere.
         is_name = "/" not in link.path and not has_file_extension(link.path)
         is_unknown = is_name and ("." in link.path or not self._knows_all_labels)
-        return UNJUDGED if is_unknown else Resolution(self.beside(file, link.path))
+        return unjudged("name") if is_unknown else Resolution(self.beside(file, link.path))
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
         found = super().resolve_url(file, link)
@@ -110,7 +119,7 @@ class Sphinx(Generator):
     def _label(self, name: str) -> Resolution | None:
         name = " ".join(name.lower().split())
         if name in self._labels:
-            return Resolution(self._labels[name], True, keeps_fragment=False)
+            return Resolution(self._labels[name], True, fragment="")
         return Resolution(None, True) if name in _BUILT_IN_LABELS else None
 
     @cached_property

@@ -4,10 +4,12 @@ import posixpath
 import re
 from pathlib import Path
 
+from link_harvest.model.sources import INCLUDE_ROLES
+from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import UNJUDGED, Generator, Link, Resolution
-from link_harvest.sites.generators.config import COMPUTED, Script
-from link_harvest.sites.paths import absolute
+from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators.config import Script
+from link_harvest.sites.generators.links import Link, Resolution, unjudged
 
 _PARAMETER = lazy_pattern(r":(\w+)(\*|\+|\(\.\*\))?")
 
@@ -29,9 +31,9 @@ class VitePress(Generator):
 
     def configure(self, config: Path | None) -> None:
         script = Script(config if config and config.is_file() else None)
-        self.content = [absolute(self.project / script.outermost("srcDir").text("srcDir", "."))]
-        self.static = [("/", self.content[0] / "public")]
-        self.set_base(script.outermost("base").text("base"))
+        self.set_content(script.outermost("srcDir").text("srcDir", "."))
+        self.static = [("/", self.home / "public")]
+        self.set_url(script.outermost("base").text("base"))
         self.excluded = [
             "/public/",
             *("/" + glob.removeprefix("./") for glob in script.outermost("srcExclude").texts("srcExclude")),
@@ -54,10 +56,12 @@ class VitePress(Generator):
         return self.expand(posixpath.splitext(name)[0] + ".html", {})
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
+        if link.role in INCLUDE_ROLES:
+            return super().resolve_file(file, link)
         if link.path.startswith(("@", "~")):
-            return UNJUDGED
+            return unjudged("name")
         if link.is_image:
-            public = [self.content[0] / "public" / link.path[1:]] if link.path.startswith("/") else []
+            public = [self.home / "public" / link.path[1:]] if link.path.startswith("/") else []
             found = self.first_file([*public, self.beside(file, link.path)])
             return found if found.exists or not public else None
         if link.extension != ".md" or link.is_html:
@@ -69,7 +73,7 @@ class VitePress(Generator):
         # Under a rewrite such as `en/:rest*`, the missing page belongs in the directory of the file that links to it.
         own = self.site_paths(file)
         name, built = self.relative(file).removesuffix(".md"), own[0].removesuffix(".html") if own else "/"
-        return self.content[0] / (name.removesuffix(built) if name.endswith(built) else "") / path.strip("/")
+        return self.home / (name.removesuffix(built) if name.endswith(built) else "") / path.strip("/")
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         names = (missing.stem, missing.name)

@@ -79,7 +79,11 @@ class _Writer:
             if each.label
         }
         self._includes = any(each.name == "include" for each in directives)
-        self._awaits_content = any(each.kind == "unknown" or each.name == "glossary" for each in directives)
+        self._awaits_content = any(
+            each.kind == "unknown" or each.name == "glossary"
+            for each in directives
+            if not (dialect.generator and each.name == "include")  # whose text is read
+        )
 
     def page(self, encoding: str | None) -> ConvertedPage:
         for part in self._parts:

@@ -1,0 +1,92 @@
+"""Completes a parsed source file with what only its repository can tell: where its links lead, and its further ids."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.model.records import Occurrence
+from link_harvest.model.sources import ROLES, Doubt, SourceFacts
+from link_harvest.sites.build import Folder
+from link_harvest.sites.generators.links import Resolution
+from link_harvest.sites.names import ABOVE_ROOT, NOT_PUBLISHED
+from link_harvest.sites.paths import is_within
+from link_harvest.sites.source_tree import SourceTree
+from link_harvest.store.edges import edges_of
+from link_harvest.store.facts import PackedPage
+
+_decode_occurrences = msgspec.json.Decoder(list[Occurrence]).decode
+
+
+def finish_source(page: PackedPage, file: Path, repository: Folder, tree: SourceTree) -> PackedPage:
+    assert page.facts.source
+    links = _decode_occurrences(page.occurrences)
+    source = _resolve_links(links, page.facts.source, file, repository, tree)
+    page = replace(page, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None))
+    generator, awaits_content = tree.generator_of(file), page.facts.awaits_content
+    if generator and source.includes_text:
+        whole, is_complete = tree.includes(generator).whole(file) or (None, False)
+        awaits_content |= not is_complete
+        if whole and whole.facts.source:
+            ids = dict.fromkeys((*msgspec.json.decode(page.fragment_ids), *whole.fragment_ids))
+            page = replace(page, fragment_ids=msgspec.json.encode(list(ids)))
+            source = replace(source, inserts=whole.facts.source.inserts, id_hints=whole.facts.source.id_hints)
+            awaits_content |= whole.facts.awaits_content
+    if source.inserts and not awaits_content:
+        awaits_content = any(map((generator or tree).insertions.adds_ids, source.inserts))
+    return replace(page, facts=replace(page.facts, awaits_content=awaits_content, source=replace(source, inserts=())))
+
+
+def _resolve_links(
+    links: list[Occurrence], source: SourceFacts, file: Path, repository: Folder, tree: SourceTree
+) -> SourceFacts:
+    """Points each link at the file that it means. One that only a build can resolve gets no URL, and `no-base`."""
+    html_links, doubts, on_code_host = frozenset(source.html_links), dict[int, Doubt](), []
+    for index, link in enumerate(links):
+        # On GitHub the browser's own resolution is right, unless the link leaves the repository or is a template.
+        may_differ = link.internal and (source.generator or "../" in link.raw_href)
+        is_template = "{" in link.raw_href and link.syntax != "undefined-reference"
+        found = None
+        if link.syntax == "empty-href" and _is_placeholder(links, index):
+            link.resolved_url, link.syntax = None, "malformed"
+        elif may_differ or is_template or link.attribute in ROLES:
+            attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
+            found = tree.resolve(file, link.raw_href, attribute, is_html=index in html_links)
+        elif link.resolved_url and not link.internal:
+            found = tree.resolve_own_url(file, link.resolved_url)
+        if found:
+            _point(link, found, file, repository)
+            doubts |= {index: found.doubt} if found.doubt else {}
+            on_code_host += [index] * found.on_code_host
+    return replace(source, doubts=doubts, code_host_links=tuple(on_code_host))
+
+
+def _is_placeholder(links: list[Occurrence], index: int) -> bool:
+    """Whether a link with no destination waits for one, as `[todo]()` does. A badge is often left so on purpose."""
+    link = links[index]
+    is_badge = any(each.type == "image" and each.line == link.line for each in links[index + 1 : index + 2])
+    return link.type == "link" and bool(link.anchor) and not (link.raw_href or is_badge)
+
+
+def _point(link: Occurrence, found: Resolution, file: Path, repository: Folder) -> None:
+    is_inside = found.path is not None and is_within(found.path, repository.root)
+    if not found.judged:
+        link.resolved_url, link.internal, link.syntax = None, None, "no-base"
+    elif found.url:
+        link.resolved_url, link.internal, link.syntax = found.url, False, None
+    elif found.exists and not is_inside:
+        link.resolved_url = link.syntax = None  # it works, and the repository has no URL for it
+    elif found.path is not None:
+        written = link.resolved_url or urls.resolve(link.raw_href, repository.url_of(file)) or repository.site_url
+        fragment = "".join(written.partition("#")[1:])
+        if found.fragment is not None:
+            fragment = found.fragment and f"#{found.fragment}"
+        if not written.startswith(repository.site_url):
+            written = repository.site_url
+        url = repository.url_of(found.path) if is_inside else urls.without_fragment(written)
+        if urls.path(written).rstrip("/") == urls.path(url).rstrip("/"):
+            url = urls.without_fragment(written)  # as written, with any last slash and query
+        if not found.exists and repository.locate(url):
+            url = f"{url.partition('?')[0]}?{NOT_PUBLISHED if is_inside else ABOVE_ROOT}"
+        link.resolved_url, link.internal, link.syntax = url + fragment, True, None

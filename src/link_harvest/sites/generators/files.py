@@ -1,0 +1,22 @@
+"""Lists and reads a project's files."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from link_harvest.errors import InputError
+from link_harvest.sites.walk import list_tree
+from link_harvest.text.files import read_text
+
+
+def files_in(directory: Path) -> Iterator[Path]:
+    listed = list_tree(os.fspath(directory), lambda path, _: not os.path.basename(path).startswith("."))  # noqa: PTH119
+    return (Path(path) for path, error in listed if not error)
+
+
+def text_of(file: Path) -> str:
+    """Returns a source's text, or none if it cannot be read. The check reports that when it reads the page."""
+    try:
+        return read_text(file, "the page") if os.path.isfile(file) else ""  # noqa: PTH113 (a pipe would block)
+    except InputError:
+        return ""
