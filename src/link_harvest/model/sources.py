@@ -9,7 +9,9 @@ GeneratorName = Literal[
     "nextra", "fumadocs", "eleventy", "zola", "docsify", "antora", "asciidoctor", "obsidian", "github-wiki",
 ]  # fmt: skip
 MarkdownExtension = Literal[
-    "admonitions", "definition-lists", "directives", "mdx", "templates", "wiki-links", "spaced-links", "tight-headings"
+    "admonitions", "definition-lists", "directives", "mdx", "templates", "wiki-links", "spaced-links", "tight-headings",
+    # These only settle a heading's id. With neither of a pair, it may have the id of either.
+    "attributes", "smart-punctuation", "plain-punctuation", "emoji", "no-emoji",
 ]  # fmt: skip
 HeadingIdRule = Literal[
     "github", "python-markdown", "docutils", "vitepress", "mdbook", "docusaurus", "starlight", "mintlify", "nextra",

@@ -8,7 +8,6 @@ from link_harvest.patterns import lazy_pattern
 _DECLARED_ID = lazy_pattern(
     r"""\{[^{}#\n]{0,100}?(?:#|\bid=["']?)([\w.:+-]{1,200}+)[^{}\n]{0,100}+\}|\((?<!.\()([\w./:-]{1,200}+)\)=$""", re.M
 )
-_HEADING_ATTRIBUTES = lazy_pattern(r"\{:? *(?:[#.]|[\w-]+=)[^{}]*\}\s*$")
 _CHUNK_LABEL = lazy_pattern(r"^#\| *label: *([\w.:-]+)", re.M)  # of a figure or a table in Quarto
 
 
@@ -18,11 +17,3 @@ def declared_ids(text: str) -> list[str]:
 
 def chunk_labels(code: str) -> list[str]:
     return _CHUNK_LABEL.findall(code)
-
-
-def declares_id(heading: str) -> bool:
-    return _DECLARED_ID.search(heading) is not None
-
-
-def without_attributes(heading: str) -> str:
-    return _HEADING_ATTRIBUTES.sub("", heading[:1000]).strip()

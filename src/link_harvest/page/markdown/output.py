@@ -9,9 +9,10 @@ import turbohtml
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.sources import GITHUB_ID_PREFIX, Dialect
 from link_harvest.page.markdown.components import Components
-from link_harvest.page.markdown.generated import declares_id, without_attributes
+from link_harvest.page.sources import slugs
 from link_harvest.page.sources.conversion import escaped
-from link_harvest.page.sources.heading_ids import HeadingIds
+from link_harvest.page.sources.heading_ids import HeadingIds, UniqueIds
+from link_harvest.page.sources.headings import Heading
 from link_harvest.patterns import lazy_pattern
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -30,15 +31,15 @@ class HtmlOutput:
         self.parts = ["<!doctype html><main>"]
         self.line = 0
         self.title: str | None = None
-        self.further_ids: list[str] = []
         self.own_links: set[tuple[int, str]] = set()
         self.components = Components()
-        self.generator_ids = HeadingIds(dialect.heading_ids)
+        self.generator_ids = HeadingIds(dialect)
+        self.further_ids = list(self.generator_ids.page_ids)
         self.needs_all_text = True  # else only that of links
         self._generator = dialect.generator
         self._in_notebook = options.format == "notebook"
-        self._github_ids = HeadingIds()
-        self._term_ids = HeadingIds()
+        self._github_ids = UniqueIds()
+        self._term_ids = HeadingIds(dialect)
         self._may_abridge = may_abridge
         self._has_text = False
         self._open_holders: set[str] = set()
@@ -82,17 +83,18 @@ class HtmlOutput:
     def name_raw_headings(self, html: str) -> None:
         for heading in turbohtml.parse(html).iter_elements(_HEADINGS) if _HEADING_TAG.search(html) else ():
             self.further_ids.append(self._github_id(heading.tag, heading.text))
+            if self.generator_ids.names_html and "id" not in heading.attrs:
+                self.further_ids += self.generator_ids.next(Heading(heading.text))
 
     def start_tag(self, tag: str, source: str, text: str) -> str:
         """Returns the start tag of a heading or a term, and notes each further id that it will have."""
-        is_unnamed = self._generator and not declares_id(source)
-        if is_unnamed and self._generator == "hugo":
+        if self._generator and tag != "dt":
+            self.further_ids += self.generator_ids.next(Heading(text, source, int(tag[1])))
+        if self._generator == "hugo":
             # Hugo can also give ids to a list's terms, which then count among the repeated headings.
-            self.further_ids += self._term_ids.next(without_attributes(text))
+            self.further_ids += self._term_ids.next(Heading(text, source))
         if tag == "dt":
             return "<dt>"
-        if is_unnamed:
-            self.further_ids += self.generator_ids.next(without_attributes(text))
         if self._in_notebook:
             self.further_ids.append(text.strip().replace(" ", "-"))
         return f'<{tag} id="{self._github_id(tag, text)}">'
@@ -100,4 +102,4 @@ class HtmlOutput:
     def _github_id(self, tag: str, text: str) -> str:
         if tag == "h1" and self.title is None:
             self.title = " ".join(text.split()) or None
-        return (GITHUB_ID_PREFIX if self._generator else "") + self._github_ids.next(text)[0]
+        return (GITHUB_ID_PREFIX if self._generator else "") + self._github_ids.next(slugs.github(text))

@@ -53,12 +53,12 @@ def convert(
         html=output.html(),
         encoding=encoding,
         title=title or output.title,
-        awaits_content=awaits,
+        awaits_content=awaits or output.generator_ids.are_unknown,
         lines=lines,
         own_links=output.own_links,
         mentions=mentions,
         inserts=insertions.names,
-        id_hints=insertions.id_hints,
+        id_hints=insertions.id_hints | output.generator_ids.hints,
     )
 
 

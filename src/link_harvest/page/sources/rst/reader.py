@@ -11,6 +11,7 @@ from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_RST_CHARS
 from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.sources import GITHUB_ID_PREFIX, Dialect
+from link_harvest.page.sources import slugs
 from link_harvest.page.sources.conversion import (
     ConvertedPage,
     escaped,
@@ -20,7 +21,7 @@ from link_harvest.page.sources.conversion import (
     source_text,
     undefined_href,
 )
-from link_harvest.page.sources.heading_ids import HeadingIds
+from link_harvest.page.sources.heading_ids import UniqueIds
 from link_harvest.page.sources.rst.parser import parse_rst
 from link_harvest.page.sources.rst.parts import CommentPart, DirectivePart, Part, ReferencePart, TargetPart, TitlePart
 
@@ -66,7 +67,7 @@ class _Writer:
         self._html = ["<!doctype html><main>"]
         self._lines = [1]
         self._title: str | None = None
-        self._github_ids = HeadingIds()
+        self._github_ids = UniqueIds()
         self._own_links: set[tuple[int, str]] = set()
         targets = [part for part in parts if isinstance(part, TargetPart)]
         directives = [part for part in parts if isinstance(part, DirectivePart)]
@@ -100,7 +101,7 @@ class _Writer:
                 case TitlePart():
                     self._title = self._title or part.text
                     prefix = GITHUB_ID_PREFIX if self._dialect.generator else ""
-                    self._html.append(f'<span id="{prefix}{self._github_ids.next(part.text)[0]}"></span>')
+                    self._html.append(f'<span id="{prefix}{self._github_ids.next(slugs.github(part.text))}"></span>')
         return ConvertedPage(
             html="".join(self._html),
             encoding=encoding,
