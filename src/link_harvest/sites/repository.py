@@ -39,7 +39,7 @@ class Repository(Folder):
     is_browsed = False
 
     def __init__(
-        self, root: Path, site_url: str, max_bytes: int, rules: SourceRules, folder: Path | None = None
+        self, root: Path, site_url: str, max_bytes: int, rules: SourceRules | None = None, folder: Path | None = None
     ) -> None:
         super().__init__(root, site_url, max_bytes)
         self.generated: list[str] = []  # the URLs of the folders that a generator builds from by rules that we lack

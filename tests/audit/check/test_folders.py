@@ -168,10 +168,11 @@ def test_check_reads_every_file_that_extract_reads(tmp_path, extension):
 def test_mdx_is_a_generators_source_wherever_it_lies(tmp_path):
     repository(tmp_path, {
         "README.md": "[a](pages/a.mdx#from-a-component) ![b](@site/b.png)",
-        "pages/a.mdx": "import Logo from './logo'\n\n<img src={Logo} />\n\n"
-        "[a](/guide) [b](./b) [c](/c.png) ![d](@site/d.png) ![e](~/e.png) [f](gone.mdx) ![g](./gone.png)",
+        "pages/a.mdx": "import Logo from './logo'\n\n<img src={Logo} /><Part title='From a component' />\n\n"
+        "[a](/guide) [b](./b) [c](/c.png) ![d](@site/d.png) ![e](~/e.png) [f](gone.mdx) ![g](./gone.png) [h](#no)",
     })  # fmt: skip
-    assert found(check(".")) == ["broken /@site/b.png", "broken /pages/gone.mdx", "broken /pages/gone.png"]
+    broken = ["broken /@site/b.png", "broken /pages/gone.mdx", "broken /pages/gone.png"]
+    assert found(check(".")) == [*broken, "missing-fragment /pages/a.mdx#no"]
 
 
 def test_a_dotted_name_in_a_generators_source_is_a_label_and_no_file(tmp_path):
@@ -181,7 +182,7 @@ def test_a_dotted_name_in_a_generators_source_is_a_label_and_no_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "pages"), [("astro.config.ts", "src"), ("docs/_quarto.yml", "docs"), ("docs/_sidebar.md", "docs")]
+    ("settings", "pages"), [("astro.config.ts", "src"), ("docs/_quarto.yml", "docs"), ("docs/.vuepress/a", "docs")]
 )
 def test_the_sources_of_a_generator_with_no_profile_are_known_by_its_settings(tmp_path, settings, pages):
     repository(tmp_path, {settings: "", f"{pages}/a.md": "[a](../built/)", "notes/a.md": "[a](../gone/)"})

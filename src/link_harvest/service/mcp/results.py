@@ -69,7 +69,7 @@ class SiteLink(Value, frozen=True, kw_only=True, omit_defaults=True):
     skipped: SkipReason | None = None
 
 
-class Mention(Value, frozen=True, kw_only=True, omit_defaults=True):
+class ProblemPlace(Value, frozen=True, kw_only=True, omit_defaults=True):
     page: str | None
     anchor: str
     line: int | None = None
@@ -83,7 +83,7 @@ class Problem(Value, frozen=True, kw_only=True, omit_defaults=True):
     occurrence_count: int
     status: int | None = None
     suggestion: str | None = None
-    occurrences: list[Mention] = field(default_factory=list)
+    occurrences: list[ProblemPlace] = field(default_factory=list)
 
 
 class Part(Value, frozen=True, kw_only=True, omit_defaults=True):

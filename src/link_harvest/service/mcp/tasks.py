@@ -21,7 +21,7 @@ from link_harvest.model.views import CrawledLink
 from link_harvest.options.shared import ClientOptions
 from link_harvest.phrases import respelled
 from link_harvest.service.mcp.paging import StoredResult, clipped, store
-from link_harvest.service.mcp.results import CitedSource, Mention, PageLink, PageRead, Problem, SiteLink
+from link_harvest.service.mcp.results import CitedSource, PageLink, PageRead, Problem, ProblemPlace, SiteLink
 from link_harvest.service.workers.task import WorkerContext
 
 Options = dict[str, Any]
@@ -183,5 +183,5 @@ def _problem(finding: SiteFinding) -> Problem:
         occurrence_count=finding.occurrence_count,
         status=finding.status,
         suggestion=finding.suggestion,
-        occurrences=[Mention(page=at.source_url, anchor=at.anchor, line=at.line) for at in finding.occurrences],
+        occurrences=[ProblemPlace(page=at.source_url, anchor=at.anchor, line=at.line) for at in finding.occurrences],
     )
