@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
-from link_harvest.model.sources import ROLES, Doubt, SourceFacts
+from link_harvest.model.sources import ROLES, SourceFacts
 from link_harvest.sites.build import Folder
 from link_harvest.sites.generators.links import Resolution
 from link_harvest.sites.names import ABOVE_ROOT, NOT_PUBLISHED
@@ -42,8 +42,10 @@ def _resolve_links(
     links: list[Occurrence], source: SourceFacts, file: Path, repository: Folder, tree: SourceTree
 ) -> SourceFacts:
     """Points each link at the file that it means. One that only a build can resolve gets no URL, and `no-base`."""
-    html_links, doubts, on_code_host = frozenset(source.html_links), dict[int, Doubt](), []
+    html_links, doubts, on_code_host = frozenset(source.html_links), dict(source.doubts), []
     for index, link in enumerate(links):
+        if index in source.doubts:  # which the reader has left unjudged
+            continue
         # On GitHub the browser's own resolution is right, unless the link leaves the repository or is a template.
         may_differ = link.internal and (source.generator or "../" in link.raw_href)
         is_template = "{" in link.raw_href and link.syntax != "undefined-reference"

@@ -67,7 +67,7 @@ class SourceTree:
             link = None if PLACEHOLDER.search(href) or "://" in href else _link(href, attribute)
             return generator.resolve(file, link) if link else unjudged("template")
 
-        return Includes(generator, resolve)
+        return generator.make_includes(resolve)
 
     def key_rules(self, file: Path) -> tuple[KeyRule, ...]:
         """Returns those of a navigation file, and none for any other."""
@@ -118,7 +118,7 @@ class SourceTree:
     def _resolve_on_pages(self, generator: Generator, file: Path, link: Link) -> Resolution:
         """A link must work on each page that is certain to have it, and else in any way that it may be read."""
         origins = self._origins(file)
-        if origins == [(file, True)]:
+        if origins == [(file, True)] or generator.starts_at_own_file(link):
             return generator.resolve(file, link)
         is_free = link.role in INCLUDE_ROLES  # generators differ on what a nested include starts from
         certain = [generator.resolve(page, link) for page, is_certain in origins if is_certain and not is_free]
@@ -188,6 +188,8 @@ class SourceTree:
         elif generator and (link := _link(href, None)) and link.path:
             paths = (generator.site_path_of_link(page, link) for page in self.pages_showing(file))
             yield from ((generator, path) for path in paths if path)
+            if attribute in ("route", "relative_url"):  # which a template puts the base before
+                yield generator, join("/", link.path.lstrip("/"))
 
     def would_find(self, file: Path, href: str, attribute: str | None, missing: Path, *, is_html: bool) -> bool:
         """Tells whether the file's generator would also look for the link's target at a path that is gone."""

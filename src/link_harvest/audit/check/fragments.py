@@ -142,15 +142,18 @@ class FragmentChecker:
         is_themes = is_on_site and _THEME_FRAGMENT.fullmatch(name)
         return "unjudged" if page.rules.are_incomplete or is_hinted or is_themes else "missing"
 
-    def _own_ids(self, document_id: int) -> list[str]:
-        """Returns the ids that a generator's page has on its site, without those that only GitHub gives it."""
-        return [name for name in self.ids(document_id) if not name.startswith(GITHUB_ID_PREFIX)]
+    def _ids_to_suggest(self, page: _FragmentPage) -> list[str]:
+        """A generator's page also has GitHub's ids, and other spellings of its own, of which the likeliest is first."""
+        if not page.has_generator:
+            return [name for name in self.ids(page.id) if not name.startswith(GITHUB_ID_PREFIX)]
+        ids = (name for name in reversed(self._run.fragment_ids(page.id)) if not name.startswith(GITHUB_ID_PREFIX))
+        return list({letters_of(name): name for name in ids}.values())
 
     def finding(self, url: str, target: Target, fragment: str, joint: str = "#") -> SiteFinding:
         outcome = target.outcome
         page_url = split_heading((outcome.redirects and outcome.final_url) or target.key, joint)[0]
         page = self._page(outcome.document_id or 0)
-        meant = self._suggestions.for_fragment(unquote(fragment), self._own_ids(page.id)) if page else None
+        meant = self._suggestions.for_fragment(unquote(fragment), self._ids_to_suggest(page)) if page else None
         names = "heading or id" if page and page.rules.is_source else "id"
         holder = outcome.final_url if outcome.redirects else "The page"
         return SiteFinding(

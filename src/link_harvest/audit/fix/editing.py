@@ -79,7 +79,5 @@ class Editor:
         options = ParseOptions(url=page.url, format=row.name, types=frozenset(LINK_TYPES))
         if row.is_source and (tree := self._context.site.part(page.url).tree):
             options = msgspec.structs.replace(options, dialect=tree.dialect_of(path))
-        edited, changed = replace_urls(
-            data, lambda body: read_document(body, options), wanted, is_rst=row.name == "rst"
-        )
+        edited, changed = replace_urls(data, lambda body: read_document(body, options), wanted, format_name=row.name)
         return FileChange(file, data, edited, [LinkEdit(file, *key, new) for key, new in changed.items()])

@@ -16,7 +16,7 @@ _INCLUDING = (*formats.PAGE_EXTENSIONS, ".yml", ".yaml", ".toml", ".txt", ".inc"
 # Every generator has its own syntax, and themes add more. A wrong match only turns a fix into a suggestion, so this
 # takes whatever follows such a mark: the rest of its line or, if that names nothing, the block below.
 _INCLUSION = lazy_pattern(
-    r"(?:-8<-+|\{!|auto_append:|rst_(?:pro|epi)log|!\[\[|^import\s[^\n]{1,200}\sfrom"
+    r"(?:-8<-+|\{!|auto_append:|rst_(?:pro|epi)log|!\[\[|^include::|^import\s[^\n]{1,200}\sfrom"
     r"|(?:\{[{%#<\s-]{0,9}|<!--\s*[@#]?|<\?php\s+|\.\. |\[!|^[!:@]{1,3})"
     r"[\w-]{0,20}(?:include|import|read-?file|render|embed|partial|snippet|insert)[\w-]*)"
     r"(?P<names>[^\w\n]*\n(?:[^\n]+\n){1,100}|[^\n]*)",

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
+from link_harvest.audit.check.suggestions import letters_of
 from link_harvest.audit.fix.git import MAX_COMMITS
 from link_harvest.audit.fix.inclusions import FolderInclusions
 from link_harvest.audit.fix.renames import SEVERAL, Fate, Renames, WasLinked, agreed
@@ -222,7 +223,7 @@ class FileFinder:
         (published, named), is_html = self._missing_pages, self._is_html(page, link)
         sources = [source for site, path in sites for source in published.get((site, _page_key(path)), ())]
         # A role's target may be an id, which need not be the file's name.
-        name = page_stem(Path(unquote(written_path(link.raw_href)).casefold())).name
+        name = _name_key(Path(unquote(written_path(link.raw_href))))
         for source in chain(*named.values()) if link.attribute in NAME_ROLES else named.get(name, ()):
             if source not in sources and tree.would_find(file, link.raw_href, link.attribute, source, is_html=is_html):
                 sources.append(source)
@@ -235,7 +236,7 @@ class FileFinder:
         published: dict[tuple[object, str], list[Path]] = {}
         named: dict[str, list[Path]] = {}
         for former, text in self._renames.missing_pages():
-            named.setdefault(page_stem(former).name.casefold(), []).append(former)
+            named.setdefault(_name_key(former), []).append(former)
             if path := self.tree.former_site_path(former, text):
                 published.setdefault((self.tree.generator_of(former), _page_key(path)), []).append(former)
         return published, named
@@ -292,6 +293,12 @@ def _literal_path(file: Path, link: Occurrence) -> Path | None:
     path = unquote(written_path(link.raw_href))
     is_relative = path and not path.startswith(("/", "@", "~")) and not re.search(r"[:{\\\0]", path)
     return absolute(file.parent / path) if is_relative and link.attribute not in ROLES else None
+
+
+def _name_key(path: Path) -> str:
+    """Returns what stays of a page's name in any generator's spelling of it, with or without a language."""
+    stem = path.with_name(path.name.partition(".")[0]) if path.name.partition(".")[0] else path
+    return letters_of(page_stem(stem).name)
 
 
 def _page_key(site_path: str) -> str:

@@ -29,7 +29,12 @@ def href_for(
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
     for path in spellings:
-        safe = "/!$&'*+,;=@" + " " * (" " in old) + "".join(filter(lambda sign: not sign.isascii(), path))
+        safe = (
+            "/!$&'*+,;=@"
+            + ":" * bool(role)
+            + " " * (" " in old)
+            + "".join(filter(lambda sign: not sign.isascii(), path))
+        )
         href = start + (path if role in NAME_ROLES else quote(path, safe))
         if href.startswith(added) and path.startswith("/") == old.startswith("/"):
             found = tree.resolve(file, href, attribute, is_html=is_html)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
+from link_harvest.formats import NAVIGATION
 from link_harvest.model.documents import Document
 from link_harvest.model.sources import ROLES
 from link_harvest.patterns import lazy_pattern
@@ -41,7 +42,7 @@ class _UrlSpan(msgspec.Struct, frozen=True):
 
 
 def replace_urls(
-    data: bytes, parse: Parse, wanted: Mapping[LinkKey, str], *, is_rst: bool
+    data: bytes, parse: Parse, wanted: Mapping[LinkKey, str], *, format_name: str
 ) -> tuple[bytes, dict[LinkKey, str]]:
     """Returns the new bytes, and the new URL of each link that changed.
 
@@ -50,7 +51,7 @@ def replace_urls(
     before = parse(data)
     keys = [(link.line or 0, link.raw_href.strip()) for link in before.occurrences]
     try:
-        file = _MarkedFile(data, before, parse, is_rst=is_rst)
+        file = _MarkedFile(data, before, parse, format_name=format_name)
         changed, replacements = file.plan({index: wanted[key] for index, key in enumerate(keys) if key in wanted})
         edited = file.spliced(replacements)
     except (UnicodeError, LookupError):
@@ -67,8 +68,8 @@ def _urls(document: Document) -> list[str]:
 
 
 class _MarkedFile:
-    def __init__(self, data: bytes, document: Document, parse: Parse, *, is_rst: bool) -> None:
-        self._is_rst = is_rst
+    def __init__(self, data: bytes, document: Document, parse: Parse, *, format_name: str) -> None:
+        self._format = format_name
         self._links = document.occurrences
         self._urls = _urls(document)
         self._parse = parse
@@ -90,7 +91,7 @@ class _MarkedFile:
                 ((url, part),) = new
                 if not self._outgrows_underline(span, span.escape(part)):
                     changed |= dict.fromkeys(users, url)
-                    replacements[span] = span.escape(part)
+                    replacements[span] = self._written(span, part)
         return changed, replacements
 
     def _changing_part(self, index: int, url: str) -> tuple[str, str]:
@@ -102,9 +103,16 @@ class _MarkedFile:
                 return parts[0]
         return old, url
 
+    def _written(self, span: _UrlSpan, text: str) -> str:
+        """A key in a script needs quotes once it is no identifier."""
+        is_bare_key = self._format == NAVIGATION and self._text.startswith(":", span.end)
+        return json.dumps(text, ensure_ascii=False) if is_bare_key and not text.isidentifier() else span.escape(text)
+
     def _outgrows_underline(self, span: _UrlSpan, text: str) -> bool:
         """docutils reads such a title all the same, but warns, which fails a strict build."""
-        return self._is_rst and len(text) > span.end - span.start and bool(_UNDERLINE.match(self._text, span.end))
+        return (
+            self._format == "rst" and len(text) > span.end - span.start and bool(_UNDERLINE.match(self._text, span.end))
+        )
 
     def spliced(self, replacements: Mapping[_UrlSpan, str]) -> bytes:
         parts, position = [], 0

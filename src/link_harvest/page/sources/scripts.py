@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ _MAX_ITEMS = 100_000  # of a list or a text, which a few spreads can double many
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function")
+_PATH_FUNCTIONS = ("require.resolve", "path.resolve", "path.join")  # their result is taken as from the file's directory
 _ESCAPE = re.compile(r"\\(?:u\{?([0-9A-Fa-f]{4})\}?|(.))", re.DOTALL)
 
 
@@ -61,6 +62,28 @@ class Module:
         self.roots: list[tuple[str, Any]] = [
             (uses.get(id(value), "/?"), value) for _, value in literals if id(value) not in self._held
         ]
+        self._nodes = nodes
+
+    @cached_property
+    def calls(self) -> list[tuple[str, list[Any]]]:
+        """The text of each function that is called, such as `config.ignores.add`, with its arguments."""
+        return [
+            (self._text(node.child_by_field_name("function")), self._arguments(node))
+            for node in self._nodes
+            if node.type == "call_expression"
+        ]
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """The names of the modules that it loads."""
+        statements = (node for node in self._nodes if node.type in ("import_statement", "export_statement"))
+        names = [self._value(node.child_by_field_name("source")) for node in statements]
+        names += [name for function, given in self.calls if function in ("require", "import") for name in given]
+        return [name for name in names if isinstance(name, str)]
+
+    def _arguments(self, call: "Node") -> list[Any]:
+        given = call.child_by_field_name("arguments")
+        return [self._value(each) for each in (given.named_children if given else ()) if each.type != "comment"]
 
     def _use(self, node: "Node") -> str | None:
         """Returns nothing for an expression that is exported, and the function's name for an argument."""
@@ -106,6 +129,8 @@ class Module:
                 return self._string(node, parts)
             case "number":
                 return self._text(node)
+            case "identifier" if self._text(node) == "__dirname":
+                return "."
             case "identifier" | "shorthand_property_identifier":
                 return self._value(self._declared.get(self._text(node)))
             case "object":
@@ -117,6 +142,8 @@ class Module:
                 return owner.get(self._text(parts[-1]), COMPUTED) if isinstance(owner, dict) else COMPUTED
             case "binary_expression" if self._text(node.child_by_field_name("operator")) == "+":
                 return _joined(list(map(self._value, parts)))
+            case "call_expression" if self._text(parts[0]) in _PATH_FUNCTIONS:
+                return _joined([piece for name in self._arguments(node) for piece in ("/", name)][1:])
             case "call_expression":
                 return self._result(self._declared.get(self._text(parts[0])))
         return self._value(parts[0]) if node.type in _WRAPPERS and parts else _CONSTANTS.get(node.type, COMPUTED)

@@ -28,6 +28,7 @@ from link_harvest.page.markdown.front_matter import parse_front_matter
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Settings
 from link_harvest.sites.generators.files import files_in, text_of
+from link_harvest.sites.generators.includes import Includes
 from link_harvest.sites.generators.insertions import InsertionSources
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.redirects import redirected_by_host
@@ -156,6 +157,10 @@ class Generator:
         stems = [] if link.extension in self.page_extensions else [target, *(target / n for n in self.index_names)]
         found = self.first_file([target, *(Path(f"{each}{end}") for each in stems for end in self.page_extensions)])
         return found if found.exists or link.extension not in ("", ".html") else None
+
+    def starts_at_own_file(self, link: Link) -> bool:
+        """Whether a link in an included file is resolved before the file's text gets into a page."""
+        return False
 
     def complete(self, file: Path, href: str, role: Role | None) -> str:
         """Adds what the config file gives to a link: the values of its variables, or a prefix."""
@@ -359,6 +364,9 @@ class Generator:
         if path not in self.unmodelled:
             self.unmodelled.append(path)
         return []
+
+    def make_includes(self, resolve: Callable[[Path, str, str], Resolution]) -> Includes:
+        return Includes(self, resolve)
 
     def markers_of_includes(self) -> list[str]:
         return [*self.include_markers, *(rule.marker for rule in self.text_rules if rule.role in TEXT_INCLUDE_ROLES)]

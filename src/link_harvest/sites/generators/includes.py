@@ -5,26 +5,35 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from link_harvest import formats
 from link_harvest.errors import PageTooLargeError, UnreadableDocumentError
 from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.records import LinkType
-from link_harvest.model.sources import TEXT_INCLUDE_ROLES
+from link_harvest.model.sources import TEXT_INCLUDE_ROLES, Dialect
 from link_harvest.page.markdown.front_matter import without_front_matter
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import Resolution
 from link_harvest.sites.walk import Confinement
 
-if TYPE_CHECKING:
-    from link_harvest.sites.generators.base import Generator
-
 _FILE_NAME = lazy_pattern(r"(?<![\w-])[\w-]+\.\w+")
 _MAX_TAG_CHARS = 2000
 _MAX_FILES = 2000  # that one page takes in
+
+
+class Includer(Protocol):
+    """What this needs of a generator."""
+
+    project: Path
+    content: dict[Path, str]
+    page_extensions: tuple[str, ...]
+
+    def dialect_of(self, file: Path) -> Dialect: ...
+    def has_page(self, file: Path, *, is_included: bool) -> bool: ...
+    def markers_of_includes(self) -> list[str]: ...
 
 
 class Origin(NamedTuple):
@@ -37,7 +46,7 @@ class Origin(NamedTuple):
 class Includes:
     """A file is parsed only if it may matter, which a search for the generator's markers tells."""
 
-    def __init__(self, generator: "Generator", resolve: Callable[[Path, str, str], Resolution]) -> None:
+    def __init__(self, generator: Includer, resolve: Callable[[Path, str, str], Resolution]) -> None:
         self._generator = generator
         self._resolve = resolve
         self._confinement = Confinement(generator.project)
@@ -110,7 +119,7 @@ class Includes:
         from link_harvest.page.reader import read_document
 
         name = formats.format_by_extension(file.name) or "markdown"
-        options = ParseOptions(format=name, types=types, stage="references", dialect=self._generator.dialect)
+        options = ParseOptions(format=name, types=types, stage="references", dialect=self._generator.dialect_of(file))
         with suppress(PageTooLargeError, UnreadableDocumentError):
             return read_document(text, options)
         return None
