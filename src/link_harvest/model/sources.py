@@ -15,7 +15,8 @@ MarkdownExtension = Literal[
 ]  # fmt: skip
 HeadingIdRule = Literal[
     "github", "python-markdown", "docutils", "vitepress", "mdbook", "docusaurus", "starlight", "mintlify", "nextra",
-    "fumadocs", "hugo", "kramdown", "zola", "docsify", "eleventy",
+    "fumadocs", "hugo", "kramdown", "zola", "docsify", "eleventy", "eleventy-id-attribute", "markdown-it-anchor",
+    "pymdownx",
 ]  # fmt: skip
 # These take a file into the page: all of its text as it is; a part, or with its links adjusted; or as code.
 IncludeRole = Literal["include", "excerpt", "listing"]
@@ -68,6 +69,7 @@ class Dialect(msgspec.Struct, frozen=True, kw_only=True):
     heading_ids: HeadingIdRule = "github"
     exact_ids: bool = True  # False if the site has its own rule for the punctuation in a heading's id
     preprocessed: bool = False  # whether the site runs code of its own on the text, which may add ids
+    is_filled: bool = False  # whether the build adds content with ids to the page, such as a list of tags
     undefined_references: bool = False  # whether `[text][label]` with no definition gets a record
     text_rules: tuple[TextRule, ...] = ()
     key_rules: tuple[KeyRule, ...] = ()  # only for a navigation file

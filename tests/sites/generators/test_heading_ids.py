@@ -72,7 +72,7 @@ def test_repeated_headings_and_the_title(rule, expected):
 def test_a_known_setting_leaves_one_id():
     assert ids("mdbook", "## A--b `--c` <!-- d -->", "smart-punctuation") == ["ab---c"]
     assert ids("mdbook", "## A--b", "plain-punctuation") == ["a--b"]
-    assert ids("python-markdown", "## :material-cog: A `:tada:`", "emoji") == ["a-tada"]
+    assert ids("python-markdown", "## :material-cog: A `:tada:` <!-- b -->", "emoji") == ["a-tada"]
     assert ids("python-markdown", "## :tada: A", "no-emoji") == ["tada-a"]
     assert ids("python-markdown", "## A {#b}") == ["b", "a-b"]
     assert ids("python-markdown", "## A {#b}\n## B", "attributes") == ["b", "b_1"]

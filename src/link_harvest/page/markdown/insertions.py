@@ -2,7 +2,7 @@
 
 import re
 
-from link_harvest.model.sources import TEXT_INCLUDE_ROLES, Dialect
+from link_harvest.model.sources import INCLUDE_ROLES, Dialect
 from link_harvest.patterns import lazy_pattern
 
 _INCLUSION = lazy_pattern(
@@ -15,8 +15,8 @@ _SHORTCODE = lazy_pattern(r"\{\{[<%] *(/?)([\w/-]+)([^{}]{0,1000})")
 _PARAMETER = lazy_pattern(r'"([^"]+)"|(?<=[ =])([\w.-]+)(?=[ >%])')
 # What a site's own code may replace or name: a comment, a tab, and a variable that is a block or in a heading.
 _COMMENT = lazy_pattern(r"<!-- *(?!link-harvest)([^\n]{1,200}?) *-->")
-_TAB = lazy_pattern(rb'^[ \t]*(===[+!]* +".+")', re.M)
-_TAB_TITLE = lazy_pattern(r'^===[+!]* +"(.+)"', re.M)
+_TAB = lazy_pattern(rb'^[ \t]*(===[+!]* +".+"|/{3,} *tab *\|.+)', re.M)
+_TAB_TITLE = lazy_pattern(r'^(?:===[+!]* +"(.+)"|/{3,} *tab *\|(.+))', re.M)
 _VARIABLE_BLOCK = lazy_pattern(r"^[ \t]*\{\{[^\n]*\}\}[ \t]*$", re.M)
 
 
@@ -27,22 +27,25 @@ class Insertions:
         self._dialect = dialect
         self.names = names  # whether one of these adds ids, only its own source can tell
         self.id_hints = id_hints
-        self.are_unknown = False  # whether the page gets text that cannot be read, such as an API's reference
+        self.are_unknown = (
+            dialect.is_filled
+        )  # whether the page gets text that cannot be read, such as an API's reference
 
     def read(self, text: str) -> None:
         """`text` has no code."""
         dialect = self._dialect
         if "{{" in text:
             self._read_shortcodes(text)
+        known = [rule.marker for rule in dialect.text_rules if rule.role in INCLUDE_ROLES]
+        unread = _INCLUSION.findall(f"\n{text}")
         if dialect.preprocessed:
             comments = _COMMENT.findall(text)
             self.names.update(f"<!--{comment}-->" for comment in comments)
-            self.id_hints.update(comments, _TAB_TITLE.findall(text))
-            self.are_unknown |= _VARIABLE_BLOCK.search(text) is not None
+            self.id_hints.update(comments, map("".join, _TAB_TITLE.findall(text)))
+            unread += _VARIABLE_BLOCK.findall(text)
         # `::: package.module` stands alone, while a `::: tip` is closed again.
         self.are_unknown |= ":::" in text and len(_OPENS_BLOCK.findall(text)) > len(_CLOSES_BLOCK.findall(text))
-        known = [rule.marker for rule in dialect.text_rules if rule.role in TEXT_INCLUDE_ROLES]
-        self.are_unknown |= any(not any(each in tag for each in known) for tag in _INCLUSION.findall(f"\n{text}"))
+        self.are_unknown |= any(not any(each in tag for each in known) for tag in unread)
 
     def _read_shortcodes(self, text: str) -> None:
         shortcodes = _SHORTCODE.findall(text)
@@ -56,4 +59,4 @@ class Insertions:
 
 def tab_titles(data: bytes) -> list[str]:
     """Returns the lines that open tabs, which are in no paragraph."""
-    return [line.decode() for line in _TAB.findall(data)] if b"===" in data else []
+    return [line.decode() for line in _TAB.findall(data)] if b"===" in data or b"///" in data else []

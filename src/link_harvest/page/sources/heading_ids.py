@@ -26,7 +26,7 @@ class _Way(NamedTuple):
     """How one version of a generator, with one choice of settings, names a heading."""
 
     slug: Callable[[Heading], str]
-    needs: str = ""  # the dialect rules it out if it has the opposite extension
+    needs: tuple[str, ...] = ()  # a dialect with the opposite of one of these extensions rules it out
     repeats: tuple[str, int] = ("-", 1)  # what joins a repeated heading's number to its id, and the first number
 
 
@@ -53,8 +53,8 @@ def _of(slug: _Edit, edit: _Edit | None = None) -> Callable[[Heading], str]:
 
 
 def _smart_or_plain(slug: _Edit, repeats: tuple[str, int] = ("-", 1)) -> tuple[_Way, _Way]:
-    smart = _Way(_of(slug, headings.with_smart_punctuation), "smart-punctuation", repeats)
-    return smart, _Way(_of(slug), "plain-punctuation", repeats)
+    smart = _Way(_of(slug, headings.with_smart_punctuation), ("smart-punctuation",), repeats)
+    return smart, _Way(_of(slug), ("plain-punctuation",), repeats)
 
 
 def _with_comment(slug: Callable[[Heading], str]) -> Callable[[Heading], str]:
@@ -85,18 +85,27 @@ def _trimmed(text: str) -> str:
     return slugs.github(text.strip())
 
 
+def _in_python_markdown(slug: _Edit) -> _Rule:
+    def way(edit: _Edit, punctuate: _Edit, *needs: str) -> _Way:
+        return _Way(_of(slug, lambda text: punctuate(edit(text))), needs, ("_", 1))
+
+    emoji = (headings.without_emoji, "emoji"), (headings.without_shortcodes, "emoji"), (str, "no-emoji")
+    punctuation = (str, "plain-punctuation"), (headings.with_dashes, "smart-punctuation")
+    ways = tuple(way(edit, punctuate, first, second) for punctuate, second in punctuation for edit, first in emoji)
+    return _Rule(ways, has_attributes=False, reserves_ids=True)
+
+
+_ELEVENTY = _Rule(
+    (_Way(_of(slugs.eleventy), repeats=("-", 2)),),
+    has_attributes=False,
+    names_html=True,
+    expression=_TEMPLATE_TAG,
+    transliterated_below=0x900,
+)
 _RULES: dict[HeadingIdRule, _Rule] = {
     "github": _Rule((_Way(_of(_trimmed)), _Way(_of(slugs.github)))),
-    "python-markdown": _Rule(
-        (
-            _Way(_of(slugs.python_markdown, headings.without_emoji), "emoji", ("_", 1)),
-            _Way(_of(slugs.python_markdown, headings.without_shortcodes), "emoji", ("_", 1)),
-            _Way(_of(slugs.python_markdown), "no-emoji", ("_", 1)),
-            _Way(_of(slugs.python_markdown, headings.with_dashes), "smart-punctuation", ("_", 1)),
-        ),
-        has_attributes=False,
-        reserves_ids=True,
-    ),
+    "python-markdown": _in_python_markdown(slugs.python_markdown),
+    "pymdownx": _in_python_markdown(slugs.pymdownx),
     # MyST also resolves GitHub's, and Sphinx normalises a label.
     "docutils": _Rule((_Way(_of(slugs.docutils)), _Way(_of(_trimmed))), has_attributes=False),
     "vitepress": _Rule(
@@ -145,16 +154,14 @@ _RULES: dict[HeadingIdRule, _Rule] = {
         own_id=r"(?<!\S):id=([\w%-]+)",
         own_slug=slugs.docsify,
     ),
-    # Only a plugin adds ids: Eleventy's own, or markdown-it-anchor with its default or with a common function.
-    "eleventy": _Rule(
-        (
-            _Way(_of(slugs.eleventy), repeats=("-", 2)),
+    "eleventy-id-attribute": _ELEVENTY,
+    "markdown-it-anchor": _Rule((_Way(_of(slugs.spaced)),), has_attributes=False, expression=_TEMPLATE_TAG),
+    # For a site whose plugin is not known: either of those, also with another common function.
+    "eleventy": _ELEVENTY._replace(
+        ways=(
+            *_ELEVENTY.ways,
             *(_Way(_of(slug)) for slug in (slugs.eleventy, slugs.spaced, slugs.ascii_words, _trimmed)),
-        ),
-        has_attributes=False,
-        names_html=True,
-        expression=_TEMPLATE_TAG,
-        transliterated_below=0x900,
+        )
     ),
 }
 
@@ -181,7 +188,9 @@ class HeadingIds:
 
     def __init__(self, dialect: Dialect) -> None:
         self._rule = rule = _RULES[dialect.heading_ids]
-        ways = (way for way in rule.ways if _OPPOSITES.get(way.needs) not in dialect.extensions)
+        ways = [way for way in rule.ways if dialect.extensions.isdisjoint(map(_OPPOSITES.get, way.needs))]
+        if not dialect.exact_ids:  # the site's own function may keep letters that the rule drops
+            ways.append(_Way(_of(_trimmed), repeats=rule.ways[0].repeats))
         self._ways = [(way.slug, UniqueIds(*way.repeats)) for way in ways]
         self._has_attributes = rule.has_attributes or "attributes" in dialect.extensions
         self._expression = rule.expression or (_TEMPLATE_TAG if dialect.preprocessed else "")

@@ -63,6 +63,10 @@ def python_markdown(text: str) -> str:
     return re.sub(r"[\s-]+", "-", re.sub(r"[^\w\s-]", "", plain).strip().lower())
 
 
+def pymdownx(text: str) -> str:
+    return re.sub(r"[^\w -]", "", unicodedata.normalize("NFC", text).strip().lower()).replace(" ", "-")
+
+
 def vitepress(text: str) -> str:
     return _not_a_number("-".join(re.findall(r"[^\s!-/:-@\[-`{-~“”‘’]+", _without_accents(text))).lower())
 
