@@ -155,7 +155,7 @@ class BlockWriter:
         if self._hidden:
             self._note_false_masks(start, inline.end)
         source = ""
-        if _GENERATOR_SYNTAX.search(self._data, start, inline.end):
+        if words is not None or _GENERATOR_SYNTAX.search(self._data, start, inline.end):
             start -= self._data[start - 1 : start] == b"\\"
             source = without_container_marks(self._data[start : inline.end].decode(errors="ignore"))
             self._file.prose.append(source)
@@ -178,9 +178,9 @@ class BlockWriter:
             self._text(tag, first, end)
             return
         kind, end = self._hidden.get(start, (None, end))
-        if kind == "paragraph":
+        if kind == "tags":  # with no element around them, which would end those that they open
             first[1]["start"] = start
-            self._text("p", first, self._parsed.masks.line_end(end))
+            self._text("", first, self._parsed.masks.line_end(end))
         elif kind == "math":
             self._verbatim(re.sub(r"\A\$\$|\$\$[^$]*\Z", "", self._data[start:end].decode()), start)
         elif kind == "module":

@@ -7,6 +7,7 @@ from html import escape, unescape
 from typing import Any
 
 from link_harvest.page.html.source_lines import COLUMN_ATTRIBUTE
+from link_harvest.page.markdown.components import Tag
 from link_harvest.page.markdown.definitions import IGNORE_MARK, normalized
 from link_harvest.page.markdown.file import File
 from link_harvest.page.markdown.parsing import Event, Parsed
@@ -16,7 +17,7 @@ from link_harvest.patterns import lazy_pattern
 
 STYLES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "s"}
 _ESCAPE = lazy_pattern(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
-_LINK_TAG = lazy_pattern(r"<(/?)([aA]|Link)(?:\s.*)?(?<!/)>", re.DOTALL)
+_LINK_TAG = lazy_pattern(r"<(/?)[aA](?:\s.*)?(?<!/)>", re.DOTALL)
 _END_TAG = lazy_pattern(rb"</([^\s<>]++)>")
 _NEXT_BLOCK = lazy_pattern(rb"\n[ \t>]*+(?:[-*+#]++[ \t]|\d++[.)][ \t]|```|~~~|\n|: )")
 _BACKSLASH = ord("\\")
@@ -29,6 +30,7 @@ class InlineWriter:
         self._file, self._output, self._cursor = file, file.output, file.cursor
         self._origin, self._data, self._masked = parsed.source.origin, parsed.source.data, parsed.masked
         self._events, self._signs = parsed.events, parsed.signs
+        self._jsx, self._blocks = parsed.masks.jsx, parsed.masks.blocks
         self._find = SpanFinder(parsed, file.dialect, file.definitions).find
         self.words: list[str] | None = None  # collects the text without markup and images
         self.end = 0  # of the text that was written last
@@ -160,9 +162,13 @@ class InlineWriter:
     def _span(self, span: InlineSpan) -> None:
         if span.kind == "text":
             self._plain(span.text)
+        elif span.start in self._jsx:
+            self._write_jsx(span.start)
         elif span.kind == "tag":
-            is_comment = span.text.startswith("{")
-            self._tag(f"<!--{escape(span.text[3:-3])}-->" if is_comment else span.text, span.start, span.end)
+            self._tag(span.text, span.start, span.end)
+        elif span.kind == "image":
+            attributes = self.place(span.start, span.href)
+            self._output.parts.append(link_html(span.href, span.text, is_image=True, attributes=attributes))
         elif span.kind == "code" or self._in_raw_link or self._links:
             self._code(" ".join(span.text.split()))
         else:
@@ -172,12 +178,32 @@ class InlineWriter:
             attributes = self.place(span.start, span.href)
             self._output.parts.append(link_html(span.href, span.text, attributes=attributes))
 
-    def _tag(self, html: str, start: int, end: int) -> None:
-        link = _LINK_TAG.fullmatch(html)
-        if link and (link[2] != "Link" or "mdx" in self._file.dialect.extensions):  # a URL in it is no further link
-            self._in_raw_link = not link[1]
+    def _write_jsx(self, start: int) -> None:
+        is_closed = self._wraps_plain_text if start in self._blocks else self._has_end_tag
+        pieces: list[tuple[int, str, bool | None]] = []  # each with whether it is a whole element, unless it is text
+        for part in self._jsx[start]:
+            if isinstance(part, Tag):
+                pieces += [(*each, part.is_empty) for each in self._output.components.as_html(part, is_closed)]
+            elif part.is_comment:
+                pieces.append((part.start, f"<!--{escape(part.text)}-->", True))
+            else:
+                pieces.append((part.start, part.text, None))
+        for offset, text, is_whole in sorted(pieces, key=lambda piece: piece[0]):
+            if is_whole is None:
+                self._plain(text)
+            else:
+                self._tag(text, offset, offset, is_whole=is_whole)
+
+    def _wraps_plain_text(self, name: str) -> bool:
+        """Unlike a card, such a component has no further link among the blocks before its end tag."""
+        return name.endswith(("Link", "Button")) and self._file.has_end_tag(name.lower())
+
+    def _tag(self, html: str, start: int, end: int, *, is_whole: bool = False) -> None:
+        if link := _LINK_TAG.fullmatch(html):  # a URL in it is no further link
+            self._in_raw_link = not (link[1] or html.endswith("</a>"))
         self._output.go_to(self._cursor.line(self._origin(start)), self._output.needs_all_text or bool(self._links))
-        self._output.write_raw(html, self._has_end_tag, self._file.has_end_tag, self._columns(html, start, end))
+        in_file = (lambda name: True) if is_whole else self._file.has_end_tag
+        self._output.write_raw(html, self._has_end_tag, in_file, self._columns(html, start, end))
 
     def _open(self, event: dict[str, Any], start: int, end: int) -> bool:
         """Returns False if the event is a block's."""

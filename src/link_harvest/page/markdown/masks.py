@@ -6,19 +6,24 @@ code: a mask there changes no structure, and the text is taken from behind it.
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from link_harvest.model.sources import Dialect
 from link_harvest.page.markdown.components import JSX_TAG
 from link_harvest.patterns import lazy_pattern
 
-BlockKind = Literal["admonition", "math", "comment", "module", "directive", "paragraph"]
+if TYPE_CHECKING:
+    from link_harvest.page.markdown.jsx import Part
+
+BlockKind = Literal["admonition", "math", "comment", "module", "directive", "tags"]
 
 ADMONITION = rb'(?:!!!|\?\?\?\+?) *(?=\S)[^"\n]*+(?:"(.*)")? *$|===[+!]{0,2} +"(.*)" *$'
 ITEM = b"1)  "  # an admonition is a list item to the parser, since the content of both is indented by four columns
 TAG_MARK = b"\x01"
 
 _MAX_PREFIX_BYTES = 200
+_MAX_QUOTED_LINE_BYTES = 2000
+_MAX_QUOTES = 4
 _MAX_MATH_LINES = 100
 _MAX_MARKDOWN_ELEMENT_BYTES = 2000
 _CONTAINERS = lazy_pattern(rb"(?:[ \t>]|(?:[-*+:]|\d{1,9}[.)]|\[\^[^\s\]]+\]:)[ \t])*+")
@@ -35,6 +40,10 @@ _MATH = lazy_pattern(
 _ENDS_A_BLOCK = lazy_pattern(rb"[ \t>]*+(?:$|#|```|~~~|---|===|!!!|\?\?\?|.*\$\$[ \t]*$)")
 _MARKDOWN_IN_HTML = lazy_pattern(rb"<(\w++)[^<>]*\smarkdown\b")
 _TAG_LINE = lazy_pattern(rb"\n[ \t>]*+(<(?!!--|(?:pre|script|style)[\s>])(?:.*</)?/?\w+>)[ \t]*+(?=\n|\Z)")
+# `[[1]](url)` is a link with brackets in its text.
+_WIKI_LINK = lazy_pattern(
+    rb"\\[\\\[!]|!?\[\[((?:[^\[\]`\n]|`[^\[\]`\n]{1,200}+`){1,1000}+)\]\](?!\([^\s()]{1,1000}+\))"
+)
 _LOOSE_COLON = lazy_pattern(rb"\n[ \t>]*+:(?![ \t])(?=(-++:?[ \t]*+\|)?)")
 
 
@@ -45,6 +54,8 @@ class Masks:
         self._is_text = is_text
         self.blocks: dict[int, tuple[BlockKind, int]] = {}  # for the start of each, its kind and end
         self.tags: dict[int, tuple[int, int]] = {}  # for the offset of each `TAG_MARK`, the tag's start and end
+        self.jsx: dict[int, list[Part]] = {}  # for the start of such a tag, what it consists of if it is MDX's
+        self.wiki_links: set[int] = set()  # the starts of those that are `[[links]]`
         self.starts: list[int] = []
         self._masked: bytearray | None = None
 
@@ -67,14 +78,21 @@ class Masks:
         if not self._is_text(start) and self.hide(start, end, ITEM + b"#" if kind == "admonition" else b"#"):
             self.blocks[start] = kind, end
 
-    def hide_tag(self, start: int, end: int, *, starts_block: bool = False) -> None:
+    def hide_tag(self, start: int, end: int, *, starts_block: bool = False) -> bool:
         """Text stands in for it, so that it starts no HTML block. Like the tag, it begins and ends in punctuation."""
-        starts_block = starts_block and not self._is_text(start)
         mask = b"# %" + TAG_MARK if starts_block else b"%" + TAG_MARK
-        if self.hide(start, end, mask, b"%"):
-            self.tags[start + len(mask) - 1] = start, end
-            if starts_block:
-                self.blocks[start] = "paragraph", end
+        if (starts_block and self._is_text(start)) or not self.hide(start, end, mask, b"%"):
+            return False
+        self.tags[start + len(mask) - 1] = start, end
+        if starts_block:
+            self.blocks[start] = "tags", end
+        return True
+
+    def quote_depth(self, offset: int) -> int:
+        """Returns in how many quotes the line is, up to a few."""
+        start = self.data.rfind(b"\n", max(offset - _MAX_QUOTED_LINE_BYTES, 0), offset) + 1
+        marks = _CONTAINERS.match(self.data, start, min(offset, start + _MAX_PREFIX_BYTES))
+        return min(marks[0].count(b">"), _MAX_QUOTES) if marks else 0
 
     def prefix(self, offset: int) -> bytes | None:
         """Returns the line before the offset, if that holds only the marks of containers."""
@@ -111,17 +129,31 @@ def hide_extensions(masks: Masks, dialect: Dialect) -> None:
     if "definition-lists" in extensions:  # the parser wants no space after the colon, and would take `:emoji:` for one
         for colon in _LOOSE_COLON.finditer(data):
             masks.hide(colon.end() - 1, colon.end(), b"-" if colon[1] else b";")  # a table stays one
+    if "wiki-links" in extensions and b"[[" in data:
+        for link in _WIKI_LINK.finditer(data):
+            if link[1] and masks.hide_tag(*link.span()):
+                masks.wiki_links.add(link.start())
 
 
 def _hide_math(masks: Masks) -> None:
-    data, end = masks.data, 0
+    end = 0
     for start in masks.line_starts(b"$$"):
-        prefix = masks.prefix(start) or b""
-        above = max(start - len(prefix) - 1, 0)
-        # Within a paragraph it is no block.
-        starts_block = prefix.strip(b" \t>") or _ENDS_A_BLOCK.match(data, data.rfind(b"\n", 0, above) + 1, above)
-        if start >= end and starts_block and (found := _MATH.match(data, start)):
-            masks.hide_block(start, end := found.end(), "math")
+        if start >= end:
+            end = hide_math_block(masks, start) or end
+
+
+def hide_math_block(masks: Masks, start: int) -> int | None:
+    """Returns its end, if one starts there."""
+    data, prefix = masks.data, masks.prefix(start)
+    if prefix is None:
+        return None
+    above = max(start - len(prefix) - 1, 0)
+    # Within a paragraph it is no block.
+    starts_block = prefix.strip(b" \t>") or _ENDS_A_BLOCK.match(data, data.rfind(b"\n", 0, above) + 1, above)
+    if not (starts_block and (found := _MATH.match(data, start))):
+        return None
+    masks.hide_block(start, found.end(), "math")
+    return found.end()
 
 
 def _hide_tags_around_markdown(masks: Masks) -> None:

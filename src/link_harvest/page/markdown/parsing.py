@@ -31,6 +31,10 @@ _TERM_END = lazy_pattern(rb"\n[ \t>]*+:[ \t]")
 _COLON_DIRECTIVE = lazy_pattern(rb"::: *\{[A-Za-z]")
 _DELIMITER_ROW = lazy_pattern(rb"\n[ \t>]*+(?:\|[ \t]*+)?:?-++:?[ \t]*+\|[ \t|:-]*+(?=\n|\Z)")
 _BARE_HEADER_ROW = lazy_pattern(rb"[ \t>]*+(?![|#<`~]|[-*+] |\d+[.)] )(?=.*\|)")
+_SPACED_DESTINATION = lazy_pattern(rb"\]\( *+(?![<\"'])(?=[^\s)]{1,500}+ )((?:[^()\n]|\([^()\n]{0,200}+\)){1,500}+)\)")
+_TITLE = lazy_pattern(rb""" (?:".*"|'.*') *\Z""")
+_MAX_LINE_BYTES = 1000
+_TIGHT_HASHES = lazy_pattern(rb"#(?<!##)#{0,5}+(?=[^\s#])")
 
 
 class Parsed:
@@ -43,6 +47,10 @@ class Parsed:
             from link_harvest.page.markdown import mdx
 
             source = mdx.without_indentation(source)
+        if "spaced-links" in extensions and b"](" in source.data:
+            source = source.edited(_spaces_in_destinations(source.data))
+        if "tight-headings" in extensions and b"#" in source.data:
+            source = source.edited(_spaces_after_hashes(source.data))
         if b"|" in source.data:
             source = source.edited(_leading_bars(source.data))
         self.source = source
@@ -101,6 +109,21 @@ def _leading_bars(data: bytes) -> Iterator[Edit]:
         above = data[data.rfind(b"\n", 0, max(start - 1, 0)) + 1 : start]
         if above.strip(b" \t\n>") and (header := _BARE_HEADER_ROW.match(data, start, row.start())):
             yield header.end(), header.end(), b"|"
+
+
+def _spaces_in_destinations(data: bytes) -> Iterator[Edit]:
+    for found in _SPACED_DESTINATION.finditer(data):
+        before = data[max(found.start() - _MAX_LINE_BYTES, 0) : found.start()].rpartition(b"\n")[2]
+        is_code = before.count(b"`") % 2
+        if b" " in (destination := _TITLE.sub(b"", found[1]).rstrip()) and not is_code:
+            yield found.start(1), found.start(1) + len(destination), destination.replace(b" ", b"&#32;")
+
+
+def _spaces_after_hashes(data: bytes) -> Iterator[Edit]:
+    masks = Masks(data)
+    for marks in _TIGHT_HASHES.finditer(data):
+        if masks.prefix(marks.start()) is not None:
+            yield marks.end(), marks.end(), b" "
 
 
 def _verbatim_ranges(data: bytes, dialect: Dialect, options: Options) -> Iterator[tuple[int, int]]:

@@ -34,7 +34,7 @@ _ROLE = rb"\{([A-Za-z][\w:+-]{0,100})\}`([^`]{1,2000})`"
 
 
 class InlineSpan(NamedTuple):
-    kind: Literal["text", "code", "link", "tag"]
+    kind: Literal["text", "code", "link", "image", "tag"]
     start: int
     end: int
     text: str
@@ -47,6 +47,7 @@ class SpanFinder:
     def __init__(self, parsed: Parsed, dialect: Dialect, definitions: Definitions) -> None:
         self._data, self._tags, self._definitions = parsed.source.data, parsed.masks.tags, definitions
         self._masked = parsed.masked
+        self._wiki_links, self._generator = parsed.masks.wiki_links, dialect.generator
         self._floor = self._limit = 0
         self._has_roles, self._has_undefined = "directives" in dialect.extensions, dialect.undefined_references
 
@@ -70,7 +71,15 @@ class SpanFinder:
         if offset not in self._tags:
             return None
         start, end = self._tags[offset]
-        return InlineSpan("tag", start, end, self._data[start:end].decode())
+        source = self._data[start:end].decode()
+        if start not in self._wiki_links:
+            return InlineSpan("tag", start, end, source)
+        from link_harvest.page.markdown.wiki_links import read_wiki_link
+
+        link = read_wiki_link(source, self._generator)
+        if link is None:
+            return InlineSpan("text", start, end, source)
+        return InlineSpan("image" if link.is_image else "link", start, end, link.text, link.href)
 
     def _math(self, start: int) -> InlineSpan | None:
         found = self._match(_MATH, start)
