@@ -95,5 +95,6 @@ class Build:
         page = name and (self.pages.get(name) or self.pages.get(name.removesuffix("index.html")))
         if page and page.refresh and page.refresh != href:
             return self._follow(path, page.refresh + "#" * bool(fragment) + url.fragment)._replace(href=href)
-        works = name is not None and (not (page and fragment) or fragment in page.ids)
+        as_parsed = quote(url.fragment, "!#$%&'()*+,/:;=?@[\\]^{|}")  # a browser tries this before it decodes
+        works = name is not None and (not (page and fragment) or fragment in page.ids or as_parsed in page.ids)
         return Fate(works, href, frozenset(page.markers if page else ()))

@@ -8,7 +8,7 @@ from link_harvest.model.sources import TEXT_INCLUDE_ROLES, Role, TextRule
 from link_harvest.page.sources.passages import Cursor
 from link_harvest.patterns import lazy_pattern
 
-_LISTED = lazy_pattern(r"^[ \t]*+(?!;)(\S(?:.*\S)?)", re.MULTILINE)
+_LISTED = lazy_pattern(r"^[ \t]*+(?!;)((?:\w++://)?+[^\s:](?:[^\n:]*[^\s:])?)", re.MULTILINE)  # up to any `:part`
 
 
 class Mention(NamedTuple):

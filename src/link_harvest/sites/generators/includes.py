@@ -97,12 +97,20 @@ class Includes:
         """The files that have a file's name in the same paragraph as a marker."""
         generator, holders = self._generator, defaultdict[str, dict[Path, None]](dict)
         markers = generator.markers_of_includes()
-        for file in (file for folder in generator.content for file in files_in(folder)) if markers else ():
-            text = text_of(file) if file.suffix.lower() in generator.page_extensions else ""
-            for marker in markers:
-                for after in text.split(marker)[1:]:
-                    for name in _FILE_NAME.findall(after[:_MAX_TAG_CHARS].partition("\n\n")[0]):
-                        holders[name][file] = None
+        listed = (file for folder in generator.content for file in files_in(folder)) if markers else ()
+        files = [file for file in listed if file.suffix.lower() in generator.page_extensions]
+        seen = set(files)
+        for file in files:  # it grows by the included files that are no sources
+            text = text_of(file)
+            tags = (after[:_MAX_TAG_CHARS] for marker in markers for after in text.split(marker)[1:])
+            names = [name for tag in tags for name in _FILE_NAME.findall(tag.partition("\n\n")[0])]
+            for name in names:
+                holders[name][file] = None
+            for found, _ in self._included(file) if any(_is_prose(Path(name)) for name in names) else ():
+                path = found.path if found.exists and found.path not in seen else None
+                if path and _is_prose(path) and not self._confinement.is_left_by(path):
+                    seen.add(path)
+                    files.append(path)
         return holders
 
     def _included(self, file: Path) -> list[tuple[Resolution, bool]]:
