@@ -216,6 +216,15 @@ def test_a_url_gets_six_last_tries_on_a_site_where_another_failure_has_passed(se
     assert found(check(site.url, concurrency=1)) == expected
 
 
+def test_a_failure_that_passed_before_a_run_was_resumed_counts_too(serve, tmp_path):
+    site = serve({"/": links("/a", "/b"), "/a": Reply(status=502), "/b": Reply(status=502)})
+    options = {"run": tmp_path / "run.db", "resume": True, "concurrency": 1}
+    assert found(check(site.url, **options)) == ["broken /a", "broken /b"]
+    before = site.hits["/b"]
+    site.routes |= {"/a": "Text", "/b": lambda request: Reply(status=502) if site.hits["/b"] <= before + 4 else "Text"}
+    assert found(check(site.url, **options)) == []
+
+
 def test_resuming_heals_a_link_whose_hosts_robots_txt_could_not_be_read(serve, tmp_path):
     other = serve({"/robots.txt": Reply(status=503)})
     site = serve({"/": links(f"{other.url}/gone")})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from link_harvest import urls
+from link_harvest.assess.assessment import assess_response
 from link_harvest.crawl.cache import VisitCache
 from link_harvest.crawl.files import FileBatches
 from link_harvest.crawl.fragments.doubts import find_doubts
@@ -100,6 +101,9 @@ class Crawler:
         try:
             self._parsers.expect(len(self._plan.files))
             if needs_healing(self._database):
+                if self._monitor:
+                    done = RunReader(self._database).targets("WHERE state = 'done'")
+                    self._monitor.remember_failures(t.url for t in done if assess_response(t.outcome).is_server_failure)
                 self._saved.start_over(is_resumed=True)
             self._scope.site = self._database.fact(Site)
             for passes_left in reversed(range(_MAX_PASSES)):

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from link_harvest.retrieve.health import HostHealth
 from link_harvest.retrieve.response import Response
@@ -102,6 +102,10 @@ class HostMonitor:
                     self._in_flight.discard(scope)
         except TimeoutError:
             return None
+
+    def remember_failures(self, urls: Iterable[str]) -> None:
+        """Takes the URLs that failed before a run was resumed. If one now works, the host is known to be flaky."""
+        self._failed_urls.update(urls)
 
     def _note(self, attempt: Response) -> None:
         self._become(self.health.after_attempt(attempt, time.monotonic(), had_failed=attempt.url in self._failed_urls))
