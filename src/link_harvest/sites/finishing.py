@@ -50,7 +50,7 @@ def _resolve_links(
         may_differ = link.internal and (source.generator or "../" in link.raw_href)
         is_template = "{" in link.raw_href and link.syntax != "undefined-reference"
         found = None
-        if link.syntax == "empty-href" and _is_placeholder(links, index):
+        if link.syntax == "empty-href" and _is_placeholder(links, index) and not _allows_empty_links(file, tree):
             link.resolved_url, link.syntax = None, "malformed"
         elif may_differ or is_template or link.attribute in ROLES:
             attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
@@ -62,6 +62,11 @@ def _resolve_links(
             doubts |= {index: found.doubt} if found.doubt else {}
             on_code_host += [index] * found.on_code_host
     return replace(source, doubts=doubts, code_host_links=tuple(on_code_host))
+
+
+def _allows_empty_links(file: Path, tree: SourceTree) -> bool:
+    generator = tree.generator_of(file)
+    return bool(generator and generator.allows_empty_links(file))
 
 
 def _is_placeholder(links: list[Occurrence], index: int) -> bool:

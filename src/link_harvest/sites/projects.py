@@ -67,6 +67,7 @@ class Projects:
         siblings = [
             parent / name for parent in parents for name in _SITE_DIRECTORIES if name in self._listings.names_in(parent)
         ]
+        siblings += [each / "source" for each in siblings if "source" in self._listings.names_in(each)]  # Sphinx's
         if self._root in parents:
             siblings += self._below_root
         found = [project for place in dict.fromkeys((*parents, *siblings)) for project in self._in(place)]

@@ -25,7 +25,7 @@ from link_harvest.sites.walk import git_top
 
 NAMES_A_HOST = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 # The targets of these roles are names, in which `?` and `%` are plain characters.
-NAME_ROLES = ("nav", "wiki", "xref", *INCLUDE_ROLES)
+NAME_ROLES = ("nav", "doc", "wiki", "xref", *INCLUDE_ROLES)
 
 _PARTS = lazy_pattern(r"([^?#]*)[^#]*#?(.*)", re.DOTALL)
 # Windows would take a backslash or a drive letter as the start of another drive or of a network share.
@@ -118,7 +118,7 @@ class SourceTree:
     def _resolve_on_pages(self, generator: Generator, file: Path, link: Link) -> Resolution:
         """A link must work on each page that is certain to have it, and else in any way that it may be read."""
         origins = self._origins(file)
-        if origins == [(file, True)] or generator.starts_at_own_file(link):
+        if origins == [(file, True)] or generator.starts_at_own_file(link) or generator.adjusts(file, link):
             return generator.resolve(file, link)
         is_free = link.role in INCLUDE_ROLES  # generators differ on what a nested include starts from
         certain = [generator.resolve(page, link) for page, is_certain in origins if is_certain and not is_free]
@@ -127,9 +127,13 @@ class SourceTree:
         if certain:
             return min(certain, key=lambda found: (not found.is_dead, found.judged))
         pages = dict.fromkeys((*([file] if link.path else []), *self.pages_showing(file)))
-        return min(
-            (generator.resolve(page, link) for page in pages), key=lambda found: (not found.exists, found.judged)
+        # A link outside the excerpt is shown only on the code host.
+        is_hosted = not (link.role or generator.builds(file))
+        ways = (
+            self._resolve_on_github(file, link) if is_hosted and page == file else generator.resolve(page, link)
+            for page in pages
         )
+        return min(ways, key=lambda found: (not found.exists, found.judged))
 
     def resolve_own_url(self, file: Path, url: str) -> Resolution | None:
         """Resolves a URL of the site itself, or of one of the repository's files. Returns None for any other."""

@@ -162,6 +162,14 @@ class Generator:
         """Whether a link in an included file is resolved before the file's text gets into a page."""
         return False
 
+    def adjusts(self, file: Path, link: Link) -> bool:
+        """The same, where that depends on the tag that includes the file."""
+        return False
+
+    def allows_empty_links(self, file: Path) -> bool:
+        """Whether a link with no destination has a meaning in the file."""
+        return False
+
     def complete(self, file: Path, href: str, role: Role | None) -> str:
         """Adds what the config file gives to a link: the values of its variables, or a prefix."""
         return href
