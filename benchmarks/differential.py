@@ -29,7 +29,9 @@ import link_harvest
 
 LEAST_FOUND = 0.9
 MOVES = 3
-GENERATORS = [each.name for each in pkgutil.iter_modules(projects.__path__) if each.name not in ("base", "built")]
+GENERATORS = [
+    name for _, name, _ in pkgutil.iter_modules(projects.__path__) if name not in ("base", "built") and name[0] != "_"
+]
 
 
 def project_class(name: str) -> type[Project]:

@@ -46,6 +46,7 @@ class TextRule(msgspec.Struct, frozen=True, array_like=True):
     # excerpt. A group `lines` holds a target on each line.
     pattern: str
     in_code: bool = False  # whether the tag also works in code
+    in_front_matter: bool = False  # whether it is looked for there, and not in the rest
 
 
 class KeyRule(msgspec.Struct, frozen=True, array_like=True):
