@@ -159,10 +159,20 @@ class FileFinder:
                     is_news = not from_here or fate.path != from_here.path
                     doubt_here = (doubt or self._doubt_about_base(page, file, former)) if is_news else None
                     fates.append(fate._replace(doubt=fate.doubt or doubt_here))
+            for former, doubt in self._former_holders(file, page):
+                if fate := self._fate_before_move(former, page, link, was_linked):
+                    fates.append(fate._replace(doubt=fate.doubt or doubt))
         except GitError as error:
             self._lose_history(error)
             return None
         return agreed(fates)
+
+    def _former_holders(self, file: Path, page: StoredDocument) -> list[tuple[Path, str | None]]:
+        """Returns the earlier places of the pages that include the file, since its links start from those."""
+        tree = self._site.part(page.url).tree
+        holders = [each for each in tree.pages_showing(file) if each != file] if tree else []
+        moved = filter(self._renames.looks_moved, holders)
+        return [(former, doubt) for each in moved for former, _, doubt in self._renames.former_paths(each)]
 
     def _fate_of_missing(
         self, missing: Path | None, file: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
