@@ -131,7 +131,13 @@ class _CheckJob(msgspec.Struct, frozen=True):
         checked = await self.check({**given, "run": None} if can_repeat else given)
         planned = [] if self.session.interrupted.is_set() else checked.judgement.changes
         made = write_changes(planned)
-        if can_repeat and (made or given.get("run")):
+        if can_repeat and made and len(made) == len(planned) and not given.get("run"):
+            # Once the path of an include is repaired, it is known from which pages that file's links start.
+            checked = await self.check(given)
+            further = [] if self.session.interrupted.is_set() else checked.judgement.changes
+            planned, made = [*planned, *further], [*made, *write_changes(further)]
+            checked = await self.check({**given, "fix": False}) if further else checked
+        elif can_repeat and (made or given.get("run")):
             checked = await self.check({**given, "fix": False})
         notes = [*checked.judgement.notes, describe_changes(made, len(planned), is_checked=can_repeat)]
         judgement = replace(checked.judgement, changes=made, notes=notes)
