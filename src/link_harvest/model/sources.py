@@ -70,6 +70,7 @@ class Dialect(msgspec.Struct, frozen=True, kw_only=True):
     heading_ids: HeadingIdRule = "github"
     exact_ids: bool = True  # False if the site has its own rule for the punctuation in a heading's id
     preprocessed: bool = False  # whether the site runs code of its own on the text, which may add ids
+    theme_ids: tuple[str, ...] = ()  # what the theme adds to each page
     is_filled: bool = False  # whether the build adds content with ids to the page, such as a list of tags
     undefined_references: bool = False  # whether `[text][label]` with no definition gets a record
     text_rules: tuple[TextRule, ...] = ()

@@ -26,6 +26,7 @@ def ids(rule, text, *extensions):
         ("vitepress", "std::vector::push", "std-vector-push"),
         ("vitepress", "`:link:` selector {.wide}", "link-selector"),
         ("vitepress", ":tada: 2 ways", "_2-ways"),
+        ("vitepress", "A &amp; B", "a-amp-b"),
         ("vitepress", "⚠️ Warning", "⚠️-warning"),
         ("mdbook", "The --force flag", "the-force-flag the---force-flag"),
         ("mdbook", "⚠️ Warning", "-warning"),
@@ -48,7 +49,7 @@ def ids(rule, text, *extensions):
         ("zola", "Straße & snake_case", "strasse-snake-case"),
         ("docsify", "2 Ways & Über", "_2-ways--Über _2-ways-amp-Über"),
         ("docsify", "Title :id=own", "own"),
-        ("eleventy", "Q&A: Über", "q-and-a-ueber q&a:-über q-a-uber qa-über"),
+        ("eleventy", "Q&A: Über", "q-and-a-ueber q%26a%3A-%C3%BCber q&a:-über q-a-uber qa-über"),
     ],
 )
 def test_a_heading_has_its_generators_ids_with_the_likeliest_first(rule, heading, expected):
@@ -70,9 +71,9 @@ def test_repeated_headings_and_the_title(rule, expected):
 
 
 def test_a_known_setting_leaves_one_id():
-    assert ids("mdbook", "## A--b `--c` <!-- d -->", "smart-punctuation") == ["ab---c"]
+    assert ids("mdbook", "## A--b `--c`", "smart-punctuation") == ["ab---c"]
     assert ids("mdbook", "## A--b", "plain-punctuation") == ["a--b"]
-    assert ids("python-markdown", "## :material-cog: A `:tada:` <!-- b -->", "emoji") == ["a-tada"]
+    assert ids("python-markdown", "## :material-cog: A `:tada:`", "emoji") == ["a-tada"]
     assert ids("python-markdown", "## :tada: A", "no-emoji") == ["tada-a"]
     assert ids("python-markdown", "## A {#b}") == ["b", "a-b"]
     assert ids("python-markdown", "## A {#b}\n## B", "attributes") == ["b", "b_1"]

@@ -34,7 +34,7 @@ class HtmlOutput:
         self.own_links: set[tuple[int, str]] = set()
         self.components = Components()
         self.generator_ids = HeadingIds(dialect)
-        self.further_ids = list(self.generator_ids.page_ids)
+        self.further_ids = [*self.generator_ids.page_ids, *dialect.theme_ids]
         self.needs_all_text = True  # else only that of links
         self._generator = dialect.generator
         self._in_notebook = options.format == "notebook"

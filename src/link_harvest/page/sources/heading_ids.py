@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from html import escape
+from html import escape, unescape
 from typing import NamedTuple
 
 from link_harvest.model.sources import Dialect, HeadingIdRule
@@ -67,6 +67,18 @@ def _with_comment(slug: Callable[[Heading], str]) -> Callable[[Heading], str]:
     return name
 
 
+def _with_entities(slug: Callable[[Heading], str]) -> Callable[[Heading], str]:
+    """An entity stays as it is written, so that its name gets into the id."""
+
+    def name(heading: Heading) -> str:
+        written = {unescape(each): each for each in re.findall(r"&#?\w+;", heading.source_without_code)}
+        return slug(
+            heading.edited(lambda text: "".join(written.get(sign, sign) for sign in text)) if written else heading
+        )
+
+    return name
+
+
 def _docsify(heading: Heading) -> str:
     """It takes the Markdown as it is written, less the destinations of links."""
     return slugs.docsify(re.sub(r"\[([^\[\]]+)\]\([^()]+\)", r"\1", heading.source or heading.text))
@@ -95,6 +107,8 @@ def _in_python_markdown(slug: _Edit) -> _Rule:
     return _Rule(ways, has_attributes=False, reserves_ids=True)
 
 
+# A browser encodes some characters of a fragment by itself, so the plain form may work too.
+_ANCHOR_WAYS = _Way(_of(slugs.percent_encoded)), _Way(_of(slugs.spaced))
 _ELEVENTY = _Rule(
     (_Way(_of(slugs.eleventy), repeats=("-", 2)),),
     has_attributes=False,
@@ -109,7 +123,10 @@ _RULES: dict[HeadingIdRule, _Rule] = {
     # MyST also resolves GitHub's, and Sphinx normalises a label.
     "docutils": _Rule((_Way(_of(slugs.docutils)), _Way(_of(_trimmed))), has_attributes=False),
     "vitepress": _Rule(
-        (_Way(_of(slugs.vitepress, headings.without_emoji)), _Way(_of(slugs.vitepress, headings.without_shortcodes))),
+        tuple(
+            _Way(_with_entities(_of(slugs.vitepress, edit)))
+            for edit in (headings.without_emoji, headings.without_shortcodes)
+        ),
         reserves_ids=True,
     ),
     "mdbook": _Rule((*_smart_or_plain(slugs.mdbook), *_smart_or_plain(slugs.mdbook_before_0_5)), names_html=True),
@@ -155,12 +172,13 @@ _RULES: dict[HeadingIdRule, _Rule] = {
         own_slug=slugs.docsify,
     ),
     "eleventy-id-attribute": _ELEVENTY,
-    "markdown-it-anchor": _Rule((_Way(_of(slugs.spaced)),), has_attributes=False, expression=_TEMPLATE_TAG),
+    "markdown-it-anchor": _Rule(_ANCHOR_WAYS, has_attributes=False, expression=_TEMPLATE_TAG),
     # For a site whose plugin is not known: either of those, also with another common function.
     "eleventy": _ELEVENTY._replace(
         ways=(
             *_ELEVENTY.ways,
-            *(_Way(_of(slug)) for slug in (slugs.eleventy, slugs.spaced, slugs.ascii_words, _trimmed)),
+            *_ANCHOR_WAYS,
+            *(_Way(_of(slug)) for slug in (slugs.eleventy, slugs.ascii_words, _trimmed)),
         )
     ),
 }

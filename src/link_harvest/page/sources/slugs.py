@@ -92,14 +92,17 @@ def _docsify(text: str) -> str:
 
 def mintlify(text: str) -> str:
     """Whatever a URL must escape survives, but for some punctuation and emoji."""
-    escaped = quote(spaced(text), safe="!*'()", errors="replace")
-    slug = _with_contractions("-".join(re.findall(r"[\w%]+", escaped)))
+    slug = _with_contractions("-".join(re.findall(r"[\w%]+", percent_encoded(text))))
     return _EMOJI.sub("", re.sub(r"""[?,;:"\[\]{}]""", "", unquote(slug)))
 
 
 def spaced(text: str) -> str:
-    """The default of markdown-it-anchor, which keeps all punctuation."""
     return "-".join(text.lower().split())
+
+
+def percent_encoded(text: str) -> str:
+    """The default of markdown-it-anchor, which keeps all punctuation."""
+    return quote(spaced(text), safe="!*'()", errors="replace")
 
 
 def eleventy(text: str) -> str:
