@@ -1,5 +1,6 @@
 """Links lead where Sphinx makes them lead."""
 
+from support.moved_sources import fixed_after_moves
 from support.sources import HEADINGS, assert_judged
 
 SPHINX = {
@@ -13,7 +14,7 @@ SPHINX = {
 
 def test_sphinx():
     assert_judged(
-        SPHINX,
+        SPHINX | {"docs/Makefile": "all:\n\tsphinx-build -b dirhtml . out"},
         "docs/sub/links.rst",
         good=[":doc:`../install`", ":doc:`x </other>`", ":ref:`Other Label`", ":ref:`install-label`",
               ":download:`/a.png`", "../other.html#what-s-new", "../install.html#install-label", "../_static/a.txt",
@@ -33,3 +34,23 @@ def test_myst():
 def test_a_label_may_come_from_an_extension():
     files = {"docs/conf.py": "extensions = []\nif True:\n    extensions.append('sphinx.ext.autodoc')"}
     assert_judged(files, "docs/a.rst", good=[], bad=[":doc:`gone`"], unjudged=[":ref:`in-a-docstring`"])
+
+
+def test_an_excluded_document_is_not_built():
+    files = SPHINX | {"docs/conf.py": "exclude_patterns = ['other.*']"}
+    assert_judged(files, "docs/a.rst", good=[":doc:`install`"], bad=[":doc:`other`", "`x <install/>`__"])
+    files = {"docs/conf.py": "exclude_patterns = []\nif quick:\n    exclude_patterns.append('other.rst')"}
+    assert_judged(files, "docs/a.rst", good=[], bad=[], unjudged=[":doc:`other`"])
+
+
+def test_myst_includes_a_file_from_outside_the_sources():
+    files = {"docs/source/conf.py": "extensions = ['myst_parser']", "docs/source/b.md": "# B"}
+    files["docs/source/a.md"] = "```{include} /../../parts/p.md\n```\n\n```{literalinclude} conf.py\n```"
+    assert_judged(files, "parts/p.md", good=["[x](b.md)", "{doc}`b`"], bad=["{doc}`no`", "[x](p.md)"], form="{}")
+    assert_judged({}, "docs/source/c.md", good=[], bad=["```{literalinclude} no.py"], form="{}", target="docs")
+
+
+def test_fix_writes_a_documents_name_without_escapes():
+    files = {"docs/conf.py": "", "docs/b.rst": "B\n=\n", "docs/a.rst": ":doc:`b`\n\n.. toctree::\n\n   b\n"}
+    after = fixed_after_moves(files, {"docs/b.rst": "docs/é b.rst"})
+    assert after["docs/a.rst"] == ":doc:`é b`\n\n.. toctree::\n\n   é b\n"

@@ -46,9 +46,11 @@ def read_directive(first_line: bytes, body: bytes, *, is_sphinx: bool) -> Direct
     # Elsewhere an unknown name in braces is the language of a code chunk.
     adds_content = name.startswith(("include", "eval-rst", "auto", "glossary")) or (is_sphinx and content == "unknown")
     adds_content &= not (is_sphinx and name == "include")  # whose text is read
-    if content == "unknown" and not first_line.startswith(b":"):
-        content = "code"
     links = list(directive_links(name, argument, options))
+    if links and name in ("include", "literalinclude"):
+        content = "prose"  # it has no body, and that of code is not searched for links
+    elif content == "unknown" and not first_line.startswith(b":"):
+        content = "code"
     if content == "toctree":
         links += toctree_links(list(enumerate(lines, 1))[skipped:], has_globs="glob" in options)
     is_prose = argument and content != "toctree" and not any(link.line == 0 for link in links)

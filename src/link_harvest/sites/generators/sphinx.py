@@ -13,7 +13,8 @@ from link_harvest.sites.generators.config import Settings, read_python
 from link_harvest.sites.generators.files import text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.names import has_file_extension
-from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.paths import Listings, absolute, is_within
+from link_harvest.sites.walk import git_top
 
 # These may match in an example too, which at worst hides a fault. Parsing every file twice would double the time.
 _LABEL = lazy_pattern(
@@ -28,6 +29,8 @@ _INERT = lazy_pattern(
     r"myst_parser|sphinx_(?:design|copybutton|togglebutton|\w+_theme)|sphinx\.ext\.(?:mathjax|viewcode|todo|extlinks|githubpages)"
 )
 _READS_MARKDOWN = lazy_pattern(r"myst|commonmark|m2r|mdinclude")
+_DIRHTML = lazy_pattern("dirhtml|htmldir")
+_SCRIPT_EXTENSIONS = ("", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".py", ".sh", ".json", ".mk")
 _ADDS_PAGES = lazy_pattern(r"autosummary|autoapi|autodoc2|apidoc|gallery|exhale|ablog")
 
 
@@ -51,6 +54,16 @@ class Sphinx(Generator):
         self.static = [("/_static/", absolute(self.project / each)) for each in settings.texts("html_static_path")]
         self.static += [("/", absolute(self.project / each)) for each in settings.texts("html_extra_path")]
         self.excluded = ["/" + pattern for pattern in settings.texts("exclude_patterns")]
+        # Patterns that are set in several places may depend on a condition.
+        self._is_exclusion_sure = bool(config) and text_of(self.project / "conf.py").count("exclude_patterns") < 2
+        self.set_url(settings.text("html_baseurl"))
+        for moved in (*settings.section("redirects").values, *settings.section("rediraffe_redirects").values):
+            name = "/" + re.sub(r"\.(?:rst|md|ipynb)$", "", moved)
+            self.redirected += [name + ".html", name + "/"]
+        if any(key in settings for key in ("html_file_suffix", "html_additional_pages")) or settings.text(
+            "rediraffe_redirects"
+        ):
+            self.unmodelled.append("*")
         has_own_static = any(prefix == "/_static/" for prefix, _ in self.static)
         self.generated += ["/_static/*.css", "/_static/*.js"] if has_own_static else ["/_static/*"]
         self.generated += ["/_modules/*", "/_images/*", "/_sources/*", "/_downloads/*"]
@@ -67,9 +80,8 @@ class Sphinx(Generator):
         self.reports_undefined_references = not has_prolog
 
     def site_paths(self, file: Path) -> list[str]:
-        # The second is where the dirhtml builder puts it.
         name = "/" + posixpath.splitext(self.relative(file))[0]
-        return [name + ".html", name.removesuffix("/index") + "/"]
+        return [name + ".html", *[name.removesuffix("/index") + "/"] * self._may_use_directories]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if link.role in INCLUDE_ROLES:
@@ -91,8 +103,9 @@ class Sphinx(Generator):
     def _myst_link(self, file: Path, link: Link) -> Resolution | None:
         if not link.path:
             return self._label(link.fragment) or (unjudged("name") if "." in link.fragment else None)
-        for found in (self._document(file, link.path), self._label(link.path), self.resolve_url(file, link)):
-            if found and found.exists:
+        document = self._document(file, link.path)
+        for found in (document, self._label(link.path), self.resolve_url(file, link)):
+            if found and (found.exists or (found is document and not found.judged)):
                 return found
         if link.extension == ".html" or link.path.endswith("/"):
             return None
@@ -103,7 +116,7 @@ class Sphinx(Generator):
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
         found = super().resolve_url(file, link)
-        if found.exists or link.path.startswith("/"):
+        if found.exists or link.path.startswith("/") or not self._may_use_directories:
             return found
         by_dirhtml = self.resolve_site_path(file, join(self.site_paths(file)[1], link.path))
         return by_dirhtml if by_dirhtml.exists and link.extension != ".html" else found
@@ -112,15 +125,30 @@ class Sphinx(Generator):
         path = self.beside(file, name)
         # In a document's name, `..` stops at the top.
         paths = path, self.beside(file, join("/" + self.relative(file), name))
-        return self.first_file(
-            Path(f"{each}{extension}") for each in paths for extension in ("", *self.page_extensions)
-        )
+        files = [Path(f"{each}{extension}") for each in paths for extension in ("", *self.page_extensions)]
+        found = self.first_file([*filter(self.builds, files), *files])
+        if not (found.exists and found.path):
+            return Resolution(path)
+        # MyST offers a file that is no document for download, but not one that is only excluded.
+        is_source = found.path.suffix in self.page_extensions and is_within(found.path, self.home)
+        if is_source and not self.builds(found.path):
+            return found._replace(exists=False) if self._is_exclusion_sure else unjudged("setting")
+        return found
 
     def _label(self, name: str) -> Resolution | None:
         name = " ".join(name.lower().split())
         if name in self._labels:
             return Resolution(self._labels[name], True, fragment="")
         return Resolution(None, True) if name in _BUILT_IN_LABELS else None
+
+    @cached_property
+    def _may_use_directories(self) -> bool:
+        """The command chooses the builder, so any script or config file around the project may name it."""
+        top = git_top(self.project) or self.project.parent
+        folders = [each for each in (self.project, *self.project.parents) if is_within(each, top)]
+        folders += [top / name for name in (".github/workflows", "scripts", "ci")]
+        files = (folder / name for folder in folders for name in self.listings.names_in(folder))
+        return any(_DIRHTML.search(text_of(file)) for file in files if file.suffix in _SCRIPT_EXTENSIONS)
 
     @cached_property
     def _labels(self) -> dict[str, Path]:
