@@ -1,5 +1,6 @@
 """Links lead where mdBook makes them lead."""
 
+from support.moved_sources import fixed_after_moves
 from support.sources import HEADINGS, assert_judged
 
 
@@ -23,3 +24,40 @@ def test_mdbook():
         bad=["instal.md", "instal.html", "guide/README.html", "install.md#no"],
         unjudged=["print.html", "../std/index.html"],
     )
+
+
+BOOK = {
+    "book.toml": '[output.html]\nsmart-punctuation = true\n[output.html.redirect]\n"/b.html#old" = "a.html"',
+    "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)\n- [G](<my guide/README.md>)\n- [Not yet written]()",
+    "src/b.md": "# A --b\n\n{{#include ../parts/p.md}}\n\\{{#include no.md}}",
+    "src/my guide/README.md": "# G",
+    "src/unlisted.md": "# U",
+    "parts/p.md": "## Shared",
+    "README.md": "# R",
+}
+
+
+def test_only_the_summarys_chapters_are_built():
+    assert_judged(
+        BOOK,
+        "src/a.md",
+        good=["b.md#a-b", "b.md#shared", "my%20guide/index.md", "/b.html", "index.html"],
+        bad=["unlisted.md", "my%20guide/README.md", "SUMMARY.md", "../README.md", "b.md#a---b", "/my%20guide/no.html"],
+        unjudged=["b.md#old", "/neighbour/a.html"],
+    )
+
+
+def test_an_included_files_links_start_from_the_chapter():
+    assert_judged(BOOK | {"src/a.md": "# A"}, "parts/p.md", good=["a.md", "#a-b"], bad=["../src/a.md", "p.md"])
+
+
+def test_each_tag_names_a_file():
+    tags = ["{{#include no.rs:2:4}}", "{{#rustdoc_include no.rs:all}}", "{{#playground no.rs editable}}"]
+    assert_judged(BOOK, "src/a.md", good=["{{#include ../README.md:1}}"], bad=tags, form="{}")
+
+
+def test_fix_follows_a_chapter_that_the_summary_does_not_name_yet():
+    files = BOOK | {"src/a.md": "[x](b.md) [y](b.html)", "parts/p.md": "[x](a.md)"}
+    after = fixed_after_moves(files, {"src/b.md": "src/new/b.md"})
+    assert (after["src/a.md"], after["parts/p.md"]) == ("[x](new/b.md) [y](new/b.html)", "[x](../a.md)")
+    assert "(new/b.md)" in after["src/SUMMARY.md"]
