@@ -43,3 +43,13 @@ def test_a_missing_file_is_an_error_at_its_line():
     assert (found(result), result.coverage.unjudged) == (["broken /src/gone.py", "missing-fragment /docs/a.md#any"], 0)
     (place,) = result.findings[0].occurrences
     assert (place.line, place.attribute, place.position) == (4, "listing", 1)
+
+
+def test_an_included_file_may_include_another():
+    files = SITE | {"docs/a.md": '--8<-- "parts/p.md"', "parts/p.md": '--8<-- "parts/q.md"'}
+    assert_judged(files, "parts/q.md", good=["b.md"], bad=["p.md"])
+
+
+def test_a_link_outside_an_excerpt_may_be_for_the_code_host():
+    files = SITE | {"docs/a.md": '--8<-- "NOTES.md:start"', "LICENSE": "MIT"}
+    assert_judged(files, "NOTES.md", good=["LICENSE", "docs/", "b.md"], bad=["gone.md"])

@@ -15,6 +15,11 @@ _MAKES_IDS = lazy_pattern(
     r"<h[1-6][\s>]|<Heading|\bid=[\"']?\{|:id=|<Content\b|<\w*Markdown|\.Content\b|\breadFile\b|RenderShortcodes"
     r"|load_data|^\s*#{1,6} |\.mdx?[\"']"
 )
+# It writes a heading or an id, or takes text from elsewhere.
+_HOOK_MAKES_IDS = lazy_pattern(
+    r"""(?m)(?:["']|\\n)#{1,6} |^ *#{2,6} |["']#["'] *\*|<h[1-6]|\bid=|\{:? *#|\bread_text\(|\b(?:url)?open\("""
+    r"|\.(?:render|get)\(|subprocess"
+)
 _NAMED_FOR_CONTENT = lazy_pattern(r"(?i)include|import|readfile|partial|reference|api|changelog|readme|docs?$|content")
 
 
@@ -28,14 +33,14 @@ class InsertionSources:
 
     def _adds_ids(self, name: str) -> bool:
         if name.startswith("<!--"):
-            return name[4:-3] in self._code_of_hooks
+            return any(name[4:-3] in code and _HOOK_MAKES_IDS.search(code) for code in self._code_of_hooks)
         if files := self._by_name.get(_key(name.rpartition("/")[2])):
             return any(_MAKES_IDS.search(text_of(file)) for file in files)
         return _NAMED_FOR_CONTENT.search(name) is not None
 
     @cached_property
-    def _code_of_hooks(self) -> str:
-        return "\n".join(map(text_of, self._hooks))
+    def _code_of_hooks(self) -> list[str]:
+        return list(map(text_of, self._hooks))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
