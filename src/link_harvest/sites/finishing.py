@@ -54,7 +54,7 @@ def _resolve_links(
             link.resolved_url, link.syntax = None, "malformed"
         elif may_differ or is_template or link.attribute in ROLES:
             attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
-            found = tree.resolve(file, link.raw_href, attribute, is_html=index in html_links)
+            found = tree.resolve(file, tree.whole_href(file, link), attribute, is_html=index in html_links)
         elif link.resolved_url and not link.internal:
             found = tree.resolve_own_url(file, link.resolved_url)
         if found:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from link_harvest import formats, urls
 from link_harvest.model.profile import SourceRules
+from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import INCLUDE_ROLES, ROLES, Dialect, KeyRule, Role
 from link_harvest.page.sources.templates import PLACEHOLDER
 from link_harvest.patterns import lazy_pattern
@@ -104,6 +105,11 @@ class SourceTree:
         if link is None:
             return Resolution(None)
         return self._resolve_on_pages(generator, file, link) if generator else self._resolve_on_github(file, link)
+
+    def whole_href(self, file: Path, link: Occurrence) -> str:
+        """Returns a link's text, with the prefix that it inherits in a navigation file."""
+        generator = self.generator_of(file) if link.attribute in ROLES else None
+        return (generator.prefix_at(file, link.line or 0, link.column or 0) if generator else "") + link.raw_href
 
     def pages_showing(self, file: Path) -> list[Path]:
         """Returns the files that a file's links resolve from: itself, the pages that include it, or both."""

@@ -170,6 +170,10 @@ class Generator:
         """Whether a link with no destination has a meaning in the file."""
         return False
 
+    def prefix_at(self, file: Path, line: int, column: int) -> str:
+        """Returns what a navigation file puts before the entry at that place."""
+        return ""
+
     def complete(self, file: Path, href: str, role: Role | None) -> str:
         """Adds what the config file gives to a link: the values of its variables, or a prefix."""
         return href
