@@ -26,7 +26,7 @@ from link_harvest.sites.walk import git_top
 
 NAMES_A_HOST = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 # The targets of these roles are names, in which `?` and `%` are plain characters.
-NAME_ROLES = ("nav", "doc", "wiki", "xref", *INCLUDE_ROLES)
+NAME_ROLES = ("nav", "link", "post_url", "doc", "wiki", "xref", *INCLUDE_ROLES)
 
 _PARTS = lazy_pattern(r"([^?#]*)[^#]*#?(.*)", re.DOTALL)
 # Windows would take a backslash or a drive letter as the start of another drive or of a network share.

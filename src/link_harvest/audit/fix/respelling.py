@@ -26,6 +26,8 @@ def href_for(
     added = whole.removesuffix(written) if whole.endswith(written) else ""  # by the config file
     start, old, paths = _candidates(tree, file, target, whole, role)
     spellings = list(dict.fromkeys(form for path in paths for form in _forms(path, old)))
+    if generator and role == "route":  # which is found both with and without the base
+        spellings.sort(key=lambda new: new.startswith(generator.base) != old.startswith(generator.base))
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
     for path in spellings:

@@ -130,7 +130,7 @@ class _MarkedFile:
         found = re.finditer(rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?:{choices})(?![A-Za-z0-9])", self._text)
         spans = [_UrlSpan(match.start(), match.end(), *spellings[match[0]]) for match in found]
         # A reference's label may have the same text as its URL, and a mark would part it from its definition.
-        spans = [span for span in spans if not self._is_label(span)]
+        spans = [span for span in spans if self._format == NAVIGATION or not self._is_label(span)]
         if (users := self._trial(spans)) is not None:
             return users
         # A mark broke some other syntax.
