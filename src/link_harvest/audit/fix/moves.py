@@ -82,6 +82,8 @@ class FileFinder:
             return None
         path = self._path_of(urls.without_fragment(link.resolved_url or ""))
         file, reached = absolute(page.file), path and self._served_file(path)
+        if path and not reached and page.facts.source and page.facts.source.generator and path.is_dir():
+            reached = path  # a generator makes a list of its pages
         if not reached or reached == file:
             return None
         try:

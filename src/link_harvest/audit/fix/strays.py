@@ -26,10 +26,12 @@ def after_own_move(
     fate, first = agreed(reversed(meant.values())), next(reversed(meant))
     if not (fate and fate.path and fate.path.is_file()) or meant[first].path in (None, reached):
         return None
+    commit = renames.commit_before_move(file, first)
+    if reached.is_dir():  # which has no text that could take the target's place
+        return Fate(fate.path, fate.doubt or _doubt_about_edits(link, renames.versions_since(file, commit)))
     wanted, found = renames.version_now(fate.path), renames.version_now(reached)
     if _names(link, found) and not _names(link, wanted):
         return None
-    commit = renames.commit_before_move(file, first)
     # A directory's other edition, such as a translation or the next version, has its own copy of the target.
     is_edition = found.titles == wanted.titles and (bool(found.titles) or found.text == wanted.text)
     doubt = _PUT_THERE if is_edition or not renames.was_there(reached, commit) else None
@@ -38,7 +40,7 @@ def after_own_move(
 
 def after_targets_move(renames: Renames, file: Path, link: Occurrence, reached: Path) -> Fate | None:
     """Judges a link to a name that its document has left. Only its text can show that it did not mean the name."""
-    for commit, fate in renames.earlier_holders(reached):
+    for commit, fate in () if reached.is_dir() else renames.earlier_holders(reached):
         versions, found = renames.versions_since(file, commit), renames.version_now(reached)
         if fate.path and fate.path != file and is_unchanged(link, versions) and not _names(link, found):
             # A new page under an old name is mostly its successor. One that was there under another name is not.
