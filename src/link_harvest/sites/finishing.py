@@ -20,8 +20,12 @@ _decode_occurrences = msgspec.json.Decoder(list[Occurrence]).decode
 
 
 def finish_source(page: PackedPage, file: Path, repository: Folder, tree: SourceTree) -> PackedPage:
-    assert page.facts.source
     links = _decode_occurrences(page.occurrences)
+    if not page.facts.source:  # HTML with front matter, to which templates add ids
+        name = tree.dialect_of(file).generator
+        source = SourceFacts(generator=name, html_links=tuple(range(len(links))))
+        page = replace(page, facts=replace(page.facts, source=source, awaits_content=True))
+    assert page.facts.source
     source = _resolve_links(links, page.facts.source, file, repository, tree)
     page = replace(page, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None))
     generator, awaits_content = tree.generator_of(file), page.facts.awaits_content

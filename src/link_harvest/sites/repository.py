@@ -66,12 +66,17 @@ class Repository(Folder):
         return replace(options, dialect=self.tree.dialect_of(file) if file else None)
 
     def finished(self, page: PackedPage, url: str) -> PackedPage:
-        if page.facts.source and (file := self.file_of(url)):
+        if (file := self.file_of(url)) and (page.facts.source or self._is_html_source(file)):
             from link_harvest.sites.finishing import finish_source
 
             page = finish_source(page, file, self, self.tree)
         # A code host shows a file and runs no script.
         return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
+
+    def _is_html_source(self, file: Path) -> bool:
+        """Whether a generator makes a page of an HTML file, and does not only copy it."""
+        generator = self.tree.projects.builder_of(file) if file.suffix == ".html" else None
+        return bool(generator and generator.front_matter(file).values)
 
     def doubt_about(self, link: Occurrence, page: StoredDocument) -> Doubt | None:
         return doubt_about(link, page, self.generated)
