@@ -276,6 +276,7 @@ class Generator:
     def resolve_site_path(self, file: Path, path: str) -> Resolution:
         names = [path + "index.html"] if path.endswith("/") else [path, path + ".html", path + "/index.html"]
         names += [path[:-1]] if self.url_style == "bare" and path.endswith("/") else []
+        names += [path[:-1] + ".html"] if path.endswith("/") and self._is_on_netlify else []
         for name in names:
             if page := self.pages.get(name):
                 return Resolution(page, True)
@@ -449,6 +450,11 @@ class Generator:
     def _redirected_by_host(self) -> list[str]:
         copied = (directory for prefix, directory in self.static if prefix == "/")
         return list(redirected_by_host(dict.fromkeys((*copied, self.project, git_top(self.project) or self.project))))
+
+    @cached_property
+    def _is_on_netlify(self) -> bool:
+        """That host also serves `a.html` at `a/`."""
+        return any((each / "netlify.toml").is_file() for each in (self.project, git_top(self.project) or self.project))
 
     @cached_property
     def _drafts(self) -> dict[Path, bool]:
