@@ -1,4 +1,4 @@
-"""Template tags in link destinations: Hugo's shortcodes, and Liquid or Jinja."""
+"""Template tags in link destinations: Hugo's shortcodes, and Liquid, Jinja or Tera."""
 
 import re
 from collections.abc import Iterator
@@ -14,15 +14,20 @@ PLACEHOLDER = lazy_pattern(r"\{\{|\{%|<%|<\?|\$\{|%7B%7B|%7B%25|\$%7B|^%[A-Z_]+%
 _TAG = r"\{\{[^{}\n]{1,500}\}\}|\{%[^{}\n]{1,500}%\}"
 _DESTINATION = rf"""(?:\]\( *|\]: +|href=["']|src=["'])((?:[^\s(){{"']{{0,500}}+(?:{_TAG}))++)""".encode()
 _ENDS_A_DESTINATION = lazy_pattern(rb"""[ \t"'<>()|]""")
-_QUOTED = r"""["'`]?(?P<target>[^"'`{}|]*?)["'`]?"""
-_URL_FILTER = r"(?:relative_url|absolute_url|prepend: *site\.baseurl)"
+_QUOTED = r"""["'`]?(?P<target>(?:[^"'`{}|]|\b'\b)*?)["'`]?"""
+_URL_FILTER = r"(?:\| *(?:relative_url|absolute_url|url|htmlBaseUrl|prepend: *site\.(?:baseurl|url)) *)+"
 _SITE = r"(?:\{\{-? *site\.(?:baseurl|url|github\.url) *-?\}\})"
 _TARGETS: tuple[tuple[Role, str], ...] = (
     ("ref", rf"\{{\{{[<%] *(?:rel)?ref +(?:path=)?{_QUOTED} *[>%]\}}\}}(?P<rest>#[^{{]*|/?)"),
     ("figure", r"\{\{< figure (?P<target>[^{]*) >\}\}(?P<rest>)"),
     ("link", rf"{_SITE}*/?\{{%-? *link +{_QUOTED} *-?%\}}(?P<rest>#[^{{]*|)"),
     ("post_url", rf"{_SITE}*/?\{{%-? *post_url +{_QUOTED} *-?%\}}(?P<rest>#[^{{]*|)"),
-    ("relative_url", rf"""\{{\{{-? *(?=["']){_QUOTED} *\| *{_URL_FILTER} *-?\}}\}}(?P<rest>[^{{]*)"""),
+    ("relative_url", rf"""\{{\{{-? *(?=["']){_QUOTED} *{_URL_FILTER}-?\}}\}}(?P<rest>[^{{]*)"""),
+    ("link", rf"""\{{\{{-? *(?=["']){_QUOTED} *\| *inputPathToUrl *-?\}}\}}(?P<rest>#[^{{]*|)"""),
+    (
+        "relative_url",
+        rf"""\{{\{{-? *get_url\( *path *= *(?=["']){_QUOTED} *\)(?: *\| *safe)? *-?\}}\}}(?P<rest>[^{{]*)""",
+    ),
     ("relative_url", rf"{_SITE}+(?P<target>[^{{]*)(?P<rest>)"),
 )
 _VALUE = r"""(?:"(?:[^"\\]|\\.){0,2000}+"|`[^`]{0,2000}+`|[^\s"`>%]{1,2000}+)"""

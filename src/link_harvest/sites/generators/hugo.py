@@ -1,243 +1,364 @@
-"""Resolves links as Hugo does: as URLs, unless a link render hook or a shortcode looks the target up."""
+"""Resolves links as Hugo does: as URLs, unless a render hook, a shortcode or a menu looks the target up."""
 
+import json
 import posixpath
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
+from glob import escape
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from link_harvest.model.sources import INCLUDE_ROLES
-from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import Generator
-from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.model.sources import KeyRule, Role
+from link_harvest.sites.generators.config import Settings
 from link_harvest.sites.generators.files import text_of
-from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
-from link_harvest.sites.paths import Listings, absolute
+from link_harvest.sites.generators.hugo_config import FORMATS, HugoConfig
+from link_harvest.sites.generators.hugo_content import EXTENSIONS, HugoContent, Key
+from link_harvest.sites.generators.hugo_urls import UNKNOWN, Node, key_of
+from link_harvest.sites.generators.links import Link, Resolution, unjudged
+from link_harvest.sites.generators.themed import Themed
+from link_harvest.sites.paths import Listings, is_within
 
-_FORMATS = (".toml", ".yaml", ".yml", ".json")
-_INDEXES = ("_index", "index")
-_HOOKS = ("layouts/_markup/render-link.html", "layouts/_default/_markup/render-link.html")
-_FIGURES = ("layouts/_shortcodes/figure.html", "layouts/shortcodes/figure.html")
-_DATE = lazy_pattern(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
+# One that is not Hugo's may look anywhere.
+_Hook = Literal["embedded", "own"] | None
+_USUAL_OUTPUTS = ("html", "rss", "json")
 
 
-class Hugo(Generator):
+class Hugo(Themed):
     name = "hugo"
     config_files = tuple(
         f"{directory}{name}{extension}"
         for directory in ("", "config/_default/")
         for name in ("hugo", "config")
-        for extension in _FORMATS
+        for extension in FORMATS
     )
     default_content = "content"
-    page_extensions = (".md", ".markdown", ".html", ".adoc", ".org", ".rst")
+    page_extensions = EXTENSIONS
     heading_ids = "hugo"
     markdown_extensions = ("definition-lists", "templates")
+    shortcode_marker = "{{"
+    shortcode_start = r"\{\{[<%]\s*+NAME"
+    shortcode_folders = ("shortcodes", "_shortcodes")
+    own_shortcodes = ("figure", "ref", "relref")
 
     @classmethod
     def find_config(cls, project: Path, listings: Listings) -> Path | None:
         """Many programs have a config.toml or config.yaml, Zola among them."""
-        config = super().find_config(project, listings)
+        config = None if project.parent.name == "config" else super().find_config(project, listings)
         if config and config.stem == "config" and config.parent == project:
             text = text_of(config)
             is_hugo = "contentdir" in text.lower() or (
-                "content" in listings.names_in(project) and "base_url" not in text
+                "content" in listings.names_in(project) and not re.search(r"(?m)^base_url\b", text)
             )
             return config if is_hugo else None
         return config
 
     def configure(self, config: Path | None) -> None:
-        values: dict[str, Any] = {}
-        for file in filter(None, (*sorted(self.project.glob("config/_default/*.*")), config)):
-            if file.suffix in _FORMATS:
-                data = read_data(file)
-                values |= Settings(data).values if file.stem in ("hugo", "config") else {file.stem: data}
-        self._settings = settings = Settings(values)
-        self.set_url(settings.text("baseURL"))
-        self._languages = settings.named_sections("languages")
-        self._default_language = settings.text("defaultContentLanguage", "en")
-        self._mount(settings)
-        themes = [self.project / settings.text("themesDir", "themes") / name for name in settings.texts("theme")]
-        self.static += [("/", absolute(theme / "static")) for theme in themes]
-        self._lacks_theme = bool(settings.section("module").sections("imports")) or not all(
-            map(self.listings.names_in, themes)
-        )
-        hooks = settings.section("markup", "goldmark", "renderHooks", "link")
-        self._own_figure = any((root / name).is_file() for root in (self.project, *themes) for name in _FIGURES)
-        self._own_hook = any((root / name).is_file() for root in (self.project, *themes) for name in _HOOKS)
-        has_embedded_hook = hooks.flag("enableDefault") or hooks.text("useEmbedded") in ("always", "fallback")
-        self._has_hook = self._own_hook or has_embedded_hook or self._lacks_theme or len(self._languages) > 1
-        self.adds_base = self._has_hook or settings.flag("canonifyURLs") or settings.flag("relativeURLs")
+        self._config = site = HugoConfig(self.project, config)
+        self._tree = HugoContent(site, self.front_matter)
+        settings = site.settings
+        if not site.is_multihost:
+            self.set_url(settings.text("baseURL"))
+        self._mount(has_config=config is not None)
+        self.lacks_theme = not all(map(self.listings.names_in, site.themes))
+        self._link_hook, self._image_hook = self._hook("link"), self._hook("image")
+        self.adds_base_to_html = settings.flag("canonifyURLs") or settings.flag("relativeURLs")
+        self.adds_base = self.adds_base_to_html or "own" in (self._link_hook, self._image_hook)
         parser = settings.section("markup", "goldmark", "parser")
         self.exact_ids = parser.text("autoHeadingIDType", parser.text("autoIDType", "github")) == "github"
-        taxonomies = (
-            settings.section("taxonomies").values.values() if "taxonomies" in settings else ("tags", "categories")
-        )
-        self.generated += ["*/index.xml", "*/index.json", "*/page/[0-9]*", "/robots.txt", "/index.html"]
-        for prefix in {self._prefix(language) for language in (self._default_language, *self._languages)}:
-            self.generated += [f"{prefix}/{name}/*" for name in taxonomies] + [f"{prefix}/index.html"]
-        for directory, (language, target) in self._mounts.items():
-            start = self._prefix(language) + target
-            # A top-level directory is a section even with no _index.md, and a content adapter makes pages.
-            self.generated += [f"{start}/{each.name}/index.html" for each in sorted(directory.glob("*/"))]
-            adapters = (file.parent.relative_to(directory).parts for file in sorted(directory.rglob("_content.gotmpl")))
-            self.generated += ["/".join([start, *parts, "*"]) for parts in adapters]
-            self.static.append((start + "/", directory))
+        self._ignored = []
+        for pattern in settings.texts("ignoreFiles"):
+            with suppress(re.error):
+                self._ignored.append(re.compile(pattern))
+        self._expect_outputs()
+        if "versions" in settings or "roles" in settings:
+            self.unmodelled.append("/*")
+        for file in site.files:
+            menu = "" if file.name.startswith("menu") else "/menus?/[^/]+"
+            if not menu or "menu" in text_of(file).lower():
+                has_url = tuple((key, ".+") for key in ("url", "URL"))
+                page = KeyRule(rf"(?i){menu}/\[\]/pageref$", lacking=has_url)
+                has_page = tuple((key, ".+") for key in ("pageRef", "pageref"))
+                self.add_menu(file, page, KeyRule(rf"(?i){menu}/\[\]/url$", "route", r"([^#\s].*)", lacking=has_page))
 
-    def _mount(self, settings: Settings) -> None:
-        """Finds the static directories, and each content directory with its language and its place in the tree."""
-        self._mounts: dict[Path, tuple[str, str]] = {}
-        for mount in settings.section("module").sections("mounts"):
-            component, slash, target = mount.text("target").strip("/").partition("/")
-            source = absolute(self.project / mount.text("source"))
-            language = [
-                *mount.texts("lang"),
-                *mount.section("sites", "matrix").texts("languages"),
-                self._default_language,
-            ][0]
-            if component == "content":
-                self._mounts[source] = language, slash + target
+    def _mount(self, *, has_config: bool) -> None:
+        mounts = self._config.mounts
+        if not has_config and self.home == self.project:
+            self._tree.mounts = [self._tree.mounts[0]._replace(source=self.project)]
+        self.content = {}
+        for each in self._tree.mounts:
+            self.content.setdefault(each.source, f"{self._config.prefix(each.languages[0])}{each.target}/")
+        self.templates = [each.source for each in mounts if each.component == "layouts"]
+        self._assets = [(each.target + "/", each.source) for each in mounts if each.component == "assets"]
+        self.static = [(each.target + "/", each.source) for each in mounts if each.component == "static"]
+        # These are copied only if a template uses them.
+        self.static += [*self._assets, *((prefix, directory) for directory, prefix in self.content.items())]
+        imported = (each.text("target") for module in self._config.imports for each in module.sections("mounts"))
+        absent = (each.component + each.target for each in mounts if each.target and not each.source.is_dir())
+        self._supplied: list[str] = []  # the paths in the tree below which the pages cannot be listed
+        for component, slash, target in (each.strip("/").partition("/") for each in (*imported, *absent)):
+            if component == "content" and posixpath.splitext(target)[1] not in EXTENSIONS:
+                self._supplied.append(slash + target)
             elif component == "static":
-                self.static.append((f"{slash}{target}/", source))
-        for language, options in self._languages.items():
-            if "contentDir" in options:
-                self._mounts[absolute(self.project / options.text("contentDir"))] = language, ""
-        if all(language != self._default_language for language, _ in self._mounts.values()):
-            directory = self.project / settings.text("contentDir", str(self.home))
-            self._mounts[absolute(directory)] = self._default_language, ""
-        self.content = dict.fromkeys(self._mounts, "/")
-        self.static += [
-            ("/", absolute(self.project / name)) for name in (*(settings.texts("staticDir") or ["static"]), "assets")
-        ]
+                self.generated.append(escape(slash + target) + "*")
 
-    def _prefix(self, language: str) -> str:
-        is_at_top = language == self._default_language and not self._settings.flag("defaultContentLanguageInSubdir")
-        return "" if is_at_top else f"/{language}"
+    def _hook(self, kind: str) -> _Hook:
+        goldmark = self._config.settings.section("markup", "goldmark")
+        options, name = goldmark.section("renderHooks", kind), f"_markup/render-{kind}.html"
+        use = options.text("useEmbedded") or ("fallback" if options.flag("enableDefault") else "auto")
+        has_own = any(any(each.glob(glob)) for each in self.templates for glob in (name, f"*/{name}"))
+        if use != "always" and (has_own or self.lacks_theme):
+            return "own"
+        is_shared = len(self._config.languages) > 1 and not self._config.is_multihost
+        return "embedded" if use in ("always", "fallback") or (use == "auto" and is_shared) else None
 
-    def _place(self, file: Path) -> tuple[str, str]:
-        """Returns the file's language, and its logical path: no extension, language or index name."""
-        language, target = self._mounts[self.content_of(file)]
-        name = f"{target}/{posixpath.splitext(self.relative(file))[0]}"
-        stem, _, suffix = name.rpartition(".")
-        if suffix in self._languages:
-            name, language = stem, suffix
-        return language, posixpath.dirname(name) if posixpath.basename(name) in _INDEXES else name
+    def _expect_outputs(self) -> None:
+        settings = self._config.settings
+        self.generated += ["*/index.xml", "*/index.json", "*/sitemap.xml", "*/404.html", "/robots.txt", "/index.html"]
+        pager = settings.section("pagination").text("path") or settings.text("paginatePath", "page")
+        self.generated += [f"*/{escape(pager)}/[0-9]*", f"/{self._config.default_language}/index.html"]
+        outputs = settings.section("outputs")
+        used = {name.lower() for kind in outputs.values for name in outputs.texts(kind)}
+        for name in used | {name.lower() for name in settings.section("outputFormats").values}:
+            options = settings.section("outputFormats", name)
+            if name in _USUAL_OUTPUTS and not options.values:
+                continue
+            # A theme may define the format, and most likely names its file or folder after it.
+            base_name = options.text("baseName", "index" if options.values or name == "markdown" else name)
+            ending = "md" if "markdown" in name + options.text("mediaType") else "[!hm]*"
+            self.generated += [f"*/{escape(base_name)}.{ending if base_name == 'index' else '*'}"]
+            self.generated += [f"*/{escape(options.text('path') or name)}/*", f"/_{escape(name)}/*"]
+
+    def front_matter(self, file: Path) -> Settings:
+        if not (matter := super().front_matter(file)).values and (text := text_of(file)).startswith("{"):
+            with suppress(ValueError, RecursionError):
+                return Settings(json.JSONDecoder().raw_decode(text)[0])
+        return matter
+
+    def builds(self, file: Path) -> bool:
+        return super().builds(file) and not any(each.search(file.as_posix()) for each in self._ignored)
+
+    def is_copied(self, file: Path) -> bool:
+        return not any(is_within(file, each) for each in self.content)
+
+    def is_draft(self, file: Path) -> bool:
+        return not any(map(self._is_shown, self._nodes(file)))
+
+    def _is_shown(self, node: Node) -> bool:
+        return _is_rendered(node) and self._tree.urls.is_published(node)
+
+    def _nodes(self, file: Path) -> list[Node]:
+        places = self._tree.places(file)
+        return [self._tree.node(place, file) for place in places if not self._tree.is_resource(place)]
 
     def site_paths(self, file: Path) -> list[str]:
-        matter, (language, name) = self.front_matter(file), self._place(file)
-        prefix, is_list = self._prefix(language), file.name.startswith("_index.")
-        parent, stem = posixpath.split(name)
-        section, permalinks = name.split("/")[1], self._settings.section("permalinks")
-        pattern = permalinks.section("section" if is_list else "page").text(section) or (
-            not is_list and permalinks.text(section)
-        )
-        if url := matter.text("url"):
-            paths = [(url if url.startswith("/") else f"{prefix}/{url}")]
-        elif pattern:
-            slug, date = matter.text("slug"), _DATE.match(str(matter.get("date")))
-            title = _urlize(re.sub(r"[^\w\s./#+~@-]", "", matter.text("title")))
-            values = {
-                "section": section,
-                "sections": name if is_list else parent,
-                "title": title,
-                "slug": slug or title,
-            }
-            values |= dict.fromkeys(("filename", "contentbasename"), stem)
-            values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug or stem)
-            paths = self.expand(f"{prefix}/{pattern}", values | (date.groupdict() if date else {}))
-        else:
-            paths = [prefix + posixpath.join(parent, stem if is_list else matter.text("slug") or stem)]
-        if not url:
-            paths = [
-                path.replace(" ", "-") if self._settings.flag("disablePathToLower") else _urlize(path) for path in paths
-            ]
-            if self._settings.flag("uglyURLs") and not is_list:
-                paths = [path.rstrip("/") + ".html" for path in paths]
-        aliases = (
-            [join(posixpath.join(prefix + parent, ""), alias) for alias in matter.texts("aliases")] if paths else []
-        )
-        aliases += [prefix + alias for alias in aliases if prefix]
-        return [path if path.endswith(("/", ".html")) else path + "/" for path in (*paths, *aliases)]
+        """A file that is not rendered has none: other pages show its text, and its links start from those."""
+        paths = []
+        for node in filter(_is_rendered, self._nodes(file)):
+            own = self._tree.urls.own(node)
+            if UNKNOWN in own:
+                globs = map(_as_glob, (own, *self._tree.urls.aliases(node, own)))
+                self.unmodelled += [glob for glob in globs if glob not in self.unmodelled]
+            else:
+                paths += [own, *self._tree.urls.aliases(node, own)]
+        return paths
+
+    def resolve_site_path(self, file: Path, path: str) -> Resolution:
+        found = super().resolve_site_path(file, path)
+        if found.exists and found.path and self._config.is_multihost and self.builds(found.path):
+            key = self._tree.places(file)[0].language, self._tree.places(found.path)[0].key[1]
+            return self._page([key]) or found
+        if found.exists and not (found.path and self._is_hidden(found.path)):
+            return found
+        if resource := self._resources.get(path) or self._resources.get(path.rstrip("/") + "/index.html"):
+            return Resolution(resource, True)
+        names = (path.removesuffix("index.html"), path + "/", path + ".html")
+        if implied := next(filter(None, map(self._implied.get, names)), None):
+            return self._implied_page(implied)
+        if self._is_supplied(path):
+            return unjudged("generated")
+        files = (path, path + ".html", path.rstrip("/") + "/index.html")
+        is_unknown = any(fnmatchcase(name, glob) for glob in self._unknown_paths for name in files)
+        return unjudged("setting") if is_unknown else found
+
+    @cached_property
+    def _implied(self) -> dict[str, Key]:
+        return {self._tree.urls.own(node): key for key, node in self._tree.implied.items()}
+
+    def _implied_page(self, key: Key) -> Resolution:
+        """A section with no file is its directory, and has only the ids that its template gives it."""
+        folder = self._tree.folders.get(key)
+        return Resolution(folder, True, fragment="") if folder else unjudged("generated")
+
+    @cached_property
+    def _unknown_paths(self) -> list[str]:
+        return [_as_glob(path) for path in (*self._implied, *self._resources) if UNKNOWN in path]
+
+    @cached_property
+    def _resources(self) -> dict[str, Path]:
+        """A bundle's files follow its page to any URL."""
+        found: dict[str, Path] = {}
+        for file in set(self._tree.resources.values()):
+            for owner, name in self._tree.owners(file):
+                if owner.kind != "page" or self._tree.urls.is_published(owner):
+                    folder = self._tree.urls.own(owner).removesuffix("index.html").removesuffix(".html").rstrip("/")
+                    found |= {f"{folder}/{each}": file for each in (name, key_of(name))}
+        return found
+
+    def _is_supplied(self, path: str) -> bool:
+        """Whether a module or a content adapter may make the page."""
+        starts = [self._config.prefix(each) + start for each in self._config.languages for start in self._open_ends]
+        return any((path + "/").startswith(start.rstrip("/") + "/") for start in starts)
+
+    @cached_property
+    def _open_ends(self) -> list[str]:
+        adapters = (name for name in self._tree.resources if posixpath.basename(name) == "_content.gotmpl")
+        starts = [*self._supplied, *map(posixpath.dirname, adapters)]
+        taxonomies = self._tree.taxonomies(self._config.default_language)
+        return starts + [f"/{name}" for name in taxonomies if starts]
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
-        if link.role in INCLUDE_ROLES:
-            return super().resolve_file(file, link)
-        if link.role == "ref":
-            return self._page(file, link.path) or self._section(file, link) or Resolution(self.beside(file, link.path))
+        if link.role in ("ref", "nav"):
+            return self._reference(file, link)
         if link.role == "figure":
             return self._figure(file, link._replace(role=None, is_html=True))
-        if link.role or not link.path:
-            return None
-        is_hooked = self._has_hook and not link.is_html
-        if is_hooked and (page := self._page(file, link.path)):
-            return page
-        # A bundle's resources follow its page to any URL.
-        resource = self.first_file([self.beside(file, link.path), self.project / "assets" / link.path.lstrip("/")])
-        is_resource = link.extension not in self.page_extensions and (
-            is_hooked or file.stem.partition(".")[0] in _INDEXES
-        )
-        if resource.exists and is_resource:
-            return resource
+        if link.role:
+            return super().resolve_file(file, link)
+        if not link.path:
+            return None if any(map(_is_rendered, self._nodes(file))) else unjudged("inserted")
+        hook = None if link.is_html else self._image_hook if link.is_image else self._link_hook
+        if found := hook and self._by_hook(file, link, is_lenient=hook == "own"):
+            return found
         by_url = self.resolve_url(file, link)
         if by_url.exists or not by_url.judged or link.path.startswith("/"):
             return by_url
         # Name the file that the author meant, which may exist although this link does not reach it.
-        return Resolution(resource.path) if is_hooked or resource.exists else by_url
+        meant = self.first_file([self.beside(file, link.path)])
+        return Resolution(meant.path) if meant.exists or (hook and link.extension) else by_url
+
+    def _by_hook(self, file: Path, link: Link, *, is_lenient: bool) -> Resolution | None:
+        keys = self._lookups(file, link.path.removeprefix("./"), is_lenient=is_lenient)
+        page = None if link.is_image else self._page(keys)
+        if is_lenient and not (page or link.is_image):
+            page = self._only_page_named(link.path, keys)
+        if page and page.path and self._is_hidden(page.path):  # which the hook does not find
+            by_url = self.resolve_url(file, link)
+            return by_url if by_url.exists else page
+        return page or self._resource(file, link.path, is_lenient=is_lenient)
+
+    def look_up(self, file: Path, link: Link) -> Resolution | None:
+        return self._by_hook(file, link, is_lenient=True)
+
+    def route_prefixes(self, file: Path) -> Iterable[str]:
+        languages = self._config.languages if file in self.navigation_files else [self._tree.places(file)[0].language]
+        return dict.fromkeys((*map(self._config.prefix, languages), ""))
+
+    def has_own_menus(self) -> bool:
+        return True
+
+    def _resource(self, file: Path, path: str, *, is_lenient: bool) -> Resolution | None:
+        """Looks in the page's bundle, and then among the assets."""
+        place = self._tree.places(file)[0]
+        if is_lenient or (place.bundle and not path.startswith("../")):
+            directory = place.path if place.bundle else posixpath.dirname(place.path)
+            if found := self._tree.resources.get(
+                key_of(posixpath.normpath(f"{directory.rstrip('/')}/{path.lstrip('/')}"))
+            ):
+                return Resolution(found, True)
+        name = "/" + path.removeprefix("./").lstrip("/")
+        folders = () if "../" in name else self.static if is_lenient else self._assets
+        files = (folder / name[len(prefix) :] for prefix, folder in folders if name.startswith(prefix))
+        return next((Resolution(each, True) for each in files if self.is_file(each) and not self.builds(each)), None)
 
     def _figure(self, file: Path, link: Link) -> Resolution:
-        """Hugo's own shortcode also looks among the assets. One that replaces it may look anywhere."""
-        found = self.resolve_file(file, link) or self.resolve_url(file, link)
-        if found.exists:
-            return found
-        asset = self.first_file([self.project / "assets" / link.path.lstrip("/")])
-        if asset.exists and not link.path.startswith("../"):
-            return asset
-        return unjudged("generated") if self._own_figure or self._lacks_theme else found
+        """Hugo's own shortcode also looks for a resource. One that replaces it may look anywhere."""
+        names = [f"{folder}/figure.html" for folder in self.shortcode_folders]
+        is_own = self.lacks_theme or any((each / name).is_file() for each in self.templates for name in names)
+        found = self._resource(file, link.path, is_lenient=is_own) or self.resolve_file(file, link)
+        found = found or self.resolve_url(file, link)
+        return unjudged("generated") if is_own and not found.exists else found
 
-    def _page(self, file: Path, path: str) -> Resolution | None:
-        if not path:
+    def _reference(self, file: Path, link: Link) -> Resolution:
+        if not link.path:
             return Resolution(file, True)
-        pages = (self._by_logical_path.get(key) for key in self._lookups(file, path))
-        return next((Resolution(page, True) for page in pages if page), None)
+        keys = self._lookups(file, link.path)
+        found = self._page(keys)
+        if not found or (found.path and self._is_hidden(found.path)):
+            found = self._only_page_named(link.path, keys) or found
+        if found:
+            return found
+        if any(self._is_supplied(self._config.prefix(language) + path) for language, path in keys):
+            return unjudged("generated")
+        return Resolution(self.beside(file, "/" * (link.role == "nav") + link.path))
 
-    def _lookups(self, file: Path, path: str) -> list[tuple[str, str]]:
-        """Returns where Hugo looks for a page: from the file's directory, from the top, or by its name alone."""
-        language, own = self._place(file)
-        stem, extension = posixpath.splitext(path.rstrip("/") or "/")
-        name = stem if extension in self.page_extensions else stem + extension
-        name = re.sub(r"(^|/)_?index$", r"\1", name.removesuffix(f".{language}"))
-        directory = own if file.stem.partition(".")[0] in _INDEXES else posixpath.dirname(own)
-        starts = (directory, posixpath.dirname(own), "/")
-        keys = (*(posixpath.normpath(posixpath.join(start, name)) for start in starts), name)
-        return [(language, _urlize(key)) for key in keys]
+    def _page(self, keys: list[Key]) -> Resolution | None:
+        """A draft counts only if there is no other page."""
+        draft = None
+        for key in keys:
+            _, page = self._tree.pages.get(key, (None, None))
+            if page and not self._is_hidden(page):
+                return Resolution(page, True)
+            if key in self._tree.implied:
+                return self._implied_page(key)
+            draft = draft or page
+        return Resolution(draft, True) if draft else None
 
-    def _keys(self, file: Path) -> list[tuple[str, str]]:
-        language, name = self._place(file)
-        return [(language, _urlize(key)) for key in (posixpath.basename(name), name)]
+    def _only_page_named(self, written: str, keys: list[Key]) -> Resolution | None:
+        """A name with no slash finds a page anywhere, unless several have it."""
+        for language, path in keys if "/" not in written.rstrip("/") else ():
+            name = posixpath.basename(self._tree.place_of_name(path + ".md", language).path)
+            pages = self._tree.by_name.get((language, name), [])
+            pages = [page for page in pages if not self._is_hidden(page)] or pages
+            if len(pages) == 1:
+                return Resolution(pages[0], True)
+        return None
+
+    def _lookups(self, file: Path, path: str, *, is_lenient: bool = False) -> list[Key]:
+        """Returns where Hugo looks for a page: from the file's directory, and from the top."""
+        own, path = self._tree.places(file)[0], path.rstrip("/") or "/"
+        languages = self._config.languages_naming(path) if file in self.navigation_files else [own.language]
+        has_extension = "." in posixpath.basename(path).strip(".")
+        parent = posixpath.dirname(own.path)
+        directory = own.path if own.bundle else parent
+        starts = [directory] if own.bundle == "_index" or (has_extension and path.startswith("../")) else [parent]
+        starts += [directory] * (has_extension or is_lenient) + ["/"] * (is_lenient or not path.startswith("."))
+        keys = []
+        for start in ["/"] if file in self.navigation_files else starts:
+            name = posixpath.normpath(posixpath.join(start, path))
+            is_bare = name != "/" and not has_extension
+            is_source = is_bare or posixpath.splitext(name)[1].lower() in EXTENSIONS
+            keys.append(key_of(self._tree.place_of_name(name + ".md" * is_bare, "").path if is_source else name))
+        return [(language, key) for key in keys for language in languages]
+
+    def spellings(self, file: Path, target: Path, role: Role | None) -> Iterable[str]:
+        if role not in ("ref", "nav") or not self.builds(target):
+            return ()
+        own, path = self._tree.places(file)[0], self._tree.places(target)[0].path
+        is_plain = path == "/" + posixpath.splitext(self.relative(target))[0]
+        return () if is_plain and own.language == self._config.default_language else (path, path[1:])
 
     def would_find(self, file: Path, link: Link, missing: Path) -> bool:
-        is_looked_up = link.role == "ref" or (self._has_hook and not (link.role or link.is_html))
-        return is_looked_up and not set(self._keys(missing)).isdisjoint(self._lookups(file, link.path))
-
-    def _section(self, file: Path, link: Link) -> Resolution | None:
-        is_generated = not self.resolve_site_path(file, "/" + link.path.lstrip("/")).judged
-        return unjudged("generated") if is_generated else None
-
-    @cached_property
-    def _by_logical_path(self) -> dict[tuple[str, str], Path]:
-        return {key: file for file in self.sources for key in self._keys(file)}
-
-    def source_for(self, file: Path, path: str) -> Path:
-        language, target = self._mounts[self.content_of(file)]
-        return super().source_for(file, path.removeprefix(self._prefix(language) + target))
+        if link.role not in ("ref", "nav", "route") and (link.role or link.is_html or not self._link_hook):
+            return False
+        key, keys = self._tree.places(missing)[0].key, self._lookups(file, link.path, is_lenient=True)
+        names = {(language, posixpath.basename(path)) for language, path in keys if "/" not in link.path.rstrip("/")}
+        return key in keys or (key[0], posixpath.basename(key[1])) in names
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         if link.role:
             return False
-        if self._own_hook and link.path.isalnum() and len(link.path) <= 2:
+        if self._link_hook == "own" and link.path.isalnum() and len(link.path) <= 2:
             return True  # too short for a page's name: a code that the site's own hook knows
-        return self._lacks_theme and link.path.startswith("/") and link.extension not in ("", *self.page_extensions)
+        return self.lacks_theme and link.path.startswith("/") and link.extension not in ("", *self.page_extensions)
 
 
-def _urlize(text: str) -> str:
-    return "-".join(text.lower().split())
+def _is_rendered(node: Node) -> bool:
+    options = node.matter.section("build" if "build" in node.matter else "_build")
+    return not node.matter.flag("headless") and str(options.get("render")).lower() not in ("never", "link", "false")
+
+
+def _as_glob(path: str) -> str:
+    """It fits the page's file, which the path of any link to it implies."""
+    return escape(path).replace(UNKNOWN, "*") + "index.html" * path.endswith("/")

@@ -1,36 +1,53 @@
-"""Resolves links as Jekyll does: by permalink, or by file name in its `link` and `post_url` tags."""
+"""Resolves links as Jekyll does: by permalink, or by file name in its tags and with the plugin for relative links."""
 
 import posixpath
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from glob import escape
 from pathlib import Path
 
-from link_harvest.model.sources import INCLUDE_ROLES, Role
+from msgspec.structs import replace
+
+from link_harvest.model.sources import INCLUDE_ROLES, Dialect, KeyRule, Role, TextRule
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators import globs
 from link_harvest.sites.generators.config import Settings, read_data
-from link_harvest.sites.generators.files import text_of
-from link_harvest.sites.generators.links import Link, Resolution
-from link_harvest.sites.paths import Listings
+from link_harvest.sites.generators.dates import is_future, zone_named
+from link_harvest.sites.generators.files import files_in, text_of
+from link_harvest.sites.generators.jekyll_plugins import Plugins
+from link_harvest.sites.generators.jekyll_urls import DATED_NAME, Entry
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
+from link_harvest.sites.generators.themed import LIQUID_VERBATIM, Themed
+from link_harvest.sites.paths import Listings, absolute, is_within
 
-_STYLES = {
-    "date": "/:categories/:year/:month/:day/:title:output_ext",
-    "pretty": "/:categories/:year/:month/:day/:title/",
-    "ordinal": "/:categories/:year/:y_day/:title:output_ext",
-    "weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
-    "none": "/:categories/:title:output_ext",
-}
+_MARKDOWN = (".md", ".markdown", ".mkd", ".mkdn", ".mkdown")
 _REPOSITORY_FILES = ("readme", "contributing", "license", "code_of_conduct", "security")
-_SITE_VARIABLE = lazy_pattern(r"\{\{ *site\.(\w+) *\}\}")
-_DATE = lazy_pattern(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)-?")
+_ALWAYS_EXCLUDED = ("Gemfile", "node_modules", "vendor/bundle", "vendor/cache", "vendor/gems", "vendor/ruby")
+_SITE_VARIABLE = lazy_pattern(r"\{\{ *site\.([\w.-]+) *\}\}")
+_COMPUTES_IDS = lazy_pattern(r"""id=["']?[^"'\s]{0,100}\{|<h[1-6]|markdownify|\{%-? *include""")
+_MENU_FILE = lazy_pattern(r"(?i)(?:nav|menu|sidebar|toc\b).*\.(?:ya?ml|json)$")
+_MENU_ENTRY = KeyRule("/(url|link|href)$", "route", r"(/[^/].*)")
+_INCLUDE = TextRule(
+    "include",
+    "include",
+    LIQUID_VERBATIM + r"|\{%-? *include(?:_relative|_cached)? +(?P<target>(?:\{\{[^{}]{1,200}\}\}|[^\s{%]){1,500}+)",
+    in_code=True,
+)
 
 
-class Jekyll(Generator):
+class Jekyll(Themed):
     name = "jekyll"
     config_files = ("_config.yml", "_config.yaml", "_config.toml")
     default_content = "."
-    page_extensions = (".md", ".markdown", ".html")
+    page_extensions = (*_MARKDOWN, ".html")
     heading_ids = "kramdown"
-    markdown_extensions = ("definition-lists", "templates")
+    markdown_extensions = ("definition-lists", "templates", "spaced-links")
+    text_rules = (_INCLUDE,)
+    shortcode_marker = "{%"
+    shortcode_start = r"\{%-? *include +NAME"
+    shortcode_folders = (".",)
 
     @classmethod
     def find_config(cls, project: Path, listings: Listings) -> Path | None:
@@ -43,102 +60,245 @@ class Jekyll(Generator):
         self._settings = settings = Settings(read_data(config) if config else None)
         self.set_content(settings.text("source", "."))
         self.static = [("/", self.home)]
-        self.set_url(settings.text("baseurl"))
+        self.set_url(settings.text("url") if "//" in settings.text("url") else "")
+        if base := settings.text("baseurl").strip("/"):
+            self.set_url(base)
         self._collections = {"posts": Settings()} | settings.named_sections("collections")
-        self._collections_dir = settings.text("collections_dir")
-        published = [f"!_{name}/" for name in self._collections] + [f"!{name}" for name in settings.texts("include")]
-        self.excluded = [
-            ".*",
-            "_*",
-            "/vendor/",
-            *published,
-            *("/" + name.lstrip("/") for name in settings.texts("exclude")),
-        ]
+        self._collections_dir = settings.text("collections_dir").strip("./")
+        self._includes = absolute(self.home / settings.text("includes_dir", "_includes"))
+        self.templates = [self._includes, absolute(self.home / settings.text("layouts_dir", "_layouts"))]
+        self._plugins = Plugins(self.project, self.home, settings)
+        self.lacks_theme = bool(settings.text("theme") or settings.text("remote_theme"))
+        self._zone = zone_named(settings.text("timezone"))
+        self._is_read, self._has_matter = cache(self._find_is_read), cache(_starts_with_matter)
         self.exact_ids = settings.text("markdown", "kramdown").lower() == "kramdown"
-        self.generated += ["/feed*", "/robots.txt", "*/page[0-9]*", "*/page/[0-9]*", "*.css"]
-        if "jekyll-archives" in settings:
-            patterns = settings.section("jekyll-archives", "permalinks").values.values()
-            for pattern in patterns or ("/:year/", "/tag/:name/", "/category/:name/"):
-                self.expand(str(pattern).replace(":year", "[12][0-9][0-9][0-9]"), {})
+        self.generated += ["/feed*", "/robots.txt", "*/page[0-9]*", "*/page/[0-9]*", "*.css", "/redirects.json"]
+        self.generated += ["/" + escape(path.lstrip("/")) for path in settings.section("feed").texts("path")]
+        self.unmodelled += self._plugins.unknown_paths()
+        if config and "header_pages" in settings:
+            self.add_menu(config, KeyRule(r"^/header_pages/\[\]$"))
+        data = absolute(self.home / settings.text("data_dir", "_data"))
+        for file in files_in(data):
+            if _MENU_FILE.search(file.relative_to(data).as_posix()):
+                self.add_menu(file, _MENU_ENTRY)
 
     def complete(self, file: Path, href: str, role: Role | None) -> str:
-        return _SITE_VARIABLE.sub(lambda name: self._settings.text(name[1], name[0]), href)
+        def value(variable: re.Match[str]) -> str:
+            *keys, last = variable[1].split(".")
+            return self._settings.section(*keys).text(last, variable[0])
+
+        return _SITE_VARIABLE.sub(value, href)
+
+    def dialect_of(self, file: Path) -> Dialect:
+        """A template that computes ids cannot be read as text, so a page that includes one has unknown ids."""
+        names = (tag["target"] for tag in re.finditer(_INCLUDE.pattern, text_of(file)) if tag["target"])
+        templates = (text_of(self._includes / name) for name in names if not name.endswith(_MARKDOWN))
+        return replace(self.dialect, is_filled=True) if any(map(_COMPUTES_IDS.search, templates)) else self.dialect
+
+    def _find_is_read(self, name: str) -> bool:
+        """Whether Jekyll takes in the file or directory at a path."""
+        directory, last = posixpath.split(name)
+        if not last:
+            return True
+        included = self._settings.texts("include")
+        if any(fnmatchcase(each, glob.strip("/")) for glob in included for each in (name, last)):
+            return True
+        excluded = (
+            glob.removeprefix("./").lstrip("/") for glob in (*self._settings.texts("exclude"), *_ALWAYS_EXCLUDED)
+        )
+        if any(glob and (fnmatchcase(name, glob) or f"{name}/".startswith(glob)) for glob in excluded):
+            return False
+        if last[0] == "_" and last[1:] in self._collections:
+            return directory == self._collections_dir or (last == "_posts" and self._is_read(directory))
+        return last[0] not in "._#~" and self._is_read(directory)
+
+    def _entry(self, file: Path) -> Entry:
+        name = self.relative(file).removeprefix(self._collections_dir + "/")
+        *folders, _ = parts = posixpath.splitext(name)[0].split("/")
+        at = next((at for at, each in enumerate(folders) if each[:1] == "_" and each[1:] in self._collections), -1)
+        collection = folders[at][1:] if at >= 0 else ""
+        name = name if collection else self.relative(file)
+        defaults = [each for each in self._settings.sections("defaults") if self._applies(each, name, collection)]
+        values: dict[str, object] = {}
+        for each in sorted(defaults, key=lambda one: (len(_scope_path(one)), "type" in one.section("scope"))):
+            values |= each.section("values").values
+        path = "/".join(parts[at + 1 :]) if collection else posixpath.splitext(name)[0]
+        return Entry(collection, path, folders[: max(at, 0)], Settings(values | self.front_matter(file).values))
+
+    def _applies(self, defaults: Settings, name: str, collection: str) -> bool:
+        kind, path = collection or "pages", _scope_path(defaults).removeprefix(self._collections_dir + "/")
+        if defaults.section("scope").text("type", kind) not in (kind, kind.removesuffix("s")):
+            return False
+        return globs.matches(path.rstrip("/") + "{,/**}", name) if "*" in path else name.startswith(path)
 
     def builds(self, file: Path) -> bool:
-        """GitHub Pages also builds Markdown with no front matter, but a repository's own files are read on GitHub."""
-        is_for_github = file.stem.lower() in _REPOSITORY_FILES and not self.front_matter(file).values
-        return super().builds(file) and not is_for_github
+        if not (super().builds(file) and self._is_read(self.relative(file))):
+            return False
+        if self._has_matter(file) or file.suffix == ".html" or "_posts" in self.relative(file).split("/"):
+            return True
+        # GitHub Pages also builds Markdown with no front matter, but a repository's own files are read on GitHub.
+        return "jekyll-optional-front-matter" in self._plugins.names and file.stem.lower() not in _REPOSITORY_FILES
 
     def is_copied(self, file: Path) -> bool:
-        return "/_" not in "/" + self.relative(file) and not (self.builds(file) and self.front_matter(file).values)
+        name = self.relative(file)
+        is_converted = file.suffix in self.page_extensions and self._has_matter(file)
+        return self._is_read(name) and not is_converted and not self._entry(file).collection
+
+    def is_draft(self, file: Path) -> bool:
+        entry, settings = self._entry(file), self._settings
+        if not (entry.matter.flag("published", True) or settings.flag("unpublished")):
+            return True
+        if not entry.collection:
+            return False
+        shows_future = settings.flag("future", "github-pages" in self._plugins.names)
+        return not self._is_written(entry) or any(
+            is_future(date, self._zone) and not shows_future for date in entry.dates(self._zone)[:1]
+        )
+
+    def _is_written(self, entry: Entry) -> bool:
+        if entry.collection == "posts":
+            return DATED_NAME.fullmatch(posixpath.basename(entry.path)) is not None
+        return not entry.collection or self._collections[entry.collection].flag("output")
 
     def site_paths(self, file: Path) -> list[str]:
-        matter, name = self.front_matter(file), posixpath.splitext(self.relative(file))[0]
-        style = self._settings.text("permalink", "date")
-        style = _STYLES.get(style, style)
-        before, inside, path = f"/{name}".partition("/_")
-        collection, _, path = path.partition("/") if inside else ("", "", name)
-        stem, suffix = posixpath.basename(path), "/" if style.endswith("/") else ".html"
-        values = {
-            "collection": collection,
-            "path": path,
-            "output_ext": ".html",
-            "basename": stem,
-            "name": _slug(stem).lower(),
-        }
-        if collection == "posts":
-            categories = before.removeprefix("/" + self._collections_dir).split("/")
-            categories += " ".join(matter.texts("categories") + matter.texts("category")).lower().split()
-            date = _DATE.match(str(matter.get("date"))) or _DATE.match(stem)
-            values |= {"categories": "/".join(dict.fromkeys(categories)), **(date.groupdict() if date else {})}
-            stem, default = _DATE.sub("", stem, 1), style
-        elif collection:
-            default = "/:collection/:path" + suffix
-        else:
-            values["path"] = posixpath.dirname(path)
-            default = "/:path/" if stem == "index" else "/:path/:basename" + suffix
-        title = _slug(matter.text("slug", stem))
-        pattern = matter.text("permalink") or self._default_permalink(file, collection) or default
-        paths = self.expand(pattern, values | {"title": title, "slug": title.lower()})
-        return [*paths, *("/" + old.lstrip("/") for old in matter.texts("redirect_from") if paths)]
+        """A document that is not written has none: other pages show its text, and its links start from those."""
+        entry = self._entry(file)
+        if not self._is_written(entry):
+            return []
+        if file.suffix == ".html" and not (self._has_matter(file) or entry.collection == "posts"):
+            return [self._copied_to(file, entry)]
+        pattern, dates = entry.pattern(self._settings), entry.dates(self._zone)
+        fillings = list(map(entry.values, dates)) or [entry.values(None)]
+        paths = [path for values in fillings for path in self.expand(pattern, values)]
+        if not paths:
+            return []
+        self.unmodelled += [escape(_as_file(path)) for path in paths[1:] if path != paths[0]]
+        olds = ("/" + old.lstrip("/") for old in entry.matter.texts("redirect_from"))
+        copies = [] if self._has_matter(file) else [self._copied_to(file, entry)]
+        return [join("/", paths[0][1:]), *(_as_file(path) for path in (paths[0], *olds)), *copies]
 
-    def _default_permalink(self, file: Path, collection: str) -> str:
-        for each in reversed(self._settings.sections("defaults")):
-            scope, kind = each.section("scope"), collection or "pages"
-            applies = self.relative(file).startswith(scope.text("path")) and scope.text("type", kind) == kind
-            if applies and (permalink := each.section("values").text("permalink")):
-                return permalink
-        return self._collections.get(collection, Settings()).text("permalink")
+    def _copied_to(self, file: Path, entry: Entry) -> str:
+        if not entry.collection:
+            return "/" + self.relative(file)
+        pattern = self._collections[entry.collection].text("permalink", "/:collection/:path")
+        values = entry.values(None) | {"output_ext": "", "title": "", "name": posixpath.basename(entry.path)}
+        return "".join(self.expand(pattern, values)).rstrip("/") + file.suffix
+
+    @cached_property
+    def _collection_files(self) -> dict[str, Path]:
+        """The files of collections that are copied as they are."""
+        folders = (self.home / self._collections_dir / f"_{name}" for name in self._collections if name != "posts")
+        files = (file for folder in folders for file in files_in(folder) if file.suffix not in self.page_extensions)
+        return {self._copied_to(file, e): file for file in files if self._is_written(e := self._entry(file))}
+
+    def resolve_site_path(self, file: Path, path: str) -> Resolution:
+        found = super().resolve_site_path(file, path)
+        if not found.exists and path in self._collection_files:
+            return Resolution(self._collection_files[path], True)
+        return found
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
-        if link.role in INCLUDE_ROLES:
-            return super().resolve_file(file, link)
         path = link.path.lstrip("/")
+        if link.role in INCLUDE_ROLES:
+            found = self.first_file([self._includes / path, file.parent / path])
+            # Jekyll refuses a path that climbs.
+            return Resolution(found.path) if "./" in path else found
         if link.role == "relative_url":
-            return self.resolve_site_path(file, "/" + path)
-        if link.role == "link":
-            return self.first_file([self.home / path, self.home / self._collections_dir / path])
+            return self.resolve_site_path(file, join("/", path))
+        if link.role in ("link", "nav"):
+            found = self.first_file([self.home / path, self.home / self._collections_dir / path])
+            return found._replace(exists=found.exists and self._is_on_site(found.path))
         if link.role == "post_url":
-            posts = (each for each in self.sources if each.stem == posixpath.basename(path) and "_posts" in each.parts)
-            return self.first_file([self.home / "_posts" / path, *posts])
-        if link.role or not link.path:
+            return self.first_file([self.home / "_posts" / path, *self._posts_named(path)])
+        if link.role:
             return None
-        by_url = self.resolve_url(file, link)
-        is_site_path = link.path.startswith("/") and link.extension not in (".md", ".markdown")
-        if by_url.exists or (is_site_path and self.front_matter(file).values):
-            return by_url
-        # GitHub Pages rewrites a link to a file, and the same file is also read on GitHub itself.
-        target = self.beside(file, link.path)
-        if self.listings.exists(target, self.project) and not link.is_html:
+        if not link.path:
+            return None if self._is_written(self._entry(file)) else unjudged("inserted")
+        return self._resolve_plain(file, link)
+
+    def _resolve_plain(self, file: Path, link: Link) -> Resolution:
+        target, by_url = self.beside(file, link.path), self.resolve_url(file, link)
+        if not link.is_html and self._rewrites_links(file) and self.is_file(target) and self._is_on_site(target):
             return Resolution(target, True)
+        is_site_path = link.path.startswith("/") and link.extension not in _MARKDOWN
+        if by_url.exists or (is_site_path and self._has_matter(file)):
+            return by_url
+        exists = self.listings.exists(target, self.project)
+        # A file with no front matter is also read on GitHub, which has all the files that are no pages.
+        if exists and not (link.is_html or self._has_matter(file) or self._is_excluded_page(target)):
+            return Resolution(target, True)
+        if by_url.doubt and (by_url.doubt != "outside" or link.extension not in _MARKDOWN):
+            return by_url
         return by_url if is_site_path or link.extension in ("", ".html") else Resolution(target)
 
+    def _rewrites_links(self, file: Path) -> bool:
+        options = self._settings.section("relative_links")
+        is_on = "jekyll-relative-links" in self._plugins.names and options.flag("enabled", True)
+        return is_on and (options.flag("collections") or not self._entry(file).collection)
+
+    def _is_on_site(self, file: Path | None) -> bool:
+        return file is not None and is_within(file, self.home) and self._is_read(self.relative(file))
+
+    def _is_excluded_page(self, file: Path) -> bool:
+        is_page = file.suffix in _MARKDOWN and file.stem.lower() not in _REPOSITORY_FILES
+        return is_page and is_within(file, self.home) and not self._is_on_site(file)
+
+    def _posts_named(self, name: str) -> list[Path]:
+        """The name need not have the post's directory, unless the post has a slug of its own."""
+        exact, elsewhere = [], []
+        for post in self._posts.get(_post_key(name), ()):
+            entry = self._entry(post)
+            if "/".join([*entry.folders, entry.path]) == name:
+                exact.append(post)
+            elif not entry.matter.text("slug") or name.endswith(f"-{entry.matter.text('slug')}"):
+                elsewhere.append(post)
+        return exact + elsewhere
+
+    @cached_property
+    def _posts(self) -> dict[str, list[Path]]:
+        posts: dict[str, list[Path]] = {}
+        for file in (each for each in self.sources if "_posts" in each.parts):
+            posts.setdefault(_post_key(file.stem), []).append(file)
+        return posts
+
+    def spellings(self, file: Path, target: Path, role: Role | None) -> Iterable[str]:
+        if role == "post_url":
+            entry = self._entry(target)
+            return ["/".join([*entry.folders, entry.path])]
+        if role in INCLUDE_ROLES and is_within(target, self._includes):
+            return [target.relative_to(self._includes).as_posix()]
+        return [self.relative(target).removeprefix(self._collections_dir + "/")] if role in ("link", "nav") else ()
+
+    def would_find(self, file: Path, link: Link, missing: Path) -> bool:
+        if link.role == "post_url":
+            return _post_key(link.path) == _post_key(missing.stem)
+        if link.role in ("link", "nav"):
+            return link.path.lstrip("/") in self.spellings(file, missing, link.role)
+        return missing == self.beside(file, link.path) or super().would_find(file, link, missing)
+
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
-        if any(name.lower() == "readme.md" for name in self.listings.names_in(missing)):
-            return True  # GitHub Pages makes it the directory's index
-        has_theme = "theme" in self._settings or "remote_theme" in self._settings
-        return has_theme and missing.is_relative_to(self.home / "assets") and not self.listings.names_in(missing.parent)
+        if link.role in INCLUDE_ROLES:
+            return self.lacks_theme and missing.suffix not in _MARKDOWN
+        has_readme = any(name.lower() == "readme.md" for name in self.listings.names_in(missing))
+        if has_readme and "jekyll-readme-index" in self._plugins.names:
+            return True  # which makes it the directory's index
+        is_asset = missing.is_relative_to(self.home / "assets")
+        return self.lacks_theme and is_asset and not self.listings.names_in(missing.parent)
 
 
-def _slug(text: str) -> str:
-    return re.sub(r"[^\w.~!$&'()+,;=@]+", "-", text).strip("-")
+def _starts_with_matter(file: Path) -> bool:
+    """A page that is gone most likely did."""
+    return text_of(file).startswith("---") or not file.exists()
+
+
+def _scope_path(defaults: Settings) -> str:
+    return defaults.section("scope").text("path").lstrip("/")
+
+
+def _as_file(path: str) -> str:
+    return path if path.endswith(("/", ".html")) else path + ".html"
+
+
+def _post_key(name: str) -> str:
+    """`2020-01-02-a` also names `2020-1-2-a.md`."""
+    return re.sub(r"\b0(?=\d-)", "", posixpath.basename(name))
