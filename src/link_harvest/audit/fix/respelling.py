@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from link_harvest import formats, urls
-from link_harvest.model.sources import Role
+from link_harvest.model.sources import INCLUDE_ROLES, Role
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.paths import INDEX_NAMES
 from link_harvest.sites.source_tree import NAME_ROLES, SourceTree, role_of
@@ -30,14 +30,12 @@ def href_for(
         spellings.sort(key=lambda new: new.startswith(generator.base) != old.startswith(generator.base))
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
+    if role in INCLUDE_ROLES:  # a first dot may tell a tag to start from its own file
+        spellings.sort(key=lambda new: new.startswith(".") != old.startswith("."))
+    safe = "/!$&'*+,;=@" + ":" * bool(role) + " " * (" " in old)
     for path in spellings:
-        safe = (
-            "/!$&'*+,;=@"
-            + ":" * bool(role)
-            + " " * (" " in old)
-            + "".join(filter(lambda sign: not sign.isascii(), path))
-        )
-        href = start + (path if role in NAME_ROLES else quote(path, safe))
+        quoted = "".join(quote(sign, safe) if sign.isascii() else sign for sign in path)
+        href = start + (path if role in NAME_ROLES else quoted)
         if href.startswith(added) and path.startswith("/") == old.startswith("/"):
             found = tree.resolve(file, href, attribute, is_html=is_html)
             if found.exists and found.path == target:
