@@ -160,6 +160,8 @@ class FileFinder:
             may_have_moved = from_here or self._renames.looks_moved(file)  # the search reads every version of the file
             for former, text, doubt in self._renames.former_paths(file) if may_have_moved else ():
                 if _has_link(text, link) and (fate := self._fate_before_move(former, page, link, was_linked)):
+                    if from_here and from_here.path == file:  # it only now leads to where its own file was
+                        fates[0] = from_here = None
                     is_news = not from_here or fate.path != from_here.path
                     doubt_here = (doubt or self._doubt_about_base(page, file, former)) if is_news else None
                     fates.append(fate._replace(doubt=fate.doubt or doubt_here))
