@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from projects.base import PNG, Page, Project
-from projects.built import HOST
+from projects.built import HOST, Build
 
 _LOWER_CASE = "!!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}"
 _HOOK = "def on_page_markdown(markdown, **_):\n    return markdown.replace('<!-- badge -->', '**New**')\n"
@@ -131,6 +131,12 @@ class MkDocs(Project):
         is_checked = self.settings["validation"]["absolute_links"] == "relative_to_docs" or not path.startswith("/")
         is_url = not path.endswith(".md") and ("." in posixpath.basename(path).strip(".") or path.startswith("/"))
         return markup.startswith("<") or path.startswith(HOST) or not (is_checked and is_url)
+
+    def read_build(self) -> Build:
+        """A page that is not translated is built twice. Where both copies of a link work, the original's counts."""
+        build = super().read_build()
+        build.pages = dict(sorted(build.pages.items(), key=lambda page: page[0].startswith(f"{self.base}fr/")))
+        return build
 
     def command(self, *, strict: bool) -> str:
         return f"mkdocs build -d out {'--strict' if strict else '--quiet'}"

@@ -1,5 +1,7 @@
 """Links lead where mdBook makes them lead."""
 
+from pathlib import Path
+
 from support.moved_sources import fixed_after_moves
 from support.sources import HEADINGS, assert_judged
 
@@ -58,6 +60,12 @@ def test_each_tag_names_a_file():
 
 def test_fix_follows_a_chapter_that_the_summary_does_not_name_yet():
     files = BOOK | {"src/a.md": "[x](b.md) [y](b.html)", "parts/p.md": "[x](a.md)"}
-    after = fixed_after_moves(files, {"src/b.md": "src/new/b.md"})
-    assert (after["src/a.md"], after["parts/p.md"]) == ("[x](new/b.md) [y](new/b.html)", "[x](../a.md)")
-    assert "(new/b.md)" in after["src/SUMMARY.md"]
+    after = fixed_after_moves(files, {"src/b.md": "src/né/b.md"})
+    assert (after["src/a.md"], after["parts/p.md"]) == ("[x](né/b.md) [y](né/b.html)", "[x](../a.md)")
+    assert "(né/b.md)" in after["src/SUMMARY.md"]
+
+
+def test_fix_does_not_take_a_moved_chapters_link_for_one_to_itself():
+    files = {"book.toml": "", "src/SUMMARY.md": "[A](README.md)\n[B](b/README.md)", "src/README.md": "# A"}
+    fixed_after_moves(files | {"src/b/README.md": "[x](../index.md)"}, {"src/b/README.md": "src/b/c/README.md"})
+    assert Path("src/b/c/README.md").read_text() == "[x](../../index.md)"

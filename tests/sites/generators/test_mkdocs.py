@@ -67,6 +67,18 @@ def test_navigation_is_that_of_the_nearest_file():
     assert errors(files) == ["draft.md", "gone.md"]
 
 
+@pytest.mark.parametrize(("plugin", "name"), [("awesome-pages", ".pages"), ("awesome-nav", ".nav.yml")])
+def test_navigation_in_each_directory(plugin, name):
+    files = {"mkdocs.yml": f"plugins: [{plugin}]", "docs/top.md": "# T", "docs/g/a.md": "# A", "docs/g/sub/b.md": "# B"}
+    assert errors(files | {f"docs/g/{name}": "title: G\nnav: [a.md, sub, ..., Top: top.md]"}) == ["top.md"]
+
+
+def test_a_file_that_is_appended_to_each_page():
+    files = {"mkdocs.yml": "markdown_extensions: [pymdownx.snippets: {auto_append: [p.md]}]", "docs/b.md": "# B"}
+    assert_judged(files, "p.md", good=["b.md"], bad=["gone.md"])
+    assert_judged({"p.md": "## Legal"}, "docs/a.md", good=[], bad=[], unjudged=["b.md#legal"])
+
+
 def test_zensical():
     config = '[project]\ndocs_dir = "pages"\nnav = [{"A" = "a.md"}, "gone.md"]\n'
     config += "[project.markdown_extensions.pymdownx.snippets]"
@@ -100,6 +112,14 @@ def test_includes(config, tag):
 def test_a_plugin_adjusts_the_links_of_a_whole_file():
     files = {"mkdocs.yml": "plugins: [include-markdown]", "docs/b.md": '## B\n{% include-markdown "../p.md" %}'}
     assert_judged(files | {"q.md": "Q"}, "p.md", good=["docs/b.md", "#b"], bad=["b.md", "q.md"])
+
+
+def test_fix_keeps_a_plugins_include_relative_to_the_page():
+    config = "plugins: [include-markdown]\nmarkdown_extensions: [pymdownx.snippets: {base_path: docs}]"
+    fixed_after_moves(
+        {"mkdocs.yml": config, "docs/a.md": '{% include "../p.md" %}', "p.md": "P"}, {"docs/a.md": "docs/x/a.md"}
+    )
+    assert Path("docs/x/a.md").read_text() == '{% include "../../p.md" %}'
 
 
 def test_the_blog_and_tags():

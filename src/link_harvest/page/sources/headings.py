@@ -20,7 +20,7 @@ class Heading(NamedTuple):
 
     def edited(self, edit: Callable[[str], str]) -> "Heading":
         """Edits the text outside code."""
-        parts, done = [], 0
+        parts, done = list[str](), 0
         for span in _CODE_SPAN.finditer(self.source) if "`" in self.source else ():
             code = (span[2] or "").strip()
             if code and (start := self.text.find(code, done)) >= 0:

@@ -10,16 +10,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from link_harvest.model.sources import INCLUDE_ROLES, Dialect, KeyRule, MarkdownExtension, Role
+from link_harvest.model.sources import INCLUDE_ROLES, Dialect, HeadingIdRule, KeyRule, MarkdownExtension, Role
 from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings
 from link_harvest.sites.generators.files import files_in, text_of
+from link_harvest.sites.generators.includes import Includes
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.mkdocs_blog import Blog
 from link_harvest.sites.generators.mkdocs_config import MkDocsConfig
-from link_harvest.sites.generators.mkdocs_includes import IncludeSyntaxes
+from link_harvest.sites.generators.mkdocs_includes import IncludesWithAppended, IncludeSyntaxes
 from link_harvest.sites.generators.mkdocs_languages import Languages
 from link_harvest.sites.paths import absolute, is_within
 from link_harvest.sites.walk import matcher
@@ -34,11 +35,13 @@ _KNOWN_PLUGIN = lazy_pattern(
     r"|mkdocs-jupyter|mknotebooks|mkdocs-video|swagger-ui-tag|autolinks|ezlinks|roamlinks|callouts|panzoom"
 )
 _MOVES_PAGES = lazy_pattern(r"\.(?:url|dest_uri|dest_path) *=(?!=)")
+_HAS_ID = lazy_pattern(r"(?m)^#|\b(?:id|name)=|\{:? *#")
 _ADDS_FILES = lazy_pattern(r"\bFile(?:\.generated)?\(|on_post_build")
 _CONSTANT = lazy_pattern(r"[A-Z]+(?:_[A-Z]+)+")  # which the site's own code may replace
 _THEME_FILES = ("/search.html", "/img/favicon.ico", "/assets/images/favicon.png", "/assets/javascripts/*")
 # What starts with dots or has a star is a pattern for a plugin.
 _NAV = KeyRule("^(?:/project)?/nav/", text=r"(?!\.\.\.|mailto:|!)([^*]+)")
+_NAV_FILES = {"awesome-pages": ".pages", "awesome-nav": ".nav.yml"}
 _REDIRECTS = KeyRule("/redirect_maps/")
 
 
@@ -50,7 +53,7 @@ class MkDocs(Generator):
     markdown_extensions: tuple[MarkdownExtension, ...] = (
         "admonitions", "definition-lists", "templates", "tight-headings", "spaced-links",
     )  # fmt: skip
-    heading_ids = "python-markdown"
+    heading_ids: HeadingIdRule = "python-markdown"
     index_names = ("index", "README")
 
     def configure(self, config: Path | None) -> None:
@@ -120,7 +123,7 @@ class MkDocs(Generator):
         names_tabs = any("slugify" in extensions.get(name, ()) for name in ("pymdownx.tabbed", "pymdownx.blocks.tab"))
         has_macros = any(name.endswith(("macros", "markdownextradata")) for name in (*read.plugins, *extensions))
         self.preprocessed = bool(self.hooks) or has_macros or names_tabs
-        defines_references = read.plugins.keys() & {"autorefs", "mkdocstrings"} or self._includes.appended
+        defines_references = read.plugins.keys() & {"autorefs", "mkdocstrings"} or self._includes.appended()
         self.reports_undefined_references = not defines_references
 
     def _configure_plugins(self, read: MkDocsConfig) -> None:
@@ -189,6 +192,9 @@ class MkDocs(Generator):
         by_url = self.resolve_url(file, link)
         return by_url if link.extension in ("", ".html") or link.path.endswith("/") or by_url.exists else found
 
+    def make_includes(self, resolve: Callable[[Path, str, str], Resolution]) -> Includes:
+        return IncludesWithAppended(self, resolve, self._includes.appended())
+
     def adjusts(self, file: Path, link: Link) -> bool:
         is_named_file = link.extension not in ("", ".html") and not (link.role or link.is_html)
         return is_named_file and not link.path.startswith("/") and file in self._adjusted
@@ -198,12 +204,18 @@ class MkDocs(Generator):
         if link.path.startswith("/") and not self._has_absolute_nav:
             path = self.below_base(link.path)
         else:
-            found = self._published(file, absolute(self.home / link.path.lstrip("/")))
+            target = self._entry_target(file, link)
+            found = self._published(file, target)
             if found.exists or link.extension in self.page_extensions:
                 return found
+            if is_within(file, self.home) and self.listings.names_in(target):
+                return Resolution(None, True)
             path = self.below_base(join(self.base, link.path))
         by_url = self.resolve_site_path(file, path) if path else None
         return by_url if by_url and by_url.exists else unjudged("setting")
+
+    def _entry_target(self, file: Path, link: Link) -> Path:
+        return absolute((file.parent if is_within(file, self.home) else self.home) / link.path.lstrip("/"))
 
     def _published(self, file: Path, target: Path) -> Resolution:
         """Looks a file up among those of the site, in the language of the page."""
@@ -254,13 +266,14 @@ class MkDocs(Generator):
         if role not in INCLUDE_ROLES:
             return [self._languages.split(self.relative(target))[1]] if role == "nav" else ()
         paths = [Path(os.path.relpath(target, each)).as_posix() for each in self._includes.folders(file)]
-        return sorted(paths, key=lambda path: path.startswith("../"))
+        beside = Path(os.path.relpath(target, file.parent)).as_posix()
+        return [beside if beside.startswith("../") else f"./{beside}", *paths]
 
     def would_find(self, file: Path, link: Link, missing: Path) -> bool:
         if link.role in INCLUDE_ROLES:
             return missing in self._includes.candidates(file, link.path)
         if self._languages and not link.is_html and link.role in (None, "nav"):
-            named = self.relative(absolute(self.home / link.path) if link.role else self.beside(file, link.path))
+            named = self.relative(self._entry_target(file, link) if link.role else self.beside(file, link.path))
             return self.relative(missing) in self._languages.candidates(named, self._language_of(file))
         return super().would_find(file, link, missing)
 
@@ -287,9 +300,9 @@ class MkDocs(Generator):
         return replace(self.dialect, theme_ids=self._theme_ids, is_filled=self._is_filled(file))
 
     def _is_filled(self, file: Path) -> bool:
-        """Whether the page lists tags or posts, or a hook singles it out."""
+        """Whether the page lists tags or posts, gets an appendix, or is singled out by a hook."""
         name = self.relative(file)
-        if any(f"/{name}" == blog.index + ".md" for blog in self._blogs):
+        if self._appends_ids or any(f"/{name}" == blog.index + ".md" for blog in self._blogs):
             return True
         if tags := self._plugins.get("tags"):
             directive = tags.text("listings_directive", "material/tags")
@@ -304,6 +317,22 @@ class MkDocs(Generator):
     @cached_property
     def _adjusted(self) -> set[Path]:
         return {each for file in self.sources for each in self._includes.adjusted(file)}
+
+    @cached_property
+    def _appends_ids(self) -> bool:
+        return any(_HAS_ID.search(text_of(file)) for file in self._includes.appended())
+
+    @cached_property
+    def navigation_files(self) -> dict[Path, tuple[KeyRule, ...]]:
+        """Two plugins keep the navigation of each directory in a hidden file there."""
+        names = [
+            self._plugins[each].text("filename", name) for each, name in _NAV_FILES.items() if each in self._plugins
+        ]
+        folders = (
+            {each for file in self.sources for each in file.parents if is_within(each, self.home)} if names else ()
+        )
+        own = (folder / name for folder in sorted(folders) for name in names)
+        return super().navigation_files | dict.fromkeys(filter(self.is_file, own), (_NAV,))
 
     @cached_property
     def _own_code(self) -> str:

@@ -87,7 +87,7 @@ def _plugins(settings: Settings) -> list[tuple[str, Settings]]:
 
 def _flattened(extensions: dict[str, Settings]) -> dict[str, Settings]:
     """In TOML the dots in an extension's name make tables."""
-    flat = {}
+    flat: dict[str, Settings] = {}
     for name, options in extensions.items():
         if name in ("pymdownx", "pymdownx.blocks", "zensical", "zensical.extensions"):
             flat |= _flattened({f"{name}.{key}": options.section(key) for key in options.values})
