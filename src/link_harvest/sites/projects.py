@@ -106,7 +106,7 @@ class Projects:
     def _open(self, kind: type[Generator], directory: Path, config: Path) -> Generator | None:
         try:
             return kind(directory, config, self._listings)
-        except (ValueError, InputError, RecursionError, re.error) as error:
+        except (ValueError, OSError, InputError, RecursionError, re.error) as error:
             log.warning("Cannot read %s (%s), so links that need it are not judged.", config, error)
             self._unreadable.add(config)
             return None

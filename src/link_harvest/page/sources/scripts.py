@@ -155,6 +155,8 @@ class Module:
             ]
             return _joined(pieces)
         text = _ESCAPE.sub(lambda sign: sign[2] or chr(int(sign[1], 16)), self._text(node)[1:-1])
+        if "\0" in text:  # it names no file, and the system's calls refuse it
+            return COMPUTED
         return self._placed(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), node, 1)
 
     def _key(self, node: "Node | None") -> str:
