@@ -1,5 +1,12 @@
 """Links lead where Docusaurus makes them lead."""
 
+from pathlib import Path
+
+import pytest
+
+from support.checking import check
+from support.command import write_tree
+from support.repositories import git, repository
 from support.sources import HEADINGS, assert_judged
 
 
@@ -22,11 +29,11 @@ def test_docusaurus_with_its_docs_beside_it():
         files,
         "docs/01-guide/links.md",
         good=["./install#set-up--run", "02-install.mdx#own", "/docs/guide/install/", "/docs/guide", "other", "moved.md",
-              "../elsewhere", "/about", "/blog/2024/01/02/news", "/reference/calls", "![x](/img/a.png)",
+              "../elsewhere", "/", "/about", "/blog/2024/01/02/news", "/reference/calls", "![x](/img/a.png)",
               "![x](@site/static/img/a.png)", "<Link to='/docs/guide/other'>x</Link>"],
         bad=["./instal", "./02-install", "./renamed", "../moved", "./moved.md", "./install#no", "/gone",
              "![x](/img/gone.png)", "<Card icon={<A b={{c: 1}} />} href={'/docs/gone'} />"],
-        unjudged=["/", "/blog/tags/a", "/docs/category/guide", "<img src={require('./a.png')} />"],
+        unjudged=["/#hero", "/blog/tags/a", "/docs/category/guide", "<img src={require('./a.png')} />"],
         target="docs",
     )  # fmt: skip
 
@@ -39,4 +46,144 @@ def test_docusaurus_with_versions():
         "versioned_docs/version-1.0/one.md": "1",
         "docs/next.md": "3",
     }
-    assert_judged(files, "docs/a.md", good=["next", "/docs/two", "/docs/1.0/one"], bad=["two", "/docs/one"])
+    assert_judged(files, "docs/a.md", good=["next", "/docs/two", "/docs/1.0/one"], bad=["two", "/docs/one", "/docs/a"])
+
+
+DRAFT = "---\ndraft: true\n---\n"
+FRENCH = "i18n/fr/docusaurus-plugin-content-docs/current"
+
+
+def config(settings="", docs="", base="'/'"):
+    preset = f"presets: [['classic', {{ docs: {{ {docs} }} }}]]"
+    text = f"module.exports = {{ url: 'https://d.example', baseUrl: {base}, {preset},\n{settings} }}"
+    return {"docusaurus.config.js": text}
+
+
+def errors():
+    found = [place for each in check(".").findings if each.severity == "error" for place in each.occurrences]
+    return sorted((Path(place.file).name, place.raw_href) for place in found)
+
+
+def test_pages_that_are_not_published():
+    files = config(docs="exclude: ['old/**', '**/_*.{md,mdx}']") | {
+        "docs/draft.md": DRAFT,
+        "docs/quiet.md": "---\nunlisted: true\n---\n",
+        "docs/old/b.md": "B",
+        "docs/_part.md": "Part",
+        "blog/post.md": "Post",
+    }
+    assert_judged(
+        files,
+        "docs/a.md",
+        good=["quiet.md", "/blog/post", "@site/blog/post.md", "https://d.example/docs/quiet"],
+        bad=["draft.md", "/docs/draft", "old/b", "./_part.md", "../blog/post.md", "https://d.example/docs/gone"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("setting", "good", "bad"),
+    [
+        ("", ["b", "/docs/b/"], ["../b", "/docs/b.html"]),
+        ("trailingSlash: true", ["../b", "/docs/b"], ["b", "/docs/b.html"]),
+        ("trailingSlash: false", ["b", "/docs/b.html"], ["../b"]),
+        ("plugins: [['client-redirects', { fromExtensions: ['html'] }]]", ["/docs/b.html"], ["/docs/c.html"]),
+    ],
+)
+def test_the_endings_of_routes(setting, good, bad):
+    assert_judged(config(setting) | {"docs/b.md": "B"}, "docs/a.md", good=good, bad=bad)
+
+
+def test_a_number_prefix_and_a_dated_post():
+    files = config() | dict.fromkeys(["docs/1-2-b.md", "docs/01 - 2fa.md", "blog/news/2024-01-02-c/index.md"], "Text")
+    assert_judged(files, "docs/a.md", good=["1-2-b", "2fa", "/blog/2024/01/02/news/c"], bad=["2-b", "/blog/news/c"])
+
+
+def test_what_a_computed_value_or_a_plugin_may_move_is_not_judged():
+    files = config("plugins: ['showcase', ['client-redirects', { redirects: [{ from: '/docs/old', to: '/docs/b' }] }]]",
+                   "routeBasePath: process.env.ROUTE")  # fmt: skip
+    unjudged = ["/manual/b", "/showcase", "/docs/old"]
+    assert_judged(files | {"docs/b.md": "B"}, "docs/a.md", good=["b"], bad=["gone", "gone.md"], unjudged=unjudged)
+
+
+def test_a_version_that_is_not_built_or_that_a_script_writes():
+    files = config(docs="lastVersion: 'current', onlyIncludeVersions: ['current', '2']") | {
+        "versions.json": '["2", "1"]',
+        "versioned_docs/version-1/b.md": "B",
+    }
+    assert_judged(files, "docs/a.md", good=["/docs/a"], bad=["/docs/1/b"], unjudged=["/docs/2/any"])
+
+
+def test_a_translation_falls_back_to_the_original():
+    files = config("i18n: { defaultLocale: 'en', locales: ['en', 'fr', 'de'] }") | {
+        "docs/a.md": "A",
+        "docs/b.md": "## English",
+        "docs/c.md": "## English",
+        f"{FRENCH}/c.md": "## Français",
+        "static/d.png": "",
+    }
+    assert_judged(
+        files,
+        f"{FRENCH}/a.md",
+        good=["b#english", "b.md", "./c.md#français", "/docs/c#français", "/fr/docs/b", "![x](/d.png)"],
+        bad=["./b.md", "/docs/c#english", "/docs/gone"],
+    )
+
+
+def test_a_page_that_is_not_translated_is_built_in_each_language():
+    files = config("i18n: { defaultLocale: 'en', locales: ['en', 'fr', 'de'] }", base="'/p/'")
+    files |= dict.fromkeys(["docs/b.md", "docs/c.md", f"{FRENCH}/c.md"], "Text")
+    good = ["./b.md", "c.md", "/docs/c"]
+    assert_judged(files, "docs/a.md", good=good, bad=["./c.md", "/p/docs/b"], unjudged=["/de/docs/any"])
+
+
+def test_a_partials_files_start_from_itself_and_its_urls_from_the_page():
+    files = config() | {
+        "docs/guide/a.mdx": "import Part from '@site/docs/_parts/part.mdx'\n\n## Own\n\n<Part />\n\n[x](#shared)",
+        "docs/guide/b.md": "B",
+    }
+    assert_judged(files, "docs/_parts/part.mdx", good=["../guide/b.md", "b", "#own", "<h2 id='shared'>x</h2>"],
+                  bad=["./b.md", "../b", "#gone"])  # fmt: skip
+
+
+def navigation(name):
+    navbar = f"navbar: {{ items: [{{ type: 'doc', docId: '{name}' }}, {{ to: 'docs/{name}' }}] }}"
+    redirects = f"plugins: [['client-redirects', {{ redirects: [{{ from: '/old', to: '/docs/{name}' }}] }}]]"
+    return config(f"themeConfig: {{ {navbar} }}, {redirects}", "sidebarPath: require.resolve('./sidebars.js')") | {
+        "sidebars.js": "const names = ['no-id']\nmodule.exports = { main: ['draft', { type: 'category', label: 'L',\n"
+        f"link: {{ type: 'generated-index', keywords: ['word'] }},\n"
+        f"items: ['{name}', {{ type: 'doc', id: '{name}' }}] }},\n"
+        "...names.map((name) => `x/${name}`)] }",
+        "docs/01-guide/_category_.yml": f"link:\n  type: doc\n  id: {name}\n",
+        "docs/other/_category_.json": '{"link": {"type": "doc", "id": "local"}}',
+        "docs/other/local.md": "Local",
+        "docs/draft.md": DRAFT,
+    }
+
+
+def test_navigation_names_docs_by_their_ids():
+    write_tree(Path.cwd(), navigation("guide/gone") | {"docs/01-guide/gone.md": "---\nid: other\n---\n"})
+    assert errors() == [
+        ("_category_.yml", "guide/gone"),
+        *[("docusaurus.config.js", name) for name in ("/docs/guide/gone", "docs/guide/gone", "guide/gone")],
+        *[("sidebars.js", "guide/gone")] * 2,
+    ]
+
+
+def test_a_versions_sidebar_names_its_own_docs():
+    files = {
+        "versions.json": '["1"]',
+        "versioned_sidebars/version-1-sidebars.json": '{"main": {"Group": ["old", "new"]}}',
+        "versioned_docs/version-1/old.md": "Old",
+        "docs/new.md": "New",
+    }
+    write_tree(Path.cwd(), config() | files)
+    assert errors() == [("version-1-sidebars.json", "new")]
+
+
+def test_fix_follows_a_moved_doc_in_the_navigation():
+    Path(".git/HEAD").unlink()
+    repository(Path.cwd(), navigation("guide/install") | {"docs/01-guide/02-install.md": HEADINGS})
+    git("mv", "docs/01-guide/02-install.md", "docs/01-guide/03-setup.md")
+    assert check(".", fix=True).ok
+    expected = navigation("guide/setup")
+    assert {name: Path(name).read_text() for name in expected} == expected
