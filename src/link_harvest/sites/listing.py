@@ -17,7 +17,7 @@ from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
-from link_harvest.sites.paths import absolute, common_directory, is_within, shown_path
+from link_harvest.sites.paths import Listings, absolute, common_directory, is_within, shown_path
 from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
@@ -56,7 +56,7 @@ def read_tree(typed: Sequence[str], options: AuditOptions, root: str | None) -> 
         if (
             len(served) == len(files)
             or options["site_url"]
-            or (has_home(site_root) and not is_jekyll_source(site_root))
+            or (has_home(site_root) and not is_jekyll_source(site_root) and not _is_eleventy_input(site_root))
         ):
             site = open_folder(site_root, options)
             pages, files = list(map(site.page_url, served)), [file for file in files if file not in served]
@@ -169,6 +169,17 @@ def is_jekyll_source(directory: Path) -> bool:
     with suppress(OSError), (directory / INDEX_FILES[0]).open("rb") as home:
         return home.read(3) == b"---"
     return False
+
+
+def _is_eleventy_input(directory: Path) -> bool:
+    """Eleventy's HTML templates need no front matter, so only its config tells them from a site."""
+    from link_harvest.sites.projects import Projects
+
+    return any(
+        each.home == directory
+        for each in Projects(directory, SourceRules(), directory, Listings()).near(directory)
+        if each.name == "eleventy"
+    )
 
 
 def _repository_root(common: Path, *, is_named: bool) -> Path:

@@ -25,18 +25,6 @@ class FileChange(msgspec.Struct, frozen=True):
     before: bytes
     after: bytes
     edits: list[LinkEdit]
-    mends_include: bool = False  # so the links of the included file can only be resolved after it
-
-
-def joined(earlier: Iterable[FileChange], later: Iterable[FileChange]) -> list[FileChange]:
-    """Returns one change for each file."""
-    changes = {change.file: change for change in earlier}
-    for change in later:
-        first = changes.get(change.file)
-        changes[change.file] = (
-            FileChange(change.file, first.before, change.after, first.edits + change.edits) if first else change
-        )
-    return list(changes.values())
 
 
 def write_changes(changes: Iterable[FileChange]) -> list[FileChange]:

@@ -16,7 +16,6 @@ from link_harvest.audit.fix.spans import LinkKey, replace_urls
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.findings import LinkEdit
 from link_harvest.model.records import LINK_TYPES
-from link_harvest.model.sources import TEXT_INCLUDE_ROLES
 from link_harvest.page.html.facts import names_generator
 from link_harvest.page.reader import read_document
 from link_harvest.sites.paths import absolute
@@ -81,9 +80,4 @@ class Editor:
         if row.is_source and (tree := self._context.site.part(page.url).tree):
             options = msgspec.structs.replace(options, dialect=tree.dialect_of(path))
         edited, changed = replace_urls(data, lambda body: read_document(body, options), wanted, format_name=row.name)
-        mends_include = any(
-            link.attribute in TEXT_INCLUDE_ROLES and (link.line, link.raw_href.strip()) in changed
-            for link in self._context.run.references(page.id)
-        )
-        edits = [LinkEdit(file, *key, new) for key, new in changed.items()]
-        return FileChange(file, data, edited, edits, mends_include)
+        return FileChange(file, data, edited, [LinkEdit(file, *key, new) for key, new in changed.items()])

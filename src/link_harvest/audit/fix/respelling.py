@@ -24,7 +24,7 @@ def href_for(
     written = re.split("#" if role in NAME_ROLES else "[?#]", like)[0]
     whole = generator.complete(file, written, role) if generator else written
     added = whole.removesuffix(written) if whole.endswith(written) else ""  # by the config file
-    start, old, paths = _candidates(tree, file, target, whole, role)
+    start, old, paths = _candidates(tree, file, target, added + written, role)
     spellings = list(dict.fromkeys(form for path in paths for form in _forms(path, old)))
     if generator and role == "route":  # which is found both with and without the base
         spellings.sort(key=lambda new: new.startswith(generator.base) != old.startswith(generator.base))
@@ -39,20 +39,8 @@ def href_for(
         if href.startswith(added) and path.startswith("/") == old.startswith("/"):
             found = tree.resolve(file, href, attribute, is_html=is_html)
             if found.exists and found.path == target:
-                new = href.removeprefix(added) if added else _with_variable(href, written, whole)
-                return new + like[len(written) :]
+                return href.removeprefix(added) + like[len(written) :]
     return None
-
-
-def _with_variable(href: str, written: str, whole: str) -> str:
-    """Keeps the variable that the old link starts or ends with, as in `{docs}/a.adoc`, if its value still fits."""
-    if found := re.fullmatch(r"(\{[\w-]+\})(/[^{]*)", written):
-        value = whole.removesuffix(found[2])
-        return found[1] + href.removeprefix(value) if href.startswith(value + "/") else href
-    if found := re.fullmatch(r"([^{]+)(\{[\w-]+\})", written):
-        value = whole.removeprefix(found[1])
-        return href.removesuffix(value) + found[2] if href.endswith(value) else href
-    return href
 
 
 def _candidates(tree: SourceTree, file: Path, target: Path, old: str, role: Role | None) -> tuple[str, str, list[str]]:
@@ -104,5 +92,4 @@ def _style_distance(old: str, new: str) -> tuple[bool, ...]:
         old.startswith("@") != new.startswith("@"),
         posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
         old.endswith("/") != new.endswith("/"),
-        re.sub("[^@:$]", "", old) != re.sub("[^@:$]", "", new),  # the parts of an id, as in `2.0@a:b:page$c.adoc`
     )
