@@ -111,7 +111,9 @@ def test_includes(config, tag):
 
 def test_a_plugin_adjusts_the_links_of_a_whole_file():
     files = {"mkdocs.yml": "plugins: [include-markdown]", "docs/b.md": '## B\n{% include-markdown "../p.md" %}'}
-    assert_judged(files | {"q.md": "Q"}, "p.md", good=["docs/b.md", "#b"], bad=["b.md", "q.md"])
+    assert_judged(
+        files | {"q.md": "Q"}, "p.md", good=["docs/b.md", "#b", "<a href=docs/b/>x</a>"], bad=["b.md", "q.md"]
+    )
 
 
 def test_fix_keeps_a_plugins_include_relative_to_the_page():

@@ -38,7 +38,7 @@ class MdBook(Generator):
             self.set_content(directory)
         self.static = [("/", self.home)]
         html = settings.section("output", "html")
-        self._knows_base = "site-url" in html
+        self._knows_base = "site-url" in html or "cname" in html  # a host's name is written to the site's root
         self.set_url(html.text("site-url", "/"))
         self.host = self.host or html.text("cname").lower() or None
         self.generated += [

@@ -196,8 +196,7 @@ class MkDocs(Generator):
         return IncludesWithAppended(self, resolve, self._includes.appended())
 
     def adjusts(self, file: Path, link: Link) -> bool:
-        is_named_file = link.extension not in ("", ".html") and not (link.role or link.is_html)
-        return is_named_file and not link.path.startswith("/") and file in self._adjusted
+        return bool(link.path) and not (link.role or link.path.startswith("/")) and file in self._adjusted
 
     def _resolve_entry(self, file: Path, link: Link) -> Resolution:
         """An entry that names no file is a link from the site's root, which may well lead to a neighbouring site."""
@@ -241,6 +240,8 @@ class MkDocs(Generator):
         return options is not None and file.name == options.text("nav_file", "SUMMARY.md")
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
+        if self.adjusts(file, link) and not self.builds(file):
+            return self._resolve_adjusted_url(file, link)
         found = super().resolve_url(file, link)
         if not (found.is_dead and link.path.startswith("/")):
             return found
@@ -248,6 +249,14 @@ class MkDocs(Generator):
         if self._has_versions and not (path and self.makes_first_segment(path)):
             return unjudged("outside")
         return found if self._knows_base else unjudged("setting")
+
+    def _resolve_adjusted_url(self, file: Path, link: Link) -> Resolution:
+        """It is adjusted to the page's file, which with directory URLs is not always where the page is."""
+        target = self.beside(file, link.path)
+        if not is_within(target, self.home):
+            return Resolution(target)
+        found = self.resolve_site_path(file, "/" + self.relative(target) + "/" * link.path.endswith("/"))
+        return found if found.exists or self.url_style == "html" else unjudged("setting")
 
     def resolve_site_path(self, file: Path, path: str) -> Resolution:
         found = super().resolve_site_path(file, path)
