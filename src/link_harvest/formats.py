@@ -55,6 +55,13 @@ INPUT_FORMATS = {
             is_source=True,
         ),
         InputFormat(
+            "asciidoc",
+            (".adoc", ".asciidoc"),
+            ("text/asciidoc", "text/x-asciidoc"),
+            "link_harvest.page.sources.asciidoc.reader:read_asciidoc",
+            is_source=True,
+        ),
+        InputFormat(
             "notebook",
             (".ipynb",),
             ("application/x-ipynb+json",),
