@@ -22,10 +22,11 @@ from link_harvest.audit.fix.strays import after_own_move, after_targets_move, is
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
 from link_harvest.sites.build import Folder
+from link_harvest.sites.generators.links import Link
 from link_harvest.sites.git import GitError
 from link_harvest.sites.paths import Listings, absolute, page_stem
 from link_harvest.sites.repository import REPOSITORY_SITE
-from link_harvest.sites.source_tree import NAME_ROLES, SourceTree
+from link_harvest.sites.source_tree import NAME_ROLES, SourceTree, role_of
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import git_top, is_ignored
 from link_harvest.store.facts import StoredDocument
@@ -101,7 +102,7 @@ class FileFinder:
                 meant[former] = fate, doubt
         if any(fate.path != reached for fate, _ in meant.values()):
             kept = {
-                former: Fate(fate.path, fate.doubt or doubt or self._doubt_about_base(page, file, former))
+                former: Fate(fate.path, fate.doubt or doubt or self._doubt_about_base(page, link, file, former))
                 for former, (fate, doubt) in meant.items()
                 if fate.doubt != SEVERAL or former.parent != file.parent
                 if is_unchanged(link, renames.versions_since(file, renames.commit_before_move(file, former)))
@@ -163,7 +164,7 @@ class FileFinder:
                     if from_here and from_here.path == file:  # it only now leads to where its own file was
                         fates[0] = from_here = None
                     is_news = not from_here or fate.path != from_here.path
-                    doubt_here = (doubt or self._doubt_about_base(page, file, former)) if is_news else None
+                    doubt_here = (doubt or self._doubt_about_base(page, link, file, former)) if is_news else None
                     fates.append(fate._replace(doubt=fate.doubt or doubt_here))
             for former, doubt in self._former_holders(file, page):
                 if fate := self._fate_before_move(former, page, link, was_linked):
@@ -214,8 +215,11 @@ class FileFinder:
         href = Path(os.path.relpath(literal, file.parent)).as_posix()
         return None if self.tree.resolve(file, href, link.attribute).judged else Fate(literal)
 
-    def _doubt_about_base(self, page: StoredDocument, file: Path, former: Path) -> str | None:
+    def _doubt_about_base(self, page: StoredDocument, link: Occurrence, file: Path, former: Path) -> str | None:
         """Returns the reason why a moved file's links may not start from the file."""
+        generator = self.tree and self.tree.generator_of(file)
+        if generator and generator.starts_at_own_file(Link(link.raw_href, role=role_of(link.attribute))):
+            return None
         if self._inclusions.names(file) or self._inclusions.names(former):
             return "the file is included in other pages, and its links may start from those"
         if page.facts.base_source == "base-element":
