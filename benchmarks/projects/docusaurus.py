@@ -3,7 +3,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from html import unescape
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from projects.base import PNG, Page, Project
 from projects.built import HOST, Build
@@ -125,14 +125,18 @@ class Docusaurus(Project):
         return f'<a href="{destination}">{text}</a>' if is_directory else super().markup(page, text, destination)
 
     def passes_strict_build(self, markup: str) -> bool:
-        # It refuses a redirect, a static file, a page's HTML file, and a source as a download.
+        """It knows one language's routes, and so no redirect, static file, HTML file, or source as a download."""
         if markup.startswith("<a"):
             return True
-        text = markup[markup.index("[") + 1 : markup.index("]")]
-        is_download = any(
-            "/assets/files/" in (href or "") for page in self._built.pages.values() for href in page.links.get(text, ())
-        )
-        return not (is_download and "@site" in markup) and not re.search(r"\.html|/former|\(/.*\.png", markup)
+        french, text = f"{self.base}fr/", markup[markup.index("[") + 1 : markup.index("]")]
+        for path, page in self._built.pages.items():
+            for href in page.links.get(text, ()):
+                target = urlsplit(urljoin(self.own_url(path), href)).path
+                is_other_language = (target + "/").startswith(french) != path.startswith(french)
+                is_file = re.search(r"\.mdx?/?$|\.html/?$|/index$|/img/|/former", target)
+                if is_other_language or is_file:
+                    return False
+        return True
 
     def read_build(self) -> Build:
         self._built = super().read_build()

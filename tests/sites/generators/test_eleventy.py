@@ -138,3 +138,10 @@ def test_an_input_directory_with_a_home_page_is_no_built_site():
     write_tree(Path.cwd(), files | {"src/a.md": "[x](/) [y](/gone/)"})
     errors = [each for each in check("src").findings if each.severity == "error"]
     assert [place.raw_href for each in errors for place in each.occurrences] == ["/gone/"]
+
+
+def test_html_with_front_matter_is_judged():
+    links = '<a href="../a/">x</a> <a href="a/">y</a> <a href="{{ page.url }}">z</a>'
+    write_tree(Path.cwd(), config() | {"src/b.html": matter("layout: base") + links, "src/a.md": "[x](/b/#any)"})
+    errors = [each for each in check(".").findings if each.severity == "error"]
+    assert [place.raw_href for each in errors for place in each.occurrences] == ["a/"]

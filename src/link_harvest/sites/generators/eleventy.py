@@ -44,7 +44,7 @@ _GLOB = lazy_pattern(r"[*?{]")
 class Eleventy(Scripted):
     name = "eleventy"
     config_files = (".eleventy.js", *(f"eleventy.config.{extension}" for extension in ("js", "mjs", "cjs", "ts")))
-    page_extensions = (".md",)
+    page_extensions = (".md", ".html")
     markdown_extensions = ("templates",)
     heading_ids: HeadingIdRule = "eleventy"
 
@@ -185,8 +185,10 @@ class Eleventy(Scripted):
         """A README with no front matter becomes a page too, but its links are written for the code host."""
         if file.suffix == ".md" and self._is_partial(file):
             return True
-        if not (super().builds(file) and ".md" in self._endings):
+        if not (super().builds(file) and file.suffix in self._endings):
             return False
+        if file.suffix == ".html":  # without front matter it is only a target, as other templates are
+            return bool(self.front_matter(file).values)
         return not (
             file.stem.lower() in _FOR_CODE_HOST and self.home == self.project and not self.front_matter(file).values
         )
