@@ -44,6 +44,7 @@ def ids(text):
         ),
         ("https://a.test[image:https://b.test/c.svg[Badge]]", "https://a.test https://b.test/c.svg"),
         (":imagesdir: img\n\nimage::a.png[link=b.html]\n\nimage:/c.png[] icon:tip[]", "b.html img/a.png /c.png"),
+        ("extlink:a[] myimage:b.png[] link:c[]", "c"),
         ("video::a.mp4[]\n\nvideo::abc[youtube]", "a.mp4"),
         (
             ":a: https://a.test\n:b: {a}/b \\\n c\n:m: xref:d.adoc[]\n\n{a}/x[x] {b} {m}",

@@ -100,6 +100,12 @@ def test_with_no_playbook_ids_and_other_modules_are_not_known():
     judged(COMPONENTS, PAGE, good=good, bad=xrefs("admin:users.adoc#gone"), unjudged=xrefs("gone:index.adoc"))
 
 
+def test_an_extension_may_set_the_form_of_ids():
+    playbook = "content: {sources: [{url: ., start_path: docs}]}\nantora: {extensions: [./attributes.js]}"
+    files = COMPONENTS | {"site.yml": playbook}
+    judged(files, PAGE, good=xrefs("admin:users.adoc#set-up"), bad=xrefs("admin:users.adoc#gone"))
+
+
 def test_navigation():
     files = {
         name: text.replace("index.adoc", "gone.adoc").replace("/nav.adoc", "/nav.adoc\n- gone.txt")

@@ -38,6 +38,12 @@ def test_includes():
     )
 
 
+def test_ids_that_only_the_build_knows():
+    judged({}, "a.adoc", "= T\n\n== Install {product}\n", bad=["<<gone>>"], unjudged=["<<_install_x>>"])
+    for text in ("== {product}", "bibliography::[]"):
+        judged({}, "a.adoc", f"= T\n\n{text}\n", unjudged=["<<any>>"])
+
+
 def test_github_gives_other_ids():
     judged(BUILT, "README.adoc", "= T\n\n== Set up\n", good=["<<set-up>>", "<<_set_up>>"], bad=["<<setup>>"])
 

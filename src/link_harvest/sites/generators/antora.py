@@ -76,7 +76,8 @@ class Antora(AsciiDocGenerator):
         self.variables = with_attributes(_SITE_ATTRIBUTES | ({"site-url": url} if url else {}), site)
         self.variables = with_attributes(self.variables, settings)
         self._is_all_here = bool(self._playbook and self._playbook.takes(self.project) and self._playbook.is_all_here)
-        self.exact_ids = self._playbook is not None  # most set `idprefix` and `idseparator`
+        # Most sites set `idprefix` and `idseparator`, in a playbook that may be elsewhere, or through an extension.
+        self.exact_ids = "idprefix" in self.variables or bool(self._playbook and not self._playbook.has_extensions)
         self._configure_urls(site.section("urls"))
 
     def _configure_urls(self, settings: Settings) -> None:

@@ -29,7 +29,7 @@ _BUILD_FILE = lazy_pattern(
 # Of generators that take AsciiDoc pages, and give them attributes and URLs by rules that are not known here.
 _SITE_FILES = frozenset({
     "_config.yml", "_config.yaml", "hugo.toml", "hugo.yaml", "jbake.properties", "_distro_map.yml", "nanoc.yaml",
-    "config.rb", "gatsby-config.js", "book.json", "site.xml", "mkdocs.yml", "astro.config.mjs", "antora.yml",
+    "config.rb", "gatsby-config.js", "book.json", "site.xml", "mkdocs.yml", "astro.config.mjs",
 })  # fmt: skip
 _SHOWN_ON_GITHUB = ("readme", "contributing", "changelog", "security", "code_of_conduct")
 

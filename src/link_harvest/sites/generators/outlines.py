@@ -159,6 +159,7 @@ class Outlines:
         if html := "\n".join(part.html for part in scan.parts if isinstance(part, RawHtml)):
             options = ParseOptions(types=frozenset(), stage="references")
             scan.ids |= dict.fromkeys(read_document(html, options).fragment_ids)
+        outline.is_complete &= not scan.awaits_ids
         outline.has_title = scan.title is not None
         outline.ids, outline.ids_by_title, outline.id_hints = scan.ids, scan.ids_by_title, scan.id_hints
         outline.other_image_directories = scan.attributes.alternatives.get("imagesdir", set())

@@ -27,13 +27,17 @@ class Playbook(NamedTuple):
         return self.settings.section("content").sections("sources")
 
     @property
+    def has_extensions(self) -> bool:
+        return bool(self.settings.section("antora").get("extensions"))
+
+    @property
     def is_all_here(self) -> bool:
         """Whether it takes content only from the working tree."""
         branches = self.settings.section("content").texts("branches")
         is_local = all(
             self._directory(each) and (each.texts("branches") or branches) == ["HEAD"] for each in self.sources
         )
-        return is_local and not self.settings.section("antora").get("extensions")
+        return is_local and not self.has_extensions
 
     def takes(self, component: Path) -> bool:
         for source in self.sources:

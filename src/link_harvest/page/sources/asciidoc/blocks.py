@@ -135,6 +135,8 @@ class Blocks:
             self._write("p", [line])
         elif media := _MEDIA.fullmatch(text):
             self._media(cast(MediaKind, media[1]), media[2], media[3], line)
+        elif text.startswith("bibliography::"):  # an extension lists the works that are cited, each with an id
+            self._scan.awaits_ids = True
         else:
             self._start_paragraph(line, style)
 

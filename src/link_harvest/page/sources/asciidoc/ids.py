@@ -9,7 +9,8 @@ from link_harvest.page.sources.conversion import escaped
 
 NAME = r"(?:[^\W\d]|:)[\w:.-]{0,500}+"
 
-_SEEN_IN_TITLES = 100  # characters of an id that serve as a hint
+_MAX_HINT_CHARS = 100
+_MIN_HINT_LETTERS = 3
 
 
 def add_id(scan: Scan, name: str, *titles: str) -> str:
@@ -26,7 +27,9 @@ def add_id(scan: Scan, name: str, *titles: str) -> str:
 
 
 def add_hint(scan: Scan, text: str) -> None:
-    scan.id_hints.add(max(REFERENCE.split(text)[::2], key=len)[:_SEEN_IN_TITLES])
+    hint = max(REFERENCE.split(text)[::2], key=len)[:_MAX_HINT_CHARS]
+    scan.id_hints.add(hint)
+    scan.awaits_ids |= sum(map(str.isalnum, hint)) < _MIN_HINT_LETTERS
 
 
 def add_section_id(scan: Scan, text: str, *titles: str) -> str:

@@ -15,12 +15,13 @@ _MAX_TARGET_CHARS = 4000
 _ANCHOR = lazy_pattern(
     rf"(?<!\\)(?:\[\[\[?({NAME})(?:, *+([^\[\]\n]{{1,500}}+))?\]\]\]?|anchor:({NAME})\[([^\[\]]*+)\])"
 )
-_IMAGE = lazy_pattern(r"(?<!\\)i(mage|con):(?=[^:\s\[])")
+# After a letter, a macro's name is the end of an extension's, as in `extlink:`.
+_IMAGE = lazy_pattern(r"(?<![\\a-z])i(mage|con):(?=[^:\s\[])")
 # Only what is between their brackets is shown.
 _WRAPPER = lazy_pattern(r"(?<!\\)(?:(?:kbd|btn|indexterm2):\[([^\[\]]*+)\]|footnote(?:ref)?:[\w-]{0,100}+(?=\[))")
 _URL_START = r"(?<![^\s<>()\[\];\"'\1\2\4])"
 _LINK = lazy_pattern(
-    r"(?<!\\)(?:(?P<macro>link|mailto|xref):(?!:)|(?P<angles><<)(?=[\w#/.:{\1\4])"
+    r"(?<!\\)(?:(?<![a-z])(?P<macro>link|mailto|xref):(?!:)|(?P<angles><<)(?=[\w#/.:{\1\4])"
     rf"|{_URL_START}(?:(?P<url>(?:https?|ftp|irc|file)://)|(?P<unknown>\{{[^\W\d][\w-]*+\}})))"
     r"|(?<![^\s(\1])(?P<email>\w[\w.%+-]{0,63}+@[^\W_][\w-]{0,62}(?:\.[\w-]{1,63}){0,8}\.[a-zA-Z]{2,5}\b)"
 )

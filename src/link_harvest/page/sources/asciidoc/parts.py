@@ -50,6 +50,7 @@ class Scan:
         self.taken: dict[str, int] = {}  # those that a section must avoid, each with the last number put after it
         self.ids_by_title: dict[str, str] = {}
         self.id_hints: set[str] = set()  # the known parts of ids that have an unknown attribute
+        self.awaits_ids = False  # of which nothing is known
         self.headings: list[str] = []
         self._size = 0
 

@@ -70,7 +70,7 @@ class _Writer:
             html="".join(self._html),
             encoding=encoding,
             title=scan.title,
-            awaits_content=has_includes and not self.is_completed,
+            awaits_content=scan.awaits_ids or (has_includes and not self.is_completed),
             lines=self._lines,
             own_links=self._own_links,
             id_hints=scan.id_hints,
