@@ -5,7 +5,7 @@ import pytest
 from support.asciidoc import errors, judged
 from support.checking import check, found
 from support.command import write_tree
-from support.repositories import git, repository
+from support.repositories import git, move, repository
 
 ROOT = "docs/modules/ROOT"
 PAGE = f"{ROOT}/pages/guide/a.adoc"
@@ -71,6 +71,18 @@ def test_images_attachments_and_urls():
         ],
         unjudged=["link:/base/main/1.0/index.html[]"],
     )  # fmt: skip
+
+
+def test_two_dots_leave_the_pages_whole_directory():
+    judged(SITE, f"{ROOT}/pages/guide/deep/a.adoc", good=xrefs("./../index.adoc"), bad=xrefs("./../b.adoc"))
+
+
+def test_fix_drops_a_dot_that_no_longer_leads_there(tmp_path):
+    (tmp_path / ".git/HEAD").unlink()
+    repository(tmp_path, SITE | {PAGE: "= A\n\nxref:./b.adoc[]"})
+    move(tmp_path, PAGE, f"{ROOT}/pages/guide/deep/a.adoc")
+    check(".", fix=True)
+    assert Path(f"{ROOT}/pages/guide/deep/a.adoc").read_text().endswith("xref:guide/b.adoc[]")
 
 
 def test_includes():

@@ -33,6 +33,7 @@ def href_for(
     if role in INCLUDE_ROLES:  # a first dot may tell a tag to start from its own file
         spellings.sort(key=lambda new: new.startswith(".") != old.startswith("."))
     safe = "/!$&'*+,;=@" + ":" * bool(role) + " " * (" " in old)
+    spellings += [each[2:] for each in spellings if each.startswith("./")]  # Antora cannot climb from there
     for path in spellings:
         quoted = "".join(quote(sign, safe) if sign.isascii() else sign for sign in path)
         href = start + (path if role in NAME_ROLES else quoted)

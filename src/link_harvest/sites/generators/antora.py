@@ -353,7 +353,9 @@ def _parse(text: str, context: _Id, family: str) -> _Id | None:
     version, component, module, own_family, path = found.groups()
     if version is None and not component:
         version = context.version
-    start = posixpath.dirname(context.path) if path.startswith("./") else ""
+    # Antora puts the page's whole directory in as one segment, so a single `..` leaves all of it.
+    is_beside = path.startswith("./") and not posixpath.normpath(path).startswith("../")
+    start = posixpath.dirname(context.path) if is_beside else ""
     return _Id(
         component or context.component,
         "" if version == "_" else version,
