@@ -68,6 +68,7 @@ class Hugo(Themed):
         self.adds_base = self.adds_base_to_html or "own" in (self._link_hook, self._image_hook)
         parser = settings.section("markup", "goldmark", "parser")
         self.exact_ids = parser.text("autoHeadingIDType", parser.text("autoIDType", "github")) == "github"
+        self._unplaced: set[str] = set()  # globs of the pages whose path is partly unknown
         self._ignored = []
         for pattern in settings.texts("ignoreFiles"):
             with suppress(re.error):
@@ -159,8 +160,7 @@ class Hugo(Themed):
         for node in filter(_is_rendered, self._nodes(file)):
             own = self._tree.urls.own(node)
             if UNKNOWN in own:
-                globs = map(_as_glob, (own, *self._tree.urls.aliases(node, own)))
-                self.unmodelled += [glob for glob in globs if glob not in self.unmodelled]
+                self._unplaced.update(map(_as_glob, (own, *self._tree.urls.aliases(node, own))))
             else:
                 paths += [own, *self._tree.urls.aliases(node, own)]
         return paths
@@ -194,7 +194,8 @@ class Hugo(Themed):
 
     @cached_property
     def _unknown_paths(self) -> list[str]:
-        return [_as_glob(path) for path in (*self._implied, *self._resources) if UNKNOWN in path]
+        """Is asked for after all pages were placed."""
+        return [*self._unplaced, *(_as_glob(path) for path in (*self._implied, *self._resources) if UNKNOWN in path)]
 
     @cached_property
     def _resources(self) -> dict[str, Path]:
@@ -232,7 +233,8 @@ class Hugo(Themed):
         if found := hook and self._by_hook(file, link, is_lenient=hook == "own"):
             return found
         by_url = self.resolve_url(file, link)
-        if by_url.exists or not by_url.judged or link.path.startswith("/"):
+        is_source = by_url.doubt == "outside" and link.extension == ".md"  # and so no neighbouring site's page
+        if by_url.exists or (by_url.doubt and not is_source) or link.path.startswith("/"):
             return by_url
         # Name the file that the author meant, which may exist although this link does not reach it.
         meant = self.first_file([self.beside(file, link.path)])
