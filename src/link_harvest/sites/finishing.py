@@ -42,6 +42,15 @@ def finish_source(page: PackedPage, file: Path, repository: Folder, tree: Source
     return replace(page, facts=replace(page.facts, awaits_content=awaits_content, source=replace(source, inserts=())))
 
 
+def finish_template(page: PackedPage) -> PackedPage:
+    """Keeps only the literal links to other hosts. The rest are code, or start from pages that are not known."""
+    links = [
+        each for each in _decode_occurrences(page.occurrences) if each.internal is False and "{" not in each.raw_href
+    ]
+    counts = {"record_count": len(links), "link_count": sum(each.type == "link" for each in links)}
+    return replace(page, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None), **counts)
+
+
 def _resolve_links(
     links: list[Occurrence], source: SourceFacts, file: Path, repository: Folder, tree: SourceTree
 ) -> SourceFacts:

@@ -165,7 +165,9 @@ def _is_named_only(file: Path) -> bool:
 
 
 def is_jekyll_source(directory: Path) -> bool:
-    """Whether the home page is a template with front matter, which a host would not serve as it is."""
+    """Whether the folder has Jekyll's layouts, or a home page with front matter. No build has either."""
+    if (directory / "_config.yml").is_file() and (directory / "_layouts").is_dir():
+        return True
     with suppress(OSError), (directory / INDEX_FILES[0]).open("rb") as home:
         return home.read(3) == b"---"
     return False

@@ -15,6 +15,7 @@ from link_harvest.model.sources import Doubt
 from link_harvest.retrieve.response import Request, Response
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import ABOVE_ROOT, NOT_PUBLISHED, media_type_of
+from link_harvest.sites.paths import is_within
 from link_harvest.sites.unjudged import doubt_about
 from link_harvest.sites.view import IdRules, SiteView
 from link_harvest.store.facts import PackedPage, StoredDocument, UnreadSources
@@ -70,6 +71,12 @@ class Repository(Folder):
             from link_harvest.sites.finishing import finish_source
 
             page = finish_source(page, file, self, self.tree)
+        elif file and any(
+            is_within(file, each) for site in self.tree.projects.near(file.parent) for each in site.templates
+        ):
+            from link_harvest.sites.finishing import finish_template
+
+            page = finish_template(page)
         # A code host shows a file and runs no script.
         return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
 

@@ -185,9 +185,9 @@ def test_the_literal_links_of_any_shortcode():
     }
     good = ['card link="/a/#there" image="a.png"', 'card title="link=`no`" link="../a/"', 'issue link="12"']
     bad = ['card title="A" link="/gone/"', 'card link="../a/#no"', "card src=`/gone.png`"]
-    assert_judged(files, "content/b.md", good=good, bad=bad, form="{{{{< {} >}}}}", target="content")
+    assert_judged(files, "content/b.md", good=good, bad=bad, form="{{{{< {} >}}}}")
     hidden = ['<!-- {{< card link="/gone/" >}} -->', '`{{< card link="/gone/" >}}`', '{{</* card link="/gone/" */>}}']
-    assert_judged(files, "content/b.md", good=hidden, bad=[], form="{}", target="content")
+    assert_judged(files, "content/b.md", good=hidden, bad=[], form="{}")
 
 
 def test_an_id_that_a_template_has_is_on_the_page():

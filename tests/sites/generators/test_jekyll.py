@@ -98,16 +98,15 @@ def test_includes():
     good = ["{% include note.md %}", "{% include_relative _near.md %}", "[x](#noted)", "[x](#near)"]
     good += ['{% include card.html url="/guide/a.html" %}', "{% raw %}{% include gone.md %}{% endraw %}"]
     bad = ["[x](#no)", '{% include card.html url="/gone/" %}']
-    options = {"form": "{}", "exclude_path": ["*.html"]}
-    assert_judged(files, "guide/a.md", good=good, bad=bad, **options)
+    assert_judged(files, "guide/a.md", good=good, bad=bad, form="{}")
     bad = ["{% include gone.md %}", "{% include_relative ../guide/_near.md %}"]
-    assert_judged(files, "guide/a.md", good=[], bad=bad, **options)
+    assert_judged(files, "guide/a.md", good=[], bad=bad, form="{}")
 
 
 def test_an_included_template_may_compute_ids():
     files = {"_config.yml": "", "_includes/part.html": '<p id="part-{{ include.n }}">'}
     good, unjudged = ["{% include part.html n=1 %}"], ["[x](#part-1)"]
-    assert_judged(files, "a.md", good=good, bad=[], unjudged=unjudged, form="{}", exclude_path=["*.html"])
+    assert_judged(files, "a.md", good=good, bad=[], unjudged=unjudged, form="{}")
 
 
 def test_the_sites_own_url():
@@ -143,3 +142,10 @@ def test_a_tag_gets_a_files_name_as_it_is(tmp_path):
     move(tmp_path, "old.md", "le café.md")
     assert check(".", fix=True).ok
     assert (tmp_path / "a.md").read_text() == "[x]({% link le café.md %})"
+
+
+def test_a_layout_is_no_page_and_has_only_its_links_to_other_hosts():
+    layout = '<a href="{{ page.url }}">A</a> <a href="#top-of-page">B</a> <a href="https://other.example/">C</a>'
+    files = {"_config.yml": "", "_layouts/default.html": layout, "index.html": "<p>Copied as it is"}
+    assert_judged(files, "a.md", good=["/"], bad=["/gone/"])
+    assert check(".").coverage.unchecked == 1

@@ -90,6 +90,7 @@ class Generator:
         self.redirected: list[str] = []
         self.unmodelled: list[str] = []  # a setting or a plugin may have moved a page there
         self.hooks: list[Path] = []  # the site's own code that rewrites the text
+        self.templates: list[Path] = []  # directories of layouts, whose HTML files are no pages
         self.variables: dict[str, str] = {}
         self.exact_ids = True
         self.preprocessed = False

@@ -43,7 +43,6 @@ class Themed(Generator):
     shortcode_folders: ClassVar[tuple[str, ...]]  # in a directory of templates
     own_shortcodes: ClassVar[tuple[str, ...]] = ()  # which the format's reader knows
 
-    templates: list[Path]  # directories
     lacks_theme = False  # whether the site has a theme whose files are elsewhere
 
     def resolve(self, file: Path, link: Link) -> Resolution:
