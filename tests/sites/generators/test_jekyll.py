@@ -149,3 +149,8 @@ def test_a_layout_is_no_page_and_has_only_its_links_to_other_hosts():
     files = {"_config.yml": "", "_layouts/default.html": layout, "index.html": "<p>Copied as it is"}
     assert_judged(files, "a.md", good=["/"], bad=["/gone/"])
     assert check(".").coverage.unchecked == 1
+
+
+def test_a_page_without_liquid_includes_nothing(tmp_path):
+    write_tree(tmp_path, {"_config.yml": "", "a.md": page(render_with_liquid="false") + "{% include gone.md %}"})
+    assert check(".").ok

@@ -91,7 +91,10 @@ class Jekyll(Themed):
 
     def dialect_of(self, file: Path) -> Dialect:
         """A template that computes ids cannot be read as text, so a page that includes one has unknown ids."""
-        names = (tag["target"] for tag in re.finditer(_INCLUDE.pattern, text_of(file)) if tag["target"])
+        text = text_of(file)
+        if "{%" in text and not self._entry(file).matter.flag("render_with_liquid", True):
+            return replace(self.dialect, text_rules=())
+        names = (tag["target"] for tag in re.finditer(_INCLUDE.pattern, text) if tag["target"])
         templates = (text_of(self._includes / name) for name in names if not name.endswith(_MARKDOWN))
         return replace(self.dialect, is_filled=True) if any(map(_COMPUTES_IDS.search, templates)) else self.dialect
 
