@@ -154,3 +154,13 @@ def test_a_layout_is_no_page_and_has_only_its_links_to_other_hosts():
 def test_a_page_without_liquid_includes_nothing(tmp_path):
     write_tree(tmp_path, {"_config.yml": "", "a.md": page(render_with_liquid="false") + "{% include gone.md %}"})
     assert check(".").ok
+
+
+def test_a_page_that_a_template_links_to_is_not_taken_as_included(tmp_path):
+    card = '{% include card.html url="/b.html" %} {% include card.html url="b" %}'
+    files = {"_config.yml": "", "_includes/card.html": "", "a.md": card, "b.md": HEADINGS + "[x](a.html)"}
+    (tmp_path / ".git/HEAD").unlink()
+    repository(tmp_path, files)
+    move(tmp_path, "b.md", "guide/b.md")
+    assert check(".", fix=True).ok
+    assert (tmp_path / "guide/b.md").read_text().endswith("[x](../a.html)")

@@ -22,6 +22,8 @@ _INCLUSION = lazy_pattern(
     r"(?P<names>[^\w\n]*\n(?:[^\n]+\n){1,100}|[^\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
+# Liquid's `include` also calls a template, and may give it a link to show.
+_LINK_PARAMETER = lazy_pattern(r'(?<=[\w"] )(?:link|href|url)="[^"\n]*"(?=[^\n%]{0,500}%\})')
 _PATH = lazy_pattern(r"""(?<=["'])[\w./ -]+(?=["':])|[\w-]*[./][\w./-]+""")
 
 
@@ -32,7 +34,8 @@ class Inclusions:
         self._files: set[Path] = set()
         self._endings: set[tuple[str, ...]] = set()
         for file, text in texts:
-            for path in (path for found in _INCLUSION.finditer(text + "\n") for path in _PATH.findall(found["names"])):
+            tags = (_LINK_PARAMETER.sub("", found["names"]) for found in _INCLUSION.finditer(text + "\n"))
+            for path in (path for tag in tags for path in _PATH.findall(tag)):
                 if path.startswith(("./", "../")):  # from the file, or from its project's directory
                     self._files |= {absolute(start / path) for start in file.parents}
                 else:  # each generator has its own roots
