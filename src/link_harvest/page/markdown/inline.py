@@ -7,6 +7,7 @@ from html import escape, unescape
 from typing import Any
 
 from link_harvest.page.html.source_lines import COLUMN_ATTRIBUTE
+from link_harvest.page.markdown import docsify
 from link_harvest.page.markdown.components import Tag
 from link_harvest.page.markdown.definitions import IGNORE_MARK, normalized
 from link_harvest.page.markdown.file import File
@@ -31,6 +32,7 @@ class InlineWriter:
         self._origin, self._data, self._masked = parsed.source.origin, parsed.source.data, parsed.masked
         self._events, self._signs = parsed.events, parsed.signs
         self._jsx, self._blocks = parsed.masks.jsx, parsed.masks.blocks
+        self._is_docsify = file.dialect.generator == "docsify"
         self._find = SpanFinder(parsed, file.dialect, file.definitions).find
         self.words: list[str] | None = None  # collects the text without markup and images
         self.end = 0  # of the text that was written last
@@ -236,10 +238,14 @@ class InlineWriter:
     def _link(self, link: dict[str, str], start: int, end: int, *, is_image: bool) -> None:
         # The URL parser escapes the rest as a renderer would, but it would take a backslash for a slash.
         href = ("mailto:" if link["link_type"] == "Email" else "") + link["dest_url"].replace("\\", "%5C")
+        is_off = False
+        if link["title"] and not is_image and self._is_docsify:
+            changed = docsify.with_options(href, link["title"])
+            href, is_off = changed or href, changed is None
         attributes, parts = self.place(start, href), self._output.parts
         if link["title"]:
             attributes += f' title="{escaped(link["title"])}"'
-        if (ignored := self._file.definitions.ignored) and normalized(link["id"]) in ignored:
+        if is_off or ((ignored := self._file.definitions.ignored) and normalized(link["id"]) in ignored):
             attributes += f" data-{IGNORE_MARK}"
         if is_image:
             parts.append(link_html(href, self._alternative_text(), is_image=True, attributes=attributes))

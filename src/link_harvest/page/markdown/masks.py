@@ -41,9 +41,7 @@ _ENDS_A_BLOCK = lazy_pattern(rb"[ \t>]*+(?:$|#|```|~~~|---|===|!!!|\?\?\?|.*\$\$
 _MARKDOWN_IN_HTML = lazy_pattern(rb"<(\w++)[^<>]*\smarkdown\b")
 _TAG_LINE = lazy_pattern(rb"\n[ \t>]*+(<(?!!--|(?:pre|script|style)[\s>])(?:.*</)?/?\w+>)[ \t]*+(?=\n|\Z)")
 # `[[1]](url)` is a link with brackets in its text.
-_WIKI_LINK = lazy_pattern(
-    rb"\\[\\\[!]|!?\[\[((?:[^\[\]`\n]|`[^\[\]`\n]{1,200}+`){1,1000}+)\]\](?!\([^\s()]{1,1000}+\))"
-)
+WIKI_LINK = lazy_pattern(rb"\\[\\\[!]|!?\[\[((?:[^\[\]`\n]|`[^\[\]`\n]{1,200}+`){1,1000}+)\]\](?!\([^\s()]{1,1000}+\))")
 _LOOSE_COLON = lazy_pattern(rb"\n[ \t>]*+:(?![ \t])(?=(-++:?[ \t]*+\|)?)")
 
 
@@ -130,7 +128,7 @@ def hide_extensions(masks: Masks, dialect: Dialect) -> None:
         for colon in _LOOSE_COLON.finditer(data):
             masks.hide(colon.end() - 1, colon.end(), b"-" if colon[1] else b";")  # a table stays one
     if "wiki-links" in extensions and b"[[" in data:
-        for link in _WIKI_LINK.finditer(data):
+        for link in WIKI_LINK.finditer(data):
             if link[1] and masks.hide_tag(*link.span()):
                 masks.wiki_links.add(link.start())
 

@@ -9,6 +9,7 @@ from typing import Any
 from pyromark import Markdown, Options, events_with_range
 
 from link_harvest.model.sources import Dialect
+from link_harvest.page.markdown import docsify
 from link_harvest.page.markdown.file import File
 from link_harvest.page.markdown.masks import Masks, hide_extensions
 from link_harvest.page.sources.passages import Edit, Passage
@@ -51,6 +52,8 @@ class Parsed:
             source = source.edited(_spaces_in_destinations(source.data))
         if "tight-headings" in extensions and b"#" in source.data:
             source = source.edited(_spaces_after_hashes(source.data))
+        if dialect.generator == "docsify" and b"#/" in source.data:
+            source = source.edited(docsify.routes_in_html(source.data))
         if b"|" in source.data:
             source = source.edited(_leading_bars(source.data))
         self.source = source
