@@ -33,7 +33,8 @@ VISIT = """async routes => {
     await go(route)
     const ids = [...document.querySelectorAll('#main :is(h1, h2)')].map(each => each.id)
     const links = [...document.querySelectorAll('#main a, #main img, .sidebar-nav a, .app-nav a')]
-      .map(each => [each.alt ?? each.textContent, each.src ?? each.href]).filter(([text]) => /^link\\d+text$/.test(text))
+      .map(each => [each.alt ?? each.textContent, each.src ?? each.href])
+      .filter(([text]) => /^link\\d+text$/.test(text))
     pages[route] = {markers: markers(), ids, links}
   }
   for (const href of [...new Set(Object.values(pages).flatMap(page => page.links.map(link => link[1])))].sort()) {
@@ -98,10 +99,12 @@ class Docsify(Project):
             "relativePath": choose((True, False)),
             "loadSidebar": True,
             "loadNavbar": True,
+            "notFoundPage": True,  # without one, docsify 4 never reports a dead route as shown
             "fallbackLanguages": ["de"],
             "alias": {"/old/(.*)": "/$1", "/short": "/" + quote(aliased.file.removeprefix(self.docs))},
         }
         self.files["docs/index.html"] = HOME.replace("SETTINGS", json.dumps(settings, indent=2))
+        self.files[self.docs + "_404.md"] = "Not found.\n"
         listed = "".join(f"- [Entry](/{escaped(page.file.removeprefix(self.docs))})\n" for page in self.pages)
         for name in ("_sidebar.md", "guide/_sidebar.md", "_navbar.md"):
             self.pages.append(Page(self.docs + name, listed, can_move=False))
@@ -148,7 +151,7 @@ class Docsify(Project):
         handler = partial(Files, directory=self.folder / "docs")
         with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
             threading.Thread(target=server.serve_forever, daemon=True).start()
-            page = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-ipc-flooding-protection"]).new_page()
+            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
             script = self.tools() / "node_modules" / self.script
             page.route("https://cdn.example/*", lambda route: route.fulfill(path=script))
             page.goto(f"http://127.0.0.1:{server.server_port}/")

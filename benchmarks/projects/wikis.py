@@ -19,7 +19,8 @@ wiki = Gollum::Wiki.new('.', ref: `git branch --show-current`.strip)
 markers = ->(page) { page ? page.raw_data.scan(/page\\d+mark/) : [] }
 pages = wiki.pages + [wiki.page('Home').sidebar]
 puts JSON.generate(pages.to_h { |page|
-  links = Nokogiri::HTML.fragment(page.formatted_data('UTF-8')).css('a').select { |a| a.text =~ /^link\\d+text$/ }.map { |a|
+  links = Nokogiri::HTML.fragment(page.formatted_data('UTF-8')).css('a')
+  links = links.select { |a| a.text =~ /^link\\d+text$/ }.map { |a|
     name = URI::DEFAULT_PARSER.unescape(a['href']).delete_prefix('./').delete_prefix('/')
     target = name.include?('/') ? wiki.paged(File.basename(name), File.dirname(name)) : wiki.page(name)
     works = a['class'].to_s.include?('internal') ? a['class'].include?('present') : !!(target || wiki.file(name))

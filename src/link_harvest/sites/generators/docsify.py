@@ -42,14 +42,12 @@ class Docsify(Generator):
     def find_config(cls, project: Path, listings: Listings) -> Path | None:
         """A sidebar alone marks a site whose home page is kept elsewhere, unless it is a section's or a wiki's."""
         names = listings.names_in(project)
-        if _HOME_PAGE in names and _LOADS_DOCSIFY.search(text_of(project / _HOME_PAGE)):
+        if _HOME_PAGE in names and loads_docsify(project):
             return project / _HOME_PAGE
         if _SIDEBAR not in names or "home.md" in names or "Home.md" in names:
             return None
         above = project.parents[:_MAX_LEVELS]
-        has_site = any(
-            _SIDEBAR in listings.names_in(each) or _LOADS_DOCSIFY.search(text_of(each / _HOME_PAGE)) for each in above
-        )
+        has_site = any(_SIDEBAR in listings.names_in(each) or loads_docsify(each) for each in above)
         return None if has_site else project / _SIDEBAR
 
     def configure(self, config: Path | None) -> None:
@@ -59,7 +57,7 @@ class Docsify(Generator):
         self._is_relative = settings.flag("relativePath")
         self._has_history = settings.text("routerMode") == "history"
         self._extension = "." + settings.text("ext", ".md").lstrip(".")
-        self._homepage = settings.text("homepage")
+        self._homepage = unquote(settings.text("homepage"))
         self._languages = settings.texts("fallbackLanguages")
         self._default_language = settings.text("fallbackDefaultLanguage")
         self._aliases = [
@@ -101,7 +99,16 @@ class Docsify(Generator):
         return f"{found[1] or './'}#{found[2]}" if found else href
 
     def spellings(self, file: Path, target: Path, role: Role | None) -> Iterable[str]:
-        return (self.relative(target), "/" + self.relative(target)) if not (role or self._is_relative) else ()
+        """A translated page goes on linking within its language."""
+        name, language = self.relative(target), self.relative(file).partition("/")[0]
+        names = [f"{language}/{name}"] * (language in self._languages) + [name]
+        starts = ("/",) if self._is_relative else ("", "/")
+        return [start + each for each in names for start in starts] if role in (None, "route") else ()
+
+    def would_find(self, file: Path, link: Link, missing: Path) -> bool:
+        path = self._resolve(file, link).path
+        route = self._fallback("/" + self.relative(path)) if path else None
+        return route is not None and self._file_of(route).path == missing
 
     def resolve_file(self, file: Path, link: Link) -> Resolution:
         found = self._resolve(file, link)
@@ -117,7 +124,7 @@ class Docsify(Generator):
         return unjudged("setting") if is_doubtful else found
 
     def _resolve(self, file: Path, link: Link) -> Resolution:
-        folder = "/" if self._is_homepage(file) else posixpath.dirname("/" + self.relative(file)).rstrip("/") + "/"
+        folder = self._folder_of(file)
         if link.role == "route":
             return self._page(link.path, link.fragment)
         is_url = "//" in link.path or any(each.fullmatch(link.path) for each in self._uncompiled)
@@ -129,13 +136,20 @@ class Docsify(Generator):
             return unjudged("name")
         fragment = "".join(sign.lower() if sign.isascii() else sign for sign in link.fragment)
         if not link.path:
-            is_everywhere = file.name.startswith(("_sidebar", "_navbar", "_coverpage"))
+            is_everywhere = _is_menu(file) and not fragment.startswith("/")
             return Resolution(file, True, fragment="" if is_everywhere else quote(fragment, safe=""))
         if link.path.startswith(".") and self._includes.origins(file) and not self._is_listed(file):
             return self._fetched(folder + link.path)._replace(fragment="")  # it becomes the URL of the file itself
         if link.path == self._homepage:
             return self._page("/", fragment)
-        return self._page(join(folder, link.path) if self._is_relative else "/" + link.path.lstrip("/"), fragment)
+        if not self._is_relative or link.path.startswith("/"):
+            return self._page("/" + link.path.lstrip("/"), fragment)
+        folders = (_is_menu(file) and self._menus.get(file)) or [folder]
+        return max((self._page(join(each, link.path), fragment) for each in folders), key=lambda found: found.is_dead)
+
+    def _folder_of(self, file: Path) -> str:
+        """Returns the route of a page less its name."""
+        return "/" if self._is_homepage(file) else posixpath.dirname("/" + self.relative(file)).rstrip("/") + "/"
 
     def _served(self, link: Link, folder: str) -> Resolution:
         """Resolves a URL that the browser gets as it is, on the one page that the site has."""
@@ -158,15 +172,18 @@ class Docsify(Generator):
         return unjudged("outside") if is_elsewhere else Resolution(target)
 
     def _page(self, route: str, fragment: str) -> Resolution:
-        route = route.removesuffix(".md")
+        route = route.removesuffix(".md").replace("/./", "/")
         found = self._file_of(route)
-        language, slash, rest = route.lstrip("/").partition("/")
-        if found.is_dead and language in self._languages:
-            fallback = self._file_of(self._default_language + slash + rest)
+        if found.is_dead and (other := self._fallback(route)) is not None:
+            fallback = self._file_of(other)
             found = found if fallback.is_dead else fallback
         if found.is_dead and any(each.fullmatch(route) for each in self._virtual):
             return unjudged("generated")
         return found._replace(fragment=quote(fragment, safe=""))
+
+    def _fallback(self, route: str) -> str | None:
+        language, slash, rest = route.lstrip("/").partition("/")
+        return self._default_language + slash + rest if language in self._languages else None
 
     def _file_of(self, route: str) -> Resolution:
         for _ in range(_MAX_ALIASES):
@@ -175,7 +192,7 @@ class Docsify(Generator):
             )
             if not isinstance(new, str):
                 return unjudged("setting")
-            if not match or route == (route := _substituted(new, match)):
+            if not match or route == (route := _substituted(unquote(new), match)):
                 break
         if not route.endswith((self._extension, ".html")):
             route += "README" * route.endswith("/") + self._extension
@@ -202,15 +219,21 @@ class Docsify(Generator):
 
     def _is_listed(self, file: Path) -> bool:
         name = self.relative(file).removesuffix(self._extension).removesuffix("README")
-        return self._is_homepage(file) or file in self._menus or name in self._text_of_menus
+        return self._is_homepage(file) or _is_menu(file) or name in self._text_of_menus
 
     @cached_property
-    def _menus(self) -> set[Path]:
-        return {file for file in self.sources if file.stem.lstrip("_").lower() in ("sidebar", "navbar", "summary")}
+    def _menus(self) -> dict[Path, dict[str, None]]:
+        """The folders of the pages that each sidebar or navigation bar is shown with, which is the nearest one."""
+        shown = defaultdict[Path, dict[str, None]](dict)
+        for file in (file for file in self.sources if not _is_menu(file) and self._is_listed(file)):
+            for name in (_SIDEBAR, "_navbar.md"):
+                if menu := next(filter(self.is_file, (folder / name for folder in file.parents)), None):
+                    shown[menu][self._folder_of(file)] = None
+        return shown
 
     @cached_property
     def _text_of_menus(self) -> str:
-        return unquote("\n".join(map(text_of, self._menus)))
+        return unquote("\n".join(map(text_of, filter(_is_menu, self.sources))))
 
 
 class _Includes(Includes):
@@ -222,6 +245,15 @@ class _Includes(Includes):
             for name in _INCLUDED_NAME.findall(text) if ":include" in (text := text_of(file)) else ():
                 holders[name][file] = None
         return holders
+
+
+def loads_docsify(folder: Path) -> bool:
+    """Whether the folder's home page only starts docsify, so that the pages are its Markdown files."""
+    return _LOADS_DOCSIFY.search(text_of(folder / _HOME_PAGE)) is not None
+
+
+def _is_menu(file: Path) -> bool:
+    return file.stem.lstrip("_").lower() in ("sidebar", "navbar", "coverpage", "summary")
 
 
 def _read_settings(page: Path) -> Settings | None:
