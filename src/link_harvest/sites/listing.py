@@ -15,6 +15,7 @@ from link_harvest.options.checking import AuditOptions
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
+from link_harvest.sites.generators.docsify import loads_docsify
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
 from link_harvest.sites.paths import Listings, absolute, common_directory, is_within, shown_path
@@ -53,10 +54,11 @@ def read_tree(typed: Sequence[str], options: AuditOptions, root: str | None) -> 
         site_root = top or root_of_site(
             [path for path, pages in found.items() if any(page in served for page in pages)]
         )
+        source_tests = (is_jekyll_source, loads_docsify, _is_eleventy_input)
         if (
             len(served) == len(files)
             or options["site_url"]
-            or (has_home(site_root) and not is_jekyll_source(site_root) and not _is_eleventy_input(site_root))
+            or (has_home(site_root) and not any(test(site_root) for test in source_tests))
         ):
             site = open_folder(site_root, options)
             pages, files = list(map(site.page_url, served)), [file for file in files if file not in served]

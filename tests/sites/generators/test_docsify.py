@@ -20,10 +20,10 @@ def site(settings="", **more):
 def test_a_link_is_a_route_from_the_top():
     assert_judged(
         site(**{"docs/guide/_sidebar.md": "[x](guide/install)"}), "docs/guide/page.md",
-        good=["guide/install.md", "/guide/install?id=set-up--run", "guide/install#Usage-1", "guide/install#_2-ways", "/",
-              "guide/", "?id=home", "../guide/install", "![x](a.png)", "![x](/a.png)", "file.pdf ':ignore'",
+        good=["guide/install.md", "/guide/install?id=set-up--run", "guide/install#Usage-1", "guide/install#_2-ways",
+              "/", "guide/", "?id=home", "../guide/install", "![x](a.png)", "![x](/a.png)",
               "#/guide/install ':ignore'", '<a href="#/guide/install?id=usage">x</a>', '<img src="guide/a.png">',
-              "gone ':disabled'"],
+              "gone ':disabled'", "file.pdf ':ignore'"],
         bad=["install.md", "guide", "guide/install/", "guide//", "guide/install?id=gone", "#/guide/install", "file.pdf",
              "![x](guide/a.png)", '<a href="#/gone">x</a>', '<a href="/guide/install">x</a>', "gone.pdf ':ignore'"],
         unjudged=['<img src="/project/a.png">'],

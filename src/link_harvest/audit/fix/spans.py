@@ -139,7 +139,8 @@ class _MarkedFile:
 
     def _is_label(self, span: _UrlSpan) -> bool:
         before, after = self._text[max(span.start - 2, 0) : span.start], self._text[span.end : span.end + 2]
-        return before.rstrip("`").endswith("[") and after.lstrip("`").startswith("]")
+        is_wiki_link = (before, after) == ("[[", "]]")
+        return before.rstrip("`").endswith("[") and after.lstrip("`").startswith("]") and not is_wiki_link
 
     def _trial(self, spans: Sequence[_UrlSpan]) -> dict[_UrlSpan, list[int]] | None:
         marks = {span: f"{self._text[span.start : span.end]}zq{number}qz" for number, span in enumerate(spans)}

@@ -16,13 +16,13 @@ from link_harvest.sites.generators.nextra import Nextra
 from link_harvest.sites.generators.sphinx import Sphinx
 from link_harvest.sites.generators.starlight import Starlight
 from link_harvest.sites.generators.vitepress import VitePress
-from link_harvest.sites.generators.wikis import GithubWiki, Obsidian
+from link_harvest.sites.generators.wikis import GithubWiki, Notes, Obsidian
 from link_harvest.sites.generators.zola import Zola
 
 # If two build the same file, the first counts.
 GENERATORS: tuple[type[Generator], ...] = (
     MkDocs, Docusaurus, VitePress, Starlight, Nextra, Fumadocs, Mintlify, Antora, MdBook, Zola, Hugo, Sphinx, Eleventy,
-    Docsify, Jekyll, Obsidian, GithubWiki, Asciidoctor,
+    Docsify, Jekyll, Obsidian, GithubWiki, Asciidoctor, Notes,
 )  # fmt: skip
 
 # Generators whose rules are not known: a config file, and the content directory from there. In their sources only a
