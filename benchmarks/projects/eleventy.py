@@ -78,7 +78,7 @@ class Eleventy(Project):
         yield ("/" if self.has_base_plugin else self.base) + other
 
     def markup(self, page: Page, text: str, destination: str) -> str:
-        if destination.startswith("/") and not self.has_base_plugin and self.random.random() < 0.2:
+        if destination.startswith("/") and self.random.random() < 0.2:
             path, sign, fragment = destination.partition("#")
             return f'[{text}]({{{{ "{path}" | url }}}}{sign}{fragment})'
         return super().markup(page, text, destination)

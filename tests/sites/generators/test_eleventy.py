@@ -108,18 +108,19 @@ def test_another_tool_may_copy_or_make_assets():
 @pytest.mark.parametrize(
     ("plugin", "good", "bad"),
     [
-        ("Other", ["/p/b/", "{{ '/b/' | url }}"], ["/p/gone/", "{{ '/gone/' | url }}"]),
-        ("HtmlBasePlugin", ["/b/"], ["/p/b/"]),
+        ("Other", ["/p/b/", "{{ '/b/' | url }}", "{{ '/p/' | url }}"], ["/p/gone/", "{{ '/gone/' | url }}"]),
+        ("HtmlBasePlugin", ["/b/", "/p/"], ["/p/b/", "{{ '/b/' | url }}"]),
     ],
 )
 def test_the_path_prefix(plugin, good, bad):
-    files = config(f"config.addPlugin({plugin})", settings="pathPrefix: '/p/'") | {"b.md": "B"}
+    files = config(f"config.addPlugin({plugin})", settings="pathPrefix: '/p/'") | {"b.md": "B", "index.md": "Home"}
     assert_judged(files, "a.md", good=good, bad=bad)
 
 
 def test_links_to_input_paths():
     files = config("config.addPlugin(InputPathToUrlTransformPlugin)") | {"src/docs/b.md": "B", "src/c.njk": "C"}
     good = ["b.md", "docs/b.md", "/docs/b.md", "src/docs/b.md", "../c.njk", "{{ 'docs/b.md' | inputPathToUrl }}"]
+    good.append("{{ '/docs/b.md' | url }}")
     assert_judged(files, "src/docs/a.md", good=good, bad=["gone.md", "{{ 'gone.md' | inputPathToUrl }}"])
 
 

@@ -239,8 +239,8 @@ class Eleventy(Scripted):
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if link.role == "relative_url":
-            is_rooted = link.path.startswith("/")
-            return self.resolve_site_path(file, join("/", link.path[1:])) if is_rooted else self.resolve_url(file, link)
+            plain = link._replace(role=None, path=self._with_prefix(link.path))
+            return self.resolve_file(file, plain) or self.resolve_url(file, plain)
         if link.role not in (None, "link"):
             return super().resolve_file(file, link)
         if not link.path:
@@ -256,6 +256,10 @@ class Eleventy(Scripted):
             return found if found.exists else None
         return None
 
+    def _with_prefix(self, path: str) -> str:
+        """Does what the `url` filter does: of the paths that start with the prefix, only that itself is left alone."""
+        return self.base + path[1:] if path.startswith("/") and path != self.base else path
+
     def _input_paths(self, file: Path, link: Link) -> list[Path]:
         """The order puts first the place where a missing file is most likely meant to be."""
         name = link.path.lstrip("/")
@@ -269,7 +273,7 @@ class Eleventy(Scripted):
 
     def site_path_of_link(self, file: Path, link: Link) -> str | None:
         if link.path.startswith("/") and self._always_adds_base:
-            return join("/", link.path[1:])
+            return self.below_base(join("/", self._with_prefix(link.path)[1:]))
         return super().site_path_of_link(file, link)
 
     def checked(self, file: Path, link: Link, found: Resolution) -> Resolution:
