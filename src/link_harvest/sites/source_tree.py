@@ -124,7 +124,7 @@ class SourceTree:
     def _resolve_on_pages(self, generator: Generator, file: Path, link: Link) -> Resolution:
         """A link must work on each page that is certain to have it, and else in any way that it may be read."""
         origins = self._origins(file)
-        if origins == [(file, True)] or generator.starts_at_own_file(link) or generator.adjusts(file, link):
+        if origins == [(file, True)] or generator.starts_at_own_file(file, link):
             return generator.resolve(file, link)
         is_free = link.role in INCLUDE_ROLES  # generators differ on what a nested include starts from
         certain = [generator.resolve(page, link) for page, is_certain in origins if is_certain and not is_free]

@@ -218,7 +218,7 @@ class FileFinder:
     def _doubt_about_base(self, page: StoredDocument, link: Occurrence, file: Path, former: Path) -> str | None:
         """Returns the reason why a moved file's links may not start from the file."""
         generator = self.tree and self.tree.generator_of(file)
-        if generator and generator.starts_at_own_file(Link(link.raw_href, role=role_of(link.attribute))):
+        if generator and generator.starts_at_own_file(file, Link(link.raw_href, role=role_of(link.attribute))):
             return None
         if self._inclusions.names(file) or self._inclusions.names(former):
             return "the file is included in other pages, and its links may start from those"

@@ -98,3 +98,8 @@ def _compose_shadow_root(template: Element) -> None:
         else:
             template.insert_before(content)
     template.decompose()
+
+
+def scripts_in(html: str) -> list[tuple[str | None, str]]:
+    """Returns the `src` and the text of each script."""
+    return [(script.attr("src"), script.text) for script in parse_html(html, ParseOptions()).select("script")]

@@ -79,6 +79,8 @@ class Antora(AsciiDocGenerator):
         # Most sites set `idprefix` and `idseparator`, in a playbook that may be elsewhere, or through an extension.
         self.exact_ids = "idprefix" in self.variables or bool(self._playbook and not self._playbook.has_extensions)
         self._configure_urls(site.section("urls"))
+        if self._playbook:
+            self.menus[self._playbook.file] = (KeyRule("^/site/start_page$", "xref"),)
 
     def _configure_urls(self, settings: Settings) -> None:
         self.url_style = _URL_STYLES.get(settings.text("html_extension_style"), "html")
@@ -97,11 +99,6 @@ class Antora(AsciiDocGenerator):
     @property
     def outlines(self) -> Outlines:
         return self._catalog.outlines
-
-    @cached_property
-    def navigation_files(self) -> dict[Path, tuple[KeyRule, ...]]:
-        start = {self._playbook.file: (KeyRule("^/site/start_page$", "xref"),)} if self._playbook else {}
-        return start | super().navigation_files
 
     def builds(self, file: Path) -> bool:
         owner = self._owner(file)

@@ -42,7 +42,7 @@ class AsciiDocGenerator(Generator):
     def make_includes(self, resolve: Callable[[Path, str, str], Resolution]) -> Includes:
         return _IncludesInPlace(self, resolve)
 
-    def starts_at_own_file(self, link: Link) -> bool:
+    def starts_at_own_file(self, file: Path, link: Link) -> bool:
         return link.role in INCLUDE_ROLES
 
     def assume_front_matter(self, former: Path, text: str) -> None:

@@ -15,7 +15,7 @@ from link_harvest import urls
 from link_harvest.model.sources import INCLUDE_ROLES, Dialect, Role
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.asciidoc import UNKNOWN_ATTRIBUTE, AsciiDocGenerator
-from link_harvest.sites.generators.files import files_in, text_of
+from link_harvest.sites.generators.files import by_name, files_in, is_for_code_host, text_of
 from link_harvest.sites.generators.includes import Origin
 from link_harvest.sites.generators.links import Link, Resolution, unjudged
 from link_harvest.sites.generators.outlines import Outlines
@@ -31,7 +31,6 @@ _SITE_FILES = frozenset({
     "_config.yml", "_config.yaml", "hugo.toml", "hugo.yaml", "jbake.properties", "_distro_map.yml", "nanoc.yaml",
     "config.rb", "gatsby-config.js", "book.json", "site.xml", "mkdocs.yml", "astro.config.mjs",
 })  # fmt: skip
-_SHOWN_ON_GITHUB = ("readme", "contributing", "changelog", "security", "code_of_conduct")
 
 
 class _Build(NamedTuple):
@@ -74,7 +73,7 @@ class Asciidoctor(AsciiDocGenerator):
         return given | {"env": "github", "env-github": "", "outfilesuffix": page.suffix}
 
     def has_page(self, file: Path, *, is_included: bool) -> bool:
-        return not is_included or _is_shown_on_github(file)
+        return not is_included or is_for_code_host(file)
 
     def origins(self, file: Path) -> list[Origin]:
         # GitHub shows each chapter by itself, so with no build its links may start from either place.
@@ -82,7 +81,7 @@ class Asciidoctor(AsciiDocGenerator):
         return [Origin(page, is_certain and is_built) for page, is_certain in super().origins(file)]
 
     def is_adrift(self, file: Path) -> bool:
-        if _is_shown_on_github(file) or not self.outlines.is_page(file):
+        if is_for_code_host(file) or not self.outlines.is_page(file):
             return False
         is_part = self._build_in(file.parent).directories and not self.outlines.of(file).has_title
         return bool(is_part) or file.name.startswith("_") or self.outlines.may_be_included(file)
@@ -91,7 +90,7 @@ class Asciidoctor(AsciiDocGenerator):
         from link_harvest.page.sources.asciidoc.reader import SHOWN_ON_GITHUB
 
         dialect, build = super().dialect_of(file), self._build_in(file.parent)
-        more = ((SHOWN_ON_GITHUB, ""),) if _is_shown_on_github(file) or not build.directories else ()
+        more = ((SHOWN_ON_GITHUB, ""),) if is_for_code_host(file) or not build.directories else ()
         has_own_ids = build.is_site or "idprefix" in build.text or "idseparator" in build.text
         # The ids that GitHub would give to included sections are not worked out.
         is_loose = has_own_ids or bool(more and len(self.outlines.of(file).shares) > 1)
@@ -118,7 +117,7 @@ class Asciidoctor(AsciiDocGenerator):
         build = self._build_in(file.parent)
         if not is_within(found.path, self._top) and (build.directories or link.role not in ("xref", "figure")):
             return unjudged("outside" if link.role or build.directories else "code-host")
-        if _is_shown_on_github(file):
+        if is_for_code_host(file):
             return found
         if build.is_site:
             return unjudged("generator")
@@ -127,7 +126,7 @@ class Asciidoctor(AsciiDocGenerator):
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         """A build also makes such things as an API's reference, and other formats of a document."""
         build = self._build_in(file.parent)
-        if link.role or _is_shown_on_github(file) or build.documents or not build.directories:
+        if link.role or is_for_code_host(file) or build.documents or not build.directories:
             return False
         is_other_format = link.extension in (".pdf", ".epub") and self.is_file(missing.with_suffix(file.suffix))
         return is_other_format or (missing.stem == "index" and not self.listings.names_in(missing.parent))
@@ -169,7 +168,7 @@ class Asciidoctor(AsciiDocGenerator):
         is_left_out = (
             chapter and build.converts(page) and not (build.converts(chapter) or self.outlines.is_page(chapter))
         )
-        return found._replace(exists=False) if is_left_out and not _is_shown_on_github(page) else found
+        return found._replace(exists=False) if is_left_out and not is_for_code_host(page) else found
 
     def _image(self, page: Path, path: str) -> Resolution:
         directories = sorted(self._image_directories(page, path)) if not path.startswith("/") else [""]
@@ -192,7 +191,7 @@ class Asciidoctor(AsciiDocGenerator):
 
     def _may_get_image(self, page: Path, path: str) -> bool:
         """Whether a build may set `imagesdir`, or copy the image to where the page wants it."""
-        is_built = self._build_in(page.parent).directories and not _is_shown_on_github(page)
+        is_built = self._build_in(page.parent).directories and not is_for_code_host(page)
         is_set_outside = "imagesdir" in self._build_in(page.parent).text
         ending = "/" + posixpath.normpath(path).lstrip("./")
         places = self._images_by_name.get(posixpath.basename(path), ()) if is_built else ()
@@ -200,10 +199,7 @@ class Asciidoctor(AsciiDocGenerator):
 
     @cached_property
     def _images_by_name(self) -> dict[str, list[Path]]:
-        files: dict[str, list[Path]] = {}
-        for file in files_in(self.project):
-            files.setdefault(file.name, []).append(file)
-        return files
+        return by_name(files_in(self.project))
 
     def _find_build(self, directory: Path) -> _Build:
         is_top = directory == self._top or not is_within(directory, self._top)
@@ -226,7 +222,3 @@ def _documents_in(text: str) -> tuple[str, ...]:
     if "plugin" in text or not all(named) or any(sign in line for line in commands for sign in "${%"):
         return ()
     return tuple(word.lstrip("./").replace("**/", "*") for words in named for word in words)
-
-
-def _is_shown_on_github(file: Path) -> bool:
-    return file.stem.lower() in _SHOWN_ON_GITHUB

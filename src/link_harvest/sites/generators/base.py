@@ -91,6 +91,7 @@ class Generator:
         self.unmodelled: list[str] = []  # a setting or a plugin may have moved a page there
         self.hooks: list[Path] = []  # the site's own code that rewrites the text
         self.templates: list[Path] = []  # directories of layouts, whose HTML files are no pages
+        self.menus: dict[Path, tuple[KeyRule, ...]] = {}  # the navigation files that the config leads to
         self.variables: dict[str, str] = {}
         self.exact_ids = True
         self.preprocessed = False
@@ -159,12 +160,8 @@ class Generator:
         found = self.first_file([target, *(Path(f"{each}{end}") for each in stems for end in self.page_extensions)])
         return found if found.exists or link.extension not in ("", ".html") else None
 
-    def starts_at_own_file(self, link: Link) -> bool:
+    def starts_at_own_file(self, file: Path, link: Link) -> bool:
         """Whether a link in an included file is resolved before the file's text gets into a page."""
-        return False
-
-    def adjusts(self, file: Path, link: Link) -> bool:
-        """The same, where that depends on the tag that includes the file."""
         return False
 
     def allows_empty_links(self, file: Path) -> bool:
@@ -387,15 +384,16 @@ class Generator:
 
     @cached_property
     def navigation_files(self) -> dict[Path, tuple[KeyRule, ...]]:
-        found: dict[Path, tuple[KeyRule, ...]] = {}
+        found = dict(self.menus)
         for glob, rules in self.navigation.items():
             start, deep, name = glob.partition("**/")
             # Unlike `glob`, `files_in` leaves out node_modules.
             named = (file for file in files_in(self.project / start) if fnmatchcase(file.name, name))
             for file in map(absolute, named if deep else sorted(self.project.glob(glob))):
-                if file.is_file() and not formats.format_by_extension(file.name):
-                    found[file] = found.get(file, ()) + rules
-        return found
+                found[file] = found.get(file, ()) + rules
+        return {
+            file: each for file, each in found.items() if file.is_file() and not formats.format_by_extension(file.name)
+        }
 
     @cached_property
     def dialect(self) -> Dialect:

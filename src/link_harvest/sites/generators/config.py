@@ -3,9 +3,11 @@
 import ast
 import json
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from link_harvest.errors import InputError
 from link_harvest.page.markdown.front_matter import load_yaml
 from link_harvest.page.sources.scripts import COMPUTED, Module
 from link_harvest.text.files import read_text
@@ -58,6 +60,13 @@ def read_data(file: Path) -> Any:
     """Reads YAML, TOML or JSON by its extension. Raises `ValueError` for bad syntax."""
     text = read_text(file, "the config file")
     return {".toml": tomllib.loads, ".json": json.loads}.get(file.suffix, load_yaml)(text)
+
+
+def read_optional(file: Path) -> Settings:
+    """Reads a data file that only adds to what is known. One that is missing or faulty says nothing."""
+    with suppress(ValueError, OSError, InputError, RecursionError):
+        return Settings(read_data(file) if file.is_file() else None)
+    return Settings()
 
 
 def read_python(file: Path) -> Settings:

@@ -90,7 +90,7 @@ class Docsify(Generator):
         """Any file has a route, but a part's is not meant to be visited."""
         return self.builds(file) and (not is_included or self._is_listed(file))
 
-    def starts_at_own_file(self, link: Link) -> bool:
+    def starts_at_own_file(self, file: Path, link: Link) -> bool:
         return link.path.startswith(".") and not link.is_html and not link.role
 
     def complete(self, file: Path, href: str, role: Role | None) -> str:
@@ -144,7 +144,7 @@ class Docsify(Generator):
             return self._page("/", fragment)
         if not self._is_relative or link.path.startswith("/"):
             return self._page("/" + link.path.lstrip("/"), fragment)
-        folders = (_is_menu(file) and self._menus.get(file)) or [folder]
+        folders = (_is_menu(file) and self._shown_with.get(file)) or [folder]
         return max((self._page(join(each, link.path), fragment) for each in folders), key=lambda found: found.is_dead)
 
     def _folder_of(self, file: Path) -> str:
@@ -222,7 +222,7 @@ class Docsify(Generator):
         return self._is_homepage(file) or _is_menu(file) or name in self._text_of_menus
 
     @cached_property
-    def _menus(self) -> dict[Path, dict[str, None]]:
+    def _shown_with(self) -> dict[Path, dict[str, None]]:
         """The folders of the pages that each sidebar or navigation bar is shown with, which is the nearest one."""
         shown = defaultdict[Path, dict[str, None]](dict)
         for file in (file for file in self.sources if not _is_menu(file) and self._is_listed(file)):
@@ -257,11 +257,10 @@ def _is_menu(file: Path) -> bool:
 
 
 def _read_settings(page: Path) -> Settings | None:
-    import turbohtml
+    from link_harvest.page.html.parsing import scripts_in
 
-    for script in turbohtml.parse(text_of(page)).select("script"):
-        source = script.attr("src")
-        text = script.text if source is None else "" if "//" in source else text_of(page.parent / source.lstrip("/"))
+    for source, inline in scripts_in(text_of(page)):
+        text = inline if source is None else "" if "//" in source else text_of(page.parent / source.lstrip("/"))
         if len(text) <= _MAX_SCRIPT_CHARS and (found := _SETS_CONFIG.search(text)):
             # Constants may come first. The config is then the first object that stands by itself.
             known = len([holder for holder, _ in Module(text[: found.start()]).objects if not holder])

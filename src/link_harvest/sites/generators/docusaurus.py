@@ -18,7 +18,8 @@ from link_harvest.sites.generators.docusaurus_sections import Section, Sections
 from link_harvest.sites.generators.files import files_in
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.mdx import MDX_IMPORT
-from link_harvest.sites.generators.scripted import SCRIPT_EXTENSIONS, Scripted, as_ignore_patterns
+from link_harvest.sites.generators.modules import SCRIPT_EXTENSIONS
+from link_harvest.sites.generators.scripted import Scripted, as_ignore_patterns
 from link_harvest.sites.paths import absolute, is_within
 from link_harvest.sites.walk import matcher
 
@@ -77,8 +78,8 @@ class Docusaurus(Scripted):
             self.generated += [locale + path for path in _OF_PLUGINS]
             self.redirected += [escape(locale + path) + end for path in moved for end in ("", "/")]
         self.generated += sections.generated
-        named = dict.fromkeys(sections.sidebars, _SIDEBAR_RULES) | ({config: _CONFIG_RULES} if config else {})
-        self.navigation = {escape(os.path.relpath(file, self.project)): rules for file, rules in named.items()} | {
+        self.menus = dict.fromkeys(sections.sidebars, _SIDEBAR_RULES) | ({config: _CONFIG_RULES} if config else {})
+        self.navigation = {
             os.path.relpath(directory, self.project) + "/**/_category_.*": _CATEGORY_RULES
             for directory in sections.docs()
         }
@@ -153,7 +154,7 @@ class Docusaurus(Scripted):
         }
         return super().pages | components
 
-    def starts_at_own_file(self, link: Link) -> bool:
+    def starts_at_own_file(self, file: Path, link: Link) -> bool:
         """An imported file is compiled by itself, which is when links to files are rewritten."""
         is_file = link.is_image or link.extension in self.page_extensions or _is_asset(link)
         return link.role in INCLUDE_ROLES or (is_file and not link.is_html)

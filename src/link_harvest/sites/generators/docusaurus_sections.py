@@ -1,19 +1,17 @@
 """Reads from a Docusaurus config which directories are built, and under which routes."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from link_harvest.errors import InputError
 from link_harvest.page.sources.scripts import COMPUTED, SPREAD, Module
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import LOCALE
-from link_harvest.sites.generators.config import Script, Settings, read_data
+from link_harvest.sites.generators.config import Script, Settings, read_data, read_optional
 from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import join
-from link_harvest.sites.generators.scripted import SCRIPT_EXTENSIONS
+from link_harvest.sites.generators.modules import SCRIPT_EXTENSIONS
 from link_harvest.sites.paths import Listings, absolute
 
 _BLOG_LISTS = ("index.html", "tags/*", "page/*", "archive/*", "authors/*", "*.xml", "feed.json")
@@ -132,9 +130,7 @@ class Sections:
         sidebars = (file for file, own in self.sidebars.items() if own == directory)
         modules = (Module(text_of(file), is_json=file.suffix == ".json") for file in sidebars)
         links = [Settings(values) for module in modules for _, values in module.objects]
-        for file in (file for file in files_in(directory) if file.stem == "_category_"):
-            with suppress(ValueError, InputError):  # the check reports it when it reads the file
-                links.append(Settings(read_data(file)).section("link"))
+        links += (read_optional(file).section("link") for file in files_in(directory) if file.stem == "_category_")
         slugs = (escape(slug.strip("/")) for each in links for slug in each.texts("slug"))
         return ["category/*", "tags/*", *(f"{slug}/index.html".lstrip("/") for slug in slugs)]
 

@@ -2,19 +2,17 @@
 
 import posixpath
 import re
-from contextlib import suppress
 from functools import cached_property
 from glob import escape
 from pathlib import Path
 from typing import Any
 
-from link_harvest.errors import InputError
 from link_harvest.model.sources import HeadingIdRule
 from link_harvest.page.sources.scripts import COMPUTED, Module
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.generators.config import Settings, read_optional
 from link_harvest.sites.generators.eleventy_data import DataCascade, filled_permalink
-from link_harvest.sites.generators.files import files_in, text_of
+from link_harvest.sites.generators.files import files_in, is_for_code_host, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.redirects import as_globs
 from link_harvest.sites.generators.scripted import Scripted, as_ignore_patterns
@@ -28,7 +26,6 @@ _LANGUAGES = (
     "haml", "mustache", "vto",
 )  # fmt: skip
 _DIRECTORIES = {"input": ".", "includes": "_includes", "layouts": "_includes", "data": "_data", "output": "_site"}
-_FOR_CODE_HOST = ("readme", "contributing", "changelog", "license", "code_of_conduct", "security")
 # The packages that are known to write no file of their own into the site.
 _WRITES_NOTHING = lazy_pattern(
     r"@11ty/eleventy(?:-navigation|-fetch|-plugin-(?:rss|syntaxhighlight))?|.*markdown-it.*|luxon|prettier|eslint.*"
@@ -55,7 +52,7 @@ class Eleventy(Scripted):
         objects = [values for module in reversed(modules.values()) for _, values in module.objects]
         settings = Settings({key: value for values in objects for key, value in values.items()})
         directories = [values["dir"] for values in objects if not isinstance(values.get("dir", ""), str)]
-        package = _read_settings(self.project / "package.json")
+        package = read_optional(self.project / "package.json")
         commands = " ".join(str(each) for each in package.section("scripts").values.values() if "eleventy" in str(each))
         names = {
             key: self._directory(key, Settings(directories[-1] if directories else None), commands)
@@ -189,9 +186,7 @@ class Eleventy(Scripted):
             return False
         if file.suffix == ".html":  # without front matter it is only a target, as other templates are
             return bool(self.front_matter(file).values)
-        return not (
-            file.stem.lower() in _FOR_CODE_HOST and self.home == self.project and not self.front_matter(file).values
-        )
+        return not (is_for_code_host(file) and self.home == self.project and not self.front_matter(file).values)
 
     def is_copied(self, file: Path) -> bool:
         return True
@@ -303,9 +298,3 @@ class Eleventy(Scripted):
 
 def _is_asset(link: Link) -> bool:
     return link.extension not in ("", ".html", ".md") and not link.extension[1:].isdigit()
-
-
-def _read_settings(file: Path) -> Settings:
-    with suppress(ValueError, InputError):
-        return Settings(read_data(file) if file.is_file() else None)
-    return Settings()

@@ -9,11 +9,10 @@ from glob import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from link_harvest.errors import InputError
 from link_harvest.page.markdown.front_matter import parse_front_matter
 from link_harvest.page.sources.scripts import COMPUTED, Module
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.generators.config import Settings, read_optional
 from link_harvest.sites.generators.files import text_of
 from link_harvest.sites.paths import is_within
 
@@ -85,9 +84,7 @@ def _read_values(file: Path) -> dict[str, Any]:
     """Reads a data file, the data of a template that is a script, or a template's front matter."""
     text = text_of(file)
     if file.suffix in _DATA:
-        with suppress(ValueError, InputError, RecursionError):
-            return Settings(read_data(file) if text else None).values
-        return {}
+        return read_optional(file).values
     if matter := _SCRIPT_MATTER.match(text):
         text = "export default " * matter[2].lstrip().startswith("{") + matter[2]
     elif file.suffix not in (*_SCRIPTS, ".jsx", ".tsx"):

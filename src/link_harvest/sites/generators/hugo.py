@@ -82,7 +82,7 @@ class Hugo(Themed):
                 has_url = tuple((key, ".+") for key in ("url", "URL"))
                 page = KeyRule(rf"(?i){menu}/\[\]/pageref$", lacking=has_url)
                 has_page = tuple((key, ".+") for key in ("pageRef", "pageref"))
-                self.add_menu(file, page, KeyRule(rf"(?i){menu}/\[\]/url$", "route", r"([^#\s].*)", lacking=has_page))
+                self.menus[file] = (page, KeyRule(rf"(?i){menu}/\[\]/url$", "route", r"([^#\s].*)", lacking=has_page))
 
     def _mount(self, *, has_config: bool) -> None:
         mounts = self._config.mounts

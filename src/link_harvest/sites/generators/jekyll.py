@@ -76,11 +76,11 @@ class Jekyll(Themed):
         self.generated += ["/" + escape(path.lstrip("/")) for path in settings.section("feed").texts("path")]
         self.unmodelled += self._plugins.unknown_paths()
         if config and "header_pages" in settings:
-            self.add_menu(config, KeyRule(r"^/header_pages/\[\]$"))
+            self.menus[config] = (KeyRule(r"^/header_pages/\[\]$"),)
         data = absolute(self.home / settings.text("data_dir", "_data"))
         for file in files_in(data):
             if _MENU_FILE.search(file.relative_to(data).as_posix()):
-                self.add_menu(file, _MENU_ENTRY)
+                self.menus[file] = (_MENU_ENTRY,)
 
     def complete(self, file: Path, href: str, role: Role | None) -> str:
         def value(variable: re.Match[str]) -> str:

@@ -55,7 +55,7 @@ class MdxSite(Generator):
                 if text.startswith("/") and text[1:2].isalnum():
                     self.routes.add_redirect(text)
 
-    def starts_at_own_file(self, link: Link) -> bool:
+    def starts_at_own_file(self, file: Path, link: Link) -> bool:
         return link.role in INCLUDE_ROLES
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:

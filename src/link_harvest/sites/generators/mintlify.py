@@ -1,17 +1,14 @@
 """Resolves links as Mintlify does: each is a path on the site, which is a file's path without its extension."""
 
-import glob
 import posixpath
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from link_harvest.errors import InputError
 from link_harvest.model.sources import INCLUDE_ROLES, KeyRule, TextRule
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.generators.config import Settings, read_data, read_optional
 from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.mdx import MDX_IMPORT, MdxSite
@@ -59,7 +56,7 @@ class Mintlify(MdxSite):
     def configure(self, config: Path | None) -> None:
         self.excluded = [*_IGNORED, *text_of(self.project / ".mintignore").splitlines()]
         self.generated += ["/llms*.txt", "/robots.txt", "/skill.md", "/mcp", "/.well-known/*", "*/rss.xml"]
-        self._rules = {config: _RULES} if config else {}
+        self.menus = {config: _RULES} if config else {}
         for key, each in self._objects(config) if config else ():
             if each.text("source") and "destination" in each:
                 self.routes.add_redirect(each.text("source"), each.text("destination"))
@@ -68,9 +65,6 @@ class Mintlify(MdxSite):
             for name in _REFERENCES.keys() & each.values.keys():
                 for options in each.sections(name) or [each.section(name)]:
                     self.generated.append(join("/", options.text("directory", _REFERENCES[name]).strip("/") + "/*"))
-        self.navigation = {
-            glob.escape(file.relative_to(self.project).as_posix()): rules for file, rules in self._rules.items()
-        }
 
     def _objects(self, config: Path) -> Iterator[tuple[str, Settings]]:
         """Yields each mapping with the key that it is under, also from the files that a `$ref` names."""
@@ -83,8 +77,8 @@ class Mintlify(MdxSite):
                 yield key, Settings(value)
                 waiting += [(file, name, each) for name, each in value.items()]
                 named = absolute(file.parent / Settings(value).text("$ref"))
-                if named not in self._rules and is_within(named, self.project) and self.is_file(named):
-                    self._rules[named] = (*_RULES, _LIST_OF_PAGES) if key == "pages" else _RULES
+                if named not in self.menus and is_within(named, self.project) and self.is_file(named):
+                    self.menus[named] = (*_RULES, _LIST_OF_PAGES) if key == "pages" else _RULES
                     waiting.append((named, key, read_data(named)))
 
     def _is_snippet(self, file: Path) -> bool:
@@ -154,9 +148,8 @@ class Mintlify(MdxSite):
         paths = set()
         for file in files_in(self.project):
             if file.suffix in (".json", ".yaml", ".yml") and "x-mint" in text_of(file):
-                with suppress(ValueError, InputError, RecursionError):
-                    description = Settings(read_data(file))
-                    items = (each for key in ("paths", "webhooks") for each in description.section(key).values.values())
-                    operations = (Settings(each) for item in items for each in Settings(item).values.values())
-                    paths |= {"/" + each.section("x-mint").text("href").strip("/") for each in operations}
+                description = read_optional(file)
+                items = (each for key in ("paths", "webhooks") for each in description.section(key).values.values())
+                operations = (Settings(each) for item in items for each in Settings(item).values.values())
+                paths |= {"/" + each.section("x-mint").text("href").strip("/") for each in operations}
         return paths

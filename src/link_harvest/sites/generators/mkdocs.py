@@ -15,7 +15,7 @@ from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings
-from link_harvest.sites.generators.files import files_in, text_of
+from link_harvest.sites.generators.files import by_name, files_in, text_of
 from link_harvest.sites.generators.includes import Includes
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.mkdocs_blog import Blog
@@ -96,12 +96,8 @@ class MkDocs(Generator):
         self.generated += ["/*.md"] * ("llmstxt" in read.plugins)
 
     def _configure_navigation(self, read: MkDocsConfig) -> None:
-        rules = {file: (_REDIRECTS, *[_NAV] * (file == read.file_with("nav"))) for file in read.files}
-        self.navigation = {
-            glob.escape(file.relative_to(self.project).as_posix()): each
-            for file, each in rules.items()
-            if is_within(file, self.project)
-        }
+        own = (file for file in read.files if is_within(file, self.project))
+        self.menus = {file: (_REDIRECTS, *[_NAV] * (file == read.file_with("nav"))) for file in own}
 
     def _configure_syntax(self, read: MkDocsConfig) -> None:
         extensions = read.extensions
@@ -195,7 +191,7 @@ class MkDocs(Generator):
     def make_includes(self, resolve: Callable[[Path, str, str], Resolution]) -> Includes:
         return IncludesWithAppended(self, resolve, self._includes.appended())
 
-    def adjusts(self, file: Path, link: Link) -> bool:
+    def starts_at_own_file(self, file: Path, link: Link) -> bool:
         return bool(link.path) and not (link.role or link.path.startswith("/")) and file in self._adjusted
 
     def _resolve_entry(self, file: Path, link: Link) -> Resolution:
@@ -240,7 +236,7 @@ class MkDocs(Generator):
         return options is not None and file.name == options.text("nav_file", "SUMMARY.md")
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
-        if self.adjusts(file, link) and not self.builds(file):
+        if self.starts_at_own_file(file, link) and not self.builds(file):
             return self._resolve_adjusted_url(file, link)
         found = super().resolve_url(file, link)
         if not (found.is_dead and link.path.startswith("/")):
@@ -354,7 +350,4 @@ class MkDocs(Generator):
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
-        files: dict[str, list[Path]] = {}
-        for file in files_in(self.home):
-            files.setdefault(file.name, []).append(file)
-        return files
+        return by_name(files_in(self.home))

@@ -11,7 +11,7 @@ from link_harvest.sites.paths import absolute
 
 SCRIPT_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".cjs")
 
-_MAX_MODULES = 50
+_MAX_MODULES = 200
 
 
 class Modules:

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from link_harvest.errors import InputError
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.generators.config import Settings, read_optional
 from link_harvest.sites.paths import absolute, is_within
 
 PLAYBOOK_NAME = lazy_pattern(r".*(?:playbook|site).*\.ya?ml")
@@ -55,9 +53,8 @@ class Playbook(NamedTuple):
 def read_playbooks(files: Iterable[Path]) -> Iterator[Playbook]:
     """Yields those of the files that are playbooks, the one with the usual name first."""
     for file in sorted(files, key=lambda each: (each.name != "antora-playbook.yml", len(each.parts), each)):
-        with suppress(ValueError, InputError, RecursionError):
-            if (playbook := Playbook(file, Settings(read_data(file)))).sources:
-                yield playbook
+        if (playbook := Playbook(file, read_optional(file))).sources:
+            yield playbook
 
 
 def with_attributes(attributes: dict[str, str], settings: Settings) -> dict[str, str]:

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from link_harvest.errors import InputError
 from link_harvest.patterns import lazy_pattern
-from link_harvest.sites.generators.config import Settings, read_data
+from link_harvest.sites.generators.config import read_optional
 from link_harvest.sites.generators.files import text_of
 from link_harvest.text.redirects_file import parse_redirects_file
 
@@ -26,10 +24,8 @@ def redirected_by_host(directories: Iterable[Path]) -> Iterator[str]:
         rules = parse_redirects_file(text_of(directory / "_redirects"))
         yield from as_globs(rule.source for rule in rules if (rule.status or 301) < 400)
         for name, (lists, key) in _HOST_FILES.items():
-            with suppress(ValueError, OSError, InputError):
-                settings = Settings(read_data(directory / name) if (directory / name).is_file() else None)
-                entries = (rule for each in lists for rule in settings.sections(each))
-                yield from as_globs(rule.text(key) for rule in entries if not re.match("[45]", str(rule.get("status"))))
+            entries = (rule for each in lists for rule in read_optional(directory / name).sections(each))
+            yield from as_globs(rule.text(key) for rule in entries if not re.match("[45]", str(rule.get("status"))))
 
 
 def as_globs(sources: Iterable[str]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Resolves links as Starlight does: each is a URL, and only images are files beside the page."""
 
-import glob
 import posixpath
 import unicodedata
 from collections.abc import Iterable
@@ -100,8 +99,7 @@ class Starlight(MdxSite):
         if any(map(self._loads_otherwise, collections)) or not self.listings.names_in(self.home):
             self.unmodelled.append("/*")
         named = [file for file in scripts if "sidebar" in file.name.lower() and self.project in file.parents]
-        rules = dict.fromkeys(named, _IN_OWN_FILE) | dict.fromkeys(scripts[:1], _IN_CONFIG)
-        self.navigation = {glob.escape(file.relative_to(self.project).as_posix()): each for file, each in rules.items()}
+        self.menus = dict.fromkeys(named, _IN_OWN_FILE) | dict.fromkeys(scripts[:1], _IN_CONFIG)
 
     def _read_locales(self, given: object) -> None:
         """Where they are computed, the directories tell."""

@@ -1,15 +1,13 @@
 """What Hugo, Jekyll and Zola share: the site's own templates take links from shortcodes and menus, and add ids."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from glob import escape
 from pathlib import Path
 from typing import Any, ClassVar
 
 from link_harvest.errors import InputError
-from link_harvest.model.sources import Dialect, KeyRule, TextRule
+from link_harvest.model.sources import Dialect, TextRule
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import read_data
@@ -84,9 +82,6 @@ class Themed(Generator):
             return unjudged("template")  # a shortcode that cannot be read may have a folder for its files
         return found
 
-    def add_menu(self, file: Path, *rules: KeyRule) -> None:
-        self.navigation = {**self.navigation, escape(Path(os.path.relpath(file, self.project)).as_posix()): rules}
-
     def has_own_menus(self) -> bool:
         """Whether the generator defines what a menu's entry means. Else each theme does."""
         return False
@@ -95,21 +90,21 @@ class Themed(Generator):
         """A theme may put a prefix before each entry of a menu, which shows in that most of them lead nowhere."""
         if file not in self.navigation_files or self.has_own_menus():
             return True
-        if file not in self._menus:
+        if file not in self._has_paths:
             try:
                 paths = {re.split("[?#]", each)[0] for each in _entries(read_data(file), set())}
             except (ValueError, InputError, RecursionError):
                 paths = set()
             dead = sum(self._route(file, Link(path, role="route")).is_dead for path in paths)
-            self._menus[file] = dead * 2 <= len(paths)
-        return self._menus[file]
+            self._has_paths[file] = dead * 2 <= len(paths)
+        return self._has_paths[file]
 
     @cached_property
     def _changes_values(self) -> bool:
         return any(map(_CHANGES_A_VALUE.search, self._shortcodes.values()))
 
     @cached_property
-    def _menus(self) -> dict[Path, bool]:
+    def _has_paths(self) -> dict[Path, bool]:
         return {}
 
     @cached_property

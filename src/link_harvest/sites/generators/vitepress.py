@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,8 @@ from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Settings
 from link_harvest.sites.generators.files import text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
-from link_harvest.sites.generators.scripted import SCRIPT_EXTENSIONS, Scripted, as_ignore_patterns
+from link_harvest.sites.generators.modules import SCRIPT_EXTENSIONS
+from link_harvest.sites.generators.scripted import Scripted, as_ignore_patterns
 from link_harvest.sites.paths import absolute
 
 # In a rewrite: a name, a pattern of its own or both, and how often it may be repeated.
@@ -69,7 +69,7 @@ class VitePress(Scripted):
     def _read_navigation(self, modules: dict[Path, Module]) -> None:
         # Each locale's directory may have a config file of its own.
         modules |= self.read_modules(*sorted(self.home.glob("*/config.*[jt]s")))
-        self.navigation = {escape(file.relative_to(self.project).as_posix()): (_ENTRY,) for file in modules}
+        self.menus = dict.fromkeys(modules, (_ENTRY,))
         # A list that is not seen to be a sidebar may get a base, or a prefix, elsewhere.
         may_prefix = any(_prefixes_others(each) for module in modules.values() for _, each in module.objects)
         bases: dict[tuple[Path, int, int, str], set[str | None]] = defaultdict(set)

@@ -61,7 +61,7 @@ class Zola(Themed):
         self.generated += ["/elasticlunr.min.js", *(f"*/{escape(name)}" for name in feeds)]
         self.generated += [f"/{escape(language)}/index.html" for language in self._languages]
         if config:
-            self.add_menu(config, *_MENUS)
+            self.menus[config] = _MENUS
 
     def builds(self, file: Path) -> bool:
         return super().builds(file) and not self._is_ignored(file)
