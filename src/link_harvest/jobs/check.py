@@ -14,7 +14,7 @@ from link_harvest.audit.baseline import parse_baseline, updated_baseline
 from link_harvest.audit.check.history import History
 from link_harvest.audit.check.judging import Judgement, judge
 from link_harvest.audit.deadline import StopDeadline
-from link_harvest.audit.fix.changes import describe_changes, write_changes
+from link_harvest.audit.fix.changes import FileChange, describe_changes, write_changes
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.start.targets import Starts, web_starts
 from link_harvest.errors import InputError, UsageError
@@ -44,6 +44,7 @@ log = logging.getLogger(__name__)
 
 CheckTarget = FilePath | Sequence[FilePath] | Run | RunReader
 
+_MAX_FIX_ROUNDS = 4
 _SHAPE_THE_RUN = (
     "external", "external_fragments", "also_host", "alias", "include", "exclude", "exclude_path", "site_url",
     "drop_param", "require_text",
@@ -128,16 +129,16 @@ class _CheckJob(msgspec.Struct, frozen=True):
     async def fix(self, given: Mapping[str, Any]) -> _Checked:
         """Checks, edits, and checks the edited files again. A build or a stored run stays as it was read."""
         can_repeat = self.sources is None and not isinstance(self.target, RunReader)
-        checked = await self.check({**given, "run": None} if can_repeat else given)
-        planned = [] if self.session.interrupted.is_set() else checked.judgement.changes
-        made = write_changes(planned)
-        if can_repeat and made and len(made) == len(planned) and not given.get("run"):
-            # Once the path of an include is repaired, it is known from which pages that file's links start.
-            checked = await self.check(given)
-            further = [] if self.session.interrupted.is_set() else checked.judgement.changes
-            planned, made = [*planned, *further], [*made, *write_changes(further)]
-            checked = await self.check({**given, "fix": False}) if further else checked
-        elif can_repeat and (made or given.get("run")):
+        planned, made = list[FileChange](), list[FileChange]()
+        # Only once the path of an include is repaired is it known from which pages that file's links start.
+        for _ in range(_MAX_FIX_ROUNDS if can_repeat else 1):
+            checked = await self.check({**given, "run": None} if can_repeat else given)
+            changes = [] if self.session.interrupted.is_set() else checked.judgement.changes
+            written = write_changes(changes)
+            planned, made = [*planned, *changes], [*made, *written]
+            if not written or len(written) < len(changes):
+                break
+        if can_repeat and (written or given.get("run")):
             checked = await self.check({**given, "fix": False})
         notes = [*checked.judgement.notes, describe_changes(made, len(planned), is_checked=can_repeat)]
         judgement = replace(checked.judgement, changes=made, notes=notes)

@@ -3,6 +3,7 @@ import pytest
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.sources import GITHUB_ID_PREFIX, Dialect
 from link_harvest.page.reader import read_document
+from support.sources import assert_judged
 
 
 def read(rule, text, *extensions):
@@ -85,3 +86,9 @@ def test_a_heading_that_only_the_build_can_name_leaves_a_doubt():
     assert read("kramdown", "## {{ page.title }}").facts.awaits_content
     assert read("zola", "## Привет").facts.awaits_content
     assert not read("vitepress", "## {{ title }}").facts.awaits_content
+
+
+def test_a_components_values_hint_only_at_the_ids_that_it_could_make():
+    page = '<Term name="LE">x</Term>\n\n<Note source="/guide#setup">y</Note>\n'
+    files = {"docs.json": '{"navigation": {"pages": ["b"]}}', "b.mdx": page}
+    assert_judged(files, "a.mdx", good=[], bad=["/b#setup", "/b#table"], unjudged=["/b#def-LE"])

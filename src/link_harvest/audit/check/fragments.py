@@ -27,6 +27,7 @@ _MAX_REFRESHES = 5
 _FORMAT_WITH_REFRESHES = 3  # an older run gives the findings that it gave then
 # Lines, the tabs of a repository's front page, and footnotes.
 _GITHUB_FRAGMENT = lazy_pattern(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|(?:user-content-)?fn(?:ref)?-.+")
+_IS_LINK = lazy_pattern(r"\S*(?:#\w|://)")  # which names an id, and makes none
 # Footnotes, tabs, lines of code, numbered sections and the page's frame.
 _THEME_FRAGMENT = lazy_pattern(
     r"(?:user-content-)?(?:fn(?:ref)?|footnote)[-:\d].*|__.+|id\d+|(?:main-?|VP)?[Cc]ontent|main|app"
@@ -137,8 +138,11 @@ class FragmentChecker:
         # An unknown rule may differ in the punctuation of a heading's id: `a--b`, `a-b`, `a-b_1`.
         if page.rules.are_loose and letters_of(name) in self._letters_of_ids(page.id):
             return "fine"
-        letters = letters_of(name)
-        is_hinted = any(letters in hint or (len(hint) > 2 and hint in letters) for hint in page.id_hints)
+        letters, words = letters_of(name), set(map(letters_of, name.split("-")))
+        # A short hint is inside too many ids to mean anything, unless it is a whole word.
+        is_hinted = any(
+            letters in hint or hint in (letters if len(hint) > 2 else words) for hint in page.id_hints if hint
+        )
         is_themes = is_on_site and _THEME_FRAGMENT.fullmatch(name)
         return "unjudged" if page.rules.are_incomplete or is_hinted or is_themes else "missing"
 
@@ -199,7 +203,8 @@ class FragmentChecker:
             are_incomplete=rules.are_incomplete or facts.awaits_content,
         )
         has_generator = bool(facts.source and facts.source.generator)
-        hints = tuple(map(letters_of, facts.source.id_hints)) if facts.source else ()
+        given = facts.source.id_hints if facts.source else ()
+        hints = tuple(letters_of(hint) for hint in given if not _IS_LINK.match(hint))
         return _FragmentPage(
             id=document.id, scripted=facts.scripted, has_generator=has_generator, rules=rules, id_hints=hints
         )

@@ -48,9 +48,10 @@ def describe_changes(changes: Sequence[FileChange], planned: int, *, is_checked:
     """Says what was fixed. `is_checked` tells whether the report is about the edited files."""
     if not planned:
         return "No file was changed: no fix was certain and safe."
-    fixed = f"Fixed {counted(sum(len(change.edits) for change in changes), 'link')} in {counted(len(changes), 'file')}"
+    files = dict.fromkeys(change.file for change in changes)
+    fixed = f"Fixed {counted(sum(len(change.edits) for change in changes), 'link')} in {counted(len(files), 'file')}"
     if unwritten := planned - len(changes):
-        names = ", ".join(change.file for change in changes)
+        names = ", ".join(files)
         fixed += f"{names and f' ({names})'}; {counted(unwritten, 'other file')} could not be written"
     return f"{fixed}." if is_checked else f"{fixed}. The findings above are from before that: build and check again."
 

@@ -14,6 +14,8 @@ from link_harvest.sites.paths import INDEX_NAMES
 from link_harvest.sites.source_tree import NAME_ROLES, SourceTree, role_of
 
 _HOST = re.compile(r"(?:https?://[^/]*)?", re.IGNORECASE)
+_AROUND_VARIABLES = re.compile(r"(?s)(.*\}(?=[^{}])|)(.*?)((?:\{[^{}]*\})*)\Z")
+_COORDINATES = re.compile(r"(?:.*[:$])?")  # Antora's, before the path
 
 
 def href_for(
@@ -23,8 +25,10 @@ def href_for(
     generator, role = tree.generator_of(file), role_of(attribute)
     written = re.split("#" if role in NAME_ROLES else "[?#]", like)[0]
     whole = generator.complete(file, written, role) if generator else written
-    added = whole.removesuffix(written) if whole.endswith(written) else ""  # by the config file
-    start, old, paths = _candidates(tree, file, target, added + written, role)
+    # What the config file or a variable puts around the text stays, where it can.
+    head, text, tail = _AROUND_VARIABLES.findall(written)[0]
+    before, text, after = whole.rpartition(text) if text and text in whole else ("", text, "")
+    start, old, paths = _candidates(tree, file, target, before + text + after, role)
     spellings = list(dict.fromkeys(form for path in paths for form in _forms(path, old)))
     if generator and role == "route":  # which is found both with and without the base
         spellings.sort(key=lambda new: new.startswith(generator.base) != old.startswith(generator.base))
@@ -37,10 +41,11 @@ def href_for(
     for path in spellings:
         quoted = "".join(quote(sign, safe) if sign.isascii() else sign for sign in path)
         href = start + (path if role in NAME_ROLES else quoted)
-        if href.startswith(added) and path.startswith("/") == old.startswith("/"):
+        if (head or href.startswith(before)) and path.startswith("/") == old.startswith("/"):
             found = tree.resolve(file, href, attribute, is_html=is_html)
             if found.exists and found.path == target:
-                return href.removeprefix(added) + like[len(written) :]
+                href = href.removesuffix(after) + tail if after and href.endswith(after) else href
+                return (head + href.removeprefix(before) if href.startswith(before) else href) + like[len(written) :]
     return None
 
 
@@ -93,4 +98,5 @@ def _style_distance(old: str, new: str) -> tuple[bool, ...]:
         old.startswith("@") != new.startswith("@"),
         posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
         old.endswith("/") != new.endswith("/"),
+        _COORDINATES.findall(old)[0] != _COORDINATES.findall(new)[0],
     )
