@@ -147,7 +147,7 @@ def test_a_site_and_its_markdown_each_keep_their_root(tmp_path):
 def test_what_a_repository_does_not_mean_as_its_own_files(tmp_path):
     repository(tmp_path, {
         "README.md": "[a](guide) [b]({{site.url}}/x)",
-        "zensical.toml": "",
+        "docs/_quarto.yml": "",
         "docs/index.md": "[a](/img/logo.svg) [b](../api/) [c](label) [d](gone.md) [e](/docs/lost.md) [f](#no)",
         "templates/base.html": '<a href="{{ url }}">a</a> <link rel=stylesheet href=/static/a.css>',
         "app/public/index.html": "<div id=root></div><script src=/main.js></script>",

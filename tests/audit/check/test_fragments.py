@@ -98,7 +98,7 @@ def test_a_markdown_heading_may_name_its_id(tmp_path, declaration):
     [
         ("::: package.module\n    options: {}", False),
         ('--8<-- "CHANGES.md"', False),
-        ("```{include} ../README.md\n```", False),
+        ("```{include} c.md\n```", False),
         ("{{#include part.md}}", False),
         ("<!--@include: ./part.md-->", False),
         ("import Part from './_part.md'", False),
@@ -108,7 +108,7 @@ def test_a_markdown_heading_may_name_its_id(tmp_path, declaration):
     ],
 )
 def test_the_ids_of_a_page_that_a_generator_fills_in_are_not_known(tmp_path, text, judged):
-    write_tree(tmp_path, {"a.md": f"# Title\n\n{text}\n", "b.md": "[a](a.md#later)"})
+    write_tree(tmp_path, {"a.md": f"# Title\n\n{text}\n", "b.md": "[a](a.md#later)", "c.md": "## Other"})
     assert found(check(tmp_path)) == ["missing-fragment /a.md#later"] * judged
 
 

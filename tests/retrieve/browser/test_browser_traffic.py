@@ -169,7 +169,8 @@ def test_the_proxy_of_the_environment_carries_the_page_and_nothing_else(render, 
     )
     monkeypatch.setenv("all_proxy", proxy.url.replace("//", "//u:p@"))
     assert render("http://app.test/").hrefs == ["socket"]
-    assert [request.path for request in proxy.seen] == ["http://app.test/", "app.test:80", "/socket"]
+    # A browser may open a spare connection to the socket's host.
+    assert list(dict.fromkeys(request.path for request in proxy.seen)) == ["http://app.test/", "app.test:80", "/socket"]
     assert proxy.seen[1].headers["Proxy-Authorization"] == "Basic dTpw"
 
 

@@ -113,7 +113,7 @@ def test_past_the_limit_a_fragment_is_not_judged(tmp_path, monkeypatch):
     files = {"index.html": links("a.html#usage", "b.html#usage"), "a.html": BARE, "b.html": BARE}
     result = in_browser(write_tree(tmp_path, files))
     assert (found(result), result.coverage.unjudged) == ([], 1)
-    assert "1 fragment not judged" in printed(result, "text")
+    assert "1 link not judged: 1 to an id that scripts may make" in printed(result, "text")
 
 
 def test_a_render_that_fails_is_unknown(serve):

@@ -32,7 +32,6 @@ OTHER_GENERATORS = {
     "_config.yml": ".",  # Jupyter Book, Hexo
     "_quarto.yml": ".",
     "_bookdown.yml": ".",
-    "zensical.toml": "docs",
     "astro.config.mjs": "src",
     "astro.config.ts": "src",
     "docusaurus.config.js": "i18n",

@@ -14,7 +14,7 @@ from link_harvest.model.sources import INCLUDE_ROLES, KeyRule, Role
 from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Script, Settings
-from link_harvest.sites.generators.docusaurus_sections import Section, Sections
+from link_harvest.sites.generators.docusaurus_sections import DocSection, DocSections
 from link_harvest.sites.generators.files import files_in
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.mdx import MDX_IMPORT
@@ -63,7 +63,7 @@ class Docusaurus(Scripted):
         self._trailing_slash = script.outermost("trailingSlash").get("trailingSlash")
         self.computes_paths |= self._trailing_slash is COMPUTED or "parseFrontMatter" in script.text
         self._tolerates_images = "onBrokenMarkdownImages" in script.text
-        self._sections = sections = Sections(self.project, script, self.home, self.listings)
+        self._sections = sections = DocSections(self.project, script, self.home, self.listings)
         if not sections.by_directory:
             raise ValueError("it has no docs, blog or pages")
         self.content = {directory: each.locale + each.prefix for directory, each in sections.by_directory.items()}
@@ -92,7 +92,7 @@ class Docusaurus(Scripted):
     def builds(self, file: Path) -> bool:
         return super().builds(file) and self._matcher(self.content_of(file), "include", "**")(self.relative(file))
 
-    def _section(self, file: Path) -> Section:
+    def _section(self, file: Path) -> DocSection:
         return self._sections.by_directory[self.content_of(file)]
 
     def _original(self, file: Path) -> Path:

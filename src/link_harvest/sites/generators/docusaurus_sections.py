@@ -23,7 +23,7 @@ _KNOWN = lazy_pattern(
 )
 
 
-class Section(NamedTuple):
+class DocSection(NamedTuple):
     """A directory of sources: one plugin's, in one version and language."""
 
     kind: str  # docs, blog or pages
@@ -41,11 +41,11 @@ class _Plugin(NamedTuple):
     options: Settings
 
 
-class Sections:
+class DocSections:
     def __init__(self, project: Path, script: Script, docs: Path, listings: Listings) -> None:
         """`docs` is the directory of the docs unless the config names one."""
         self._project, self._listings = project, listings
-        self.by_directory: dict[Path, Section] = {}
+        self.by_directory: dict[Path, DocSection] = {}
         self.sidebars: dict[Path, Path] = {}  # each file with the directory whose docs it names
         self.originals: dict[Path, Path] = {}  # for each directory of translations
         self.generated: list[str] = []  # globs of the routes that have no source here
@@ -60,7 +60,7 @@ class Sections:
             lists = self._lists(self.originals.get(directory, directory), section.kind)
             self.generated += [escape(section.locale + section.prefix) + glob for glob in lists]
 
-    def docs(self) -> dict[Path, Section]:
+    def docs(self) -> dict[Path, DocSection]:
         """Returns the docs in the default language."""
         return {place: each for place, each in self.by_directory.items() if each.kind == "docs" and not each.locale}
 
@@ -68,11 +68,11 @@ class Sections:
         self.has_other_routes |= options.get("path") is COMPUTED
         self.is_computed |= COMPUTED in map(options.get, (SPREAD, "path", "routeBasePath", "numberPrefixParser"))
         prefix = _as_prefix(options.text("routeBasePath", "" if kind == "pages" else kind))
-        section = Section(kind, directory, prefix, options)
+        section = DocSection(kind, directory, prefix, options)
         if directory not in self.by_directory:
             self.by_directory |= self._versions(section) if kind == "docs" else {directory: section}
 
-    def _versions(self, current: Section) -> dict[Path, Section]:
+    def _versions(self, current: DocSection) -> dict[Path, DocSection]:
         options = current.options
         own = "" if _instance(options) == "default" else _instance(options) + "_"
         listing = self._project / f"{own}versions.json"

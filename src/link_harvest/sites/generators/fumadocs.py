@@ -40,7 +40,7 @@ _MAX_CALLS = 100
 _SHARED_LOCALE = "$"
 
 
-class _Call(NamedTuple):
+class _ScriptCall(NamedTuple):
     variables: set[str]  # that hold its result
     names: set[str]  # the identifiers in it
     options: Settings
@@ -49,13 +49,13 @@ class _Call(NamedTuple):
 class _Program(Module):
     """Scripts that are read as one, so that a constant is known in the file that imports it."""
 
-    def calls_of(self, *functions: str) -> Iterator[_Call]:
+    def calls_of(self, *functions: str) -> Iterator[_ScriptCall]:
         calls = (node for node in self._nodes if node.type == "call_expression")
         wanted = (node for node in calls if self._text(node.child_by_field_name("function")) in functions)
         for node in islice(wanted, _MAX_CALLS):
             holder = node.parent.child_by_field_name("name") if node.parent else None
             options = Settings(next(reversed(self._arguments(node)), None))
-            yield _Call(self._identifiers(holder), self._identifiers(node), options)
+            yield _ScriptCall(self._identifiers(holder), self._identifiers(node), options)
 
     def _identifiers(self, node: "Node | None") -> set[str]:
         names, waiting = set(), [node] if node else []

@@ -18,7 +18,7 @@ _LEAF, _BRANCH = "index", "_index"
 Key = tuple[str, str]  # a language, and a path as `key_of` gives it
 
 
-class Place(NamedTuple):
+class ContentPlace(NamedTuple):
     language: str
     path: str  # a page's is as in `Node`; any other file's keeps its extension
     bundle: str = ""  # `index` or `_index`, for the file that makes its directory one
@@ -36,7 +36,7 @@ class HugoContent:
         self.mounts = [each for each in config.mounts if each.component == "content"]
         self.places = cache(self._find_places)
 
-    def place_of_name(self, name: str, language: str) -> Place:
+    def place_of_name(self, name: str, language: str) -> ContentPlace:
         """Takes a path in the tree of content apart."""
         stem, extension = posixpath.splitext(name)
         is_page = extension.lower() in EXTENSIONS
@@ -45,22 +45,22 @@ class HugoContent:
             stem, language = rest, suffix.lower()
         directory, last = posixpath.split(stem)
         if is_page and last.lower() in (_LEAF, _BRANCH):
-            return Place(language, directory, last.lower())
-        return Place(language, stem if is_page else stem + extension)
+            return ContentPlace(language, directory, last.lower())
+        return ContentPlace(language, stem if is_page else stem + extension)
 
-    def _find_places(self, file: Path) -> list[Place]:
+    def _find_places(self, file: Path) -> list[ContentPlace]:
         """A directory may be mounted again, so that its files fill the gaps of another language."""
         holders = [each for each in self.mounts if is_within(file, each.source)]
         deepest = max((len(each.source.parts) for each in holders), default=0)
         own = (each for each in holders if len(each.source.parts) == deepest)
         places = [self._in_mount(file, each, language) for each in own for language in each.languages]
-        return list(dict.fromkeys(places)) or [Place(self._config.default_language, "/" + file.name)]
+        return list(dict.fromkeys(places)) or [ContentPlace(self._config.default_language, "/" + file.name)]
 
-    def _in_mount(self, file: Path, mount: Mount, language: str) -> Place:
+    def _in_mount(self, file: Path, mount: Mount, language: str) -> ContentPlace:
         return self.place_of_name("/".join([mount.target, *file.parts[len(mount.source.parts) :]]), language)
 
     @cached_property
-    def _files(self) -> list[tuple[Place, Path]]:
+    def _files(self) -> list[tuple[ContentPlace, Path]]:
         """A file's own place comes before any that it only fills."""
         sources = dict.fromkeys(each.source for each in self.mounts)
         files = dict.fromkeys(file for each in sources for file in ([each] if each.is_file() else files_in(each)))
@@ -76,12 +76,12 @@ class HugoContent:
         leaves = {place.key[1] for place, _ in self._files if place.bundle == _LEAF}
         return leaves - {"/", *(path for _, path in self._branches)}
 
-    def is_resource(self, place: Place) -> bool:
+    def is_resource(self, place: ContentPlace) -> bool:
         """Whether a source is only a part of a leaf bundle, with no page of its own."""
         return any(key_of(each) in self._leaves for each in _ancestors(place.path))
 
     @cached_property
-    def pages(self) -> dict[Key, tuple[Place, Path]]:
+    def pages(self) -> dict[Key, tuple[ContentPlace, Path]]:
         sources = ((place, file) for place, file in reversed(self._files) if file.suffix.lower() in EXTENSIONS)
         return {place.key: (place, file) for place, file in sources if not self.is_resource(place)}
 
@@ -121,13 +121,13 @@ class HugoContent:
             return ["tags", "categories"]
         return [key_of(name) for name in settings.section("taxonomies").values.values() if isinstance(name, str)]
 
-    def node(self, place: Place, file: Path) -> Node:
+    def node(self, place: ContentPlace, file: Path) -> Node:
         is_list = place.bundle == _BRANCH or place.path == "/"
         suffix = file.stem.rpartition(".")[2]
         node = self._node(place, self._front_matter(file), is_list=is_list)
         return node._replace(has_odd_name=suffix != suffix.lower() == place.language)
 
-    def _node(self, place: Place, matter: Settings, *, is_list: bool) -> Node:
+    def _node(self, place: ContentPlace, matter: Settings, *, is_list: bool) -> Node:
         language, path, kind = place.language, place.path, self._kind(place) if is_list else "page"
         lineage = [path] * is_list + list(_ancestors(path))
         lists = (each for each in lineage if (language, key_of(each)) in self._branches or each.count("/") == 1)
@@ -140,7 +140,7 @@ class HugoContent:
                     values = {key.lower(): value for key, value in cascade.values.items()} | values
         return node._replace(matter=Settings(values | matter.values)) if values else node
 
-    def _kind(self, place: Place) -> Kind:
+    def _kind(self, place: ContentPlace) -> Kind:
         if place.path == "/":
             return "home"
         if key_of(place.path).split("/")[1] not in self.taxonomies(place.language):
@@ -161,17 +161,17 @@ class HugoContent:
     @cached_property
     def implied(self) -> dict[Key, Node]:
         """The lists that have no file: the home page, each directory at the top, and taxonomies with their terms."""
-        titles: dict[Place, str] = {}
+        titles: dict[ContentPlace, str] = {}
         for language in self._config.languages:
-            titles |= {Place(language, f"/{name}"): UNKNOWN for name in ("", *self.taxonomies(language))}
+            titles |= {ContentPlace(language, f"/{name}"): UNKNOWN for name in ("", *self.taxonomies(language))}
         for place, file in self.pages.values():
             if place.path.count("/") > 1:
-                titles[Place(place.language, "/" + place.path.split("/")[1])] = UNKNOWN
+                titles[ContentPlace(place.language, "/" + place.path.split("/")[1])] = UNKNOWN
             matter = self.node(place, file).matter
             for name in self.taxonomies(place.language):
                 terms = matter.get(name) or matter.section("params").get(name) or []
                 for term in map(str, terms if isinstance(terms, list) else [terms]):
-                    titles[Place(place.language, f"/{name}/{term}")] = term
+                    titles[ContentPlace(place.language, f"/{name}/{term}")] = term
         return {
             place.key: self._node(place, Settings({"title": title}), is_list=True)
             for place, title in titles.items()

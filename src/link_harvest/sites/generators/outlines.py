@@ -17,10 +17,10 @@ from link_harvest.sites.generators.links import Resolution
 from link_harvest.sites.walk import Confinement
 
 if TYPE_CHECKING:
-    from link_harvest.page.sources.asciidoc.parts import Target
+    from link_harvest.page.sources.asciidoc.parts import MacroTarget
 
 
-class Site(Protocol):
+class DocumentSet(Protocol):
     """What this needs of a generator."""
 
     def documents(self) -> Iterable[Path]: ...
@@ -55,7 +55,7 @@ class Outline:
 
 
 class Outlines:
-    def __init__(self, site: Site, top: Path) -> None:
+    def __init__(self, site: DocumentSet, top: Path) -> None:
         self._site = site
         self._confinement = Confinement(top)
         self._outlines: dict[Path, Outline] = {}
@@ -129,13 +129,13 @@ class Outlines:
     def _expand(self, page: Path) -> Outline:
         from link_harvest.page.reader import read_document
         from link_harvest.page.sources.asciidoc.attributes import REFERENCE
-        from link_harvest.page.sources.asciidoc.parts import RawHtml, Target
+        from link_harvest.page.sources.asciidoc.parts import MacroTarget, RawHtml
         from link_harvest.page.sources.asciidoc.scanner import scan_asciidoc
 
         outline = Outline({page: Share(is_whole=True)}, is_complete=True)
         files, numbers = [page], {page: 0}
 
-        def load(target: "Target") -> tuple[int, str] | None:
+        def load(target: "MacroTarget") -> tuple[int, str] | None:
             holder, is_known = files[target.line.file], not REFERENCE.search(target.expanded)
             found = self._site.find_include(holder, target.expanded) if is_known and target.kind != "listing" else None
             if not (found and found.exists and found.path):
@@ -152,7 +152,7 @@ class Outlines:
         for number, inherited in scan.attributes.inherited.items():
             outline.shares[files[number]].inherited = dict(inherited)
         for part in scan.parts:
-            if isinstance(part, Target) and not part.is_optional:
+            if isinstance(part, MacroTarget) and not part.is_optional:
                 outline.shares[files[part.line.file]].targets.setdefault(part.written, set()).add(part.expanded)
                 if part.kind in ("image", "video", "audio"):
                     outline.image_directories.setdefault(part.expanded, set()).add(part.directory)

@@ -10,7 +10,7 @@ from link_harvest.page.sources.asciidoc.attributes import parse_list
 from link_harvest.page.sources.asciidoc.ids import add_hint, add_id, add_section_id
 from link_harvest.page.sources.asciidoc.inline import Inline, media_parts
 from link_harvest.page.sources.asciidoc.masking import replaced
-from link_harvest.page.sources.asciidoc.parts import Line, MediaKind, RawHtml, Scan, Target
+from link_harvest.page.sources.asciidoc.parts import MacroTarget, MediaKind, RawHtml, Scan, SourceLine
 from link_harvest.page.sources.conversion import escaped
 from link_harvest.patterns import lazy_pattern
 
@@ -53,7 +53,7 @@ class Blocks:
         self._open: list[_Block] = []
         self._depths: dict[str, int] = {}  # of the open blocks, by delimiter
         self._tables: list[int] = []
-        self._lines: list[Line] = []  # of the paragraph that is being read
+        self._lines: list[SourceLine] = []  # of the paragraph that is being read
         self._content: Content = "prose"  # of that
         self._tag = "p"
         self._items: dict[str, str] = {}  # the attributes of the next block
@@ -67,7 +67,7 @@ class Blocks:
             return self._open[-1].content
         return self._content if self._lines else self._styled("prose")
 
-    def add(self, line: Line) -> None:
+    def add(self, line: SourceLine) -> None:
         if line.text in self._depths:
             self.close(self._depths[line.text])
         elif not (self._tables and self._add_cells(line)):
@@ -90,7 +90,7 @@ class Blocks:
             self._end_paragraph()
             self._use_attributes()
 
-    def _add_to_block(self, line: Line) -> None:
+    def _add_to_block(self, line: SourceLine) -> None:
         text = line.text
         if self._open and self._open[-1].content != "blocks":
             self._content = self._open[-1].content
@@ -119,7 +119,7 @@ class Blocks:
             self._end_paragraph()
             self._start(line)
 
-    def _start(self, line: Line) -> None:
+    def _start(self, line: SourceLine) -> None:
         """Reads the first line of anything but a delimited block."""
         text, style = line.text, self._styled("blocks")
         may_be_title = not self._open or self._tables or self._items.get("style") in ("discrete", "float")
@@ -140,7 +140,7 @@ class Blocks:
         else:
             self._start_paragraph(line, style)
 
-    def _start_paragraph(self, line: Line, style: Content) -> None:
+    def _start_paragraph(self, line: SourceLine, style: Content) -> None:
         text = line.text
         is_item = style == "blocks" and self._item_start(text)
         is_indented = text[0] in " \t" and not (is_item or self._awaits_description or self._tables)
@@ -178,7 +178,7 @@ class Blocks:
             self._write("li" if self._tag == "li" else "p", lines, is_typeset=self._content == "prose")
         self._tag = "p"
 
-    def _write(self, tag: str, lines: list[Line], *, is_typeset: bool = True) -> str:
+    def _write(self, tag: str, lines: list[SourceLine], *, is_typeset: bool = True) -> str:
         self._scan.parts.append(f"<{tag}>")
         shown = Inline(lines, self._scan, is_typeset=is_typeset).shown
         self._scan.parts.append(f"</{tag}>")
@@ -225,7 +225,7 @@ class Blocks:
         title = self._lines[0].text
         return abs(len(title) - len(text)) < 2 and not text.strip(text[0]) and any(map(str.isalnum, title))
 
-    def _heading(self, level: int, line: Line) -> None:
+    def _heading(self, level: int, line: SourceLine) -> None:
         scan, text = self._scan, line.text
         if anchor := _ANCHOR_AFTER_TITLE.search(text):
             text = text[: anchor.start()]
@@ -244,13 +244,13 @@ class Blocks:
             scan.title = shown if is_first else scan.title
         self._in_header, self._in_list, self._awaits_description = level == 1, False, False
 
-    def _media(self, kind: MediaKind, written: str, listed: str, line: Line) -> None:
+    def _media(self, kind: MediaKind, written: str, listed: str, line: SourceLine) -> None:
         scan = self._scan
         own = parse_list(scan.attributes.expand(listed))
         items = {name: value for name, value in self._use_attributes().items() if name != "1"} | own
         if kind == "video" and {items.get("1"), items.get("poster")} & {"youtube", "vimeo", "wistia"}:
             return
-        target = Target(kind, written, scan.attributes.expand(written), line, is_optional=scan.attributes.is_off)
+        target = MacroTarget(kind, written, scan.attributes.expand(written), line, is_optional=scan.attributes.is_off)
         scan.parts += ["<p>", *media_parts(scan, kind, target, items), "</p>"]
 
     def _open_block(self, delimiter: str) -> None:
@@ -270,7 +270,7 @@ class Blocks:
         self._open.append(block)
         self._in_list = self._awaits_description = False
 
-    def _add_cells(self, line: Line) -> bool:
+    def _add_cells(self, line: SourceLine) -> bool:
         """Starts the cells that the line has, if any. A separator ends a cell, whatever is open in it."""
         if line.text.startswith("//") and not line.text.startswith("///"):
             return False
@@ -296,7 +296,7 @@ class Blocks:
                 self._start_cell(depth, style)
         return True
 
-    def _add_to_cell(self, line: Line, *, is_first: bool) -> None:
+    def _add_to_cell(self, line: SourceLine, *, is_first: bool) -> None:
         if is_first and self._items.pop("cell", "") != "a" and not _MEDIA.fullmatch(line.text):
             self._content = self._styled("prose")
             self._use_attributes()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from link_harvest.page.sources.asciidoc.attributes import parse_list
 from link_harvest.page.sources.asciidoc.ids import NAME, add_id
 from link_harvest.page.sources.asciidoc.masking import CLOSING_BRACKET, SILENT, Cover, Finder, MaskedText
-from link_harvest.page.sources.asciidoc.parts import Line, MediaKind, Part, RawHtml, Scan, Target, TargetKind
+from link_harvest.page.sources.asciidoc.parts import MacroTarget, MediaKind, Part, RawHtml, Scan, SourceLine, TargetKind
 from link_harvest.page.sources.conversion import escaped, is_bare_url
 from link_harvest.patterns import lazy_pattern
 
@@ -37,7 +37,7 @@ _COMMA = lazy_pattern(",")
 class Inline:
     """Adds a paragraph's parts to the scan."""
 
-    def __init__(self, lines: Sequence[Line], scan: Scan, *, is_typeset: bool) -> None:
+    def __init__(self, lines: Sequence[SourceLine], scan: Scan, *, is_typeset: bool) -> None:
         self._scan = scan
         self._is_typeset = is_typeset
         self._text = text = MaskedText(lines, scan)
@@ -54,7 +54,7 @@ class Inline:
             text.cover(self._links())
         shown, position = [], 0
         for place, part in [*sorted(self._placed, key=lambda each: each[0]), (len(text.mask), "")]:
-            label = self._labels.get(place, "") if isinstance(part, Target) and not part.text else ""
+            label = self._labels.get(place, "") if isinstance(part, MacroTarget) and not part.text else ""
             before = text.shown(position, place)
             scan.parts += [escaped(before), part, escaped(label)]
             shown += [before, label]
@@ -133,7 +133,9 @@ class Inline:
         before = text.mask[start - 1 : start]
         if found["email"]:
             address = "mailto:" + found[0]
-            return self._link(Target("link", address, address, text.line(start)), *found.span(), shown=found.span())
+            return self._link(
+                MacroTarget("link", address, address, text.line(start)), *found.span(), shown=found.span()
+            )
         if not found["url"] or before in ("'", '"'):
             return []
         run = _BARE_URL.match(text.mask, start)
@@ -143,14 +145,14 @@ class Inline:
             return [(end, end, SILENT)] if end > found.end() else []
         return self._link(self._target("link", start, end), start, end)
 
-    def _target(self, kind: TargetKind, start: int, end: int) -> Target:
+    def _target(self, kind: TargetKind, start: int, end: int) -> MacroTarget:
         text = self._text
         expanded = text.target(start, end, is_typeset=self._is_typeset and "://" not in text.mask[start:end])
         is_optional = self._scan.attributes.is_off
-        return Target(kind, text.written(start, end), expanded, text.line(start), is_optional=is_optional)
+        return MacroTarget(kind, text.written(start, end), expanded, text.line(start), is_optional=is_optional)
 
     def _link(
-        self, target: Target, start: int, end: int, *, shown: tuple[int, int] | None = None, label: str = ""
+        self, target: MacroTarget, start: int, end: int, *, shown: tuple[int, int] | None = None, label: str = ""
     ) -> list[Cover]:
         """The link's text is the part `shown`, else the label, else its target."""
         self._placed += [(start, target), (end, "</a>")]
@@ -160,14 +162,14 @@ class Inline:
         return [(start, end, SILENT)]
 
 
-def _as_id(target: Target, *, is_certain: bool = False) -> Target:
+def _as_id(target: MacroTarget, *, is_certain: bool = False) -> MacroTarget:
     """A reference with no `#` is to an id, unless an unknown attribute may hold a file's name."""
     if "#" in target.expanded or ("{" in target.expanded and not is_certain):
         return target
     return target._replace(written="#" + target.written, expanded="#" + target.expanded)
 
 
-def media_parts(scan: Scan, kind: MediaKind, target: Target, items: dict[str, str]) -> list[Part]:
+def media_parts(scan: Scan, kind: MediaKind, target: MacroTarget, items: dict[str, str]) -> list[Part]:
     """Returns an image, a video or a sound, in the link that its attributes give it."""
     name = posixpath.splitext(posixpath.basename(target.expanded))[0]
     text = items.get("alt") or items.get("1") or re.sub("[_-]", " ", name)

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from link_harvest.page.sources.asciidoc.attributes import REFERENCE
-from link_harvest.page.sources.asciidoc.parts import Line, Scan
+from link_harvest.page.sources.asciidoc.parts import Scan, SourceLine
 from link_harvest.patterns import lazy_pattern
 
 # In the mask these stand for: formatting that opens and closes, text that is passed through, and syntax.
@@ -76,7 +76,7 @@ class _Value(NamedTuple):
 class MaskedText:
     """A text, and a mask of the same length in which what cannot be a macro is covered."""
 
-    def __init__(self, lines: Sequence[Line], scan: Scan) -> None:
+    def __init__(self, lines: Sequence[SourceLine], scan: Scan) -> None:
         self.text = self.mask = "\n".join(line.text for line in lines)
         self.html: list[tuple[int, str]] = []  # what is passed through as HTML, with its place
         self.ids: list[str] = []  # of formatted text
@@ -126,7 +126,7 @@ class MaskedText:
             first = self._values[index].source_start
         return _without_syntax(self._source[first:after], self._source_mask[first:after])
 
-    def line(self, position: int) -> Line:
+    def line(self, position: int) -> SourceLine:
         return self._lines[min(bisect_right(self._line_starts, self._in_source(position)), len(self._lines)) - 1]
 
     def _restored(self, text: str, start: int, end: int) -> str:

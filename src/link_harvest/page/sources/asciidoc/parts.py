@@ -12,19 +12,19 @@ MediaKind = Literal["image", "video", "audio"]
 TargetKind = Literal["link", "xref", MediaKind, IncludeRole]
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     text: str
     number: int
     file: int  # 0 is the document itself, and each file that it includes has a further number
 
 
-class Target(NamedTuple):
+class MacroTarget(NamedTuple):
     """A destination. The text of a `link` or an `xref` is in the parts that follow, up to `</a>`."""
 
     kind: TargetKind
     written: str  # an `xref` within the document starts with `#`
     expanded: str  # with the attributes that are known, and without `imagesdir`
-    line: Line
+    line: SourceLine
     text: str = ""
     directory: str = ""  # `imagesdir`
     is_optional: bool = False  # the build may well do without it
@@ -32,10 +32,10 @@ class Target(NamedTuple):
 
 class RawHtml(NamedTuple):
     html: str
-    line: Line
+    line: SourceLine
 
 
-Part = str | Target | RawHtml  # a string is HTML on one line
+Part = str | MacroTarget | RawHtml  # a string is HTML on one line
 
 
 class Scan:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from link_harvest.model.documents import Document, ParseOptions
 from link_harvest.model.sources import GITHUB_ID_PREFIX, INCLUDE_ROLES, Dialect, Doubt
 from link_harvest.page.sources.asciidoc.attributes import REFERENCE
-from link_harvest.page.sources.asciidoc.parts import RawHtml, Scan, Target
+from link_harvest.page.sources.asciidoc.parts import MacroTarget, RawHtml, Scan
 from link_harvest.page.sources.asciidoc.scanner import scan_asciidoc
 from link_harvest.page.sources.conversion import ConvertedPage, escaped, read_converted, role_href, source_text
 from link_harvest.patterns import lazy_pattern
@@ -24,7 +24,7 @@ _HAS_SCHEME = lazy_pattern(r"[a-z][a-z0-9+.-]*://|//|(?:mailto|tel|data):", re.I
 def read_asciidoc(body: bytes | str, options: ParseOptions) -> Document:
     text, encoding = source_text(body, options)
     dialect = options.dialect or Dialect()
-    writer = _Writer(scan_asciidoc(text, dict(dialect.variables)), dialect)
+    writer = _HtmlWriter(scan_asciidoc(text, dict(dialect.variables)), dialect)
     document = read_converted(writer.page(encoding), options)
     doubts: dict[int, Doubt] = {}
     for index, link in enumerate(document.occurrences):
@@ -38,7 +38,7 @@ def read_asciidoc(body: bytes | str, options: ParseOptions) -> Document:
     return replace(document, facts=replace(document.facts, source=source))
 
 
-class _Writer:
+class _HtmlWriter:
     """Writes the parts as HTML in which each link starts a line, and notes the file's line for each."""
 
     def __init__(self, scan: Scan, dialect: Dialect) -> None:
@@ -53,7 +53,7 @@ class _Writer:
     def page(self, encoding: str | None) -> ConvertedPage:
         scan, dialect = self._scan, self._dialect
         for part in scan.parts:
-            if isinstance(part, Target):
+            if isinstance(part, MacroTarget):
                 self._target(part)
             elif isinstance(part, RawHtml):
                 self._start_line(part.line.number, "\n")
@@ -65,7 +65,7 @@ class _Writer:
         ids = [GITHUB_ID_PREFIX * is_only_on_site + name for name in _github_ids(scan)]
         ids += _TEMPLATE_IDS if dialect.generator else ()
         self._html += (f'<span id="{escaped(name)}"></span>' for name in ids)
-        has_includes = any(isinstance(part, Target) and part.kind in ("include", "excerpt") for part in scan.parts)
+        has_includes = any(isinstance(part, MacroTarget) and part.kind in ("include", "excerpt") for part in scan.parts)
         return ConvertedPage(
             html="".join(self._html),
             encoding=encoding,
@@ -76,7 +76,7 @@ class _Writer:
             id_hints=scan.id_hints,
         )
 
-    def _target(self, target: Target) -> None:
+    def _target(self, target: MacroTarget) -> None:
         is_media = target.kind in ("image", "video", "audio")
         path = target.expanded
         if is_media and target.directory and not (path.startswith("/") or _HAS_SCHEME.match(path)):
@@ -102,7 +102,7 @@ class _Writer:
         else:
             self._html.append(f'<p><a href="{href}">{text}</a></p>' if text else f'<a href="{href}">')
 
-    def _doubt(self, target: Target, *, is_url: bool, is_known: bool) -> Doubt | None:
+    def _doubt(self, target: MacroTarget, *, is_url: bool, is_known: bool) -> Doubt | None:
         if not (is_known or self.is_completed):
             return "template"
         if is_url or not self._dialect.generator:

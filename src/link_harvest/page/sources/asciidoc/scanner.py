@@ -7,11 +7,11 @@ from link_harvest.model.sources import IncludeRole
 from link_harvest.page.markdown.front_matter import without_front_matter
 from link_harvest.page.sources.asciidoc.attributes import parse_list
 from link_harvest.page.sources.asciidoc.blocks import Blocks
-from link_harvest.page.sources.asciidoc.parts import Line, Scan, Target
+from link_harvest.page.sources.asciidoc.parts import MacroTarget, Scan, SourceLine
 from link_harvest.patterns import lazy_pattern
 
 # Returns the number and the text of the file that an include names, or None to go on without it.
-Load = Callable[[Target], tuple[int, str] | None]
+Load = Callable[[MacroTarget], tuple[int, str] | None]
 
 _MAX_INCLUDE_DEPTH = 64  # as in Asciidoctor
 _CONTROLS = dict.fromkeys(range(1, 5), "\ufffd")  # which the mask of a paragraph uses
@@ -43,7 +43,9 @@ class _Scanner:
         self.scan.spend(len(text) + 100)
         self._files.append(file)
         texts = text.translate(_CONTROLS).removesuffix("\n").split("\n")
-        for line in _selected((Line(each.rstrip(), number, file) for number, each in enumerate(texts, 1)), selection):
+        for line in _selected(
+            (SourceLine(each.rstrip(), number, file) for number, each in enumerate(texts, 1)), selection
+        ):
             self.scan.attributes.file = file
             self._add(line)
         self._files.pop()
@@ -52,7 +54,7 @@ class _Scanner:
         self._switch(None)
         self._main.close()
 
-    def _add(self, line: Line) -> None:
+    def _add(self, line: SourceLine) -> None:
         is_directive = "::" in line.text and line.text[-1] == "]" and self._blocks.content != "comment"
         if is_directive and (found := _CONDITIONAL.fullmatch(line.text)):
             self._conditional(found[1], found[2], found[3], line)
@@ -61,7 +63,7 @@ class _Scanner:
         elif self._off_at is None or self._main.content in ("prose", "html"):
             self._blocks.add(line)
 
-    def _conditional(self, directive: str, names: str, text: str, line: Line) -> None:
+    def _conditional(self, directive: str, names: str, text: str, line: SourceLine) -> None:
         if directive == "endif":
             self._depth = max(self._depth - 1, 0)
             if self._depth == self._off_at:
@@ -82,14 +84,14 @@ class _Scanner:
         self._off_at, self._blocks = off_at, self._main if off_at is None else Blocks(self.scan)
         self.scan.attributes.switch(is_off=off_at is not None)
 
-    def _include(self, written: str, listed: str, line: Line) -> None:
+    def _include(self, written: str, listed: str, line: SourceLine) -> None:
         attributes = self.scan.attributes
         items = parse_list(attributes.expand(listed))
         is_code = not {"code", "macros"}.isdisjoint((self._main.content, self._blocks.content))
         is_part = bool(items.keys() & {"tag", "tags", "lines"})
         role: IncludeRole = "listing" if is_code else "excerpt" if is_part else "include"
         is_optional = attributes.is_off or "optional" in items.get("opts", items.get("options", ""))
-        target = Target(role, written, attributes.expand(written), line, written, is_optional=is_optional)
+        target = MacroTarget(role, written, attributes.expand(written), line, written, is_optional=is_optional)
         self.scan.parts.append(target)
         loaded = self._load and self._load(target)
         if loaded and loaded[0] not in self._files and len(self._files) < _MAX_INCLUDE_DEPTH:
@@ -98,7 +100,7 @@ class _Scanner:
             self._blocks.skip_unknown()
 
 
-def _selected(lines: Iterable[Line], items: Mapping[str, str]) -> Iterable[Line]:
+def _selected(lines: Iterable[SourceLine], items: Mapping[str, str]) -> Iterable[SourceLine]:
     """Applies an include's `lines` or `tags`."""
     if ranges := re.findall(r"(\d{1,9})(\.\.)?(\d{0,9})", items.get("lines", ""))[:100]:
         spans = [range(int(first), int(last or (10**9 if dots else first)) + 1) for first, dots, last in ranges]
@@ -108,7 +110,7 @@ def _selected(lines: Iterable[Line], items: Mapping[str, str]) -> Iterable[Line]
     return _tagged(lines, wanted) if wanted else lines
 
 
-def _tagged(lines: Iterable[Line], wanted: dict[str, bool]) -> Iterator[Line]:
+def _tagged(lines: Iterable[SourceLine], wanted: dict[str, bool]) -> Iterator[SourceLine]:
     """`**` stands for all lines, and `*` for all tagged ones."""
     states = [wanted.get("**", not any(wanted.values()))]
     for line in lines:
