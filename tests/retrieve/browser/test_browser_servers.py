@@ -70,6 +70,19 @@ def tabs_of(server):
     return sum("--type=renderer" in command_of(process) for process in server.processes())
 
 
+def crawl_and_kill_one(app, *servers):
+    def kill_the_busier():
+        victims.append(max(servers, key=tabs_of))
+        victims[0].signal(signal.SIGKILL)
+
+    # None of the first pages ends before the kill.
+    crowd, victims = threading.Barrier(3, action=kill_the_busier), []
+    arrivals = iter(range(crowd.parties))
+    app.on_data = lambda: next(arrivals, None) is None or crowd.wait(60)
+    app.seen.clear()
+    return crawl(app, *servers), victims[0]
+
+
 def test_two_servers_give_the_bytes_of_a_local_browser_also_when_one_is_killed(app, start, tmp_path):
     local, first, second = crawl(app), start(), start()
     assert local.json["coverage"].items() >= {"complete": True, "pagesRendered": PAGES + 1}.items()
@@ -78,19 +91,15 @@ def test_two_servers_give_the_bytes_of_a_local_browser_also_when_one_is_killed(a
     assert (both.raw, both.stderr.count("Started Chromium")) == (local.raw, 2)
     assert first.token.encode() not in (tmp_path / "run.db").read_bytes()
 
-    def kill_the_busier():
-        victims.append(max(first, second, key=tabs_of))
-        victims[0].signal(signal.SIGKILL)
-
-    # Each server that is up has a page once so many are loading, and none of those ends before the kill.
-    crowd, victims = threading.Barrier(3, action=kill_the_busier), []
-    arrivals = iter(range(crowd.parties))
-    app.on_data = lambda: next(arrivals, None) is None or crowd.wait(60)
-    app.seen.clear()
-    killed = crawl(app, first, second)
-    assert killed.raw == local.raw
+    # Processes only suggest which server has a page, so the kill may hit an idle one.
+    for _ in range(6):
+        killed, victim = crawl_and_kill_one(app, first, second)
+        assert killed.raw == local.raw
+        if max(app.hits[f"/data/{number}"] for number in range(PAGES)) > 1:
+            break
+        first, second = start(), start()
     assert max(app.hits[f"/data/{number}"] for number in range(PAGES)) == 2
-    assert f"Rendering goes on with the other servers. {victims[0].name} cannot be reached" in killed.stderr
+    assert f"Rendering goes on with the other servers. {victim.name} cannot be reached" in killed.stderr
 
 
 def test_a_page_that_kills_browsers_costs_only_itself(start, render_on, serve, scripted):
