@@ -80,6 +80,7 @@ class Visit:
 
 
 class Docsify(Project):
+    debian = ("chromium-headless-shell",)
     npm = ("docsify4@npm:docsify@4.13.1", "docsify5@npm:docsify@5.1.0")
 
     def make(self) -> None:

@@ -11,7 +11,7 @@ from link_harvest.formats import format_of_response
 from link_harvest.model.documents import ParseOptions, Stage
 from link_harvest.model.records import LINK_TYPES, LinkType
 from link_harvest.options.context import parse_settings
-from link_harvest.page.sniff import not_a_page
+from link_harvest.page.sniff import EMPTY, not_a_page
 from link_harvest.retrieve.credentials import Credentials
 from link_harvest.retrieve.response import Response
 from link_harvest.sites.view import SiteView
@@ -147,7 +147,7 @@ class DocumentReader:
 
 def is_download(response: Response, part: SiteView) -> bool:
     """Says whether a body that claims to be a page is binary. An empty page is a page."""
-    if not (response.body and not response.body.isspace() and not_a_page(response.body)):
+    if not response.body or not_a_page(response.body) in (None, EMPTY):
         return False
     if not part.is_browsed and response.body.rstrip().endswith(b"</svg>"):
         return False  # a template's part

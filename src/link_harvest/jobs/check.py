@@ -82,6 +82,8 @@ async def check(
             sources = stack.enter_context(closing(await _read_sources(session, chosen))) if chosen["sources"] else None
             job = _CheckJob(session, run or _texts(target), known, cache, sources, progress)
             judgement, subject, overview, is_done = await (job.fix(options) if chosen["fix"] else job.check(options))
+    for warning in judgement.unfixed:
+        log.warning("%s", warning)
     for gap in judgement.gaps:
         log.warning("The check is incomplete. %s", gap)
     mode: FixMode | None = "fix" if chosen["fix"] else "diff" if chosen["diff"] else None
@@ -138,10 +140,11 @@ class _CheckJob(msgspec.Struct, frozen=True):
             planned, made = [*planned, *changes], [*made, *written]
             if not written or len(written) < len(changes):
                 break
+        unfixed = checked.judgement.unfixed
         if can_repeat and (written or given.get("run")):
             checked = await self.check({**given, "fix": False})
         notes = [*checked.judgement.notes, describe_changes(made, len(planned), is_checked=can_repeat)]
-        judgement = replace(checked.judgement, changes=made, notes=notes)
+        judgement = replace(checked.judgement, changes=made, unfixed=unfixed, notes=notes)
         return checked._replace(judgement=judgement, is_done=len(made) == len(planned))
 
     async def _crawl(self, targets: list[str], given: Mapping[str, Any]) -> RunReader:

@@ -47,4 +47,6 @@ def _profile(table: Mapping[Any, Any]) -> Profile:
     for folder in (*with_prefixes(profile.content), *with_prefixes(profile.static)):
         if os.path.isabs(folder) or ".." in re.split(r"[/\\]", folder):  # noqa: PTH117
             raise ValueError(f"{folder!r} leads out of the repository. Write a path from its top")
+    if not profile.url.startswith(("/", "http://", "https://")):
+        raise ValueError(f"url {profile.url!r} is ambiguous. Start a URL with https://, or a path with /")
     return profile

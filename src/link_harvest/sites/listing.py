@@ -19,7 +19,7 @@ from link_harvest.sites.generators.docsify import loads_docsify
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
 from link_harvest.sites.paths import Listings, absolute, common_directory, is_within, shown_path
-from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository
+from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository, is_bundler_input
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
 from link_harvest.store.facts import UnreadSources
@@ -54,7 +54,7 @@ def read_tree(typed: Sequence[str], options: AuditOptions, root: str | None) -> 
         site_root = top or root_of_site(
             [path for path, pages in found.items() if any(page in served for page in pages)]
         )
-        source_tests = (is_jekyll_source, loads_docsify, _is_eleventy_input)
+        source_tests = (is_jekyll_source, loads_docsify, is_bundler_input, _is_eleventy_input)
         if (
             len(served) == len(files)
             or options["site_url"]

@@ -71,14 +71,18 @@ class Repository(Folder):
             from link_harvest.sites.finishing import finish_source
 
             page = finish_source(page, file, self, self.tree)
-        elif file and any(
-            is_within(file, each) for site in self.tree.projects.near(file.parent) for each in site.templates
-        ):
+        elif file and self._is_template(file):
             from link_harvest.sites.finishing import finish_template
 
             page = finish_template(page)
         # A code host shows a file and runs no script.
         return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
+
+    def _is_template(self, file: Path) -> bool:
+        layouts = (each for site in self.tree.projects.near(file.parent) for each in site.templates)
+        return any(is_within(file, each) for each in layouts) or (
+            file.suffix == ".html" and is_bundler_input(file.parent)
+        )
 
     def _is_html_source(self, file: Path) -> bool:
         """Whether a generator makes a page of an HTML file, and does not only copy it."""
@@ -148,3 +152,8 @@ class SiteWithRepository(Folder):
 
     def respond(self, request: Request) -> Response:
         return self.repository.respond(request) if self.repository.serves(request.url) else super().respond(request)
+
+
+def is_bundler_input(directory: Path) -> bool:
+    """Whether Vite starts from the folder's HTML, whose links then name modules and files in `public`."""
+    return any(directory.glob("vite.config.*"))

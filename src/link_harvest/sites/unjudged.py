@@ -18,6 +18,8 @@ _CODE_HOST_PAGE = lazy_pattern(
     r"|watchers|network|pulse|workflows|badges|pipelines|deployments|packages|pkgs|activity|community|settings|blame"
     r"|edit|new|generate|search|subscription|zipball|tarball)(?:[/?#]|$)"
 )
+# Its text becomes that of an issue or a pull request, and its links start from there.
+_FORM = lazy_pattern(r"(?i)/(?:issue|(?:pull|merge)_request)_templates?[./]")
 
 
 def doubt_about(link: Occurrence, document: StoredDocument, generated: Sequence[str]) -> Doubt | None:
@@ -27,6 +29,8 @@ def doubt_about(link: Occurrence, document: StoredDocument, generated: Sequence[
     """
     generator = document.facts.source and document.facts.source.generator
     if _CODE_HOST_PAGE.match(link.raw_href) and generator in (None, "jekyll", "asciidoctor"):  # these take any README
+        return "code-host"
+    if _FORM.search(document.url) and link.raw_href.startswith("../"):
         return "code-host"
     if generator:  # whose rules have been applied
         return None

@@ -278,3 +278,22 @@ def test_no_url_reaches_or_names_what_is_outside_the_folder(tmp_path, kind):
         assert response.status in (200, 301, 404)
         assert response.body in (None, b"a", b"d")
         assert "secret" not in (response.detail or "")
+
+
+def test_a_vite_apps_home_page_makes_no_site_of_its_repository(tmp_path):
+    home = '<link rel=icon href=favicon.ico><div id=app></div><script type=module src="/src/main"></script>'
+    repository(tmp_path, {"index.html": home, "vite.config.mjs": "", "README.md": "[a](gone.md)"})
+    assert found(check(".", render="auto")) == ["broken /gone.md"]
+
+
+def test_a_pull_requests_template_links_from_the_pull_request(tmp_path):
+    text = "[a](../blob/main/NEWS.md)"
+    repository(tmp_path, {".github/PULL_REQUEST_TEMPLATE.md": text, "docs/a.md": text.replace("NEWS", "B")})
+    assert found(check(".")) == ["broken /blob/main/B.md"]
+
+
+@pytest.mark.parametrize("data", [b"\xef\xbb\xbf", b"\xef\xbb\xbf\n", b"\xff\xfe"])
+def test_a_file_with_only_a_byte_order_mark_is_an_empty_page(tmp_path, data):
+    write_tree(tmp_path, {"a.md": "[b](b.md)"})
+    (tmp_path / "b.md").write_bytes(data)
+    assert found(check(tmp_path)) == []

@@ -56,6 +56,7 @@ def test_a_stored_run_keeps_the_table(tmp_path):
         ({"a": {"content": "text", "url-style": "pretty"}}, "url-style must be one of"),
         ({"a": {"content": 1}}, "content must be text"),
         ({"a": {"content": "text", "static": "../.."}}, "leads out of the repository"),
+        ({"a": {"content": "text", "url": "example.com/"}}, "Start a URL with https://"),
         ({"a": {"content": "txet"}}, "txet is not a folder"),
     ],
 )

@@ -234,3 +234,18 @@ def test_html_with_front_matter_is_a_page_like_any_other():
 def test_netlify_serves_a_file_at_its_name_with_a_slash():
     files = {"hugo.toml": "uglyURLs = true", "netlify.toml": "", "content/a.md": ""}
     assert_judged(files, "content/b.md", good=["/a/"], bad=["/c/"])
+
+
+@pytest.mark.parametrize(
+    "text", ['\n+++\naliases = ["/old/"]\n+++', '+++ aliases = ["/old/"]\n+++', "\n---\nurl: /old/\n---"]
+)
+def test_front_matter_need_not_start_exactly(text):
+    assert_judged({"hugo.toml": "", "content/b.md": text}, "content/a.md", good=["/old/"], bad=["/older/"])
+
+
+@pytest.mark.parametrize("source", ["shared/x.md", "content/.common/x.md"])
+def test_a_single_file_is_mounted(source):
+    mounts = [("content", "content"), (source, "content/one/x.md"), (source, "content/two/y.md")]
+    config = "".join(f'[[module.mounts]]\nsource = "{start}"\ntarget = "{end}"\n' for start, end in mounts)
+    files = {"hugo.toml": config, source: HEADINGS}
+    assert_judged(files, "content/a.md", good=["/one/x/", "/two/y/#usage"], bad=["/two/x/", "/one/x/#no"])

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from support.checking import check, found
+from support.command import write_tree
 from support.moved_sources import fixed_after_moves
 from support.sources import HEADINGS, assert_judged
 
@@ -69,3 +71,15 @@ def test_fix_does_not_take_a_moved_chapters_link_for_one_to_itself():
     files = {"book.toml": "", "src/SUMMARY.md": "[A](README.md)\n[B](b/README.md)", "src/README.md": "# A"}
     fixed_after_moves(files | {"src/b/README.md": "[x](../index.md)"}, {"src/b/README.md": "src/b/c/README.md"})
     assert Path("src/b/c/README.md").read_text() == "[x](../../index.md)"
+
+
+def test_tabs_leave_a_pages_anchors_judged():
+    text = '{{#tabs }}\n{{#tab name="Rust" }}\nText.\n{{#endtab }}\n{{#endtabs }}\n'
+    files = {"book.toml": "[preprocessor.tabs]", "src/b.md": text, "src/c.md": "{{#api tool}}"}
+    assert_judged(files, "src/a.md", good=[], bad=["b.md#no"], unjudged=["b.md#tab-rust", "c.md#no"])
+
+
+def test_a_redirect_must_lead_somewhere(tmp_path):
+    config = '[output.html.redirect]\n"/a.html" = "/guide/b.html"\n"/c.html" = "/guide/gone.html"\n'
+    write_tree(tmp_path, {"book.toml": config, "src/guide/b.md": "B"})
+    assert found(check(".")) == ["broken /src/guide/gone.html"]

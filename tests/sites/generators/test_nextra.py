@@ -40,6 +40,11 @@ def test_in_pages_a_link_starts_from_the_route():
     assert_judged(files, "pages/guide/a.mdx", good=["./b.mdx", "b/", '<a href="../b/">x</a>'], bad=bad)
 
 
+def test_in_content_a_relative_link_is_left_to_the_browser():
+    files = config("trailingSlash: true") | {"content/guide/index.mdx": "", "content/guide/b.mdx": ""}
+    assert_judged(files, "content/guide/a.mdx", good=["../index"], bad=["/guide/index"])
+
+
 def test_redirects_and_rewrites():
     rules = """redirects: async () => [{source: '/old', destination: '/b'}, {source: '/v1/:rest*', destination: '/'},
         {source: '/:all*', has: [{type: 'host'}], destination: '/'}, ...moved.map(([source, destination]) =>

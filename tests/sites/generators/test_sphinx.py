@@ -54,3 +54,13 @@ def test_fix_writes_a_documents_name_without_escapes():
     files = {"docs/conf.py": "", "docs/b.rst": "B\n=\n", "docs/a.rst": ":doc:`b`\n\n.. toctree::\n\n   b\n"}
     after = fixed_after_moves(files, {"docs/b.rst": "docs/é b.rst"})
     assert after["docs/a.rst"] == ":doc:`é b`\n\n.. toctree::\n\n   é b\n"
+
+
+def test_a_label_may_be_in_a_docstring():
+    files = {"docs/conf.py": "extensions = ['sphinx.ext.autodoc']", "tool/__init__.py": '"""\n.. _inner:\n\nA\n=\n"""'}
+    assert_judged(files, "docs/a.rst", good=[], bad=[":ref:`gone`"], unjudged=[":ref:`inner`"])
+
+
+def test_docstrings_may_be_in_another_repository():
+    files = {"docs/conf.py": "extensions = ['sphinx.ext.autodoc']"}
+    assert_judged(files, "docs/a.rst", good=[], bad=[], unjudged=[":ref:`inner`"])

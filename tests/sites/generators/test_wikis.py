@@ -93,3 +93,17 @@ def test_links_follow_a_rename(tmp_path, files, old, new, before, after):
     move(tmp_path, old, new)
     assert check(".", fix=True).ok
     assert Path("Page.md").read_text() == after
+
+
+def test_a_path_stops_at_the_vaults_top():
+    assert_judged(VAULT, "deep/page.md", good=["![x](../../files/a.png)"], bad=["![x](../../files/b.png)"])
+
+
+def test_fix_tells_a_name_from_a_heading_and_leaves_only_what_would_change_an_id(tmp_path, caplog):
+    text = "[[Filters#Filters for dates]] [[Filters#Filters for dates|x]]\n\n### [[Filters]]\n"
+    shutil.rmtree(".git")
+    repository(tmp_path, VAULT | {"Filters.md": HEADINGS + "\n## Filters for dates\n", "a.md": text})
+    git("mv", "Filters.md", "All Filters.md")
+    check(".", fix=True)
+    assert Path("a.md").read_text() == text.replace("[Filters#", "[All Filters#")
+    assert caplog.text.count("could not be changed safely") == 1

@@ -56,6 +56,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     down_hosts: set[str]
     hint: str | None
     changes: list[FileChange]  # what --fix would do
+    unfixed: list[str]  # warnings of what it would leave
     unlisted: UnlistedPlaces
 
 
@@ -124,6 +125,7 @@ async def judge(
     absent = set() if reasons else baseline.absent_from(problems)
     unknown = {each for each in absent if _is_unknown(context, root, each)}
     fixed = {each for each in absent - unknown if not _is_silenced(root, each, settings, links.ignored_urls)}
+    changes, unfixed = places.changes() if plan_changes else ([], [])
     return Judgement(
         root=root,
         summary=replace(summary, fixed=len(fixed)),
@@ -135,7 +137,8 @@ async def judge(
         new={each for each in problems if each not in baseline},
         fixed={line for line, each in lines.items() if each in fixed},
         unlisted=findings.unlisted,
-        changes=places.changes() if plan_changes else [],
+        changes=changes,
+        unfixed=unfixed,
         hint=run.header.site_url_hint,
         down_hosts=_down_hosts(run),
     )

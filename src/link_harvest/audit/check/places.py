@@ -1,7 +1,6 @@
 """Describes the places of findings once all links are judged: each one's record, source and replacement."""
 
 import asyncio
-import logging
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from link_harvest.audit.check.source_map import SourceLink, SourceMap
     from link_harvest.audit.fix.spans import LinkKey
 
-log = logging.getLogger(__name__)
 
 _DESTINATION_KINDS = ("broken", "soft-404", "wrong-type", "permanent-redirect", "redirect-chain")
 
@@ -58,7 +56,7 @@ class PlaceBuilder:
     def ignored_in_sources(self, page: StoredDocument) -> set[int]:
         return self._sources.ignored(self._context.run, page) if self._sources else set()
 
-    def changes(self) -> list[FileChange]:
+    def changes(self) -> tuple[list[FileChange], list[str]]:
         """Plans the edits for the certain replacements that `fill` has found, and for the links that went astray."""
         from link_harvest.audit.fix.editing import Editor
 
@@ -70,9 +68,9 @@ class PlaceBuilder:
                 meant, doubt = text or self._edited.short_form(correction.url or ""), correction.doubt
                 reason = f"`{link.raw_href.strip()}` works, but may mean `{meant}`" + (f" ({doubt})" if doubt else "")
                 self._unfixed[reason].add(page.file or page.url)
-        for reason in sorted({self._corrector.blind_spot or "", self._source_corrector.blind_spot or ""} - {""}):
-            log.warning("Links to moved files may not be fixed, since %s.", reason)
-        return Editor(self._edited, self._certain).changes(self._unfixed)
+        changes, warnings = Editor(self._edited, self._certain).changes(self._unfixed)
+        reasons = sorted({self._corrector.blind_spot or "", self._source_corrector.blind_spot or ""} - {""})
+        return changes, [*(f"Links to moved files may not be fixed, since {each}." for each in reasons), *warnings]
 
     def with_suggestion(
         self, finding: SiteFinding, target: Target, page: StoredDocument, link: Occurrence

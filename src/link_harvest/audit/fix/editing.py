@@ -1,7 +1,6 @@
 """Turns the certain corrections into changes to the files that it is safe to edit."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -22,8 +21,6 @@ from link_harvest.sites.paths import absolute
 from link_harvest.store.facts import StoredDocument
 from link_harvest.text.words import counted
 
-log = logging.getLogger(__name__)
-
 
 class Editor:
     """Plans the edits to the files that one run read."""
@@ -35,8 +32,8 @@ class Editor:
         self._is_build = cache(lambda directory: is_build_folder(directory, self._named))
         self._is_in_built_site = cache(is_in_built_site)
 
-    def changes(self, unfixed: Mapping[str, set[str]]) -> list[FileChange]:
-        """Also warns of what is not fixed. `unfixed` has the files with links that got no edit, by the reason."""
+    def changes(self, unfixed: Mapping[str, set[str]]) -> tuple[list[FileChange], list[str]]:
+        """Also returns warnings of what is not fixed. `unfixed` has the files that got no edit, by the reason."""
         changes = []
         refused = {reason: sorted(files) for reason, files in sorted(unfixed.items())}
         for document_id, links in self._wanted.items():
@@ -49,9 +46,11 @@ class Editor:
                 changes.append(change)
                 if not {(edit.line, edit.old) for edit in change.edits} >= set(links):
                     refused.setdefault("a link's URL could not be changed safely", []).append(file)
-        for reason, files in refused.items():
-            log.warning("Not fixed in %s, such as %s: %s.", counted(len(files), "file"), min(files), reason)
-        return sorted((change for change in changes if change.edits), key=lambda change: change.file)
+        warnings = [
+            f"Not fixed in {counted(len(files), 'file')}, such as {min(files)}: {reason}."
+            for reason, files in refused.items()
+        ]
+        return sorted((change for change in changes if change.edits), key=lambda change: change.file), warnings
 
     def _change(self, page: StoredDocument, file: str, wanted: dict[LinkKey, str]) -> FileChange | str:
         """Returns the change, or the reason for leaving the file alone."""

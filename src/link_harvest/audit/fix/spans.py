@@ -21,7 +21,7 @@ Parse = Callable[[bytes], Document]
 LinkKey = tuple[int, str]  # the line, and the URL as written
 
 _MAX_SINGLE_TRIALS = 200
-_MARKED = lazy_pattern(r"(.*)zq(\d+)qz(.*)", re.DOTALL)
+_MARK = lazy_pattern(r"zq(\d+)qz")
 _UNDERLINE = lazy_pattern(r"[^\r\n]*\r?\n([!-/:-@\[-`{-~])\1{3,}[ \t]*(?:[\r\n]|$)")
 # How a format may escape a URL: not at all, as HTML, as Markdown, and as a notebook's JSON.
 _ESCAPES: tuple[Callable[[str], str], ...] = (
@@ -46,20 +46,25 @@ def replace_urls(
 ) -> tuple[bytes, dict[LinkKey, str]]:
     """Returns the new bytes, and the new URL of each link that changed.
 
-    A link is left alone if its URL cannot be found, and all are if the result would not parse as intended.
+    A link is left alone if its URL cannot be found, or if the file would not parse as intended with it changed.
     """
     before = parse(data)
     keys = [(link.line or 0, link.raw_href.strip()) for link in before.occurrences]
+
+    def tried(indexes: list[int]) -> tuple[bytes, dict[int, str]] | None:
+        changed, replacements = file.plan({index: wanted[keys[index]] for index in indexes})
+        after = parse(edited := file.spliced(replacements))
+        expected = [changed.get(index, url) for index, url in enumerate(_urls(before))]
+        return (edited, changed) if _urls(after) == expected and after.fragment_ids == before.fragment_ids else None
+
     try:
         file = _MarkedFile(data, before, parse, format_name=format_name)
-        changed, replacements = file.plan({index: wanted[key] for index, key in enumerate(keys) if key in wanted})
-        edited = file.spliced(replacements)
+        indexes = [index for index, key in enumerate(keys) if key in wanted]
+        # One that would change a heading's id, say, need not hold back the others.
+        result = tried(indexes) or tried([index for index in indexes[:_MAX_SINGLE_TRIALS] if tried([index])])
     except (UnicodeError, LookupError):
-        return data, {}
-    after = parse(edited)
-    expected = [changed.get(index, url) for index, url in enumerate(_urls(before))]
-    if _urls(after) != expected or after.fragment_ids != before.fragment_ids:
-        return data, {}
+        result = None
+    edited, changed = result or (data, {})
     return edited, {keys[index]: url for index, url in sorted(changed.items())}
 
 
@@ -149,7 +154,8 @@ class _MarkedFile:
             return None
         users: dict[_UrlSpan, list[int]] = {}
         for index, (url, marked_url) in enumerate(zip(self._urls, marked, strict=True)):
-            match = _MARKED.fullmatch(marked_url)
-            if match and match[1] + match[3] == url and match[1].endswith(spans[int(match[2])].url):
-                users.setdefault(spans[int(match[2])], []).append(index)
+            # A page's name may stand in the fragment again, as in `[[Filters#Filters for dates]]`.
+            mark = _MARK.search(marked_url)
+            if mark and _MARK.sub("", marked_url) == url and url[: mark.start()].endswith(spans[int(mark[1])].url):
+                users.setdefault(spans[int(mark[1])], []).append(index)
         return users

@@ -102,7 +102,8 @@ def _problem(plan: Plan, url: str, visit: Visit) -> str:
     response = visit.chain.response
     folder = plan.starts.folder
     if folder and response.status == 404:
-        return Phrase("{} has no index.html. Name one of its pages as the start, or add {--all}.", plan.starts.shown[0])
+        fix = "" if plan.option("all") else Phrase(", or add {--all}")
+        return Phrase("{} has no index.html. Name one of its pages as the start{}.", plan.starts.shown[0], fix)
     subject = url if response.url == urls.without_fragment(url) else f"{url} (redirected to {response.url})"
     if response.ok:
         return f"{subject} is {response.media_type or 'a download'}, not a page. Start from an HTML page or a sitemap."

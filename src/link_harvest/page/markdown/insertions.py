@@ -18,6 +18,7 @@ _COMMENT = lazy_pattern(r"<!-- *(?!link-harvest)([^\n]{1,200}?) *-->")
 _TAB = lazy_pattern(rb'^[ \t]*(===[+!]* +".+"|/{3,} *tab *\|.+)', re.M)
 _TAB_TITLE = lazy_pattern(r'^(?:===[+!]* +"(.+)"|/{3,} *tab *\|(.+))', re.M)
 _VARIABLE_BLOCK = lazy_pattern(r"^[ \t]*\{\{[^\n]*\}\}[ \t]*$", re.M)
+_END_TAG = lazy_pattern(r"\{\{ *#end(\w+)")
 
 
 class Insertions:
@@ -27,9 +28,7 @@ class Insertions:
         self._dialect = dialect
         self.names = names  # whether one of these adds ids, only its own source can tell
         self.id_hints = id_hints
-        self.are_unknown = (
-            dialect.is_filled
-        )  # whether the page gets text that cannot be read, such as an API's reference
+        self.are_unknown = dialect.is_filled  # whether the page gets text that cannot be read
 
     def read(self, text: str) -> None:
         """`text` has no code."""
@@ -42,7 +41,11 @@ class Insertions:
             comments = _COMMENT.findall(text)
             self.names.update(f"<!--{comment}-->" for comment in comments)
             self.id_hints.update(comments, map("".join, _TAB_TITLE.findall(text)))
-            unread += _VARIABLE_BLOCK.findall(text)
+            # A pair of tags, such as mdBook's for tabs, only wraps text that is in the file.
+            blocks = _VARIABLE_BLOCK.findall(text)
+            closed = {f"#{end}{name}" for tag in blocks for name in _END_TAG.findall(tag) for end in ("", "end")}
+            self.id_hints.update(value for tag in blocks for value in re.findall('"([^"]+)"', tag))
+            unread += [tag for tag in blocks if closed.isdisjoint(re.findall(r"#\w+", tag)[:1])]
         # `::: package.module` stands alone, while a `::: tip` is closed again.
         self.are_unknown |= ":::" in text and len(_OPENS_BLOCK.findall(text)) > len(_CLOSES_BLOCK.findall(text))
         self.are_unknown |= any(not any(each in tag for each in known) for tag in unread)

@@ -32,6 +32,9 @@ OTHER_GENERATORS = {
     "_config.yml": ".",  # Jupyter Book, Hexo
     "_quarto.yml": ".",
     "_bookdown.yml": ".",
+    "pelicanconf.py": "content",
+    "nuxt.config.ts": "content",
+    "rspress.config.ts": "docs",
     "astro.config.mjs": "src",
     "astro.config.ts": "src",
     "docusaurus.config.js": "i18n",

@@ -360,12 +360,15 @@ class Generator:
 
     def front_matter(self, file: Path) -> Settings:
         if file not in self._front_matter:
-            self._front_matter[file] = Settings(parse_front_matter(text_of(self.present(file) or file)))
+            self._front_matter[file] = self.read_front_matter(text_of(self.present(file) or file))
         return self._front_matter[file]
 
     def assume_front_matter(self, former: Path, text: str) -> None:
         """Gives a file that is gone the front matter of its last text, to tell where its page was."""
-        self._front_matter[former] = Settings(parse_front_matter(text))
+        self._front_matter[former] = self.read_front_matter(text)
+
+    def read_front_matter(self, text: str) -> Settings:
+        return Settings(parse_front_matter(text))
 
     def expand(self, pattern: str, values: dict[str, str]) -> list[str]:
         """Fills in a permalink's `:name`s. If one is unknown there is no path, and none that fits is judged."""

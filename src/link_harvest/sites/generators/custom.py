@@ -27,7 +27,7 @@ class Custom(Generator):
         self.set_url(profile.url)
         self.index_names, self.path_key = tuple(profile.index), profile.path_key
         self.url_style, self.relative_links, self.heading_ids = profile.url_style, profile.relative_links, profile.ids
-        self.generated += profile.generated
+        self.generated += ["/" * (not glob.startswith(("/", "*"))) + glob for glob in profile.generated]
         if profile.fallback_locale:
             self._find_translations(profile.fallback_locale)
 

@@ -132,14 +132,21 @@ class Hugo(Themed):
             self.generated += [f"*/{escape(base_name)}.{ending if base_name == 'index' else '*'}"]
             self.generated += [f"*/{escape(options.text('path') or name)}/*", f"/_{escape(name)}/*"]
 
-    def front_matter(self, file: Path) -> Settings:
-        if not (matter := super().front_matter(file)).values and (text := text_of(file)).startswith("{"):
+    def read_front_matter(self, text: str) -> Settings:
+        """It may also be JSON, follow blank lines, or start on the line of its opening mark."""
+        text = text.lstrip()
+        if text.startswith("{"):
             with suppress(ValueError, RecursionError):
                 return Settings(json.JSONDecoder().raw_decode(text)[0])
-        return matter
+        return super().read_front_matter(re.sub(r"\A(\+\+\+|---)[ \t]*\n?", r"\1\n", text))
 
     def builds(self, file: Path) -> bool:
         return super().builds(file) and not any(each.search(file.as_posix()) for each in self._ignored)
+
+    @cached_property
+    def sources(self) -> list[Path]:
+        """A single file may be mounted too."""
+        return list(dict.fromkeys((*super().sources, *filter(self.builds, filter(self.is_file, self.content)))))
 
     def is_copied(self, file: Path) -> bool:
         return not any(is_within(file, each) for each in self.content)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from link_harvest.model.sources import INCLUDE_ROLES, Dialect, MarkdownExtension, TextRule
+from link_harvest.model.sources import INCLUDE_ROLES, Dialect, KeyRule, MarkdownExtension, TextRule
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings, read_data
 from link_harvest.sites.generators.files import text_of
@@ -46,6 +46,8 @@ class MdBook(Generator):
             *(f"/{name}" for key in ("css", "js") for name in html.texts(f"additional-{key}")),
         ]
         moved = ["/" + old.lstrip("/") for old in html.section("redirect").values]
+        if config and moved:
+            self.menus[config] = (KeyRule("^/output/html/redirect/", "route", "(/.*)"),)
         self._moved_ids = {path for path in moved if "#" in path}
         self.redirected += [path.removesuffix(end) for path in moved for end in ("", "index.html", ".html")]
         if any(not name.startswith(("html", "linkcheck")) for name in settings.section("output").values):

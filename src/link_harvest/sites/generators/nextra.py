@@ -86,7 +86,11 @@ class Nextra(NextSite):
             # There `Link` starts from the route, which has no last slash. HTML may or may not become a `Link`.
             is_html = link.is_html and path and self.served(file, path).exists
             path = path if is_html else join(self.site_paths(file)[0].rstrip("/") or "/", link.path)
-        return path + "/" if path and path.endswith("/index") and self.url_style == "directory" else path
+        # `Link` adds the last slash only to a path that it has made absolute.
+        is_absolute = link.path.startswith("/") or self.content_of(file) == self.pages_folder
+        return (
+            path + "/" if path and is_absolute and path.endswith("/index") and self.url_style == "directory" else path
+        )
 
     def is_draft(self, file: Path) -> bool:
         """Next.js keeps `pages/api` for request handlers."""
@@ -94,6 +98,8 @@ class Nextra(NextSite):
 
     def _resolve_key(self, meta: Path, key: str) -> Resolution:
         """A key names a file or a directory beside its `_meta` file, or a page of another directory at that route."""
+        if self.is_draft(meta):
+            return Resolution(None, True)
         beside = [meta.parent / name for name in sorted(self.listings.names_in(meta.parent))]
         if found := next((place for place in beside if self._key_of(place) == key), None):
             return Resolution(found, True)

@@ -10,7 +10,7 @@ from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings, read_python
-from link_harvest.sites.generators.files import text_of
+from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.paths import Listings, absolute, is_within
@@ -24,9 +24,11 @@ _LABEL = lazy_pattern(
 )
 _INCLUDE = lazy_pattern(r"(?:\.\. include::|\{include\}) +(\S+)")
 _BUILT_IN_LABELS = ("genindex", "modindex", "py-modindex", "search")
-# Extensions that are known to add no labels.
+# Extensions that are known to add no labels, but for those in docstrings.
 _INERT = lazy_pattern(
-    r"myst_parser|sphinx_(?:design|copybutton|togglebutton|\w+_theme)|sphinx\.ext\.(?:mathjax|viewcode|todo|extlinks|githubpages)"
+    r"myst_parser|sphinx_(?:design|copybutton|togglebutton|inline_tabs|tabs\.tabs|sitemap|reredirects|\w+_theme)"
+    r"|sphinx\.ext\.(?!intersphinx|autosectionlabel)\w+|sphinx_autodoc_typehints|sphinxext\.(?:opengraph|rediraffe)"
+    r"|sphinxcontrib\.(?:mermaid|spelling|jquery)|notfound\.extension"
 )
 _READS_MARKDOWN = lazy_pattern(r"myst|commonmark|m2r|mdinclude")
 _DIRHTML = lazy_pattern("dirhtml|htmldir")
@@ -74,6 +76,7 @@ class Sphinx(Generator):
         if names and not is_computed and not any(map(_READS_MARKDOWN.search, names)):
             self.excluded.append("*.md")
         self._knows_all_labels = not (is_computed or has_prolog) and all(map(_INERT.fullmatch, names))
+        self._reads_docstrings = any(name.startswith("sphinx.ext.auto") for name in names)
         self._reads_html_images = "html_image" in settings.texts("myst_enable_extensions")
         self._adds_pages = any(map(_ADDS_PAGES.search, names))
         self.exact_ids = "myst_heading_slug_func" not in settings
@@ -92,7 +95,7 @@ class Sphinx(Generator):
             )  # `project:page` is another site's
         if link.role == "ref":
             return self._label(link.path) or (
-                Resolution(self.beside(file, link.path)) if self._knows_all_labels else unjudged("name")
+                Resolution(self.beside(file, link.path)) if self._is_undefined(link.path) else unjudged("name")
             )
         if link.role == "download" or (link.is_image and (self._reads_html_images or not link.is_html)):
             path = self.beside(file, link.path)
@@ -111,7 +114,7 @@ class Sphinx(Generator):
             return None
         # A bare name may also be an object of the API, or a label from elsewhere.
         is_name = "/" not in link.path and not has_file_extension(link.path)
-        is_unknown = is_name and ("." in link.path or not self._knows_all_labels)
+        is_unknown = is_name and ("." in link.path or self._reads_docstrings or not self._knows_all_labels)
         return unjudged("name") if is_unknown else Resolution(self.beside(file, link.path))
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
@@ -136,10 +139,23 @@ class Sphinx(Generator):
         return found
 
     def _label(self, name: str) -> Resolution | None:
-        name = " ".join(name.lower().split())
+        name = _label_key(name)
         if name in self._labels:
             return Resolution(self._labels[name], True, fragment="")
         return Resolution(None, True) if name in _BUILT_IN_LABELS else None
+
+    def _is_undefined(self, label: str) -> bool:
+        """For a label that no page has. The package whose docstrings are shown may be in another repository."""
+        if not (self._knows_all_labels and self._reads_docstrings):
+            return self._knows_all_labels
+        return self._docstring_labels is not None and _label_key(label) not in self._docstring_labels
+
+    @cached_property
+    def _docstring_labels(self) -> set[str] | None:
+        files = [file for file in files_in(git_top(self.project) or self.project.parent) if file.suffix == ".py"]
+        texts = (text for file in files if ".. _" in (text := text_of(file)) or ":name:" in text)
+        labels = {_label_key("".join(groups)) for text in texts for groups in _LABEL.findall(text)}
+        return labels if any(file.name == "__init__.py" for file in files) else None
 
     @cached_property
     def _may_use_directories(self) -> bool:
@@ -157,8 +173,12 @@ class Sphinx(Generator):
             text = text_of(file)
             included = [text_of(self.beside(file, name)) for name in _INCLUDE.findall(text)]
             for groups in _LABEL.findall("\n".join([text, *included])):
-                labels.setdefault(" ".join("".join(groups).lower().split()), file)
+                labels.setdefault(_label_key("".join(groups)), file)
         return labels
 
     def may_generate(self, file: Path, link: Link, missing: Path) -> bool:
         return self._adds_pages and not self.listings.names_in(missing.parent)
+
+
+def _label_key(name: str) -> str:
+    return " ".join(name.lower().split())

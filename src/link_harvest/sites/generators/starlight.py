@@ -33,7 +33,6 @@ _ADD_PAGES = {
     "starlight-tags": ("tagsPagesPrefix", "tags"),
     "starlight-typedoc": ("output", "api"),
 }
-_THEME_IDS = ("starlight__", "tab-panel-")
 _BLOG_LISTS = ("", "/[0-9]*", "/tags/*", "/authors/*")
 
 
@@ -220,7 +219,7 @@ class Starlight(MdxSite):
         is_deep = link.path.startswith("/") and "/" in link.path.strip("/")
         if found.doubt == "outside" and is_deep and self.served(file, link.path).exists:
             return Resolution(absolute(self.project / link.path.strip("/")))
-        return unjudged("inserted") if found.exists and link.fragment.startswith(_THEME_IDS) else found
+        return found
 
     def _sidebar_name(self, file: Path) -> str | None:
         slug = self._in_default_locale(self._slug(file)) if self.builds(file) else None

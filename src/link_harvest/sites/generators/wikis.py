@@ -18,7 +18,7 @@ from link_harvest.page.sources import slugs
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.files import files_in, text_of
-from link_harvest.sites.generators.links import Link, Resolution, unjudged
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.git import remotes
 from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.paths import Listings, absolute, is_within
@@ -52,7 +52,7 @@ class Wiki(Generator):
 
     def fits(self, file: Path, name: str, target: Path) -> bool:
         if name.startswith(("./", "../")):
-            name = "/" + self.relative(absolute(file.parent / name))
+            name = join("/" + self.relative(file), name)  # which stops at the top
         path, wanted = self.key("/" + self.relative(target)), self.key(name)
         forms = (path, posixpath.splitext(path)[0]) if self.is_page(target) else (path,)
         return wanted in forms or any(form.endswith("/" + wanted) for form in forms)

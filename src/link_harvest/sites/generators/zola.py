@@ -63,6 +63,9 @@ class Zola(Themed):
         if config:
             self.menus[config] = _MENUS
 
+    def read_front_matter(self, text: str) -> Settings:
+        return super().read_front_matter(text.lstrip())
+
     def builds(self, file: Path) -> bool:
         return super().builds(file) and not self._is_ignored(file)
 
