@@ -33,6 +33,7 @@ Doubt = Literal[
 ROLES: tuple[Role, ...] = get_args(Role)
 INCLUDE_ROLES: tuple[Role, ...] = get_args(IncludeRole)
 TEXT_INCLUDE_ROLES: tuple[Role, ...] = ("include", "excerpt")
+OWN_SCHEME = "pathname://"  # Docusaurus puts it before a path that is no route
 # GitHub puts this before every id. On a generator's page it marks the ids that only GitHub's view of the file has.
 GITHUB_ID_PREFIX = "user-content-"
 

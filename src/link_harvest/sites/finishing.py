@@ -1,15 +1,18 @@
 """Completes a parsed source file with what only its repository can tell: where its links lead, and its further ids."""
 
+import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.model.records import Occurrence
-from link_harvest.model.sources import ROLES, SourceFacts
+from link_harvest.model.sources import OWN_SCHEME, ROLES, Doubt, SourceFacts
 from link_harvest.sites.build import Folder
-from link_harvest.sites.generators.links import Resolution
+from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.names import ABOVE_ROOT, NOT_PUBLISHED
 from link_harvest.sites.paths import is_within
 from link_harvest.sites.source_tree import SourceTree
@@ -42,6 +45,28 @@ def finish_source(page: PackedPage, file: Path, repository: Folder, tree: Source
     return replace(page, facts=replace(page.facts, awaits_content=awaits_content, source=replace(source, inserts=())))
 
 
+def finish_copy(
+    page: PackedPage, file: Path, repository: Folder, site: Generator, static: tuple[str, Path]
+) -> PackedPage:
+    """Resolves the links of an HTML file in a directory that is copied to a path on the site."""
+    links, doubts = _decode_occurrences(page.occurrences), dict[int, Doubt]()
+    start = urls.path(repository.url_of(static[1])).rstrip("/") + "/"
+    own = site.base + static[0][1:]
+    base = urls.path(page.facts.base_url or repository.url_of(file))
+    base = unquote(own + base.removeprefix(start) if base.startswith(start) else base)
+    for index, link in enumerate(links):
+        written = unquote(re.split("[?#]", link.raw_href.strip())[0])
+        if link.internal and written and "\0" not in written:
+            path = site.below_base(join(base, written))
+            found = site.checked(file, Link(path), site.resolve_site_path(file, path)) if path else unjudged("outside")
+            _point(link, found, file, repository)
+            doubts |= {index: found.doubt} if found.doubt else {}
+    # No browser is asked which ids its scripts add.
+    source = SourceFacts(generator=site.name, doubts=doubts)
+    facts = replace(page.facts, source=source, awaits_content=page.facts.awaits_content or page.facts.scripted)
+    return replace(page, facts=facts, occurrences=msgspec.json.encode(links), edges=edges_of(links, False, None))
+
+
 def finish_template(page: PackedPage) -> PackedPage:
     """Keeps only the literal links to other hosts. The rest are code, or start from pages that are not known."""
     links = [
@@ -61,9 +86,10 @@ def _resolve_links(
             continue
         # On GitHub the browser's own resolution is right, unless the link leaves the repository or is a template.
         may_differ = link.internal and (source.generator or "../" in link.raw_href)
+        may_differ = may_differ or (source.generator and link.raw_href.startswith(OWN_SCHEME))
         is_template = "{" in link.raw_href and link.syntax != "undefined-reference"
-        found = None
-        if link.syntax == "empty-href" and _is_placeholder(links, index) and not _allows_empty_links(file, tree):
+        found, is_markup = None, index not in html_links
+        if link.syntax == "empty-href" and is_markup and _is_placeholder(links, index, file, tree):
             link.resolved_url, link.syntax = None, "malformed"
         elif may_differ or is_template or link.attribute in ROLES:
             attribute = link.attribute if link.type == "link" or link.attribute in ROLES else "src"
@@ -77,14 +103,11 @@ def _resolve_links(
     return replace(source, doubts=doubts, code_host_links=tuple(on_code_host))
 
 
-def _allows_empty_links(file: Path, tree: SourceTree) -> bool:
-    generator = tree.generator_of(file)
-    return bool(generator and generator.allows_empty_links(file))
-
-
-def _is_placeholder(links: list[Occurrence], index: int) -> bool:
+def _is_placeholder(links: list[Occurrence], index: int, file: Path, tree: SourceTree) -> bool:
     """Whether a link with no destination waits for one, as `[todo]()` does. A badge is often left so on purpose."""
-    link = links[index]
+    link, generator = links[index], tree.generator_of(file)
+    if generator and generator.allows_empty_links(file):
+        return False
     is_badge = any(each.type == "image" and each.line == link.line for each in links[index + 1 : index + 2])
     return link.type == "link" and bool(link.anchor) and not (link.raw_href or is_badge)
 

@@ -21,6 +21,7 @@ from link_harvest.sites.view import IdRules, SiteView
 from link_harvest.store.facts import PackedPage, StoredDocument, UnreadSources
 
 if TYPE_CHECKING:
+    from link_harvest.sites.generators.base import Generator
     from link_harvest.sites.source_tree import SourceTree
 
 # The URL of source files when the same folder is also a site, whose pages have other rules and another root.
@@ -31,6 +32,7 @@ _UNREACHED = {
     NOT_PUBLISHED: "It exists, but the built site does not have it at this URL.",
 }
 _NAVIGATION_TYPE = formats.INPUT_FORMATS[formats.NAVIGATION].media_types[0]
+_STATIC = ("static", "public")
 _READMES = tuple(f"readme{extension}" for extension in formats.SOURCE_EXTENSIONS)
 
 
@@ -75,8 +77,17 @@ class Repository(Folder):
             from link_harvest.sites.finishing import finish_template
 
             page = finish_template(page)
+        elif file and (copied := self._copier_of(file)):
+            from link_harvest.sites.finishing import finish_copy
+
+            page = finish_copy(page, file, self, *copied)
         # A code host shows a file and runs no script.
         return replace(page, facts=replace(page.facts, scripted=False, obstacle=None))
+
+    def _copier_of(self, file: Path) -> "tuple[Generator, tuple[str, Path]] | None":
+        """In other directories that are copied, HTML may be a template or belong to something else."""
+        places = ((site, each) for site in self.tree.projects.near(file.parent) for each in site.static)
+        return next((place for place in places if place[1][1].name in _STATIC and is_within(file, place[1][1])), None)
 
     def _is_template(self, file: Path) -> bool:
         layouts = (each for site in self.tree.projects.near(file.parent) for each in site.templates)

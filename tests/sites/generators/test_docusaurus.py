@@ -187,3 +187,33 @@ def test_fix_follows_a_moved_doc_in_the_navigation():
     assert check(".", fix=True).ok
     expected = navigation("guide/setup")
     assert {name: Path(name).read_text() for name in expected} == expected
+
+
+STATIC = {
+    "docusaurus.config.js": "export default {url: 'https://a.test', baseUrl: '/'}",
+    ".gitignore": "/static/api/*",
+    "docs/a.md": HEADINGS,
+    "static/old/Plain.html": "<p id=here>",
+    "static/old/scripted.html": "<script>addIds()</script>",
+}
+
+
+def test_html_in_static_links_from_where_it_is_copied():
+    assert_judged(
+        STATIC,
+        "static/old/deep/links.html",
+        good=["/old/Plain.html#here", "../Plain", "../../docs/a#usage"],
+        bad=["/old/gone.html", "../Plain.html#no", "../../docs/a.md", "/old/plain.html"],
+        unjudged=["/api/v1/a.html", "../scripted.html#line5"],
+        form='<a href="{}">x</a>',
+    )
+
+
+def test_a_pathname_is_a_path_on_the_site():
+    good, bad = ["pathname:///old/Plain.html"], ["pathname:///old/gone.html"]
+    assert_judged(STATIC, "docs/links.md", good=good, bad=bad, unjudged=["pathname:///api/v1/a.html"])
+
+
+def test_netlify_ignores_letter_case():
+    unjudged = ["/old/plain.html", "/docs/A"]
+    assert_judged(STATIC | {"netlify.toml": ""}, "docs/links.md", good=[], bad=["/docs/b"], unjudged=unjudged)

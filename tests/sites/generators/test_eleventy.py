@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.checking import check
+from support.checking import check, found
 from support.command import write_tree
 from support.repositories import git, repository
 from support.sources import HEADINGS, assert_judged
@@ -146,3 +146,22 @@ def test_html_with_front_matter_is_judged():
     write_tree(Path.cwd(), config() | {"src/b.html": matter("layout: base") + links, "src/a.md": "[x](/b/#any)"})
     errors = [each for each in check(".").findings if each.severity == "error"]
     assert [place.raw_href for each in errors for place in each.occurrences] == ["a/"]
+
+
+def test_a_template_for_redirects_makes_only_the_paths_that_pages_name():
+    files = config() | {
+        "src/redirect.html": "---\npagination: {data: all}\npermalink: '{{ redirect.from }}/index.html'\n---",
+        "src/b.md": "---\n  permalink: /new/\n  redirect_from: [old/]\n---",
+    }
+    assert_judged(files, "src/a.md", good=["/new/"], bad=["/gone/"], unjudged=["/old/"])
+
+
+def test_a_menu_and_the_host_in_data_files():
+    files = {
+        "src/_data/navigation.yaml": "- url: /docs/a/\n- url: /docs/b/\n- url: /docs/gone/",
+        "src/_data/site.yaml": "url: https://a.test",
+        "src/docs/a.md": "[x](https://a.test/docs/lost/)",
+        "src/docs/b.md": "B",
+    }
+    write_tree(Path.cwd(), config() | files)
+    assert found(check(".")) == ["broken /src/docs/gone", "broken /src/docs/lost"]

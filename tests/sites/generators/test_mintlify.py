@@ -83,3 +83,8 @@ def test_a_move_is_fixed(name):
         return {name: config(path, redirects=redirects), "a.mdx": f'[x](/{path}#usage) <Card href="./{path}" />'}
 
     assert after_moves(tree("old") | {"old.mdx": HEADINGS}, {"old.mdx": "guide/new.mdx"}) == tree("guide/new")
+
+
+def test_a_bare_path_may_start_from_the_root():
+    files = {"docs.json": config(), "help/b.mdx": ""}
+    assert_judged(files, "docs/a.mdx", good=[], bad=["help/gone"], unjudged=["help/b"])

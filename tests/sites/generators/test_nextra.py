@@ -98,3 +98,8 @@ def test_a_key_is_not_turned_into_a_path():
     files = config() | {"content/old.mdx": HEADINGS, "content/_meta.js": "export default {old: 'Old'};"}
     assert after_moves(files, {"content/old.mdx": "content/guide/old.mdx"}) == {}
     assert dead_entries({}) == ["_meta.js old"]
+
+
+def test_a_computed_base_does_not_matter_to_a_markdown_link():
+    files = config("basePath: process.env.BASE") | {"pages/b.mdx": ""}
+    assert_judged(files, "pages/a.mdx", good=["/b"], bad=["/gone"])

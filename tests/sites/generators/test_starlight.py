@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from support.checking import check, found
 from support.command import write_tree
+from support.moved_sources import fixed_after_moves
 from support.navigation import after_moves, dead_entries
 from support.sources import HEADINGS, assert_judged
 
@@ -17,7 +19,7 @@ def site(astro="", starlight="", start=""):
 
 
 def test_slugs_drafts_and_other_pages():
-    files = site("redirects: {'/old': '/guide/set-up', '/lost': '/gone', '/v1/[...rest]': '/'},") | {
+    files = site("redirects: {'/old': '/guide/set-up', '/v1/[...rest]': '/v20/'},") | {
         DOCS + "v2.0/index.mdx": "",
         DOCS + "own.md": "---\nslug: My/place\n---",
         DOCS + "draft.md": "---\ndraft: true\n---",
@@ -37,7 +39,7 @@ def test_slugs_drafts_and_other_pages():
         good=["/guide/set-up/#usage-1", "../guide/set-up#_top", "/v20/", "/My/place/", "/_folder/a/", "/Plain",
               "/about/", "/old/#usage", "![x](a.png)", "![x](/b.png)"],
         bad=["/Guide/Set%20Up/", "guide/set-up/", "./Guide/Set%20Up.mdx", "/v2.0/", "/own/", "/draft/", "/_part/",
-             "/lost", "/old/#no", "/tags/a/b/", "![x](./gone.png)", "<img src=a.png>"],
+             "/old/#no", "/tags/a/b/", "![x](./gone.png)", "<img src=a.png>"],
         unjudged=["/tags/a/", "/guide/set-up.md", "/v1/a/b", "/about/#team", "/api/a.b", "/cli/",
                   "#starlight__on-this-page", "![x](~/a.png)"],
     )  # fmt: skip
@@ -126,3 +128,20 @@ def test_a_move_is_fixed():
 
     files = tree("old-name") | {DOCS + "en/Old Name.md": HEADINGS}
     assert after_moves(files, {DOCS + "en/Old Name.md": DOCS + "en/How To/v1.2.md"}) == tree("how-to/v12")
+
+
+def test_a_redirect_must_lead_somewhere():
+    files = site("redirects: {'/old': '/a', '/lost': {destination: '/gone'}},") | {DOCS + "a.md": "[x](/lost)"}
+    write_tree(Path.cwd(), files)
+    assert found(check(".")) == [f"broken /{DOCS}gone", f"broken /{DOCS}lost"]
+
+
+def test_a_component_may_have_an_empty_link():
+    assert_judged(site(), DOCS + "a.mdx", good=['<LinkBadge href="" text="x" />'], bad=["![x](gone.png)"])
+
+
+def test_a_moved_files_import_stays_relative():
+    part = {DOCS + "_parts/_note.mdx": "A note."}
+    page = {DOCS + "a/page.mdx": "import Note from '../_parts/_note.mdx'\n\n" + HEADINGS}
+    fixed_after_moves(site() | part | page, {DOCS + "a/page.mdx": DOCS + "page.mdx"})
+    assert Path(DOCS, "page.mdx").read_text().startswith("import Note from './_parts/_note.mdx'")

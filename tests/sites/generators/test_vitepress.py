@@ -125,3 +125,10 @@ def test_fix_follows_a_moved_page_in_the_navigation():
 def test_a_directory_that_can_have_no_such_name(setting, name):
     write_tree(Path.cwd(), config(setting.replace("NAME", name)) | {"a.md": "[x](gone.md)"})
     assert errors() == ["gone.md"]
+
+
+@pytest.mark.parametrize(("version", "good", "bad"), [("^1.6.0", [], ["b#a.b"]), ("2.0.0-alpha.17", ["b#a.b"], [])])
+def test_version_2_makes_an_id_of_a_fragment(version, good, bad):
+    text = "## a.b\n\n<!--\n\n::: tip\nOld.\n:::-->\n"
+    files = {"package.json": f'{{"vitepress": "{version}"}}', "docs/.vitepress/config.js": "", "docs/b.md": text}
+    assert_judged(files, "docs/a.md", good=good, bad=[*bad, "b#no"])

@@ -163,6 +163,8 @@ class FileFinder:
                 if _has_link(text, link) and (fate := self._fate_before_move(former, page, link, was_linked)):
                     if from_here and from_here.path == file:  # it only now leads to where its own file was
                         fates[0] = from_here = None
+                    if Fate(fate.path) in fates[1:]:  # a later place of the file has settled it
+                        continue
                     is_news = not from_here or fate.path != from_here.path
                     doubt_here = (doubt or self._doubt_about_base(page, link, file, former)) if is_news else None
                     fates.append(fate._replace(doubt=fate.doubt or doubt_here))

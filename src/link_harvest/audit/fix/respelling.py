@@ -35,6 +35,7 @@ def href_for(
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
     if role in INCLUDE_ROLES:  # a first dot may tell a tag to start from its own file
+        spellings += [f"./{each}" for each in spellings if each[0] not in "./@" and file.suffix in (".md", ".mdx")]
         spellings.sort(key=lambda new: new.startswith(".") != old.startswith("."))
     safe = "/!$&'*+,;=@" + ":" * bool(role) + " " * (" " in old)
     spellings += [each[2:] for each in spellings if each.startswith("./")]  # Antora cannot climb from there
@@ -97,6 +98,7 @@ def _style_distance(old: str, new: str) -> tuple[bool, ...]:
     return (
         old.startswith("@") != new.startswith("@"),
         posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
+        new.endswith("/index") and not old.endswith("index"),
         old.endswith("/") != new.endswith("/"),
         _COORDINATES.findall(old)[0] != _COORDINATES.findall(new)[0],
     )

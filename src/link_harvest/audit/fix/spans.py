@@ -22,6 +22,7 @@ LinkKey = tuple[int, str]  # the line, and the URL as written
 
 _MAX_SINGLE_TRIALS = 200
 _MARK = lazy_pattern(r"zq(\d+)qz")
+_ENDING = lazy_pattern(r"(?:\.mdx?)?\Z")
 _UNDERLINE = lazy_pattern(r"[^\r\n]*\r?\n([!-/:-@\[-`{-~])\1{3,}[ \t]*(?:[\r\n]|$)")
 # How a format may escape a URL: not at all, as HTML, as Markdown, and as a notebook's JSON.
 _ESCAPES: tuple[Callable[[str], str], ...] = (
@@ -148,7 +149,12 @@ class _MarkedFile:
         return before.rstrip("`").endswith("[") and after.lstrip("`").startswith("]") and not is_wiki_link
 
     def _trial(self, spans: Sequence[_UrlSpan]) -> dict[_UrlSpan, list[int]] | None:
-        marks = {span: f"{self._text[span.start : span.end]}zq{number}qz" for number, span in enumerate(spans)}
+        # A tag may be known by its extension, which therefore stays last.
+        texts = (self._text[span.start : span.end] for span in spans)
+        marks = {
+            span: _ENDING.sub(rf"zq{n}qz\g<0>", text, 1)
+            for n, (span, text) in enumerate(zip(spans, texts, strict=True))
+        }
         marked = _urls(self._parse(self.spliced(marks)))
         if len(marked) != len(self._urls):
             return None
@@ -156,6 +162,8 @@ class _MarkedFile:
         for index, (url, marked_url) in enumerate(zip(self._urls, marked, strict=True)):
             # A page's name may stand in the fragment again, as in `[[Filters#Filters for dates]]`.
             mark = _MARK.search(marked_url)
-            if mark and _MARK.sub("", marked_url) == url and url[: mark.start()].endswith(spans[int(mark[1])].url):
-                users.setdefault(spans[int(mark[1])], []).append(index)
+            if mark and _MARK.sub("", marked_url) == url:
+                span = spans[int(mark[1])]
+                if url[: mark.start()].endswith(_ENDING.sub("", span.url, 1)):
+                    users.setdefault(span, []).append(index)
         return users

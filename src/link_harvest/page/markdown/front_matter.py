@@ -9,7 +9,7 @@ from link_harvest.patterns import lazy_pattern
 
 # Without a first key, dashes are a rule and what follows is text.
 _FRONT_MATTER = lazy_pattern(
-    r"(?:(?P<yaml>---)|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+(?:[\"']?[\w$][\w .\"'-]*[:=]|\[\w|---|\+\+\+))"
+    r"(?:(?P<yaml>---)|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+ *(?:[\"']?[\w$][\w .\"'-]*[:=]|\[\w|---|\+\+\+))"
     r"(?P<body>(?:.*\n)*?)(?(yaml)(?:---|\.\.\.)|\+\+\+)[ \t]*$",
     re.MULTILINE,
 )

@@ -47,7 +47,8 @@ class Insertions:
             self.id_hints.update(value for tag in blocks for value in re.findall('"([^"]+)"', tag))
             unread += [tag for tag in blocks if closed.isdisjoint(re.findall(r"#\w+", tag)[:1])]
         # `::: package.module` stands alone, while a `::: tip` is closed again.
-        self.are_unknown |= ":::" in text and len(_OPENS_BLOCK.findall(text)) > len(_CLOSES_BLOCK.findall(text))
+        if ":::" in text and dialect.generator in (None, "mkdocs", "custom"):
+            self.are_unknown |= len(_OPENS_BLOCK.findall(text)) > len(_CLOSES_BLOCK.findall(text))
         self.are_unknown |= any(not any(each in tag for each in known) for tag in unread)
 
     def _read_shortcodes(self, text: str) -> None:

@@ -287,6 +287,8 @@ class Generator:
         for copy in filter(None, map(self.present, copies)):
             if self.is_copied(copy):
                 return Resolution(copy, True)
+        if any(self._is_filled_later(copy.parent) for copy in copies):
+            return unjudged("generated")
         extension = posixpath.splitext(path)[1]
         is_asset = extension not in ("", ".html", *self.page_extensions) and not extension[1:].isdigit()
         if doubt := self._doubt_about(path, names, is_asset=is_asset):
@@ -295,10 +297,17 @@ class Generator:
             return Resolution(next((copy for copy in copies if self.listings.names_in(copy.parent)), copies[0]))
         return Resolution(self.source_for(file, path))
 
+    def _is_filled_later(self, folder: Path) -> bool:
+        """Whether git ignores all that is in a folder, though not the whole static directory around it."""
+        around = (each for _, each in self.static if is_within(folder, each))
+        return self._ignores.ignores(folder / "any") and not any(self._ignores.ignores(each / "any") for each in around)
+
     def _doubt_about(self, path: str, names: list[str], *, is_asset: bool) -> Doubt | None:
         if _has_match(self.generated, path, *names):
             return "generated"
         if _has_match(self.redirected, path) or _has_match(self._redirected_by_host, self.base + path[1:]):
+            return "redirect"
+        if self._is_on_netlify and any(name.lower() in self._in_lower_case for name in names):
             return "redirect"
         return "setting" if not is_asset and _has_match(self.unmodelled, path, *names) else None
 
@@ -455,8 +464,14 @@ class Generator:
 
     @cached_property
     def _is_on_netlify(self) -> bool:
-        """That host also serves `a.html` at `a/`."""
+        """That host also serves `a.html` at `a/`, and ignores letter case."""
         return any((each / "netlify.toml").is_file() for each in (self.project, git_top(self.project) or self.project))
+
+    @cached_property
+    def _in_lower_case(self) -> set[str]:
+        copies = ((prefix, each, file) for prefix, each in self.static for file in files_in(each))
+        paths = (prefix + file.relative_to(each).as_posix() for prefix, each, file in copies if self.is_copied(file))
+        return {path.lower() for path in (*self.pages, *paths)}
 
     @cached_property
     def _drafts(self) -> dict[Path, bool]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from link_harvest.model.sources import INCLUDE_ROLES, KeyRule, Role
+from link_harvest.model.sources import INCLUDE_ROLES, OWN_SCHEME, KeyRule, Role
 from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Script, Settings
@@ -153,6 +153,9 @@ class Docusaurus(Scripted):
             for path in self.site_paths(directory / self.relative(file))
         }
         return super().pages | components
+
+    def complete(self, file: Path, href: str, role: Role | None) -> str:
+        return href.removeprefix(OWN_SCHEME)
 
     def starts_at_own_file(self, file: Path, link: Link) -> bool:
         """An imported file is compiled by itself, which is when links to files are rewritten."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from glob import escape
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from link_harvest.sites.generators.config import Settings, read_optional
 from link_harvest.sites.generators.eleventy_data import DataCascade, filled_permalink
 from link_harvest.sites.generators.files import files_in, is_for_code_host, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
+from link_harvest.sites.generators.menus import has_paths, menus_in
+from link_harvest.sites.generators.modules import texts_in
 from link_harvest.sites.generators.redirects import as_globs
 from link_harvest.sites.generators.scripted import Scripted, as_ignore_patterns
 from link_harvest.sites.paths import absolute, is_within
@@ -35,6 +37,7 @@ _ID_PLUGINS: dict[str, HeadingIdRule] = {
     "markdown-it-anchor": "markdown-it-anchor",
 }
 _ID = lazy_pattern(r"""\sid=["']([^\s"'{}]+)["']""")
+_FOR_REDIRECTS = lazy_pattern("(?i)redirect|alias|old.?urls?")
 _GLOB = lazy_pattern(r"[*?{]")
 
 
@@ -90,6 +93,8 @@ class Eleventy(Scripted):
         self.generated += filter(
             None, (each.get("outputPath") for each in objects if isinstance(each.get("outputPath"), str))
         )
+        self.menus = menus_in(absolute(self.home / names["data"]))
+        self._data_folder, self._has_paths = self.home / names["data"], cache(self._find_has_paths)
         self._doubted: set[str] = set()  # what `site_paths` has added to `unmodelled`
         self.unmodelled += ["/*"] * bool(self._given("addTemplate", "addUrlTransform"))
 
@@ -111,8 +116,10 @@ class Eleventy(Scripted):
         """Eleventy has no setting for the URL. By custom it is in a data file with one of these names."""
         self.set_url(prefix)
         for file in (file for file in files_in(data) if file.stem in ("metadata", "site", "meta")):
-            for _, root in Module(text_of(file), is_json=file.suffix == ".json").roots:
-                origin = re.fullmatch(r"(https?://[^/]+)(.*)", Settings(root).text("url"))
+            is_script = file.suffix not in (".json", ".yaml", ".yml")
+            roots = [Settings(root) for _, root in Module(text_of(file)).roots] if is_script else [read_optional(file)]
+            for root in roots:
+                origin = re.fullmatch(r"(https?://[^/]+)(.*)", root.text("url") or root.text("host"))
                 if origin and origin[2].strip("/") in ("", self.base.strip("/")) and not self.computes_paths:
                     self.set_url(origin[1] + self.base)
 
@@ -214,9 +221,22 @@ class Eleventy(Scripted):
         doubtful += [escape(posixpath.dirname(path).rstrip("/")) + "/[0-9]*"] * (
             is_known and "pagination" in data.values
         )
+        if doubtful and "redirect" in file.name.lower():
+            doubtful = []
+            self.redirected += self._old_paths
         self.unmodelled += [glob for glob in doubtful if glob not in self._doubted]
         self._doubted.update(doubtful)
         return [path.removesuffix("index.html") if path.endswith("/index.html") else path] if is_known else []
+
+    @cached_property
+    def _old_paths(self) -> list[str]:
+        """A template for redirects takes its paths from the pages' front matter, or from a data file."""
+        matters = (self.front_matter(file).values for file in files_in(self.home) if self._is_template(file))
+        given: list[object] = [value for each in matters for key, value in each.items() if _FOR_REDIRECTS.search(key)]
+        texts = {file: text_of(file) for file in files_in(self._data_folder)}
+        for file in (file for file, text in texts.items() if _FOR_REDIRECTS.search(file.name + text)):
+            given.append(re.findall(r"[\w/.%~-]+", texts[file]))
+        return list(as_globs(texts_in(given))) if given else ["/*"]
 
     @cached_property
     def pages(self) -> dict[str, Path]:
@@ -236,6 +256,9 @@ class Eleventy(Scripted):
         if link.role == "relative_url":
             plain = link._replace(role=None, path=self._with_prefix(link.path))
             return self.resolve_file(file, plain) or self.resolve_url(file, plain)
+        if file in self.menus:
+            found = self.resolve_site_path(file, join("/", link.path.lstrip("/")))._replace(fragment="")
+            return found if found.exists or (self.base == "/" and self._has_paths(file)) else unjudged("name")
         if link.role not in (None, "link"):
             return super().resolve_file(file, link)
         if not link.path:
@@ -250,6 +273,9 @@ class Eleventy(Scripted):
             found = self.first_file([self.beside(file, link.path)])
             return found if found.exists else None
         return None
+
+    def _find_has_paths(self, menu: Path) -> bool:
+        return has_paths(menu, lambda path: self.resolve_site_path(menu, join("/", path.lstrip("/"))).is_dead)
 
     def _with_prefix(self, path: str) -> str:
         """Does what the `url` filter does: of the paths that start with the prefix, only that itself is left alone."""

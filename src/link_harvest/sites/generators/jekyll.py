@@ -19,6 +19,7 @@ from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.jekyll_plugins import Plugins
 from link_harvest.sites.generators.jekyll_urls import DATED_NAME, Entry
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
+from link_harvest.sites.generators.menus import menus_in
 from link_harvest.sites.generators.themed import LIQUID_VERBATIM, Themed
 from link_harvest.sites.paths import Listings, absolute, is_within
 
@@ -27,8 +28,6 @@ _REPOSITORY_FILES = ("readme", "contributing", "license", "code_of_conduct", "se
 _ALWAYS_EXCLUDED = ("Gemfile", "node_modules", "vendor/bundle", "vendor/cache", "vendor/gems", "vendor/ruby")
 _SITE_VARIABLE = lazy_pattern(r"\{\{ *site\.([\w.-]+) *\}\}")
 _COMPUTES_IDS = lazy_pattern(r"""id=["']?[^"'\s]{0,100}\{|<h[1-6]|markdownify|\{%-? *include""")
-_MENU_FILE = lazy_pattern(r"(?i)(?:nav|menu|sidebar|toc\b).*\.(?:ya?ml|json)$")
-_MENU_ENTRY = KeyRule("/(url|link|href)$", "route", r"(/[^/].*)")
 _INCLUDE = TextRule(
     "include",
     "include",
@@ -77,10 +76,7 @@ class Jekyll(Themed):
         self.unmodelled += self._plugins.unknown_paths()
         if config and "header_pages" in settings:
             self.menus[config] = (KeyRule(r"^/header_pages/\[\]$"),)
-        data = absolute(self.home / settings.text("data_dir", "_data"))
-        for file in files_in(data):
-            if _MENU_FILE.search(file.relative_to(data).as_posix()):
-                self.menus[file] = (_MENU_ENTRY,)
+        self.menus |= menus_in(absolute(self.home / settings.text("data_dir", "_data")))
 
     def complete(self, file: Path, href: str, role: Role | None) -> str:
         def value(variable: re.Match[str]) -> str:

@@ -77,7 +77,8 @@ class MdxSite(Generator):
             return unjudged("inserted") if is_script and link.fragment else found
         if self.rewrites_links and (as_meant := self._as_plugins_read_it(file, link)):
             return as_meant
-        if not (self.knows_base or is_relative):
+        gets_base = self.adds_base and not (link.is_html or self.rewrites_links)
+        if not (self.knows_base or is_relative or gets_base):
             return self._below_unknown_base(file, link.path, found)
         return found
 

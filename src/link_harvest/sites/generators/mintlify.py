@@ -117,6 +117,8 @@ class Mintlify(MdxSite):
 
     def resolve_url(self, file: Path, link: Link) -> Resolution:
         found = super().resolve_url(file, link)
+        if found.is_dead and link.path[:1] not in "./" and self.served(file, "/" + link.path).exists:
+            return unjudged("setting")  # Mintlify's own check starts from the root
         if not (found.exists and found.path and link.fragment):
             return found
         if _API_ID.match(link.fragment) and any(key in self.front_matter(found.path) for key in _API_KEYS):

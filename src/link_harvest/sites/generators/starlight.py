@@ -50,6 +50,7 @@ def _sidebar_rules(start: str, *more: KeyRule) -> tuple[KeyRule, ...]:
 _IN_CONFIG = _sidebar_rules(
     r"^/(?:starlight\(\)/sidebar|starlightSidebarTopics\w*\(\))", KeyRule(r"^/starlight\(\)/sidebar/\[\]$")
 )
+_DESTINATION = KeyRule(r"^(?:/defineConfig\(\))?/redirects/", "route", text=r"(/[^\[]*)")
 _IN_OWN_FILE = _sidebar_rules("^(?:/sidebar)?")
 
 
@@ -99,6 +100,9 @@ class Starlight(MdxSite):
             self.unmodelled.append("/*")
         named = [file for file in scripts if "sidebar" in file.name.lower() and self.project in file.parents]
         self.menus = dict.fromkeys(named, _IN_OWN_FILE) | dict.fromkeys(scripts[:1], _IN_CONFIG)
+        # Only then is a redirect's destination written as a sidebar's link is.
+        if scripts and self.knows_base and self.base == "/" and not self._default_locale:
+            self.menus[scripts[0]] += (_DESTINATION,)
 
     def _read_locales(self, given: object) -> None:
         """Where they are computed, the directories tell."""

@@ -1,18 +1,17 @@
 """What Hugo, Jekyll and Zola share: the site's own templates take links from shortcodes and menus, and add ids."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from link_harvest.errors import InputError
 from link_harvest.model.sources import Dialect, TextRule
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
-from link_harvest.sites.generators.config import read_data
 from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
+from link_harvest.sites.generators.menus import has_paths
 
 _LINK_KEYS = ("link", "href", "url")
 _FILE_KEYS = ("src", "image", "img")
@@ -87,16 +86,10 @@ class Themed(Generator):
         return False
 
     def _are_entries_paths(self, file: Path) -> bool:
-        """A theme may put a prefix before each entry of a menu, which shows in that most of them lead nowhere."""
         if file not in self.navigation_files or self.has_own_menus():
             return True
         if file not in self._has_paths:
-            try:
-                paths = {re.split("[?#]", each)[0] for each in _entries(read_data(file), set())}
-            except (ValueError, InputError, RecursionError):
-                paths = set()
-            dead = sum(self._route(file, Link(path, role="route")).is_dead for path in paths)
-            self._has_paths[file] = dead * 2 <= len(paths)
+            self._has_paths[file] = has_paths(file, lambda path: self._route(file, Link(path, role="route")).is_dead)
         return self._has_paths[file]
 
     @cached_property
@@ -139,13 +132,3 @@ class Themed(Generator):
         )
         start = self.shortcode_start.replace("NAME", name)
         return TextRule(self.shortcode_marker, "route", f"{_COMMENT}|{LIQUID_VERBATIM}|{start}{parameters}")
-
-
-def _entries(value: Any, seen: set[int]) -> Iterator[str]:
-    """Yields the paths in a menu's data. An alias gives the same list again."""
-    if isinstance(value, dict | list) and id(value) not in seen:
-        seen.add(id(value))
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(each, str) and key in (*_LINK_KEYS, "path") and re.match(r"(\$BASE_URL)?/[^/]", each):
-                yield each[each.index("/") :]
-            yield from _entries(each, seen)

@@ -23,6 +23,7 @@ _PARAMETER = lazy_pattern(r":(\w+)(\([^()]*\))?([*+?]?)")
 # A link with one of these attributes is left as it is written.
 _LEFT_ALONE = lazy_pattern(r"\]\(([^\s()#?]{1,1000}+)[^\s()]{0,1000}+\)\{[^{}\n]{0,200}?\b(?:target|download)\b")
 _PART = r"(?P<part>#[\w-]+(?:\{\d*,\d*\})?|\{\d*,\d*\})?"
+_VERSION_2 = lazy_pattern(r'"vitepress": *"[~^]?(?:[2-9]|next)')
 _ENTRY = KeyRule("/link$", "route")
 
 
@@ -58,6 +59,10 @@ class VitePress(Scripted):
         )
         self.excluded = ["/public/", "dist/", *as_ignore_patterns(settings.texts("srcExclude"))]
         self.exact_ids = not any("slugify" in each for module in modules.values() for _, each in module.objects)
+        # Since version 2 a link's fragment is made into an id too.
+        self.exact_ids &= not any(
+            _VERSION_2.search(text_of(each / "package.json")) for each in (self.project, self.project.parent)
+        )
         self.generated += ["/llms*.txt", "/*.rss", "/feed*", "/rss.xml", "/manifest.webmanifest"]
         rewrites = settings.section("rewrites").values
         self._rewrites = [(_pattern(old), new) for old, new in rewrites.items() if isinstance(new, str)]
