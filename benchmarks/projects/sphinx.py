@@ -87,7 +87,8 @@ class Sphinx(Project):
 
     def passes_strict_build(self, markup: str) -> bool:
         """MyST warns of a relative URL, and of a fragment that is not its own slug, although both may work."""
-        return not markup.startswith("[") or HOST in markup or not re.search(r"#|(?:\.html|/|\.)\)$|/_static/", markup)
+        is_url = re.search(r"#|(?:\.html|/|\.)\)$|/_static/|\(/en/", markup)
+        return not markup.startswith("[") or HOST in markup or not is_url
 
     def command(self, *, strict: bool) -> str:
         return f"sphinx-build -q {'-W' * strict} {self.source} out"

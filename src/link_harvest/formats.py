@@ -49,7 +49,7 @@ INPUT_FORMATS = {
         ),
         InputFormat(
             "rst",
-            (".rst",),
+            (".rst", ".rst.inc"),
             ("text/x-rst", "text/prs.fallenstein.rst"),
             "link_harvest.page.sources.rst.reader:read_rst",
             is_source=True,

@@ -25,7 +25,7 @@ from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
 from link_harvest.store.facts import UnreadSources
 
 # A build may hold copies of these for download, whose links were written for another place.
-_COPIED_SOURCES = (".rst", ".adoc", ".asciidoc", ".ipynb", ".qmd", ".rmd")
+_COPIED_SOURCES = (".rst", ".rst.inc", ".adoc", ".asciidoc", ".ipynb", ".qmd", ".rmd")
 
 
 class FileTree(msgspec.Struct, frozen=True):

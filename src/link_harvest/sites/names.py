@@ -33,6 +33,8 @@ def quoted(path: str) -> str:
 def media_type_of(path: Path) -> str | None:
     """Returns the media type for the file's extension; None if it has none, so that the content decides."""
     suffix = path.suffix.lower()
+    if suffix == ".inc" and (name := formats.format_by_extension(path.name)):
+        return formats.INPUT_FORMATS[name].media_types[0]
     return (_TYPES.get(suffix) or _standard_types().get(suffix, UNKNOWN_TYPE)) if suffix else None
 
 

@@ -126,7 +126,7 @@ class SourceTree:
         origins = self._origins(file)
         if origins == [(file, True)] or generator.starts_at_own_file(file, link):
             return generator.resolve(file, link)
-        is_free = link.role in INCLUDE_ROLES  # generators differ on what a nested include starts from
+        is_free = link.role in INCLUDE_ROLES and not generator.nests_from_page
         certain = [generator.resolve(page, link) for page, is_certain in origins if is_certain and not is_free]
         if file.stem.lower() in _SHOWN_ON_CODE_HOST and not (link.role or generator.builds(file)) and link.path:
             certain.append(self._resolve_on_github(file, link))
@@ -189,13 +189,15 @@ class SourceTree:
         generator.assume_front_matter(former, text)
         return next(iter(generator.site_paths(former)), None)
 
-    def pages_named(self, file: Path, href: str, attribute: str | None) -> Iterator[tuple[Generator, str]]:
+    def pages_named(
+        self, file: Path, href: str, attribute: str | None, *, is_html: bool
+    ) -> Iterator[tuple[Generator, str]]:
         """Yields the sites, and the paths on them, that a link names if it is taken as a URL."""
         generator = self.generator_of(file)
         href = generator.complete(file, href.strip(), role_of(attribute)) if generator else href.strip()
         if url := NAMES_A_HOST.match(href) and urls.resolve_web(href):
             yield from self.sites_of(file, url)
-        elif generator and (link := _link(href, None)) and link.path:
+        elif generator and (link := _link(href, None, is_html=is_html)) and link.path:
             paths = (generator.site_path_of_link(page, link) for page in self.pages_showing(file))
             yield from ((generator, path) for path in paths if path)
             if attribute in ("route", "relative_url"):  # which a template puts the base before
@@ -237,7 +239,7 @@ def _link(href: str, attribute: str | None, *, is_html: bool = False) -> Link | 
     if role in NAME_ROLES:
         path, _, fragment = href.partition("#")
     else:
-        path, fragment = (unquote(part, errors="replace") for part in _PARTS.findall(href)[0])
+        path, fragment = (unquote(part, errors="replace") for part in _PARTS.findall(re.sub("[\t\n\r]", "", href))[0])
     if len(path) > _MAX_PATH_CHARS or _NO_FILE_NAME.search(path):
         return None
     return Link(path, fragment, role, attribute in _IMAGE_ATTRIBUTES, is_html)

@@ -120,8 +120,7 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
 
 
 def _has_extension(name: str, extensions: tuple[str, ...]) -> bool:
-    _, dot, suffix = name.lower().rpartition(".")
-    return dot + suffix in extensions or name.lower() in extensions if dot else "" in extensions
+    return name.lower().endswith(tuple(filter(None, extensions))) if "." in name else "" in extensions
 
 
 def _ignores_above(folder: Path) -> _Ignores | None:

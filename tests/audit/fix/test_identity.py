@@ -275,3 +275,12 @@ def test_a_link_that_followed_its_file_away_and_back_is_fixed(tmp_path):
         commit()
     move(tmp_path, "api.md", "logs.md")
     assert fixed() == "logs.md"
+
+
+def test_a_name_that_was_given_up_before_a_move_does_not_confuse_the_moved_files_link(tmp_path):
+    repository(tmp_path, {"new/b.md": C, "old/b.md": B, "old/a.md": A + "\n[b](b.md)\n"})
+    move(tmp_path, "new/b.md", "c.md")
+    commit()
+    move(tmp_path, "old/a.md", "new/a.md")
+    assert check(".", fix=True).ok
+    assert "[b](../old/b.md)" in Path("new/a.md").read_text()

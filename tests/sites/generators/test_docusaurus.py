@@ -217,3 +217,8 @@ def test_a_pathname_is_a_path_on_the_site():
 def test_netlify_ignores_letter_case():
     unjudged = ["/old/plain.html", "/docs/A"]
     assert_judged(STATIC | {"netlify.toml": ""}, "docs/links.md", good=[], bad=["/docs/b"], unjudged=unjudged)
+
+
+def test_a_line_break_in_an_attribute_is_no_part_of_the_url(tmp_path):
+    write_tree(tmp_path, STATIC | {"docs/b.md": '<a href="/old/Pl\nain.html">x</a>'})
+    assert check(".").ok

@@ -165,3 +165,20 @@ def test_a_menu_and_the_host_in_data_files():
     }
     write_tree(Path.cwd(), config() | files)
     assert found(check(".")) == ["broken /src/docs/gone", "broken /src/docs/lost"]
+
+
+@pytest.mark.parametrize(
+    ("function", "is_known"),
+    [
+        ("(data) => data.draft ? false : data.permalink", True),
+        ("function (data) { if (data.draft) { return false }; return data.permalink }", True),
+        ("(data) => data.permalink || `/${data.slug}/`", False),
+    ],
+)
+def test_a_computed_permalink_that_only_hides_drafts_moves_no_page(function, is_known):
+    dead = {"bad": ["/gone/"]} if is_known else {"bad": [], "unjudged": ["/gone/"]}
+    data = {"src/src.11tydata.js": f"module.exports = {{eleventyComputed: {{permalink: {function}}}}}"}
+    assert_judged(config() | data, "src/a.md", good=[], **dead)
+    Path("src/src.11tydata.js").unlink()
+    added = config(f"config.addGlobalData('eleventyComputed.permalink', () => {function})")
+    assert_judged(added, "src/a.md", good=[], **dead)

@@ -249,3 +249,9 @@ def test_a_single_file_is_mounted(source):
     config = "".join(f'[[module.mounts]]\nsource = "{start}"\ntarget = "{end}"\n' for start, end in mounts)
     files = {"hugo.toml": config, source: HEADINGS}
     assert_judged(files, "content/a.md", good=["/one/x/", "/two/y/#usage"], bad=["/two/x/", "/one/x/#no"])
+
+
+def test_a_layout_may_join_several_files():
+    layout = '{{ .Content }}{{ readFile "content/part.md" | markdownify }}'
+    files = {"hugo.toml": "", "layouts/single.html": layout, "content/part.md": "# Part"}
+    assert_judged(files, "content/toc.md", good=["#part"], bad=["#no"])

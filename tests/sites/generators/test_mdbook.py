@@ -80,6 +80,13 @@ def test_tabs_leave_a_pages_anchors_judged():
 
 
 def test_a_redirect_must_lead_somewhere(tmp_path):
-    config = '[output.html.redirect]\n"/a.html" = "/guide/b.html"\n"/c.html" = "/guide/gone.html"\n'
+    config = '[output.html]\nsite-url = "/"\n[output.html.redirect]\n'
+    config += '"/a.html" = "/guide/b.html"\n"/c.html" = "/guide/gone.html"\n'
     write_tree(tmp_path, {"book.toml": config, "src/guide/b.md": "B"})
     assert found(check(".")) == ["broken /src/guide/gone.html"]
+
+
+def test_an_admonish_block_is_markdown(tmp_path):
+    text = '```admonish note id="own"\n[a](gone.md)\n```\n\n[b](#own) [c](#admonition-note) [d](#no)\n'
+    write_tree(tmp_path, {"book.toml": "[preprocessor.admonish]", "src/a.md": text})
+    assert found(check(".")) == ["broken /src/gone.md", "missing-fragment /src/a.md#no"]

@@ -1,5 +1,6 @@
 """Links lead where Nextra makes them lead."""
 
+from support.moved_sources import fixed_after_moves
 from support.navigation import after_moves, dead_entries
 from support.sources import HEADINGS, assert_judged
 
@@ -103,3 +104,15 @@ def test_a_key_is_not_turned_into_a_path():
 def test_a_computed_base_does_not_matter_to_a_markdown_link():
     files = config("basePath: process.env.BASE") | {"pages/b.mdx": ""}
     assert_judged(files, "pages/a.mdx", good=["/b"], bad=["/gone"])
+
+
+def test_a_move_adds_no_base_and_an_empty_directory_is_no_page():
+    page = '<Card href="/old" /> <a href="/docs/old">x</a>'
+    files = {
+        "app/old/page.mdx": HEADINGS,
+        "app/a/page.mdx": page,
+        "app/_meta.js": "export default {a: 'A', old: 'Old'}",
+    }
+    fixed = fixed_after_moves(config("basePath: '/docs'") | files, {"app/old/page.mdx": "app/new/page.mdx"})
+    assert fixed["app/a/page.mdx"] == page.replace("old", "new")
+    assert "new: 'Old'" in fixed["app/_meta.js"]

@@ -1,5 +1,7 @@
 """Links lead where Sphinx makes them lead."""
 
+from pathlib import Path
+
 from support.moved_sources import fixed_after_moves
 from support.sources import HEADINGS, assert_judged
 
@@ -64,3 +66,23 @@ def test_a_label_may_be_in_a_docstring():
 def test_docstrings_may_be_in_another_repository():
     files = {"docs/conf.py": "extensions = ['sphinx.ext.autodoc']"}
     assert_judged(files, "docs/a.rst", good=[], bad=[], unjudged=[":ref:`inner`"])
+
+
+PARTS = {
+    "docs/conf.py": "html_extra_path = ['../src/key.html']",
+    "src/key.html": "Key",
+    "docs/use/page.rst": "Page\n====\n\nText of its own, by which it is known.\n\n.. include:: parts/a.rst.inc\n",
+    "docs/use/parts/a.rst.inc": ".. include:: parts/b.rst.inc\n",
+    "docs/use/parts/b.rst.inc": ".. _inner:\n\nInner\n-----\n",
+}
+
+
+def test_nested_parts_have_labels_and_links():
+    assert_judged(PARTS, "docs/a.rst", good=[":ref:`inner`"], bad=[], unjudged=["key.html"], form="`x <{}>`__")
+    Path("docs/a.rst").unlink()
+    assert_judged(PARTS, "docs/use/parts/b.rst.inc", good=[":doc:`page`"], bad=[":ref:`gone`", ":doc:`../page`"])
+
+
+def test_a_nested_include_starts_from_the_page_that_moved():
+    fixed = fixed_after_moves(PARTS, {"docs/use/page.rst": "docs/page.rst"})
+    assert fixed["docs/use/parts/a.rst.inc"] == ".. include:: use/parts/b.rst.inc\n"

@@ -132,3 +132,8 @@ def test_version_2_makes_an_id_of_a_fragment(version, good, bad):
     text = "## a.b\n\n<!--\n\n::: tip\nOld.\n:::-->\n"
     files = {"package.json": f'{{"vitepress": "{version}"}}', "docs/.vitepress/config.js": "", "docs/b.md": text}
     assert_judged(files, "docs/a.md", good=good, bad=[*bad, "b#no"])
+
+
+def test_a_directory_that_git_ignores_may_get_an_index():
+    files = {".gitignore": "docs/ref/", "docs/.vitepress/config.js": ""}
+    assert_judged(files, "docs/a.md", good=[], bad=["/other/"], unjudged=["/ref/", "/ref/core"])

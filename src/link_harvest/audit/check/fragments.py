@@ -30,7 +30,7 @@ _GITHUB_FRAGMENT = lazy_pattern(rf"{LINE_ANCHOR.pattern}|readme|[\w.-]+-ov-file|
 _IS_LINK = lazy_pattern(r"\S*(?:#\w|://)")  # which names an id, and makes none
 # Footnotes, tabs, lines of code, numbered sections and the page's frame.
 _THEME_FRAGMENT = lazy_pattern(
-    r"(?:user-content-)?(?:fn(?:ref)?|footnote)[-:\d].*|(?:starlight)?__.+|tab-panel-\d+|id\d+|(?:main-?|VP)?[Cc]ontent|main|app"
+    r"(?:user-content-)?(?:fn(?:ref)?|footnote)[-:\d].*|(?:starlight)?__.+|admonition-.+|tab-panel-\d+|id\d+|(?:main-?|VP)?[Cc]ontent|main|app"
 )
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"
 

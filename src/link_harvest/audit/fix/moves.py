@@ -22,6 +22,7 @@ from link_harvest.audit.fix.strays import after_own_move, after_targets_move, is
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
 from link_harvest.sites.build import Folder
+from link_harvest.sites.generators.files import files_in
 from link_harvest.sites.generators.links import Link
 from link_harvest.sites.git import GitError
 from link_harvest.sites.paths import Listings, absolute, page_stem
@@ -161,7 +162,8 @@ class FileFinder:
             may_have_moved = from_here or self._renames.looks_moved(file)  # the search reads every version of the file
             for former, text, doubt in self._renames.former_paths(file) if may_have_moved else ():
                 if _has_link(text, link) and (fate := self._fate_before_move(former, page, link, was_linked)):
-                    if from_here and from_here.path == file:  # it only now leads to where its own file was
+                    # It only now leads to where its own file was, or to a name that was given up before the move.
+                    if from_here and (from_here.path == file or self._renames.left_before(missing, file, former)):
                         fates[0] = from_here = None
                     if Fate(fate.path) in fates[1:]:  # a later place of the file has settled it
                         continue
@@ -188,10 +190,12 @@ class FileFinder:
     ) -> Fate | None:
         is_former = file != absolute(page.file or "")
         paths = [missing] if missing and self._renames.knows(missing) else self._former_sources(file, page, link)
-        if is_former and paths and all(self._renames.moved_together(file, path) for path in paths):
+        if is_former and paths and all(path != file and self._renames.moved_together(file, path) for path in paths):
             return None  # the link meant the same after the move, so the file's next place tells
         fate = self._renames.fate(paths, was_linked)
-        return fate or (self._renames.fate_of_directory(missing) if missing and not missing.exists() else None)
+        # `git mv` leaves empty directories behind.
+        is_gone = missing and not (missing.is_file() or any(files_in(missing)))
+        return fate or (self._renames.fate_of_directory(missing) if missing and is_gone else None)
 
     def _fate_before_move(
         self, former: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked
@@ -239,10 +243,11 @@ class FileFinder:
         tree = self._site.part(page.url).tree
         if tree is None:
             return []
-        sites = list(tree.pages_named(file, tree.whole_href(file, link), link.attribute))
+        is_html = self._is_html(page, link)
+        sites = list(tree.pages_named(file, tree.whole_href(file, link), link.attribute, is_html=is_html))
         if not (sites or tree.generator_of(file)):
             return []
-        (published, named), is_html = self._missing_pages, self._is_html(page, link)
+        published, named = self._missing_pages
         sources = [source for site, path in sites for source in published.get((site, _page_key(path)), ())]
         # A role's target may be an id, which need not be the file's name.
         name = _name_key(Path(unquote(written_path(link.raw_href))))

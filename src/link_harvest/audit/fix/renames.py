@@ -141,6 +141,12 @@ class Renames:
         """Returns the last commit in which a file was at one of its `former_paths`."""
         return next(step.parent for step, name in self._arrivals(self._name(path)) if name == self._name(former))
 
+    def left_before(self, missing: Path | None, path: Path, former: Path) -> bool:
+        """Tells whether nothing has been at a missing path since a file came from one of its `former_paths`."""
+        commit = self.commit_before_move(path, former)
+        steps = [_Departure(step, name) for name in self._names_for(missing or path) for step in self._steps[name]]
+        return bool(steps) and not self._since(commit, steps)
+
     def was_there(self, path: Path, commit: str) -> bool:
         """Tells whether the document at a path was already there at a commit."""
         name = self._name(path)

@@ -30,8 +30,11 @@ def href_for(
     before, text, after = whole.rpartition(text) if text and text in whole else ("", text, "")
     start, old, paths = _candidates(tree, file, target, before + text + after, role)
     spellings = list(dict.fromkeys(form for path in paths for form in _forms(path, old)))
-    if generator and role == "route":  # which is found both with and without the base
-        spellings.sort(key=lambda new: new.startswith(generator.base) != old.startswith(generator.base))
+    if old.startswith("/"):  # which may be found with and without the base, and in several languages
+        spellings.sort(key=lambda new: -len(posixpath.commonprefix([old.split("/"), new.split("/")])))
+        spellings.sort(
+            key=lambda new: generator is not None and new.startswith(generator.base) != old.startswith(generator.base)
+        )
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
     if role in INCLUDE_ROLES:  # a first dot may tell a tag to start from its own file
@@ -78,7 +81,9 @@ def _as_file(target: Path, starts: list[Path], roots: list[Path]) -> Iterator[st
 
 
 def _on_site(generator: Generator, target: Path) -> Iterator[str]:
-    yield from generator.site_paths(target)[:1] if generator.builds(target) else ()
+    paths = generator.site_paths(target) if generator.builds(target) else []
+    # The others are aliases, unless they are the page in the languages that lack it.
+    yield from (path for path in paths if path.split("/")[2:] == paths[0].split("/")[2:] != [] or path == paths[0])
     yield from (prefix + _path_from(each, target) for prefix, each in generator.static if target.is_relative_to(each))
 
 
@@ -99,6 +104,7 @@ def _style_distance(old: str, new: str) -> tuple[bool, ...]:
         old.startswith("@") != new.startswith("@"),
         posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
         new.endswith("/index") and not old.endswith("index"),
+        posixpath.basename(new) in (".", ".."),
         old.endswith("/") != new.endswith("/"),
         _COORDINATES.findall(old)[0] != _COORDINATES.findall(new)[0],
     )

@@ -196,6 +196,13 @@ class BlockWriter:
     def _code(self, fence: Any, start: int) -> None:
         is_chunk = type(fence) is dict and fence["Fenced"].startswith("{")
         is_prose = fence == "Indented" and "mdx" in self._file.dialect.extensions
+        if (
+            "admonish" in self._file.dialect.extensions
+            and type(fence) is dict
+            and fence["Fenced"].startswith("admonish")
+        ):
+            is_prose = True
+            self._file.declared_ids += re.findall(r'\bid *= *"([^"]+)', fence["Fenced"])
         if not (is_chunk or is_prose or self._output.needs_all_text):
             self._output.parts.append("<pre></pre>")
             self._skip()

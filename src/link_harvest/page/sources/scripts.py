@@ -81,6 +81,29 @@ class Module:
         names += [name for function, given in self.calls if function in ("require", "import") for name in given]
         return [name for name in names if isinstance(name, str)]
 
+    def passes_on(self, key: str) -> bool:
+        """Whether each function that is given for a key returns only `false`, or another object's value for it."""
+        pairs = (node for node in self._nodes if node.type in ("pair", "method_definition", "arguments"))
+        names = ((node, self._text(node.named_child(0))) for node in pairs if node.named_child_count > 1)
+        waiting = [node.named_children[-1] for node, name in names if name.strip("\"'").rpartition(".")[2] == key]
+        seen: set[int] = set()
+        while waiting:
+            if (node := waiting.pop()).id in seen:
+                continue
+            seen.add(node.id)
+            if node.type == "statement_block":
+                returns = (each for each in _descendants(node) if each.type == "return_statement")
+                waiting += (each for statement in returns for each in statement.named_children)
+            elif node.type in (*_FUNCTIONS, "parenthesized_expression"):
+                waiting += node.named_children[-1:]
+            elif node.type == "ternary_expression":
+                waiting += node.named_children[1:]
+            elif declared := node.type == "identifier" and self._declared.get(self._text(node)):
+                waiting.append(declared)
+            elif node.type not in ("false", "comment") and not self._text(node).endswith(f".{key}"):
+                return False
+        return bool(seen)
+
     def _arguments(self, call: "Node") -> list[Any]:
         given = call.child_by_field_name("arguments")
         return [self._value(each) for each in (given.named_children if given else ()) if each.type != "comment"]

@@ -71,6 +71,7 @@ class Generator:
     heading_ids: HeadingIdRule = "github"
     text_rules: tuple[TextRule, ...] = ()
     include_markers: tuple[str, ...] = ()  # text in each include that the format's own reader finds
+    nests_from_page = False  # whether an include in an included file is known to start from the page
     navigation: Mapping[str, tuple[KeyRule, ...]] = {}  # by a glob of files, from the project's directory
 
     def __init__(self, project: Path, config: Path | None, listings: Listings) -> None:
@@ -229,7 +230,8 @@ class Generator:
             is_hidden = link.role not in INCLUDE_ROLES and self._is_hidden(found.path) and not self._is_hidden(file)
             return found._replace(exists=False) if is_hidden else found
         # What git ignores among the sources, a script writes before the build.
-        names = [found.path] if found.path.suffix else [found.path, Path(f"{found.path}{self.page_extensions[0]}")]
+        pages = (Path(f"{found.path}{index}{self.page_extensions[0]}") for index in ("", "/index"))
+        names = [found.path] if found.path.suffix else [found.path, *pages]
         is_written_later = any(not os.path.lexists(name) and self._ignores.ignores(name) for name in names)
         return unjudged("generated") if is_written_later or self.may_generate(file, link, found.path) else found
 

@@ -75,9 +75,10 @@ class Eleventy(Scripted):
         self.exact_ids = "slugify" not in settings
         self.preprocessed = bool(self._given("addTransform"))
         self.draft_keys = {"draft": True} if self._given("addPreprocessor") and "draft" in code else {}
-        self._data = DataCascade(
-            self.home, self.home / names["data"], self.home / names["layouts"], self._given("addGlobalData")
-        )
+        added = self._given("addGlobalData")
+        if any(module.passes_on("permalink") for module in modules.values()):
+            added = [each for each in added if each[0] != "eleventyComputed.permalink"]
+        self._data = DataCascade(self.home, self.home / names["data"], self.home / names["layouts"], added)
         self._layouts = {absolute(self.home / names[key]) for key in ("includes", "layouts")}
         formats = self._read_formats(settings)
         self._endings = tuple(f".{each}" for each in formats if each in _LANGUAGES)

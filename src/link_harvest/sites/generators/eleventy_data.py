@@ -92,11 +92,10 @@ def _read_values(file: Path) -> dict[str, Any]:
     if "permalink" not in text and "pagination" not in text:
         return {}
     with suppress(RecursionError):
-        objects = [
-            values
-            for _, values in Module(text).objects
-            if values.keys() & {"permalink", "pagination", "eleventyComputed"}
-        ]
+        module = Module(text)
+        if "pagination" not in text and module.passes_on("permalink"):  # as the recipe for drafts does
+            return {}
+        objects = [each for _, each in module.objects if each.keys() & {"permalink", "pagination", "eleventyComputed"}]
         if objects and text.count("permalink") <= 1:
             return objects[-1]
     return {"eleventyComputed": COMPUTED} if "eleventyComputed" in text else {"permalink": COMPUTED}

@@ -4,9 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from msgspec.structs import replace
-
-from link_harvest.model.sources import INCLUDE_ROLES, Dialect, KeyRule, MarkdownExtension, TextRule
+from link_harvest.model.sources import INCLUDE_ROLES, KeyRule, MarkdownExtension, TextRule
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.config import Settings, read_data
 from link_harvest.sites.generators.files import text_of
@@ -46,7 +44,7 @@ class MdBook(Generator):
             *(f"/{name}" for key in ("css", "js") for name in html.texts(f"additional-{key}")),
         ]
         moved = ["/" + old.lstrip("/") for old in html.section("redirect").values]
-        if config and moved:
+        if config and moved and self._knows_base:
             self.menus[config] = (KeyRule("^/output/html/redirect/", "route", "(/.*)"),)
         self._moved_ids = {path for path in moved if "#" in path}
         self.redirected += [path.removesuffix(end) for path in moved for end in ("", "index.html", ".html")]
@@ -58,6 +56,7 @@ class MdBook(Generator):
                 self.markdown_extensions = ("smart-punctuation" if html.flag(key) else "plain-punctuation",)
         self._preprocessors = settings.section("preprocessor").values.keys()
         has_defaults = settings.section("build").flag("use-default-preprocessors", True)
+        self.markdown_extensions += ("admonish",) if "admonish" in self._preprocessors else ()
         self._renames_readme = has_defaults or "index" in self._preprocessors
         self.preprocessed = bool(self._preprocessors - {"index", "links"})
         self.reports_undefined_references = not self.preprocessed
@@ -109,10 +108,6 @@ class MdBook(Generator):
 
     def _climbs_out(self, file: Path, link: Link) -> bool:
         return not self._knows_base and not is_within(self.beside(file, link.path), self.home)
-
-    def dialect_of(self, file: Path) -> Dialect:
-        has_named_boxes = "admonish" in self._preprocessors and "admonish" in text_of(file)
-        return replace(self.dialect, is_filled=True) if has_named_boxes else self.dialect
 
     @cached_property
     def _is_summary_sound(self) -> bool:

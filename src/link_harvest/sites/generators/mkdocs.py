@@ -63,7 +63,8 @@ class MkDocs(Generator):
             self.set_content(directory)
         self.static = [("/", self.home)]
         if theme := settings.section("theme").text("custom_dir"):
-            self.static.append(("/", absolute(self.project / theme)))
+            self.templates = [absolute(self.project / theme)]
+            self.static.append(("/", self.templates[0]))
         is_default = settings.text("theme", settings.section("theme").text("name", "mkdocs")) == "mkdocs"
         self._theme_ids = (
             ("searchModalLabel", "keyboardModalLabel") if is_default and config and config.suffix != ".toml" else ()

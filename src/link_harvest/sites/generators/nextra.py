@@ -100,7 +100,9 @@ class Nextra(NextSite):
         """A key names a file or a directory beside its `_meta` file, or a page of another directory at that route."""
         if self.is_draft(meta):
             return Resolution(None, True)
-        beside = [meta.parent / name for name in sorted(self.listings.names_in(meta.parent))]
+        # `git mv` leaves empty directories behind.
+        places = (meta.parent / name for name in sorted(self.listings.names_in(meta.parent)))
+        beside = [place for place in places if self.is_file(place) or any(files_in(place))]
         if found := next((place for place in beside if self._key_of(place) == key), None):
             return Resolution(found, True)
         holders = [(holder, each.values[key]) for holder, each in self.modules.objects(meta) if key in each.values]

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import cached_property
+from glob import escape
 from pathlib import Path
 
 from link_harvest.model.sources import INCLUDE_ROLES
@@ -43,6 +44,7 @@ class Sphinx(Generator):
     page_extensions: tuple[str, ...] = (".rst", ".md", ".ipynb")
     markdown_extensions = ("definition-lists", "directives")
     heading_ids = "docutils"
+    nests_from_page = True
     include_markers = ("include::", "{include}")
 
     @classmethod
@@ -55,6 +57,9 @@ class Sphinx(Generator):
         self.page_extensions += (*settings.texts("source_suffix"), *settings.section("source_suffix").values)
         self.static = [("/_static/", absolute(self.project / each)) for each in settings.texts("html_static_path")]
         self.static += [("/", absolute(self.project / each)) for each in settings.texts("html_extra_path")]
+        # A file among those is copied by itself.
+        self.generated += [escape(prefix + each.name) for prefix, each in self.static if each.is_file()]
+        self.templates = [absolute(self.project / each) for each in settings.texts("templates_path")]
         self.excluded = ["/" + pattern for pattern in settings.texts("exclude_patterns")]
         # Patterns that are set in several places may depend on a condition.
         self._is_exclusion_sure = bool(config) and text_of(self.project / "conf.py").count("exclude_patterns") < 2
@@ -88,7 +93,9 @@ class Sphinx(Generator):
 
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if link.role in INCLUDE_ROLES:
-            return super().resolve_file(file, link)
+            # A nested one starts from the page, which is most often in a directory above the file.
+            starts = [] if self.builds(file) else (each for each in file.parents[1:] if is_within(each, self.home))
+            return self.first_file([self.beside(file, link.path), *(each / link.path.lstrip("/") for each in starts)])
         if link.role == "doc":
             return (
                 unjudged("name") if ":" in link.path else self._document(file, link.path)
@@ -101,7 +108,7 @@ class Sphinx(Generator):
             path = self.beside(file, link.path)
             formats = (name for name in sorted(self.listings.names_in(path.parent)) if name.startswith(path.stem + "."))
             return self.first_file([path, *(map(path.with_name, formats) if path.suffix == ".*" else ())])
-        return None if link.role or link.is_html or file.suffix == ".rst" else self._myst_link(file, link)
+        return None if link.role or link.is_html or ".rst" in file.suffixes else self._myst_link(file, link)
 
     def _myst_link(self, file: Path, link: Link) -> Resolution | None:
         if not link.path:
@@ -170,9 +177,11 @@ class Sphinx(Generator):
     def _labels(self) -> dict[str, Path]:
         labels: dict[str, Path] = {}
         for file in self.sources:
-            text = text_of(file)
-            included = [text_of(self.beside(file, name)) for name in _INCLUDE.findall(text)]
-            for groups in _LABEL.findall("\n".join([text, *included])):
+            parts = [file]
+            for part in parts:  # it grows by what is included
+                named = (self.beside(file, name) for name in _INCLUDE.findall(text_of(part)))
+                parts += (each for each in named if each not in parts)
+            for groups in _LABEL.findall("\n".join(map(text_of, parts))):
                 labels.setdefault(_label_key("".join(groups)), file)
         return labels
 

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+from link_harvest.errors import PageTooLargeError
+from link_harvest.model.documents import ParseOptions
 from link_harvest.model.sources import Dialect, TextRule
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.base import Generator
 from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.menus import has_paths
+from link_harvest.sites.paths import absolute, is_within
 
 _LINK_KEYS = ("link", "href", "url")
 _FILE_KEYS = ("src", "image", "img")
 _LITERAL_ID = lazy_pattern(r"""\sid=["']?([\w.:-]+)["'\s>]""")
+_READS_FILE = lazy_pattern(r'\b(?:readFile|os\.ReadFile) +"([^"\0]{1,500}\.md)"')
 # A template that puts something before a value: `href="/docs/{{`, `printf "img/%s"`, `"/img/" ~ name`.
 _BUILDS_A_PATH = lazy_pattern(
     r"""(?:href|src)=["'](?:\{\{[^{}]{0,200}\}\})?[^"'{#\s]*[^"'{#\s/][^"'{#\s]*\{\{|printf +"[^"\n]{0,200}/"""
@@ -102,8 +107,18 @@ class Themed(Generator):
 
     @cached_property
     def _template_ids(self) -> set[str]:
+        """Also has those of the Markdown files that a template shows beside a page's own text."""
+        from link_harvest.page.reader import read_document
+
         files = (file for directory in self.templates for file in files_in(directory) if file.suffix == ".html")
-        return {name for file in files for name in _LITERAL_ID.findall(text_of(file))}
+        text = "\n".join(map(text_of, files))
+        parts = (absolute(self.project / name.lstrip("/")) for name in _READS_FILE.findall(text))
+        shown = "\n\n".join(text_of(each) for each in parts if is_within(each, self.project))
+        ids = set(_LITERAL_ID.findall(text))
+        with suppress(PageTooLargeError):
+            options = ParseOptions(format="markdown", types=frozenset(), stage="references", dialect=self.dialect)
+            ids.update(read_document(shown, options).fragment_ids if shown else ())
+        return ids
 
     @cached_property
     def _shortcodes(self) -> dict[str, str]:

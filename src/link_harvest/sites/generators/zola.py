@@ -23,7 +23,7 @@ _DATED_NAME = lazy_pattern(
 _UNKNOWN = "\0"  # in a path, for a slug that only Zola's own table can spell in ASCII
 _MENUS = (
     KeyRule("^/extra/", text=r"(@/.+)"),
-    KeyRule("(?i)^/extra/.*(menu|nav).*/(url|link|href|path)$", "route", r"(?:\$BASE_URL/|(?=/[^/]))(.+)"),
+    KeyRule("(?i)^/extra/.*(menu|nav|links).*/(url|link|href|path)$", "route", r"(?:\$BASE_URL/|(?=/[^/]))(.+)"),
 )
 
 
