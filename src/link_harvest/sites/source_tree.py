@@ -145,9 +145,9 @@ class SourceTree:
         """Resolves a URL of the site itself, or of one of the repository's files. Returns None for any other."""
         if self.code_host and (hosted := self.code_host.file_of(url)):
             return self._resolve_hosted(hosted.path)
-        found = []
+        found, fragment = [], unquote(url.partition("#")[2], errors="replace")
         for generator, path in self.sites_of(file, url):
-            each = generator.checked(file, Link(path), generator.resolve_site_path(file, path))
+            each = generator.checked(file, Link(path, fragment), generator.resolve_site_path(file, path))
             # Other versions and languages share the site's URL.
             if each.exists or (each.judged and generator.makes_first_segment(path)):
                 found.append(each)

@@ -253,5 +253,5 @@ def test_a_single_file_is_mounted(source):
 
 def test_a_layout_may_join_several_files():
     layout = '{{ .Content }}{{ readFile "content/part.md" | markdownify }}'
-    files = {"hugo.toml": "", "layouts/single.html": layout, "content/part.md": "# Part"}
-    assert_judged(files, "content/toc.md", good=["#part"], bad=["#no"])
+    files = {"hugo.toml": 'baseURL = "https://a.test"', "layouts/single.html": layout, "content/part.md": "# Part"}
+    assert_judged(files, "content/toc.md", good=["#part", "https://a.test/toc/#part"], bad=["#no"])

@@ -50,9 +50,11 @@ class Themed(Generator):
     def resolve(self, file: Path, link: Link) -> Resolution:
         if link.role == "route":
             found = self._route(file, link)
-            found = unjudged("name") if found.is_dead and not self._are_entries_paths(file) else found
-        else:
-            found = super().resolve(file, link)
+            return unjudged("name") if found.is_dead and not self._are_entries_paths(file) else found
+        return super().resolve(file, link)
+
+    def checked(self, file: Path, link: Link, found: Resolution) -> Resolution:
+        found = super().checked(file, link, found)
         # A menu often leads to a part of a page that only its template has.
         if link.fragment and found.exists and (link.fragment in self._template_ids or file in self.navigation_files):
             return found._replace(fragment="")
@@ -70,7 +72,7 @@ class Themed(Generator):
         """A template may take the value for a URL, for a path on the site or for a name."""
         plain, is_menu = link._replace(role=None, is_html=True), file in self.navigation_files
         if not link.path:
-            return unjudged("template") if is_menu else Resolution(file, True)
+            return unjudged("template") if is_menu else self.checked(file, link, Resolution(file, True))
         if not (is_menu or self.lacks_theme or self._changes_values):
             return self.checked(file, plain, self.resolve_url(file, plain))
         path = join("/", link.path.lstrip("/"))
