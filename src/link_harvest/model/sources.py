@@ -10,7 +10,7 @@ GeneratorName = Literal[
 ]  # fmt: skip
 MarkdownExtension = Literal[
     "admonitions", "definition-lists", "directives", "mdx", "templates", "wiki-links", "spaced-links", "tight-headings",
-    "admonish",
+    "admonish", "markdown-in-html",
     # These only settle a heading's id. With neither of a pair, it may have the id of either.
     "attributes", "smart-punctuation", "plain-punctuation", "emoji", "no-emoji",
 ]  # fmt: skip

@@ -50,7 +50,14 @@ class JudgeOptions(TypedDict, total=False):
         Option((), "An old or staging host that no link may name.", "GLOB", check=checks.host_glob, tuning=True),
     ]
     max_occurrences: Annotated[
-        int, Option(20, "Most places to list for one finding; 0 lists all.", "N", minimum=0, tuning=True)
+        int,
+        Option(
+            20,
+            "Most places to keep for one finding; 0 keeps all. Text and Markdown show three.",
+            "N",
+            minimum=0,
+            tuning=True,
+        ),
     ]
 
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _SITE_DIRECTORIES = ("website", "site", "docs", "doc", "documentation", "www", "web")
 _ORIGINAL_LOCALE = "en"
+_UNREADABLE = (ValueError, OSError, InputError, RecursionError, re.error)
 
 
 class Projects:
@@ -97,16 +99,25 @@ class Projects:
                 if has_content and (config := each.find_config(original, self._listings)):
                     configs[type(each)] = config
         projects = list(filter(None, (self._open(kind, directory, config) for kind, config in configs.items())))
+        for kind in configs:
+            for further in self._further(kind, directory):
+                projects += [] if any(each.builds(further.home / "index.md") for each in projects) else [further]
         for project, each in ((project, each) for project in projects for each in originals):
             if type(project) is type(each) and (each.preprocessed or configs[type(each)].parent == original):
                 project.fallbacks[project.home] = each.home
                 project.host = project.host if project.base != each.base else None
         return projects
 
+    def _further(self, kind: type[Generator], directory: Path) -> Iterator[Generator]:
+        for config in kind.further_configs(directory, self._listings):
+            with suppress(*_UNREADABLE):  # it may be only a part of a config
+                if self._listings.names_in((project := kind(directory, config, self._listings)).home):
+                    yield project
+
     def _open(self, kind: type[Generator], directory: Path, config: Path) -> Generator | None:
         try:
             return kind(directory, config, self._listings)
-        except (ValueError, OSError, InputError, RecursionError, re.error) as error:
+        except _UNREADABLE as error:
             log.warning("Cannot read %s (%s), so links that need it are not judged.", config, error)
             self._unreadable.add(config)
             return None

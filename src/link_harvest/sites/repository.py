@@ -1,5 +1,6 @@
 """Serves a folder as a code host shows a repository."""
 
+import posixpath
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ _UNREACHED = {
     NOT_PUBLISHED: "It exists, but the built site does not have it at this URL.",
 }
 _NAVIGATION_TYPE = formats.INPUT_FORMATS[formats.NAVIGATION].media_types[0]
+_COMPILED_FROM = {".js": (".ts", ".tsx", ".jsx"), ".css": (".scss", ".sass", ".less")}
 _STATIC = ("static", "public")
 _READMES = tuple(f"readme{extension}" for extension in formats.SOURCE_EXTENSIONS)
 
@@ -101,6 +103,9 @@ class Repository(Folder):
         return bool(generator and generator.front_matter(file).values)
 
     def doubt_about(self, link: Occurrence, page: StoredDocument) -> Doubt | None:
+        stem, extension = posixpath.splitext(urls.without_fragment(link.resolved_url or "").partition("?")[0])
+        if link.type != "link" and any(self.locate(stem + each) for each in _COMPILED_FROM.get(extension, ())):
+            return "generated"
         return doubt_about(link, page, self.generated)
 
     def id_rules(self, document: StoredDocument) -> IdRules:

@@ -297,3 +297,9 @@ def test_a_file_with_only_a_byte_order_mark_is_an_empty_page(tmp_path, data):
     write_tree(tmp_path, {"a.md": "[b](b.md)"})
     (tmp_path / "b.md").write_bytes(data)
     assert found(check(tmp_path)) == []
+
+
+def test_a_script_or_a_style_may_be_compiled_from_the_file_beside_it(tmp_path):
+    page = "<script src=a.js></script><script src=b.js></script><link rel=stylesheet href=a.css>"
+    repository(tmp_path, {"README.md": "A", "demo/index.html": page, "demo/a.ts": "", "demo/a.scss": ""})
+    assert found(check(".")) == ["broken /demo/b.js"]

@@ -284,3 +284,11 @@ def test_a_name_that_was_given_up_before_a_move_does_not_confuse_the_moved_files
     move(tmp_path, "old/a.md", "new/a.md")
     assert check(".", fix=True).ok
     assert "[b](../old/b.md)" in Path("new/a.md").read_text()
+
+
+def test_a_copy_for_a_version_is_no_move(tmp_path):
+    repository(tmp_path, {"README.md": "[a](docs/a.md)", "docs/a.md": A})
+    apply({"v1/a.md": A, "docs/a.md": A + "A new fact.\n"})
+    commit()
+    move(tmp_path, "docs/a.md", "docs/moved.md")
+    assert fixed() == "docs/moved.md"

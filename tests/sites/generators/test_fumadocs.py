@@ -98,3 +98,15 @@ def test_a_move_is_fixed():
 
     files = site() | tree("old", "old") | {DOCS + "old.mdx": HEADINGS}
     assert after_moves(files, {DOCS + "old.mdx": DOCS + "guide/new.mdx"}) == tree("guide/new", "guide/new")
+
+
+def test_a_loader_may_get_its_collection_through_a_constant():
+    source = """import {loader} from 'fumadocs-core/source';
+        const pages = createMDXSource(docs);
+        export const source = loader({baseUrl: '/docs', source: pages});
+        export const blog = loader({baseUrl: '/blog', source: createMDXSource(posts)});"""
+    files = {
+        "source.config.ts": "export const docs = defineDocs({}), posts = defineCollections({dir: 'content/blog'})",
+        "lib/source.ts": source,
+    }
+    assert_judged(files, "content/docs/a.mdx", good=["/docs/a"], bad=["/docs/gone"])

@@ -164,3 +164,10 @@ def test_a_page_that_a_template_links_to_is_not_taken_as_included(tmp_path):
     move(tmp_path, "b.md", "guide/b.md")
     assert check(".", fix=True).ok
     assert (tmp_path / "guide/b.md").read_text().endswith("[x](../a.html)")
+
+
+def test_markdown_in_html(tmp_path):
+    text = '---\n---\n<details>\n<div markdown="1">\n    * [a](/gone)\n</div>\n<div>\n[b](/plain)\n</div>\n</details>\n'
+    write_tree(tmp_path, {"_config.yml": "", "a.md": text})
+    [finding] = check(".").findings
+    assert [(place.line, place.raw_href) for place in finding.occurrences] == [(5, "/gone")]

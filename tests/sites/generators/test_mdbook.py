@@ -90,3 +90,8 @@ def test_an_admonish_block_is_markdown(tmp_path):
     text = '```admonish note id="own"\n[a](gone.md)\n```\n\n[b](#own) [c](#admonition-note) [d](#no)\n'
     write_tree(tmp_path, {"book.toml": "[preprocessor.admonish]", "src/a.md": text})
     assert found(check(".")) == ["broken /src/gone.md", "missing-fragment /src/a.md#no"]
+
+
+def test_the_books_own_preprocessor_may_look_a_title_up():
+    files = {"book.toml": '[preprocessor.own]\ncommand = "cargo run"'}
+    assert_judged(files, "src/a.md", good=[], bad=["#no"], unjudged=["#Length%20timer"])

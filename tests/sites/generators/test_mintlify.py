@@ -88,3 +88,9 @@ def test_a_move_is_fixed(name):
 def test_a_bare_path_may_start_from_the_root():
     files = {"docs.json": config(), "help/b.mdx": ""}
     assert_judged(files, "docs/a.mdx", good=[], bad=["help/gone"], unjudged=["help/b"])
+
+
+def test_a_snippets_headings_leave_the_other_anchors_judged():
+    page = "import Note from '/snippets/note.mdx'\n\n<Note />"
+    files = {"docs.json": config(), "snippets/note.mdx": "## Support", "b.mdx": page}
+    assert_judged(files, "a.mdx", good=["/b#support"], bad=["/b#no"])

@@ -178,3 +178,18 @@ def test_fix_follows_a_move_in_navigation_and_snippets():
     after = fixed_after_moves(files, {"docs/b.md": "docs/new/b é.md", "parts/p.md": "parts/new/p.md"})
     assert "[B: new/b é.md]" in after["mkdocs.yml"]
     assert after["docs/a.md"] == "-8<-\nnew/p.md:1:2\n-8<-\n"
+
+
+def test_a_computed_title_hides_no_entry_and_a_themes_file_keeps_its_place():
+    files = {
+        "mkdocs.yml": "theme: {custom_dir: theme}\nnav:\n  - !ENV [HOME_TITLE, Home]:\n      - a.md\n",
+        "theme/assets/a.svg": "<svg/>",
+        "docs/a.md": HEADINGS + "\n![x](assets/a.svg)\n",
+    }
+    assert fixed_after_moves(files, {"docs/a.md": "docs/net/a.md"})["mkdocs.yml"].endswith("- net/a.md\n")
+    assert "(../assets/a.svg)" in Path("docs/net/a.md").read_text()
+
+
+def test_a_second_config_builds_another_directory():
+    files = {"mkdocs.yml": "", "mkdocs.blog.yml": "docs_dir: blog\ntheme: {custom_dir: theme}", "theme/a.svg": "<svg/>"}
+    assert_judged(files, "blog/a.md", good=["![x](a.svg)"], bad=["![x](b.svg)"])

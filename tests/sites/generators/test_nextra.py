@@ -116,3 +116,9 @@ def test_a_move_adds_no_base_and_an_empty_directory_is_no_page():
     fixed = fixed_after_moves(config("basePath: '/docs'") | files, {"app/old/page.mdx": "app/new/page.mdx"})
     assert fixed["app/a/page.mdx"] == page.replace("old", "new")
     assert "new: 'Old'" in fixed["app/_meta.js"]
+
+
+def test_a_redirects_destination_follows_a_move():
+    rules = "async redirects() { return [{source: '/older', destination: '/old', permanent: true}] }"
+    fixed = fixed_after_moves(config(rules) | {"pages/old.mdx": HEADINGS}, {"pages/old.mdx": "pages/new.mdx"})
+    assert "destination: '/new'" in fixed["next.config.mjs"]

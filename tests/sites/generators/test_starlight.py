@@ -83,7 +83,13 @@ def test_a_translation_falls_back_by_slug(locales):
 def test_plugins():
     start = "import a from 'starlight-openapi'; import b from 'astro-rehype-relative-markdown-links';"
     files = site(starlight="plugins: [a([{base: 'rest'}])]", start=start)
-    assert_judged(files, DOCS + "a.md", good=[], bad=["/api/a/", "gone.md"], unjudged=["/rest/a/", "Guide/Set%20Up.md"])
+    assert_judged(
+        files,
+        DOCS + "a.md",
+        good=["Guide/Set%20Up.md"],
+        bad=["/api/a/", "gone.md"],
+        unjudged=["/rest/a/", "Guide/Set%20Up"],
+    )
     files = site() | {"src/content.config.ts": "docsLoader({ generateId: own })"}
     assert_judged(files, DOCS + "a.md", good=[], bad=["#no"], unjudged=["/any/"])
 

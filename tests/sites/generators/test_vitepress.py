@@ -6,6 +6,7 @@ import pytest
 
 from support.checking import check, finding, path_of
 from support.command import write_tree
+from support.moved_sources import fixed_after_moves
 from support.repositories import git, repository
 from support.sources import HEADINGS, assert_judged
 
@@ -137,3 +138,8 @@ def test_version_2_makes_an_id_of_a_fragment(version, good, bad):
 def test_a_directory_that_git_ignores_may_get_an_index():
     files = {".gitignore": "docs/ref/", "docs/.vitepress/config.js": ""}
     assert_judged(files, "docs/a.md", good=[], bad=["/other/"], unjudged=["/ref/", "/ref/core"])
+
+
+def test_a_link_to_a_page_that_becomes_an_index_gets_its_slash():
+    files = {".vitepress/config.js": "export default {cleanUrls: true}", "a.md": "[b](/b)", "b.md": HEADINGS}
+    assert fixed_after_moves(files, {"b.md": "c/index.md"})["a.md"] == "[b](/c/)"

@@ -114,6 +114,10 @@ class Pairing:
             return None
         new_name = nominees[0]
         old, new = self._version(step, name, _OLD), self._version(step, new_name, _NEW)
+        # A copy for a version of the site leaves the page in its place, though the same step may edit it.
+        is_copy = step.changes[name].new and _page_name(name) == _page_name(new_name)
+        if is_copy and old.titles and old.titles == self._version(step, name, _NEW).titles:
+            return None
         is_identical = step.changes[name].old == step.changes[new_name].new or old.text == new.text is not None
         if old.is_blank:
             return Successor(new_name) if self._moves_with_directory(step, name, new_name) else None

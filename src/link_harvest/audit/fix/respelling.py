@@ -37,6 +37,8 @@ def href_for(
         )
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
+    if generator and generator.needs_last_slash and target.stem in generator.index_names:
+        spellings.sort(key=lambda new: not new.endswith("/") and "index" not in posixpath.basename(new))
     if role in INCLUDE_ROLES:  # a first dot may tell a tag to start from its own file
         spellings += [f"./{each}" for each in spellings if each[0] not in "./@" and file.suffix in (".md", ".mdx")]
         spellings.sort(key=lambda new: new.startswith(".") != old.startswith("."))

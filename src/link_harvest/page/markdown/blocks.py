@@ -32,6 +32,7 @@ _LEAVES = {"Paragraph": "p", "DefinitionListTitle": "dt"}
 _OTHER_BLOCKS = {*_CONTAINERS, "List", "TableHead", "FootnoteDefinition"}
 _MAX_INDENT = 200
 _MAX_CONTAINERS = 120  # deeper ones get no element, to stay within the HTML parser's limit
+_HOLDS_MARKDOWN = lazy_pattern(rb"""\smarkdown(?:=["']?(?:1|block)["']?)?(?:\s[^<>]*)?>\s*$""")
 
 
 class BlockWriter:
@@ -237,7 +238,12 @@ class BlockWriter:
         self._output.write(f"<pre><code>{escape(code, False)}</code></pre>")
 
     def _html(self, start: int, end: int) -> None:
-        html = b"".join(line for _, line in self._read_lines()).decode()
+        lines, inner = self._read_lines(), list[tuple[int, bytes]]()
+        if "markdown-in-html" in self._file.dialect.extensions:
+            opening = next((at for at, (_, line) in enumerate(lines, 1) if _HOLDS_MARKDOWN.search(line)), len(lines))
+            lines, inner = lines[:opening], _dedented(lines[opening:])
+            end = inner[0][0] if inner else end
+        html = b"".join(line for _, line in lines).decode()
         self._file.prose.append(html)
         self._go_to(start)
         self._inline.html_block(html, start, end)
@@ -246,6 +252,8 @@ class BlockWriter:
         if IGNORE_MARK in html and (label := self._parsed.label_defined_on(end)):
             self._file.definitions.ignored.add(normalized(label))
             self._file.is_stale = True
+        if inner:
+            self._nested(self._source.joined(inner))
 
     def _directive(self, start: int, body: Passage) -> bool:
         """Returns False if the fence is no directive."""
@@ -301,6 +309,13 @@ class BlockWriter:
 def _starts_block(event: Any) -> bool:
     tag = type(event) is dict and event.get("Start")
     return bool(tag) and (type(tag) is dict or tag not in STYLES)  # a link or an image has a sign
+
+
+def _dedented(lines: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
+    """Takes the first line's indent from each."""
+    indents = [len(line) - len(line.lstrip(b" \t")) for _, line in lines]
+    cuts = (min(indent, indents[0]) for indent in indents)
+    return [(offset + cut, line[cut:]) for (offset, line), cut in zip(lines, cuts, strict=True)]
 
 
 def _line_ends(data: bytes, start: int, end: int) -> list[int]:

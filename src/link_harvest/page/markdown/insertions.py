@@ -9,6 +9,7 @@ _INCLUSION = lazy_pattern(
     r"\n[ \t]*(?:-+8<-+|\{!|\{%-? *(?:include|for)|\{\{[#<%] *(?:include|readfile)|<!-- *@include"
     r"|import .{1,200} from ['\"](?!@theme/|@docusaurus/)[^'\"]*\.mdx?['\"]).*"
 )
+_DEFAULT_IMPORT = lazy_pattern(r"import +(\w+) +from")
 _OPENS_BLOCK = lazy_pattern(r"^[ \t]*::: +\S", re.M)
 _CLOSES_BLOCK = lazy_pattern(r"^[ \t]*:::+ *$", re.M)
 _SHORTCODE = lazy_pattern(r"\{\{[<%] *(/?)([\w/-]+)([^{}]{0,1000})")
@@ -37,6 +38,8 @@ class Insertions:
             self._read_shortcodes(text)
         known = [rule.marker for rule in dialect.text_rules if rule.role in INCLUDE_ROLES]
         unread = _INCLUSION.findall(f"\n{text}")
+        if "import" in known:  # the text of such a component is read
+            self.names.difference_update(name for tag in unread for name in _DEFAULT_IMPORT.findall(tag))
         if dialect.preprocessed:
             comments = _COMMENT.findall(text)
             self.names.update(f"<!--{comment}-->" for comment in comments)

@@ -62,11 +62,16 @@ def _placed_nodes(node: yaml.Node | None, known: dict[int, Any]) -> Any:
     if id(node) not in known:  # an alias gives the same node again
         known[id(node)] = COMPUTED
         known[id(node)] = (
-            {key: _placed_nodes(value, known) for name, value in node.value if isinstance(key := name.value, str)}
+            {_key(name): _placed_nodes(value, known) for name, value in node.value}
             if isinstance(node, yaml.MappingNode)
             else [_placed_nodes(item, known) for item in node.value]
         )
     return known[id(node)]
+
+
+def _key(node: yaml.Node) -> str:
+    """One such as `!ENV [NAME, default]` is no text."""
+    return node.value if isinstance(node.value, str) else f"?{node.start_mark.index}"
 
 
 def _placed_by_search(value: Any, text: str, searched: dict[str, int]) -> Any:

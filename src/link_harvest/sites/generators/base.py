@@ -63,6 +63,7 @@ class Generator:
     # Links
     relative_links: RelativeLinks = "url"
     bundles_images = False  # whether a relative image in Markdown is a file beside the source, whatever the URL
+    needs_last_slash = False  # whether its strict build refuses a link to a directory that has none
     adds_base = False  # whether it puts the site's base path before a link that starts with a slash
     adds_base_to_html = False  # the same for raw HTML and components
 
@@ -107,6 +108,11 @@ class Generator:
         names = listings.names_in(project)
         present = (project / name for name in cls.config_files if name.partition("/")[0] in names)
         return next(filter(os.path.exists, present), None)
+
+    @classmethod
+    def further_configs(cls, project: Path, listings: Listings) -> list[Path]:
+        """Returns the files beside the config file that may each build another directory."""
+        return []
 
     @classmethod
     def may_claim(cls, file: Path) -> bool:

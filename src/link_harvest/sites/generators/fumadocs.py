@@ -55,14 +55,16 @@ class _Program(Module):
         for node in islice(wanted, _MAX_CALLS):
             holder = node.parent.child_by_field_name("name") if node.parent else None
             options = Settings(next(reversed(self._arguments(node)), None))
-            yield _ScriptCall(self._identifiers(holder), self._identifiers(node), options)
+            yield _ScriptCall(self._identifiers(holder), self._identifiers(node, follows=True), options)
 
-    def _identifiers(self, node: "Node | None") -> set[str]:
+    def _identifiers(self, node: "Node | None", *, follows: bool = False) -> set[str]:
+        """With `follows`, also those in the values of the constants among them."""
         names, waiting = set(), [node] if node else []
         while waiting:
             waiting += (each := waiting.pop()).named_children
-            if "identifier" in each.type:
-                names.add(self._text(each))
+            if "identifier" in each.type and (name := self._text(each)) not in names:
+                names.add(name)
+                waiting += filter(None, [self._declared.get(name) if follows else None])
         return names
 
 

@@ -42,7 +42,7 @@ class Jekyll(Themed):
     default_content = "."
     page_extensions = (*_MARKDOWN, ".html")
     heading_ids = "kramdown"
-    markdown_extensions = ("definition-lists", "templates", "spaced-links")
+    markdown_extensions = ("definition-lists", "templates", "spaced-links", "markdown-in-html")
     text_rules = (_INCLUDE,)
     shortcode_marker = "{%"
     shortcode_start = r"\{%-? *include +NAME"

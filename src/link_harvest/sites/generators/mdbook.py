@@ -57,6 +57,8 @@ class MdBook(Generator):
         self._preprocessors = settings.section("preprocessor").values.keys()
         has_defaults = settings.section("build").flag("use-default-preprocessors", True)
         self.markdown_extensions += ("admonish",) if "admonish" in self._preprocessors else ()
+        commands = (each.text("command") for each in settings.named_sections("preprocessor").values())
+        self._has_own_code = any(command and not command.startswith("mdbook-") for command in commands)
         self._renames_readme = has_defaults or "index" in self._preprocessors
         self.preprocessed = bool(self._preprocessors - {"index", "links"})
         self.reports_undefined_references = not self.preprocessed
@@ -87,6 +89,9 @@ class MdBook(Generator):
     def resolve_file(self, file: Path, link: Link) -> Resolution | None:
         if link.role in INCLUDE_ROLES:
             return self.first_file([file.parent / link.path])
+        # A fragment that is written like a title may be for the book's own code to look up.
+        if self._has_own_code and not link.path and link.fragment != link.fragment.lower().replace(" ", ""):
+            return unjudged("name")
         if not link.path.endswith(".md"):
             return None
         target = self.beside(file, link.path)

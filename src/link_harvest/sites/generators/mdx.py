@@ -95,8 +95,10 @@ class MdxSite(Generator):
             return found
         stem = page_stem(self.beside(file, link.path))
         names = [f"{stem}{index}{extension}" for index in ("", "/index", "/README") for extension in (".md", ".mdx")]
-        is_file = self.first_file([self.beside(file, link.path), *map(Path, names)]).exists
-        return unjudged("setting") if is_file else None
+        found = self.first_file([self.beside(file, link.path), *map(Path, names)])
+        if found.exists and found.path and link.extension in self.page_extensions and self.builds(found.path):
+            return found
+        return unjudged("setting") if found.exists else None
 
     def resolve_site_path(self, file: Path, path: str) -> Resolution:
         found = self.served(file, path)

@@ -22,7 +22,7 @@ from link_harvest.sites.generators.mkdocs_blog import Blog
 from link_harvest.sites.generators.mkdocs_config import MkDocsConfig
 from link_harvest.sites.generators.mkdocs_includes import IncludesWithAppended, IncludeSyntaxes
 from link_harvest.sites.generators.mkdocs_languages import Languages
-from link_harvest.sites.paths import absolute, is_within
+from link_harvest.sites.paths import Listings, absolute, is_within
 from link_harvest.sites.walk import matcher
 
 _ADD_DIRECTORIES = {"gen-files", "api-autonav", "mkapi", "monorepo", "multirepo", "awesome-autolinks", "gallery"}
@@ -34,6 +34,7 @@ _KNOWN_PLUGIN = lazy_pattern(
     r"|llmstxt|table-reader|markdown-exec|mermaid2|exclude(?:-search)?|open-in-new-tab|markdownextradata|htmlproofer"
     r"|mkdocs-jupyter|mknotebooks|mkdocs-video|swagger-ui-tag|autolinks|ezlinks|roamlinks|callouts|panzoom"
 )
+_FURTHER_CONFIG = lazy_pattern(r"mkdocs[._-].+\.ya?ml")
 _MOVES_PAGES = lazy_pattern(r"\.(?:url|dest_uri|dest_path) *=(?!=)")
 _HAS_ID = lazy_pattern(r"(?m)^#|\b(?:id|name)=|\{:? *#")
 _ADDS_FILES = lazy_pattern(r"\bFile(?:\.generated)?\(|on_post_build")
@@ -55,6 +56,10 @@ class MkDocs(Generator):
     )  # fmt: skip
     heading_ids: HeadingIdRule = "python-markdown"
     index_names = ("index", "README")
+
+    @classmethod
+    def further_configs(cls, project: Path, listings: Listings) -> list[Path]:
+        return [project / name for name in sorted(listings.names_in(project)) if _FURTHER_CONFIG.fullmatch(name)]
 
     def configure(self, config: Path | None) -> None:
         read = MkDocsConfig(config)
@@ -117,6 +122,8 @@ class MkDocs(Generator):
             )
         if extensions.keys() & {"attr_list", "extra", "pymdownx.extra"}:
             self.markdown_extensions += ("attributes",)
+        if extensions.keys() & {"md_in_html", "extra", "pymdownx.extra"}:
+            self.markdown_extensions += ("markdown-in-html",)
         names_tabs = any("slugify" in extensions.get(name, ()) for name in ("pymdownx.tabbed", "pymdownx.blocks.tab"))
         has_macros = any(name.endswith(("macros", "markdownextradata")) for name in (*read.plugins, *extensions))
         self.preprocessed = bool(self.hooks) or has_macros or names_tabs
@@ -284,6 +291,8 @@ class MkDocs(Generator):
         return super().would_find(file, link, missing)
 
     def linked_as(self, file: Path, target: Path) -> Path:
+        for theme in (each for each in self.templates if is_within(target, each) and not is_within(target, self.home)):
+            return self.home / target.relative_to(theme)
         if not (self._languages and is_within(target, self.home)):
             return target
         return self.home / self._languages.as_written(self.relative(target), self._language_of(file))

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from link_harvest.model.profile import UrlStyle
-from link_harvest.model.sources import Role
+from link_harvest.model.sources import KeyRule, Role
 from link_harvest.page.sources.scripts import COMPUTED
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Settings
@@ -17,6 +17,9 @@ from link_harvest.sites.generators.modules import SCRIPT_EXTENSIONS
 
 NEXT_CONFIGS = tuple(f"next.config.{extension}" for extension in ("mjs", "js", "ts", "mts", "cjs"))
 
+_DESTINATION = KeyRule(
+    "/destination$", "route", r"(/[^:*(?]*)", having=(("permanent", ".*"),), lacking=(("basePath", ".*"),)
+)
 _LOCALE_SEGMENT = lazy_pattern(r"/\[(?:lang|locale|language|lng)\](?=/|$)")
 _NO_SEGMENT = lazy_pattern(r"\(.*\)|@.*")  # a route group or a slot
 _SITE_URL = lazy_pattern(r"""metadataBase:\s*new URL\(\s*["'`](https?://[\w./-]+)""")
@@ -52,6 +55,7 @@ class NextSite(MdxSite):
         self.url_style = "directory" if self.next_config.flag("trailingSlash") else "bare"
         self.generated += ["/_next/*", "/_pagefind/*", "/llms*.txt", "/icon.*", "/apple-icon.*", *_METADATA]
         self._read_redirects(scripts)
+        self.menus |= dict.fromkeys(scripts[:1], (_DESTINATION,))
         return scripts
 
     def folder(self, name: str) -> Path:

@@ -35,7 +35,7 @@ class VitePress(Scripted):
     )
     page_extensions = (".md",)
     heading_ids = "vitepress"
-    adds_base = True
+    adds_base = needs_last_slash = True
     text_rules = (
         TextRule("@include:", "include", rf"<!--\s*+@include:\s*+(?P<target>[^\n#{{]{{1,500}}?){_PART} *+-->"),
         TextRule("<<<", "listing", r"(?m)^[ \t>]*+<<<(?!<) *+(?P<target>[^\s#{\[]++(?: [^\s#{\[]++)*+)"),
