@@ -15,7 +15,6 @@ from link_harvest.options.checking import AuditOptions
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
-from link_harvest.sites.generators.docsify import loads_docsify
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
 from link_harvest.sites.paths import Listings, absolute, common_directory, is_within, shown_path
@@ -54,12 +53,7 @@ def read_tree(typed: Sequence[str], options: AuditOptions, root: str | None) -> 
         site_root = top or root_of_site(
             [path for path, pages in found.items() if any(page in served for page in pages)]
         )
-        source_tests = (is_jekyll_source, loads_docsify, is_bundler_input, _is_eleventy_input)
-        if (
-            len(served) == len(files)
-            or options["site_url"]
-            or (has_home(site_root) and not any(test(site_root) for test in source_tests))
-        ):
+        if len(served) == len(files) or options["site_url"] or (has_home(site_root) and not _is_input(site_root)):
             site = open_folder(site_root, options)
             pages, files = list(map(site.page_url, served)), [file for file in files if file not in served]
             if is_build(site_root) or is_ignored(site_root):
@@ -175,15 +169,15 @@ def is_jekyll_source(directory: Path) -> bool:
     return False
 
 
-def _is_eleventy_input(directory: Path) -> bool:
-    """Eleventy's HTML templates need no front matter, so only its config tells them from a site."""
+def _is_input(directory: Path) -> bool:
+    """Whether a generator starts from the folder's home page. Only its config tells Eleventy's from a site's."""
+    from link_harvest.sites.generators.docsify import loads_docsify
     from link_harvest.sites.projects import Projects
 
-    return any(
-        each.home == directory
-        for each in Projects(directory, SourceRules(), directory, Listings()).near(directory)
-        if each.name == "eleventy"
-    )
+    if is_jekyll_source(directory) or loads_docsify(directory) or is_bundler_input(directory):
+        return True
+    near = Projects(directory, SourceRules(), directory, Listings()).near(directory)
+    return any(each.home == directory for each in near if each.name == "eleventy")
 
 
 def _repository_root(common: Path, *, is_named: bool) -> Path:
