@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from link_harvest.audit.fix.git import GitHistory
 from support.checking import check
 from support.command import write_tree
 from support.repositories import commit, git, move, repository
@@ -292,3 +293,17 @@ def test_a_copy_for_a_version_is_no_move(tmp_path):
     commit()
     move(tmp_path, "docs/a.md", "docs/moved.md")
     assert fixed() == "docs/moved.md"
+
+
+def test_a_changelogs_older_versions_are_not_read(tmp_path, monkeypatch):
+    log = "# Changes\n\n[a](a.md)\n\n" + TEMPLATE * 50
+    repository(tmp_path, {"README.md": "[log](log.md)", "log.md": log, "a.md": A})
+    for number in range(60):
+        apply({"log.md": (log := log + f"Change {number}.\n")})
+        commit()
+    move(tmp_path, "log.md", "news/log.md")
+    read, contents = set(), GitHistory.contents
+    monkeypatch.setattr(GitHistory, "contents", lambda self, blobs: read.update(blobs) or contents(self, blobs))
+    assert fixed() == "news/log.md"
+    assert "[a](../a.md)" in Path("news/log.md").read_text()
+    assert len(read) < 40

@@ -69,7 +69,7 @@ class GitHistory:
 
     def contents(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
         """Yields each id with its content; None if that is too large, or a partial clone lacks it."""
-        sizes = self._sizes([blob for blob in blobs if blob not in self._on_disk])
+        sizes = self.sizes([blob for blob in blobs if blob not in self._on_disk])
         wanted = [blob for blob, size in sizes.items() if size <= MAX_PAGE_BYTES]
         output = self._git("cat-file", "--batch", stdin="\n".join(wanted).encode()) if wanted else b""
         end = -1
@@ -83,7 +83,7 @@ class GitHistory:
                 data = file.read_bytes() if file and file.stat().st_size <= MAX_PAGE_BYTES else None
             yield blob, data
 
-    def _sizes(self, blobs: list[str]) -> dict[str, int]:
+    def sizes(self, blobs: list[str]) -> dict[str, int]:
         blobs = [blob for blob in blobs if self._local is None or blob in self._local]
         try:
             output = self._git("cat-file", "--batch-check", stdin="\n".join(blobs).encode()) if blobs else b""
@@ -93,7 +93,7 @@ class GitHistory:
             # git gives up at the first object that it would have to fetch.
             listed = self._git("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
             self._local = set(listed.decode().split())
-            return self._sizes(blobs)
+            return self.sizes(blobs)
         return {row[0]: int(row[2]) for row in map(str.split, output.decode().splitlines()) if row[1] == "blob"}
 
     def _uncommitted(self) -> tuple[Step, Step]:

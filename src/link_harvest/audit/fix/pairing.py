@@ -17,6 +17,8 @@ _OLD, _NEW = 0, 1  # the sides of a `Change`
 _MOST = 0.5
 _NEARLY_ALL = 0.9
 _STUB_CHARACTERS = 100
+_LONG_HISTORY = 30  # versions, which are always read
+_LARGE_BYTES = 20_000
 
 _NO_OWN_TEXT = "the file that may be the moved one has too little of its text, beyond what other files share"
 _REWRITTEN = "the moved file was rewritten since"
@@ -45,7 +47,7 @@ class Pairing:
     """Pairs the files on the two sides of a step."""
 
     def __init__(self, history: GitHistory, versions: Versions) -> None:
-        self._versions = versions
+        self._versions, self._sizes = versions, history.sizes
         self.files_at = lru_cache(maxsize=32)(history.files_at)
         self.successor = cache(self._successor)
         self.is_replaced = cache(self._is_replaced)
@@ -88,6 +90,22 @@ class Pairing:
             return False
         own = self._own_text(step, name, name)
         return bool(own.gained and own.lost) and not own.keeps(1 - _NEARLY_ALL)
+
+    def additions(self, steps: list[Step], name: str) -> set[Step]:
+        """Returns the steps that barely change the size of a large file with a long history, such as a changelog.
+
+        They are taken to keep the document, since reading every version could take gigabytes.
+        """
+        edits = {step: step.changes[name] for step in steps[:-_LONG_HISTORY] if None not in step.changes[name]}
+        sizes = self._sizes(sorted({blob for change in edits.values() for blob in change if blob}))
+        return {
+            step
+            for step, (old, new) in edits.items()
+            if (size := sizes.get(old or "", 0)) > _LARGE_BYTES
+            and abs(sizes.get(new or "", 0) - size) < size * (1 - _NEARLY_ALL)
+            and old not in self._by_content(step, _NEW)
+            and new not in self._by_content(step, _OLD)
+        }
 
     def predecessor(self, step: Step, name: str) -> str | None:
         """Nominates the other name that a file had before the step."""

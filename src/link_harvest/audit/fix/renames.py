@@ -59,6 +59,7 @@ class Renames:
             for step in steps:
                 for name in step.changes:
                     self._steps[name].append(step)
+        self._additions = cache(lambda name: self._pairing.additions(self._steps.get(name, []), name))
         self._departures = cache(self._find_departures)
         self._fate = cache(self._follow)
         self._arrivals = cache(self._find_arrivals)
@@ -188,7 +189,7 @@ class Renames:
         return [
             step
             for step in self._steps.get(name, ())
-            if self._is_own(step, name) and self._pairing.may_move(step, name)
+            if self._is_own(step, name) and self._pairing.may_move(step, name) and step not in self._additions(name)
         ]
 
     def missing_pages(self) -> Iterator[tuple[Path, str]]:
@@ -236,7 +237,8 @@ class Renames:
 
     def _own_steps(self, name: str) -> list[Step]:
         """Returns the steps that change a name, less the merges that only take it from one of their parents."""
-        steps = [step for step in self._steps.get(name, ()) if self._is_own(step, name)]
+        own = (step for step in self._steps.get(name, ()) if self._is_own(step, name))
+        steps = [step for step in own if step not in self._additions(name)]
         self._versions.load((blob for step in steps for blob in step.changes[name]), kind_of(name))
         return steps
 
@@ -284,6 +286,8 @@ class Renames:
         if trail.deleted:  # a revert brings it back
             is_back = change.new == trail.deleted and not self._versions.of(trail.deleted, trail.name).is_blank
             return trail._replace(deleted=None) if is_back else trail
+        if step in self._additions(trail.name):
+            return trail
         successor = self._pairing.successor(step, trail.name)
         if successor is None:
             return trail._replace(deleted=change.old)
