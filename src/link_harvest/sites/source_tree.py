@@ -87,8 +87,11 @@ class SourceTree:
 
     def other_generators(self, files: Iterable[Path]) -> list[Path]:
         """Returns the content directories that hold any of the files, of those that no generator's rules resolve."""
+        # Finding the pages that include a file is slow, so that is asked last.
+        near = (file for file in files if file.suffix == ".html" or not self.projects.builder_of(file))
+        inside = (file for file in near if self.projects.unknown_contents({file.parent}))
         return self.projects.unknown_contents(
-            {file.parent for file in files if not self.generator_of(file) or file.suffix == ".html"}
+            {file.parent for file in inside if file.suffix == ".html" or not self.generator_of(file)}
         )
 
     def resolve(self, file: Path, href: str, attribute: str | None = "href", *, is_html: bool = False) -> Resolution:

@@ -1,6 +1,6 @@
 """Reads the config file of MkDocs, with those that it inherits from, or that of its successor Zensical."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,10 +44,15 @@ def _read(file: Path) -> Settings:
     if file.suffix == ".toml":
         whole = Settings(read_data(file))
         return whole.section("project") if "project" in whole else whole
+    return _parse(read_text(file, "the config file"))
+
+
+@lru_cache(maxsize=4)  # each translation may inherit from the same file
+def _parse(text: str) -> Settings:
     import yaml
 
     with explained_yaml_errors():
-        return Settings(yaml.load(read_text(file, "the config file"), _loader()))
+        return Settings(yaml.load(text, _loader()))
 
 
 @cache
