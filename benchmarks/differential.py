@@ -115,6 +115,9 @@ def compare_moves(project: Project, counts: Counter[str]) -> None:
         }
     project.write()
     git(project, "commit", "-am", "Keep the links that work")
+    if project.build(strict=True).returncode:
+        counts["seeds whose strict build failed before the moves"] += 1
+        return
     for page in project.random.sample([page for page in project.pages if page.can_move and page.url], MOVES):
         place = project.new_place(page)
         (project.folder / place).parent.mkdir(parents=True, exist_ok=True)

@@ -22,7 +22,7 @@ HOME = """<!doctype html><meta charset="utf-8"><title>Docs</title><div id="app">
 """  # noqa: E501
 # Returns what each route shows, and what each link on it leads to.
 VISIT = """async routes => {
-  const go = route => route === vm.route.path || new Promise((done, fail) => {
+  const go = route => decodeURIComponent(route) === decodeURIComponent(vm.route.path) || new Promise((done, fail) => {
     window.onShown = done
     setTimeout(() => fail(new Error(`${route} is not shown`)), 10000)
     location.replace('#' + route)

@@ -16,7 +16,7 @@ from link_harvest.model.sources import INCLUDE_ROLES, ROLES, Dialect, KeyRule, R
 from link_harvest.page.sources.templates import PLACEHOLDER
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.code_host import CodeHost
-from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.generators.base import LOCALE, Generator
 from link_harvest.sites.generators.includes import Includes, Origin
 from link_harvest.sites.generators.insertions import InsertionSources
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
@@ -202,7 +202,12 @@ class SourceTree:
             yield from self.sites_of(file, url)
         elif generator and (link := _link(href, None, is_html=is_html)) and link.path:
             paths = (generator.site_path_of_link(page, link) for page in self.pages_showing(file))
-            yield from ((generator, path) for path in paths if path)
+            for path in filter(None, paths):
+                yield generator, path
+                if generator.fallbacks and LOCALE.fullmatch(
+                    first := path.split("/")[1]
+                ):  # a gap that the original fills
+                    yield generator, path.removeprefix(f"/{first}")
             if attribute in ("route", "relative_url"):  # which a template puts the base before
                 yield generator, join("/", link.path.lstrip("/"))
 

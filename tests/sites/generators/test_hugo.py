@@ -255,3 +255,8 @@ def test_a_layout_may_join_several_files():
     layout = '{{ .Content }}{{ readFile "content/part.md" | markdownify }}'
     files = {"hugo.toml": 'baseURL = "https://a.test"', "layouts/single.html": layout, "content/part.md": "# Part"}
     assert_judged(files, "content/toc.md", good=["#part", "https://a.test/toc/#part"], bad=["#no"])
+
+
+def test_a_name_with_a_dot_is_not_looked_for_everywhere():
+    files = {"hugo.toml": "", "content/deep/Read.Me.md": "A"}
+    assert_judged(files, "content/a.md", good=['{{< ref "Read.Me.md" >}}'], bad=['{{< ref "Read.Me" >}}'])

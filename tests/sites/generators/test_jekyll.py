@@ -171,3 +171,8 @@ def test_markdown_in_html(tmp_path):
     write_tree(tmp_path, {"_config.yml": "", "a.md": text})
     [finding] = check(".").findings
     assert [(place.line, place.raw_href) for place in finding.occurrences] == [(5, "/gone")]
+
+
+def test_a_post_with_a_day_of_its_own_needs_its_directory():
+    files = {"_config.yml": "", "_posts/old/2020-05-06-late.md": "---\ndate: 2020-05-07\n---"}
+    assert_judged(files, "a.md", good=["{% post_url old/2020-05-06-late %}"], bad=["{% post_url 2020-05-06-late %}"])

@@ -122,3 +122,7 @@ def test_a_redirects_destination_follows_a_move():
     rules = "async redirects() { return [{source: '/older', destination: '/old', permanent: true}] }"
     fixed = fixed_after_moves(config(rules) | {"pages/old.mdx": HEADINGS}, {"pages/old.mdx": "pages/new.mdx"})
     assert "destination: '/new'" in fixed["next.config.mjs"]
+
+
+def test_a_link_loses_its_last_slash():
+    assert_judged(config() | {"pages/index.mdx": ""}, "pages/a.mdx", good=["/index/"], bad=["/a/index/"])

@@ -1,8 +1,10 @@
 """Links lead where Zola makes them lead."""
 
+import shutil
+
 import pytest
 
-from support.checking import check
+from support.checking import check, found
 from support.repositories import move, repository
 from support.sources import HEADINGS, assert_judged
 
@@ -93,3 +95,9 @@ def test_menus_and_shortcodes_follow_a_move(tmp_path):
     move(tmp_path, "content/old.md", "content/guide/new.md")
     assert check(".", fix=True).ok
     assert {name: (tmp_path / name).read_text() for name in files("")} == files("guide/new")
+
+
+def test_a_dead_link_below_a_slug_that_is_not_known(tmp_path):
+    shutil.rmtree(".git")
+    repository(tmp_path, {"config.toml": 'base_url = "https://a.test"', "content/日本語.md": "+++\n+++\n[a](x/y/)"})
+    assert found(check(".")) == ["broken /content/_/x/y"]

@@ -105,7 +105,7 @@ def _style_distance(old: str, new: str) -> tuple[bool, ...]:
     return (
         old.startswith("@") != new.startswith("@"),
         posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
-        new.endswith("/index") and not old.endswith("index"),
+        (posixpath.basename(old) == "index") != (posixpath.basename(new) == "index"),
         posixpath.basename(new) in (".", ".."),
         old.endswith("/") != new.endswith("/"),
         _COORDINATES.findall(old)[0] != _COORDINATES.findall(new)[0],

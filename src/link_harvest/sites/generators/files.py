@@ -17,6 +17,8 @@ def is_for_code_host(file: Path) -> bool:
 
 
 def files_in(directory: Path) -> Iterator[Path]:
+    if "\0" in os.fspath(directory):  # which the system's calls refuse
+        return iter(())
     listed = list_tree(os.fspath(directory), lambda path, _: not os.path.basename(path).startswith("."))  # noqa: PTH119
     return (Path(path) for path, error in listed if not error)
 

@@ -316,7 +316,8 @@ class Hugo(Themed):
 
     def _only_page_named(self, written: str, keys: list[Key]) -> Resolution | None:
         """A name with no slash finds a page anywhere, unless several have it."""
-        for language, path in keys if "/" not in written.rstrip("/") else ():
+        is_name = "/" not in written.rstrip("/") and posixpath.splitext(written)[1].lower() in ("", *EXTENSIONS)
+        for language, path in keys if is_name else ():
             name = posixpath.basename(self._tree.place_of_name(path + ".md", language).path)
             pages = self._tree.by_name.get((language, name), [])
             pages = [page for page in pages if not self._is_hidden(page)] or pages

@@ -14,7 +14,7 @@ from link_harvest.model.sources import INCLUDE_ROLES, Dialect, KeyRule, Role, Te
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators import globs
 from link_harvest.sites.generators.config import Settings, read_data
-from link_harvest.sites.generators.dates import is_future, zone_named
+from link_harvest.sites.generators.dates import is_future, parse_date, zone_named
 from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.jekyll_plugins import Plugins
 from link_harvest.sites.generators.jekyll_urls import DATED_NAME, Entry
@@ -243,14 +243,15 @@ class Jekyll(Themed):
         return is_page and is_within(file, self.home) and not self._is_on_site(file)
 
     def _posts_named(self, name: str) -> list[Path]:
-        """The name need not have the post's directory, unless the post has a slug of its own."""
+        """The name need not have the post's directory, unless the post has a slug or a day of its own."""
         exact, elsewhere = [], []
         for post in self._posts.get(_post_key(name), ()):
             entry = self._entry(post)
             if "/".join([*entry.folders, entry.path]) == name:
                 exact.append(post)
-            elif not entry.matter.text("slug") or name.endswith(f"-{entry.matter.text('slug')}"):
-                elsewhere.append(post)
+            elif name.endswith(f"-{entry.matter.text('slug')}") or not entry.matter.text("slug"):
+                days = [each.date() for each in (*entry.dates(self._zone)[:1], parse_date(post.name)) if each]
+                elsewhere += [post] * (len(set(days)) == 1)
         return exact + elsewhere
 
     @cached_property

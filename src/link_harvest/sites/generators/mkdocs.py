@@ -184,7 +184,8 @@ class MkDocs(Generator):
         if link.role or link.is_html or not link.path or (link.path.startswith("/") and not self._rewrites_absolute):
             return None
         target = self.beside(file, link.path)
-        found = self._published(file, target)
+        # The plugin for languages takes the top directory for its index.
+        found = self._published(file, target / "index.md" if self._languages and target == self.home else target)
         if not found.exists and self._plugins.keys() & _FIND_BY_NAME and (named := self._named(link.path)):
             found = Resolution(named[0], True)
         if found.exists:

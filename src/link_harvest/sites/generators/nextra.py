@@ -86,6 +86,8 @@ class Nextra(NextSite):
             # There `Link` starts from the route, which has no last slash. HTML may or may not become a `Link`.
             is_html = link.is_html and path and self.served(file, path).exists
             path = path if is_html else join(self.site_paths(file)[0].rstrip("/") or "/", link.path)
+        if path and path.endswith("/index/") and self.url_style == "bare" and not link.is_html:
+            return path[:-1]
         # `Link` adds the last slash only to a path that it has made absolute.
         is_absolute = link.path.startswith("/") or self.content_of(file) == self.pages_folder
         return (

@@ -194,6 +194,9 @@ class Zola(Themed):
         found = self.first_file(folder / name for folder in (self.home, self.project, file.parent))
         return found if link.path.startswith("@/") or (found.exists and link.extension != ".md") else None
 
+    def source_for(self, file: Path, path: str) -> Path:
+        return super().source_for(file, path.replace(_UNKNOWN, "_"))
+
     def route_prefixes(self, file: Path) -> Iterable[str]:
         return dict.fromkeys((self._name(file)[1], ""))
 
