@@ -89,7 +89,8 @@ class Docsify(Project):
         base, homepage = choose(("", "", "pages/", "/pages/")), choose(("README.md", "start.md"))
         self.docs, self.homepage = f"docs/{base.lstrip('/')}", homepage
         self.add_page(self.docs + homepage, "# TITLE\n").can_move = False
-        for name in (*self.page_names(10), "de/usage.md"):
+        # docsify never reports a page with an apostrophe in its route as shown.
+        for name in (*(each.replace("'", "") for each in self.page_names(10)), "de/usage.md"):
             self.add_page(self.docs + name.replace("index.md", "README.md"), "# TITLE\n")
         self.pages[2].text += "\n## Named :id=own\n\n## Unlisted <!-- {docsify-ignore} -->\n"
         aliased = self.pages[3]

@@ -48,6 +48,8 @@ class Nextra(NextProject):
         options = {"search": False, "codeHighlight": False}
         self._add(f"{home}/index.mdx").can_move = False
         names = self.page_names(20, (".md", ".mdx"))
+        if self._is_third:  # which writes a name into a script as it is
+            names = [name for name in names if "'" not in name]
         for name in names:
             self._add(f"{home}/{name}")
         self._listed = {page.file for page in self.pages[1::2]}

@@ -121,6 +121,7 @@ class SourceTree:
     def _find_origins(self, file: Path) -> list[Origin]:
         generator = self.generator_of(file)
         origins = self.includes(generator).origins(file) if generator else []
+        origins = [each for each in origins if generator and not generator.is_hidden(each.page)] or origins
         is_page = not (generator and origins) or generator.has_page(file, is_included=True)
         return [Origin(file, True)] * is_page + origins
 

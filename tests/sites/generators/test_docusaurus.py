@@ -222,3 +222,9 @@ def test_netlify_ignores_letter_case():
 def test_a_line_break_in_an_attribute_is_no_part_of_the_url(tmp_path):
     write_tree(tmp_path, STATIC | {"docs/b.md": '<a href="/old/Pl\nain.html">x</a>'})
     assert check(".").ok
+
+
+def test_a_draft_neither_hides_a_page_nor_judges_a_partial():
+    draft = "---\ndraft: true\n---\n\nimport Note from '../_note.mdx'\n"
+    files = STATIC | {"docs/b.md": "B", "docs/guide/b.md": draft, "docs/c.mdx": "import Note from './_note.mdx'"}
+    assert_judged(files | {"docs/_note.mdx": "[a](./a)"}, "docs/guide/links.md", good=["b.md"], bad=["./b.md"])

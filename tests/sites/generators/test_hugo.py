@@ -258,5 +258,6 @@ def test_a_layout_may_join_several_files():
 
 
 def test_a_name_with_a_dot_is_not_looked_for_everywhere():
-    files = {"hugo.toml": "", "content/deep/Read.Me.md": "A"}
-    assert_judged(files, "content/a.md", good=['{{< ref "Read.Me.md" >}}'], bad=['{{< ref "Read.Me" >}}'])
+    files = {"hugo.toml": "[languages.en]\n[languages.fr]", "content/deep/Read.Me.md": "A"}
+    good = ['{{< ref "Read.Me.md" >}}', '{{< ref "Read.Me.fr" >}}']
+    assert_judged(files, "content/a.md", good=good, bad=['{{< ref "Read.Me" >}}'])

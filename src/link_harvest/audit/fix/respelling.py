@@ -10,6 +10,7 @@ from urllib.parse import quote
 from link_harvest import formats, urls
 from link_harvest.model.sources import INCLUDE_ROLES, Role
 from link_harvest.sites.generators.base import Generator
+from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.paths import INDEX_NAMES
 from link_harvest.sites.source_tree import NAME_ROLES, SourceTree, role_of
 
@@ -104,9 +105,14 @@ def _forms(path: str, old: str) -> Iterator[str]:
 def _style_distance(old: str, new: str) -> tuple[bool, ...]:
     return (
         old.startswith("@") != new.startswith("@"),
-        posixpath.splitext(old)[1].lower() != posixpath.splitext(new)[1].lower(),
+        _extension(old) != _extension(new),
         (posixpath.basename(old) == "index") != (posixpath.basename(new) == "index"),
         posixpath.basename(new) in (".", ".."),
         old.endswith("/") != new.endswith("/"),
         _COORDINATES.findall(old)[0] != _COORDINATES.findall(new)[0],
     )
+
+
+def _extension(path: str) -> str:
+    """The end of a name such as `v2.0` is none."""
+    return posixpath.splitext(path)[1].lower() if has_file_extension(path) else ""

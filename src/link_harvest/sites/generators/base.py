@@ -233,7 +233,7 @@ class Generator:
         if found.path is None or found.path == file:
             return found
         if found.exists:
-            is_hidden = link.role not in INCLUDE_ROLES and self._is_hidden(found.path) and not self._is_hidden(file)
+            is_hidden = link.role not in INCLUDE_ROLES and self.is_hidden(found.path) and not self.is_hidden(file)
             return found._replace(exists=False) if is_hidden else found
         # What git ignores among the sources, a script writes before the build.
         pages = (Path(f"{found.path}{index}{self.page_extensions[0]}") for index in ("", "/index"))
@@ -241,7 +241,7 @@ class Generator:
         is_written_later = any(not os.path.lexists(name) and self._ignores.ignores(name) for name in names)
         return unjudged("generated") if is_written_later or self.may_generate(file, link, found.path) else found
 
-    def _is_hidden(self, file: Path) -> bool:
+    def is_hidden(self, file: Path) -> bool:
         if file not in self._drafts:
             self._drafts[file] = self.builds(file) and self.is_draft(file)
         return self._drafts[file]
@@ -448,7 +448,7 @@ class Generator:
         pages: dict[str, Path] = {}
         for _, path, file in sorted(ranked, key=lambda entry: entry[0]):
             name = path + "index.html" * path.endswith("/")
-            if name not in pages or (pages[name] != file and self._is_hidden(pages[name])):
+            if name not in pages or (pages[name] != file and self.is_hidden(pages[name])):
                 pages[name] = file
         return pages
 

@@ -229,7 +229,7 @@ class Docusaurus(Scripted):
             return Resolution((present or paths)[0], bool(present))
         section = self._section(file)
         translations = [each for each in self.fallbacks if self._sections.by_directory[each].locale == section.locale]
-        for path in filter(self.builds, present):
+        for path in sorted(filter(self.builds, present), key=self.is_draft):
             replacements = (
                 each / self.relative(path) for each in translations if self.fallbacks[each] == self.content_of(path)
             )

@@ -177,7 +177,7 @@ class Hugo(Themed):
         if found.exists and found.path and self._config.is_multihost and self.builds(found.path):
             key = self._tree.places(file)[0].language, self._tree.places(found.path)[0].key[1]
             return self._page([key]) or found
-        if found.exists and not (found.path and self._is_hidden(found.path)):
+        if found.exists and not (found.path and self.is_hidden(found.path)):
             return found
         if resource := self._resources.get(path) or self._resources.get(path.rstrip("/") + "/index.html"):
             return Resolution(resource, True)
@@ -252,7 +252,7 @@ class Hugo(Themed):
         page = None if link.is_image else self._page(keys)
         if is_lenient and not (page or link.is_image):
             page = self._only_page_named(link.path, keys)
-        if page and page.path and self._is_hidden(page.path):  # which the hook does not find
+        if page and page.path and self.is_hidden(page.path):  # which the hook does not find
             by_url = self.resolve_url(file, link)
             return by_url if by_url.exists else page
         return page or self._resource(file, link.path, is_lenient=is_lenient)
@@ -294,7 +294,7 @@ class Hugo(Themed):
             return Resolution(file, True)
         keys = self._lookups(file, link.path)
         found = self._page(keys)
-        if not found or (found.path and self._is_hidden(found.path)):
+        if not found or (found.path and self.is_hidden(found.path)):
             found = self._only_page_named(link.path, keys) or found
         if found:
             return found
@@ -307,7 +307,7 @@ class Hugo(Themed):
         draft = None
         for key in keys:
             _, page = self._tree.pages.get(key, (None, None))
-            if page and not self._is_hidden(page):
+            if page and not self.is_hidden(page):
                 return Resolution(page, True)
             if key in self._tree.implied:
                 return self._implied_page(key)
@@ -316,11 +316,14 @@ class Hugo(Themed):
 
     def _only_page_named(self, written: str, keys: list[Key]) -> Resolution | None:
         """A name with no slash finds a page anywhere, unless several have it."""
-        is_name = "/" not in written.rstrip("/") and posixpath.splitext(written)[1].lower() in ("", *EXTENSIONS)
+        ending = posixpath.splitext(written)[1].lower()
+        is_name = "/" not in written.rstrip("/") and (
+            ending in ("", *EXTENSIONS) or ending[1:] in self._config.languages
+        )
         for language, path in keys if is_name else ():
             name = posixpath.basename(self._tree.place_of_name(path + ".md", language).path)
             pages = self._tree.by_name.get((language, name), [])
-            pages = [page for page in pages if not self._is_hidden(page)] or pages
+            pages = [page for page in pages if not self.is_hidden(page)] or pages
             if len(pages) == 1:
                 return Resolution(pages[0], True)
         return None
