@@ -47,7 +47,9 @@ def plant(links: list[tuple[str, int, str, str]]) -> set[tuple[str, int]]:
 
 def measure(original: str) -> None:
     with tempfile.TemporaryDirectory() as temporary:
-        folder = shutil.copytree(original, Path(temporary, "tree"), symlinks=True)
+        named = Path(original).resolve()
+        top = next((each for each in (named, *named.parents) if (each / ".git").exists()), named)
+        folder = shutil.copytree(top, Path(temporary, "tree"), symlinks=True) / named.relative_to(top)
         result = check(folder, run=Path(temporary, "run.db"))
         with closing(sqlite3.connect(Path(temporary, "run.db"))) as database:
             links = database.execute(

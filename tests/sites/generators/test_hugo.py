@@ -261,3 +261,8 @@ def test_a_name_with_a_dot_is_not_looked_for_everywhere():
     files = {"hugo.toml": "[languages.en]\n[languages.fr]", "content/deep/Read.Me.md": "A"}
     good = ['{{< ref "Read.Me.md" >}}', '{{< ref "Read.Me.fr" >}}']
     assert_judged(files, "content/a.md", good=good, bad=['{{< ref "Read.Me" >}}'])
+
+
+def test_a_theme_adds_nothing_to_the_sites_own_pictures():
+    files = {"hugo.toml": 'theme = "elsewhere"', **{f"static/shots/{name}.png": "" for name in "abc"}}
+    assert_judged(files, "content/a.md", good=[], bad=["![x](/shots/d.png)"], unjudged=["![x](/img/logo.png)"])

@@ -23,6 +23,7 @@ from link_harvest.sites.paths import Listings, is_within
 
 # One that is not Hugo's may look anywhere.
 _Hook = Literal["embedded", "own"] | None
+_SEVERAL_FILES = 3
 _USUAL_OUTPUTS = ("html", "rss", "json")
 
 
@@ -364,7 +365,10 @@ class Hugo(Themed):
             return False
         if self._link_hook == "own" and link.path.isalnum() and len(link.path) <= 2:
             return True  # too short for a page's name: a code that the site's own hook knows
-        return self.lacks_theme and link.path.startswith("/") and link.extension not in ("", *self.page_extensions)
+        is_asset = link.path.startswith("/") and link.extension not in ("", *self.page_extensions)
+        # A theme hardly adds to a folder in which the site keeps several files of that kind.
+        alike = [name for name in self.listings.names_in(missing.parent) if name.lower().endswith(link.extension)]
+        return self.lacks_theme and is_asset and (len(alike) < _SEVERAL_FILES or link.path.count("/") == 1)
 
 
 def _is_rendered(node: Node) -> bool:
