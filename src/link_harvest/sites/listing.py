@@ -17,8 +17,8 @@ from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
-from link_harvest.sites.paths import Listings, absolute, common_directory, is_within, shown_path
-from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository, is_bundler_input
+from link_harvest.sites.paths import Listings, absolute, common_directory, is_bundler_input, is_within, shown_path
+from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
 from link_harvest.store.facts import UnreadSources

@@ -65,3 +65,8 @@ def page_stem(path: Path) -> Path:
     """Returns a page's path without what links may leave out: its extension, and an index file's name."""
     stem = path.with_suffix("") if formats.format_by_extension(path.name) else path
     return stem.parent if stem.name.lower() in INDEX_NAMES else stem
+
+
+def is_bundler_input(directory: Path) -> bool:
+    """Whether Vite starts from the folder's HTML, whose links then name modules and files in `public`."""
+    return any(directory.glob("vite.config.*"))

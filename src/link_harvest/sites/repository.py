@@ -94,7 +94,7 @@ class Repository(Folder):
     def _is_template(self, file: Path) -> bool:
         layouts = (each for site in self.tree.projects.near(file.parent) for each in site.templates)
         return any(is_within(file, each) for each in layouts) or (
-            file.suffix == ".html" and is_bundler_input(file.parent)
+            file.suffix == ".html" and self.tree.is_bundler_input(file.parent)
         )
 
     def _is_html_source(self, file: Path) -> bool:
@@ -168,8 +168,3 @@ class SiteWithRepository(Folder):
 
     def respond(self, request: Request) -> Response:
         return self.repository.respond(request) if self.repository.serves(request.url) else super().respond(request)
-
-
-def is_bundler_input(directory: Path) -> bool:
-    """Whether Vite starts from the folder's HTML, whose links then name modules and files in `public`."""
-    return any(directory.glob("vite.config.*"))

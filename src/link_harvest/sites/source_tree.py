@@ -20,7 +20,7 @@ from link_harvest.sites.generators.base import LOCALE, Generator
 from link_harvest.sites.generators.includes import Includes, Origin
 from link_harvest.sites.generators.insertions import InsertionSources
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
-from link_harvest.sites.paths import Listings, absolute, is_within
+from link_harvest.sites.paths import Listings, absolute, is_bundler_input, is_within
 from link_harvest.sites.projects import Projects
 from link_harvest.sites.walk import git_top
 
@@ -50,6 +50,7 @@ class SourceTree:
         self.insertions = InsertionSources(root, ())  # for the files of no generator
         self.includes = cache(self._make_includes)
         self.generator_of = cache(self._find_generator)
+        self.is_bundler_input = cache(is_bundler_input)
         self._origins = cache(self._find_origins)
         self._sites_by_host = cache(self._find_sites)
 
@@ -205,9 +206,8 @@ class SourceTree:
             paths = (generator.site_path_of_link(page, link) for page in self.pages_showing(file))
             for path in filter(None, paths):
                 yield generator, path
-                if generator.fallbacks and LOCALE.fullmatch(
-                    first := path.split("/")[1]
-                ):  # a gap that the original fills
+                first = path.split("/")[1]
+                if generator.fallbacks and LOCALE.fullmatch(first):  # a gap that the original fills
                     yield generator, path.removeprefix(f"/{first}")
             if attribute in ("route", "relative_url"):  # which a template puts the base before
                 yield generator, join("/", link.path.lstrip("/"))

@@ -95,6 +95,7 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
     In a folder that is itself ignored, no .gitignore applies.
     """
     folder = absolute(folder)
+    endings = tuple(filter(None, extensions))
     is_excluded, above = exclusion(excluded), _ignores_above(folder)
     tracked = cache(lambda: tracked_though_ignored(top) if (top := git_top(folder)) else set())
 
@@ -106,7 +107,8 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
 
     def wanted(path: str, is_directory: bool) -> bool:
         directory, name = os.path.split(path)
-        if not is_directory and not (_has_extension(name, extensions) and os.path.isfile(path)):  # noqa: PTH113
+        has_extension = name.lower().endswith(endings) if "." in name else "" in extensions
+        if not is_directory and not (has_extension and os.path.isfile(path)):  # noqa: PTH113
             return False
         ignores = ignores_for(directory)
         if ignores and _ignored(ignores, Path(path), is_directory) and Path(path) not in tracked():
@@ -117,10 +119,6 @@ def walk(folder: Path, extensions: tuple[str, ...], *, excluded: Sequence[str] =
         if error:
             raise InputError(f"Cannot list {name}: {error.strerror}. Fix its permissions, or leave it out.")
         yield Path(name)
-
-
-def _has_extension(name: str, extensions: tuple[str, ...]) -> bool:
-    return name.lower().endswith(tuple(filter(None, extensions))) if "." in name else "" in extensions
 
 
 def _ignores_above(folder: Path) -> _Ignores | None:

@@ -192,10 +192,12 @@ class FileFinder:
         paths = [missing] if missing and self._renames.knows(missing) else self._former_sources(file, page, link)
         if is_former and paths and all(path != file and self._renames.moved_together(file, path) for path in paths):
             return None  # the link meant the same after the move, so the file's next place tells
-        fate = self._renames.fate(paths, was_linked)
+        if fate := self._renames.fate(paths, was_linked):
+            return fate
         # `git mv` leaves empty directories behind.
-        is_gone = missing and not (missing.is_file() or any(files_in(missing)))
-        return fate or (self._renames.fate_of_directory(missing) if missing and is_gone else None)
+        if missing is None or missing.is_file() or any(files_in(missing)):
+            return None
+        return self._renames.fate_of_directory(missing)
 
     def _fate_before_move(
         self, former: Path, page: StoredDocument, link: Occurrence, was_linked: WasLinked

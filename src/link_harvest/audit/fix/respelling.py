@@ -32,10 +32,9 @@ def href_for(
     start, old, paths = _candidates(tree, file, target, before + text + after, role)
     spellings = list(dict.fromkeys(form for path in paths for form in _forms(path, old)))
     if old.startswith("/"):  # which may be found with and without the base, and in several languages
-        spellings.sort(key=lambda new: -len(posixpath.commonprefix([old.split("/"), new.split("/")])))
-        spellings.sort(
-            key=lambda new: generator is not None and new.startswith(generator.base) != old.startswith(generator.base)
-        )
+        base, names = generator.base if generator else "/", old.split("/")
+        spellings.sort(key=lambda new: -len(posixpath.commonprefix([names, new.split("/")])))
+        spellings.sort(key=lambda new: new.startswith(base) != old.startswith(base))
     # A `ref` that did not climb may have started from the content's top.
     spellings.sort(key=lambda new: (*_style_distance(old, new), role == "ref" and new[:3] == "../" != old[:3]))
     if generator and generator.needs_last_slash and target.stem in generator.index_names:

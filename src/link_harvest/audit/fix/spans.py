@@ -150,10 +150,9 @@ class _MarkedFile:
 
     def _trial(self, spans: Sequence[_UrlSpan]) -> dict[_UrlSpan, list[int]] | None:
         # A tag may be known by its extension, which therefore stays last.
-        texts = (self._text[span.start : span.end] for span in spans)
         marks = {
-            span: _ENDING.sub(rf"zq{n}qz\g<0>", text, 1)
-            for n, (span, text) in enumerate(zip(spans, texts, strict=True))
+            span: _ENDING.sub(rf"zq{number}qz\g<0>", self._text[span.start : span.end], 1)
+            for number, span in enumerate(spans)
         }
         marked = _urls(self._parse(self.spliced(marks)))
         if len(marked) != len(self._urls):

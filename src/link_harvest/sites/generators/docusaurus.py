@@ -165,8 +165,8 @@ class Docusaurus(Scripted):
     def resolve(self, file: Path, link: Link) -> Resolution:
         """A page that a translation lacks is built again in that language, where the link must work too."""
         found = super().resolve(file, link)
-        is_page = self.has_page(file, is_included=False) and self.is_file(file)
-        if found.exists and link.path and is_page and not (link.role or link.is_html):
+        is_repeated = self.fallbacks and found.exists and link.path and not (link.role or link.is_html)
+        if is_repeated and self.has_page(file, is_included=False) and self.is_file(file):
             places = (
                 each / self.relative(file) for each, own in self.fallbacks.items() if own == self.content_of(file)
             )

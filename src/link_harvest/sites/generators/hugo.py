@@ -366,9 +366,11 @@ class Hugo(Themed):
         if self._link_hook == "own" and link.path.isalnum() and len(link.path) <= 2:
             return True  # too short for a page's name: a code that the site's own hook knows
         is_asset = link.path.startswith("/") and link.extension not in ("", *self.page_extensions)
+        if not (self.lacks_theme and is_asset):
+            return False
         # A theme hardly adds to a folder in which the site keeps several files of that kind.
         alike = [name for name in self.listings.names_in(missing.parent) if name.lower().endswith(link.extension)]
-        return self.lacks_theme and is_asset and (len(alike) < _SEVERAL_FILES or link.path.count("/") == 1)
+        return len(alike) < _SEVERAL_FILES or link.path.count("/") == 1
 
 
 def _is_rendered(node: Node) -> bool:

@@ -292,9 +292,10 @@ class MkDocs(Generator):
         return super().would_find(file, link, missing)
 
     def linked_as(self, file: Path, target: Path) -> Path:
-        for theme in (each for each in self.templates if is_within(target, each) and not is_within(target, self.home)):
-            return self.home / target.relative_to(theme)
-        if not (self._languages and is_within(target, self.home)):
+        if not is_within(target, self.home):
+            theme = next((each for each in self.templates if is_within(target, each)), None)
+            return self.home / target.relative_to(theme) if theme else target
+        if not self._languages:
             return target
         return self.home / self._languages.as_written(self.relative(target), self._language_of(file))
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from link_harvest.model.sources import KeyRule, Role
@@ -38,6 +38,7 @@ class Nextra(NextSite):
 
     def configure(self, config: Path | None) -> None:
         self.look_for_link_plugins(self.configure_next())
+        self._places_in = cache(self._find_places_in)
         # `content` is shown by a route that takes any path.
         routes = [route for route, file in self.script_routes() if "[..." in route and "importPage" in text_of(file)]
         start = without_locale(routes[0]).partition("/[")[0] if routes else self.next_config.text("contentDirBasePath")
@@ -102,9 +103,7 @@ class Nextra(NextSite):
         """A key names a file or a directory beside its `_meta` file, or a page of another directory at that route."""
         if self.is_draft(meta):
             return Resolution(None, True)
-        # `git mv` leaves empty directories behind.
-        places = (meta.parent / name for name in sorted(self.listings.names_in(meta.parent)))
-        beside = [place for place in places if self.is_file(place) or any(files_in(place))]
+        beside = self._places_in(meta.parent)
         if found := next((place for place in beside if self._key_of(place) == key), None):
             return Resolution(found, True)
         holders = [(holder, each.values[key]) for holder, each in self.modules.objects(meta) if key in each.values]
@@ -120,6 +119,11 @@ class Nextra(NextSite):
         if self.content_of(meta) == self.pages_folder and any("[" in place.name for place in beside):
             return unjudged("generated")
         return Resolution(absolute(meta.parent / key.replace("/", "%2F")))
+
+    def _find_places_in(self, directory: Path) -> list[Path]:
+        """Leaves out the empty directories that `git mv` leaves behind."""
+        places = (directory / name for name in sorted(self.listings.names_in(directory)))
+        return [place for place in places if self.is_file(place) or any(files_in(place))]
 
     def _key_of(self, place: Path) -> str:
         if place.suffix not in (*self.page_extensions, *SCRIPT_EXTENSIONS):

@@ -24,7 +24,8 @@ def redirected_by_host(directories: Iterable[Path]) -> Iterator[str]:
         rules = parse_redirects_file(text_of(directory / "_redirects"))
         yield from as_globs(rule.source for rule in rules if (rule.status or 301) < 400)
         for name, (lists, key) in _HOST_FILES.items():
-            entries = (rule for each in lists for rule in read_optional(directory / name).sections(each))
+            settings = read_optional(directory / name)
+            entries = (rule for each in lists for rule in settings.sections(each))
             yield from as_globs(rule.text(key) for rule in entries if not re.match("[45]", str(rule.get("status"))))
 
 

@@ -177,11 +177,12 @@ class Sphinx(Generator):
     def _labels(self) -> dict[str, Path]:
         labels: dict[str, Path] = {}
         for file in self.sources:
-            parts = [file]
+            parts, texts = [file], []
             for part in parts:  # it grows by what is included
-                named = (self.beside(file, name) for name in _INCLUDE.findall(text_of(part)))
+                texts.append(text_of(part))
+                named = (self.beside(file, name) for name in _INCLUDE.findall(texts[-1]))
                 parts += (each for each in named if each not in parts)
-            for groups in _LABEL.findall("\n".join(map(text_of, parts))):
+            for groups in _LABEL.findall("\n".join(texts)):
                 labels.setdefault(_label_key("".join(groups)), file)
         return labels
 
