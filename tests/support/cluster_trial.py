@@ -1,4 +1,4 @@
-"""Runs jobs on a real scheduler with two workers, and prints what came of them. tests/workers/test_cluster.py judges.
+"""Runs jobs on a real scheduler with two workers, and saves what came of them. tests/workers/test_cluster.py judges.
 
 A script, so that all of it can run in a network namespace of its own.
 """
@@ -103,7 +103,8 @@ def main():
         "deadly": deadly,
         "absent": absent,
     }
-    print(json.dumps(facts))
+    # Not printed: with PYTHONUNBUFFERED, a child that ends meanwhile cuts a long write to a pipe short.
+    Path("facts.json").write_text(json.dumps(facts))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def test_a_dask_cluster_gives_the_same_bytes_also_when_a_worker_is_killed(tmp_pa
         check=False,
     )
     assert trial.returncode == 0, trial.stderr
-    facts = json.loads(trial.stdout)
+    facts = json.loads((tmp_path / "facts.json").read_text())
     here, on_cluster = facts["extracted"]
     assert (here.count("\n"), on_cluster) == (2 * 121 * 9, here)
     here, on_cluster, with_a_death = facts["crawled"]
