@@ -1,7 +1,7 @@
 - id: link-harvest
   name: check links
-  description: Checks the links of every Markdown and HTML file, so that a deleted or renamed file is caught too.
-  entry: link-harvest check
+  description: Checks the links of every Markdown and HTML file in the commit, so that a deleted or renamed file is caught too.
+  entry: link-harvest check --staged
   args: [.]
   language: python
   pass_filenames: false

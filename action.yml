@@ -8,6 +8,9 @@ inputs:
   sources:
     description: The folder that the target was built from, so that annotations mark the lines that you edit.
     default: ""
+  since:
+    description: A commit or branch. Only the links that were added or broken since then fail. The checkout must have it.
+    default: ""
   args:
     description: More flags of `link-harvest check`, quoted as in a shell. Nothing in them is expanded.
     default: ""
@@ -26,34 +29,47 @@ outputs:
 runs:
   using: composite
   steps:
+    # The job's own Python stays the one on the path.
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
 
-    - name: Install link-harvest
+    - id: install
+      name: Install link-harvest
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        USE: ${{ toJSON(inputs) }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/link-harvest-venv"
-        for bin in "$RUNNER_TEMP"/link-harvest-venv/{bin,Scripts}; do
-          if [ -d "$bin" ]; then
-            "$bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
-            mkdir -p "$RUNNER_TEMP/link-harvest-bin"
-            cp "$bin"/link-harvest* "$RUNNER_TEMP/link-harvest-bin"
-          fi
-        done
-        echo "$RUNNER_TEMP/link-harvest-bin" >> "$GITHUB_PATH"
+        # Where the tool cache is not at the path that this Python was built for, it finds its library only so.
+        libraries=$(dirname "$PYTHON")/../lib
+        export LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        venv=$RUNNER_TEMP/link-harvest-venv
+        bin=$RUNNER_TEMP/link-harvest-bin
+        "$PYTHON" -m venv "$venv"
+        mkdir -p "$bin"
+        if [ -d "$venv/Scripts" ]; then
+          "$venv/Scripts/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+          cp "$venv"/Scripts/link-harvest* "$bin"
+        else
+          "$venv/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+          printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$LD_LIBRARY_PATH" "$venv/bin/link-harvest" \
+            > "$bin/link-harvest"
+          chmod +x "$bin/link-harvest"
+        fi
+        echo "$bin" >> "$GITHUB_PATH"
+        # Two uses in one job get a cache each. `since` differs from run to run, so it does not count.
+        echo "use=$(grep -v '^ *"since":' <<< "$USE" | cksum | cut -d ' ' -f 1)" >> "$GITHUB_OUTPUT"
 
     # A stored cache cannot be changed, so each run saves its own and restores the newest.
     - if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/link-harvest-cache
-        key: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: link-harvest-${{ github.job }}-${{ strategy.job-index }}-
+        key: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ steps.install.outputs.use }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ steps.install.outputs.use }}-
 
     - id: check
       name: Check links
@@ -61,18 +77,22 @@ runs:
       env:
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_SOURCES: ${{ inputs.sources }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CACHE: ${{ inputs.cache }}
       run: |
         work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/link-harvest.XXXXXX")
         flags=(--run "$work/run.db")
         if [ -n "$INPUT_SOURCES" ]; then flags+=(--sources "$INPUT_SOURCES"); fi
+        if [ -n "$INPUT_SINCE" ]; then flags+=("--since=$INPUT_SINCE"); fi
         if [ "$INPUT_CACHE" = true ]; then
           mkdir -p "${RUNNER_TEMP:-/tmp}/link-harvest-cache"
           flags+=(--cache "${RUNNER_TEMP:-/tmp}/link-harvest-cache/links.db")
         fi
-        # xargs reads quotes as a shell does, and runs and expands nothing.
-        printf '%s' "$INPUT_ARGS" | xargs printf '%s\0' > "$work/args"
+        # xargs reads quotes as a shell does, and runs and expands nothing. It would keep a `\` that continues a
+        # line, also where YAML has folded that line.
+        args=${INPUT_ARGS//$'\\\n'/ }
+        printf '%s' "${args// \\ / }" | xargs printf '%s\0' > "$work/args"
         while IFS= read -r -d '' flag; do
           if [ -n "$flag" ]; then flags+=("$flag"); fi
         done < "$work/args"
@@ -95,7 +115,7 @@ runs:
         exit "$status"
 
     - if: always() && inputs.cache == 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/link-harvest-cache
-        key: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
+        key: link-harvest-${{ github.job }}-${{ strategy.job-index }}-${{ steps.install.outputs.use }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from support.command import ROOT, write_tree
+from support.repositories import repository
 from support.server import links
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -63,3 +64,12 @@ def test_each_line_of_the_target_is_one(run_action, tmp_path):
     write_tree(tmp_path / "work", {"README.md": "[a](a.md)", "my docs/b.md": "[c](c.md)", "other.md": "[d](d.md)"})
     done, _, summary = run_action(target="README.md\nmy docs\n")
     assert (done.returncode, "Failed: 2 errors" in summary) == (3, True)
+
+
+@pytest.mark.parametrize("joint", [" \\\n  ", " \\ "])
+def test_since_holds_for_the_summary_too_and_args_may_continue_a_line(run_action, tmp_path, monkeypatch, joint):
+    monkeypatch.chdir(write_tree(tmp_path / "work", {"README.md": "[a](a.md)\n"}))
+    repository(tmp_path / "work", {})
+    write_tree(tmp_path / "work", {"new.md": "[b](b.md) [c](c.md)"})
+    done, _, summary = run_action(since="HEAD", args=f"--ignore-url c.md{joint}--fail-on warning")
+    assert (done.returncode, done.stdout.count("::error"), "1 new error (1 known)" in summary) == (3, 1, True)

@@ -23,6 +23,10 @@ class InputError(LinkHarvestError):
     """A file or folder that the job needs is missing or is not what it should be."""
 
 
+class NoPagesError(InputError):
+    """A folder has no file to check."""
+
+
 class OutputError(LinkHarvestError):
     """The result could not be written."""
 

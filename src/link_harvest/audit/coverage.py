@@ -4,7 +4,7 @@ import mimetypes
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from typing import Self, get_args
 
 import msgspec
 
@@ -74,6 +74,27 @@ class ExplainedGap(msgspec.Struct, frozen=True):
     message: str
 
 
+class SourceCounts(msgspec.Struct, frozen=True):
+    """How much of a folder's sources was judged and read."""
+
+    doubts: Counter[Doubt]  # the reasons of the internal links that were not judged
+    links: int  # all that are internal
+    unread: int  # documentation files
+    read: int
+
+    @classmethod
+    def of(cls, run: RunReader, doubts: Counter[Doubt], links: int) -> Self:
+        unread = run.header.unread_sources
+        return cls(doubts, links, unread.count if unread else 0, unread.others if unread else 0)
+
+    def beyond(self, earlier: Self) -> "SourceCounts":
+        """Returns what a change added. Links whose reason for doubt it only altered were unjudged before."""
+        has_grown = self.doubts.total() - earlier.doubts.total() >= _MIN_UNJUDGED
+        doubts = self.doubts - earlier.doubts if has_grown else Counter()
+        links = max(self.links - earlier.links, doubts.total())
+        return SourceCounts(doubts, links, self.unread - earlier.unread, max(self.read - earlier.read, 0))
+
+
 def find_gaps(run: RunReader) -> list[ExplainedGap]:
     """Returns everything that hid pages from the run, in the order of GapCause."""
     gaps = stored.hidden_urls(run)
@@ -111,13 +132,13 @@ def interrupted_gap(run: RunReader, pages: int) -> ExplainedGap:
     return ExplainedGap(Gap("interrupted", pages, None), message)
 
 
-def source_gaps(run: RunReader, doubts: Counter[Doubt], links: int) -> Iterator[ExplainedGap]:
-    """Yields the gaps of a whole folder's sources. `doubts` are the reasons of the `links` that were not judged."""
-    header = run.header
+def source_gaps(run: RunReader, counts: SourceCounts) -> Iterator[ExplainedGap]:
+    """Yields the gaps of a whole folder's sources."""
+    header, doubts = run.header, counts.doubts
     if header.names_files or header.format < _FORMAT_WITH_SOURCE_GAPS:
         return
     # No check could judge a link to the code host's pages.
-    count, total = doubts.total() - doubts["code-host"], links - doubts["code-host"]
+    count, total = doubts.total() - doubts["code-host"], counts.links - doubts["code-host"]
     if _is_most(count, total):
         doubt = next(each for each, _ in doubts.most_common() if each != "code-host")
         fix = Phrase(", or describe its generator under `generators` in the settings") if doubt == "generator" else ""
@@ -129,7 +150,7 @@ def source_gaps(run: RunReader, doubts: Counter[Doubt], links: int) -> Iterator[
             "unjudged=notice",
         )
         yield ExplainedGap(Gap("unjudged", count, None), message)
-    if (unread := header.unread_sources) and _is_most(unread.count, unread.count + unread.others):
+    if (unread := header.unread_sources) and _is_most(counts.unread, counts.unread + counts.read):
         fix = Phrase("Check the built site, or leave them out with {--exclude-path}.")
         message = Phrase("{}. {}", describe_unread(run, unread), fix)
         yield ExplainedGap(Gap("unread-format", unread.count, unread.example), message)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from link_harvest.cli.invocation import CommandSpec
+from link_harvest.cli.lychee import FLAG_HINTS
 from link_harvest.errors import UsageError
 from link_harvest.options.command import PrintOptions
 from link_harvest.options.declaration import Field, fields_of
@@ -77,7 +78,10 @@ def parse(parser: argparse.ArgumentParser, spec: CommandSpec, arguments: Sequenc
     parsed, unknown = parser.parse_known_intermixed_args(respelled)
     flags = [argument.partition("=")[0] for argument in unknown if argument.startswith("-")]
     if flags:
-        raise UsageError(f"Unknown flag {flags[0]}. {nearest(flags[0], [field.flag for field in fields.values()])}")
+        hint = FLAG_HINTS.get(flags[0]) if spec.command.name == "check" else None
+        raise UsageError(
+            f"Unknown flag {flags[0]}. {hint or nearest(flags[0], [each.flag for each in fields.values()])}"
+        )
     if unknown:
         # Not echoed: it is often the second half of an unquoted header or password.
         parser.error("An argument belongs to no flag: quote a value that has spaces")

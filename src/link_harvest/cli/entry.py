@@ -8,6 +8,7 @@ from typing import Any
 from link_harvest.cli.arguments import PROGRAM, build_parser, parse
 from link_harvest.cli.commands import SUMMARIES, command_spec
 from link_harvest.cli.invocation import CommandSpec, Exit, Invocation
+from link_harvest.cli.lychee import settings_hint
 from link_harvest.cli.messages import LOGGER, start_logging
 from link_harvest.cli.output import Output
 from link_harvest.clock import now
@@ -67,6 +68,10 @@ def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
         lambda name: command_spec(name).command,
     )
     set_log_level(given.get("log_level", "warn"))
+    if command.name == "check" and settings is None and (hint := settings_hint()):
+        LOGGER.warning("%s", hint)
+    if given.get("output") == "lines":  # an editor marks every place
+        given.setdefault("max_occurrences", 0)
     now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
     usual = None if given.get("score") else next(iter(command.outputs), None)
     is_csv = "csv" in (given.get("output", usual), given.get("suggest_redirects"))

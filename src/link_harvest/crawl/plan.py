@@ -1,6 +1,6 @@
 """Describes what a crawl is to do. `crawl`, `check` and `compare` differ only in their plans."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Flag, auto
 from typing import Any, Literal
 
@@ -46,6 +46,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     files: Sequence[str] = ()  # URLs of a folder's pages, to be read whether or not they are linked
     sitemap: bool | str = False
     also_hosts: Sequence[str] = ()  # globs of other hosts whose URLs are requested
+    also_only: Collection[str] | None = None  # if set, the only ones of those hosts' URLs that are
     asked: Callable[[Site], Iterable[str]] | None = None  # URLs to request whether or not they are linked or in scope
     grant: OriginCredentials | None = None  # credentials of its own for an origin among those
     cache: LinkCache | None = None  # other hosts' results from earlier runs

@@ -31,6 +31,7 @@ class Scope:
         self._include = [re.compile(pattern) for pattern in plan.options["include"]]
         self._exclude = [re.compile(pattern) for pattern in plan.options["exclude"]]
         self._only = frozenset(plan.files) if plan.extent == "files" else None
+        self._also_only = plan.also_only and {self.key(urls.without_credentials(url)) for url in plan.also_only}
         self._has_aliases = bool(plan.option("alias"))
         self.part = plan.starts.site.part
 
@@ -58,8 +59,12 @@ class Scope:
         """Applies the rules. `outside`: on a folder's host but not in it. `wanted`: requested on any host."""
         url = urls.without_credentials(written if wanted else self.unaliased(written))
         in_scope = not outside and self.contains(url)
-        reachable = in_scope or wanted or (not outside and urls.host_matches(url, self._plan.also_hosts))
+        reachable = in_scope or wanted or (not outside and self._is_also_wanted(url))
         return Placement(self.key(url), url, self.shown(url), in_scope, self.refusal(url) if reachable else "external")
+
+    def _is_also_wanted(self, url: str) -> bool:
+        is_chosen = self._also_only is None or self.key(url) in self._also_only
+        return is_chosen and urls.host_matches(url, self._plan.also_hosts)
 
     def refusal(self, url: str) -> SkipReason | None:
         """Why a URL is never requested, whether a link or a redirect leads to it."""

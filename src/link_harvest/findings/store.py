@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import eq, itemgetter
 from typing import NamedTuple, overload
@@ -36,6 +36,16 @@ class FoundLink(NamedTuple):
     is_listed: bool
 
 
+class HeldLink(NamedTuple):
+    """A link that has a finding, and is not counted yet."""
+
+    kind: FindingKind
+    url: str
+    page: StoredDocument
+    position: int
+    line: int | None
+
+
 class UnlistedPlaces(msgspec.Struct):
     """The pages of the places past --max-occurrences, so that a report can count and search them."""
 
@@ -58,7 +68,7 @@ class FindingStore(Sequence[SiteFinding]):
 
     A link is only counted and noted when it is found, since describing it takes far longer. `links_by_document` hands
     back those to describe: the ones that a report lists, or with `keep_unlisted` all. `amend` sees each finding once,
-    before --severity does.
+    before --severity does. With `hold`, links wait in `held` until `release` says which of them count.
     """
 
     def __init__(
@@ -68,7 +78,10 @@ class FindingStore(Sequence[SiteFinding]):
         *,
         amend: Callable[[SiteFinding], SiteFinding] | None = None,
         keep_unlisted: bool = False,
+        hold: bool = False,
     ) -> None:
+        self.held: list[HeldLink] = []
+        self._holds = hold
         self.unlisted = UnlistedPlaces()
         self.last_document_id: int | None = None  # of the latest link that is to be described
         self._settings = settings
@@ -114,6 +127,9 @@ class FindingStore(Sequence[SiteFinding]):
         entry = self._entries.get((kind, url))
         if entry is None:
             return
+        if self._holds:
+            self.held.append(HeldLink(kind, url, page, position, line))
+            return
         entry.places += 1
         if entry.last_document_id != page.id:
             entry.last_document_id = page.id
@@ -124,6 +140,15 @@ class FindingStore(Sequence[SiteFinding]):
             self.last_document_id = page.id
         if not is_listed:
             self._add_unlisted(kind, url, (page.url, page.file), line)
+
+    def release(self, new: Iterable[HeldLink], earlier: Container[Problem]) -> None:
+        """Counts the `new` links. A finding with none is known, and so is an `earlier` one that never had a link."""
+        linked = {(link.kind, link.url) for link in self.held}
+        self._holds, self.held = False, []
+        for link in new:
+            self.add_link(*link)
+        for (kind, url), entry in self._entries.items():
+            entry.known = not entry.places if (kind, url) in linked else self._name(kind, url) in earlier
 
     def _add_unlisted(self, kind: str, url: str, page: tuple[str, str | None], line: int | None) -> None:
         pages, numbers = self.unlisted.pages, self.unlisted.by_finding.setdefault((kind, url), array("I"))
@@ -155,7 +180,7 @@ class FindingStore(Sequence[SiteFinding]):
         counts: Counter[str] = Counter()
         ranked = []
         for (kind, url), entry in self._entries.items():
-            entry.known = kind != "incomplete" and self._name(kind, url) in known
+            entry.known = kind != "incomplete" and (entry.known or self._name(kind, url) in known)
             counts["known" if entry.known else entry.severity] += 1
             ranked.append((entry.known, SEVERITY_RANKS[entry.severity], KIND_RANKS[kind], -entry.places, url, entry))
         self._order = [rank[-1] for rank in sorted(ranked)]

@@ -2,10 +2,11 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import msgspec
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from link_harvest.errors import InputError, UsageError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.jobs.results.check import CheckResult, FixMode
 from link_harvest.jobs.results.run import Run, reader_of
-from link_harvest.jobs.runs import Watcher, asked_of, execute, header_for
+from link_harvest.jobs.runs import Watcher, asked_of, execute, header_for, shaping_options
 from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.findings import Problem
 from link_harvest.model.outcomes import ProgressCallback
@@ -30,8 +31,9 @@ from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import as_inputs, claiming_files
 from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.report.data import SiteOverview
+from link_harvest.sites.globs import expanded, glob_base
 from link_harvest.sites.listing import read_tree
-from link_harvest.sites.paths import shown_path
+from link_harvest.sites.paths import StandIn, shown_path
 from link_harvest.sites.stored import site_of
 from link_harvest.store.cache import LinkCache, open_cache
 from link_harvest.store.database import Database
@@ -40,6 +42,9 @@ from link_harvest.text.files import read_text
 from link_harvest.writing.gate import is_sqlite_file, require_no_output
 from link_harvest.writing.replacing import replacing, require_writable
 
+if TYPE_CHECKING:
+    from link_harvest.audit.check.since import Since
+
 log = logging.getLogger(__name__)
 
 CheckTarget = FilePath | Sequence[FilePath] | Run | RunReader
@@ -47,8 +52,11 @@ CheckTarget = FilePath | Sequence[FilePath] | Run | RunReader
 _MAX_FIX_ROUNDS = 4
 _SHAPE_THE_RUN = (
     "external", "external_fragments", "also_host", "alias", "include", "exclude", "exclude_path", "site_url",
-    "drop_param", "require_text",
+    "drop_param", "require_text", "hosting",
 )  # fmt: skip
+# A check of a change leaves other hosts' old links unrequested, and the index has no file to edit.
+_EXCLUDED_BY = {"since": ("write_baseline", "resume"), "staged": ("fix", "resume")}
+_NO_TARGET = "Say what to check: a URL, a folder, some files or a run file. `.` is this folder."
 # The options that also say how to read the folder of --sources.
 _SHAPE_THE_SOURCES = ("generator", "generators", "exclude_path", "max_page_bytes", "max_page_links", "workers")
 
@@ -76,11 +84,19 @@ async def check(
             run = stack.enter_context(stored) if stored else None
             if run:
                 _require_judging_only(run, chosen)
+            typed = run.header.start if run else _texts(target)
+            if chosen["since"] or chosen["staged"]:
+                _require_files_in_git(session, run or typed, chosen)
+            if chosen["staged"]:
+                stack.enter_context(stack.enter_context(_index_of(typed, chosen)).in_force())
+            files = run or _with_globs_expanded(session, typed)
             if chosen["fix"] or chosen["diff"]:
-                _require_files_to_fix(session, run or _texts(target), chosen)
+                _require_files_to_fix(session, files, chosen)
             cache = stack.enter_context(open_cache(chosen, chosen["hosts"]))
             sources = stack.enter_context(closing(await _read_sources(session, chosen))) if chosen["sources"] else None
-            job = _CheckJob(session, run or _texts(target), known, cache, sources, progress)
+            job = _CheckJob(session, files, known, cache, sources, progress)
+            if chosen["since"]:
+                job = replace(job, since=job.earlier_commit(chosen["since"], options, stack))
             judgement, subject, overview, is_done = await (job.fix(options) if chosen["fix"] else job.check(options))
     for warning in judgement.unfixed:
         log.warning("%s", warning)
@@ -112,6 +128,20 @@ class _CheckJob(msgspec.Struct, frozen=True):
     cache: LinkCache | None
     sources: RunReader | None
     progress: ProgressCallback | None
+    since: "Since | None" = None
+
+    def earlier_commit(self, ref: str, given: Mapping[str, Any], stack: ExitStack) -> "Since":
+        from link_harvest.audit.check.since import Since
+        from link_harvest.jobs.earlier import EarlierCommit
+
+        targets = self.target.header.start if isinstance(self.target, RunReader) else self.target
+        if isinstance(self.target, RunReader):
+            given = {**given, **shaping_options(CheckOptions, self.target.header)}
+        options = self.session.options(CheckOptions, given)
+        crawl = partial(self._crawl_offline, given=given)
+        deadline = StopDeadline(self.session.interrupted.is_set)
+        commit = EarlierCommit(ref, targets, crawl, FindingSettings.of(options), deadline, stack)
+        return Since(commit.label, commit.checked, bool(options["external"] or options["also_host"]))
 
     async def check(self, given: Mapping[str, Any]) -> _Checked:
         options, target = self.session.options(CheckOptions, given), self.target
@@ -125,6 +155,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
                 parsers=None if run is target else await self.session.parsers(options),
                 sources=self.sources,
                 plan_changes=options["fix"] or options["diff"],
+                since=self.since,
             )
             return _Checked(judgement, " ".join(run.header.start), SiteOverview.of(run))
 
@@ -155,28 +186,46 @@ class _CheckJob(msgspec.Struct, frozen=True):
             options = session.options(CheckOptions, given, earlier)
             require_no_output(as_inputs("an input", targets))
         if not targets:
-            raise UsageError("Say what to check: a URL, a folder, some files or a run file. `.` is this folder.")
+            raise UsageError(_NO_TARGET)
         if options["external_fragments"] and not (options["external"] or options["also_host"]):
             raise UsageError(
                 Phrase("{--external-fragments} needs other hosts' pages. Add {--external}, or {--also-host GLOB}.")
             )
-        plan = check_plan(session, targets, options, options["root"])
+        plan = self._plan(targets, options, await self._added_urls(targets, given))
+        header = header_for("check", CheckOptions, plan)
+        return await execute(session, plan, header, self.progress, fresh=True, watch=self._watcher(options))
+
+    async def _crawl_offline(self, targets: list[str], given: Mapping[str, Any]) -> RunReader:
+        options = self.session.options(CheckOptions, {**given, "run": None, "fix": False, "diff": False})
+        plan = self._plan(targets, options, ())
+        return await execute(self.session, plan, header_for("check", CheckOptions, plan))
+
+    async def _added_urls(self, targets: list[str], given: Mapping[str, Any]) -> set[str] | None:
+        """Returns the only URLs on other hosts to request, or None for all."""
+        if not (self.since and self.since.reaches_other_hosts):
+            return None
+        from link_harvest.audit.check.since import added_urls
+
+        with closing(await self._crawl_offline(targets, given)) as run:
+            return added_urls(run, await self.since.earlier())
+
+    def _plan(self, targets: list[str], options: CheckOptions, also_only: Collection[str] | None) -> Plan:
+        plan = check_plan(self.session, targets, options, options["root"])
         if plan.required_text and not plan.starts.site.is_browsed:
             raise UsageError(Phrase("Source files have no start page. Leave out {--require-text}, or check the build."))
         if plan.starts.folder:  # which is checked with no network, unless other hosts are named
-            plan.starts.folder.redirect_hosts = [*plan.also_hosts, *plan.option("alias"), *options["forbid_host"]]
+            also_hosts = plan.also_hosts if also_only is None else ()
+            plan.starts.folder.redirect_hosts = [*also_hosts, *plan.option("alias"), *options["forbid_host"]]
         needs = Needs.OTHER_HOSTS_PAGES if options["external_fragments"] else Needs.NOTHING
         if options["fix"] or options["diff"]:
             needs = Needs.OTHER_HOSTS_PAGES | Needs.MOVES
         elif not (self.sources or options["ignore_url"]):  # which look at every link
             needs |= Needs.FINDINGS_ONLY
-        plan = replace(plan, cache=self.cache, needs=plan.needs | needs)
-        header = header_for("check", CheckOptions, plan)
-        return await execute(session, plan, header, self.progress, fresh=True, watch=self._watcher(options))
+        return replace(plan, cache=self.cache, needs=plan.needs | needs, also_only=also_only)
 
     def _watcher(self, options: CheckOptions) -> Watcher | None:
-        # Only the report knows which links a mark in the sources silences, and which errors --fix leaves.
-        if self.session.show_error is None or self.sources or options["fix"]:
+        # Only the report knows which links a mark in the sources silences, and which errors are left, or new.
+        if self.session.show_error is None or self.sources or options["fix"] or self.since:
             return None
         from link_harvest.audit.check.early import EarlyErrors
 
@@ -201,13 +250,45 @@ def _require_files_to_fix(session: Session, target: RunReader | list[str], optio
         raise UsageError(Phrase("{--diff} shows what {--fix} would change, and writes nothing. Give one of them."))
     if options["resume"]:
         raise UsageError(Phrase("A resumed run read the files some time ago. Fix them without {--resume}."))
-    is_folder = not (
-        site_of(target).is_remote if isinstance(target, RunReader) else web_starts(target, session.require_files)
-    )
-    if not (is_folder or options["sources"]):
+    if not (_is_folder(session, target) or options["sources"]):
         raise UsageError(
             Phrase("A live site has no files to fix. Name the folder that it is built from with {--sources DIR}.")
         )
+
+
+def _require_files_in_git(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
+    values: Mapping[str, Any] = options
+    for name, others in _EXCLUDED_BY.items():
+        if values[name]:
+            session.require_files(OptionRef(name))
+            if other := next((each for each in others if values[each]), None):
+                raise UsageError(Phrase("{} does not work with {}. Leave out one.", OptionRef(name), OptionRef(other)))
+            if not target:
+                raise UsageError(_NO_TARGET)
+            if not _is_folder(session, target if isinstance(target, RunReader) else list(map(glob_base, target))):
+                raise UsageError(
+                    Phrase("{} needs files in git. For a live site, use {--baseline FILE}.", OptionRef(name))
+                )
+
+
+def _is_folder(session: Session, target: RunReader | list[str]) -> bool:
+    if isinstance(target, RunReader):
+        return not site_of(target).is_remote
+    return web_starts(target, session.require_files) is None
+
+
+def _index_of(typed: list[str], options: CheckOptions) -> AbstractContextManager[StandIn]:
+    from link_harvest.sites.revisions import Revision
+
+    folders = [*map(glob_base, typed), *([os.fspath(options["sources"])] if options["sources"] else [])]
+    return Revision(folders, None).laid_out()
+
+
+def _with_globs_expanded(session: Session, typed: list[str]) -> list[str]:
+    if session.confined:
+        return typed
+    require_no_output(as_inputs("an input", [glob_base(text) for text in typed if glob_base(text) != text]))
+    return expanded(typed)
 
 
 def stored_run(session: Session, target: object) -> AbstractContextManager[RunReader] | None:

@@ -72,8 +72,12 @@ def asked_of(session: Session, group: type, path: FilePath) -> tuple[list[str], 
     session.require_files(path)
     with closing(RunReader(Database.for_reading(path))) as run:
         header = run.header
+    return header.start, shaping_options(group, header)
+
+
+def shaping_options(group: type, header: RunHeader) -> dict[str, Any]:
     usable = [name for name, field in fields_of(group).items() if not field.option.secret]
-    return header.start, {name: value for name, value in header.options.items() if name in usable}
+    return {name: value for name, value in header.options.items() if name in usable}
 
 
 async def execute(

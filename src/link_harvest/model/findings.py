@@ -28,11 +28,12 @@ Problem = tuple[str, str]
 FAILING: dict[FailOn, tuple[Severity, ...]] = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 
 
-class SourceLocation(Value, frozen=True, gc=False):
+class SourceLocation(Value, frozen=True, omit_defaults=True, gc=False):
     """The file and line that a built page's link was written on."""
 
     file: str
     line: int
+    column: int | None = None
 
 
 def _always_written(default: Any = None) -> Any:
@@ -53,6 +54,7 @@ class Place(_WholeRecord, frozen=True, omit_defaults=True, gc=False):
     file: str | None = None
     source: SourceLocation | None = _always_written()
     replacement: str | None = _always_written()
+    column: int | None = None
 
 
 class SiteFinding(Value, frozen=True, kw_only=True):

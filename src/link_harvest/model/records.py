@@ -90,7 +90,9 @@ class Occurrence(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     ignored: bool = False
     cited_by: tuple[str, ...] = ()
     page_number: int | None = None
-    column: int | None = None  # in a Markdown file, the character of its line at which the link starts, from 1
+    column: int | None = (
+        None  # in Markdown, and in a run's HTML, the character of its line at which the link starts, from 1
+    )
 
     @classmethod
     def unexplained(cls, raw_href: str, kind: LinkType, element: str, attribute: str | None, line: int | None) -> Self:

@@ -1,6 +1,10 @@
 """Defines what a crawl has learnt of its site as a whole. Run files store these: only add fields, with a default."""
 
+from typing import Literal
+
 import msgspec
+
+StaticHost = Literal["netlify", "vercel", "cloudflare"]
 
 
 class LackedText(msgspec.Struct, frozen=True):

@@ -19,6 +19,11 @@ def _kind(text: str, known: Sequence[str] = (*get_args(CheckKind), *get_args(Com
         raise ValueError(f"not a kind of finding. Choose from {', '.join(known)}")
 
 
+def _revision(text: str) -> None:
+    if not text.strip():  # a variable that CI did not set
+        raise ValueError("is empty. Name a commit or a branch, such as origin/main")
+
+
 def parse_severity(text: str) -> tuple[str, Severity]:
     """Reads `KIND=LEVEL`. A table in a settings file, or a mapping in Python, arrives as `KIND: LEVEL`."""
     kind, level, *_ = *re.split(r"\s*[=:]\s*", text.strip().lower(), maxsplit=1), ""
@@ -111,6 +116,20 @@ class CheckOptions(AuditOptions, CacheOptions, total=False):
             tuning=True,
             local=True,
         ),
+    ]
+    since: Annotated[
+        str | None,
+        Option(
+            None,
+            "Fail only on the links that were added or broken since this git commit or branch.",
+            "REF",
+            check=_revision,
+            tuning=True,
+            local=True,
+        ),
+    ]
+    staged: Annotated[
+        bool, Option(False, "Check the files in git's index, as a commit would have them.", tuning=True, local=True)
     ]
     fix: Annotated[
         bool,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from link_harvest.limits import WHOLE_SITE_PAGES
+from link_harvest.model.sites import StaticHost
 from link_harvest.options import checks
 from link_harvest.options.context import ContextOptions
 from link_harvest.options.declaration import FilePath, Option
@@ -46,6 +47,9 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
             "URL",
             check=checks.web_url,
         ),
+    ]
+    hosting: Annotated[
+        StaticHost | None, Option(None, "The host whose redirect rules a folder obeys (default: found from its files).")
     ]
     run: Annotated[
         FilePath | None,

@@ -1,6 +1,7 @@
 """Reads settings files: shared options at the top, the rest in a table per command."""
 
 import os
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from link_harvest.options.declaration import Field, fields_of
 from link_harvest.options.files import outputs_in
 from link_harvest.options.resolving import nearest, validate
 from link_harvest.options.shared import ClientOptions
-from link_harvest.text.files import read_toml
+from link_harvest.text.files import git_top, read_toml
 from link_harvest.writing.gate import require_confined
 
 _TOOL = "link-harvest"
@@ -27,7 +28,7 @@ def load_settings(
     names: Collection[str],
     command_named: Callable[[str], Command],
 ) -> tuple[dict[str, Any], Path | None]:
-    """Returns `flags` over the command's settings, and their file: `named`, or else one in the working directory.
+    """Returns `flags` over the command's settings, and their file: `named`, or else the nearest up to git's top.
 
     Every table is checked, so that a typo shows on the first run and not only when its command is used.
     """
@@ -49,6 +50,8 @@ def load_settings(
         values = _read(path, table, command_named(name).fields(), ())
         if name == command.name:
             settings |= values
+    if not named and path.parent.parts:
+        settings = {name: _as_from(path.parent, fields[name], value) for name, value in settings.items()}
     if not named:
         _refuse_explicit(path, [fields[name] for name in settings if name not in flags], settings | flags, operands)
     return settings | flags, path
@@ -75,12 +78,38 @@ def _refuse_explicit(path: Path, found: list[Field], given: dict[str, Any], oper
             )
 
 
+def directories_searched() -> list[Path]:
+    """Returns the working directory and, in a git repository, those above it up to the top, as relative paths."""
+    here = Path.cwd()
+    top = git_top(here) or here
+    return [Path(*[".."] * levels) for levels in range(len(here.parts) - len(top.parts) + 1)]
+
+
 def _find() -> Path | None:
-    own, project = Path(f"{_TOOL}.toml"), Path("pyproject.toml")
-    if own.is_file():
-        return own
-    # Someone else's pyproject.toml is not ours to parse, or to fail on.
-    return project if project.is_file() and _TOOL.encode() in project.read_bytes().replace(b"\0", b"") else None
+    for directory in directories_searched():
+        own, project = directory / f"{_TOOL}.toml", directory / "pyproject.toml"
+        if own.is_file():
+            return own
+        # Someone else's pyproject.toml is not ours to parse, or to fail on.
+        if project.is_file() and _TOOL.encode() in project.read_bytes().replace(b"\0", b""):
+            return project
+    return None
+
+
+def _as_from(directory: Path, field: Field, value: Any) -> Any:
+    """Makes the paths in a list mean from below the settings' directory what they mean in it."""
+    if field.name == "exclude_path":
+        prefix = re.sub(r"[\[\]*?]", r"\\\g<0>", directory.resolve().as_posix())
+        return [each for glob in value for each in (glob, _glob_below(prefix, glob))]
+    if field.option.reads:
+        return [str(directory / each) if os.path.exists(directory / each) else each for each in value]  # noqa: PTH110
+    return value
+
+
+def _glob_below(prefix: str, glob: str) -> str:
+    sign, pattern = "!" * glob.startswith("!"), glob.removeprefix("!").removeprefix("./")
+    is_anchored = "/" in pattern.rstrip("/")
+    return f"{sign}{prefix}/{'' if is_anchored else '**/'}{pattern.lstrip('/')}"
 
 
 def _parse(path: Path) -> dict[str, Any]:

@@ -27,6 +27,7 @@ OUTPUT_FORMATS = {
     "sarif": OutputFormat("application/sarif+json", "link_harvest.report.sarif:sarif_report"),
     "markdown": OutputFormat("text/markdown", "link_harvest.report.markdown:markdown_report"),
     "github": OutputFormat("text/plain", "link_harvest.report.github:github_report"),
+    "lines": OutputFormat("text/plain", "link_harvest.report.lines:lines_report"),
     "html": OutputFormat("text/html", "link_harvest.report.html.document:html_report"),
 }
 REPORT_OUTPUTS = tuple(name for name, row in OUTPUT_FORMATS.items() if row.report_writer or name == "json")

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from pathlib import Path
 
 from link_harvest import urls
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
-from link_harvest.sites.paths import from_working_directory
+from link_harvest.sites.paths import absolute, from_working_directory, is_within
 from link_harvest.sites.repository import REPOSITORY_SITE
+from link_harvest.text.files import git_top
 from link_harvest.text.words import counted
 
 
@@ -48,7 +50,14 @@ def file_and_line(place: Place) -> tuple[str | None, int | None]:
 def annotated_line(finding: SiteFinding, place: Place | None) -> tuple[str | None, int | None]:
     """Returns the file and line for a code host to mark. It knows files only by their paths in the repository."""
     file, line = file_and_line(place) if place else (finding.file, None)
-    return file and from_working_directory(file), line
+    return file and _in_repository(file), line
+
+
+def _in_repository(file: str) -> str:
+    path = absolute(file)
+    tops = git_top(Path.cwd()), git_top(path.parent)  # in this order, a submodule's file is named by the whole path
+    top = next((each for each in tops if each and is_within(path, each)), None)
+    return path.relative_to(top).as_posix() if top else from_working_directory(file)
 
 
 def where(place: Place, report: ReportData | None = None) -> str:

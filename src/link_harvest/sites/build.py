@@ -2,6 +2,7 @@
 
 import errno
 import os
+import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -14,18 +15,19 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.model.outcomes import Outcome
+from link_harvest.model.sites import StaticHost
 from link_harvest.page.sniff import HEAD_BYTES
 from link_harvest.retrieve.decompression import too_large
 from link_harvest.retrieve.response import Request, Response
 from link_harvest.sites.names import media_type_of, quoted
-from link_harvest.sites.paths import Listings, absolute, is_within, shown_path
+from link_harvest.sites.paths import Listings, absolute, is_within, original_of, shown_path
 from link_harvest.sites.view import INDEX_FILES, LIVE, SiteView
 from link_harvest.sites.walk import Confinement
-from link_harvest.text.files import read_text
 from link_harvest.writing.gate import require_unlinked
 
 if TYPE_CHECKING:
-    from link_harvest.text.redirects_file import RedirectRule, RedirectRules
+    from link_harvest.sites.hosting.discovery import Hosting
+    from link_harvest.sites.hosting.rules import Route
 
 _SCRIPT_INDEX = "index.php"  # the directory's URL works, but only the host knows its page
 _HOST_PATHS = ("/_vercel/", "/.netlify/", "/cdn-cgi/", "/_next/image")
@@ -37,15 +39,19 @@ class Folder(SiteView):
     is_remote = False
     orphan_message = "No page links to this one."
 
-    def __init__(self, root: Path, site_url: str, max_bytes: int = MAX_PAGE_BYTES) -> None:
+    def __init__(
+        self, root: Path, site_url: str, max_bytes: int = MAX_PAGE_BYTES, hosting: StaticHost | None = None
+    ) -> None:
+        self.hosting = hosting
         self.root = root
         self.shown_root: str = shown_path(root.as_posix())
+        self._way_down: tuple[str, ...] = ()  # to the working directory, if paths are shown from there
         self.site_url = site_url  # ends in a slash
         self._origin = urls.origin(site_url)
         self._host = urls.split(site_url)[1]
         self._prefix = unquote(urls.path(site_url), errors="surrogateescape")
         self.max_bytes = max_bytes
-        self.redirect_hosts: Sequence[str] = ("*",)  # globs of the other hosts to which `_redirects` is followed
+        self.redirect_hosts: Sequence[str] = ("*",)  # globs of the other hosts to which a rule is followed
         self.reachable_hosts: Sequence[str] = ("*",)  # and of those that may be contacted at all
 
     def __getstate__(self) -> dict[str, object]:
@@ -75,8 +81,13 @@ class Folder(SiteView):
     def show_like(self, typed: str) -> None:
         """Shows paths as `typed` is written: absolute, or from the working directory."""
         # On Windows there is no relative path to another drive or to a network share.
-        if not Path(typed).is_absolute() and self.root.drive == Path.cwd().drive:
-            self.shown_root = shown_path(Path(os.path.relpath(self.root)).as_posix())
+        root = original_of(self.root)
+        is_relative = not Path(typed).is_absolute() and root.drive == Path.cwd().drive
+        self.show_as(shown_path((Path(os.path.relpath(root)) if is_relative else root).as_posix()))
+
+    def show_as(self, shown_root: str) -> None:
+        self.shown_root, names = shown_root, shown_root.split("/")
+        self._way_down = Path.cwd().parts[-len(names) :] if set(names) == {".."} else ()
 
     def part(self, url: str) -> SiteView:
         return self if self.serves(url) else LIVE
@@ -106,7 +117,10 @@ class Folder(SiteView):
         return outcome.detail if outcome.detail and not outcome.near_miss else "No such file."
 
     def _shown(self, file: Path) -> str:
-        relative = shown_path("/".join(file.parts[len(self.root.parts) :]))
+        names = file.parts[len(self.root.parts) :]
+        if self._way_down:
+            return shown_path(posixpath.relpath("/".join(("", *names)) or "/", "/".join(("", *self._way_down))))
+        relative = shown_path("/".join(names))
         return relative if self.shown_root == "." else f"{self.shown_root.removesuffix('/')}/{relative}"
 
     def serves(self, url: str) -> bool:
@@ -163,11 +177,8 @@ class Folder(SiteView):
         path = self.locate(url)
         if path is None and urls.path(url).startswith(_HOST_PATHS):  # no rule for all paths applies to these
             return Response(url, skipped="served-by-host")
-        is_file = path is not None and (
-            not path.is_dir() or self.locate(f"{self._origin}{urls.path(url)}/") is not None
-        )
-        if self._rules and (matched := self._rules.match(url, forced_only=is_file)):
-            return self._apply(request, *matched)
+        if route := self._route(url):
+            return self._apply(request, route)
         is_bare_root = unquote(urls.path(url)) + "/" == self._prefix
         if is_bare_root or (path and path.is_dir()):
             location, question, query = url.partition("?")
@@ -182,37 +193,43 @@ class Folder(SiteView):
 
     @property
     def may_have_soft_404s(self) -> bool:
-        """Whether `_redirects` hides missing pages, so that they can only show as soft 404s.
+        """Whether the host's rules hide missing pages, so that they can only show as soft 404s.
 
         Serving the home page at every path does not count: that is how an app says that the routes are its own.
         """
-        matched = self._rules and self._rules.match(self.site_url + "any-path-at-all")
-        if not matched:
+        route = self._route(self.site_url + "any-path-at-all")
+        if route and route.status == 308:  # it may only be given its last slash
+            route = self._route(urls.resolve_web(route.target, self.site_url) or self.site_url) or route
+        if not route:
             return False
-        status, page = (
-            matched[0].status or 301,
-            self.locate(urls.resolve_web(matched[1], self.site_url) or self.site_url),
-        )
-        return status < 400 and not (status == 200 and page == self.locate(self.site_url))
+        page = self.locate(urls.resolve_web(route.target, self.site_url) or self.site_url)
+        return route.status < 400 and not (route.status == 200 and page == self.locate(self.site_url))
 
     @cached_property
-    def _rules(self) -> "RedirectRules | None":
-        if "_redirects" not in self._names_in(self.root) or not (self.root / "_redirects").is_file():
-            return None
-        from link_harvest.text.redirects_file import RedirectRules, parse_redirects_file
+    def _hosting(self) -> "Hosting":
+        from link_harvest.sites.hosting.discovery import Hosting
 
-        return RedirectRules(parse_redirects_file(read_text(self.root / "_redirects", "the redirect rules")))
+        return Hosting(self.root, self.site_url, self.hosting, self._names_in)
 
-    def _apply(self, request: Request, rule: "RedirectRule", target: str) -> Response:
-        url, status = request.url, rule.status or 301
+    @property
+    def rule_notes(self) -> list[str]:
+        def shown(file: Path) -> str:
+            return posixpath.normpath(f"{self.shown_root}/{Path(os.path.relpath(file, self.root)).as_posix()}")
+
+        return [note.text.replace("{}", shown(note.file), 1) for note in self._hosting.notes]
+
+    def _route(self, url: str) -> "Route | None":
+        return next(filter(None, (rules.route(url, self.locate) for rules in self._hosting.rules)), None)
+
+    def _apply(self, request: Request, route: "Route") -> Response:
+        url, status, target = request.url, route.status, route.target
         if status >= 400:
-            return Response(url, status, detail=f"Line {rule.line} of _redirects gives {status}.")
+            return Response(url, status, detail=route.cause)
         rewritten = urls.resolve_web(target, url)
         if status >= 300:
             if rewritten and not (self.serves(rewritten) or urls.host_matches(rewritten, self.redirect_hosts)):
                 return Response(url, skipped="external")
-            # The host passes the query on, unless the rule matched on it or has its own.
-            _, question, query = ("", "", "") if "?" in rule.source + target else url.partition("?")
+            _, question, query = url.partition("?") if route.keeps_query and "?" not in target else ("", "", "")
             location, mark, fragment = target.partition("#")
             return Response(url, status, location=location + question + query + mark + fragment)
         if rewritten is None or not self.serves(rewritten) or urls.path(rewritten).startswith(_HOST_PATHS):
@@ -220,7 +237,10 @@ class Folder(SiteView):
         path = self.locate(rewritten)
         if path and path.is_dir():
             path = self.locate(urls.origin(rewritten) + urls.path(rewritten) + "/")
-        return replace(self._read(request, path), file=None) if path else self._not_found(url)  # it is not that page
+        if path is None:
+            return Response(url, skipped="served-by-host") if route.may_be_function else self._not_found(url)
+        response = self._read(request, path)
+        return response if route.is_same_page else replace(response, file=None)
 
     def _not_found(self, url: str) -> Response:
         """Names the file that the URL misses only by letter case, or by lacking the site's own path."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from link_harvest import formats
-from link_harvest.errors import InputError, UsageError
+from link_harvest.errors import InputError, NoPagesError, UsageError
 from link_harvest.model.profile import SourceRules
 from link_harvest.options.checking import AuditOptions
 from link_harvest.options.crawling import SiteOptions
@@ -17,11 +17,20 @@ from link_harvest.phrases import Phrase
 from link_harvest.sites.build import Folder
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.opening import has_home, is_build, open_folder, root_of_site
-from link_harvest.sites.paths import Listings, absolute, common_directory, is_bundler_input, is_within, shown_path
+from link_harvest.sites.paths import (
+    Listings,
+    absolute,
+    common_directory,
+    is_bundler_input,
+    is_within,
+    original_of,
+    shown_path,
+)
 from link_harvest.sites.repository import REPOSITORY_SITE, Repository, SiteWithRepository
 from link_harvest.sites.view import INDEX_FILES
-from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
+from link_harvest.sites.walk import exclusion, is_ignored, walk
 from link_harvest.store.facts import UnreadSources
+from link_harvest.text.files import git_top
 
 # A build may hold copies of these for download, whose links were written for another place.
 _COPIED_SOURCES = (".rst", ".rst.inc", ".adoc", ".asciidoc", ".ipynb", ".qmd", ".rmd")
@@ -75,7 +84,7 @@ def read_tree(typed: Sequence[str], options: AuditOptions, root: str | None) -> 
         folder = SiteWithRepository(site, repository) if site else repository
     pages = [url for url in pages if _is_chosen(url, options)]
     if folder is None or not pages:
-        raise InputError(
+        raise NoPagesError(
             f"There is no HTML or Markdown file to check in {', '.join(map(shown_path, typed))}. "
             "Build the site first, or see what .gitignore and your exclusions leave out."
         )
@@ -90,11 +99,11 @@ def _further_files(
     """Returns the files that only a generator makes part of a site, and notes those that cannot be read."""
     tree, is_excluded = repository.tree, exclusion(excluded)
     built = {file for file in others if tree.projects.builder_of(file)}
-    linked = [file for file in others if file in built and _is_source(file)]
+    linked = [file for file in others if file in built and is_source(file)]
     unread = [
         file
         for file in others
-        if not _is_source(file) and (file in built or file.suffix.lower() in formats.UNREAD_EXTENSIONS)
+        if not is_source(file) and (file in built or file.suffix.lower() in formats.UNREAD_EXTENSIONS)
     ]
     if unread:
         repository.unread = UnreadSources(len(unread), repository.url_of(unread[0]), len(files) + len(linked))
@@ -119,9 +128,9 @@ def _given_root(root: str, typed: Sequence[str]) -> Path:
 def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterator[Path]:
     """Adds to `others` the files that may be documentation too: those behind a symlink, or of another format."""
     if not path.is_dir():
-        if not (path.is_file() and (_is_source(path) or _is_html(path) or _is_named_only(path))):
+        if not (path.is_file() and (is_source(path) or _is_html(path) or _is_named_only(path))):
             raise InputError(
-                f"{path} is not HTML, Markdown or a run file, nor in another input format "
+                f"{original_of(path)} is not HTML, Markdown or a run file, nor in another input format "
                 f"({', '.join(formats.PAGE_FORMATS)}). Name one of those, a folder or a URL."
             )
         if formats.format_by_extension(path.name) == "pdf":
@@ -135,13 +144,13 @@ def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterat
     is_in_place = cache(lambda directory: directory.resolve() == real / directory.relative_to(path))
     for file in walk(path, (*formats.PAGE_EXTENSIONS, *formats.UNREAD_EXTENSIONS, ".txt", ""), excluded=excluded):
         # A repository shows a symlink as a link: a source's relative links are right where it really is.
-        if _is_html(file) or (_is_source(file) and is_in_place(file.parent) and not file.is_symlink()):
+        if _is_html(file) or (is_source(file) and is_in_place(file.parent) and not file.is_symlink()):
             yield file
         elif file.suffix:
             others.append(file)
 
 
-def _is_source(file: Path) -> bool:
+def is_source(file: Path) -> bool:
     return file.name.lower().endswith(formats.SOURCE_EXTENSIONS) or file.name.lower() == formats.LLMS_TXT
 
 
@@ -153,7 +162,7 @@ def _is_served(file: Path) -> bool:
     """Whether a page is read as a site serves it, if there is a site."""
     if file.name.lower() == formats.LLMS_TXT:
         return has_home(file.parent)
-    return not _is_source(file) and not _is_named_only(file)
+    return not is_source(file) and not _is_named_only(file)
 
 
 def _is_named_only(file: Path) -> bool:

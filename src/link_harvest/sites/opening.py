@@ -44,11 +44,11 @@ def is_build(directory: Path) -> bool:
 
 def open_folder(root: Path, options: SiteOptions) -> Folder:
     """Opens a build folder at `--site-url`, or else at the URL that its canonical link or its sitemap gives."""
-    limit = options["max_page_bytes"]
+    limit, hosting = options["max_page_bytes"], options["hosting"]
     given = urls.resolve_web(options["site_url"] or "")
     if given:
-        return Folder(root, urls.origin(given) + urls.path(given).removesuffix("/") + "/", limit)
-    folder = Folder(root, PLACEHOLDER_SITE, limit)
+        return Folder(root, urls.origin(given) + urls.path(given).removesuffix("/") + "/", limit, hosting)
+    folder = Folder(root, PLACEHOLDER_SITE, limit, hosting)
     home = _read_home(folder)
     canonical = home.facts.canonical_url if home else None
     folder = _best_fit(folder, [canonical] if canonical else _sitemap_urls(folder)) or folder
@@ -63,7 +63,7 @@ def _best_fit(folder: Folder, own_urls: list[str]) -> Folder | None:
     """Of the directories above the first of a site's own URLs, chooses the one under which most are files here."""
     parts = urls.path(own_urls[0]).removesuffix("/").split("/") if own_urls else []
     candidates = [
-        Folder(folder.root, f"{urls.origin(own_urls[0])}{'/'.join(parts[:n])}/", folder.max_bytes)
+        Folder(folder.root, f"{urls.origin(own_urls[0])}{'/'.join(parts[:n])}/", folder.max_bytes, folder.hosting)
         for n in range(1, len(parts) + 1)
     ]
     best = max(candidates, key=lambda each: _hits(each, own_urls), default=None)

@@ -1,14 +1,18 @@
 """Finds files by directory listing, so that letter case counts on every file system."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from link_harvest import formats
 from link_harvest.errors import UsageError
 
 INDEX_NAMES = ("index", "_index", "readme")  # of the file that stands for its directory
+ORIGINAL_MARK = ".git/link-harvest-original"  # in a `StandIn`'s copy: the path of the repository that it stands for
 
 
 class Listings:
@@ -26,9 +30,41 @@ class Listings:
         return True
 
 
+class StandIn(NamedTuple):
+    """A temporary folder that has another version of the repository at `top`."""
+
+    top: Path
+    copy: Path
+
+    def place_of(self, path: Path) -> Path:
+        is_moved = is_within(path, self.top) and not is_within(path, self.copy.parent)
+        return self.copy / path.relative_to(self.top) if is_moved else path
+
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Within the block, `absolute` leads from the repository's paths into the copy. Reports show the former."""
+        token = _stand_in.set(self)
+        try:
+            yield
+        finally:
+            _stand_in.reset(token)
+
+
+_stand_in: ContextVar[StandIn | None] = ContextVar("stand_in", default=None)
+
+
 def absolute(path: str | Path) -> Path:
     """Makes a path absolute and removes `..`. Unlike `Path.resolve`, it leaves a symlink in its place."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    whole, stand_in = Path(os.path.abspath(path)), _stand_in.get()  # noqa: PTH100
+    return stand_in.place_of(whole) if stand_in else whole
+
+
+def original_of(path: Path) -> Path:
+    """Returns the path in the working tree that an absolute path stands for. It asks the disk, so workers can tell."""
+    for top in (path, *path.parents):
+        with suppress(OSError):
+            return Path(os.fsdecode((top / ORIGINAL_MARK).read_bytes()), path.relative_to(top))
+    return path
 
 
 def is_within(path: Path, directory: Path) -> bool:

@@ -12,8 +12,8 @@ from link_harvest.model.profile import SourceRules
 from link_harvest.sites.generators import GENERATORS, OTHER_GENERATORS
 from link_harvest.sites.generators.base import LOCALE, Generator
 from link_harvest.sites.generators.custom import Custom
-from link_harvest.sites.paths import Listings, is_within
-from link_harvest.sites.walk import git_top
+from link_harvest.sites.paths import Listings, is_within, original_of
+from link_harvest.text.files import git_top
 
 log = logging.getLogger(__name__)
 
@@ -118,6 +118,6 @@ class Projects:
         try:
             return kind(directory, config, self._listings)
         except _UNREADABLE as error:
-            log.warning("Cannot read %s (%s), so links that need it are not judged.", config, error)
+            log.warning("Cannot read %s (%s), so links that need it are not judged.", original_of(config), error)
             self._unreadable.add(config)
             return None

@@ -54,6 +54,10 @@ class Repository(Folder):
         self._folder = folder
 
     @property
+    def rule_notes(self) -> list[str]:
+        return []
+
+    @property
     def may_have_soft_404s(self) -> bool:
         return False
 
@@ -152,7 +156,7 @@ class SiteWithRepository(Folder):
     """Serves a site and, on a host of its own, the source files in the site's folder."""
 
     def __init__(self, site: Folder, repository: Repository) -> None:
-        super().__init__(site.root, site.site_url, site.max_bytes)
+        super().__init__(site.root, site.site_url, site.max_bytes, site.hosting)
         self.site_url_hint = site.site_url_hint
         self.repository = repository
 

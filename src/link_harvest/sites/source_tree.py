@@ -22,7 +22,7 @@ from link_harvest.sites.generators.insertions import InsertionSources
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.paths import Listings, absolute, is_bundler_input, is_within
 from link_harvest.sites.projects import Projects
-from link_harvest.sites.walk import git_top
+from link_harvest.text.files import git_top
 
 NAMES_A_HOST = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 # The targets of these roles are names, in which `?` and `%` are plain characters.

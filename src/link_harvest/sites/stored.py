@@ -14,7 +14,7 @@ from link_harvest.store.reader import RunReader
 
 
 def with_site(header: RunHeader, site: SiteView) -> RunHeader:
-    header = replace(header, folder=site.shown_root, site_url_hint=site.site_url_hint)
+    header = replace(header, folder=site.shown_root, site_url_hint=site.site_url_hint, rule_notes=site.rule_notes)
     repository = site.repository if isinstance(site, SiteWithRepository) else site
     if not isinstance(repository, Repository):
         return header
@@ -35,7 +35,8 @@ def site_of(run: RunReader) -> SiteView:
     if header.repository and header.repository_url:
         named, rules = common_directory(map(absolute, header.start)), SourceRules.of(header.options)
         repository = Repository(absolute(header.repository), header.repository_url, MAX_PAGE_BYTES, rules, named)
-        repository.shown_root, repository.generated = header.repository, header.generated
+        repository.show_as(header.repository)
+        repository.generated = header.generated
         site = SiteWithRepository(site, repository) if header.repository_url == REPOSITORY_SITE else repository
-    site.shown_root = header.folder
+    site.show_as(header.folder)
     return site

@@ -44,6 +44,11 @@ class SiteView:
         return None
 
     @property
+    def rule_notes(self) -> list[str]:
+        """Sentences on the files of redirect rules that apply, and on those that do not."""
+        return []
+
+    @property
     def may_have_soft_404s(self) -> bool:
         return True
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from link_harvest.errors import InputError, UsageError
 from link_harvest.phrases import Phrase
 from link_harvest.sites.git import tracked_though_ignored
-from link_harvest.sites.paths import absolute, is_within
-from link_harvest.text.files import read_text
+from link_harvest.sites.paths import absolute, is_within, original_of
+from link_harvest.text.files import git_top, read_text
 from link_harvest.writing.gate import own_outputs
 
 if TYPE_CHECKING:
@@ -23,11 +23,6 @@ if TYPE_CHECKING:
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 _NEVER_WALKED = frozenset({".git", "node_modules"})
-
-
-def git_top(directory: Path) -> Path | None:
-    """Returns the top level of the repository that an absolute directory is in."""
-    return next((each for each in (directory, *directory.parents) if os.path.lexists(each / ".git")), None)
 
 
 def is_ignored(folder: Path) -> bool:
@@ -43,7 +38,9 @@ class Confinement:
 
     def __init__(self, folder: Path) -> None:
         top = git_top(folder)
-        self._tops = [top.resolve(), folder.resolve()] if top and not is_ignored(folder) else []
+        self._tops = (
+            [each.resolve() for each in (top, original_of(top), folder)] if top and not is_ignored(folder) else []
+        )
         self._resolved = cache(Path.resolve)
 
     def is_left_by(self, file: Path) -> bool:
@@ -79,10 +76,12 @@ def exclusion(globs: Sequence[str]) -> Callable[[Path, Path], bool]:
         raise UsageError(
             Phrase("{--exclude-path} has a glob that cannot be read. Write it as in .gitignore: drafts/, *.tmp.md.")
         )
-    in_full = _spec(glob for glob in globs if Path(glob).is_absolute())
+    in_full = _spec(glob for glob in globs if Path(glob.removeprefix("!")).is_absolute())
+    original = cache(original_of)
 
     def is_excluded(path: Path, folder: Path) -> bool:
         slash = "/" * path.is_dir()
+        path, folder = original(path.parent) / path.name, original(folder)
         names = [path.relative_to(base).as_posix() + slash for base in (folder, here) if path.is_relative_to(base)]
         return any(map(spec.match_file, names)) or in_full.match_file(path.as_posix() + slash)
 

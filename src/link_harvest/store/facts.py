@@ -49,6 +49,7 @@ class RunHeader(msgspec.Struct, frozen=True, kw_only=True):
     format: int = 1  # the format in which the run was begun; its pages may lack the facts of later ones
     site_url_hint: str | None = None  # the --site-url that a folder seems to need
     unread_sources: UnreadSources | None = None
+    rule_notes: list[str] = []  # on a folder's files of redirect rules
     first_finished: str | None = None  # if it has been healed since
 
 

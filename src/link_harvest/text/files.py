@@ -1,5 +1,6 @@
 """Reads text files in any editor's encoding and line ends."""
 
+import os
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,11 @@ def read_bytes(path: str | PathLike[str], what: str) -> bytes:
     if len(data) > MAX_PAGE_BYTES:
         raise InputError(f"Cannot read {what} {path}: it is over {MAX_PAGE_BYTES >> 20} MiB. Split it.")
     return data
+
+
+def git_top(directory: Path) -> Path | None:
+    """Returns the top level of the repository that an absolute directory is in."""
+    return next((each for each in (directory, *directory.parents) if os.path.lexists(each / ".git")), None)
 
 
 def local_path(text: str) -> str:

@@ -1,6 +1,7 @@
 """Starts a worker: as a new interpreter, or as a copy of this process, which has its imports done."""
 
 import asyncio
+import contextvars
 import gc
 import os
 import signal
@@ -83,6 +84,6 @@ def _serve_on(descriptor: int) -> NoReturn:
         os.dup2(descriptor, 1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))
-        worker.serve()
+        contextvars.Context().run(worker.serve)  # it outlives the job that started it
     finally:
         os._exit(0)

@@ -26,7 +26,7 @@ _OUR_START = lazy_pattern(
     rb"#+ link-harvest |## Sources of |<!doctype html>.*<title>(?:Link|Migration) report: |::\w+ [^\n]*link-harvest"
     rb'|<\?xml [^\n]*\n<testsuites name="link-harvest |\{\n  "(?:ok|start|pages?|\$schema": "[^"]*sarif[^"]*)"'
     rb'|\[\]\n|(?:\[\n  \{\n    |\{)"(?:\w+Url|url|page)":|(?:\w+Url|url|kind),\w+,|(?:[^\n]*\n)?[A-Z]+  +[A-Z ]+\n'
-    rb"|(?:https?://\S+\n)+\S*\Z",
+    rb"|[^\n]+:\d+:\d+: (?:error|warning|notice): [^\n]+\]\n|(?:https?://\S+\n)+\S*\Z",
     re.DOTALL,
 )
 _OUR_END = lazy_pattern(rb"^(?:Passed|Failed|Done): .*\.\n\Z", re.MULTILINE)

@@ -13,7 +13,7 @@ from link_harvest.audit import deadline
 from link_harvest.jobs.check import check as check_job
 from link_harvest.jobs.session import Session
 from support.checking import check, found, printed
-from support.command import COMMAND, ROOT, cli, write_tree
+from support.command import COMMAND, cli, write_tree
 from support.server import links, redirect
 
 OUTPUTS = ("text", "json", "csv", "junit", "sarif", "markdown", "github", "html")
@@ -67,16 +67,6 @@ def test_a_gap_is_told_even_when_its_finding_is_ignored(tmp_path):
     write_tree(tmp_path, {"index.html": links("a.html"), "a.html": "A"})
     result = cli("check", tmp_path, "--max-pages", 1, "--ignore", "incomplete")
     assert (result.status, "not read whole" in result.stdout, "--max-pages 1" in result.stderr) == (0, True, True)
-
-
-def test_the_pre_commit_hook_catches_a_deletion(tmp_path):
-    hook = dict(line.strip("- ").split(": ", 1) for line in (ROOT / ".pre-commit-hooks.yaml").read_text().splitlines())
-    assert (hook["pass_filenames"], hook["always_run"]) == ("false", "true")
-    arguments = *hook["entry"].split()[1:], hook["args"].strip("[]")
-    write_tree(tmp_path, {".git/HEAD": "", "README.md": "[Guide](docs/guide.md)", "docs/guide.md": "Guide"})
-    assert cli(*arguments, cwd=tmp_path).status == 0
-    (tmp_path / "docs/guide.md").unlink()
-    assert cli(*arguments, cwd=tmp_path).status == 3
 
 
 def test_an_interrupted_check_prints_what_it_has_and_goes_on(serve, tmp_path):

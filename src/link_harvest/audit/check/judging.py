@@ -20,7 +20,7 @@ from link_harvest.audit.check.notes import check_coverage, notes
 from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.check.screening import doubts_about, records_in_doubt
 from link_harvest.audit.check.traps import report_traps
-from link_harvest.audit.coverage import find_gaps, interrupted_gap, source_gaps
+from link_harvest.audit.coverage import ExplainedGap, SourceCounts, find_gaps, interrupted_gap, source_gaps
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.fix.changes import FileChange
 from link_harvest.audit.indexing import Indexability
@@ -30,11 +30,13 @@ from link_harvest.findings.store import FindingStore, UnlistedPlaces
 from link_harvest.model.findings import CheckCoverage, CheckSummary, Problem, SiteFinding
 from link_harvest.store import queries
 from link_harvest.store.database import explained_errors
+from link_harvest.store.facts import StoredDocument
 from link_harvest.store.reader import RunReader
 from link_harvest.workers.parsers import Parsers
 
 if TYPE_CHECKING:
     from link_harvest.audit.check.history import History
+    from link_harvest.audit.check.since import Earlier, Since
 
 # The `url` of these kinds names a host that matters, or is no web URL, so a baseline has it whole.
 _NAMED_IN_FULL = ("malformed-link", "malformed-contact", "old-host")
@@ -72,46 +74,30 @@ async def judge(
     parsers: Parsers | None = None,
     sources: RunReader | None = None,
     plan_changes: bool = False,
+    since: "Since | None" = None,
 ) -> Judgement:
     """Judges a run.
 
     `aliases` gives known problems other names, `extra` are findings made elsewhere, and `sources` is the run of the
     folder that the site was built from. With `parsers`, the pages that have findings are explained on the workers.
+    With `since`, only what an earlier commit lacks is new.
     """
     context, site = RunContext(run), run.site
     root = site.root if site else run.header.start[0]
-    gaps = find_gaps(run)
-
     name, lines = partial(problem_name, context), known_by_line(context, known)
     with explained_errors(None):
         places = PlaceBuilder(context, settings, sources)
-        findings = FindingStore(settings, name, amend=history.apply if history else None, keep_unlisted=plan_changes)
+        amend = history.apply if history else None
+        findings = FindingStore(settings, name, amend=amend, keep_unlisted=plan_changes, hold=since is not None)
         links = LinkChecker(context, settings, findings, places.with_suggestion)
-        unjudged_pages = 0
-        if site:
-            async with rereading(run, parsers, deadline.is_interrupted) as explain:
-
-                def judge_page(page_id: int) -> bool:
-                    if (survey := run.survey(page_id)) is None:
-                        page = run.document(page_id)
-                        links.judge(page, enumerate(run.references(page_id)), places.ignored_in_sources(page))
-                    elif doubts := doubts_about(page_id, survey, context, links):
-                        page = run.document(page_id)
-                        links.judge(page, records_in_doubt(page, survey, doubts))
-                    if is_listed := findings.last_document_id == page_id:
-                        explain(page_id)
-                    return is_listed
-
-                unjudged_pages = await _judge_pages(run, judge_page, deadline)
-        if unjudged_pages:
-            gaps.append(interrupted_gap(run, unjudged_pages))
-        if site:
-            report_traps(run, findings)
-            for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
-                findings.add(finding)
-            for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():
-                findings.add(finding)
-        gaps += source_gaps(run, links.source_doubts, links.source_links)
+        gaps = await _find(context, settings, findings, links, deadline, parsers, places.ignored_in_sources)
+        counts = SourceCounts.of(run, links.source_doubts, links.source_links)
+        if since and (findings.problems() or any(source_gaps(run, counts))) and (earlier := await since.earlier()):
+            findings.release(earlier.new_among(findings.held, run, since.reaches_other_hosts), earlier.problems)
+            counts = counts.beyond(earlier.counts)
+        elif since:
+            findings.release(findings.held, ())
+        gaps += source_gaps(run, counts)
         reasons = [gap.message for gap in gaps]
         if reasons:
             findings.add(SiteFinding(kind="incomplete", severity="error", url=root, message=" ".join(reasons)))
@@ -131,7 +117,7 @@ async def judge(
         summary=replace(summary, fixed=len(fixed)),
         coverage=coverage,
         findings=findings,
-        notes=list(notes(run, coverage, links)),
+        notes=list(notes(run, coverage, links, since and since.label)),
         gaps=reasons,
         problems=problems | (absent - fixed),
         new={each for each in problems if each not in baseline},
@@ -142,6 +128,56 @@ async def judge(
         hint=run.header.site_url_hint,
         down_hosts=_down_hosts(run),
     )
+
+
+async def find_earlier(run: RunReader, settings: FindingSettings, deadline: StopDeadline) -> "Earlier":
+    """Finds the faults of the commit that --since names. Nobody reads about those, so none is described."""
+    from link_harvest.audit.check.since import Earlier, TreeVersion
+
+    context = RunContext(run)
+    with explained_errors(None):
+        findings = FindingStore(settings, partial(problem_name, context), hold=True)
+        links = LinkChecker(context, settings, findings, lambda finding, *_: finding)
+        await _find(context, settings, findings, links, deadline)
+    counts = SourceCounts.of(run, links.source_doubts, links.source_links)
+    return Earlier(TreeVersion(run), findings.held, findings.problems(), counts)
+
+
+async def _find(
+    context: RunContext,
+    settings: FindingSettings,
+    findings: FindingStore,
+    links: LinkChecker,
+    deadline: StopDeadline,
+    parsers: Parsers | None = None,
+    ignored_in: Callable[[StoredDocument], Collection[int]] = lambda _: (),
+) -> list[ExplainedGap]:
+    """Adds the run's findings, and returns what kept it from reading or judging the whole site."""
+    run, site = context.run, context.run.site
+    gaps = find_gaps(run)
+    if site is None:
+        return gaps
+    async with rereading(run, parsers, deadline.is_interrupted) as explain:
+
+        def judge_page(page_id: int) -> bool:
+            if (survey := run.survey(page_id)) is None:
+                page = run.document(page_id)
+                links.judge(page, enumerate(run.references(page_id)), ignored_in(page))
+            elif doubts := doubts_about(page_id, survey, context, links):
+                page = run.document(page_id)
+                links.judge(page, records_in_doubt(page, survey, doubts))
+            if is_listed := findings.last_document_id == page_id:
+                explain(page_id)
+            return is_listed
+
+        if unjudged_pages := await _judge_pages(run, judge_page, deadline):
+            gaps.append(interrupted_gap(run, unjudged_pages))
+    report_traps(run, findings)
+    for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
+        findings.add(finding)
+    for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():
+        findings.add(finding)
+    return gaps
 
 
 def problem_name(context: RunContext, kind: str, url: str) -> Problem:

@@ -21,7 +21,7 @@ _WHY_UNCHECKED = {
     "action": "that would act, such as sign-out (--follow-actions)",
     "robots": "barred by robots.txt",
     "refused-address": "at private addresses (--allow-host)",
-    "served-by-host": "that only the host can serve (/_vercel/, proxies in _redirects)",
+    "served-by-host": "that only the host can serve (/_vercel/, proxies in its rules)",
     "trap": "in crawl traps (--follow-traps)",
     "max-pages": "past --max-pages",
     "interrupted": "not reached",
@@ -44,7 +44,7 @@ def check_coverage(run: RunReader, gaps: Sequence[ExplainedGap], links: LinkChec
     )
 
 
-def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterator[str]:
+def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker, since: str | None) -> Iterator[str]:
     cached = f", {coverage.cached:,} of them from the cache" if coverage.cached else ""
     yield (
         f"Read {counted(coverage.pages_read, 'page')} with {counted(count_observations(run), 'link')}; "
@@ -52,8 +52,12 @@ def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterat
     )
     if not coverage.complete:
         yield "The site was not read whole."
-    skipped = skip_reasons(run)
-    reasons = ", ".join(f"{skipped[reason]:,} {why}" for reason, why in _WHY_UNCHECKED.items() if skipped[reason])
+    skipped, whys = skip_reasons(run), _WHY_UNCHECKED
+    if since:
+        yield f"Only what is new since {since} is listed."
+        if run.header.options.get("external"):
+            whys = whys | {"external": "on other hosts, to which no link is new"}
+    reasons = ", ".join(f"{skipped[reason]:,} {why}" for reason, why in whys.items() if skipped[reason])
     yield f"{counted(coverage.unchecked, 'URL')} unchecked{': ' + reasons if reasons else ''}."
     if links.doubts:
         reasons = ", ".join(f"{count:,} {DOUBTS[doubt][1]}" for doubt, count in links.doubts.most_common())
@@ -70,4 +74,5 @@ def notes(run: RunReader, coverage: CheckCoverage, links: LinkChecker) -> Iterat
         fix = "install Chromium, Chrome or Edge" if coverage.browser_missing else "use --render always"
         pages = counted(coverage.scripted_not_rendered, "scripted page")
         yield f"{pages} not rendered: to check the links that scripts add, {fix}."
+    yield from run.header.rule_notes
     yield from run.site.sitemap_problems if run.site else ()

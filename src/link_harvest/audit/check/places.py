@@ -92,9 +92,14 @@ class PlaceBuilder:
                     corrections[key] = self._correction(link.finding, page, record)
                 replacement = self._replacement(link.finding, corrections[key], page, record, source)
                 if link.is_listed:
-                    location = SourceLocation(from_working_directory(source.file), source.line) if source else None
                     fields = asdict(record.record(page.url, page.observed_at))
-                    place = Place(**fields, file=page.file, source=location, replacement=replacement)
+                    place = Place(
+                        **fields,
+                        file=page.file,
+                        source=_location(source) if source else None,
+                        replacement=replacement,
+                        column=record.column,
+                    )
                     findings.add_place(link.finding_id, place)
             await asyncio.sleep(0)
 
@@ -148,6 +153,11 @@ class PlaceBuilder:
     def _note(self, page: StoredDocument, link: Occurrence, text: str) -> None:
         wanted, key = self._certain[page.id], (link.line or 0, link.raw_href.strip())
         wanted[key] = text if wanted.get(key, text) == text else None
+
+
+def _location(source: "SourceLink") -> SourceLocation:
+    column = source.link.column if source.link and source.link.line == source.line else None
+    return SourceLocation(from_working_directory(source.file), source.line, column)
 
 
 def _carried_over(correction: Correction, page: StoredDocument, link: Occurrence, written: str) -> str | None:

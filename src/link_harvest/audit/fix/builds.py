@@ -6,7 +6,8 @@ from pathlib import Path
 
 from link_harvest.sites.listing import is_jekyll_source
 from link_harvest.sites.view import INDEX_FILES
-from link_harvest.sites.walk import git_top, is_ignored
+from link_harvest.sites.walk import is_ignored
+from link_harvest.text.files import git_top
 
 _BUILD_NAMES = ("site", "_site", "public", "dist", "build", "_build", "out", "book")
 

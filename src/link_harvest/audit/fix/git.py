@@ -10,13 +10,14 @@ import msgspec
 
 from link_harvest import formats
 from link_harvest.limits import MAX_PAGE_BYTES
-from link_harvest.sites.git import GitError, fields, run_git
+from link_harvest.sites.git import RAW, GitError, blob_contents, differences, fields, run_git, without_filters
+from link_harvest.sites.paths import original_of
 
 MAX_COMMITS = 2000
 # These two follow HEAD as if they were commits. The first holds only the moves that `git mv` staged.
 STAGED, WORK_TREE = "staged", "work tree"
 
-_RAW = ("-z", "--raw", "--no-renames", "--ignore-submodules")
+_RAW = (*RAW, "--ignore-submodules")
 _REGULAR_FILE = "100"  # the start of its mode
 
 
@@ -39,7 +40,7 @@ class GitHistory:
     """One repository. Each method may raise `GitError`."""
 
     def __init__(self, top: Path) -> None:
-        self._top = top
+        self._top = original_of(top)
         self._on_disk: dict[str, Path] = {}  # content that git does not have yet, by its id
         self._local: set[str] | None = None  # in a partial clone, the objects that it has
         self.commits: dict[str, list[Step]] = {}  # parents first
@@ -71,12 +72,7 @@ class GitHistory:
         """Yields each id with its content; None if that is too large, or a partial clone lacks it."""
         sizes = self.sizes([blob for blob in blobs if blob not in self._on_disk])
         wanted = [blob for blob, size in sizes.items() if size <= MAX_PAGE_BYTES]
-        output = self._git("cat-file", "--batch", stdin="\n".join(wanted).encode()) if wanted else b""
-        end = -1
-        for blob in wanted:
-            start = output.index(b"\n", end + 1) + 1
-            end = start + sizes[blob]
-            yield blob, output[start:end]
+        yield from zip(wanted, blob_contents(self._top, wanted), strict=True)
         for blob in sorted(set(blobs).difference(wanted)):
             data, file = None, self._on_disk.get(blob)
             with suppress(OSError):
@@ -100,7 +96,7 @@ class GitHistory:
         staged = next(_diffs(self._git("diff-index", "--cached", *_RAW, "HEAD", "--")))
         moved = {old for old, _ in staged.values() if old} & {new for _, new in staged.values()}
         staged = {name: change for name, change in staged.items() if moved.intersection(change)}
-        dirty = next(_diffs(self._git(*self._without_filters(), "diff-index", *_RAW, "HEAD", "--")))
+        dirty = next(_diffs(self._git(*without_filters(self._top), "diff-index", *_RAW, "HEAD", "--")))
         before = {name: old for name, (old, _) in dirty.items()} | {name: new for name, (_, new) in staged.items()}
         # A file that was moved with plain `mv` is untracked. Other kinds may be many and large, and are not read.
         suffixes = {Path(name).suffix.lower() for name in before}
@@ -109,13 +105,6 @@ class GitHistory:
                 before.setdefault(name, None)
         changes = {name: Change(old, new) for name, old in before.items() if (new := self._id_on_disk(name)) != old}
         return Step(STAGED, self._head, staged), Step(WORK_TREE, STAGED, changes)
-
-    def _without_filters(self) -> list[str]:
-        """Returns the arguments that turn off the programs that git would run on each file of the work tree."""
-        names = [name for name in fields(self._git("config", "-z", "--list", "--name-only")) if name[:7] == "filter."]
-        if any("=" in name for name in names):
-            raise GitError("a filter with `=` in its name cannot be turned off. Rename it in git's settings")
-        return [argument for name in names for argument in ("-c", f"{name}=")]
 
     def _id_on_disk(self, name: str) -> str | None:
         file = self._top / name
@@ -134,19 +123,11 @@ class GitHistory:
 
 
 def _diffs(output: bytes) -> Iterator[dict[str, Change]]:
-    """Parses raw diffs, of which a commit's id starts the next. Symlinks count as absent."""
-    changes: dict[str, Change] = {}
-    entries = iter(fields(output))
-    for field in entries:
-        if not field.startswith(":"):
-            yield changes
-            changes = {}
-            continue
-        old_mode, new_mode, old, new, _ = field[1:].split()
-        change = Change(
-            old if old_mode.startswith(_REGULAR_FILE) else None, new if new_mode.startswith(_REGULAR_FILE) else None
-        )
-        name = next(entries)
-        if change.old != change.new:
-            changes[name] = change
-    yield changes
+    """Symlinks count as absent."""
+    for diff in differences(output):
+        changes = {each.name: Change(_id(each.old_mode, each.old), _id(each.new_mode, each.new)) for each in diff}
+        yield {name: change for name, change in changes.items() if change.old != change.new}
+
+
+def _id(mode: str, blob: str) -> str | None:
+    return blob if mode.startswith(_REGULAR_FILE) else None

@@ -29,8 +29,9 @@ from link_harvest.sites.paths import Listings, absolute, page_stem
 from link_harvest.sites.repository import REPOSITORY_SITE
 from link_harvest.sites.source_tree import NAME_ROLES, SourceTree, role_of
 from link_harvest.sites.view import INDEX_FILES
-from link_harvest.sites.walk import git_top, is_ignored
+from link_harvest.sites.walk import is_ignored
 from link_harvest.store.facts import StoredDocument
+from link_harvest.text.files import git_top
 
 _UNKNOWN_BASE = "it is not known that the file's generator starts its links from the file"
 

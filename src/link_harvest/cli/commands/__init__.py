@@ -16,6 +16,7 @@ SUMMARIES = {
     "login": "Sign in to a site in a browser, and save the session for the other commands.",
     "serve": "Offer the same jobs over HTTP, for n8n and other programs.",
     "mcp": "Offer the same jobs to agents, over MCP on stdio.",
+    "completion": "Print the script that lets a shell complete commands and flags.",
 }
 
 

@@ -35,6 +35,7 @@ SPEC = CommandSpec(
     (
         "check https://example.com --external",
         "check ./public --site-url https://org.example/project/ --baseline links.baseline",
+        "check . --since origin/main",
         "check . --output sarif --out-file links.sarif",
     ),
 )

@@ -75,7 +75,7 @@ def _as_url(text: str, require_files: Callable[[object], None]) -> str | None:
         if not is_host:
             raise
     else:
-        if os.path.exists(text):  # noqa: PTH110 (this never raises)
+        if text and os.path.exists(absolute(text)):  # noqa: PTH110 (this never raises)
             return None
     if not is_host:
         raise InputError(

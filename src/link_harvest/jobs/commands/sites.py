@@ -20,6 +20,8 @@ CHECK = Command(
     REPORT_OUTPUTS,
     leading=(
         "sources",
+        "since",
+        "staged",
         "fix",
         "diff",
         "baseline",

@@ -24,7 +24,7 @@ from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.placeholders import placeholder_of
 from link_harvest.page.html.references import MAX_URL_TEXT, References, find_references
 from link_harvest.page.html.robots_meta import robots_directives
-from link_harvest.page.html.source_lines import copy_lines, set_columns
+from link_harvest.page.html.source_lines import copy_lines, set_columns, set_tag_columns
 from link_harvest.page.html.survey import survey_page
 from link_harvest.page.html.walls import asks_to_sign_in, wall_evidence
 from link_harvest.page.layout.boxes import Layout
@@ -111,6 +111,13 @@ class _PageReader:
             mark_ignored(marked, self._tree, references)
         if options.format == "markdown" and not self._depth:
             set_columns(references)
+        elif (
+            options.format == "html"
+            and options.stage == "explanation"
+            and options.for_run
+            and not (self._depth or options.rendered)
+        ):
+            set_tag_columns(references)
         if options.within is not None:
             selected = elements_within(self._tree, options.within)
             for element, record in zip(*references, strict=True):

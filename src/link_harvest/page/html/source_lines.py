@@ -16,6 +16,13 @@ def set_columns(references: References) -> None:
             record.column = int(column)
 
 
+def set_tag_columns(references: References) -> None:
+    """Gives each record of an HTML page the column of its tag. A URL further down in a `style` element has none."""
+    for element, record in zip(*references, strict=True):
+        if record.line and record.line == element.source_line:
+            record.column = (element.source_col or 0) + 1
+
+
 def copy_lines(source: list[Occurrence], rendered: list[Occurrence]) -> None:
     """Pairs records with the same markup in order or, if a script changed their number, by their anchors."""
     written = _by_markup(source)

@@ -19,7 +19,7 @@ from link_harvest.sites.generators.links import Link, Resolution, unjudged
 from link_harvest.sites.generators.outlines import Outlines
 from link_harvest.sites.generators.playbooks import NOTHING, PLAYBOOK_NAME, Playbook, read_playbooks, with_attributes
 from link_harvest.sites.paths import Listings, absolute, is_within
-from link_harvest.sites.walk import git_top
+from link_harvest.text.files import git_top
 
 _ROOT = "ROOT"
 # Each family's directories in a module. The second is from earlier versions.

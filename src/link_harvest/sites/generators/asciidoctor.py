@@ -20,7 +20,7 @@ from link_harvest.sites.generators.includes import Origin
 from link_harvest.sites.generators.links import Link, Resolution, unjudged
 from link_harvest.sites.generators.outlines import Outlines
 from link_harvest.sites.paths import absolute, is_within
-from link_harvest.sites.walk import git_top
+from link_harvest.text.files import git_top
 
 _BUILD_FILE = lazy_pattern(
     r"(?i)(?:gnu)?makefile|rakefile|gemfile|justfile|pom\.xml|package\.json|cmakelists\.txt|meson\.build|netlify\.toml"

@@ -33,7 +33,8 @@ from link_harvest.sites.generators.insertions import InsertionSources
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.generators.redirects import redirected_by_host
 from link_harvest.sites.paths import Listings, absolute, is_within, page_stem
-from link_harvest.sites.walk import GitIgnores, git_top, matcher
+from link_harvest.sites.walk import GitIgnores, matcher
+from link_harvest.text.files import git_top
 
 LOCALE = lazy_pattern(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
 _PLACEHOLDER = lazy_pattern(r":(\w+)")

@@ -8,7 +8,7 @@ from pathlib import Path
 from link_harvest.patterns import lazy_pattern
 from link_harvest.sites.generators.config import Settings
 from link_harvest.sites.generators.files import files_in, text_of
-from link_harvest.sites.walk import git_top
+from link_harvest.text.files import git_top
 
 _ON_GITHUB_PAGES = ("jekyll-relative-links", "jekyll-optional-front-matter", "jekyll-readme-index")
 _GEM = lazy_pattern(r"""(?m)^[ \t]*gem[ (]+["']([\w-]+)""")

@@ -15,7 +15,7 @@ from link_harvest.sites.generators.files import files_in, text_of
 from link_harvest.sites.generators.links import Link, Resolution, join, unjudged
 from link_harvest.sites.names import has_file_extension
 from link_harvest.sites.paths import Listings, absolute, is_within
-from link_harvest.sites.walk import git_top
+from link_harvest.text.files import git_top
 
 # These may match in an example too, which at worst hides a fault. Parsing every file twice would double the time.
 _LABEL = lazy_pattern(
