@@ -75,7 +75,12 @@ def test_json(site):
         "file": None, "occurrenceCount": 5, "pageCount": 5, "occurrences": [], "failingSince": None, "lastOk": None,
     }  # fmt: skip
     record = link_harvest.extract_file("site/p0.html", url="https://site.invalid/p0.html").links[0].to_dict()
-    assert first["occurrences"][0] == record | {"file": "site/p0.html", "source": None, "replacement": "/terms.html"}
+    assert first["occurrences"][0] == record | {
+        "file": "site/p0.html",
+        "source": None,
+        "replacement": "/terms.html",
+        "column": 9,
+    }
     assert json.loads(b"".join(site.report(offset=1, limit=2)))["findings"] == report["findings"][1:3]
     assert site.findings[-1].known
     with pytest.raises(UsageError, match="sarif"):

@@ -54,7 +54,7 @@ class Revision:
 
     def _require_tracked(self, typed: str, lineage: set[Path]) -> None:
         if self.commit is None and lineage & self._untracked:
-            raise UsageError(Phrase("{} is not in git's index. Add it, or give {--no-staged}.", typed))
+            raise UsageError(Phrase("{} is not in git's index. Add it, or turn {--staged} off.", typed))
         if lineage & self._untracked and not lineage & self._absent:
             raise UsageError(
                 Phrase(

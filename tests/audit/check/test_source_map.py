@@ -64,7 +64,10 @@ def test_each_body_link_gets_its_own_line_and_a_templates_link_none(sources):
 def test_every_report_leads_with_the_source():
     result = check("site", sources="docs", ignore=["broken"])
     (place,) = result.to_dict()["findings"][0]["occurrences"]
-    assert (place["source"], place["replacement"]) == ({"file": "docs/guide.md", "line": 9}, "setup.md#linux")
+    assert (place["source"], place["replacement"]) == (
+        {"file": "docs/guide.md", "line": 9, "column": 15},
+        "setup.md#linux",
+    )
     for output in ("text", "markdown", "junit"):
         assert ("docs/guide.md:9" in printed(result, output), "setup.md#linux" in printed(result, output)) == (
             True,
