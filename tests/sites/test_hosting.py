@@ -153,3 +153,9 @@ def test_a_file_that_does_not_apply_is_named(checked, tmp_path, files, note):
     assert found(result) == ["broken /old"]
     assert re.search(note, printed(result, "text"))
     assert re.search(note, printed(check("run.db"), "text"))
+
+
+@pytest.mark.parametrize("slash", [None, True, False])
+def test_vercel_serves_a_directory_beside_a_page_and_none_without_an_index(checked, slash):
+    files = vercel(trailingSlash=slash) | {"dist/dir.html": "Twin", "dist/empty/below/index.html": "Below"}
+    assert found(checked(("/dir", "/empty"), files), "error") == ["broken /empty"]

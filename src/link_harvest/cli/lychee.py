@@ -14,7 +14,7 @@ FLAG_HINTS = {
     "--base-url": "Use --site-url.",
     "--format": "Use --output.",
     "--accept": "A 403 or a 429 is only a warning here. --ignore-url silences a URL.",
-    "--max-concurrency": "Use --concurrency.",
+    "--max-concurrency": "--concurrency sets the number for each host.",
     "--max-retries": "Use --retries.",
 }
 

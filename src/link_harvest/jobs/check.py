@@ -90,6 +90,8 @@ async def check(
             if chosen["staged"]:
                 stack.enter_context(stack.enter_context(_index_of(typed, chosen)).in_force())
             files = run or _with_globs_expanded(session, typed)
+            if chosen["since"] or chosen["staged"]:
+                _require_no_live_site(session, files, chosen)
             if chosen["fix"] or chosen["diff"]:
                 _require_files_to_fix(session, files, chosen)
             cache = stack.enter_context(open_cache(chosen, chosen["hosts"]))
@@ -140,7 +142,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
         options = self.session.options(CheckOptions, given)
         crawl = partial(self._crawl_offline, given=given)
         deadline = StopDeadline(self.session.interrupted.is_set)
-        commit = EarlierCommit(ref, targets, crawl, FindingSettings.of(options), deadline, stack)
+        commit = EarlierCommit(ref, targets, crawl, options, deadline, stack)
         return Since(commit.label, commit.checked, bool(options["external"] or options["also_host"]))
 
     async def check(self, given: Mapping[str, Any]) -> _Checked:
@@ -265,10 +267,12 @@ def _require_files_in_git(session: Session, target: RunReader | list[str], optio
                 raise UsageError(Phrase("{} does not work with {}. Leave out one.", OptionRef(name), OptionRef(other)))
             if not target:
                 raise UsageError(_NO_TARGET)
-            if not _is_folder(session, target if isinstance(target, RunReader) else list(map(glob_base, target))):
-                raise UsageError(
-                    Phrase("{} needs files in git. For a live site, use {--baseline FILE}.", OptionRef(name))
-                )
+
+
+def _require_no_live_site(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
+    if not _is_folder(session, target):
+        option = OptionRef("since" if options["since"] else "staged")
+        raise UsageError(Phrase("{} needs files in git. For a live site, use {--baseline FILE}.", option))
 
 
 def _is_folder(session: Session, target: RunReader | list[str]) -> bool:

@@ -224,7 +224,7 @@ class Folder(SiteView):
     def _apply(self, request: Request, route: "Route") -> Response:
         url, status, target = request.url, route.status, route.target
         if status >= 400:
-            return Response(url, status, detail=route.cause)
+            return Response(url, status, detail=route.cause or None)
         rewritten = urls.resolve_web(target, url)
         if status >= 300:
             if rewritten and not (self.serves(rewritten) or urls.host_matches(rewritten, self.redirect_hosts)):

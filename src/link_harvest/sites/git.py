@@ -104,6 +104,12 @@ def blob_contents(top: Path, blobs: Sequence[str]) -> Iterator[bytes]:
         yield output[start:end]
 
 
+def local_objects(top: Path) -> set[str]:
+    """In a partial clone, git gives up at the first object that it would have to fetch. These it has."""
+    listed = run_git(top, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return set(listed.decode().split())
+
+
 def tracked_though_ignored(top: Path) -> set[Path]:
     """Returns those files, with the directories that they are in."""
     with suppress(GitError):

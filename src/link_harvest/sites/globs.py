@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from link_harvest import formats
+from link_harvest.errors import InputError
 from link_harvest.sites.paths import absolute
 from link_harvest.sites.walk import matcher, walk
 
@@ -16,27 +17,24 @@ def glob_base(text: str) -> str:
         return text
     base = Path(*takewhile(lambda name: not _has_wildcard(name), Path(text).parts))
     is_query = "*" not in text and "=" in text  # example.com?page=2
-    return os.fspath(base) if os.path.isdir(base) and not is_query else text  # noqa: PTH112 (this never raises)
+    return os.fspath(base) if os.path.isdir(absolute(base)) and not is_query else text  # noqa: PTH112 (this never raises)
 
 
 def expanded(texts: Iterable[str]) -> list[str]:
-    """Replaces each glob by the pages that it matches, without those that a folder's walk leaves out.
-
-    One that matches nothing stays, to be refused as a path that is not there.
-    """
-    return [each for text in texts for each in _matches(text) or [text]]
+    """Replaces each glob by the pages that it matches, without those that a folder's walk leaves out."""
+    return [each for text in texts for each in (_matches(text) if glob_base(text) != text else [text])]
 
 
 def _matches(text: str) -> list[str]:
     base = glob_base(text)
-    if base == text or not (folder := absolute(base)).is_dir():
-        return []
-    pattern = Path(text).relative_to(base)
+    folder, pattern = absolute(base), Path(text).relative_to(base)
     is_match = matcher(["/" + pattern.as_posix()])
     # A format that no walk reads counts as named if the glob ends in its extension.
     named = [pattern.suffix.lower()] if formats.format_by_extension(pattern.name) else []
     names = (file.relative_to(folder).as_posix() for file in walk(folder, (*formats.PAGE_EXTENSIONS, *named)))
-    return [os.fspath(Path(base, name)) for name in names if is_match(name)]
+    if matches := [os.fspath(Path(base, name)) for name in names if is_match(name)]:
+        return matches
+    raise InputError(f"No page matches {text!r}. A glob may have *, **, ? and [a-z], but no braces.")
 
 
 def _has_wildcard(text: str) -> bool:

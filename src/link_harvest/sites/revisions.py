@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from link_harvest.errors import InputError, UsageError
@@ -19,6 +20,7 @@ from link_harvest.sites.git import (
     blob_contents,
     differences,
     fields,
+    local_objects,
     run_git,
     without_filters,
 )
@@ -79,11 +81,21 @@ class Revision:
             yield stand_in
 
     def _lay_out(self, stand_in: StandIn) -> None:
+        listed = fields(run_git(self.top, "ls-files", "-z", "-t", "--stage", own_index=True))
+        sparse, symlinks = {}, []
+        for about, _, name in (
+            entry.partition("\t") for entry in listed if entry[0] == "S" or entry.startswith(_SYMLINK, 2)
+        ):
+            tag, mode, blob, _ = about.split()
+            if tag == "S" and not os.path.lexists(self.top / name):
+                sparse[name] = Difference(mode, _ABSENT, blob, "", "S", name)
+            elif mode == _SYMLINK:  # it must lead to the revision's file, so its directory cannot be the working tree's
+                symlinks.append(self.top / name)
+        # The index has what a sparse checkout leaves out. An earlier commit is to lack it, as the working tree does.
+        differing = [each for each in _differences(self.top, self.commit) if each.name not in sparse]
+        differing += [] if self.commit else sparse.values()
         # Before any link into the working tree exists, so that no name can lead a write there.
-        self.changed = changed = set(_write_differences(self.top, self.commit, stand_in))
-        # A symlink must lead to the revision's file, so its directory cannot be the working tree's.
-        entries = fields(run_git(self.top, "ls-files", "-z", "--stage", own_index=True))
-        symlinks = [self.top / entry.partition("\t")[2] for entry in entries if entry.startswith(_SYMLINK)]
+        self.changed = changed = set(_write_differences(self.top, differing, stand_in))
         walked = {*self._targets, *(self.top / os.path.relpath(t.resolve(), self.top.resolve()) for t in self._targets)}
         left_out = changed | self._absent
         opened = {parent for path in (*left_out, *symlinks, *walked) for parent in path.parents}
@@ -111,7 +123,8 @@ def _last_shared_commit(top: Path, ref: str) -> str:
         )
         raise UsageError(Phrase("{--since =}: the repository has no such commit. {}", ref, fix))
     with suppress(GitError):  # a shallow clone may have both commits, and nothing that joins them
-        return run_git(top, "merge-base", named, "HEAD").decode().strip()
+        heads = filter(None, ("HEAD", _commit(top, "MERGE_HEAD")))
+        return run_git(top, "merge-base", named, *heads).decode().strip()
     return named
 
 
@@ -125,20 +138,23 @@ def _untracked(top: Path, *flags: str) -> set[Path]:
     return {top / name for name in fields(listed)}
 
 
-def _write_differences(top: Path, commit: str | None, stand_in: StandIn) -> Iterator[Path]:
-    """Writes the revision's files that the working tree lacks or has changed, and yields all paths that differ."""
+def _differences(top: Path, commit: str | None) -> list[Difference]:
     command = ("diff-index", commit) if commit else ("diff-files",)
-    listed = run_git(
-        top, *without_filters(top), *command, *RAW, "--ignore-submodules=dirty", "--", own_index=not commit
-    )
+    listed = run_git(top, *without_filters(top), *command, *RAW, "--ignore-submodules=dirty", own_index=not commit)
+    found = next(differences(listed))
+    if name := next((each.name for each in found if each.status == "U" and not commit), None):
+        raise UsageError(Phrase("{} has a conflict, so {--staged} has no file to check. Resolve it.", name))
+    return found
+
+
+def _write_differences(top: Path, differing: Iterable[Difference], stand_in: StandIn) -> Iterator[Path]:
+    """Writes the revision's files that the working tree lacks or has changed, and yields all paths that differ."""
     files: dict[Path, Difference] = {}
-    for each in next(differences(listed)):
+    for each in differing:
         path = _below(top, each.name)
-        if each.status == "U" and not commit:
-            raise UsageError(Phrase("{} has a conflict, so {--staged} has no file to check. Resolve it.", each.name))
         if each.old_mode == each.new_mode == _SUBMODULE:
             if os.path.lexists(path / ".git") and _commit(path, each.old):
-                yield from _write_differences(path, each.old, stand_in)
+                yield from _write_differences(path, _differences(path, each.old), stand_in)
             continue
         yield path
         if each.old_mode == _SUBMODULE:
@@ -159,14 +175,26 @@ def _below(top: Path, name: str) -> Path:
 def _write_files(top: Path, files: dict[Path, Difference]) -> None:
     for directory in {path.parent for path in files}:
         directory.mkdir(parents=True, exist_ok=True)
-    waiting = list(files.items())
+    waiting, local = list(files.items()), cache(lambda: local_objects(top))
     for start in range(0, len(waiting), _BLOBS_AT_ONCE):
         batch = waiting[start : start + _BLOBS_AT_ONCE]
-        for (path, each), data in zip(batch, blob_contents(top, [each.old for _, each in batch]), strict=True):
+        try:
+            contents = list(blob_contents(top, [each.old for _, each in batch]))
+        except GitError:
+            contents = _local_contents(top, [each for _, each in batch], local())
+        for (path, each), data in zip(batch, contents, strict=True):
             with suppress(FileExistsError):  # where letter case does not count, two names may be one file
                 if each.old_mode != _SYMLINK or not _link(path, os.fsdecode(data)):
                     with path.open("xb") as file:
                         file.write(data)
+
+
+def _local_contents(top: Path, files: list[Difference], local: set[str]) -> list[bytes]:
+    """A file outside a sparse checkout that was never fetched is left empty: links to it work."""
+    if name := next((each.name for each in files if each.old not in local and each.status != "S"), None):
+        raise GitError(f"this clone lacks a version of {name}. In a partial clone, `git diff --stat REF` fetches it")
+    contents = blob_contents(top, [each.old for each in files if each.old in local])
+    return [next(contents) if each.old in local else b"" for each in files]
 
 
 def _link(path: Path, destination: str | Path) -> bool:

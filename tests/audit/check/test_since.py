@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from link_harvest import UsageError
+from link_harvest import InputError, UsageError
 from support.checking import check, found, printed
 from support.command import COMMAND, ROOT, cli, write_tree
 from support.repositories import commit, git, move, repository
@@ -74,18 +74,63 @@ def test_a_link_that_moves_with_its_line_or_its_file_or_is_reworded_is_not_new(r
     assert (result.ok, places(result), result.summary.known) == (True, [], 3)
 
 
+@pytest.mark.parametrize("name", ["index.md", "index.html"])
+def test_the_checked_folder_may_have_had_another_name(repo, name):
+    repository(repo, {f"docs/{name}": '<a href="gone">Old</a>', "mkdocs.yml": "nav: [lost.md]"})
+    move(repo, "docs", "www/manual")
+    write_tree(repo, {"mkdocs.yml": "docs_dir: www/manual\nnav: [lost.md]"})
+    result = check("www/manual", since="HEAD")
+    assert (result.ok, result.summary.known > 0) == (True, True)
+
+
+def test_a_link_may_come_from_beyond_the_checked_folder(repo):
+    repository(repo, DOCS)
+    move(repo, "README.md", "docs/start.md")
+    assert places(check("docs", since="HEAD")) == ["docs/start.md:3 docs/guide.md#setup"]
+
+
+def test_a_dead_fragment_stays_old_when_its_link_follows_the_page(repo):
+    repository(repo, {"a.md": "[one](b.md#no)\n\n[two](b.md#no)", "b.md": "# B", "other.md": "# Other"})
+    move(repo, "b.md", "c.md")
+    write_tree(repo, {"a.md": "[one](c.md#no)\n\n[two](other.md#no)"})
+    assert places(check(".", since="HEAD")) == ["a.md:3 other.md#no"]
+
+
+def test_sparse_and_partial_clones(repo, monkeypatch):
+    repository(repo, {"docs/a.md": "[o](../other/o.md) [x](gone.md)", "other/o.md": "One"})
+    write_tree(repo, {"other/o.md": "Two"})
+    commit()
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "--filter=blob:none", "--sparse", repo.as_uri(), "../partial")
+    monkeypatch.chdir("../partial")
+    git("sparse-checkout", "set", "docs")
+    assert places(check(".", since="HEAD^")) == []
+    assert places(check("docs", staged=True)) == ["docs/a.md:1 gone.md"]
+    git("sparse-checkout", "disable")
+    with pytest.raises(InputError, match=r"other/o\.md.*git diff --stat"):
+        check(".", since="HEAD^")
+
+
 def test_a_copy_is_new_and_so_is_another_link_in_place_of_a_dead_one(repo):
     repository(repo, {"a.md": "An [old fault](gone.md) is here.\n", "b.md": "Some [words](gone.md) of mine.\n"})
     write_tree(repo, {"copy.md": (repo / "a.md").read_text(), "b.md": "Now read [something else](gone.md).\n"})
     assert places(check(".", since="HEAD")) == ["b.md:1 gone.md", "copy.md:1 gone.md"]
 
 
-def test_what_another_branch_has_fixed_since_is_not_the_changes_fault(repo):
+def test_what_another_branch_has_done_since_is_not_the_changes_fault(repo):
     repository(repo, DOCS)
     git("branch", "topic")
     write_tree(repo, {"gone.md": "Back"})
     commit()
     git("checkout", "topic")
+    assert check(".", since="main").ok
+    write_tree(repo, {"mine.md": "Mine"})
+    commit()
+    git("checkout", "main")
+    write_tree(repo, {"theirs.md": "[dead](dead.md)"})
+    commit()
+    git("checkout", "topic")
+    git("merge", "--no-commit", "main")
     assert check(".", since="main").ok
 
 
@@ -206,6 +251,8 @@ def test_the_index_is_checked_and_its_paths_are_shown(repo, monkeypatch):
     write_tree(repo, {"docs/a.md": "# A", "docs/b.md": "B", "art/b.png": "B", "docs/c.md": "[e](gone.md)"})
     git("add", "--intent-to-add", "docs/c.md")
     (repo / "art/a.png").unlink()
+    (repo / "README.md").unlink()
+    assert check("README.md", staged=True).ok
     monkeypatch.chdir("docs")
     expected = ["a.md:2 ../art/b.png", "a.md:2 b.md", "a.md:2 c.md"]
     assert places(check(".", staged=True, exclude_path=f"{repo}/docs/drafts")) == expected

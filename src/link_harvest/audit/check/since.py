@@ -49,6 +49,11 @@ class TreeVersion:
         before, after = range(index - 2, -1, -1), range(index, len(lines))
         return next((lines[n] for n in before if lines[n]), ""), next((lines[n] for n in after if lines[n]), "")
 
+    def target_file(self, link: HeldLink) -> str | None:
+        target = queries.target_for_link(self._run, urls.without_fragment(self.record(link).resolved_url or ""))
+        document_id = target.outcome.document_id if target else None
+        return self._run.document(document_id).file if document_id else None
+
     @cached_property
     def links_to_other_hosts(self) -> list[HeldLink]:
         run, found = self._run, []
@@ -147,6 +152,12 @@ def _rules(now: TreeVersion, then: TreeVersion) -> Iterator[tuple[_Key, _Test | 
     def was_reworded(old: HeldLink, new: HeldLink) -> bool:
         return was_renamed(old, new) and _are_alike(set(then.wording(old).split()), set(now.wording(new).split()))
 
+    def has_followed_target(old: HeldLink, new: HeldLink) -> bool:
+        if new.kind != "missing-fragment" or not was_renamed(old, new):
+            return False
+        target = now.target_file(new)
+        return target is not None and is_same_file(then.target_file(old), target)
+
     def both(key: _Key, fits: _Test | None = None) -> Iterator[tuple[_Key, _Test | None]]:
         """A link that moves keeps either its text, or its destination."""
         yield lambda version, link: (key(version, link), version.record(link).raw_href), fits
@@ -163,6 +174,7 @@ def _rules(now: TreeVersion, then: TreeVersion) -> Iterator[tuple[_Key, _Test | 
     yield from both(lambda version, link: (file(link), version.record(link).anchor))
     yield from both(lambda version, link: version.record(link).anchor, was_renamed)
     yield from both(lambda _, link: None, was_reworded)
+    yield lambda version, link: (version.record(link).anchor, link.url.partition("#")[2]), has_followed_target
 
 
 def _are_alike(one: set[str], other: set[str]) -> bool:

@@ -10,7 +10,16 @@ import msgspec
 
 from link_harvest import formats
 from link_harvest.limits import MAX_PAGE_BYTES
-from link_harvest.sites.git import RAW, GitError, blob_contents, differences, fields, run_git, without_filters
+from link_harvest.sites.git import (
+    RAW,
+    GitError,
+    blob_contents,
+    differences,
+    fields,
+    local_objects,
+    run_git,
+    without_filters,
+)
 from link_harvest.sites.paths import original_of
 
 MAX_COMMITS = 2000
@@ -86,9 +95,7 @@ class GitHistory:
         except GitError:
             if self._local is not None:
                 raise
-            # git gives up at the first object that it would have to fetch.
-            listed = self._git("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-            self._local = set(listed.decode().split())
+            self._local = local_objects(self._top)
             return self.sizes(blobs)
         return {row[0]: int(row[2]) for row in map(str.split, output.decode().splitlines()) if row[1] == "blob"}
 

@@ -80,11 +80,13 @@ class Vercel:
         if self._config.clean_urls and has_html_twin(url, locate):
             return Route(200, path.rstrip("/"), is_same_page=True)
         file = locate(url)
-        if file and file.is_dir() and has_page(url, locate) and not self._config.trailing_slash:
-            return Route(200, path + "/", is_same_page=True)
-        if self._needs_extension and file and file.suffix == ".html" and not path.endswith(("/", ".html")):
-            cause = f"Vercel serves {file.name} without its extension only if vercel.json has cleanUrls."
-            return self._after_files.route(url) or Route(404, "", cause)
+        is_twin = bool(file and file.suffix == ".html") and not path.endswith(("/", ".html"))
+        if file and (file.is_dir() or (is_twin and not self._config.clean_urls)):
+            if locate(with_path(url, path + "/")):
+                return Route(308, spelled) if spelled != path else Route(200, path + "/", is_same_page=True)
+            if file.is_dir() or self._needs_extension:
+                cause = f"Vercel serves {file.name} without its extension only if vercel.json has cleanUrls."
+                return self._after_files.route(url) or Route(404, "", cause * is_twin)
         if has_page(url, locate):
             return None
         route = self._after_files.route(url) or (
