@@ -3,15 +3,11 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from link_harvest import urls
 from link_harvest.audit.indexing import Indexability
 from link_harvest.audit.twins import twins_of
 from link_harvest.model.views import CrawledPage
 from link_harvest.sites.stored import site_of
-from link_harvest.store import graph, queries
-from link_harvest.store.facts import StoredDocument
+from link_harvest.store import graph
 from link_harvest.store.reader import RunReader, decode_places
 
 
@@ -32,12 +28,6 @@ class LinkGraph:
         for page in self._spellings:
             self.inlinks.update(self._linked_from(page) - {page})
         self.depths = self._click_depths()
-
-    def leads_to(self, url: str, page: StoredDocument) -> bool:
-        """Tells whether the URL ends on the page: by redirects, or as another URL of the same file."""
-        targets = queries.targets_with_key(self._run, urls.without_fragment(url))
-        documents = (target.outcome.document_id for target in targets)
-        return any(self._same_page.get(document, document) == page.id for document in documents if document)
 
     def _linked_from(self, page: int) -> set[int | None]:
         return set(map(self._by_spelling.get, self._spellings.get(page, ())))
@@ -73,10 +63,6 @@ def pages(run: RunReader) -> Iterator[CrawledPage]:
     """Yields the rows of the `pages` view."""
     links, indexability = LinkGraph(run), Indexability(run)
     for page in graph.documents_of_kind(run, "page"):
-        # A canonical such as `/a` in `a.html` names the page itself.
-        canonical = page.facts.canonical_url
-        names_itself = canonical and canonical != page.url and links.leads_to(canonical, page)
-        judged = replace(page, facts=replace(page.facts, canonical_url=None)) if names_itself else page
         yield CrawledPage(
             url=page.url,
             depth=page.depth,
@@ -93,5 +79,5 @@ def pages(run: RunReader) -> Iterator[CrawledPage]:
             link_count=page.link_count,
             click_depth=links.depths.get(page.id),
             inlinks=links.inlinks[page.id],
-            indexable=indexability.is_indexable(judged),
+            indexable=indexability.is_indexable(page),
         )

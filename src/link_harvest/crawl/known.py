@@ -17,7 +17,9 @@ from link_harvest.store.facts import DocumentKind
 from link_harvest.store.saved import SavedResult, SavedResults
 from link_harvest.store.writer import RunWriter
 
-_SAVED_FIELDS = ("status", "content_type", "error", "detail", "accepted", "cached", "code", "near_miss")
+_SAVED_FIELDS = (
+    "status", "content_type", "error", "detail", "accepted", "cached", "code", "near_miss", "robots_tag", "link_header",
+)  # fmt: skip
 _STORED_FIELDS = (*_SAVED_FIELDS, "location", "skipped", "retry_after", "challenge", "temporary")
 
 RequestHop = Callable[[Leg], Awaitable[Hop]]

@@ -57,6 +57,7 @@ class PageRules(msgspec.Struct, frozen=True, kw_only=True):
             stage=stage,
             fingerprint=self.options.fingerprint and kind == "page",
             robots_header=response.robots_tag,
+            link_header=response.link_header,
         )
         return part.parse_options(options)
 

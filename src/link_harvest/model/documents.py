@@ -43,6 +43,7 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     main_text: bool = True  # in the stage `explanation`, also judge which records are in the main text
     profile: bool = False  # from the stage `text` on, also work out the `PageProfile`
     robots_header: str | None = None  # the response's X-Robots-Tag
+    link_header: str | None = None
     context_unit: ContextUnit = "auto"
     context_chars: int = MAX_CONTEXT_CHARS
     dialect: Dialect | None = None  # how a generator reads this source file
@@ -87,7 +88,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
 
     encoding: str | None = None
     title: str | None = None
-    canonical_url: str | None = None
+    canonical_url: str | None = None  # in a run, the first of the head and the `Link` header
     base_url: str | None = None
     base_source: BaseSource | None = None
     scripted: bool = False  # has a script that a browser would run
@@ -107,6 +108,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     fingerprint: Fingerprint | None = None  # only if it may be in a crawl trap, or lead into one
     placeholder: Placeholder | None = None
     fragment_hints: FragmentHints = FragmentHints()
+    unavailable_after: str | None = None  # the timestamp of that robots directive
 
 
 class Survey(msgspec.Struct, array_like=True):

@@ -61,6 +61,8 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
     code: Code | None = None
     stand_in: StandIn | None = None
     near_miss: str | None = None  # the URL of a folder's file that a 404 probably meant
+    robots_tag: str | None = None  # these two as in `Response`
+    link_header: str | None = None
 
     @property
     def failing(self) -> bool:

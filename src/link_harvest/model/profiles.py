@@ -14,3 +14,6 @@ class PageProfile(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True,
     words: int = 0  # in the main text
     filler_words: int = 0  # those of them that are in blocks of lorem ipsum
     is_listing: bool = False  # the main text is mostly links to other pages, and their teasers
+    canonicals: tuple[str, ...] = ()  # the distinct ones of the head and the `Link` header
+    alternates: tuple[tuple[str, str], ...] = ()  # each `hreflang` of those two, in lower case, with its URL; sorted
+    size: int | None = None  # in bytes, decompressed, as the server sent it

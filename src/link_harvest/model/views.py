@@ -5,6 +5,8 @@ from typing import Literal
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 
+NotIndexable = Literal["noindex", "unavailable-after", "robots-txt", "canonical"]
+
 
 class AnchorText(Value, frozen=True, gc=False):
     """One anchor text of a merged link, with how often and where it is used."""

@@ -42,6 +42,7 @@ class Response(msgspec.Struct, frozen=True):
     headers: tuple[tuple[str, str], ...] = ()  # only with the request's `keep_headers`
     body: bytes | None = None  # whole and decompressed, or None: never a part
     robots_tag: str | None = None  # the X-Robots-Tag headers, one a line, since an agent's name holds for one only
+    link_header: str | None = None  # the `Link` headers that name a canonical URL or a language
     accepted: bool = False  # the host's `accept` setting lists the status, which makes it good
     cached: bool = False  # taken from the --cache file
     file: str | None = None  # the path to show, if the body is a folder's file
@@ -87,6 +88,8 @@ class Response(msgspec.Struct, frozen=True):
             cached=self.cached,
             code=self.code,
             near_miss=self.near_miss,
+            robots_tag=self.robots_tag,
+            link_header=self.link_header,
         )
 
     def describe(self) -> str:

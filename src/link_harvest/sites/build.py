@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -22,9 +22,11 @@ from link_harvest.sites.paths import Listings, absolute, is_within, shown_path
 from link_harvest.sites.view import INDEX_FILES, LIVE, SiteView
 from link_harvest.sites.walk import Confinement
 from link_harvest.text.files import read_text
+from link_harvest.text.search_headers import link_header_of
 from link_harvest.writing.gate import require_unlinked
 
 if TYPE_CHECKING:
+    from link_harvest.text.headers_file import HeaderRules
     from link_harvest.text.redirects_file import RedirectRule, RedirectRules
 
 _SCRIPT_INDEX = "index.php"  # the directory's URL works, but only the host knows its page
@@ -203,6 +205,14 @@ class Folder(SiteView):
 
         return RedirectRules(parse_redirects_file(read_text(self.root / "_redirects", "the redirect rules")))
 
+    @cached_property
+    def _headers(self) -> "HeaderRules | None":
+        if "_headers" not in self._names_in(self.root) or not (self.root / "_headers").is_file():
+            return None
+        from link_harvest.text.headers_file import HeaderRules
+
+        return HeaderRules(read_text(self.root / "_headers", "the header rules"))
+
     def _apply(self, request: Request, rule: "RedirectRule", target: str) -> Response:
         url, status = request.url, rule.status or 301
         if status >= 400:
@@ -249,6 +259,10 @@ class Folder(SiteView):
     def _contents(self, request: Request, path: Path) -> Response:
         content_type = self._media_type(path)
         head = Response(request.url, 200, content_type)
+        if self._headers:
+            values = partial(self._headers.values, request.url)
+            robots_tag = "\n".join(values("x-robots-tag")) or None
+            head = replace(head, robots_tag=robots_tag, link_header=link_header_of(values("link")))
         if self._confinement.is_left_by(path):
             return head
         if not request.wants_body(content_type or ""):

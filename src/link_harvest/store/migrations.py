@@ -56,6 +56,8 @@ _COLUMNS = (
     _Column(3, "targets", "code", "TEXT", _CODE),
     _Column(3, "targets", "stand_in", "TEXT", _STAND_IN),
     _Column(3, "targets", "near_miss", "TEXT", "CASE WHEN detail LIKE 'the folder has %' THEN substr(detail, 16) END"),
+    _Column(3, "targets", "robots_tag", "TEXT", "NULL"),
+    _Column(3, "targets", "link_header", "TEXT", "NULL"),
 )
 
 

@@ -75,6 +75,8 @@ CREATE TABLE targets (
     code TEXT,
     stand_in TEXT,
     near_miss TEXT,
+    robots_tag TEXT,
+    link_header TEXT,
     UNIQUE (key, outside)
 );
 CREATE INDEX waiting_targets ON targets (depth, key) WHERE state = 'found';

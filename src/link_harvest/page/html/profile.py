@@ -11,8 +11,11 @@ from msgspec.structs import replace
 from turbohtml import Document
 
 from link_harvest import urls
+from link_harvest.model.documents import ParseOptions
 from link_harvest.model.profiles import PageProfile
+from link_harvest.page.html.robots_meta import related_urls
 from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
+from link_harvest.page.resolver import Resolver
 from link_harvest.page.sketch import sketch_of, words_of
 from link_harvest.page.text import collapse
 
@@ -35,14 +38,21 @@ _LOREM_IPSUM = frozenset(
 )
 
 
-def read_metadata(tree: Document) -> PageProfile:
+def read_metadata(tree: Document, options: ParseOptions, resolver: Resolver, size: int) -> PageProfile:
     """Reads the metadata, from a tree that still has its scripts."""
     descriptions = (meta.attr("content") for meta in tree.select("meta[name=description i]"))
-    languages = {(link.attr("hreflang") or "").strip().lower() for link in tree.select("link[rel~=alternate i]")}
+    alternates = {
+        (collapse(language).lower()[:_LONGEST_VALUE], url)
+        for url, language in related_urls(tree, options, resolver, "alternate")
+        if language is not None
+    }
     types = {name.rpartition("/")[2].rpartition(":")[2] for name in _structured_types(tree)}
     return PageProfile(
         description=next(filter(None, map(_value, descriptions)), None),
-        hreflang=_values(languages),
+        hreflang=_values({language for language, _ in alternates}),
+        alternates=tuple(sorted(alternates)),
+        canonicals=tuple(dict.fromkeys(url for url, _ in related_urls(tree, options, resolver, "canonical"))),
+        size=size if options.format == "html" else None,
         structured_data=_values(types),
     )
 

@@ -23,7 +23,7 @@ from link_harvest.page.html.obstacles import MAX_OBSTACLE_TEXT, find_obstacle, i
 from link_harvest.page.html.parsing import elements_within, parse_html
 from link_harvest.page.html.placeholders import placeholder_of
 from link_harvest.page.html.references import MAX_URL_TEXT, References, find_references
-from link_harvest.page.html.robots_meta import robots_directives
+from link_harvest.page.html.robots_meta import related_urls, robots_directives
 from link_harvest.page.html.source_lines import copy_lines, set_columns
 from link_harvest.page.html.survey import survey_page
 from link_harvest.page.html.walls import asks_to_sign_in, wall_evidence
@@ -71,17 +71,23 @@ class _PageReader:
             self._complete_references(resolver, marked)
         self._fragment_ids = facts.fragment_ids(tree) if options.for_run else []
         self._scripts = scripts = facts.scripts_of(tree)
-        canonical = canonical_href(tree)
+        robots = unavailable_after = None
+        if options.for_run:
+            robots, unavailable_after = robots_directives(tree, options.robots_header)
+            canonical = next((url for url, _ in related_urls(tree, options, resolver, "canonical")), None)
+        else:
+            canonical = resolver.resolve(href)[0] if (href := canonical_href(tree)) else None
         self._facts = PageFacts(
             encoding=encoding,
             title=facts.title_of(tree),
             heading=facts.heading_of(tree) if options.for_run else None,
-            canonical_url=resolver.resolve(canonical)[0] if canonical else None,
+            canonical_url=canonical,
             base_url=base,
             base_source=base_source,
             scripted=any(scripts),
             scripts=tuple(sorted({url for source in scripts.sources if (url := resolver.resolve(source)[0])})),
-            robots=robots_directives(tree, options.robots_header) if options.for_run else None,
+            robots=robots,
+            unavailable_after=unavailable_after,
             actions=action_marks(references) if options.find_actions else None,
         )
         if options.for_run and options.format == "html":
@@ -93,7 +99,7 @@ class _PageReader:
         if options.profile and options.stage in ("text", "explanation"):
             from link_harvest.page.html.profile import read_metadata
 
-            self._metadata = read_metadata(tree)
+            self._metadata = read_metadata(tree, options, resolver, len(options.source or body))
         self._explainer = None
         if options.stage == "explanation":
             from link_harvest.page.html.explanation import PageExplainer

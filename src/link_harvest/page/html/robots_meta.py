@@ -1,32 +1,34 @@
-"""Reads the directives that a page gives to search engines."""
+"""Reads what a page tells search engines, in its markup and its response's headers."""
 
 from turbohtml import Document
 
-from link_harvest.patterns import lazy_pattern
-
-_CRAWLERS = ("robots", "googlebot")
-_DIRECTIVE = lazy_pattern(r"([\w-]+)(\s*:\s*)?")
-_WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
-_MEANINGS = {"noindex": ("noindex",), "nofollow": ("nofollow",), "none": ("noindex", "nofollow")}
+from link_harvest import urls
+from link_harvest.model.documents import ParseOptions
+from link_harvest.page.resolver import Resolver
+from link_harvest.text.search_headers import CRAWLERS, Directives, directives_of, relations_of
 
 
-def robots_directives(tree: Document, header: str | None) -> tuple[str, ...]:
-    """Returns `nofollow` and `noindex` as far as they hold for all crawlers or for Googlebot.
-
-    `header` has one `X-Robots-Tag` on each line.
-    """
+def robots_directives(tree: Document, header: str | None) -> Directives:
+    """`header` has one `X-Robots-Tag` on each line."""
     values = [
         meta.attr("content") or ""
         for meta in tree.select("meta")
-        if (meta.attr("name") or "").strip().lower() in _CRAWLERS
+        if (meta.attr("name") or "").strip().lower() in CRAWLERS
     ]
-    found: set[str] = set()
-    for value in [*values, *(header or "").split("\n")]:
-        applies, is_argument = True, False
-        for word, colon in _DIRECTIVE.findall(value.lower()):
-            if colon and not is_argument and word not in _WITH_VALUE and word[0].isalpha():
-                applies = word in _CRAWLERS  # as in `otherbot: noindex`
-            elif applies and not is_argument:  # the `none` of `max-image-preview: none` is no directive
-                found.update(_MEANINGS.get(word, ()))
-            is_argument = bool(colon) and word in _WITH_VALUE
-    return tuple(sorted(found))
+    return directives_of([*values, *(header or "").split("\n")])
+
+
+def related_urls(tree: Document, options: ParseOptions, resolver: Resolver, rel: str) -> list[tuple[str, str | None]]:
+    """Returns the URL and `hreflang` of each link with this `rel`: in the head, and then in the `Link` header.
+
+    Google ignores those of the body, which begins at the first element that a head may not have.
+    """
+    head = tree.select_one("head")
+    found = [
+        (resolver.resolve(href)[0], link.attr("hreflang"))
+        for link in (head.select("link") if head else ())
+        if rel in (link.attr("rel") or "").lower().split() and (href := link.attr("href"))
+    ]
+    in_header = (each for each in relations_of(options.link_header) if rel in each.rel)
+    found += [(urls.resolve_web(each.href, options.url), each.hreflang) for each in in_header]
+    return list(dict.fromkeys((url, language) for url, language in found if url))

@@ -29,6 +29,7 @@ from link_harvest.retrieve.http.errors import FAILURES, failure, local_error, sh
 from link_harvest.retrieve.http.proxies import proxy_for
 from link_harvest.retrieve.http.tls import tls_context
 from link_harvest.retrieve.response import REDIRECT_STATUSES, TEMPORARY_STATUSES, Request, Response, timed_out
+from link_harvest.text.search_headers import link_header_of
 
 # A short body that nobody needs is read all the same: that keeps the connection, and shows a bot challenge.
 _SHORT_BODY_BYTES = 128 * 1024
@@ -198,6 +199,7 @@ def _head(request: Request, raw: aiohttp.ClientResponse) -> Response:
         set_cookies=tuple(headers.getall("Set-Cookie", ())),
         headers=tuple(headers.items()) if request.keep_headers else (),
         robots_tag=_escaped("\n".join(headers.getall("X-Robots-Tag", ()))) or None,
+        link_header=_escaped(link_header_of(headers.getall("Link", ()))),
     )
     # The browser is given the headers, and follows a Refresh itself.
     if "Refresh" in headers and raw.status == HTTPStatus.OK and "html" in head.media_type and not request.keep_headers:
