@@ -2,8 +2,10 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 async def cancel_all(tasks: Iterable["asyncio.Future[Any]"]) -> None:
@@ -16,3 +18,12 @@ async def cancel_all(tasks: Iterable["asyncio.Future[Any]"]) -> None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Runs work on a thread, so that a service stays responsive. It may read a run, so it is always waited for."""
+    task = asyncio.ensure_future(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])

@@ -1,6 +1,10 @@
 """The link graph in the `pages` view."""
 
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
+
+from msgspec.structs import astuple
 
 import link_harvest
 from support.command import write_tree
@@ -54,3 +58,18 @@ def test_a_canonical_that_leads_back_to_the_page_leaves_it_indexable(tmp_path):
         "/b/": True,
         "/copy.html": False,
     }
+
+
+def test_the_sheet_of_pages_is_the_same_in_python_and_in_sql(serve, tmp_path):
+    about = "<meta name=description content='Who we are'><meta name=robots content=noindex><h1>About</h1>"
+    site = serve({"/": links("/a", "/far"), "/a": links("/far", "/about"), "/far": "Far", "/about": about})
+    site.routes["/sitemap.xml"] = Reply(f"{site.url}/far", type="text/plain")
+    with crawl(site, all=True, run=tmp_path / "run.db") as run:
+        stored = list(run.pages)
+    rows = {page.url.removeprefix(site.url): astuple(page)[-6:] for page in crawl(site, all=True).pages}
+    assert rows["/about"] == ("Who we are", "About", len(about), False, "noindex", f"{site.url}/a")
+    assert rows["/far"] == (None, None, 3, True, None, f"{site.url}/")
+    with closing(sqlite3.connect(tmp_path / "run.db")) as sql:
+        selected = sql.execute("SELECT * FROM pages")
+        assert tuple(column[0] for column in selected.description) == stored[0].__struct_fields__
+        assert sorted(selected) == sorted(map(astuple, stored))

@@ -7,6 +7,10 @@ from collections.abc import Callable
 GRACE_SECONDS = 1.0
 
 
+class OutOfTimeError(Exception):
+    """Ends work of which a part is of no use: a match among only some of the pages might be the wrong one."""
+
+
 class StopDeadline:
     """Gives judging a short grace period once the job is interrupted."""
 
@@ -21,3 +25,7 @@ class StopDeadline:
             self._end = self._end or time.monotonic() + GRACE_SECONDS
             self.cut_short = time.monotonic() >= self._end
         return self.cut_short
+
+    def check(self) -> None:
+        if self.time_is_up():
+            raise OutOfTimeError

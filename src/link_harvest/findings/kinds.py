@@ -13,6 +13,8 @@ class KindInfo(NamedTuple):
     help: str
 
 
+MANY_URLS = 5  # the same fault at so many has one cause, and is one finding
+
 _UPDATE = "Link to where the redirects end."
 # Worst first, which is the order of every report.
 KINDS: dict[FindingKind, KindInfo] = {
@@ -72,6 +74,39 @@ KINDS: dict[FindingKind, KindInfo] = {
     "anchor-lost": KindInfo("warning", "A fragment that the old site linked to is gone.", "Add the id to the page."),
     "mixed-content": KindInfo("warning", "An https page loads a resource over http.", "Load it over https."),
     "old-host": KindInfo("warning", "Links still name the old site's host.", "Write the new host, or only the path."),
+    "bad-canonical": KindInfo(
+        "warning",
+        "Search engines cannot use the canonical URL.",
+        "Name one URL, which is indexable and does not redirect.",
+    ),
+    "bad-hreflang": KindInfo(
+        "warning",
+        "Search engines ignore the link to another language.",
+        "Use a supported code, name an indexable page, and link back from there.",
+    ),
+    "bad-sitemap-entry": KindInfo(
+        "warning", "The sitemap lists a URL that cannot be indexed.", "List the canonical URL, or remove the entry."
+    ),
+    "internal-nofollow": KindInfo(
+        "warning",
+        "A link to one of the site's indexable pages is nofollow.",
+        "Remove the nofollow. To keep crawlers from a page, use robots.txt.",
+    ),
+    "insecure-link": KindInfo(
+        "warning", "An https page links to its own site over http.", "Write https, or only the path."
+    ),
+    "missing-metadata": KindInfo(
+        "warning", "An indexable page has no title, description or h1.", "Add it to the page or to its template."
+    ),
+    "duplicate-metadata": KindInfo(
+        "warning", "Indexable pages have the same title, description or h1.", "Give each page its own."
+    ),
+    "duplicate-content": KindInfo(
+        "warning", "Indexable pages have the same main text.", "Name one as canonical, or redirect the others to it."
+    ),
+    "missing-alt": KindInfo(
+        "warning", "The image has no alt attribute.", 'Describe it, or write alt="" if it only decorates.'
+    ),
     "permanent-redirect": KindInfo("notice", "The destination has moved permanently.", _UPDATE),
     "undefined-reference": KindInfo(
         "notice", "A reference link has no definition.", "Define the label, or escape the brackets."

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Self, get_args
 
 import msgspec
 
 from link_harvest.findings.kinds import KINDS
-from link_harvest.model.findings import FindingKind, Severity
+from link_harvest.model.findings import AuditKind, FindingKind, Severity
 from link_harvest.options.checking import JudgeOptions, parse_severity
 
 _OFF_BY_DEFAULT = ("unjudged",)
@@ -22,12 +22,16 @@ class FindingSettings(msgspec.Struct, frozen=True, kw_only=True):
     forbid_host: Sequence[str] = ()
     max_occurrences: int = 20  # 0 for all
     old_hosts: Sequence[str] = ()  # globs; the links that name one are a single `old-host` finding
+    audit: bool = False
 
     @classmethod
     def of(cls, options: JudgeOptions, *, old_hosts: Sequence[str] = ()) -> Self:
         severity = dict(map(parse_severity, options["severity"]))
+        audit = bool(options.get("audit"))
+        unaudited = () if audit else get_args(AuditKind)  # so that a baseline's lines do not count as fixed
         return cls(
-            ignore=[*options["ignore"], *(kind for kind in _OFF_BY_DEFAULT if kind not in severity)],
+            ignore=[*options["ignore"], *unaudited, *(kind for kind in _OFF_BY_DEFAULT if kind not in severity)],
+            audit=audit,
             ignore_url=list(map(re.compile, options["ignore_url"])),
             severity=severity,
             forbid_host=options["forbid_host"],

@@ -168,8 +168,10 @@ class _CheckJob(msgspec.Struct, frozen=True):
         needs = Needs.OTHER_HOSTS_PAGES if options["external_fragments"] else Needs.NOTHING
         if options["fix"] or options["diff"]:
             needs = Needs.OTHER_HOSTS_PAGES | Needs.MOVES
-        elif not (self.sources or options["ignore_url"]):  # which look at every link
+        elif not (self.sources or options["ignore_url"] or options["audit"]):  # which look at every link
             needs |= Needs.FINDINGS_ONLY
+        if options["audit"]:
+            needs |= Needs.PROFILES
         plan = replace(plan, cache=self.cache, needs=plan.needs | needs)
         header = header_for("check", CheckOptions, plan)
         return await execute(session, plan, header, self.progress, fresh=True, watch=self._watcher(options))

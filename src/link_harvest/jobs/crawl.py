@@ -67,6 +67,7 @@ async def _crawl(
         wanted = {
             Needs.WHOLE_SITE: chosen["all"],
             Needs.CONTEXTS: chosen["view"] == "observations",
+            Needs.PROFILES: chosen["view"] == "pages",
             Needs.MAIN_TEXT: policies.needs_main_text,
             Needs.PAGE_BYTES: not chosen_view_only,
             Needs.RECORDS: not chosen_view_only or chosen["view"] in ("observations", "pages"),

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
+from link_harvest.audit import graph
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.crawler import Crawler
 from link_harvest.crawl.pipeline import task_group
@@ -29,6 +30,7 @@ from link_harvest.store.reader import RunReader
 from link_harvest.store.saved import needs_healing
 from link_harvest.store.schema import FORMAT_VERSION
 from link_harvest.store.unknown import UnknownResults
+from link_harvest.store.views import keep_pages
 
 log = logging.getLogger(__name__)
 
@@ -230,6 +232,7 @@ async def _crawl(
         crawling.result()
     if database.fact(RunEnd) is None:  # else the run is back at its earlier end
         database.keep(RunEnd(clock.now(), interrupted=crawling.cancelled()))
+        keep_pages(database, graph.pages)
 
 
 def _abandon(database: Database, *, resumed: bool) -> None:

@@ -1,14 +1,15 @@
 """Defines the findings of `check` and `compare`. docs/reference defines each field and kind."""
 
 from copy import copy
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
+from msgspec.structs import asdict
 
 from link_harvest.model.base import Value
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.outcomes import ErrorKind, Redirect
-from link_harvest.model.records import LinkRecord
+from link_harvest.model.records import LinkRecord, Occurrence
 
 Severity = Literal["error", "warning", "notice"]
 FailOn = Literal["error", "warning", "never"]
@@ -18,9 +19,15 @@ CheckKind = Literal[
     "permanent-redirect", "undefined-reference", "malformed-contact", "empty-src", "empty-anchor", "orphan-page",
     "crawl-trap", "unjudged",
 ]  # fmt: skip
+AuditKind = Literal[
+    "bad-canonical", "bad-hreflang", "bad-sitemap-entry", "internal-nofollow", "insecure-link", "missing-metadata",
+    "duplicate-metadata", "duplicate-content", "missing-alt",
+]  # fmt: skip
 CompareKind = Literal["old-host", "deindexed", "content-changed", "metadata-lost", "anchor-lost"]
 # `compare` shows a page's verdict as a finding in the formats that have no place for pages.
-FindingKind = Literal[CheckKind, CompareKind, "lost", "wrong-target", "wrong-page", "unknown", "temporary-redirect"]
+FindingKind = Literal[
+    CheckKind, AuditKind, CompareKind, "lost", "wrong-target", "wrong-page", "unknown", "temporary-redirect"
+]
 
 # A kind and a destination. The site's own URLs have no host, so a baseline holds wherever the site is served.
 Problem = tuple[str, str]
@@ -53,6 +60,18 @@ class Place(_WholeRecord, frozen=True, omit_defaults=True, gc=False):
     file: str | None = None
     source: SourceLocation | None = _always_written()
     replacement: str | None = _always_written()
+    hreflang: str | None = None
+
+    @classmethod
+    def of(cls, link: Occurrence, url: str, observed_at: str, file: str | None, **more: Any) -> Self:
+        return cls(**asdict(link.record(url, observed_at)), file=file, hreflang=link.hreflang, **more)
+
+    @classmethod
+    def of_page(cls, url: str, observed_at: str, file: str | None) -> Self:
+        """Returns a place that is a whole page, and so has no link."""
+        nothing = Occurrence.unexplained("", "link", "", None, None)
+        nothing.internal = True
+        return cls.of(nothing, url, observed_at, file)
 
 
 class SiteFinding(Value, frozen=True, kw_only=True):

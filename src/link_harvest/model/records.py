@@ -91,6 +91,8 @@ class Occurrence(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     cited_by: tuple[str, ...] = ()
     page_number: int | None = None
     column: int | None = None  # in a Markdown file, the character of its line at which the link starts, from 1
+    hreflang: str | None = None  # of a `link` element, in lower case
+    lacks_alt: bool = False  # set on the first record of an `img` that has no such attribute
 
     @classmethod
     def unexplained(cls, raw_href: str, kind: LinkType, element: str, attribute: str | None, line: int | None) -> Self:

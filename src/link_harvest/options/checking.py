@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict, cast, get_args
+from typing import Annotated, Any, Literal, TypedDict, cast, get_args
 
-from link_harvest.model.findings import CheckKind, CompareKind, FailOn, FindingKind, Severity
+from link_harvest.model.findings import AuditKind, CheckKind, CompareKind, FailOn, FindingKind, Severity
 from link_harvest.model.sources import GeneratorName
 from link_harvest.options import checks
 from link_harvest.options.caching import CacheOptions
@@ -14,7 +14,7 @@ from link_harvest.options.generators import checked_generators
 from link_harvest.phrases import Phrase
 
 
-def _kind(text: str, known: Sequence[str] = (*get_args(CheckKind), *get_args(CompareKind))) -> None:
+def _kind(text: str, known: Sequence[str] = get_args(Literal[CheckKind, AuditKind, CompareKind])) -> None:
     if text not in known:
         raise ValueError(f"not a kind of finding. Choose from {', '.join(known)}")
 
@@ -101,6 +101,10 @@ class CheckOptions(AuditOptions, CacheOptions, total=False):
 
     max_depth: Annotated[
         int | None, Option(None, "Read pages up to this many links from a start (default: all).", "N", minimum=0)
+    ]
+    audit: Annotated[
+        bool,
+        Option(False, "Also warn of faults in canonical links, hreflang, the sitemap, metadata and alt.", tuning=True),
     ]
     sources: Annotated[
         FilePath | None,

@@ -5,11 +5,14 @@ from typing import Self
 
 import msgspec
 
-from link_harvest.audit import graph
+from link_harvest.audit.graph import graph_of
+from link_harvest.audit.indexing import Indexability
 from link_harvest.findings.store import UnlistedPlaces
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.findings import CheckSummary, FailOn, SiteFinding
+from link_harvest.model.views import NotIndexable
 from link_harvest.sites.stored import site_of
+from link_harvest.store.graph import documents_of_kind
 from link_harvest.store.reader import RunReader
 
 
@@ -21,6 +24,7 @@ class PageSummary(msgspec.Struct, frozen=True, gc=False):
     click_depth: int | None = None
     inlinks: int = 0
     indexable: bool | None = None
+    not_indexable_because: NotIndexable | None = None
 
 
 class SiteOverview(msgspec.Struct, frozen=True):
@@ -32,9 +36,12 @@ class SiteOverview(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, run: RunReader) -> Self:
-        pages = [
-            PageSummary(row.url, row.title, row.click_depth, row.inlinks, row.indexable) for row in graph.pages(run)
-        ]
+        links, index, pages = graph_of(run), Indexability(run), []
+        for page in documents_of_kind(run, "page"):
+            facts, why_not = page.facts, index.why_not(page.url, page.facts)
+            indexable = None if facts.robots is None else not why_not
+            depth, inlinks = links.depths.get(page.id), links.inlinks[page.id]
+            pages.append(PageSummary(page.url, facts.title, depth, inlinks, indexable, why_not))
         return cls(run.header.started, pages, site_of(run).shown_root)
 
 

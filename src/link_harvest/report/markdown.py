@@ -10,8 +10,8 @@ from link_harvest.patterns import lazy_pattern
 from link_harvest.report.data import ReportData
 from link_harvest.report.folding import folded_findings
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import advice, clipped, first_places, label, more_places, short, verdict, where
-from link_harvest.text.words import counted
+from link_harvest.report.wording import advice, first_places, label, more_places, short, verdict, where
+from link_harvest.text.words import clipped, counted
 
 _MAX_BYTES = 55_000  # GitHub takes 65,536 characters
 _MAX_OF_A_KIND = 25

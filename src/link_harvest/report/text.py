@@ -12,7 +12,6 @@ from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import (
     advice,
-    clipped,
     file_and_line,
     first_places,
     label,
@@ -24,7 +23,7 @@ from link_harvest.report.wording import (
     verdict,
     where,
 )
-from link_harvest.text.words import counted
+from link_harvest.text.words import clipped, counted
 
 # Of each kind, so many findings are shown with their places, and so many in all; the others get a line each.
 _IN_FULL = {"error": 8, "warning": 5, "notice": 3}

@@ -8,7 +8,7 @@ from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
 from link_harvest.sites.paths import from_working_directory
 from link_harvest.sites.repository import REPOSITORY_SITE
-from link_harvest.text.words import counted
+from link_harvest.text.words import clipped, counted
 
 
 def new_findings(report: ReportData) -> Iterator[SiteFinding]:
@@ -70,6 +70,14 @@ def label(place: Place) -> str:
         return f'"{clipped(place.anchor, 60)}"'
     if place.element == "style":
         return clipped(place.raw_href, 60)  # in CSS there is no tag to look for
+    return markup(place)
+
+
+def markup(place: Place) -> str:
+    if place.hreflang is not None:
+        return f"hreflang={clipped(place.hreflang, 60)}"
+    if place.element == "link" and "canonical" in place.rel:
+        return "rel=canonical"
     return f"<{place.element} {place.attribute}>" if place.attribute else f"<{place.element}>"
 
 
@@ -112,7 +120,3 @@ def more_places(finding: SiteFinding, shown: int) -> str:
         return ""
     in_all = f" ({finding.occurrence_count:,} on {counted(finding.page_count, 'page')})" if finding.page_count else ""
     return f"and {counted(rest, 'more place')}{in_all}" if shown else counted(rest, "place")
-
-
-def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"

@@ -19,6 +19,11 @@ def linked_spellings(run: RunReader) -> dict[int, "array[int]"]:
     return {document: array("I", map(int, spellings.split(","))) for document, spellings in run.rows(query)}
 
 
+def listed_in_sitemaps(run: RunReader) -> set[int]:
+    query = "SELECT document_id FROM targets WHERE sources & ? AND document_id AND redirects = '[]'"
+    return {document for (document,) in run.rows(query, int(SeedSource.SITEMAP))}
+
+
 def start_documents(run: RunReader) -> list[int]:
     query = "SELECT document_id FROM targets WHERE sources & ? AND document_id"
     return [document for (document,) in run.rows(query, int(SeedSource.START))]

@@ -12,12 +12,12 @@ from link_harvest import urls
 from link_harvest.assess.assessment import stand_in_of
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
 from link_harvest.store.facts import SeedSource
-from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW
+from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW, PAGE_COLUMNS, PAGES_VIEW
 from link_harvest.text.words import is_not_found_notice
 
 # What cannot be worked out afterwards, with the format that began to store it.
-Lacking = Literal["profiles"]
-_FIRST_STORED: dict[Lacking, int] = {"profiles": 2}
+Lacking = Literal["profiles", "annotations"]
+_FIRST_STORED: dict[Lacking, int] = {"profiles": 2, "annotations": 3}
 
 
 class _Column(NamedTuple):
@@ -74,8 +74,8 @@ def migrate(sql: sqlite3.Connection, version: int) -> None:
         if column.type:
             sql.execute(f"ALTER TABLE {column.table} ADD COLUMN {column.name} {column.type}")
         sql.execute(f"UPDATE {column.table} SET {column.name} = {column.value}")
-    sql.execute("DROP VIEW observations")
-    sql.execute(OBSERVATIONS_VIEW)
+    for statement in ("DROP VIEW observations", "DROP VIEW pages", OBSERVATIONS_VIEW, PAGE_COLUMNS, PAGES_VIEW):
+        sql.execute(statement)
     sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 

@@ -33,6 +33,34 @@ SELECT d.url AS source_url,
 FROM documents d JOIN contents c ON c.document_id = d.id, json_each(c.occurrences) o;
 """
 
+# The columns of `pages` that SQL cannot work out. A run file gets them when its crawl ends.
+PAGE_COLUMNS = """
+CREATE TABLE page_columns (
+    url TEXT PRIMARY KEY,
+    click_depth INTEGER,
+    inlinks INTEGER,
+    indexable INTEGER,
+    description TEXT,
+    h1 TEXT,
+    bytes INTEGER,
+    in_sitemap INTEGER,
+    not_indexable_because TEXT,
+    reached_from TEXT
+);
+"""
+
+PAGES_VIEW = """
+CREATE VIEW pages AS
+SELECT url, depth, status, content_type,
+       json_extract(facts, '$.title') AS title,
+       json_extract(facts, '$.canonical_url') AS canonical_url,
+       json_extract(facts, '$.encoding') AS encoding,
+       CASE WHEN render_reason IS NULL THEN 'fetch' ELSE 'render' END AS method,
+       render_reason, render_note, sha256, observed_at, link_count,
+       click_depth, inlinks, indexable, description, h1, bytes, in_sitemap, not_indexable_because, reached_from
+FROM documents LEFT JOIN page_columns USING (url) WHERE kind = 'page';
+"""
+
 # The bytes of the pages that were not parsed in full. It is never part of a run file, whose pages all are.
 PAGE_BYTES = """
 CREATE TABLE {}.page_bytes (
@@ -135,14 +163,9 @@ CREATE TABLE hops (url TEXT PRIMARY KEY, answer BLOB NOT NULL) WITHOUT ROWID;
 -- What became of each page that a fetch landed on, for later URLs that land there too.
 CREATE TABLE landings (key TEXT PRIMARY KEY, outcome BLOB NOT NULL) WITHOUT ROWID;
 
-CREATE VIEW pages AS
-SELECT url, depth, status, content_type,
-       json_extract(facts, '$.title') AS title,
-       json_extract(facts, '$.canonical_url') AS canonical_url,
-       json_extract(facts, '$.encoding') AS encoding,
-       CASE WHEN render_reason IS NULL THEN 'fetch' ELSE 'render' END AS method,
-       render_reason, render_note, sha256, observed_at, link_count
-FROM documents WHERE kind = 'page';
+{PAGE_COLUMNS}
+
+{PAGES_VIEW}
 
 {OBSERVATIONS_VIEW}
 

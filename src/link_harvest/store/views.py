@@ -1,11 +1,14 @@
-"""Builds the `observations` and `destinations` views."""
+"""Builds the `observations` and `destinations` views, and stores the `pages` view for SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
 from link_harvest.model.records import LinkRecord
-from link_harvest.model.views import CrawledDestination
+from link_harvest.model.views import CrawledDestination, CrawledPage
 from link_harvest.page.policies import Policies
+from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
+from link_harvest.store.schema import FORMAT_VERSION
 
 
 def count_observations(run: RunReader) -> int:
@@ -35,3 +38,13 @@ def destinations(run: RunReader) -> Iterator[CrawledDestination]:
             error=response.error,
             detail=response.detail,
         )
+
+
+def keep_pages(database: Database, pages: Callable[[RunReader], Iterable[CrawledPage]]) -> None:
+    """Only a run file is ever queried. One that went back to its last checkpoint may be in an earlier format again."""
+    sql = database.sql
+    if database.path and sql.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
+        names = [name for _, name, *_ in sql.execute("PRAGMA table_info(page_columns)")]
+        rows = list(map(attrgetter(*names), pages(RunReader(database))))
+        sql.execute("DELETE FROM page_columns")
+        sql.executemany(f"REPLACE INTO page_columns VALUES ({', '.join('?' * len(names))})", rows)

@@ -21,7 +21,7 @@ from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.check.screening import doubts_about, records_in_doubt
 from link_harvest.audit.check.traps import report_traps
 from link_harvest.audit.coverage import find_gaps, interrupted_gap, source_gaps
-from link_harvest.audit.deadline import StopDeadline
+from link_harvest.audit.deadline import OutOfTimeError, StopDeadline
 from link_harvest.audit.fix.changes import FileChange
 from link_harvest.audit.indexing import Indexability
 from link_harvest.crawl.rereading import rereading
@@ -110,7 +110,15 @@ async def judge(
             for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
                 findings.add(finding)
             for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():
-                findings.add(finding)
+                findings.add_with_places(finding)
+        audited = []
+        if site and settings.audit:
+            from link_harvest.audit.search.auditing import audit
+
+            try:
+                audited.append(await audit(context, settings, findings, set(lines.values()), deadline))
+            except OutOfTimeError:
+                gaps += [] if unjudged_pages else [interrupted_gap(run, len(queries.documents_with_records(run)))]
         gaps += source_gaps(run, links.source_doubts, links.source_links)
         reasons = [gap.message for gap in gaps]
         if reasons:
@@ -131,7 +139,7 @@ async def judge(
         summary=replace(summary, fixed=len(fixed)),
         coverage=coverage,
         findings=findings,
-        notes=list(notes(run, coverage, links)),
+        notes=[*notes(run, coverage, links), *audited],
         gaps=reasons,
         problems=problems | (absent - fixed),
         new={each for each in problems if each not in baseline},

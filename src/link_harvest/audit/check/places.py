@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
@@ -93,8 +93,9 @@ class PlaceBuilder:
                 replacement = self._replacement(link.finding, corrections[key], page, record, source)
                 if link.is_listed:
                     location = SourceLocation(from_working_directory(source.file), source.line) if source else None
-                    fields = asdict(record.record(page.url, page.observed_at))
-                    place = Place(**fields, file=page.file, source=location, replacement=replacement)
+                    place = Place.of(
+                        record, page.url, page.observed_at, page.file, source=location, replacement=replacement
+                    )
                     findings.add_place(link.finding_id, place)
             await asyncio.sleep(0)
 

@@ -1,9 +1,8 @@
 """Compares two runs: a verdict on each old URL, and what is newly wrong with the new site."""
 
-import asyncio
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -15,14 +14,15 @@ from link_harvest.assess.places import site_contains
 from link_harvest.audit.baseline import moved
 from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.check.judging import Judgement, judge
-from link_harvest.audit.compare.matching import OutOfTimeError, PageMatcher
+from link_harvest.audit.compare.matching import PageMatcher
 from link_harvest.audit.compare.old_urls import OldUrls, UserFiles
 from link_harvest.audit.compare.pages import added_pages, in_order, judge_urls, unjudged_pages
 from link_harvest.audit.compare.patterns import RuleInputs
 from link_harvest.audit.compare.regressions import PageGroup, Regressions, finding_of
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.coverage import old_site_gaps
-from link_harvest.audit.deadline import StopDeadline
+from link_harvest.audit.deadline import OutOfTimeError, StopDeadline
+from link_harvest.concurrency import in_thread
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import (
     REACHED,
@@ -82,7 +82,7 @@ async def compare_runs(
     settings = FindingSettings.of(options)
     before = await judge(old_run, replace(settings, ignore=(), ignore_url=(), max_occurrences=1), deadline)
     root = new_root(new_run.site) if new_run and new_run.site else before.root
-    results = await _in_thread(partial(_compare_pages, old_run, new_run, root, files, options, deadline))
+    results = await in_thread(partial(_compare_pages, old_run, new_run, root, files, options, deadline))
     pages, after = results.pages, None
     if new_run:
         settings = replace(settings, old_hosts=results.old_hosts)
@@ -146,15 +146,6 @@ def _compare_pages(
             hosts = _old_hosts(old, new, options["alias"])
             return replace(results, pages=in_order(pages), groups=groups, old_hosts=hosts, rule_inputs=inputs)
     return replace(results, pages=unjudged_pages(old, entries))
-
-
-async def _in_thread(work: Callable[[], _PageResults]) -> _PageResults:
-    """Runs work on a thread, so that a service stays responsive. It reads the runs, so it is always waited for."""
-    task = asyncio.ensure_future(asyncio.to_thread(work))
-    try:
-        return await asyncio.shield(task)
-    finally:
-        await asyncio.wait([task])
 
 
 def _working_urls(new: ComparedSite, pages: list[PageVerdict]) -> dict[str, str]:

@@ -22,16 +22,12 @@ _LEAST_SHARED = 3  # shingles
 Match = tuple[ComparedPage, float]
 
 
-class OutOfTimeError(Exception):
-    """The comparison was interrupted. A match among only some of the pages might be the wrong one."""
-
-
 class PageMatcher:
     """Knows which pages of the two sides are the same page."""
 
     def __init__(self, old: ComparedSite, old_roles: PageRoles, new: ComparedSite, deadline: StopDeadline) -> None:
         self.old, self.new, self.old_roles, self.new_roles = old, new, old_roles, PageRoles(new)
-        self._deadline = deadline
+        self.check_time = deadline.check
         self.has_profiles = old.has_profiles and new.has_profiles
         # No bound method of this object goes in, so that the two sites are freed as soon as it is.
         readers = (
@@ -46,10 +42,6 @@ class PageMatcher:
     @cached_property
     def new_names(self) -> PageNames:
         return PageNames(self.new, self.new_roles)
-
-    def check_time(self) -> None:
-        if self._deadline.time_is_up():
-            raise OutOfTimeError
 
     def have_same_title(self, was: ComparedPage, now: ComparedPage) -> bool:
         return not self.old_names.own_titles(was).isdisjoint(self.new_names.titles(now))
@@ -123,8 +115,7 @@ class PageMatcher:
 
 
 def _in_time(deadline: StopDeadline, read: Callable[[int], TextSample], page_id: int) -> TextSample:
-    if deadline.time_is_up():
-        raise OutOfTimeError
+    deadline.check()
     return read(page_id)
 
 

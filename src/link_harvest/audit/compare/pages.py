@@ -8,11 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest.audit.compare.content import ContentJudge, PageContent
-from link_harvest.audit.compare.matching import OutOfTimeError, PageMatcher
+from link_harvest.audit.compare.matching import PageMatcher
 from link_harvest.audit.compare.old_urls import OldUrl, OldUrls
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.compare.suggestions import suggestions
 from link_harvest.audit.compare.verdicts import Decision, VerdictAssigner
+from link_harvest.audit.deadline import OutOfTimeError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import VERDICTS, WITHOUT_CONTENT, PageVerdict
 from link_harvest.model.outcomes import Outcome

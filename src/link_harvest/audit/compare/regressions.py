@@ -257,30 +257,7 @@ def finding_of(group: PageGroup, new: RunContext) -> SiteFinding:
         severity="warning" if group.is_warning else KINDS[group.kind].severity,
         url=group.url,
         message=group.message,
-        occurrences=[
-            Place(
-                url,
-                "",
-                None,
-                "",
-                "",
-                "block",
-                None,
-                "other",
-                True,
-                time,
-                "link",
-                "",
-                None,
-                [],
-                0,
-                None,
-                None,
-                file=file,
-            )
-            for url in group.pages
-            for file in [queries.file_of_page(new.run, url)]
-        ],
+        occurrences=[Place.of_page(url, time, queries.file_of_page(new.run, url)) for url in group.pages],
     )
 
 

@@ -13,6 +13,7 @@ from turbohtml import Document
 from link_harvest import urls
 from link_harvest.model.documents import ParseOptions
 from link_harvest.model.profiles import PageProfile
+from link_harvest.page.html.references import language_code
 from link_harvest.page.html.robots_meta import related_urls
 from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
 from link_harvest.page.resolver import Resolver
@@ -21,6 +22,7 @@ from link_harvest.page.text import collapse
 
 _LONGEST_VALUE = 300
 _MOST_VALUES = 50
+_PERMALINK = "¶\u200b "  # what generators put after a heading
 _TYPED = "[itemtype], [typeof]"
 _MAIN = "main, [role=main i]"
 _BESIDE_MAIN = (
@@ -41,14 +43,16 @@ _LOREM_IPSUM = frozenset(
 def read_metadata(tree: Document, options: ParseOptions, resolver: Resolver, size: int) -> PageProfile:
     """Reads the metadata, from a tree that still has its scripts."""
     descriptions = (meta.attr("content") for meta in tree.select("meta[name=description i]"))
+    picture = tree.select_one("h1 img[alt]")
     alternates = {
-        (collapse(language).lower()[:_LONGEST_VALUE], url)
+        (language_code(language), url)
         for url, language in related_urls(tree, options, resolver, "alternate")
         if language is not None
     }
     types = {name.rpartition("/")[2].rpartition(":")[2] for name in _structured_types(tree)}
     return PageProfile(
         description=next(filter(None, map(_value, descriptions)), None),
+        h1=None if picture is None else _value(picture.attr("alt")),  # unless it turns out to have text
         hreflang=_values({language for language, _ in alternates}),
         alternates=tuple(sorted(alternates)),
         canonicals=tuple(dict.fromkeys(url for url, _ in related_urls(tree, options, resolver, "canonical"))),
@@ -68,7 +72,7 @@ def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> Page
     own = [box for box in headings if runs and runs[0].start <= box.start <= runs[-1].start] or headings
     return replace(
         metadata,
-        h1=_value(layout.text_of(own[0])) if own else None,
+        h1=_value(layout.text_of(own[0]).rstrip(_PERMALINK)) if own else metadata.h1,
         sketch=sketch_of(words),
         words=len(words),
         filler_words=sum(len(block) for block in blocks if _is_filler(block)) if b"ipsum" in words else 0,

@@ -113,11 +113,18 @@ def references_of(element: Element, is_styled: bool, wanted: frozenset[LinkType]
 
 
 def _records(element: Element, is_styled: bool, wanted: frozenset[LinkType]) -> Iterator[Occurrence]:
+    lacks_alt = element.tag == "img" and element.attr("alt") is None
+    language = element.attr("hreflang") if element.tag == "link" else None
     for kind, attribute, url, lines_down in references_of(element, is_styled, wanted):
         line = element.source_line
         record = Occurrence.unexplained(url, kind, element.tag, attribute, line and line + lines_down)
         record.title, record.rel = _title(element.attr("title") or ""), _rel(element.attr("rel") or "")
+        record.hreflang, record.lacks_alt, lacks_alt = language and language_code(language), lacks_alt, False
         yield record
+
+
+def language_code(hreflang: str) -> str:
+    return collapse(hreflang[:_MAX_REL_CHARS]).lower()
 
 
 def _title(value: str) -> str:

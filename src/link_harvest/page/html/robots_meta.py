@@ -7,6 +7,8 @@ from link_harvest.model.documents import ParseOptions
 from link_harvest.page.resolver import Resolver
 from link_harvest.text.search_headers import CRAWLERS, Directives, directives_of, relations_of
 
+_OF_ANOTHER_VERSION = ("hreflang", "lang", "media", "type")  # Google ignores a canonical link that has one
+
 
 def robots_directives(tree: Document, header: str | None) -> Directives:
     """`header` has one `X-Robots-Tag` on each line."""
@@ -28,6 +30,7 @@ def related_urls(tree: Document, options: ParseOptions, resolver: Resolver, rel:
         (resolver.resolve(href)[0], link.attr("hreflang"))
         for link in (head.select("link") if head else ())
         if rel in (link.attr("rel") or "").lower().split() and (href := link.attr("href"))
+        if rel != "canonical" or not any(map(link.attr, _OF_ANOTHER_VERSION))
     ]
     in_header = (each for each in relations_of(options.link_header) if rel in each.rel)
     found += [(urls.resolve_web(each.href, options.url), each.hreflang) for each in in_header]

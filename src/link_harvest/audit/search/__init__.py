@@ -1,0 +1,1 @@
+"""The rules of `check --audit`: what a site's links and metadata tell search engines."""
