@@ -18,6 +18,8 @@ from link_harvest.report.rows import csv_lines
 from link_harvest.text.redirects_file import PLACEHOLDER, RedirectRule, RedirectRules
 
 _NOT_PLAIN = lazy_pattern(rb"[^A-Za-z0-9/_~,=&%-]")
+_ESCAPES = lazy_pattern(r"(?:%[0-9A-Fa-f]{2})+")
+_MARK = lazy_pattern(r"([!$&'()*+,:;=@~]|%(?:2[146-9A-Ca-c]|3[ABDabd]|40|7[Ee]))")
 _NOT_A_LOCATION = lazy_pattern(r"\ufffd|\\|\$|//|/\.\.?(/|$)")
 _NETLIFY_PATTERN = lazy_pattern(r"/:|\*|//")
 _NETLIFY_PAIR = lazy_pattern(r"[^\s=&#%+/\ufffd][^\s=&#%+\ufffd]*=[^\s=&#%+:\ufffd][^\s=&#%+\ufffd]*")
@@ -158,8 +160,24 @@ def _pattern(text: bytes) -> str:
     return _NOT_PLAIN.sub(lambda match: b"\\." if match[0] == b"." else b"\\x%02x" % match[0][0], text).decode()
 
 
-def _with_groups(target: str, names: list[str]) -> str:
-    return PLACEHOLDER.sub(lambda name: f"${names.index(name[1]) + 1}" if name[1] in names else name[0], target)
+def _any_case(text: str) -> str:
+    """As `_pattern`, for percent-encoded text. Clients write an escape in either case."""
+    return _ESCAPES.sub(
+        lambda run: run[0] if run[0].replace("%", "").isdigit() else f"(?i:{run[0]})", _pattern(text.encode())
+    )
+
+
+def _as_sent(path: str) -> str:
+    """Returns a regular expression for a path in a request. A mark such as `&` may come escaped or not."""
+    pieces = _MARK.split(path)
+    marks = (unquote(mark) for mark in pieces[1::2])
+    pieces[1::2] = [f"(?:{_pattern(mark.encode())}|{_any_case(f'%{ord(mark):02X}')})" for mark in marks]
+    pieces[::2] = map(_any_case, pieces[::2])
+    return "".join(pieces)
+
+
+def _with_groups(target: str, names: list[str], sign: str) -> str:
+    return PLACEHOLDER.sub(lambda name: f"{sign}{names.index(name[1]) + 1}" if name[1] in names else name[0], target)
 
 
 def _csv_row(rule: _AnyRule) -> tuple[object, ...]:
@@ -183,14 +201,14 @@ def _nginx(rules: list[_AnyRule]) -> Iterator[str]:
         target, status = _encoded(rule.target, '$"\\'), rule.status or 301
         query = None if isinstance(rule, RedirectRule) else rule.query
         if isinstance(rule, RedirectRule):
-            expression, names = rule.expression(lambda text: _pattern(text.encode()))
-            target = _with_groups(target, names)
+            expression, names = rule.expression(_as_sent)
+            target = _with_groups(target, names, "$")
         else:
-            expression = _pattern(rule.path.encode())
+            expression = _as_sent(rule.path)
         passed_on = "$is_args$args" if query is None and not {"?", "#"} & set(target) else ""
         action = f'return {status} "{target}{passed_on}";' if status < 400 else f"return {status};"
         if has_patterns or isinstance(rule, RedirectRule) or not (location := _location(rule)):
-            end = f"\\?{_pattern(query.encode())}$" if query else "(\\?|$)" if query is None else "$"
+            end = f"\\?{_any_case(query)}$" if query else "(\\?|$)" if query is None else "$"
             yield f'if ($request_uri ~ "^{expression}{end}") {{ {action} }}'
         elif location not in locations:
             locations.add(location)
@@ -205,29 +223,28 @@ def _location(rule: _LiteralRule) -> str | None:
 
 
 def _apache(rules: list[_AnyRule]) -> Iterator[str]:
-    def decoded(path: str) -> str:
-        return _pattern(re.sub(b"/+", b"/", unquote_to_bytes(path)))
-
     yield "RewriteEngine On"
     for rule in rules:
         if isinstance(rule, str):
             yield f"# {rule}"
             continue
+        target = _apache_text(_encoded(rule.target, ' "\\'))
+        drops_query = "#" in target  # Apache would put it after the fragment
         if isinstance(rule, RedirectRule):
-            # Groups hold decoded text, so here Apache must encode the target, which is written decoded.
-            expression, names = rule.expression(decoded)
-            target, flags = _with_groups(_apache_text(re.sub(r'[\x00-\x1f"\\]', "", unquote(rule.target))), names), ""
+            # A rule's own groups hold decoded text, which no flag encodes again as it came.
+            sent, names = rule.expression(_as_sent)
+            yield f'RewriteCond %{{THE_REQUEST}} "^\\S+\\s{sent}(?:\\?\\S*)?\\sHTTP/\\S+$"'
+            expression, target = "^", _with_groups(target, names, "%")
         else:
             if rule.query is not None:
-                yield f'RewriteCond %{{QUERY_STRING}} "^{_pattern(rule.query.encode())}$"'
-            expression, flags = decoded(rule.path), ",NE,QSD" if rule.query else ",NE"
-            target = _apache_text(_encoded(rule.target, '"\\'))
-        # In .htaccess, the path comes without its first slash.
-        expression = re.sub(r"^(\(\?:)?/", r"\1/?", expression)
+                yield f'RewriteCond %{{QUERY_STRING}} "^{_any_case(rule.query)}$"'
+            # In .htaccess, the path comes without its first slash.
+            expression = f"^/?{_pattern(re.sub(b'/+', b'/', unquote_to_bytes(rule.path))[1:])}$"
+            drops_query |= bool(rule.query)
+        flags = ",NE" + ",QSD" * drops_query
         if (rule.status or 301) >= 400:
             target, flags = "-", ""
-        flags += ",NE" * ("#" in target and "NE" not in flags)
-        yield f'RewriteRule "^{expression}$" "{target}" [R={rule.status or 301},L{flags}]'
+        yield f'RewriteRule "{expression}" "{target}" [R={rule.status or 301},L{flags}]'
 
 
 def _apache_text(text: str) -> str:

@@ -18,6 +18,8 @@ PLACEHOLDER = lazy_pattern(r":([A-Za-z]\w*)")
 # The last `*` is the splat. An earlier one must be a whole segment, which keeps matching linear.
 SOURCE_VARIABLE = lazy_pattern(r"(\*(?=[^*]*$)|(?<=/)\*(?=/)|(?<=/):[A-Za-z]\w*)")
 
+_ENDS_IN_VARIABLE = lazy_pattern(r"/(?:\*|:[A-Za-z]\w*)/?$")
+_ENDS_IN_EXTENSION = lazy_pattern(r":[A-Za-z]\w*\.\w+$")
 _STATUS = lazy_pattern(r"([2-5]\d\d)(!?)")
 
 
@@ -31,6 +33,7 @@ class RedirectRule(msgspec.Struct, frozen=True):
     forced: bool = False  # it also applies where a file exists
     conditions: tuple[str, ...] = ()  # on the visitor, such as `Country=de`
     numeric: tuple[str, ...] = ()  # the placeholders that match only digits, which the file format cannot say
+    bare: bool = False  # it matches only a last segment with no dot, which the file format cannot say either
 
     @property
     def is_pattern(self) -> bool:
@@ -38,10 +41,16 @@ class RedirectRule(msgspec.Struct, frozen=True):
         path, _, query = self.source.partition("?")
         return bool(SOURCE_VARIABLE.search(path)) or "=:" in query
 
+    @property
+    def adds_extension(self) -> bool:
+        """Whether it turns `/a` into `/a.html`. Unless it is `bare`, it would go on to `/a.html.html`."""
+        fits = _ENDS_IN_VARIABLE.search(self.source) and _ENDS_IN_EXTENSION.search(self.target)
+        return bool(fits and self.target.startswith("/") and self.apply(_absolute(self.target)))
+
     def expression(self, escape: Callable[[str], str]) -> tuple[str, list[str]]:
         """Returns a regular expression for the paths that the source matches, and the names of its groups.
 
-        `escape` writes a percent-encoded literal part. A last slash makes no difference.
+        `escape` writes a percent-encoded literal part. A last slash makes no difference, unless the rule is `bare`.
         """
         first, *parts = _path_parts(self)
         variables, used = parts[::2], PLACEHOLDER.findall(self.target)
@@ -50,12 +59,15 @@ class RedirectRule(msgspec.Struct, frozen=True):
             is_splat = variable == "*" and "*" not in variables[index:]
             name = "splat" if is_splat else variable[1:]
             part = "[^?]*" if is_splat else "[0-9]+" if name in self.numeric else "[^/?]+"
+            is_bare = self.bare and index == len(variables) and name not in self.numeric
+            if is_bare:
+                part, end = "(?:[^?]*/)?" * is_splat + "[^/?.]+", "/?" * self.source.endswith("/")
             if is_splat and self.target.startswith("/:splat"):
                 part = r"(?![/\x5c])" + part  # else the target could name another host
             if name in used:
                 part = f"({part})"
                 names.append(name)
-            if is_splat and not literal and expression.endswith("/"):
+            if is_splat and not (literal or is_bare) and expression.endswith("/"):
                 expression, part, end = expression[:-1], f"(?:/{part})?", ""  # `/news/*` also matches `/news`
             expression += part + escape(_normalised(literal))
         return expression + end, names

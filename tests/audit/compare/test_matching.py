@@ -2,10 +2,20 @@
 
 import random
 
+import pytest
+
 from link_harvest.audit.compare import similarity
 from link_harvest.audit.compare.similarity import Corpus, TextSample, TextSimilarity
 from link_harvest.page.sketch import hashes_of, sketch_of, words_of
-from support.moving import by_path, compare_builds, essay, listing, post, suggested
+from support.moving import (
+    by_path,
+    compare_builds,
+    essay,
+    listing,
+    post,
+    suggested,
+    verdicts,
+)
 
 
 def new(title, paragraphs=None):
@@ -111,3 +121,21 @@ def test_a_large_site_is_searched_through_a_small_index(monkeypatch):
     texts = TextSimilarity(corpus(list(own), 0), corpus([page for page in own if page % 10], 15))
     assert [texts.candidates(page)[0] for page in own if page % 10] == [page for page in own if page % 10]
     assert len(read) < 4 * len(own)
+
+
+@pytest.mark.parametrize("count", [5, 20])
+def test_posts_that_were_merged_get_their_guide(tmp_path, count):
+    names = [f"tip{n}" for n in range(count)]
+    guide = post("The guide", [text for name in names for text in essay(name)[:4]], theme="New")
+    old = {f"/{name}/": post(name) for name in (*names, "deleted", "moved")}
+    whole = post("Everything", essay("moved") + essay("more", 30), theme="New")
+    new = {"/guide/": guide, "/arrived/": post("Arrived", essay("moved"), theme="New"), "/print/": whole}
+    assert suggested(compare_builds(tmp_path, old, new)) == {f"/{name}/": "/guide/" for name in names} | {
+        "/moved/": "/arrived/"
+    }
+
+
+def test_a_page_that_was_emptied_is_not_its_own_replacement(tmp_path):
+    new = {"/tides.html": post("Tides", [], theme="New"), "/_redirects": "/tides/ /tides.html 301"}
+    result = compare_builds(tmp_path, {"/tides/": post("Tides")}, new)
+    assert (verdicts(result)["/tides/"], suggested(result)) == ("soft-404", {})

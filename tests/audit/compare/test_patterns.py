@@ -148,3 +148,37 @@ def test_rows_that_close_a_url_are_checked(serve):
     )
     result = compare(old, new, redirect_map_text="/admin/* /login 401\n/private /no 403!\n/open /no 403!")
     assert [verdicts(result)[path] for path in paths] == ["removed", "removed", "wrong-target"]
+
+
+ESCAPED = """
+/tag/:name /tags/:name/
+/find/:name /search?q=:name
+/faq/:name /help#:name
+/café/* /cafe/:splat
+/r&d/* /research/:splat
+/thé /tea
+"""
+
+
+@pytest.mark.parametrize("serve_with", [nginx, apache], ids=["nginx", "apache"])
+def test_a_real_server_passes_escapes_on_as_they_came(tmp_path, serve_with):
+    result = compare_builds(tmp_path, {}, {}, redirect_map_text=ESCAPED)
+    names = ("r%26d", "what%3F", "a%20b", "100%25", "c%23", "caf%c3%a9")
+    forms = {"/tag/{}": "/tags/{}/", "/find/{}": "/search?q={}", "/faq/{}": "/help#{}", "/r&d/{}": "/research/{}"}
+    expected = {old.format(name): new.format(name) for old, new in forms.items() for name in names}
+    expected |= {"/caf%c3%a9/a": "/cafe/a", "/caf%C3%A9/a?b=%26": "/cafe/a?b=%26", "/r%26d/a": "/research/a"}
+    expected |= {"/th%c3%a9": "/tea", "/faq/a?utm=1": "/help#a"}
+    with serve_with(tmp_path, tmp_path, result.redirect_rules(serve_with.__name__)) as server:
+        assert {path: location(server, path) for path in expected} == expected
+
+
+@pytest.mark.parametrize("serve_with", [nginx, apache], ids=["nginx", "apache"])
+@pytest.mark.parametrize("folders", [[""], ["", "/a", "/a/b"]], ids=["flat", "nested"])
+def test_moves_that_add_an_extension_are_one_rule_that_does_not_loop(tmp_path, serve_with, folders):
+    moves = {f"{folder}/p{n}": f"{folder}/p{n}.html" for folder in folders for n in range(12)}
+    assert rules(moves, "csv", working=["/", "/logo.png", "/docs/"]).count("301") == 1
+    written = rules(moves, serve_with.__name__, working=["/", "/logo.png", "/docs/"])
+    assert written.count("301") == 1
+    with serve_with(tmp_path, tmp_path, written) as server:
+        assert {path: location(server, path) for path in moves} == moves
+        assert not any(location(server, path) for path in (*moves.values(), "/", "/logo.png", "/docs/", "//a"))

@@ -8,7 +8,17 @@ import pytest
 
 from link_harvest import InputError
 from link_harvest.audit.compare.url_lists import parse_url_file
-from support.moving import by_path, compare, compare_builds, listing, local, post, snapshot, suggested, verdicts
+from support.moving import (
+    by_path,
+    compare,
+    compare_builds,
+    listing,
+    local,
+    post,
+    snapshot,
+    suggested,
+    verdicts,
+)
 from support.server import Reply, redirect
 
 A, B = "https://site.example/a/", "https://site.example/b,c/"
@@ -35,8 +45,27 @@ SEARCH_CONSOLE = f'Top pages,Clicks,Impressions,CTR,Position\n{A},1200,9000,13.3
         ",(not set),1,7\n,,1,1207,Grand total\n".encode(),
         f"Label\tVisits\tMetadata: url\na\t1 000\t{A}\nb\t0.0\t{B}\na\t200\t{A}\n".encode("utf-16"),
         b"Hostname + page path|Sessions\nsite.example/a/|1200\nsite.example/b,c/|-\n",
+        f'인기 페이지,클릭수,노출,CTR,게재 순위\n{A},1200,9000,13.3%,2.1\n"{B}",0,5,0%,40\n'.encode(),
+        f"Sayfalar;T1;T2;G1;G2;TO1;TO2;K1;K2\n{A};1.200;7;9.000;9;%13,3;%5;2,1;3\n{B};0;1;5;5;%0;%20;40;9\n".encode(),
+        f"# 시작일: 20260201\n# 종료일: 20260228\n페이지 경로,조회수\n{A},1200\n\n"
+        f'# 시작일: 20260101\n# 종료일: 20260131\n페이지 경로,조회수\n{A},900\n"{B}",4\n'.encode(),
+        f'Page path,Date Comparison,Views\n{A},% change,33.3%\n{A},"Feb 1 - Feb 28, 2026",1200\n'
+        f'{A},"Jan 1 - Jan 31, 2026",900\n"{B}","Jan 1 - Jan 31, 2026",4\n'.encode(),
+        f'Page path,Date,Views\n{A},2026-01-01,1000\n{A},2026-01-02,200\n"{B}",2026-01-02,0\n'.encode(),
     ],
-    ids=["search-console", "zip", "german", "analytics", "matomo", "host-and-path"],
+    ids=[
+        "search-console",
+        "zip",
+        "german",
+        "analytics",
+        "matomo",
+        "host-and-path",
+        "korean",
+        "two-of-each",
+        "two-tables",
+        "two-rows",
+        "days",
+    ],
 )
 def test_an_export_reads_as_it_is_saved(data):
     read = parse_url_file(data, "export")
@@ -160,3 +189,9 @@ def test_a_page_of_old_that_failed_may_hide_others(serve, status, is_complete):
     routes = {"/": post("Home", links=["/index/"]), "/index/": Reply(status=status)}
     result = compare(serve(routes), serve({"/": post("Home")}))
     assert (result.ok, result.coverage.old.complete, not result.coverage.old.gaps) == (is_complete,) * 3
+
+
+def test_a_dead_link_that_now_names_the_old_host_is_not_fixed(tmp_path):
+    old = {"/a/": post("A", links=["/gone", "/mended"])}
+    new = {"/a/": post("A", theme="New", links=["https://old.example/gone"])}
+    assert compare_builds(tmp_path, old, new, old_site_url="https://old.example/").summary.fixed == 1

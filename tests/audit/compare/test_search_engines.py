@@ -137,3 +137,25 @@ def test_a_theme_s_own_structured_data_does_not_replace_a_page_s(tmp_path):
     old = with_heads("Old", typed(a="Recipe", b="Article", c="WebPage"))
     new = with_heads("New", typed(a="WebSite", b="BlogPosting", c="WebSite"))
     assert places(compare_builds(tmp_path, old, new), "metadata-lost") == [["/a/"]]
+
+
+def test_headers_and_dates_close_a_page_or_a_pdf_too(tmp_path):
+    def side(theme, heads, files):
+        pages = with_heads(theme, dict.fromkeys(("file", "link", "both", "past", "future", "own", "de"), "") | heads)
+        body = canonical("/") if theme == "New" else ""
+        return pages | {"/body/": post("body", theme=theme, links=["/a.pdf", "/b.pdf"]) + body} | files
+
+    def until(year):
+        return f'<meta name=robots content="unavailable_after: {year}-01-01">'
+
+    headers = (
+        "/file/\n X-Robots-Tag: noindex\n/*.pdf\n X-Robots-Tag: noindex\n/link/\n Link: </>; rel=canonical\n"
+        "/both/\n Link: </>; rel=canonical\n/de/\n Link: </about/>; rel=alternate; hreflang=de"
+    )
+    pdfs = {"/a.pdf": "%PDF-1.4", "/b.pdf": "%PDF-1.4"}
+    old = side("Old", {"de": GERMAN}, pdfs | {"/_headers": "/b.pdf\n X-Robots-Tag: noindex"})
+    rules = "User-agent: *\nDisallow: /own/\n\nUser-agent: Googlebot\nAllow: /"
+    heads = {"past": until(2001), "future": until(2999), "both": canonical("/both/")}
+    result = compare_builds(tmp_path, old, side("New", heads, pdfs | {"/_headers": headers, "/robots.txt": rules}))
+    assert sorted(map(sorted, places(result, "deindexed"))) == [["/a.pdf", "/file/"], ["/both/", "/link/"], ["/past/"]]
+    assert places(result, "metadata-lost") == []

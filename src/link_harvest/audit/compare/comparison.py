@@ -89,6 +89,8 @@ async def compare_runs(
         known = moved(before.problems, before.root, root)
         extra = map(partial(finding_of, new=RunContext(new_run)), results.groups)
         after = await judge(new_run, settings, deadline, known, aliases=_renamed(before, root, pages), extra=extra)
+        hidden = after.fixed & moved(_behind_old_host(before, new_run, results.old_hosts), before.root, root)
+        after = replace(after, summary=replace(after.summary, fixed=after.summary.fixed - len(hidden)))
     gaps = old_site_gaps(old_run, options["exclude"])
     old_coverage = replace(before.coverage, complete=not gaps, gaps=[each.gap for each in gaps])
     incomplete = []
@@ -180,6 +182,13 @@ def _old_hosts(old: ComparedSite, new: ComparedSite, aliases: Sequence[str]) -> 
     names = {old.site.host, *map(urls.hostname, old.site.start_hops)}
     hosts = [f"{name}:{port}".replace("[", "[[]") for name in sorted(names) for port in sorted(ports)]
     return [host for host in hosts if not urls.host_matches(new.root, [host])]
+
+
+def _behind_old_host(before: Judgement, new: RunReader, old_hosts: list[str]) -> list[Problem]:
+    """Returns OLD's problems with the URLs that NEW links to on the old host. Such a link was moved, and not mended."""
+    elsewhere = (target.url for target in new.targets("WHERE NOT in_scope")) if old_hosts else ()
+    paths = {urls.split(url)[2] for url in elsewhere if urls.host_matches(url, old_hosts)}
+    return [problem for problem in before.problems if urls.without_fragment(problem[1]) in paths]
 
 
 def _renamed(before: Judgement, root: str, pages: list[PageVerdict]) -> dict[Problem, Problem]:

@@ -9,7 +9,7 @@ from operator import eq
 from link_harvest.audit.compare.names import PageNames, name_of, segments_of, slug_of
 from link_harvest.audit.compare.roles import ListingName, PageRoles, first_page, listing_name
 from link_harvest.audit.compare.side import ComparedPage, ComparedSite
-from link_harvest.audit.compare.similarity import Corpus, TextSample, TextSimilarity
+from link_harvest.audit.compare.similarity import Corpus, Overlap, TextSample, TextSimilarity
 from link_harvest.audit.deadline import StopDeadline
 
 MIN_SCORE = 0.5
@@ -18,6 +18,9 @@ MIN_SCORE = 0.5
 _TITLE_SHARE, _SLUG_SHARE = 0.4, 0.3
 _LISTING_SCORE = 0.7
 _LEAST_SHARED = 3  # shingles
+_LEAST_MERGED = 20
+_MOST = 0.5
+_MERGED_SHARE = 0.3  # so little that a page which has only this text goes before one that has it among others
 
 Match = tuple[ComparedPage, float]
 
@@ -64,6 +67,8 @@ class PageMatcher:
         for page_id in dict.fromkeys([*by_title, *by_slug, *self.similarity.candidates(page.id)]):
             candidate, overlap = self.new.pages[page_id], self.similarity.overlap(page.id, page_id)
             doubt = 1 - overlap.closeness if overlap.kept >= _LEAST_SHARED or not overlap.lost else 1
+            if self._is_merged_into(page.id, page_id, overlap):
+                doubt = min(doubt, 1 - MIN_SCORE - _MERGED_SHARE * (overlap.kept_share - _MOST))
             score = 1 - doubt * (1 - _TITLE_SHARE * (page_id in by_title)) * (1 - _SLUG_SHARE * (page_id in by_slug))
             # A listing may show the whole text, and is still not the page.
             is_listing = page_id in self.new_roles.listings
@@ -71,6 +76,11 @@ class PageMatcher:
                 scored.append((candidate, score))
         scored.sort(key=lambda match: (-round(match[1], 2), -_shared_end(page.url, match[0].url)))
         return (match for match in scored if self.similarity.rival(page.id, match[0].id) is None)
+
+    def _is_merged_into(self, old_page: int, new_page: int, overlap: Overlap) -> bool:
+        """Tells whether a longer page has most of the text. Its sketch may have few shingles of a short one."""
+        has_most = overlap.kept_share >= _MOST and overlap.kept >= _LEAST_MERGED
+        return has_most and self.similarity.raw_overlap(old_page, new_page).kept >= _LEAST_SHARED
 
     def _namesakes(self, page: ComparedPage) -> tuple[list[int], list[int]]:
         """Returns the pages of NEW with a title, and with the slug, that no other page of either side has."""

@@ -44,7 +44,8 @@ def judge_urls(matcher: PageMatcher, entries: OldUrls, settings: FindingSettings
         severity = page.severity and settings.severity.get(page.verdict, page.severity)
         judged.append(JudgedUrl(entry, content, replace(page, text_kept=text_kept, severity=severity)))
     with suppress(OutOfTimeError):
-        found = suggestions(matcher, [each.entry for each in judged if each.page.verdict in WITHOUT_CONTENT])
+        lost = [each.entry for each in judged if each.page.verdict in WITHOUT_CONTENT]
+        found = suggestions(matcher, lost, [each.page for each in judged if each.page.verdict == "soft-404"])
         for each in judged:
             if each.entry.old_url in found:
                 each.page = replace(each.page, suggestion=found[each.entry.old_url])

@@ -8,6 +8,7 @@ from itertools import takewhile
 from urllib.parse import unquote
 
 import msgspec
+from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.model.comparison import REACHED, WITHOUT_CONTENT, PageVerdict
@@ -80,7 +81,8 @@ def _generalisations(url: str, target: str, root: str, style: str) -> set[Redire
         if all(map(_PLAIN.fullmatch, literals)) and not set(target_parts).isdisjoint([*names, ":splat"]):
             written = "/" + "/".join(parts) + ends[0], f"{host}/{'/'.join(target_parts)}{ends[1]}"
             digits = tuple(name[1:] for name in numeric if name in parts) if is_regex else ()
-            rules.add(RedirectRule(0, *written, 301, numeric=digits))
+            rule = RedirectRule(0, *written, 301, numeric=digits)
+            rules.add(replace(rule, bare=style != "netlify" and rule.adds_extension))
 
     names = _placeholder_names(source)
     numeric = [name for name, segment in zip(names, source, strict=True) if segment.isdigit()]
@@ -95,7 +97,7 @@ def _generalisations(url: str, target: str, root: str, style: str) -> set[Redire
             add(source[:start] + parts, placed, (source_end, goal_end), numeric)
         if goal[-len(tail) :] == source[start:]:
             ends = ("", "") if source_end == goal_end else (source_end, goal_end)
-            if ends[0] != "/" and (ends[0] or not ends[1]):
+            if ends[0] != "/" and (ends[0] or not ends[1] or (ends[1] != "/" and style != "netlify")):
                 add([*source[:start], "*"], [*goal[: -len(tail)], ":splat"], ends, numeric)
     return rules
 

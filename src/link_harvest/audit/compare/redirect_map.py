@@ -66,7 +66,7 @@ def parse_redirect_map(text: str, name: str) -> RedirectMap:
             raise line_error(name, line, str(error)) from None
     if not rules:
         raise InputError(f"{name} holds no redirects. Write one a line, as /old,/new or /old /new 301.")
-    return RedirectMap(name, rules)
+    return RedirectMap(name, [msgspec.structs.replace(rule, bare=rule.adds_extension) for rule in rules])
 
 
 def _is_redirect(cells: list[str]) -> bool:

@@ -16,17 +16,25 @@ from link_harvest.audit.compare.old_urls import names_site
 from link_harvest.audit.compare.pages import JudgedUrl, importance
 from link_harvest.audit.compare.roles import first_page
 from link_harvest.audit.compare.side import ComparedPage
-from link_harvest.audit.indexing import Indexability
+from link_harvest.audit.indexing import Indexability, header_facts
 from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import REACHED
+from link_harvest.model.documents import PageFacts
 from link_harvest.model.findings import CompareKind, Place, SiteFinding
+from link_harvest.model.outcomes import Outcome
 from link_harvest.options.comparing import CompareOptions
+from link_harvest.patterns import lazy_pattern
 from link_harvest.store import queries
 from link_harvest.text.words import counted, title_parts
 
 # The types of structured data, and the `hreflang`, that a theme may give to every page.
 _GENERIC_VALUES = frozenset({"WebSite", "WebPage", "Organization", "Person", "BreadcrumbList", "x-default"})
+_DOCUMENT_TYPE = lazy_pattern(r"application/.*(?:pdf|msword|ms-excel|ms-powerpoint|document|epub|rtf)")
+_CLOSURES = {
+    "noindex": "`noindex` in a robots meta element or an X-Robots-Tag header.",
+    "unavailable-after": "the date of `unavailable_after` has passed.",
+}
 
 
 class MovedPage(msgspec.Struct, frozen=True, gc=False):
@@ -56,8 +64,11 @@ class Regressions:
         self._matcher, self._old, self._new, self._options = matcher, matcher.old, matcher.new, options
         self._old_index, self._new_index = Indexability(self._old.run), Indexability(self._new.run)
         settings = FindingSettings.of(options)
-        moves = map(self._move, sorted(judged, key=lambda each: importance(each.page)))
-        self._moves = [move for move in moves if move and not settings.ignores_url(move.url, urls.split(move.url)[2])]
+        ranked = sorted(judged, key=lambda each: importance(each.page))
+        self._moves, self._documents = (
+            [move for move in moves if move and not settings.ignores_url(move.url, urls.split(move.url)[2])]
+            for moves in (map(self._move, ranked), map(self._document_move, ranked))
+        )
 
     def groups(self) -> Iterator[PageGroup]:
         checks = {
@@ -85,6 +96,15 @@ class Regressions:
         now = new.page_at(page.suggestion.url) if page.suggestion else None
         return MovedPage(was, now.url, now) if now else None
 
+    def _document_move(self, judged: JudgedUrl) -> MovedPage | None:
+        """Search engines also index a PDF or an office file, which has only headers to tell them."""
+        before = judged.entry.before
+        if not (before and _DOCUMENT_TYPE.match(before.content_type or "")) or "annotations" in self._old.run.lacks:
+            return None
+        target = self._new.target(judged.entry.new_url) if judged.page.verdict in REACHED else None
+        now = _as_page(target.outcome) if target else None
+        return MovedPage(_as_page(before), now.url, now) if now else None
+
     def _content_changed(self) -> Iterator[PageGroup]:
         for move in self._moves:
             if move.text_kept is not None:
@@ -95,9 +115,11 @@ class Regressions:
         moves = [move for move in self._moves if not self._closure(self._old_index, move.was.url, move.was)]
         causes: dict[str, dict[str, None]] = defaultdict(dict)
         is_closed = bool(moves) and self._is_closed_staging(moves)
+        moves += (move for move in self._documents if not self._closure(self._old_index, move.was.url, move.was))
         for move in moves:
             closure = None if is_closed else self._closure(self._new_index, move.url, move.now)
-            if cause := closure or self._canonical_fault(move):
+            faults = (self._canonical_fault(move, canonical) for canonical in self._canonicals(move.now))
+            if cause := closure or next(filter(None, faults), None):
                 causes[cause][move.url] = None
         groups = [
             PageGroup("deindexed", "", f"{counted(len(pages), 'page')}: {cause}", list(pages))
@@ -112,8 +134,9 @@ class Regressions:
 
     @staticmethod
     def _closure(index: Indexability, url: str, page: ComparedPage | None) -> str | None:
-        if page and "noindex" in page.robots:
-            return "`noindex` in a robots meta element or an X-Robots-Tag header."
+        facts = PageFacts(robots=page.robots, unavailable_after=page.unavailable_after) if page else PageFacts()
+        if (reason := index.why_not(url, facts)) in _CLOSURES:
+            return _CLOSURES[reason or ""]
         crawler = index.disallowed_for(url)
         return crawler and f"disallowed by robots.txt for {'all crawlers' if crawler == '*' else crawler}."
 
@@ -124,11 +147,13 @@ class Regressions:
             self._closure(self._new_index, page.url, page) for page in self._new.pages.values()
         )
 
-    def _canonical_fault(self, move: MovedPage) -> str | None:
+    def _canonicals(self, page: ComparedPage | None) -> list[str]:
+        """The head may name the page itself, and a header another."""
+        named = (page.canonical_url, *(self._new.profile(page.id).canonicals if page.id else ())) if page else ()
+        return [url for url in named if url and page and url != page.url]
+
+    def _canonical_fault(self, move: MovedPage, canonical: str) -> str | None:
         old, new, was = self._old, self._new, move.was
-        canonical = move.now.canonical_url if move.now else None
-        if canonical is None or not canonical.startswith(urls.WEB_SCHEMES):
-            return None
         if was.canonical_url and segments_of(was.canonical_url) != segments_of(was.url):
             return None  # it named another page on OLD too
         # A copy of the old site names its real host in its own canonicals.
@@ -242,6 +267,13 @@ class Regressions:
             for page_id in pages if len(set(pages)) <= most else ():
                 add(page_id, fragment)
         return linked
+
+
+def _as_page(file: Outcome) -> ComparedPage:
+    facts, url = header_facts(file), file.final_url or ""
+    return ComparedPage(
+        0, url, None, False, facts.canonical_url, facts.robots or (), None, False, facts.unavailable_after
+    )
 
 
 def _names_a_section(text: str, fragment: str) -> bool:

@@ -34,6 +34,7 @@ class ComparedPage(msgspec.Struct, frozen=True, gc=False):
     robots: tuple[str, ...]
     refresh_url: str | None  # where it forwards to, if it has little else
     is_read: bool  # for its links too, not only for its ids
+    unavailable_after: str | None = None
 
 
 class ComparedSite:
@@ -55,6 +56,7 @@ class ComparedSite:
                 each.facts.robots or (),
                 onward if (onward := each.facts.forwards_to) and self.key(onward) != self.key(each.url) else None,
                 each.kind == "page",
+                each.facts.unavailable_after,
             )
             for each in queries.pages_and_glimpses(run)
         }

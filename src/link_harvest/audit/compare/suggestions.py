@@ -9,16 +9,22 @@ from link_harvest import urls
 from link_harvest.audit.compare.matching import MIN_SCORE, PageMatcher
 from link_harvest.audit.compare.old_urls import OldUrl
 from link_harvest.audit.compare.side import ComparedSite
-from link_harvest.model.comparison import Suggestion
+from link_harvest.model.comparison import PageVerdict, Suggestion
 
 _FEED_NAMES = ("feed", "index.xml", "feed.xml", "rss.xml", "atom.xml", "rss", "atom")
 
 
-def suggestions(matcher: PageMatcher, lost: Sequence[OldUrl]) -> dict[str, Suggestion]:
+def suggestions(
+    matcher: PageMatcher, lost: Sequence[OldUrl], soft_404s: Sequence[PageVerdict]
+) -> dict[str, Suggestion]:
     """Returns them by old URL. A file, whose content a run does not keep, is matched by its name."""
     old, new, files = matcher.old, matcher.new, cache(_files_by_name)
     # What a lost URL gives today is no replacement for anything.
     barred = {urls.without_fragment(entry.new_url) for entry in lost}
+    for emptied in filter(None, (new.page_at(each.new_url) for each in soft_404s)):
+        original = matcher.new_roles.original(emptied)
+        if original is not new.home:  # which stands in for many a page, and is still right for its own
+            barred.update(each.url for each in (original, *matcher.new_roles.duplicates.get(original.id, ())))
     found = {}
     for entry in lost:
         if entry.before is None:

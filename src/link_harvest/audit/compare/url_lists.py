@@ -7,6 +7,8 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
+from math import inf
 
 import msgspec
 
@@ -16,7 +18,7 @@ from link_harvest.limits import MAX_PAGE_BYTES
 from link_harvest.patterns import lazy_pattern
 from link_harvest.text.files import decode_text
 from link_harvest.text.redirects_file import is_url
-from link_harvest.text.tables import UserRow, line_error, read_list
+from link_harvest.text.tables import COLUMNS, UserRow, UserTable, line_error, read_list, read_table
 
 _VISITS = lazy_pattern(
     r"\b(?:clicks|visit(?:or)?s|sessions|(?:page ?)?views|hits|entrances"
@@ -32,6 +34,9 @@ _URL_COLUMN = lazy_pattern(
 )
 _HOST_AND_PATH = lazy_pattern(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.IGNORECASE)
 _COUNT = lazy_pattern(r"(\d{1,3}(?:([.,'’\s])\d{3}(?:\2\d{3})*)|\d{1,15})(?:[.,]0{1,2})?")
+_NUMBER = lazy_pattern(r"%?\s?\d[\d.,'’\s]*%?")
+_DATED_COMMENT = lazy_pattern(r"\W?#.*\b20\d{6}\b")  # as in `# Start date: 20260101`
+_DATE_RANGE = lazy_pattern(r"^date_range_\d$|^(?=.*20\d\d)\D{0,12}\d.{0,20}(?: - |[–~～]).{0,20}\d.?$")
 _THEN_A_NUMBER = lazy_pattern(r'[,;|] ?"?\d[\d.]*(?:[,;|]|$)')
 _SUMMARY_ROW = lazy_pattern(r"|\(.*\)|(?:grand )?totals?", re.IGNORECASE)  # such as "(not set)"
 
@@ -70,6 +75,10 @@ def parse_url_file(data: bytes, name: str) -> UrlList:
 def parse_url_list(text: str, name: str) -> UrlList:
     """Parses text with LF line ends. Rows for the same URL add up."""
     table, _ = read_list(text, name, _names_url, lambda cell: _URL_COLUMN.fullmatch(cell) or _counts_visits(cell))
+    is_named = any(_counts_visits(cell) for row in table.headings[-1:] for cell in row.cells)
+    dated = [number for number, line in enumerate(text.split("\n"), 1) if _DATED_COMMENT.match(line)]
+    export = None if is_named else _unnamed_export(text, name, is_analytics=bool(dated))
+    table = export or table
     with_urls = Counter(column for _, cells in table.rows for column, cell in enumerate(cells) if _names_url(cell))
     if not with_urls:
         raise InputError(f"{name} names no URL. Write one a line, as a whole URL or as a path that starts with /.")
@@ -78,16 +87,49 @@ def parse_url_list(text: str, name: str) -> UrlList:
     column = min(with_urls, key=lambda column: (-with_urls[column], column))
     header = table.headings[-1].cells if table.headings else []
     counts = next((at for at, cell in enumerate(header) if at != column and _counts_visits(cell)), None)
+    counts = 1 if export else counts
+    # Google Analytics puts a second range of dates in a table of its own, or in every other row.
+    first_line = next(line for line, cells in table.rows if any(map(_names_url, cells)))
+    second_table = next((line for line in dated if line > first_line), inf)
+    other_ranges = _rows_of_other_ranges([row for row in table.rows if any(map(_names_url, row.cells))])
     visits: dict[str, int | None] = {}
     skipped = []
     for row in table.rows:
         cell = "".join(row.cells[column : column + 1])
         if _names_url(cell):
             url = cell if is_url(cell) else f"https://{cell}"
-            visits[url] = None if counts is None else (visits.get(url) or 0) + _count(row, counts, len(header), name)
+            visits.setdefault(url, None if counts is None else 0)
+            if counts is not None and row.line < second_table and row.line not in other_ranges:
+                visits[url] = (visits[url] or 0) + _count(row, counts, len(header), name)
         elif not _SUMMARY_ROW.fullmatch(cell):
             skipped.append(row.line)
     return UrlList(name, visits, skipped, counts is None and any(map(_COUNT.fullmatch, table.rows[0].cells)))
+
+
+def _unnamed_export(text: str, name: str, *, is_analytics: bool) -> UserTable | None:
+    """Knows Google's exports in any language by their layout. Each has the URL first, and then its visits."""
+
+    def is_row(cells: list[str]) -> bool:
+        if not (cells[1:] and _names_url(cells[0]) and _COUNT.fullmatch(cells[1])):
+            return False
+        # Search Console has clicks, impressions, their rate and the position; in a comparison, two of each.
+        numbers = [cell for cell in cells[1:] if cell]
+        return is_analytics or (len(numbers) in (4, 8) and all(map(_NUMBER.fullmatch, numbers)))
+
+    with suppress(InputError):  # a plain list may have a URL with a quote
+        table = read_table(text, name, COLUMNS, is_row)
+        if table.rows and table.headings and table.headings[-1].cells[1:]:
+            return table
+    return None
+
+
+def _rows_of_other_ranges(rows: list[UserRow]) -> set[int]:
+    """Returns the lines that are not of the first range, if a column names two ranges of dates, or their change."""
+    for cells in zip(*(row.cells for row in rows), strict=False):
+        labels = [label for label in dict.fromkeys(cells) if "%" not in label]
+        if len(labels) == 2 and all(_DATE_RANGE.search(label) and not _names_url(label) for label in labels):
+            return {row.line for row, cell in zip(rows, cells, strict=True) if cell != labels[0]}
+    return set()
 
 
 def _names_url(cell: str) -> bool:
