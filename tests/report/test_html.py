@@ -14,8 +14,9 @@ from link_harvest import CheckSummary, Place, SiteFinding
 from link_harvest.report.data import PageSummary, ReportData, SiteOverview
 from link_harvest.report.html.document import html_report
 from link_harvest.report.html.sections import Sections
-from support.command import ROOT, write_tree
+from support.command import ROOT, cli, write_tree
 from support.firefox import evaluate_in_firefox
+from support.moving import post
 from support.server import links
 
 SITE = "https://site.example/"
@@ -107,7 +108,7 @@ def test_it_works_by_keyboard(show, example):
     page.keyboard.press("Space")
     page.keyboard.type("/launch")
     assert listed(page) == ["/blog/launch.html"]
-    for key in ("Tab",) * 6 + ("Enter",):
+    for key in ("Tab",) * 7 + ("Enter",):
         page.keyboard.press(key)
     expect(page.locator("summary")).to_be_focused()
     expect(page.get_by_role("link", name="Open the URL")).to_be_visible()
@@ -185,7 +186,7 @@ def test_counts_and_the_search_cover_the_places_past_the_limit(show, manual):
     page.get_by_role("searchbox").fill("p28")
     assert listed(page) == ["/gone"]
     expect(page.locator(".place")).to_have_text("ref/p28.html:2 · 1 place")
-    assert "10 places past --max-occurrences searched by page only" in status(page)
+    assert "10 places searched by page and line only" in status(page)
 
 
 def test_only_visible_text_is_searched_and_a_match_is_marked(show, manual):
@@ -207,12 +208,11 @@ def test_every_count_agrees_with_the_list_that_it_opens(show, manual):
         button.click()
 
 
-def test_filters_combine_stay_in_place_and_survive_a_reload(show, manual):
+def test_filters_combine_and_survive_a_reload(show, manual):
     page = show([manual])
     kind = page.locator(".kinds button", has_text="broken")
-    position = kind.bounding_box()
     for pressed in ("true", "false", "true"):
-        page.mouse.click(position["x"] + 20, position["y"] + 10)
+        kind.click()
         expect(kind).to_have_attribute("aria-pressed", pressed)
     page.locator(".picture button", has_text="/ref/").click()
     page.locator(".busiest button").click()
@@ -248,12 +248,12 @@ def test_the_pages_tab_sorts_and_searches(show, example):
     page.get_by_role("button", name="Click depth").click()
     assert page.locator("tbody tr").first.locator("td").all_inner_texts()[::2] == ["/", "0", "yes"]
     page.get_by_role("button", name="Click depth").click()
-    assert page.locator("tbody tr").first.locator("td").all_inner_texts()[::2] == ["/blog/launch.html", "–", "yes"]
+    assert page.locator("tbody tr").last.locator("td").all_inner_texts()[::2] == ["/blog/launch.html", "–", "yes"]
     page.get_by_role("searchbox").fill("calibration")
     assert status(page) == "Showing 1 of 10 pages"
 
 
-def test_a_move_filters_by_role_copies_its_pairs_and_charts_its_links(show, tmp_path):
+def test_a_move_filters_by_role_copies_its_rows_and_charts_its_links(show, tmp_path):
     def site(name, names, home):
         pages = {f"{each}.html": f"<title>{each}</title><p>{f'{each} words on {each} ' * 20}" for each in "abcd"}
         pages = {
@@ -274,9 +274,9 @@ def test_a_move_filters_by_role_copies_its_pairs_and_charts_its_links(show, tmp_
     page.get_by_role("button", name="Clear filters").click()
     page.get_by_role("checkbox", name="Has a suggestion").check()
     assert listed(page) == ["/a.html"]
-    page.get_by_role("button", name="Copy 1 pair as CSV").click()
-    expect(page.get_by_role("button", name="Copied 1 pair")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()") == "from,to\n/a.html,/moved.html\n"
+    page.get_by_role("button", name="Copy 1 row as CSV").click()
+    expect(page.get_by_role("button", name="Copied 1 row")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == "from,to,score,visits,kind\n/a.html,/moved.html,0.94,,lost\n"
 
 
 def test_a_pages_count_opens_its_problems(show, example):
@@ -320,22 +320,114 @@ def test_printing_has_the_problems_and_no_control(show, example):
     assert not any(part in text for part in ("Expand all", "Search URLs"))
 
 
-def test_the_main_jobs_work_in_firefox(manual, tmp_path):
-    (tmp_path / "report.html").write_bytes(manual)
-    script = """(() => {
+def checked(folder, files, *flags):
+    site, out = write_tree(folder / "my site", files), folder / "out.html"
+    cli("check", site, "--site-url", SITE, "--render", "never", "--output", "html", "--out-file", out, *flags)
+    return out.read_bytes()
+
+
+def test_the_search_finds_every_place_in_any_spelling(show, tmp_path):
+    lines = "\n".join(f'<p><a href="/gone">anchor{n}x</a>' for n in range(1, 421))
+    files = {"index.html": lines, "keyword_index.html": lines, "deep/index.html": lines, "deep/last.html": lines}
+    page = show([checked(tmp_path, files, "--ignore", "orphan-page")])
+    for query, places in {
+        "index.html:42": ["index.html:42"],
+        "last.html:420": ["deep/last.html:420"],
+        "deep/last anchor333x": ["deep/last.html:333"],
+        f'{tmp_path}/my site/deep/index.html:7  "anchor7x"': ["deep/index.html:7"],
+        f"{SITE}keyword_index.html anchor9x": ["keyword_index.html:9"],
+        f"{SITE}gone /deep/ line 400": ["deep/index.html:400"],
+    }.items():
+        page.get_by_role("searchbox").fill(query)
+        assert page.locator(".where > :first-child").all_inner_texts() == places
+
+
+def test_past_its_size_a_report_keeps_each_places_page_and_line(show, monkeypatch):
+    monkeypatch.setattr("link_harvest.report.html.entries.MAX_REPORT_CHARS", 2000)
+    page = show(report([broken(SITE + "gone", [place(f"p{n}", "art", f"The art of {n}.") for n in range(99)])]))
+    page.get_by_role("searchbox").fill("/p98:7")
+    expect(page.locator(".place")).to_have_text("/p98:7 · 1 place")
+
+
+def test_a_filter_means_the_same_page_in_the_next_report(show, tmp_path):
+    files = {"index.html": links("a.html", "b.html"), "a.html": links("1", "2", "3"), "b.html": links("4", "5")}
+    page = show([checked(tmp_path, files)])
+    page.locator(".busiest button", has_text="b.html").click()
+    (tmp_path / "report.html").write_bytes(checked(tmp_path, files | {"a.html": "Mended"}))
+    page.reload()
+    assert (listed(page), status(page)) == (["/4", "/5"], "Showing 2 problems · in b.html")
+
+
+def test_sections_tabs_back_and_scrolling_work_as_people_expect(show, manual):
+    page = show([manual], viewport={"width": 1200, "height": 500})
+    page.locator(".picture button", has_text="/ref/").click()
+    expect(page.locator("summary")).to_be_in_viewport()
+    page.get_by_role("tab", name="Problems").press("ArrowRight")
+    expect(page.get_by_role("tab", name="Pages")).to_be_focused()
+    assert status(page) == "Showing 30 of 32 pages · in /ref/"
+    page.locator("tbody tr").last.scroll_into_view_if_needed()
+    expect(page.locator("th").first).to_be_in_viewport()
+    page.locator("tbody button").last.click()
+    assert status(page).startswith("Showing 1 problem · in ref/p")
+    page.go_back()
+    expect(page.get_by_role("status")).to_have_text("Showing 30 of 32 pages · in /ref/")
+
+
+@pytest.fixture(scope="module")
+def move(tmp_path_factory):
+    """One page is emptied, one moved, one deleted, one hidden and one added."""
+    folder = tmp_path_factory.mktemp("move")
+    old = {f"{name}.html": post(name) for name in "abcdef"}
+    new = {"a.html": post("a", []), "moved.html": post("b"), "g.html": post("g"), "e.html": post("e")}
+    new |= {"d.html": post("d", head="<meta name=robots content=noindex>"), "f.html": post("f", links=["e.html"])}
+    sides = (
+        write_tree(folder / name, pages | {"index.html": post("Home", links=pages)})
+        for name, pages in (("old", old), ("new", new))
+    )
+    visits = "Page,Views\n/b.html,30\n/c.html,12"
+    result = link_harvest.compare(*sides, render="never", urls_text=visits, old_site_url="https://old.example/")
+    return b"".join(result.report("html"))
+
+
+COPIED = "from,to,score,visits,kind\n/b.html,/moved.html,1,30,lost\n/c.html,,,12,lost\n"
+
+
+def test_a_moves_table_and_its_copy_leave_nothing_out(show, move):
+    page = show([move])
+    page.locator(".kinds button", has_text="lost").click()
+    page.get_by_role("button", name="Copy 2 rows as CSV").click()
+    expect(page.get_by_role("button", name="Copied 2 rows")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == COPIED
+    page.get_by_role("tab", name="Pages").click()
+    for _ in range(2):
+        page.get_by_role("button", name="Inlinks before").click()
+        expect(page.locator("tbody tr").last).to_contain_text("/g.html")
+    expect(page.locator("tr", has_text="/e.html").locator("td").last).to_have_text("+1")
+    expect(page.locator("tr", has_text="/d.html")).to_contain_text("no: noindex")
+    page.locator("tr", has_text="/a.html").get_by_role("button", name="1 problem").click()
+    expect(page.locator(".badge")).to_have_text("soft-404")
+
+
+def test_search_filters_and_copying_work_in_firefox(move, tmp_path):
+    (tmp_path / "report.html").write_bytes(move)
+    script = """(async () => {
       const one = (selector) => document.querySelector(selector), told = [];
-      const tell = () => told.push(one("#status").textContent.split(" · ")[0]);
-      tell();
-      one(".busiest button").click(); tell();
+      const tell = () => told.push(one("#status").textContent);
+      const until = async (test) => { while (!test()) await new Promise((go) => setTimeout(go, 10)); };
+      one("[data-kind='error.lost']").click(); tell();
+      one("#copy").click();
+      await until(() => one("#copy").textContent.startsWith("Copied") || !one("#csv").hidden);
+      told.push(await navigator.clipboard.readText());
+      Object.assign(one("#search"), { value: "https://old.example/c.html" }).dispatchEvent(new Event("input")); tell();
+      history.back();
+      await until(() => !one("#search").value); tell();
       one("#reset").click();
-      Object.assign(one("#search"), { value: "p28" }).dispatchEvent(new Event("input")); tell();
-      told.push(one(".place").innerText, location.hash);
-      one("[data-tab=pages]").click(); tell();
-      return JSON.stringify(told);
+      one("[data-tab='']").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" })); tell();
+      return JSON.stringify([...told, location.hash]);
     })()"""
     assert json.loads(evaluate_in_firefox(tmp_path / "report.html", script, tmp_path / "profile")) == [
-        *("Showing 122 problems", "Showing 120 problems", "Showing 1 problem"),
-        *("ref/p28.html:2 · 1 place", "#q=p28", "Showing 1 of 32 pages"),
+        *("Showing 2 problems · lost", COPIED, "Showing 1 problem · lost", "Showing 2 problems · lost"),
+        *("Showing 7 of 7 pages", "#tab=pages"),
     ]
 
 

@@ -10,6 +10,7 @@ from link_harvest.jobs.loop import run_alone
 
 # Firefox's own requests go to a closed port on loopback, and it looks up no name.
 _PREFERENCES = {
+    "dom.events.testing.asyncClipboard": "true",  # a script may read it without a prompt
     "network.dns.disabled": "true",
     "network.proxy.type": 1,
     "network.proxy.failover_direct": "false",
@@ -47,5 +48,7 @@ async def _evaluate(address, url, script):
         await call("session.new", capabilities={})
         context = (await call("browsingContext.create", type="tab"))["context"]
         await call("browsingContext.navigate", context=context, url=url, wait="complete")
-        evaluated = await call("script.evaluate", expression=script, target={"context": context}, awaitPromise=False)
+        evaluated = await call(
+            "script.evaluate", expression=script, target={"context": context}, awaitPromise=True, userActivation=True
+        )
         return evaluated["result"]["value"]

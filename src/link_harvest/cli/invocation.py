@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from link_harvest.cli.output import Output
+from link_harvest.options.checking import defaults_for
 from link_harvest.options.command import Command
 from link_harvest.options.resolving import only
 
@@ -41,7 +42,7 @@ class Invocation(msgspec.Struct, frozen=True):
     @property
     def keywords(self) -> Any:
         """For the job's Python call."""
-        return only(self.command.keywords, self.given)
+        return only(self.command.keywords, defaults_for(self.given.get("output", "")) | self.given)
 
     def value(self, name: str) -> Any:
         return self.given.get(name, self.command.fields()[name].option.default)

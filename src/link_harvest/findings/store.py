@@ -40,7 +40,7 @@ class UnlistedPlaces(msgspec.Struct):
     """The pages of the places past --max-occurrences, so that a report can count and search them."""
 
     pages: list[tuple[str, str | None]] = []  # URL and file
-    # By kind and URL, three numbers for each page: its index in `pages`, the first line there or 0, and the count.
+    # By kind and URL, three numbers for each line: its page's index in `pages`, the line or 0, and the count.
     by_finding: "dict[tuple[str, str], array[int]]" = {}
 
 
@@ -129,7 +129,7 @@ class FindingStore(Sequence[SiteFinding]):
         pages, numbers = self.unlisted.pages, self.unlisted.by_finding.setdefault((kind, url), array("I"))
         if not pages or pages[-1] != page:
             pages.append(page)
-        if numbers and numbers[-3] == len(pages) - 1:
+        if numbers and (numbers[-3], numbers[-2]) == (len(pages) - 1, line or 0):
             numbers[-1] += 1
         else:
             numbers.extend((len(pages) - 1, line or 0, 1))

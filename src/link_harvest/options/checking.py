@@ -53,12 +53,17 @@ class JudgeOptions(TypedDict, total=False):
         int,
         Option(
             20,
-            "Most places to keep for one finding; 0 keeps all. Text and Markdown show three.",
+            "Most places to keep for one finding; 0 keeps all, as HTML does by default. Text and Markdown show three.",
             "N",
             minimum=0,
             tuning=True,
         ),
     ]
+
+
+def defaults_for(output: str) -> dict[str, Any]:
+    """Returns the options that an output needs unless they are given. The HTML report searches every place."""
+    return {"max_occurrences": 0} if output == "html" else {}
 
 
 class AuditOptions(SiteOptions, JudgeOptions, total=False):

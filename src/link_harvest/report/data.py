@@ -25,6 +25,7 @@ class PageSummary(msgspec.Struct, frozen=True, gc=False):
     inlinks: int = 0
     indexable: bool | None = None
     not_indexable_because: NotIndexable | None = None
+    file: str | None = None
 
 
 class SiteOverview(msgspec.Struct, frozen=True):
@@ -41,7 +42,7 @@ class SiteOverview(msgspec.Struct, frozen=True):
             facts, why_not = page.facts, index.why_not(page.url, page.facts)
             indexable = None if facts.robots is None else not why_not
             depth, inlinks = links.depths.get(page.id), links.inlinks[page.id]
-            pages.append(PageSummary(page.url, facts.title, depth, inlinks, indexable, why_not))
+            pages.append(PageSummary(page.url, facts.title, depth, inlinks, indexable, why_not, page.file))
         return cls(run.header.started, pages, site_of(run).shown_root)
 
 

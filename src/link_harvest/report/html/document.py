@@ -76,7 +76,9 @@ def html_report(report: ReportData) -> Iterator[bytes]:
         inlink_losses=graph.inlink_losses(report, before),
         first_problems=list(islice(chain(faults, found), _WITHOUT_SCRIPTS)),
     ).partition(_DATA)
-    origins = script_json({"origin": urls.origin(report.root), "oldOrigin": urls.origin(root)})[:-1]
+    origins = script_json(
+        {"origin": urls.origin(report.root), "oldOrigin": urls.origin(root), "folder": entries.folder}
+    )[:-1]
     table = json_member(b"table", graph.page_rows(report, entries, before))
     return chain([opening.encode(), origins], table, entries.members(), [b"}", closing.encode()])
 
@@ -92,11 +94,11 @@ def _outcomes(pages: list[PageVerdict]) -> dict[str, int]:
     return {"all": len(pages), "unknown": unknown, "failed": sum(page.severity == "error" for page in pages) - unknown}
 
 
-def _busiest(entries: ReportEntries) -> list[tuple[int, str, int]]:
-    """Returns the pages with the most problems, each with its label and its count."""
+def _busiest(entries: ReportEntries) -> list[tuple[str, str, int]]:
+    """Returns the pages with the most problems, each with its URL, its label and its count."""
     ranked = nsmallest(_BUSIEST_PAGES, entries.by_page.items(), key=lambda item: (-item[1], item[0]))
-    labels = entries.labels(page for page, _ in ranked)
-    return [(page, label, count) for (page, count), label in zip(ranked, labels, strict=True) if count > 1]
+    names = entries.names(page for page, _ in ranked)
+    return [(*name, count) for (_, count), name in zip(ranked, names, strict=True) if count > 1]
 
 
 def _below(root: str, url: str) -> str:

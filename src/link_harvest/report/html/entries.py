@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from link_harvest import urls
+from link_harvest.limits import MAX_REPORT_CHARS
 from link_harvest.model.comparison import PageVerdict
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.model.outcomes import Redirect
@@ -16,13 +17,16 @@ from link_harvest.report.data import ReportData
 from link_harvest.report.hosts import down_host
 from link_harvest.report.rows import batches
 from link_harvest.report.terminal import one_line
-from link_harvest.report.wording import file_and_line, short
+from link_harvest.report.wording import file_and_line, markup, short
 from link_harvest.sites.names import PLACEHOLDER_SITE
 from link_harvest.sites.repository import REPOSITORY_SITE
 from link_harvest.text.words import counted
 
 PROBLEM_GROUPS = ("error", "warning", "notice")
 GROUPS = (*PROBLEM_GROUPS, "known", "fine")
+
+_ALWAYS_IN_FULL = 20  # places of a finding
+_CHARS_OF_A_PLACE = 40  # besides its texts
 
 
 class _ReportEntry(msgspec.Struct, kw_only=True, omit_defaults=True, rename="camel"):
@@ -34,6 +38,7 @@ class _ReportEntry(msgspec.Struct, kw_only=True, omit_defaults=True, rename="cam
     message: int
     size: int = 1  # the findings that it stands for
     page: int | None = None  # the page that it is about, if it has no places
+    landing: int | None = None  # the page of the new site that shows in its place
     is_old: bool = False
     is_file: bool = False  # in a repository, so it has no URL to open
     role: str | None = None
@@ -49,7 +54,7 @@ class _ReportEntry(msgspec.Struct, kw_only=True, omit_defaults=True, rename="cam
     place_count: int = 0
     page_count: int = 0
     places: list[tuple[int, ...]] = []
-    unlisted: list[int] = []  # for each page with further places: the page, the first line, and how many
+    unlisted: list[int] = []  # for each line with further places: the page, the line, and how many
 
 
 class ListedPage(msgspec.Struct, array_like=True):
@@ -76,7 +81,9 @@ class ReportEntries:
         self._section_of = section_of
         self._texts = {"": 0}
         self._encoded: dict[str, list[bytes]] = {group: [] for group in GROUPS}
-        self._folder = f"{report.overview.folder.rstrip('/')}/" if report.overview.folder else ""
+        self._room = MAX_REPORT_CHARS
+        self._read = {page.url: page.file for page in report.overview.pages}
+        self.folder = f"{report.overview.folder.rstrip('/')}/" if report.overview.folder else ""
 
     def add_findings(self, findings: Iterable[SiteFinding]) -> None:
         """The findings of a host that is down make one entry."""
@@ -94,12 +101,15 @@ class ReportEntries:
         url = page.old_url or page.new_url
         shown = urls.split(url)[2] if page.old_url and urls.origin(url) == old_origin else self._shown(url)
         final = [(page.status, self._url(page.final_url))] if page.final_url else []
+        is_in_place = page.verdict == "soft-404" or not page.redirects
+        landing = page.final_url if is_in_place and page.final_url in self._read else None
         entry = _ReportEntry(
             group=page.severity or "fine",
             kind=page.verdict,
             url=self.text(shown),
             message=self._message(page.message),
-            page=self._page(url, None),
+            page=self.page(url, self._read.get(url)),
+            landing=self.page(landing, self._read[landing]) if landing else None,
             is_old=page.old_url is not None,
             role=page.role,
             title=self.text(page.title),
@@ -121,28 +131,39 @@ class ReportEntries:
         yield from json_member(b"texts", map(one_line, self._texts))
 
     def text(self, text: str | None) -> int:
-        return self._texts.setdefault(text or "", len(self._texts))
+        if text and text not in self._texts:
+            self._texts[text] = len(self._texts)
+            self._room -= len(text)
+        return self._texts[text or ""]
 
     def worst_on(self, *page_urls: str) -> str:
         """Returns the severity of the worst new problem on any of the pages, or `fine`."""
         return min((self._worst.get(self.page_ids.get(url, -1), "fine") for url in page_urls), key=GROUPS.index)
 
-    def labels(self, pages: Iterable[int]) -> list[str]:
+    def names(self, pages: Iterable[int]) -> list[tuple[str, str]]:
+        """Returns each page's URL and label, as they are shown."""
         texts = list(self._texts)
-        return [texts[self.pages[page].label] for page in pages]
+        return [(texts[self.pages[page].url], texts[self.pages[page].label]) for page in pages]
 
     def _finding(self, finding: SiteFinding) -> _ReportEntry:
         dates = (("Failing since", finding.failing_since), ("Last worked", finding.last_ok))
-        places = [self._place(place) for place in finding.occurrences]
         unlisted = list(self._report.unlisted.by_finding.get((finding.kind, finding.url), ()))
-        unlisted[::3] = [self._page(*self._report.unlisted.pages[index]) for index in unlisted[::3]]
+        unlisted[::3] = [self.page(*self._report.unlisted.pages[index]) for index in unlisted[::3]]
+        places = []
+        for number, place in enumerate(finding.occurrences):
+            if number < _ALWAYS_IN_FULL or self._room > 0:
+                places.append(self._place(place))
+                self._room -= _CHARS_OF_A_PLACE
+            else:
+                file, line = file_and_line(place)
+                unlisted += self.page(place.source_url or "", file), line or 0, 1
         is_about_page = not places and finding.kind != "incomplete" and finding.url.startswith(urls.WEB_SCHEMES)
         return _ReportEntry(
             group="known" if finding.known else finding.severity,
             kind=finding.kind,
             url=self._url(finding.url),
             message=self._message(finding.message),
-            page=self._page(finding.url, finding.file) if is_about_page else None,
+            page=self.page(finding.url, finding.file) if is_about_page else None,
             is_file=finding.url.startswith(REPOSITORY_SITE),
             hops=self._hops(finding.redirects),
             suggestion=self._url(finding.suggestion),
@@ -177,23 +198,22 @@ class ReportEntries:
             self.roles[entry.role] += 1
         own = [] if entry.page is None else [entry.page]
         pages = {*own, *(place[0] for place in entry.places), *entry.unlisted[::3]}
-        self.by_page.update(dict.fromkeys(pages, entry.size))
+        self.by_page.update(dict.fromkeys(pages if entry.landing is None else [entry.landing], entry.size))
         self.by_section.update(dict.fromkeys({self.pages[page].section for page in pages}, entry.size))
         for page in pages:
             self._worst[page] = min(self._worst.get(page, entry.group), entry.group, key=GROUPS.index)
 
-    def _page(self, url: str, file: str | None) -> int:
+    def page(self, url: str, file: str | None) -> int:
         if url not in self.page_ids:
             self.page_ids[url] = len(self.pages)
             section = self._section_of(url) if url.startswith(urls.WEB_SCHEMES) else None
-            self.pages.append(ListedPage(self._file(file) or self._url(url), 0 if file else self._url(url), section))
+            self.pages.append(ListedPage(self._file(file) or self._url(url), self._url(url), section))
         return self.page_ids[url]
 
     def _place(self, place: Place) -> tuple[int, ...]:
         file, line = file_and_line(place)
-        page = self._page(place.source_url or "", file)
-        markup = f"<{place.element} {place.attribute}>" if place.attribute else place.element
-        where = markup if place.type != "link" else "" if place.region in ("main", "other") else place.region
+        page = self.page(place.source_url or "", file)
+        where = markup(place) if place.type != "link" else "" if place.region in ("main", "other") else place.region
         heading = place.heading if place.heading != place.context else None
         texts = (place.anchor, place.context, heading, place.raw_href, where, place.replacement)
         return page, line or 0, self._file(file) or self.pages[page].label, *map(self.text, texts)
@@ -208,7 +228,7 @@ class ReportEntries:
         return self.text(url and self._shown(url))
 
     def _file(self, file: str | None) -> int:
-        return self.text(file and file.removeprefix(self._folder))
+        return self.text(file and file.removeprefix(self.folder))
 
     def _message(self, message: str) -> int:
         return self.text(message.replace(PLACEHOLDER_SITE, "/").replace(REPOSITORY_SITE, "/"))

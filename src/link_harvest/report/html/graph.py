@@ -10,6 +10,12 @@ from link_harvest.report.wording import short
 
 _DEEPEST_ROW = 6  # holds the deeper pages too
 _FEWEST_INLINKS = 3  # with fewer, one removed link is most of them
+_WHY_NOT = {
+    "noindex": "no: noindex",
+    "unavailable-after": "no: unavailable_after",
+    "robots-txt": "no: robots.txt",
+    "canonical": "no: other canonical",
+}
 
 
 class DepthRow(NamedTuple):
@@ -47,11 +53,19 @@ def page_rows(
 ) -> Iterator[tuple[object, ...]]:
     """Yields the rows of the Pages table: the page's index in the entries, then its cells."""
     for page in report.overview.pages:
-        index = entries.page_ids.get(page.url, -1)
-        problems = entries.by_page[index]
-        row = index, short(page.url, report), page.title, page.click_depth, page.inlinks, page.indexable, problems
+        index = entries.page(page.url, page.file)
+        indexable = _WHY_NOT[page.not_indexable_because] if page.not_indexable_because else page.indexable and "yes"
+        row = (
+            index,
+            short(page.url, report),
+            page.title,
+            page.click_depth,
+            page.inlinks,
+            indexable,
+            entries.by_page[index],
+        )
         old = before.get(page.url)
-        yield (*row, old.click_depth, old.inlinks) if old else row
+        yield (*row, old.click_depth, old.inlinks, page.inlinks - old.inlinks) if old else row
 
 
 def depth_rows(report: ReportData) -> list[DepthRow]:

@@ -6,19 +6,24 @@ const table = data.table.map(([page, ...cells]) => Object.assign(cells, { page }
 const [PAGE, LINE, LABEL, ANCHOR, CONTEXT, HEADING, HREF, WHERE, REPLACEMENT] = Array(9).keys(); // of a place
 const [PAGE_LABEL, PAGE_URL, PAGE_SECTION] = Array(3).keys();
 const PROBLEMS_COLUMN = 5;
+const CHANGE_COLUMN = 8;
 const ROWS_AT_ONCE = 100;
 const PLACES_AT_ONCE = 20;
 const OPEN_AT_FIRST = 3;
+const ROOM_FOR_ROWS = 100; // pixels
 
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const [search, list, statusLine, reset, expand, copy] = ["search", "list", "status", "reset", "expand", "copy"].map(byId);
+const tabs = all("[role=tab]");
 const groupBoxes = all("[name=group]");
 const DEFAULT_GROUPS = groupBoxes.filter((box) => box.defaultChecked).map((box) => box.value);
 
 // The filters, which the URL's fragment holds: q, show, kind, section, page, role, suggested, tab and sort.
+// They name things and never number them, so that they mean the same in tomorrow's report.
 let state;
 let words = [];
+let tests = []; // for each word
 let matches = [];
 let isExpanded = false;
 
@@ -88,10 +93,27 @@ function sentence(context, anchor) {
 
 const placeLabel = (place) => texts[place[LABEL]] + (place[LINE] ? `:${place[LINE]}` : "");
 
+// The words of a search, less what the terminal or the address bar has around a path.
+function wordsOf(query) {
+  let text = ` ${readable(query).toLowerCase().replaceAll('"', " ")}`;
+  for (const origin of [siteOrigin, oldOrigin]) text = text.replaceAll(` ${origin}/`, " /");
+  for (const folder of ["./", data.folder.toLowerCase()]) text = text.replaceAll(` ${folder}`, " ");
+  return text.replace(/(\s\/\S*) line (\d+)/g, "$1:$2").split(/\s+/).filter(Boolean);
+}
+
+// Tests places for a word. `a.html:42` is that line of that file or, if there is none, of any that ends in `/a.html`.
+function locationTest(word) {
+  const [, path, line] = word.match(/^(.*):(\d+)$/) ?? [];
+  if (!line) return () => false;
+  const isWhole = pages.some((page) => lowerTexts[page[PAGE_LABEL]] === path);
+  const fits = (name) => !path || name === path || (!isWhole && name.endsWith(`/${path}`));
+  return (place) => place[LINE] === Number(line) && [place[LABEL], pages[place[PAGE]][PAGE_URL]].some((name) => fits(lowerTexts[name]));
+}
+
 function locationView(place) {
   // The line number stays whole, and with the last character before it.
   const label = placeLabel(place);
-  const isMatch = words.some((word) => word.includes(":") && label.toLowerCase().includes(word));
+  const isMatch = tests.some(({ isAt }) => isAt(place));
   const cut = place[LINE] ? label.lastIndexOf(":") : label.length;
   const parts = [label.slice(0, cut), label.slice(cut)].map(isMatch ? (part) => [part] : marked);
   const view = element("code", "", ...parts[0], place[LINE] && element("span", "line", ...parts[1]));
@@ -102,7 +124,7 @@ function locationView(place) {
 
 function placeView(place, entry) {
   if (place.count) {
-    const count = counted(place.count, place.isListed ? "more place" : "place");
+    const count = counted(place.count, "place");
     return element("div", "place", element("p", "where", ...joined([locationView(place), count])));
   }
   const [anchor, context, heading, href, where, replacement] = place.slice(ANCHOR).map((index) => texts[index]);
@@ -116,15 +138,14 @@ function placeView(place, entry) {
   return element("div", "place", element("p", "where", ...joined(details)), sentence(context, anchor));
 }
 
-// All of an entry's places. Past --max-occurrences only the page and the first line are known, so one stands for a page's.
+// All of an entry's places. Past a limit only the page and the line are known, so one stands for a line's.
 function placesOf(entry) {
   if (!entry.allPlaces) {
     entry.allPlaces = [...(entry.places ?? [])];
-    const listedPages = new Set(entry.allPlaces.map((place) => place[PAGE]));
     for (let at = 0; at < (entry.unlisted?.length ?? 0); at += 3) {
       const [page, line, count] = entry.unlisted.slice(at, at + 3);
       const place = [page, line, pages[page][PAGE_LABEL]];
-      entry.allPlaces.push(Object.assign(place, { count, isListed: listedPages.has(page) }));
+      entry.allPlaces.push(Object.assign(place, { count }));
     }
   }
   return entry.allPlaces;
@@ -176,7 +197,7 @@ function entryBody(entry, places) {
   const asides = [
     hidden && `The filters hide ${counted(hidden, "place")}.`,
     unknown > 0 && `And ${counted(unknown, "more place")}.`,
-    (unknown > 0 || places.some((place) => place.count)) && "--max-occurrences 0 gives the text of every place.",
+    places.some((place) => place.count) && "Places past --max-occurrences, or past the report's size limit, have no text.",
   ].filter(Boolean);
   if (asides.length) body.append(element("p", "aside", asides.join(" ")));
   const offered = [
@@ -224,12 +245,26 @@ function setOpen(view, open) {
   view.open = open;
 }
 
+// Whether a page, given by its index, passes the filter by section and the one by page.
+function pageTests() {
+  const section = Number(document.querySelector("[data-section][aria-pressed=true]")?.dataset.index);
+  const page = state.get("page");
+  return [
+    (index) => !state.has("section") || pages[index]?.[PAGE_SECTION] === section,
+    (index) => page === null || data.texts[pages[index]?.[PAGE_URL]] === page,
+  ];
+}
+
+function scope() {
+  const page = state.has("page") && pages.find((each) => data.texts[each[PAGE_URL]] === state.get("page"));
+  const name = state.get("section") ?? (page ? texts[page[PAGE_LABEL]] : state.get("page"));
+  return name && `in ${name}`;
+}
+
 // An entry matches as a whole, or by some of its places.
 function matcher() {
-  if (words.length) lowerTexts ??= texts.map((text) => text.toLowerCase());
-  const tests = words.map((word) => ({ word, holds: lowerTexts.map((text) => text.includes(word)), isLine: /[:\d]/.test(word) }));
-  const [section, page] = ["section", "page"].map((name) => (state.has(name) ? Number(state.get(name)) : null));
-  const isChosen = (index) => (page === null || index === page) && (section === null || pages[index]?.[PAGE_SECTION] === section);
+  const [isInSection, isThePage] = pageTests();
+  const isChosen = (index) => isInSection(index) && isThePage(index);
   const fields = [LABEL, ANCHOR, CONTEXT, HEADING, HREF, WHERE, REPLACEMENT];
   return (entry) => {
     if (state.has("kind") && state.get("kind") !== `${entry.group}.${entry.kind}`) return null;
@@ -243,13 +278,16 @@ function matcher() {
     );
     const unmet = beyondSummary.filter(({ holds }) => !inBody.some((text) => holds[text]));
     const open = beyondSummary.length > 0; // so that the match can be seen
-    if (!unmet.length && isChosen(entry.page)) return { entry, places: placesOf(entry), open };
+    if (!unmet.length && isInSection(entry.page) && isThePage(entry.landing ?? entry.page)) return { entry, places: placesOf(entry), open };
     const places = placesOf(entry).filter(
       (place) =>
         isChosen(place[PAGE]) &&
         unmet.every(
-          ({ word, holds, isLine }) =>
-            fields.some((field) => holds[place[field]]) || (isLine && placeLabel(place).toLowerCase().includes(word)),
+          ({ word, holds, isAt }) =>
+            fields.some((field) => holds[place[field]]) ||
+            holds[pages[place[PAGE]][PAGE_URL]] ||
+            (place[LINE] && word === `${place[LINE]}`) ||
+            isAt(place),
         ),
     );
     return places.length ? { entry, places, open } : null;
@@ -295,23 +333,21 @@ function showProblems(groups, isFiltered) {
   for (const match of matches.slice(0, OPEN_AT_FIRST))
     match.open ||= match.places.length > 0 && (matches.length <= OPEN_AT_FIRST || match.places.length <= 3);
   drawEntries();
-  const pressed = (name) => document.querySelector(`[data-${name}][aria-pressed=true] .name`)?.textContent;
-  const within = pressed("section") ?? texts[pages[state.get("page")]?.[PAGE_LABEL]];
   const unticked = words.length && found.length - matches.length;
   const unsearched = words.length && entries.reduce((sum, entry) => sum + (entry.placeCount ?? 0) - (entry.places?.length ?? 0), 0);
   return [
     matches.length ? `Showing ${described(matches)}` : isFiltered ? "Nothing matches" : "Nothing to fix",
-    pressed("kind"),
-    within && `in ${within}`,
+    state.get("kind")?.split(".")[1],
+    scope(),
     unticked && `${number(unticked)} more under an unticked box`,
-    unsearched && `${counted(unsearched, "place")} past --max-occurrences searched by page only, not by text`,
+    unsearched && `${counted(unsearched, "place")} searched by page and line only, not by text`,
   ];
 }
 
 function problemsButton(row) {
   const button = Object.assign(element("button", "", counted(row[PROBLEMS_COLUMN], "problem")), { type: "button" });
   button.addEventListener("click", () => {
-    change({ ...cleared(), tab: null, page: `${row.page}` });
+    change({ ...cleared(), tab: null, page: data.texts[pages[row.page][PAGE_URL]] });
     byId("problems").focus();
   });
   return button;
@@ -322,29 +358,29 @@ function pageRow(row) {
     const value = row[column];
     if (column === 0) return [link(whole(value), code(readable(value)))];
     if (column === PROBLEMS_COLUMN && value) return [problemsButton(row)];
-    if (typeof value === "boolean") return [value ? "yes" : "no"];
+    if (column === CHANGE_COLUMN && value) return [`${value > 0 ? "+" : "−"}${number(Math.abs(value))}`];
     return typeof value === "number" ? [number(value)] : marked(value ?? (column === 1 ? "" : "–"));
   });
   return element("tr", "", ...cells.map((parts) => element("td", "", ...parts)));
 }
 
 function showPages() {
-  const holds = (row, word) => `${readable(row[0])}\n${row[1] ?? ""}`.toLowerCase().includes(word);
-  const rows = table.filter((row) => words.every((word) => holds(row, word)));
+  const holds = (row, word) =>
+    [readable(row[0]), texts[pages[row.page][PAGE_LABEL]], row[1], row[4]].join("\n").toLowerCase().includes(word);
+  const filters = pageTests();
+  const rows = table.filter((row) => filters.every((passes) => passes(row.page)) && words.every((word) => holds(row, word)));
   const sort = Number(state.get("sort")); // a column from 1, negative for descending
   const column = Math.abs(sort) - 1;
-  // A page that no link leads to is the deepest of all.
-  const key = (row) => (column < 2 ? (row[column] ?? "").toLowerCase() : (row[column] ?? Infinity));
-  if (sort) rows.sort((a, b) => Math.sign(sort) * ((key(a) > key(b)) - (key(a) < key(b))));
+  const key = (row) => row[column]?.toLowerCase?.() ?? row[column];
+  const isEmpty = (row) => (row[column] ?? "") === "";
+  if (sort) rows.sort((a, b) => isEmpty(a) - isEmpty(b) || Math.sign(sort) * ((key(a) > key(b)) - (key(a) < key(b))));
   all("th").forEach((cell, index) => (cell.ariaSort = index !== column ? null : sort > 0 ? "ascending" : "descending"));
   const body = document.querySelector("tbody");
   body.replaceChildren();
   byId("table").querySelector(".more")?.remove();
   inBatches(body, rows, ROWS_AT_ONCE, pageRow, byId("table"));
-  return [rows.length ? `Showing ${number(rows.length)} of ${counted(table.length, "page")}` : "Nothing matches"];
+  return [rows.length ? `Showing ${number(rows.length)} of ${counted(table.length, "page")}` : "Nothing matches", scope()];
 }
-
-const pairs = () => matches.filter(({ entry }) => entry.suggestion).map(({ entry }) => entry);
 
 const activeFilters = () => [...state.keys()].filter((name) => name !== "tab" && name !== "sort");
 const cleared = () => Object.fromEntries(activeFilters().map((name) => [name, null]));
@@ -353,29 +389,36 @@ function update() {
   const isPages = state.get("tab") === "pages";
   const groups = state.get("show")?.split(",") ?? DEFAULT_GROUPS;
   const isFiltered = activeFilters().length > 0;
-  words = readable(state.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  words = wordsOf(state.get("q") ?? "");
+  if (words.length) lowerTexts ??= texts.map((text) => text.toLowerCase());
+  tests = words.map((word) => ({ word, holds: lowerTexts.map((text) => text.includes(word)), isAt: locationTest(word) }));
   if (search.value !== (state.get("q") ?? "")) search.value = state.get("q") ?? "";
   for (const box of groupBoxes) box.checked = groups.includes(box.value);
   byId("suggested").checked = state.has("suggested");
   byId("role").value = state.get("role") ?? "";
   for (const name of ["section", "kind", "page"])
     for (const button of all(`[data-${name}]`)) button.setAttribute("aria-pressed", state.get(name) === button.dataset[name]);
-  for (const tab of all("[role=tab]")) tab.setAttribute("aria-selected", (tab.dataset.tab === "pages") === isPages);
+  for (const tab of tabs) {
+    const isSelected = (tab.dataset.tab === "pages") === isPages;
+    tab.setAttribute("aria-selected", isSelected);
+    tab.tabIndex = isSelected ? 0 : -1;
+  }
   for (const part of [list, ...all(".chip")]) part.hidden = isPages;
   byId("table").hidden = !isPages;
   byId("csv").hidden = true;
   statusLine.textContent = (isPages ? showPages() : showProblems(groups, isFiltered)).filter(Boolean).join(" · ");
   reset.hidden = !isFiltered;
   expand.hidden = isPages || !matches.length;
-  copy.hidden = isPages || !pairs().length;
-  copy.textContent = `Copy ${counted(pairs().length, "pair")} as CSV`;
+  copy.hidden = expand.hidden;
+  copy.textContent = `Copy ${counted(matches.length, "row")} as CSV`;
 }
 
-// A null or empty value removes its filter.
-function change(filters) {
+// A null or empty value removes its filter. Back undoes each step.
+function change(filters, isStep = true) {
+  const before = `${state}`;
   for (const [name, value] of Object.entries(filters)) value ? state.set(name, value) : state.delete(name);
   try {
-    history.replaceState(null, "", state.size ? `#${state}` : location.href.split("#")[0]);
+    history[isStep && `${state}` !== before ? "pushState" : "replaceState"](null, "", state.size ? `#${state}` : location.href.split("#")[0]);
   } catch {
     // A sandboxed viewer has no history to write to.
   }
@@ -402,15 +445,26 @@ for (const name of ["section", "kind", "page"]) {
       // A page replaces a section and a section a page. A kind brings its own box with it, and takes it away again.
       const group = button.dataset.kind?.split(".")[0];
       const groups = value ? [...tickedGroups(), group] : tickedGroups().filter((each) => each !== group || DEFAULT_GROUPS.includes(each));
-      change({ ...(group ? { show: showing(groups) } : { section: null, page: null }), [name]: value, tab: null });
+      change({ ...(group ? { show: showing(groups) } : { section: null, page: null }), [name]: value, ...(name === "section" ? {} : { tab: null }) });
+      if (value && statusLine.getBoundingClientRect().bottom + ROOM_FOR_ROWS > innerHeight) byId("problems").scrollIntoView();
     });
   }
 }
-search.addEventListener("input", () => change({ q: search.value }));
+search.addEventListener("input", () => change({ q: search.value }, !state.has("q")));
 for (const box of groupBoxes) box.addEventListener("change", () => change({ show: showing(tickedGroups()) }));
 byId("suggested").addEventListener("change", (event) => change({ suggested: event.target.checked && "1" }));
 byId("role").addEventListener("change", (event) => change({ role: event.target.value }));
-for (const tab of all("[role=tab]")) tab.addEventListener("click", () => change({ tab: tab.dataset.tab }));
+for (const tab of tabs) {
+  tab.addEventListener("click", () => change({ tab: tab.dataset.tab }));
+  tab.addEventListener("keydown", (event) => {
+    const other = tabs.find((each) => each !== tab);
+    const next = { ArrowLeft: other, ArrowRight: other, Home: tabs[0], End: tabs[1] }[event.key];
+    if (!next || next.hidden || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    next.focus();
+    next.click();
+  });
+}
 all("th button").forEach((button, index) =>
   button.addEventListener("click", () => change({ sort: state.get("sort") === `${index + 1}` ? -index - 1 : index + 1 })),
 );
@@ -426,11 +480,13 @@ expand.addEventListener("click", () => {
 copy.addEventListener("click", async () => {
   // As in the CSV output, no cell may start a formula.
   const cell = (text) => text.replace(/^[=+\-@]/, "'$&").replace(/^.*[",].*$/, (all) => `"${all.replaceAll('"', '""')}"`);
-  const rows = pairs().map((entry) => [entry.url, entry.suggestion].map((index) => cell(data.texts[index])).join());
-  const csv = ["from,to", ...rows, ""].join("\n");
+  const rows = matches.map(({ entry }) =>
+    [cell(data.texts[entry.url]), cell(data.texts[entry.suggestion ?? 0]), entry.score, entry.visits, entry.kind].join(),
+  );
+  const csv = ["from,to,score,visits,kind", ...rows, ""].join("\n");
   try {
     await navigator.clipboard.writeText(csv);
-    copy.textContent = `Copied ${counted(rows.length, "pair")}`;
+    copy.textContent = `Copied ${counted(rows.length, "row")}`;
   } catch {
     Object.assign(byId("csv"), { value: csv, hidden: false }).select(); // the viewer allows no clipboard
   }

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from link_harvest.errors import UsageError
+from link_harvest.options.checking import defaults_for
 from link_harvest.options.crawling import ViewOptions
 from link_harvest.options.resolving import only
 from link_harvest.phrases import Spelling
@@ -45,6 +46,8 @@ class JobDispatcher:
 
     def submit(self, command: str, options: Options, spelling: Spelling) -> Submission:
         printing = replace(_take_output_options(options), view=only(ViewOptions, options))
+        if command in ("check", "compare"):
+            options = defaults_for(printing.output) | options
         earlier = self._earlier_runs(options)
 
         def task_for(folder: Path) -> WorkerTask:
