@@ -276,7 +276,9 @@ def test_a_move_filters_by_role_copies_its_rows_and_charts_its_links(show, tmp_p
     assert listed(page) == ["/a.html"]
     page.get_by_role("button", name="Copy 1 row as CSV").click()
     expect(page.get_by_role("button", name="Copied 1 row")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()") == "from,to,score,visits,kind\n/a.html,/moved.html,0.94,,lost\n"
+    assert (
+        page.evaluate("navigator.clipboard.readText()") == "from,to,score,visits,kind\n/a.html,/moved.html,0.94,,lost\n"
+    )
 
 
 def test_a_pages_count_opens_its_problems(show, example):

@@ -277,7 +277,9 @@ async def _fetch(
 async def _parse(response: Response, parsers: Parsers) -> PackedPage | None:
     if not response.body or response.media_type == _PDF_TYPE:
         return None
-    options = ParseOptions(url=response.url, charset=response.charset, types=frozenset(), stage="text", main_text=False)
+    options = ParseOptions(
+        url=response.url, charset=response.charset, types=frozenset(), stage="text", main_text=False, any_canonical=True
+    )
     try:
         packed = await parsers.run(pack, response.body, options, None)
     except ParserCrashedError:

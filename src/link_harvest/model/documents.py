@@ -44,6 +44,7 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     profile: bool = False  # from the stage `text` on, also work out the `PageProfile`
     robots_header: str | None = None  # the response's X-Robots-Tag
     link_header: str | None = None
+    any_canonical: bool = False  # even `for_run`, take a canonical link that search engines ignore
     context_unit: ContextUnit = "auto"
     context_chars: int = MAX_CONTEXT_CHARS
     dialect: Dialect | None = None  # how a generator reads this source file

@@ -5,25 +5,25 @@ from urllib.parse import quote
 
 from link_harvest import urls
 from link_harvest.audit.search.languages import code_fault
-from link_harvest.audit.search.site import Arrival, AuditedSite, Fault, Spot
+from link_harvest.audit.search.site import Arrival, AuditedSite, AuditFault, Spot
 from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, StoredDocument
 
 _LONGEST_LOOP = 20
 
 
-def canonical_faults(site: AuditedSite) -> Iterator[Fault]:
+def canonical_faults(site: AuditedSite) -> Iterator[AuditFault]:
     for page in site.open:
         named = site.profile(page).canonicals
         if len(distinct := dict.fromkeys(map(urls.without_fragment, named))) > 1:
             message = f"It names several canonical URLs: {', '.join(map(site.short, distinct))}."
             for url in named:
-                yield Fault("bad-canonical", page.url, message, _spot(site, page, url), "several")
+                yield AuditFault("bad-canonical", page.url, message, _spot(site, page, url), "several")
         elif named and (arrival := site.arrival(named[0])) and arrival.obstacle:
             spot = _spot(site, page, named[0])
             if loop := _loop(site, arrival):
                 message = f"The canonical URLs form a loop: {' > '.join(map(site.short, [*loop, loop[0]]))}."
-                yield Fault("bad-canonical", loop[0], message, spot, "loop")
+                yield AuditFault("bad-canonical", loop[0], message, spot, "loop")
             else:
                 yield site.fault_at(arrival, "bad-canonical", "It is named as canonical", spot)
 
@@ -41,14 +41,14 @@ def _loop(site: AuditedSite, arrival: Arrival | None) -> list[str]:
     return []
 
 
-def hreflang_faults(site: AuditedSite) -> Iterator[Fault]:
+def hreflang_faults(site: AuditedSite) -> Iterator[AuditFault]:
     """Google reads the annotations of a page that it indexes, and only those that are returned."""
     for page in site.indexable:
         for code, url in site.profile(page).alternates:
             if why := code_fault(code):
                 message = f'Google ignores the code "{code}": {why}.'
                 name = f"{site.root}#hreflang={quote(code)}"
-                yield Fault("bad-hreflang", name, message, _spot(site, page, url, code))
+                yield AuditFault("bad-hreflang", name, message, _spot(site, page, url, code))
             elif (arrival := site.arrival(url)) is None:
                 continue
             elif arrival.obstacle:
@@ -58,7 +58,7 @@ def hreflang_faults(site: AuditedSite) -> Iterator[Fault]:
                     yield site.fault_at(arrival, "bad-hreflang", "An hreflang names it", spot)
             elif (other := arrival.page) and other.id in site.pages and not _names(site, other, page):
                 message = f"It has no hreflang that leads back to {site.short(page.url)}."
-                yield Fault("bad-hreflang", arrival.url, message, _spot(site, page, url, code), "no-return")
+                yield AuditFault("bad-hreflang", arrival.url, message, _spot(site, page, url, code), "no-return")
 
 
 def _names(site: AuditedSite, page: StoredDocument, other: StoredDocument) -> bool:
@@ -66,7 +66,7 @@ def _names(site: AuditedSite, page: StoredDocument, other: StoredDocument) -> bo
     return other.url in named or any(site.is_at(url, other) for url in named)
 
 
-def sitemap_faults(site: AuditedSite) -> Iterator[Fault]:
+def sitemap_faults(site: AuditedSite) -> Iterator[AuditFault]:
     for target in queries.seeds(site.run, SeedSource.SITEMAP):
         if (arrival := site.arrival(target.url, True)) and arrival.obstacle:
             is_its_own = arrival.page and not target.outcome.redirects

@@ -12,7 +12,7 @@ from link_harvest.audit.deadline import StopDeadline
 from link_harvest.audit.search.annotations import canonical_faults, hreflang_faults, sitemap_faults
 from link_harvest.audit.search.content import content_faults
 from link_harvest.audit.search.links import link_faults
-from link_harvest.audit.search.site import AuditedSite, Fault, Spot
+from link_harvest.audit.search.site import AuditedSite, AuditFault, Spot
 from link_harvest.concurrency import in_thread
 from link_harvest.errors import UsageError
 from link_harvest.findings.kinds import KINDS, MANY_URLS
@@ -33,7 +33,9 @@ async def audit(
 ) -> str:
     """Adds the findings, and returns a note on what was audited. Raises `OutOfTimeError` after an interruption."""
     if "annotations" in context.run.lacks or not context.run.header.resources:
-        raise UsageError(Phrase("This run lacks what {--audit} needs. Make it again, with `check` or `crawl --all`."))
+        raise UsageError(
+            Phrase("This run lacks what {--audit} needs. Check the site itself, or crawl it with {--all}.")
+        )
     if not context.site.is_browsed:
         raise UsageError(Phrase("Search engines read no source files. Leave out {--audit}, or check the build."))
     site = AuditedSite(context, settings, end)
@@ -51,12 +53,12 @@ def _add_findings(site: AuditedSite, findings: FindingStore, known: Container[Pr
             _add(site, group, findings)
 
 
-def _merged(site: AuditedSite, faults: list[Fault], known: Container[Problem]) -> Iterator[Fault]:
+def _merged(site: AuditedSite, faults: list[AuditFault], known: Container[Problem]) -> Iterator[AuditFault]:
     """The same fault at many URLs, or on every page, is a template's. It is named for the site and the cause.
 
     One that the baseline has stays merged, so that mending most of its URLs makes no new finding of the rest.
     """
-    causes: defaultdict[tuple[str, str], dict[str, Fault]] = defaultdict(dict)
+    causes: defaultdict[tuple[str, str], dict[str, AuditFault]] = defaultdict(dict)
     for fault in faults:
         if fault.cause:
             causes[fault.kind, fault.cause].setdefault(fault.url, fault)
@@ -71,7 +73,7 @@ def _merged(site: AuditedSite, faults: list[Fault], known: Container[Problem]) -
             yield fault
 
 
-def _add(site: AuditedSite, faults: list[Fault], findings: FindingStore) -> None:
+def _add(site: AuditedSite, faults: list[AuditFault], findings: FindingStore) -> None:
     first, spots = faults[0], {(fault.spot.url, fault.spot.position): fault.spot for fault in faults}
     finding = SiteFinding(
         kind=first.kind,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from link_harvest.audit.compare.roles import first_page
 from link_harvest.audit.compare.similarity import Corpus, TextSample, TextSimilarity
 from link_harvest.audit.graph import connected
-from link_harvest.audit.search.site import AuditedSite, Fault, Spot
+from link_harvest.audit.search.site import AuditedSite, AuditFault, Spot
 from link_harvest.page.sketch import hashes_of
 from link_harvest.patterns import lazy_pattern
 from link_harvest.store.facts import StoredDocument
@@ -18,7 +18,7 @@ _QUOTED_CHARS = 80
 _LAST_NUMBER = lazy_pattern(r"[/?&_-](?:[a-z]+[=/_-]?)?\d+(?:/|\.html?)?$")
 
 
-def content_faults(site: AuditedSite) -> Iterator[Fault]:
+def content_faults(site: AuditedSite) -> Iterator[AuditFault]:
     # What an app shows before its scripts have run is not what Google indexes.
     pages = sorted((page for page in site.indexable if not page.facts.obstacle), key=lambda p: (len(p.url), p.url))
     copies: set[int] = set()
@@ -26,19 +26,19 @@ def content_faults(site: AuditedSite) -> Iterator[Fault]:
         copies.update(page.id for page in group[1:])
         if len(group := _unrelated(site, group)) > 1:
             message = f"{counted(len(group), 'page')} have the same main text, and none names another as canonical."
-            yield from (Fault("duplicate-content", group[0].url, message, Spot(page)) for page in group)
+            yield from (AuditFault("duplicate-content", group[0].url, message, Spot(page)) for page in group)
     holders: defaultdict[tuple[str, str], list[StoredDocument]] = defaultdict(list)
     for page in pages:
         profile = site.profile(page)
         for name, value in (("title", page.facts.title), ("description", profile.description), ("h1", profile.h1)):
             if not value:
-                yield Fault("missing-metadata", page.url, f"It has no {name}.", Spot(page), name)
+                yield AuditFault("missing-metadata", page.url, f"It has no {name}.", Spot(page), name)
             elif page.id not in copies:
                 holders[name, value].append(page)
     yield from _shared_metadata(site, holders)
 
 
-def _shared_metadata(site: AuditedSite, holders: dict[tuple[str, str], list[StoredDocument]]) -> Iterator[Fault]:
+def _shared_metadata(site: AuditedSite, holders: dict[tuple[str, str], list[StoredDocument]]) -> Iterator[AuditFault]:
     """What the same pages share is one finding."""
     shared: defaultdict[tuple[int, ...], dict[str, str]] = defaultdict(dict)
     for (name, value), pages in holders.items():
@@ -49,7 +49,7 @@ def _shared_metadata(site: AuditedSite, holders: dict[tuple[str, str], list[Stor
         message = f"{counted(len(ids), 'page')} have {' and '.join(quoted)}."
         # A page may share its title with some pages, and its description with others.
         url = site.pages[ids[0]].url + ("" if "title" in values else f"#{min(values)}")
-        yield from (Fault("duplicate-metadata", url, message, Spot(site.pages[each])) for each in ids)
+        yield from (AuditFault("duplicate-metadata", url, message, Spot(site.pages[each])) for each in ids)
 
 
 def _unrelated(site: AuditedSite, pages: Iterable[StoredDocument]) -> list[StoredDocument]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from link_harvest import urls
-from link_harvest.audit.search.site import AuditedSite, Fault, Spot
+from link_harvest.audit.search.site import AuditedSite, AuditFault, Spot
 from link_harvest.findings.kinds import KINDS
 from link_harvest.model.records import Occurrence
 from link_harvest.store.facts import StoredDocument
@@ -12,7 +12,7 @@ _INSECURE = "An https page links to it over http."
 _NOFOLLOW = "It is indexable, but a link to it is `nofollow`."
 
 
-def link_faults(site: AuditedSite) -> Iterator[Fault]:
+def link_faults(site: AuditedSite) -> Iterator[AuditFault]:
     indexable = {page.id for page in site.indexable}
     for page in site.pages.values():
         is_secure = page.url.startswith("https:")
@@ -23,12 +23,12 @@ def link_faults(site: AuditedSite) -> Iterator[Fault]:
             url = urls.without_credentials(urls.without_fragment(link.resolved_url))
             spot = Spot(page, position, link.line)
             if link.lacks_alt:
-                yield Fault("missing-alt", url, KINDS["missing-alt"].meaning, spot)
+                yield AuditFault("missing-alt", url, KINDS["missing-alt"].meaning, spot)
             if is_insecure and _is_on_site(site, url, page):
-                yield Fault("insecure-link", url, _INSECURE, spot, "http", "https" + url[4:])
+                yield AuditFault("insecure-link", url, _INSECURE, spot, "http", "https" + url[4:])
             to = site.arrival(url) if _is_nofollow(link) else None
             if to and to.page and not to.obstacle and to.page.id in indexable and to.page.id != page.id:
-                yield Fault("internal-nofollow", to.url, _NOFOLLOW, spot, "nofollow")
+                yield AuditFault("internal-nofollow", to.url, _NOFOLLOW, spot, "nofollow")
 
 
 def _is_on_site(site: AuditedSite, url: str, page: StoredDocument) -> bool:

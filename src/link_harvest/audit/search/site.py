@@ -44,7 +44,7 @@ class Spot(NamedTuple):
         return self.page if isinstance(self.page, str) else self.page.url
 
 
-class Fault(msgspec.Struct, frozen=True, gc=False):
+class AuditFault(msgspec.Struct, frozen=True, gc=False):
     """One place of a finding."""
 
     kind: AuditKind
@@ -93,7 +93,7 @@ class AuditedSite:
         is_page = facts.title or facts.heading or page.link_count
         return bool(is_page) and self.context.site.part(page.url).is_browsed
 
-    def is_silenced(self, fault: Fault) -> bool:
+    def is_silenced(self, fault: AuditFault) -> bool:
         """A pattern silences a link by where it leads, and a page by its own URL."""
         page, position, _ = fault.spot
         if position is not None and not isinstance(page, str) and self.references(page.id)[position].ignored:
@@ -135,10 +135,10 @@ class AuditedSite:
         obstacle = next(reasons, None)
         return Arrival(target.key, page, obstacle, facts.canonical_url if obstacle == "canonical" else None)
 
-    def fault_at(self, arrival: Arrival, kind: AuditKind, lead: str, spot: Spot) -> Fault:
+    def fault_at(self, arrival: Arrival, kind: AuditKind, lead: str, spot: Spot) -> AuditFault:
         """Words an obstacle. `lead` says what names the URL."""
         assert arrival.obstacle
         why = _OBSTACLES[arrival.obstacle].format(self.short(arrival.onward or ""))
-        fault = Fault(kind, arrival.url, f"{lead}, but it {why}.", spot, arrival.obstacle)
+        fault = AuditFault(kind, arrival.url, f"{lead}, but it {why}.", spot, arrival.obstacle)
         onward = self.arrival(arrival.onward) if arrival.onward else None
         return fault if onward and onward.obstacle else replace(fault, suggestion=arrival.onward)

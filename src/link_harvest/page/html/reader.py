@@ -71,9 +71,8 @@ class _PageReader:
             self._complete_references(resolver, marked)
         self._fragment_ids = facts.fragment_ids(tree) if options.for_run else []
         self._scripts = scripts = facts.scripts_of(tree)
-        robots = unavailable_after = None
-        if options.for_run:
-            robots, unavailable_after = robots_directives(tree, options.robots_header)
+        robots, unavailable_after = robots_directives(tree, options.robots_header) if options.for_run else (None, None)
+        if options.for_run and not options.any_canonical:
             canonical = next((url for url, _ in related_urls(tree, options, resolver, "canonical")), None)
         else:
             canonical = resolver.resolve(href)[0] if (href := canonical_href(tree)) else None
