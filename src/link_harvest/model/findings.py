@@ -1,7 +1,7 @@
 """Defines the findings of `check` and `compare`. docs/reference defines each field and kind."""
 
 from copy import copy
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import asdict
@@ -62,16 +62,16 @@ class Place(_WholeRecord, frozen=True, omit_defaults=True, gc=False):
     replacement: str | None = _always_written()
     hreflang: str | None = None
 
-    @classmethod
-    def of(cls, link: Occurrence, url: str, observed_at: str, file: str | None, **more: Any) -> Self:
-        return cls(**asdict(link.record(url, observed_at)), file=file, hreflang=link.hreflang, **more)
 
-    @classmethod
-    def of_page(cls, url: str, observed_at: str, file: str | None) -> Self:
-        """Returns a place that is a whole page, and so has no link."""
-        nothing = Occurrence.unexplained("", "link", "", None, None)
-        nothing.internal = True
-        return cls.of(nothing, url, observed_at, file)
+def place_of(link: Occurrence, url: str, observed_at: str, file: str | None, **more: Any) -> Place:
+    return Place(**asdict(link.record(url, observed_at)), file=file, hreflang=link.hreflang, **more)
+
+
+def whole_page(url: str, observed_at: str, file: str | None) -> Place:
+    """Returns a place that has no link."""
+    nothing = Occurrence.unexplained("", "link", "", None, None)
+    nothing.internal = True
+    return place_of(nothing, url, observed_at, file)
 
 
 class SiteFinding(Value, frozen=True, kw_only=True):

@@ -49,6 +49,7 @@ HARMLESS = {
     "self": {"head": canonical(f"{SITE}/self/") + canonical("/self/#top")},
     "no-slash": {"head": canonical("/no-slash")},
     "print": {"head": canonical("/self/"), "title": "self", "text": "self", "description": None},
+    "reply": {"head": canonical("/self/"), "body": '<a rel=nofollow href="/self/">Cancel reply</a>'},
     "syndicated": {"head": canonical("https://journal.example/1")},
     "in-body": {"head": canonical("/in-body/"), "body": canonical("/hidden/")},
     "for-phones": {"head": canonical("/for-phones/") + '<link rel=canonical media=handheld href="/self/">'},
@@ -100,7 +101,7 @@ PLANTED = {
 def test_what_google_allows_has_no_finding(tmp_path):
     result = audit(build(tmp_path, HARMLESS, FILES | {"sitemap.xml": sitemap("/", "/self/", "/gb/", "/a.png")}))
     assert found(result, "error", "warning") == []
-    assert "The audit found 11 of 15 pages indexable." in printed(result, "text")
+    assert "The audit found 11 of 16 pages indexable." in printed(result, "text")
 
 
 def test_each_planted_fault_is_found_once(tmp_path):

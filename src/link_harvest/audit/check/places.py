@@ -17,7 +17,7 @@ from link_harvest.audit.fix.corrections import Correction, Corrector
 from link_harvest.audit.fix.rewriting import written_path
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
-from link_harvest.model.findings import Place, SiteFinding, SourceLocation
+from link_harvest.model.findings import SiteFinding, SourceLocation, place_of
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
 from link_harvest.sites.paths import from_working_directory
@@ -93,7 +93,7 @@ class PlaceBuilder:
                 replacement = self._replacement(link.finding, corrections[key], page, record, source)
                 if link.is_listed:
                     location = SourceLocation(from_working_directory(source.file), source.line) if source else None
-                    place = Place.of(
+                    place = place_of(
                         record, page.url, page.observed_at, page.file, source=location, replacement=replacement
                     )
                     findings.add_place(link.finding_id, place)

@@ -10,7 +10,7 @@ from link_harvest.audit.check.context import RunContext
 from link_harvest.audit.graph import LinkGraph, connected, graph_of, reachable
 from link_harvest.findings.kinds import MANY_URLS
 from link_harvest.findings.settings import FindingSettings
-from link_harvest.model.findings import Place, SiteFinding
+from link_harvest.model.findings import SiteFinding, whole_page
 from link_harvest.model.sites import Site
 from link_harvest.store import queries
 from link_harvest.store.facts import SeedSource, StoredDocument, Target
@@ -78,7 +78,7 @@ def _islands(context: RunContext, links: LinkGraph, reached: set[int]) -> Iterat
         members = [pages[each] for each in island]
         message = f"It is one of {counted(len(members), 'page')} that have links only from each other."
         if len(members) >= MANY_URLS:
-            places = [Place.of_page(page.url, page.observed_at, page.file) for page in members]
+            places = [whole_page(page.url, page.observed_at, page.file) for page in members]
             yield replace(_orphan(members[0], message), occurrences=places)
         elif members[1:]:
             yield from (_orphan(page, message) for page in members)

@@ -21,7 +21,7 @@ from link_harvest.findings.kinds import KINDS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import REACHED
 from link_harvest.model.documents import PageFacts
-from link_harvest.model.findings import CompareKind, Place, SiteFinding
+from link_harvest.model.findings import CompareKind, SiteFinding, whole_page
 from link_harvest.model.outcomes import Outcome
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.patterns import lazy_pattern
@@ -289,7 +289,7 @@ def finding_of(group: PageGroup, new: RunContext) -> SiteFinding:
         severity="warning" if group.is_warning else KINDS[group.kind].severity,
         url=group.url,
         message=group.message,
-        occurrences=[Place.of_page(url, time, queries.file_of_page(new.run, url)) for url in group.pages],
+        occurrences=[whole_page(url, time, queries.file_of_page(new.run, url)) for url in group.pages],
     )
 
 

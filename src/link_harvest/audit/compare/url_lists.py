@@ -109,16 +109,21 @@ def parse_url_list(text: str, name: str) -> UrlList:
 def _unnamed_export(text: str, name: str, *, is_analytics: bool) -> UserTable | None:
     """Knows Google's exports in any language by their layout. Each has the URL first, and then its visits."""
 
-    def is_row(cells: list[str]) -> bool:
-        if not (cells[1:] and _names_url(cells[0]) and _COUNT.fullmatch(cells[1])):
-            return False
+    def fits(cells: list[str]) -> bool:
         # Search Console has clicks, impressions, their rate and the position; in a comparison, two of each.
         numbers = [cell for cell in cells[1:] if cell]
-        return is_analytics or (len(numbers) in (4, 8) and all(map(_NUMBER.fullmatch, numbers)))
+        is_console = len(numbers) in (4, 8) and all(map(_NUMBER.fullmatch, numbers))
+        return bool(numbers and _COUNT.fullmatch(cells[1])) and (is_analytics or is_console)
 
     with suppress(InputError):  # a plain list may have a URL with a quote
-        table = read_table(text, name, COLUMNS, is_row)
-        if table.rows and table.headings and table.headings[-1].cells[1:]:
+        table = read_table(
+            text,
+            name,
+            COLUMNS,
+            lambda cells: _names_url(cells[0]),
+            lambda cells: len(cells) > 1 and not any(map(_names_url, cells)),
+        )
+        if table.headings and table.headings[-1].cells[1:] and any(fits(row.cells) for row in table.rows):
             return table
     return None
 

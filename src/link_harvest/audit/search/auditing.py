@@ -18,7 +18,7 @@ from link_harvest.errors import UsageError
 from link_harvest.findings.kinds import KINDS, MANY_URLS
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
-from link_harvest.model.findings import Place, Problem, SiteFinding
+from link_harvest.model.findings import Place, Problem, SiteFinding, place_of, whole_page
 from link_harvest.phrases import Phrase
 from link_harvest.store.facts import StoredDocument
 from link_harvest.text.words import counted
@@ -94,10 +94,10 @@ def _add(site: AuditedSite, faults: list[AuditFault], findings: FindingStore) ->
 def _place(site: AuditedSite, spot: Spot) -> Place:
     page = spot.page
     if isinstance(page, str):
-        return Place.of_page(page, site.run.header.started, None)
+        return whole_page(page, site.run.header.started, None)
     if spot.position is None:
-        return Place.of_page(page.url, page.observed_at, page.file)
-    return Place.of(site.references(page.id)[spot.position], page.url, page.observed_at, page.file)
+        return whole_page(page.url, page.observed_at, page.file)
+    return place_of(site.references(page.id)[spot.position], page.url, page.observed_at, page.file)
 
 
 def _note(site: AuditedSite) -> str:

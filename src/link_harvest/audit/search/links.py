@@ -26,7 +26,7 @@ def link_faults(site: AuditedSite) -> Iterator[AuditFault]:
                 yield AuditFault("missing-alt", url, KINDS["missing-alt"].meaning, spot)
             if is_insecure and _is_on_site(site, url, page):
                 yield AuditFault("insecure-link", url, _INSECURE, spot, "http", "https" + url[4:])
-            to = site.arrival(url) if _is_nofollow(link) else None
+            to = site.arrival(url) if page.id in indexable and _is_nofollow(link) else None
             if to and to.page and not to.obstacle and to.page.id in indexable and to.page.id != page.id:
                 yield AuditFault("internal-nofollow", to.url, _NOFOLLOW, spot, "nofollow")
 
