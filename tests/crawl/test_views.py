@@ -152,9 +152,6 @@ def test_export_prints_what_the_crawl_did_with_no_network(site, tmp_path, flags)
     assert [path.name for path in tmp_path.iterdir()] == ["run.db"]
 
 
-COMPUTED = ("click_depth", "inlinks", "indexable")
-
-
 def test_the_sql_views_say_what_the_python_views_say(site, tmp_path):
     with (
         crawl(site, run=tmp_path / "run.db", policy="all") as run,
@@ -164,13 +161,7 @@ def test_the_sql_views_say_what_the_python_views_say(site, tmp_path):
         for view in ("pages", "observations", "destinations"):
             stored = {repr(sorted(_comparable(dict(row)).items())) for row in sql.execute(f"SELECT * FROM {view}")}
             shown = {
-                repr(
-                    sorted(
-                        _comparable(
-                            {name: getattr(row, name) for name in row.__struct_fields__ if name not in COMPUTED}
-                        ).items()
-                    )
-                )
+                repr(sorted(_comparable({name: getattr(row, name) for name in row.__struct_fields__}).items()))
                 for row in getattr(run, view)
             }
             assert stored == shown

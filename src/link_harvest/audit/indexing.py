@@ -56,12 +56,19 @@ class Indexability:
     def is_same_page(self, named: str, url: str) -> bool:
         """Tells whether a URL ends on the page at `url`: by redirects, or as another URL of the same file."""
         named, url = urls.without_fragment(named), urls.without_fragment(url)
-        if named == url or (target := self.target(named)) is None:
-            return named == url
-        if urls.without_fragment(target.outcome.final_url or "") == url:
+        if named == url:
             return True
-        page, own = target.outcome.document_id, queries.document_id_at(self._run, url)
-        return page is not None and self.twins.get(page, page) == self.twins.get(own, own)
+        if page := self._pages.get(named):
+            return page == self._pages.get(url)
+        target = self.target(named)
+        return target is not None and target.outcome.final_url == url
+
+    @cached_property
+    def _pages(self) -> dict[str, int]:
+        """Every page of a site may name itself by another URL, and one query for all is the cheaper."""
+        pages = {url: page for url, page, _ in queries.links_to_own_documents(self._run)}
+        pages |= {url: page for page, url, _ in queries.page_urls(self._run)}
+        return {url: self.twins.get(page, page) for url, page in pages.items()}
 
     def target(self, url: str) -> Target | None:
         """Returns None if the run never met the URL."""

@@ -48,10 +48,6 @@ def file_of_page(run: RunReader, url: str) -> str | None:
     return next((file for (file,) in run.rows("SELECT file FROM documents WHERE key = ?", url)), None)
 
 
-def document_id_at(run: RunReader, url: str) -> int | None:
-    return next((document_id for (document_id,) in run.rows("SELECT id FROM documents WHERE key = ?", url)), None)
-
-
 def documents_with_records(run: RunReader) -> list[int]:
     return [document_id for (document_id,) in run.rows("SELECT id FROM documents WHERE record_count ORDER BY id")]
 

@@ -10,7 +10,7 @@ BANNER = "<div><p>We use cookies to improve this site.</p><button>Accept all</bu
 
 
 def test_title_canonical_and_scripts():
-    page = """<svg><title>Icon</title></svg><title> A\n page </title><link rel=canonical href=/c>
+    page = """<link rel=canonical href=/c><svg><title>Icon</title></svg><title> A\n page </title>
     <script src=b.js></script><script type=module src=/a.js></script><script src=b.js></script>
     <script type=text/template src=no.js></script><script nomodule src=old.js></script>"""
     facts = read(page).facts

@@ -62,8 +62,7 @@ def hreflang_faults(site: AuditedSite) -> Iterator[AuditFault]:
 
 
 def _names(site: AuditedSite, page: StoredDocument, other: StoredDocument) -> bool:
-    named = [url for _, url in site.profile(page).alternates]
-    return other.url in named or any(site.is_at(url, other) for url in named)
+    return any(site.index.is_same_page(url, other.url) for _, url in site.profile(page).alternates)
 
 
 def sitemap_faults(site: AuditedSite) -> Iterator[AuditFault]:

@@ -112,9 +112,6 @@ class AuditedSite:
         self._deadline.check()
         return self._references(page_id)
 
-    def is_at(self, url: str, page: StoredDocument) -> bool:
-        return self.index.is_same_page(url, page.url)
-
     def _arrival(self, url: str, as_it_is: bool = False) -> Arrival | None:
         """Returns None if the URL was not requested, or fails: a plain check says so already."""
         target = self.index.target(url)
