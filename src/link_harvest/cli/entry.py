@@ -70,8 +70,6 @@ def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
     set_log_level(given.get("log_level", "warn"))
     if command.name == "check" and settings is None and (hint := settings_hint()):
         LOGGER.warning("%s", hint)
-    if given.get("output") == "lines":  # an editor marks every place
-        given.setdefault("max_occurrences", 0)
     now()  # a bad SOURCE_DATE_EPOCH is wrong usage, to be told before any work
     usual = None if given.get("score") else next(iter(command.outputs), None)
     is_csv = "csv" in (given.get("output", usual), given.get("suggest_redirects"))

@@ -221,8 +221,10 @@ class _CheckJob(msgspec.Struct, frozen=True):
         needs = Needs.OTHER_HOSTS_PAGES if options["external_fragments"] else Needs.NOTHING
         if options["fix"] or options["diff"]:
             needs = Needs.OTHER_HOSTS_PAGES | Needs.MOVES
-        elif not (self.sources or options["ignore_url"]):  # which look at every link
+        elif not (self.sources or options["ignore_url"] or options["audit"]):  # which look at every link
             needs |= Needs.FINDINGS_ONLY
+        if options["audit"]:
+            needs |= Needs.PROFILES
         return replace(plan, cache=self.cache, needs=plan.needs | needs, also_only=also_only)
 
     def _watcher(self, options: CheckOptions) -> Watcher | None:

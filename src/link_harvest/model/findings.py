@@ -4,11 +4,12 @@ from copy import copy
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import asdict
 
 from link_harvest.model.base import Value
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.outcomes import ErrorKind, Redirect
-from link_harvest.model.records import LinkRecord
+from link_harvest.model.records import LinkRecord, Occurrence
 
 Severity = Literal["error", "warning", "notice"]
 FailOn = Literal["error", "warning", "never"]
@@ -18,9 +19,15 @@ CheckKind = Literal[
     "permanent-redirect", "undefined-reference", "malformed-contact", "empty-src", "empty-anchor", "orphan-page",
     "crawl-trap", "unjudged",
 ]  # fmt: skip
+AuditKind = Literal[
+    "bad-canonical", "bad-hreflang", "bad-sitemap-entry", "internal-nofollow", "insecure-link", "missing-metadata",
+    "duplicate-metadata", "duplicate-content", "missing-alt",
+]  # fmt: skip
 CompareKind = Literal["old-host", "deindexed", "content-changed", "metadata-lost", "anchor-lost"]
 # `compare` shows a page's verdict as a finding in the formats that have no place for pages.
-FindingKind = Literal[CheckKind, CompareKind, "lost", "wrong-target", "wrong-page", "unknown", "temporary-redirect"]
+FindingKind = Literal[
+    CheckKind, AuditKind, CompareKind, "lost", "wrong-target", "wrong-page", "unknown", "temporary-redirect"
+]
 
 # A kind and a destination. The site's own URLs have no host, so a baseline holds wherever the site is served.
 Problem = tuple[str, str]
@@ -54,7 +61,19 @@ class Place(_WholeRecord, frozen=True, omit_defaults=True, gc=False):
     file: str | None = None
     source: SourceLocation | None = _always_written()
     replacement: str | None = _always_written()
+    hreflang: str | None = None
     column: int | None = None
+
+
+def place_of(link: Occurrence, url: str, observed_at: str, file: str | None, **more: Any) -> Place:
+    return Place(**asdict(link.record(url, observed_at)), file=file, hreflang=link.hreflang, column=link.column, **more)
+
+
+def whole_page(url: str, observed_at: str, file: str | None) -> Place:
+    """Returns a place that has no link."""
+    nothing = Occurrence.unexplained("", "link", "", None, None)
+    nothing.internal = True
+    return place_of(nothing, url, observed_at, file)
 
 
 class SiteFinding(Value, frozen=True, kw_only=True):

@@ -5,6 +5,8 @@ from typing import Literal
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 
+NotIndexable = Literal["noindex", "unavailable-after", "robots-txt", "canonical"]
+
 
 class AnchorText(Value, frozen=True, gc=False):
     """One anchor text of a merged link, with how often and where it is used."""
@@ -65,3 +67,9 @@ class CrawledPage(Value, frozen=True):
     click_depth: int | None = None  # None if no link leads to it from a start page
     inlinks: int = 0
     indexable: bool | None = None  # None in a run of format 1
+    description: str | None = None
+    h1: str | None = None
+    bytes: int | None = None
+    in_sitemap: bool | None = None  # None if no sitemap was read
+    not_indexable_because: NotIndexable | None = None
+    reached_from: str | None = None

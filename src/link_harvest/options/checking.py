@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict, cast, get_args
+from typing import Annotated, Any, Literal, TypedDict, cast, get_args
 
-from link_harvest.model.findings import CheckKind, CompareKind, FailOn, FindingKind, Severity
+from link_harvest.model.findings import AuditKind, CheckKind, CompareKind, FailOn, FindingKind, Severity
 from link_harvest.model.sources import GeneratorName
 from link_harvest.options import checks
 from link_harvest.options.caching import CacheOptions
@@ -14,7 +14,7 @@ from link_harvest.options.generators import checked_generators
 from link_harvest.phrases import Phrase
 
 
-def _kind(text: str, known: Sequence[str] = (*get_args(CheckKind), *get_args(CompareKind))) -> None:
+def _kind(text: str, known: Sequence[str] = get_args(Literal[CheckKind, AuditKind, CompareKind])) -> None:
     if text not in known:
         raise ValueError(f"not a kind of finding. Choose from {', '.join(known)}")
 
@@ -58,12 +58,17 @@ class JudgeOptions(TypedDict, total=False):
         int,
         Option(
             20,
-            "Most places to keep for one finding; 0 keeps all. Text and Markdown show three.",
+            "Most places to keep for one finding; 0 keeps all, as html and lines do. Text and Markdown show three.",
             "N",
             minimum=0,
             tuning=True,
         ),
     ]
+
+
+def defaults_for(output: str) -> dict[str, Any]:
+    """Returns the options that an output needs unless they are given. These two let a person find every place."""
+    return {"max_occurrences": 0} if output in ("html", "lines") else {}
 
 
 class AuditOptions(SiteOptions, JudgeOptions, total=False):
@@ -106,6 +111,10 @@ class CheckOptions(AuditOptions, CacheOptions, total=False):
 
     max_depth: Annotated[
         int | None, Option(None, "Read pages up to this many links from a start (default: all).", "N", minimum=0)
+    ]
+    audit: Annotated[
+        bool,
+        Option(False, "Also warn of faults in canonical links, hreflang, the sitemap, metadata and alt.", tuning=True),
     ]
     sources: Annotated[
         FilePath | None,

@@ -7,7 +7,8 @@ from itertools import takewhile
 from link_harvest.model.findings import Place, SiteFinding
 from link_harvest.report.data import ReportData
 from link_harvest.report.terminal import one_line, printable
-from link_harvest.report.wording import annotated_line, clipped, new_findings, place_message, short, verdict, where
+from link_harvest.report.wording import annotated_line, new_findings, place_message, short, verdict, where
+from link_harvest.text.words import clipped
 
 _MOST_SHOWN = 10  # of each severity, in a step
 _MOST_CHARACTERS = 4000  # the runner cuts a message at 4,096

@@ -5,7 +5,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -23,11 +23,14 @@ from link_harvest.sites.names import media_type_of, quoted
 from link_harvest.sites.paths import Listings, absolute, is_within, original_of, shown_path
 from link_harvest.sites.view import INDEX_FILES, LIVE, SiteView
 from link_harvest.sites.walk import Confinement
+from link_harvest.text.files import read_text
+from link_harvest.text.search_headers import link_header_of
 from link_harvest.writing.gate import require_unlinked
 
 if TYPE_CHECKING:
     from link_harvest.sites.hosting.discovery import Hosting
     from link_harvest.sites.hosting.rules import Route
+    from link_harvest.text.headers_file import HeaderRules
 
 _SCRIPT_INDEX = "index.php"  # the directory's URL works, but only the host knows its page
 _HOST_PATHS = ("/_vercel/", "/.netlify/", "/cdn-cgi/", "/_next/image")
@@ -211,6 +214,14 @@ class Folder(SiteView):
 
         return Hosting(self.root, self.site_url, self.hosting, self._names_in)
 
+    @cached_property
+    def _headers(self) -> "HeaderRules | None":
+        if "_headers" not in self._names_in(self.root) or not (self.root / "_headers").is_file():
+            return None
+        from link_harvest.text.headers_file import HeaderRules
+
+        return HeaderRules(read_text(self.root / "_headers", "the header rules"))
+
     @property
     def rule_notes(self) -> list[str]:
         def shown(file: Path) -> str:
@@ -269,6 +280,10 @@ class Folder(SiteView):
     def _contents(self, request: Request, path: Path) -> Response:
         content_type = self._media_type(path)
         head = Response(request.url, 200, content_type)
+        if self._headers:
+            values = partial(self._headers.values, request.url)
+            robots_tag = "\n".join(values("x-robots-tag")) or None
+            head = replace(head, robots_tag=robots_tag, link_header=link_header_of(values("link")))
         if self._confinement.is_left_by(path):
             return head
         if not request.wants_body(content_type or ""):

@@ -12,12 +12,12 @@ from link_harvest import urls
 from link_harvest.assess.assessment import stand_in_of
 from link_harvest.model.documents import SHORT_PAGE_CHARS, PageFacts
 from link_harvest.store.facts import SeedSource
-from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW
+from link_harvest.store.schema import FORMAT_VERSION, OBSERVATIONS_VIEW, PAGE_COLUMNS, PAGES_VIEW
 from link_harvest.text.words import is_not_found_notice
 
 # What cannot be worked out afterwards, with the format that began to store it.
-Lacking = Literal["profiles"]
-_FIRST_STORED: dict[Lacking, int] = {"profiles": 2}
+Lacking = Literal["profiles", "annotations"]
+_FIRST_STORED: dict[Lacking, int] = {"profiles": 2, "annotations": 3}
 
 
 class _Column(NamedTuple):
@@ -56,6 +56,8 @@ _COLUMNS = (
     _Column(3, "targets", "code", "TEXT", _CODE),
     _Column(3, "targets", "stand_in", "TEXT", _STAND_IN),
     _Column(3, "targets", "near_miss", "TEXT", "CASE WHEN detail LIKE 'the folder has %' THEN substr(detail, 16) END"),
+    _Column(3, "targets", "robots_tag", "TEXT", "NULL"),
+    _Column(3, "targets", "link_header", "TEXT", "NULL"),
 )
 
 
@@ -72,8 +74,8 @@ def migrate(sql: sqlite3.Connection, version: int) -> None:
         if column.type:
             sql.execute(f"ALTER TABLE {column.table} ADD COLUMN {column.name} {column.type}")
         sql.execute(f"UPDATE {column.table} SET {column.name} = {column.value}")
-    sql.execute("DROP VIEW observations")
-    sql.execute(OBSERVATIONS_VIEW)
+    for statement in ("DROP VIEW observations", "DROP VIEW pages", OBSERVATIONS_VIEW, PAGE_COLUMNS, PAGES_VIEW):
+        sql.execute(statement)
     sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 

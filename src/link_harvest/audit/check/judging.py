@@ -21,7 +21,7 @@ from link_harvest.audit.check.places import PlaceBuilder
 from link_harvest.audit.check.screening import doubts_about, records_in_doubt
 from link_harvest.audit.check.traps import report_traps
 from link_harvest.audit.coverage import ExplainedGap, SourceCounts, find_gaps, interrupted_gap, source_gaps
-from link_harvest.audit.deadline import StopDeadline
+from link_harvest.audit.deadline import OutOfTimeError, StopDeadline
 from link_harvest.audit.fix.changes import FileChange
 from link_harvest.audit.indexing import Indexability
 from link_harvest.crawl.rereading import rereading
@@ -91,6 +91,7 @@ async def judge(
         findings = FindingStore(settings, name, amend=amend, keep_unlisted=plan_changes, hold=since is not None)
         links = LinkChecker(context, settings, findings, places.with_suggestion)
         gaps = await _find(context, settings, findings, links, deadline, parsers, places.ignored_in_sources)
+        audited = await _audit(context, settings, findings, set(lines.values()), deadline, gaps)
         counts = SourceCounts.of(run, links.source_doubts, links.source_links)
         if since and (findings.problems() or any(source_gaps(run, counts))) and (earlier := await since.earlier()):
             findings.release(earlier.new_among(findings.held, run, since.reaches_other_hosts), earlier.problems)
@@ -117,7 +118,7 @@ async def judge(
         summary=replace(summary, fixed=len(fixed)),
         coverage=coverage,
         findings=findings,
-        notes=list(notes(run, coverage, links, since and since.label)),
+        notes=[*notes(run, coverage, links, since and since.label), *audited],
         gaps=reasons,
         problems=problems | (absent - fixed),
         new={each for each in problems if each not in baseline},
@@ -138,7 +139,8 @@ async def find_earlier(run: RunReader, settings: FindingSettings, deadline: Stop
     with explained_errors(None):
         findings = FindingStore(settings, partial(problem_name, context), hold=True)
         links = LinkChecker(context, settings, findings, lambda finding, *_: finding)
-        await _find(context, settings, findings, links, deadline)
+        gaps = await _find(context, settings, findings, links, deadline)
+        await _audit(context, settings, findings, (), deadline, gaps)
     counts = SourceCounts.of(run, links.source_doubts, links.source_links)
     return Earlier(TreeVersion(run), findings.held, findings.problems(), counts)
 
@@ -176,8 +178,30 @@ async def _find(
     for finding in chain(unlinked.failures(context), unlinked.forbidden_in_sitemaps(site, settings)):
         findings.add(finding)
     for finding in unlinked.orphans(context, site, links.linked) if not gaps else ():
-        findings.add(finding)
+        findings.add_with_places(finding)
     return gaps
+
+
+async def _audit(
+    context: RunContext,
+    settings: FindingSettings,
+    findings: FindingStore,
+    known: Collection[Problem],
+    deadline: StopDeadline,
+    gaps: list[ExplainedGap],
+) -> list[str]:
+    """Adds the findings of --audit and returns its note, or adds to `gaps` that it was interrupted."""
+    run = context.run
+    if not (run.site and settings.audit):
+        return []
+    from link_harvest.audit.search.auditing import audit
+
+    try:
+        return [await audit(context, settings, findings, known, deadline)]
+    except OutOfTimeError:
+        if not any(each.gap.cause == "interrupted" for each in gaps):
+            gaps.append(interrupted_gap(run, len(queries.documents_with_records(run))))
+        return []
 
 
 def problem_name(context: RunContext, kind: str, url: str) -> Problem:

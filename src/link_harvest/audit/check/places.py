@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from link_harvest import formats, urls
 from link_harvest.audit.check.context import RunContext
@@ -17,7 +17,7 @@ from link_harvest.audit.fix.corrections import Correction, Corrector
 from link_harvest.audit.fix.rewriting import written_path
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.findings.store import FindingStore
-from link_harvest.model.findings import Place, SiteFinding, SourceLocation
+from link_harvest.model.findings import SiteFinding, SourceLocation, place_of
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sources import ROLES
 from link_harvest.sites.paths import from_working_directory
@@ -92,13 +92,9 @@ class PlaceBuilder:
                     corrections[key] = self._correction(link.finding, page, record)
                 replacement = self._replacement(link.finding, corrections[key], page, record, source)
                 if link.is_listed:
-                    fields = asdict(record.record(page.url, page.observed_at))
-                    place = Place(
-                        **fields,
-                        file=page.file,
-                        source=_location(source) if source else None,
-                        replacement=replacement,
-                        column=record.column,
+                    location = _location(source) if source else None
+                    place = place_of(
+                        record, page.url, page.observed_at, page.file, source=location, replacement=replacement
                     )
                     findings.add_place(link.finding_id, place)
             await asyncio.sleep(0)

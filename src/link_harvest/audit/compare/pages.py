@@ -8,11 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest.audit.compare.content import ContentJudge, PageContent
-from link_harvest.audit.compare.matching import OutOfTimeError, PageMatcher
+from link_harvest.audit.compare.matching import PageMatcher
 from link_harvest.audit.compare.old_urls import OldUrl, OldUrls
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.compare.suggestions import suggestions
 from link_harvest.audit.compare.verdicts import Decision, VerdictAssigner
+from link_harvest.audit.deadline import OutOfTimeError
 from link_harvest.findings.settings import FindingSettings
 from link_harvest.model.comparison import VERDICTS, WITHOUT_CONTENT, PageVerdict
 from link_harvest.model.outcomes import Outcome
@@ -43,7 +44,8 @@ def judge_urls(matcher: PageMatcher, entries: OldUrls, settings: FindingSettings
         severity = page.severity and settings.severity.get(page.verdict, page.severity)
         judged.append(JudgedUrl(entry, content, replace(page, text_kept=text_kept, severity=severity)))
     with suppress(OutOfTimeError):
-        found = suggestions(matcher, [each.entry for each in judged if each.page.verdict in WITHOUT_CONTENT])
+        lost = [each.entry for each in judged if each.page.verdict in WITHOUT_CONTENT]
+        found = suggestions(matcher, lost, [each.page for each in judged if each.page.verdict == "soft-404"])
         for each in judged:
             if each.entry.old_url in found:
                 each.page = replace(each.page, suggestion=found[each.entry.old_url])
