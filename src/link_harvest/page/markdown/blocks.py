@@ -119,7 +119,7 @@ class BlockWriter:
                 self._title(marker)
         else:
             tag = _CONTAINERS.get(name) or ("ul" if detail is None else "ol")
-            tags = f"<{tag}>", f"</{tag}>"
+            tags = f'<ol start="{detail}">' if tag == "ol" and detail != 1 else f"<{tag}>", f"</{tag}>"
         self._output.parts.append(tags[0])
         self._ends.append(tags[1])
 
