@@ -61,6 +61,7 @@ def pack_page(
         edges=edges,
         profile=msgspec.msgpack.encode(document.profile) if document.profile else None,
         survey=msgspec.msgpack.encode(replace(survey, named_in_full=[])) if survey else None,
+        text=document.text.packed() if document.text else None,
     )
 
 

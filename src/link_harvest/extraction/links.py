@@ -29,7 +29,11 @@ class LinkExtraction(msgspec.Struct, frozen=True):
     loads_more: bool  # the browser scrolls or clicks, and reports its own bound
 
     def __call__(self, retrieved: Retrieved) -> PageOutcome[ExtractResult]:
-        page, document = self.reader.read(retrieved)
+        return self.outcome_of(retrieved, *self.reader.read(retrieved))
+
+    def outcome_of(
+        self, retrieved: Retrieved, page: Page, document: Document | PageFinding
+    ) -> PageOutcome[ExtractResult]:
         if isinstance(document, PageFinding):
             # A provider's Markdown of a shell is empty, and that meets no contract.
             may_need_render = self.contract and document.kind == "content-invalid"

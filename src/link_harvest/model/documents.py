@@ -1,6 +1,6 @@
 """Defines the extractor's input options and its output."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
 
@@ -48,6 +48,8 @@ class ParseOptions(msgspec.Struct, frozen=True, kw_only=True):
     dialect: Dialect | None = None  # how a generator reads this source file
     find_actions: bool = False  # also work out the `ActionMarks`
     fingerprint: bool = False  # also work out the `Fingerprint`, where that is of use
+    for_citations: bool = False  # also record bare DOIs and the like, and work out the `PageClaims`
+    keep_text: bool = False  # from the stage `text` on, also return the visible text
 
     @property
     def reads_links_only(self) -> bool:
@@ -107,6 +109,7 @@ class PageFacts(msgspec.Struct, frozen=True, kw_only=True):
     fingerprint: Fingerprint | None = None  # only if it may be in a crawl trap, or lead into one
     placeholder: Placeholder | None = None
     fragment_hints: FragmentHints = FragmentHints()
+    page_count: int | None = None  # of a PDF
 
 
 class Survey(msgspec.Struct, array_like=True):
@@ -131,6 +134,33 @@ class SurveyedReferences(msgspec.Struct, array_like=True):
     urls: dict[str, str]  # by what is written before the fragment
 
 
+class PageClaims(msgspec.Struct, frozen=True):
+    """What `citations` needs beside a page's records."""
+
+    statements: dict[str, str]  # each claim, and what it says without its marks
+    entries: set[str]  # the contexts that only describe a source in a list
+    unsourced: list[str]  # the marks that no list has
+
+
+class PageText(msgspec.Struct, frozen=True, array_like=True):
+    """What a document says. Stored in run files: only add fields, last and with a default."""
+
+    text: str  # a line for each block
+    metadata: str = ""  # its title and dates, which it may not show
+    page_starts: tuple[int, ...] = ()  # in a PDF, the offset of each page
+
+    def packed(self) -> bytes:
+        import brotli  # at this quality, several times faster than zlib
+
+        return bytes(brotli.compress(msgspec.msgpack.encode(self), quality=0))
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> Self:
+        import brotli
+
+        return msgspec.msgpack.decode(brotli.decompress(packed), type=cls)
+
+
 class Document(msgspec.Struct, frozen=True):
     """The records and facts that the extractor read from one document."""
 
@@ -142,3 +172,5 @@ class Document(msgspec.Struct, frozen=True):
     survey: Survey | None = None  # if it is set, there are no occurrences
     image_pages: int = 0  # pages of a PDF that hold only images
     profile: PageProfile | None = None
+    claims: PageClaims | None = None
+    text: PageText | None = None

@@ -24,12 +24,14 @@ PageFindingKind = Literal[
     "image-pages",
     "no-citations",
     "no-match",
+    "missing-source",
+    "unsupported-claim",
 ]
 Verdict = Literal["ok", "moved", "broken", "soft-404", "blocked", "unknown"]
 
 FAILING_KINDS: tuple[PageFindingKind, ...] = ("retrieval-failure", "content-invalid", "task-invalid")
 # These leave a page `ok`, but say that links may be missing from its result.
-WARNING_KINDS: tuple[PageFindingKind, ...] = ("load-more", "image-pages", "no-citations", "no-match")
+WARNING_KINDS: tuple[PageFindingKind, ...] = ("load-more", "image-pages", "no-citations", "no-match", "missing-source")
 
 
 class Page(Value, frozen=True, kw_only=True):

@@ -24,6 +24,11 @@ def collapse(text: str) -> str:
     return " ".join(filter(None, parts))
 
 
+def plain_blocks(text: str) -> str:
+    """Returns plain text with a line for each of its paragraphs."""
+    return "\n".join(filter(None, map(collapse, re.split(r"\n[^\S\n]*+\n", text))))
+
+
 def least_length(text: str) -> int:
     """Counts the visible ASCII characters: a lower bound of the collapsed length, at a tenth of its cost."""
     return len(text.encode("ascii", "ignore").translate(None, _CONTROLS_AND_SPACE))

@@ -163,6 +163,7 @@ class PackedPage(msgspec.Struct, frozen=True):
     profile: bytes | None = None
     original: PageBytes | None = None  # if it was not parsed in full
     survey: bytes | None = None  # a `Survey`, if that stands for `occurrences`
+    text: bytes | None = None  # a `PageText`
 
 
 class StoredDocument(msgspec.Struct, frozen=True):

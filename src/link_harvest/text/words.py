@@ -4,6 +4,18 @@ import re
 
 from link_harvest.patterns import lazy_pattern
 
+MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "december",
+)  # fmt: skip
+# Chinese, Japanese and Thai put no space between words, and Korean joins particles to them.
+_UNSEGMENTED = lazy_pattern(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+# The words that make a question are rare in a page's claims, so a search would take them for the telling ones.
+STOP_WORDS = frozenset(
+    "a about an and any are as at be been by can could did do does for from had has have how i in is it its many "  # noqa: SIM905
+    "much of on or s should that the their there these they this to was were what when where which who whom whose "
+    "why will with would".split()
+)
 # How error pages say "not found": the key words, each with the whole titles or headings that are built on them.
 _NOT_FOUND = {
     "not found": ("not found", "page not found", "file not found"),
@@ -105,3 +117,12 @@ def is_apology(heading: str) -> bool:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def segmented(text: str) -> str:
+    """Writes a script that has no spaces as overlapping pairs of characters."""
+
+    def pairs(run: re.Match[str]) -> str:
+        return f" {' '.join(run[0][at : at + 2] for at in range(max(1, len(run[0]) - 1)))} "
+
+    return _UNSEGMENTED.sub(pairs, text)

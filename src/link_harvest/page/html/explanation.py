@@ -1,15 +1,13 @@
 """The extractor's last stage: each record's context, heading, region and citing sentences."""
 
-from itertools import chain
-
-from msgspec.structs import replace
 from turbohtml import Document, Element
 
 from link_harvest.errors import PageTooLargeError
 from link_harvest.limits import MAX_CONTEXT_CHARS, MAX_PAGE_LINKS
-from link_harvest.model.documents import PageFacts, ParseOptions
+from link_harvest.model.documents import PageClaims, PageFacts, ParseOptions
+from link_harvest.page.context.claims import add_claims
 from link_harvest.page.context.contexts import ContextFinder
-from link_harvest.page.context.footnotes import NoteReference, citing_sentences, find_citations
+from link_harvest.page.context.footnotes import NoteReference, find_citations
 from link_harvest.page.context.headings import HeadingFinder
 from link_harvest.page.html.load_more import find_load_more
 from link_harvest.page.html.references import References
@@ -38,6 +36,7 @@ class PageExplainer:
         self._max_chars = MAX_CONTEXT_CHARS * max(options.max_links, MAX_PAGE_LINKS)  # in all contexts, or all claims
         self._citations: list[NoteReference] = []
         self.regions: list[TextRegion] = []
+        self.claims: PageClaims | None = None
 
     def find_load_more(self) -> str | None:
         return find_load_more(self._tree) if self._options.format == "html" else None
@@ -50,7 +49,7 @@ class PageExplainer:
             if record.type == "link" and (record.resolved_url or record.raw_href).startswith(self._own_prefixes)
         }
         self._citations = find_citations(self._tree, own_links)
-        if unlinked := {mark for mark, _ in self._citations if mark.tag == "sup"}:
+        if unlinked := set(self._tree.select("sup:not(:has(*))")):
             located = unlinked.union(resources)
             return [element for element in self._tree.iter_elements() if element in located]
         return list(dict.fromkeys(resources))
@@ -59,8 +58,7 @@ class PageExplainer:
         assign_traits(layout)
         self.regions = find_regions(layout, self._hints) if self._hints else [TextRegion("main")] * len(layout.runs)
         self._add_contexts(layout, self._boilerplate(layout) if self._options.main_text else None)
-        if self._citations:
-            self._add_citing_sentences(layout)
+        self.claims = add_claims(layout, self._references, self._citations, self._options, self._max_chars)
 
     def _boilerplate(self, layout: Layout) -> dict[ReferenceSpan, str | None]:
         if self._hints is None:
@@ -93,28 +91,3 @@ class PageExplainer:
                 raise PageTooLargeError(
                     "The page's contexts are too long for its many links.", Phrase("Lower {--context-chars}.")
                 )
-
-    def _add_citing_sentences(self, layout: Layout) -> None:
-        """Sets `cited_by`, which is the same whatever the unit and bound of the contexts."""
-        spans = {ref.element: ref for ref in layout.refs} | layout.resources
-        sentences = ContextFinder(layout, "sentence", MAX_CONTEXT_CHARS)
-        units = ContextFinder(layout, "auto", MAX_CONTEXT_CHARS)
-
-        def claim_at(mark: Element) -> str | None:
-            """A mark that is alone in a table cell has its row. One among nothing but links cites no claim."""
-            if (ref := spans.get(mark)) is None:
-                return None
-            if ref.start == ref.end > layout.runs[ref.run].start:  # a mark with no text goes with the character before
-                ref = replace(ref, start=ref.start - 1, end=ref.start - 1)
-            claim, kind, _ = sentences.of(ref, "")
-            if kind != "sentence":
-                claim, kind, _ = units.of(ref, "")
-            return claim if kind in ("sentence", "table-row") else None
-
-        cited_by = citing_sentences(self._citations, claim_at)
-        if sum(map(len, chain.from_iterable(cited_by.values()))) > self._max_chars:
-            raise PageTooLargeError(
-                "The page's notes have too many links for their claims.", Phrase("Raise {--max-page-links}.")
-            )
-        for element, record in zip(*self._references, strict=True):
-            record.cited_by = cited_by.get(element, ())

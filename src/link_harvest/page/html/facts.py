@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Namespace, parse
 
+from link_harvest.model.documents import PageText
 from link_harvest.page.layout.boxes import Layout
 from link_harvest.page.text import collapse
 
@@ -63,6 +64,14 @@ def fragment_ids(tree: Document) -> list[str]:
     else:
         names = [element.attr("id") for element in tree.select("[id]")]
     return list(dict.fromkeys(filter(None, names)))
+
+
+def text_of(tree: Document, layout: Layout, title: str | None) -> PageText:
+    dated = tree.iter_elements(("time", "meta"))
+    values = (each.attr("datetime") or each.attr("content") or "" for each in dated)
+    dates = [value[:10] for value in values if value[:4].isdecimal() and value[4:5] in ("-", "/")]
+    blocks = [block for run in layout.runs if (block := layout.text[run.start : run.end])]
+    return PageText("\n".join(blocks), "\n".join([title or "", *dates]))
 
 
 def block_hashes(layout: Layout) -> list[tuple[int, int]]:

@@ -57,6 +57,10 @@ class _PageReader:
         self._root = tree.root or Element("html")
         encoding = tree.encoding.lower() if tree.encoding else None
         marked = marked_source(body, tree)
+        if options.for_citations:
+            from link_harvest.page.context.identifiers import link_identifiers
+
+            link_identifiers(self._root, with_urls=options.format == "html")
         self._survey: Survey | None = None
         self._links: list[Element] = []
         self._references = references = References([], [])
@@ -153,7 +157,9 @@ class _PageReader:
             from link_harvest.page.html.profile import profile_page
 
             profile = profile_page(self._metadata, layout, options.url)
-        return Document(self._facts, records, self._fragment_ids, blocks, self._survey, profile=profile)
+        claims = self._explainer.claims if self._explainer else None
+        text = facts.text_of(self._tree, layout, self._facts.title) if layout and options.keep_text else None
+        return Document(self._facts, records, self._fragment_ids, blocks, self._survey, 0, profile, claims, text)
 
     def _may_open_a_trap(self, url: str) -> bool:
         """Tells whether the page links to a query on its site, or to its own path with the last segment again."""
