@@ -7,7 +7,7 @@ CHARACTER = 0.6  # the width of each character of Courier, in font sizes
 
 @dataclass
 class Text:
-    """A line in Courier. `links` maps a part of it to a URL."""
+    """A line in Courier. `links` maps a part of it to a URL, or to the bytes of an action."""
 
     text: str
     x: float = 72
@@ -20,14 +20,17 @@ class Text:
 IMAGE = b"q 100 0 0 100 72 600 cm BI /W 1 /H 1 /CS /G /BPC 8 ID \0 EI Q"
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", catalog=""):
     """Each page is a list of `Text`s, strings for plain lines, and bytes for raw content."""
     fonts = " ".join(
         f"/F{number} << /Type /Font /Subtype /Type1 /BaseFont /{name} >>"
         for number, name in enumerate(("Courier", "Courier-Bold"))
     )
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
-    objects = [b"<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>".encode()]
+    objects = [
+        f"<< /Type /Catalog /Pages 2 0 R {catalog}>>".encode(),
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>".encode(),
+    ]
     for page in pages:
         content, annotations = _page(page)
         objects.append(
@@ -56,5 +59,6 @@ def _page(items):
         for part, url in (line.links or {}).items():
             left = line.x + line.text.index(part) * CHARACTER * line.size
             box = f"{left} {y - 2} {left + (len(part) or 5) * CHARACTER * line.size} {y + line.size - 1}"
-            annotations.append(f"<< /Subtype /Link /Rect [{box}] /A << /S /URI /URI <{url.encode().hex()}> >> >>")
+            action = url.decode() if isinstance(url, bytes) else f"/S /URI /URI <{url.encode().hex()}>"
+            annotations.append(f"<< /Subtype /Link /Rect [{box}] /A << {action} >> >>")
     return b"\n".join(content), " ".join(annotations)

@@ -166,3 +166,19 @@ def test_damage_gives_records_or_a_named_error():
         except UnreadableDocumentError:
             outcomes.add("refused")
     assert {2, "refused"} <= outcomes
+
+
+@pytest.mark.parametrize(
+    ("action", "base", "url"),
+    [
+        (b"/S /URI /URI (../a.html)", "https://b.example/docs/x/index.html", "https://b.example/docs/a.html"),
+        (b"/S /URI /URI (https://b.example/docs/a)", "https://b.example/docs", "https://b.example/docs/a"),
+        (b"/S /URI /URI <%s>" % "\ufeffhttps://b.example/é".encode("utf-16-be").hex().encode(), "", "https://b.example/%C3%A9"),
+        (b"/S /GoToR /F (other.pdf) /D (part 2)", "", "https://a.example/other.pdf#part%202"),
+        (b"/S /GoToR /F (other.pdf) /D [3 /Fit]", "", "https://a.example/other.pdf#page=4"),
+    ],
+)  # fmt: skip
+def test_a_links_target_is_resolved(action, base, url):
+    body = pdf([Text("See the guide.", links={"guide": action})], catalog=f"/URI << /Base ({base}) >>" if base else "")
+    (link,) = read_pdf(body, ParseOptions(format="pdf", url="https://a.example/a.pdf")).occurrences
+    assert link.resolved_url == url

@@ -1,7 +1,7 @@
-"""Recognises footnote marks, and connects the links in a note to the sentences that cite it."""
+"""Recognises the footnote marks that are links, and finds the links in the notes that they lead to."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,8 +13,6 @@ from link_harvest.page.layout.builder import BLOCKS
 from link_harvest.page.text import collapse_all
 from link_harvest.patterns import lazy_pattern
 
-MAX_CITING_SENTENCES = 50  # for one link
-
 # These patterns are compiled on first use, since most pages have no footnotes.
 _BRACKETED = r"\[[^\[\]]{1,30}\]|\(\w{1,3}\)"
 _IN_PARENTHESES = r"\([^()]+\)"
@@ -22,13 +20,15 @@ _SIGN = r"\d{1,3}[a-z]?(?:[,–-] ?\d{1,3})*|[*†‡⁰¹²³⁴-⁹]{1,3}"
 _AUTHOR_AND_YEAR = r"\D*+(?:1[6-9]|20)\d\d[a-z]?\)?"
 _BETWEEN_MARKS = lazy_pattern(r"[ ,;–-]{0,3}([(\[（][^.()\[\]]{0,16})?")
 _AFTER_MARKS = lazy_pattern(r"\.?(?: |\Z)|(?=[A-Z][a-z])|(?![\0-\xff])")  # CJK text has no spaces
-_DECLARED_MARK = (
+DECLARED_MARK = (
     "a:is(sup *, :has(> sup:only-child), [role=doc-noteref], [role=doc-biblioref], [class*=footnote-ref], .citation *,"
     " [rel=footnote])"
 )
 _OPENS_ITEM = "li > :first-child, li > :is(span, a):first-child + *, li > :only-child > :first-child"
 _NUMBER_ONLY = lazy_pattern(r"\W*+\d{1,3}\W*+")
 _MAX_MARK_CHARS = 90
+_MAX_NUMBERING = 5  # characters before a stop that ends no sentence: "IV."
+_MAX_TITLE_CHARS = 300
 _MAX_MARKS = 12  # after one stop
 _MAX_LABEL_CHARS = 30
 _NEVER_NOTES = HEADINGS | {"html", "body", "main", "article", "nav", "figure", "figcaption", "caption", "pre"}
@@ -38,34 +38,49 @@ class NoteReference(NamedTuple):
     """A footnote mark, and the links in the note that it leads to."""
 
     mark: Element
-    links: list[Element]
+    links: list[Element] | None  # None if there is no such note
 
 
 def marks_after_stops(layout: Layout, run: TextRun) -> dict[int, int]:
     """Finds the stops that linked marks follow: `rose.3 Then`, `rose. (source) Then`. See `sentence_starts`."""
-    marked = {}
+    last = layout.refs[run.stop_ref - 1] if run.stop_ref - run.first_ref > 1 else None
+    ends_in_mark = last and last.end >= run.end and stop_before(layout.text, run.start, last.start)
+    found = list(links_after_stops(layout, run, any_link=True)) if ends_in_mark else []
+    if len(found) < 2:  # one is as likely to be "Read more"
+        found = list(links_after_stops(layout, run, any_link=False))
+    return {stop[0]: following for stop, _, following in found}
+
+
+def links_after_stops(layout: Layout, run: TextRun, *, any_link: bool) -> Iterator[tuple[tuple[int, int], int, int]]:
+    """Yields the range of each stop that marks follow, where they end, and where the next sentence begins.
+
+    With `any_link`, a link is a mark whatever its text, unless a sentence goes on after it.
+    """
     for index in range(run.first_ref, run.stop_ref):
         stop = stop_before(layout.text, run.start, layout.refs[index].start)
-        if stop and (end := _end_of_marks(layout, run, index, stop[1])):
+        if stop and (
+            end := _end_of_marks(layout, run, index, stop[1], any_link and stop[0] - run.start > _MAX_NUMBERING)
+        ):
             after = _AFTER_MARKS.match(layout.text, end, run.end)
             if after and not layout.text[after.end() : min(after.end() + 1, run.end)].islower():
-                marked[stop[0]] = after.end()
-    return marked
+                yield stop, end, after.end()
 
 
-def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int) -> int | None:
+def _end_of_marks(layout: Layout, run: TextRun, first: int, at: int, any_link: bool) -> int | None:
     text, end, in_brackets = layout.text, None, False
     for link in layout.refs[first : min(first + _MAX_MARKS, run.stop_ref)]:
         gap = _BETWEEN_MARKS.fullmatch(text, at, link.start)
-        if not gap or link.end > run.end or link.end - link.start > _MAX_MARK_CHARS:
+        if not gap or link.end > run.end or link.end - link.start > _MAX_TITLE_CHARS:
             break
         in_brackets = in_brackets or bool(gap[1])
         words = layout.text_of(link)
-        is_attached = not gap[0].startswith(" ") or end is not None  # else a number may open the next sentence
+        # Else a number may open the next sentence.
+        is_attached = not gap[0].startswith(" ") or end is not None or len(words) < 3
         reads_as_mark = re.fullmatch(f"{_BRACKETED}|{_IN_PARENTHESES}", words) or (
             is_attached and re.fullmatch(_SIGN, words)
         )
-        if not (in_brackets or reads_as_mark or link.element.matches(_DECLARED_MARK)):
+        is_title = any_link and not words.endswith((".", "!", "?"))  # else it may be a linked sentence
+        if not (in_brackets or reads_as_mark or is_title or link.element.matches(DECLARED_MARK)):
             break
         at = link.end
         if gap[1] and gap[1].endswith(("(", ": ")) and text.startswith(".)", at):
@@ -82,27 +97,8 @@ def find_citations(tree: Document, own_links: dict[Element, str]) -> list[NoteRe
     # Markdown's marks are not links, since the file has no URL there.
     if written := tree.select("sup[data-footnote-ref]"):
         notes = {note.attr("data-footnote"): note.select("a[href]") for note in tree.select("div[data-footnote]")}
-        citations += [NoteReference(mark, notes.get(mark.attr("data-footnote-ref"), [])) for mark in written]
-    return [citation for citation in citations if citation.links]
-
-
-def citing_sentences(
-    citations: list[NoteReference], claim_at: Callable[[Element], str | None]
-) -> dict[Element, tuple[str, ...]]:
-    """Returns the distinct citing sentences of each link in a note.
-
-    A mark inside a cited note, such as a short reference to a bibliography, passes on that note's sentences.
-    """
-    notes: dict[Element, dict[str, None]] = {}  # each note's claims, which all its links share
-    for mark, links in citations:
-        if links[0] not in notes:
-            shared: dict[str, None] = {}
-            notes.update(dict.fromkeys(links, shared))
-        known = notes[links[0]]
-        if len(known) < MAX_CITING_SENTENCES:
-            claims = list(notes[mark]) if mark in notes else list(filter(None, [claim_at(mark)]))
-            known.update(dict.fromkeys(claims[: MAX_CITING_SENTENCES - len(known)]))
-    return {link: tuple(claims) for link, claims in notes.items()}
+        citations += [NoteReference(mark, notes.get(mark.attr("data-footnote-ref"))) for mark in written]
+    return citations
 
 
 def _fragment(href: str) -> str:
@@ -111,7 +107,7 @@ def _fragment(href: str) -> str:
 
 def _marks(tree: Document, own_links: dict[Element, str]) -> dict[Element, str]:
     """Returns the links that look like marks, each with its fragment."""
-    declared = set(tree.select(_DECLARED_MARK))
+    declared = set(tree.select(DECLARED_MARK))
     reads_as_mark = re.compile(f"{_SIGN}|{_BRACKETED}|{_AUTHOR_AND_YEAR}").fullmatch
     texts = collapse_all([link.text[: _MAX_MARK_CHARS + 1] for link in own_links])
     return {
@@ -141,8 +137,8 @@ def _linked_citations(tree: Document, own_links: dict[Element, str]) -> Iterator
         for target, links in notes.items()
     }
     for mark in forward:
-        if (target := targets.get(marks[mark])) is not None:
-            yield NoteReference(mark, cited.get(target, []))
+        target = targets.get(marks[mark])
+        yield NoteReference(mark, None if target is None else cited.get(target, []))
 
 
 def _links_of_notes(targets: set[Element]) -> dict[Element, list[Element]]:

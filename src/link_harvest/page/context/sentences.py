@@ -16,6 +16,11 @@ _STOP = lazy_pattern(
     rf"[{_STOPS}](?:(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}{_CLOSERS}]*(?:\[\d+\])* ?"
     rf"|{_CLOSING}{_NOTE_MARK}{{0,12}}(?: |$)|(?<=[a-z%)]\.)\d{{1,3}} )"
 )
+MASK = "\0"  # stands for each character of a mark; no page's text has it
+_MASKED_STOP = lazy_pattern(
+    rf"[{_STOPS}]{_CLOSING}(?:[ ,;]{{0,2}}{MASK}++{_PAGES})++{_NOTE_MARK}{{0,12}}"
+    r"\.?(?: (?![a-z])|\Z|(?=[A-Z])|(?![\0-\xff]))"
+)
 _LAST_STOP = lazy_pattern(rf"([{_STOPS}]{_CLOSING}) ?(?:[(\[（][^.()\[\]]{{0,16}})?\Z")
 _MAX_BEFORE_MARK = 26  # characters that `_LAST_STOP` can match
 _NEVER_LAST = frozenset(
@@ -55,6 +60,11 @@ def sentence_starts(text: str, start: int, end: int, marked: dict[int, int] | No
             starts.append(following)
     starts.append(end)
     return starts
+
+
+def masked_sentence_starts(masked: str, start: int, end: int) -> list[int]:
+    """As `sentence_starts`, for text in which marks are masked. Those that follow a stop belong to its sentence."""
+    return sentence_starts(masked, start, end, dict(stop.span() for stop in _MASKED_STOP.finditer(masked, start, end)))
 
 
 def stop_before(text: str, start: int, at: int) -> tuple[int, int] | None:

@@ -2,25 +2,17 @@
 
 from html import escape
 
-from link_harvest.page.pdf.lines import Span
+from link_harvest.page.pdf.lines import Span, clean_text
 from link_harvest.page.pdf.notes import NoteIndex, label_of
 from link_harvest.page.pdf.paragraphs import Paragraph
-from link_harvest.patterns import lazy_pattern
-
-# Old TeX fonts have their ligatures at these codes, and name no character for them.
-_LIGATURES = str.maketrans(
-    {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
-    | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
-)
-_CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
-def write_html(paragraphs: list[Paragraph]) -> tuple[str, list[tuple[Span, Paragraph]]]:
+def write_html(paragraphs: list[Paragraph], base: str) -> tuple[str, list[tuple[Span, Paragraph]]]:
     """Returns the HTML, and what each of its `a` elements stands for."""
     notes = NoteIndex(paragraphs)
     marks = {span: notes.cited_by(span, each.text) for each in paragraphs for span in each.spans}
     note_ids = {note: number for number, note in enumerate(filter(None, marks.values()))}
-    parts, links = ["<!doctype html><main>"], []
+    parts, links = ["<!doctype html>", f'<base href="{_html(base)}">' if base else "", "<main>"], []
     for paragraph in paragraphs:
         if paragraph in note_ids:
             opening, closing = f'<ul><li id="note-{note_ids[paragraph]}" role="doc-footnote">', "</ul>"
@@ -53,6 +45,4 @@ def _is_note(paragraph: Paragraph) -> bool:
 
 
 def _html(text: str) -> str:
-    """PDFium gives a character beyond U+FFFF as two surrogates, which are joined here."""
-    whole = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return escape(_CONTROL.sub("", whole.translate(_LIGATURES)))
+    return escape(clean_text(text))

@@ -14,6 +14,7 @@ from pypdfium2 import raw as pdfium
 
 from link_harvest.errors import PageTooLargeError, UnreadableDocumentError, too_many_links
 from link_harvest.limits import MAX_PAGE_BYTES
+from link_harvest.page.pdf.actions import LinkTargets, Position
 from link_harvest.patterns import lazy_pattern
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -24,17 +25,14 @@ UNSPACED_SCRIPT = lazy_pattern(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
 _LINE = lazy_pattern(r"[^\s\x02][^\r\n\x02]*\x02?")
 _NOTE_LABEL = lazy_pattern(r"(\d{1,3}|[*†‡§]) ?(?=\S)")
 _NOTE_MARK = lazy_pattern(r"(?:(?<=[.,;:!?)/”\"])|(?<=[^\W\d]{3}))\d{1,3}(?![\w/])")
+# Old TeX fonts have their ligatures at the first five codes, and name no character for them.
+_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1fﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl") * 2, strict=True))
+_LIGATURE = lazy_pattern(f"[{''.join(_LIGATURES)}]")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _SUPERSCRIPT_SCALE = 0.88
 _SMALLEST_IMAGE = 4  # points; a link that wraps may leave an empty sliver on the line before
 _TRAILER_BYTES = 1 << 16
-_LOCK = threading.Lock()  # PDFium is not thread-safe, even for different documents
-
-
-class Position(msgspec.Struct, frozen=True):
-    """The target of a link within the document."""
-
-    page: int
-    y: float
+LOCK = threading.Lock()  # PDFium is not thread-safe, even for different documents
 
 
 class Span(msgspec.Struct, eq=False):
@@ -77,6 +75,7 @@ class PdfText(msgspec.Struct, frozen=True):
     pages: list[PdfPage]
     title: str
     producer: str
+    base: str  # of its relative URIs
 
 
 def leaves_no_room(above: Line, below: Line, edge: float) -> bool:
@@ -95,9 +94,10 @@ def read_lines(body: bytes, max_links: int) -> PdfText:
     if b"%%EOF" not in body[-_TRAILER_BYTES:]:
         raise _damaged("it is cut short")
     try:
-        with _LOCK, closing(pypdfium2.PdfDocument(body)) as document:
-            pages = list(_pages(document, max_links))
-            return PdfText(pages, _metadata(document, "Title"), _metadata(document, "Producer"))
+        with LOCK, closing(pypdfium2.PdfDocument(body)) as document:
+            targets = LinkTargets(document, body)
+            pages = list(_pages(document, targets, max_links))
+            return PdfText(pages, metadata(document, "Title"), metadata(document, "Producer"), targets.base)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             fix = "Save a copy without the password, as `qpdf --decrypt --password=...` does."
@@ -105,31 +105,28 @@ def read_lines(body: bytes, max_links: int) -> PdfText:
         raise _damaged("its structure cannot be read") from None
 
 
-def read_title(body: bytes) -> str:
-    """Reads only the metadata. A file that cannot be opened has no title."""
-    try:
-        with _LOCK, closing(pypdfium2.PdfDocument(body)) as document:
-            return _metadata(document, "Title")
-    except pypdfium2.PdfiumError:
-        return ""
+def clean_text(text: str) -> str:
+    """PDFium gives a character beyond U+FFFF as two surrogates, which are joined here."""
+    whole = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return _CONTROL.sub("", _LIGATURE.sub(lambda found: _LIGATURES[found[0]], whole))
 
 
 def _damaged(cause: str) -> UnreadableDocumentError:
     return UnreadableDocumentError(f"The PDF is damaged: {cause}.", "Download or export it again.")
 
 
-def _metadata(document: Any, key: str) -> str:
+def metadata(document: Any, key: str) -> str:
     size = pdfium.FPDF_GetMetaText(document, key.encode(), None, 0)
     buffer = ctypes.create_string_buffer(size)
     pdfium.FPDF_GetMetaText(document, key.encode(), buffer, size)
     return buffer.raw[:-2].decode("utf-16-le", "replace")
 
 
-def _pages(document: Any, max_links: int) -> Iterator[PdfPage]:
+def _pages(document: Any, targets: LinkTargets, max_links: int) -> Iterator[PdfPage]:
     characters = links = 0
     for index in range(len(document)):
         with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
-            annotations = list(_annotations(document, page))
+            annotations = list(_annotations(targets, page, index))
             characters += text_page.count_chars()
             links += sum(isinstance(target, str) for target, _ in annotations)
             if links > max_links:
@@ -144,11 +141,11 @@ def _pages(document: Any, max_links: int) -> Iterator[PdfPage]:
             yield PdfPage(text.lines, bottom, top, is_image)
 
 
-def _annotations(document: Any, page: Any) -> Iterator[tuple[str | Position, list[Box]]]:
+def _annotations(targets: LinkTargets, page: Any, page_index: int) -> Iterator[tuple[str | Position, list[Box]]]:
     """Yields each link annotation's target, with the areas that it covers."""
     position, link = ctypes.c_int(0), pdfium.FPDF_LINK()
     while pdfium.FPDFLink_Enumerate(page, position, link):
-        target = _target(document, link)
+        target = targets.of(link, page_index, position.value - 1)
         if target is None:
             continue
         boxes, quad, rect = [], pdfium.FS_QUADPOINTSF(), pdfium.FS_RECTF()
@@ -157,29 +154,6 @@ def _annotations(document: Any, page: Any) -> Iterator[tuple[str | Position, lis
             boxes.append(_around((quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)))
         pdfium.FPDFLink_GetAnnotRect(link, rect)
         yield target, boxes or [_around((rect.left, rect.right), (rect.bottom, rect.top))]
-
-
-def _target(document: Any, link: Any) -> str | Position | None:
-    action = pdfium.FPDFLink_GetAction(link)
-    kind = pdfium.FPDFAction_GetType(action) if action else pdfium.PDFACTION_GOTO
-    if kind == pdfium.PDFACTION_URI:
-        return _string(pdfium.FPDFAction_GetURIPath, document, action)
-    if kind in (pdfium.PDFACTION_REMOTEGOTO, pdfium.PDFACTION_LAUNCH):
-        return _string(pdfium.FPDFAction_GetFilePath, action)
-    destination = pdfium.FPDFLink_GetDest(document, link) if kind == pdfium.PDFACTION_GOTO else None
-    if not destination:
-        return None
-    known = [pdfium.FPDF_BOOL() for _ in range(3)]
-    x, y, zoom = (ctypes.c_float() for _ in range(3))
-    pdfium.FPDFDest_GetLocationInPage(destination, *known, x, y, zoom)
-    return Position(pdfium.FPDFDest_GetDestPageIndex(document, destination) + 1, y.value if known[1] else math.inf)
-
-
-def _string(function: Any, *arguments: object) -> str:
-    size = function(*arguments, None, 0)
-    buffer = ctypes.create_string_buffer(size)
-    function(*arguments, buffer, size)
-    return buffer.value.decode("utf-8", "replace")
 
 
 def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> Box:

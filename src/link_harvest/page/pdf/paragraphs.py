@@ -130,6 +130,11 @@ def _in_one_annotation(above: Line, below: Line) -> bool:
     return not {span.annotation for span in above.spans}.isdisjoint(span.annotation for span in below.spans)
 
 
+def _hangs(first: Line, below: Line) -> bool:
+    """Tells whether a line stands under the text of a numbered entry, to the right of its number."""
+    return 0.5 * below.size < below.left - first.left < 4 * below.size and bool(_NUMBERED.match(first.text))
+
+
 class _Flow:
     """Joins lines, by what is usual in their document."""
 
@@ -203,7 +208,11 @@ class _Flow:
                 breaks = False
             elif _BULLET.match(below.text) or (_NUMBERED.match(below.text) and _NUMBERED.match(lines[0].text)):
                 breaks = True
-            elif is_unfinished or (_shared_link(above, below) and leaves_no_room(above, below, edge)):
+            elif (
+                is_unfinished
+                or _hangs(lines[0], below)
+                or (_shared_link(above, below) and leaves_no_room(above, below, edge))
+            ):
                 breaks = False
             else:
                 is_narrow = len(above.text) + len(below.text) < 2 * _NARROWEST_COLUMN and len(lines) == 1

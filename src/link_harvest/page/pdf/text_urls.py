@@ -11,10 +11,11 @@ _LETTERS = r"a-z\xc0-\u024f\u0370-\u052f"
 _URL = lazy_pattern(
     rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]*)?", re.IGNORECASE
 )
-_OPEN_URL = lazy_pattern(r"(?:https?:|(?<![\w./@-])www\.)[!#-;=?-~]*$", re.IGNORECASE)
+_OPEN_URL = lazy_pattern(r"(?:https?:|(?<![\w./@-])(?:www\.|doi:10\.|10\.\d{4,9}/))[!#-;=?-~]*$", re.IGNORECASE)
+_DOI_REST = lazy_pattern(r"\d{4,9}/")
 _SCHEME = lazy_pattern(r"https?://")
 _NEW_ITEM = lazy_pattern(r"https?:|www\.|[\[(<]|\d{1,3}[.)]$|[-*]$", re.IGNORECASE)
-_CANNOT_END = lazy_pattern(r"(?:[-_=&#%~+]|:/{0,2}|(?:://|^)(?:www\.)?[^./:]*\.?)$", re.IGNORECASE)
+_CANNOT_END = lazy_pattern(r"(?:[-_=&#%~+]|:/{0,2}|\b10\.\d{4,9}/|(?:://|^)(?:www\.)?[^./:]*\.?)$", re.IGNORECASE)
 _URL_SYNTAX = lazy_pattern(r"[/_=&%#]|\?\w|^\.\w|\w\.[a-z0-9]{2,5}$|\w-\w+-\w|[a-z]\d|\d[a-z]{3}|\d{5}")
 _PROSE_WITH_SLASH = lazy_pattern(r"(?:and/or|he/she|his/her|w/o?|i/o|n/a)", re.IGNORECASE)
 _PUNCTUATION = ".,;:!?'\"*"
@@ -27,7 +28,7 @@ def find_urls(text: str) -> Iterator[tuple[int, int, str]]:
     """Yields the start, the end and the href of each URL in a paragraph."""
     end = 0
     while found := _URL.search(text, end):
-        url = _trimmed(found[0])
+        url = trimmed(found[0])
         end = found.start() + len(url)
         if not url.endswith("//") and url.lower() != "www":
             yield found.start(), end, f"http://{url}" if url[0] in "wW" else url
@@ -40,11 +41,13 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: f
     """
     found = _OPEN_URL.search(word)
     following = below.text.partition(" ")[0]
+    if word.endswith("10.") and _DOI_REST.match(following):
+        return True
     if not found or not following or below.label:
         scheme = _SCHEME.match(word.lstrip("(<") + following)
         return scheme is not None and 0 < len(word.lstrip("(<")) < scheme.end()
     is_full = leaves_no_room(above, below, edge)
-    url, rest = found[0], _trimmed(following)
+    url, rest = found[0], trimmed(following)
     if any(isinstance(span.target, str) and span.end == len(above.text) for span in above.spans):
         return any(span.start == 0 and url + rest[:1] in str(span.target) for span in below.spans)
     if not rest or not rest.isascii() or (_NEW_ITEM.match(following) and not url.endswith(("=", ":", "://"))):
@@ -53,7 +56,7 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: f
         return False
     if _CANNOT_END.search(url) and (is_full or url[-1] in "-=&"):
         return True
-    if not is_full or _trimmed(url) != url.rstrip(".?"):
+    if not is_full or trimmed(url) != url.rstrip(".?"):
         return False
     has_own_font = above.fonts[1] == below.fonts[0] != body_font
     if has_own_font and not (url[-1] == "." and rest.istitle()) and not url[-1].isalnum():
@@ -68,7 +71,7 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: f
     return url[-1] == "/" and rest.islower() and below.text in (rest, f"{rest}.")
 
 
-def _trimmed(url: str) -> str:
+def trimmed(url: str) -> str:
     """Cuts at a closing bracket that the URL did not open, and removes the sentence's punctuation."""
     depth = 0
     for bracket in _BRACKET.finditer(url):

@@ -19,6 +19,8 @@ _SUGGESTED = r"further information|see also|external links|weblinks|liens extern
 _LABEL = r"[\W\d]*(?:{})(?: (?:and|&|et|y|und) [\w ]{{1,20}})?(?: ?\[[\w |]+\])?\W{{0,3}}"
 _CITED_LABEL = _LABEL.format(_CITED)
 _ANY_LABEL = _LABEL.format(f"{_CITED}|{_SUGGESTED}")
+# What marks refer to may have a freer name, since only a mark makes anything of it.
+_SOURCES_LABEL = _LABEL.format(rf"(?:[^\W\d]+ ){{0,2}}(?:{_CITED}|literature|links)(?: list| cited| consulted| used)?")
 _SOURCE_LINE = rf"\W*(?:{_CITED}) ?:"
 _LISTS = ("ol", "ul", "dl", "table")
 _MAX_LABEL = 60  # characters
@@ -52,7 +54,21 @@ def reference_runs(layout: Layout, in_main: list[bool]) -> set[int]:
     return found
 
 
-def _listed(layout: Layout, runs: range, boxes: list[Box], label: str) -> Iterator[int]:
+def source_list_runs(layout: Layout) -> set[int]:
+    """Returns the runs that list the sources which marks may refer to, with their labels."""
+    runs = set(_listed(layout, range(len(layout.runs)), layout.boxes, _SOURCES_LABEL, ends_with_list=False))
+    if runs or (mark := layout.text.find("[1]")) < 0:
+        return runs
+    # With no label that we know, it is the last numbered list after the first mark.
+    ordered = (box.runs for box in layout.boxes if box.tag == "ol" and box.start > mark)
+    typed = (
+        index for index, run in enumerate(layout.runs) if run.start > mark and layout.text.startswith("1. ", run.start)
+    )
+    lists = [*ordered, *(range(index, len(layout.runs)) for index in typed)]
+    return set(max(lists, key=lambda each: each.start, default=range(0)))
+
+
+def _listed(layout: Layout, runs: range, boxes: list[Box], label: str, *, ends_with_list: bool = True) -> Iterator[int]:
     """Yields those of the runs that are in a box named as references, or under a label such as "References"."""
     stop = 0
     for box in boxes:
@@ -62,7 +78,7 @@ def _listed(layout: Layout, runs: range, boxes: list[Box], label: str) -> Iterat
     stop = 0
     for index in runs:
         if index >= stop and _is_label(layout, layout.runs[index], label):
-            stop = min(_end_of_section(layout, index), runs.stop)
+            stop = min(_end_of_section(layout, index, ends_with_list), runs.stop)
             yield from range(index, stop)
 
 
@@ -72,7 +88,7 @@ def _is_label(layout: Layout, run: TextRun, label: str) -> bool:
     return bool(_compiled(label).fullmatch(layout.text, run.start, run.end))
 
 
-def _end_of_section(layout: Layout, label: int) -> int:
+def _end_of_section(layout: Layout, label: int, ends_with_list: bool) -> int:
     """Returns the run after what a label introduces: a list or paragraphs, and those of each subheading."""
     runs, heading = layout.runs, layout.runs[label].box
     if heading.tag in ("th", "td"):  # a column called "Notes" or "Source"
@@ -89,7 +105,7 @@ def _end_of_section(layout: Layout, label: int) -> int:
                 break
             after_list = False
         elif lists := [outer for outer in inner if outer.tag in _LISTS]:
-            index, after_list = max(lists[-1].stop_run - 1, index), True
+            index, after_list = max(lists[-1].stop_run - 1, index), ends_with_list
         elif after_list and runs[index].linked:
             break
         index += 1

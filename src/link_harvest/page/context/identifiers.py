@@ -1,0 +1,45 @@
+"""Makes links of the sources that a text only spells out: DOIs, arXiv ids and, in HTML, URLs."""
+
+import re
+from collections.abc import Iterator
+from typing import cast
+from urllib.parse import quote
+
+from turbohtml import Element, Text
+
+from link_harvest.page.pdf.text_urls import trimmed
+from link_harvest.patterns import lazy_pattern
+
+_IDENTIFIER = lazy_pattern(
+    r"(?P<url>https?://[\w-]+\.[!#-;=?-~]+)"
+    r"|(?<![\w/.=-])(?:doi:? ?|(?:dx\.)?doi\.org/)?(?P<doi>10\.\d{4,9}/[!#-~]*[a-z\d][!#-~]*)"
+    r"|\b(?:arxiv(?: preprint)?:? ?|arxiv\.org/abs/|abs/)"
+    r"(?P<arxiv>(?:\d\d[01]\d\.\d{4,5}|[a-z.-]{4,20}/\d{7})(?:v\d+)?)\b",
+    re.IGNORECASE,
+)
+_SIGNS = ("10.", "Xiv", "xiv", "XIV", "abs/")
+_NOT_PROSE = "a[href], code, pre, script, style, textarea, title, svg, noscript"
+
+
+def find_identifiers(text: str) -> Iterator[tuple[int, int, str]]:
+    """Yields the start, the end and the URL of each."""
+    for found in _IDENTIFIER.finditer(text):
+        kind = found.lastgroup or ""
+        name = trimmed(found[kind])
+        prefix = {"doi": "https://doi.org/", "arxiv": "https://arxiv.org/abs/"}.get(kind)
+        yield found.start(), found.start(kind) + len(name), prefix + quote(name, "/:;()") if prefix else name
+
+
+def link_identifiers(root: Element, *, with_urls: bool) -> None:
+    """Changes the tree. Formats other than HTML have their own rules for a bare URL."""
+    signs = " or ".join(f"contains(., '{sign}')" for sign in (*_SIGNS, *["://"] * with_urls))
+    holders = cast("list[Element]", root.xpath(f"//*[text()[{signs}]]"))
+    for node in [node for each in holders if not each.closest(_NOT_PROSE) for node in each if isinstance(node, Text)]:
+        text, at = node.data, 0
+        for start, end, url in find_identifiers(text):
+            if with_urls or url != text[start:end]:
+                link = Element("a", {"href": url})
+                link.append(Text(text[start:end]))
+                node.insert_before(Text(text[at:start]), link)
+                at = end
+        node.data = text[at:]
