@@ -109,7 +109,7 @@ def test_verdicts(serve):
         f"{site.url}/page": ("ok", None),
         f"{site.url}/page#here": ("ok", True),
         f"{site.url}/page#gone": ("ok", False),
-        f"{site.url}/page#:~:text=quoted": ("ok", None),
+        f"{site.url}/page#:~:text=quoted": ("ok", False),
         f"{site.url}/scripted#later": ("ok", None),
         f"{site.url}/file#page=2": ("ok", None),
         f"{site.url}/old#here": ("moved", True),
@@ -133,11 +133,11 @@ def test_verdicts(serve):
     result = citations(citing(*expected), verify=True, retries=0, allow_host="127.0.0.1")
     assert {each.url: (each.verdict, each.fragment_found) for each in result.citations} == expected
     moved = result.to_dict()["citations"][6]
-    assert list(moved.items())[5:] == [
+    assert list(moved.items())[5:11] == [
         ("status", 200), ("finalUrl", f"{site.url}/page"), ("title", "Real"), ("fragmentFound", True),
-        ("verdict", "moved"),
+        ("verdict", "moved"), ("error", None),
     ]  # fmt: skip
-    assert (result.ok, kinds(result), result.findings[0].count) == (True, ["follow-up-failure"], 15)
+    assert (result.ok, kinds(result)[0], result.findings[0].count) == (True, "follow-up-failure", 16)
     assert sum("no-such-page" in path for path in site.hits.elements()) == 1
 
 

@@ -58,10 +58,10 @@ async def citation_stream(
     shared = only(ExtractManyOptions, options) | {"policy": options["policy"] or ["citations"]}
     extracting = resolve(ExtractManyOptions, shared)
     extraction = link_extraction(session, extracting)
-    listing = CitationListing(extraction, options["external_only"], options["query"], options["top"])
+    listing = CitationListing(extraction, options["external_only"], options["query"], options["top"], options["verify"])
     verifier = None
     if options["verify"]:
-        from link_harvest.extraction.verify import SourceVerifier
+        from link_harvest.extraction.source_checks import SourceVerifier
 
         verifier = SourceVerifier(await session.parsers(options))
     stream = page_stream(session, inputs, extracting, listing, pack, verifier, extraction.policies.has_function)

@@ -1,7 +1,28 @@
 """Defines the result of `citations`: the sources that a page cites, and for which claims. See docs/reference."""
 
+from typing import Literal
+
 from link_harvest.model.base import Value
+from link_harvest.model.outcomes import ErrorKind
 from link_harvest.model.pages import Page, PageFinding, Verdict
+
+EvidenceStatus = Literal["unchecked", "unrelated", "mismatch", "matched"]
+UncheckedReason = Literal["unread", "no-text", "paywall", "language", "too-long", "no-claim"]
+
+
+class Evidence(Value, frozen=True):
+    """What a source has of one claim. `matched` means that the words are there, and not that the claim is true."""
+
+    claim: str
+    status: EvidenceStatus
+    passage: str | None
+    passage_url: str | None
+    missing: list[str]
+    reason: UncheckedReason | None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.status in ("unrelated", "mismatch")
 
 
 class Citation(Value, frozen=True):
@@ -34,6 +55,14 @@ class Citation(Value, frozen=True):
     def verdict(self) -> Verdict | None:
         return None
 
+    @property
+    def error(self) -> ErrorKind | None:
+        return None
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return []
+
 
 class VerifiedCitation(Citation, frozen=True):
     """A citation with what `verify` found at its URL."""
@@ -43,6 +72,8 @@ class VerifiedCitation(Citation, frozen=True):
     title: str | None
     fragment_found: bool | None
     verdict: Verdict
+    error: ErrorKind | None
+    evidence: list[Evidence]
 
 
 class CitationsResult(Value, frozen=True):

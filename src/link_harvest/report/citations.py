@@ -1,18 +1,18 @@
 """Prints the results of `citations`."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
-from msgspec.structs import astuple
-
-from link_harvest.model.citations import Citation, CitationsResult
+from link_harvest.model.citations import Citation, CitationsResult, Evidence
 from link_harvest.patterns import lazy_pattern
 from link_harvest.report.pages import ResultPrinter, finding_lines, first_problem, page_heading, text_lines
 from link_harvest.report.rows import csv_lines, json_lines
-from link_harvest.report.terminal import table_lines
+from link_harvest.report.terminal import one_line, table_lines
 
 _COLUMNS = ("url", "anchor", "claims", "heading", "internal")
 _VERIFY_COLUMNS = ("status", "finalUrl", "title", "fragmentFound", "verdict")
 _PAGE_COLUMNS = ("sourceUrl", "input", "finding", "findingMessage")
+_EVIDENCE_COLUMNS = ("error", "evidence", "missing", "passage", "passageUrl")
 # In a link's destination, Markdown reads these as an escape, a character reference or code.
 _MARKUP_IN_URL = lazy_pattern(r"[\\`<>]|&(?=#?\w+;)")
 _LONGEST_TEXT = 2000
@@ -22,7 +22,9 @@ class CitationPrinter(ResultPrinter[CitationsResult], frozen=True):
     """Prints one page's citations."""
 
     def columns(self) -> tuple[str, ...]:
-        return (*_COLUMNS, *(_VERIFY_COLUMNS if self.verified else ()), *_PAGE_COLUMNS)
+        if self.verified:
+            return (*_COLUMNS, *_VERIFY_COLUMNS, *_PAGE_COLUMNS, *_EVIDENCE_COLUMNS)
+        return (*_COLUMNS, *_PAGE_COLUMNS)
 
     def chunks(self, result: CitationsResult) -> Iterator[bytes]:
         page, problem = result.page, first_problem(result)
@@ -34,10 +36,10 @@ class CitationPrinter(ResultPrinter[CitationsResult], frozen=True):
             case "jsonl":
                 return json_lines(citation.to_dict() | names for citation in result.citations)
             case "csv" if problem and has_failed:
-                blanks = [None] * (len(self.columns()) - len(_PAGE_COLUMNS))
-                return csv_lines([(*blanks, *names.values(), problem.kind, problem.message)])
+                cells = names | {"finding": problem.kind, "findingMessage": problem.message}
+                return csv_lines([tuple(map(cells.get, self.columns()))])
             case "csv":
-                return csv_lines((*_cells(citation), *names.values(), None, None) for citation in result.citations)
+                return csv_lines(tuple(map((_cells(each) | names).get, self.columns())) for each in result.citations)
             case "table":
                 return text_lines([page_heading(page), *self._table(result), *finding_lines(result)])
         return text_lines(_bibliography(result))
@@ -45,19 +47,56 @@ class CitationPrinter(ResultPrinter[CitationsResult], frozen=True):
     def _table(self, result: CitationsResult) -> list[str]:
         if not result.citations:
             return [] if result.findings else ["The page cites nothing."]
-        first = 0 if self.verified else 1
-        rows = [(_state(each), each.anchor, "".join(each.claims[:1]), each.url)[first:] for each in result.citations]
-        return table_lines(("VERDICT", "ANCHOR", "CLAIM", "URL")[first:], rows)
+        if not self.verified:
+            rows = [(each.anchor, "".join(each.claims[:1]), each.url) for each in result.citations]
+            return table_lines(("ANCHOR", "CLAIM", "URL"), rows)
+        header, *lines = table_lines(
+            ("VERDICT", "EVIDENCE", "ANCHOR", "CLAIM", "URL"),
+            [
+                (_state(each), _worst(each), each.anchor, "".join(each.claims[:1]), each.url)
+                for each in result.citations
+            ],
+        )
+        pairs = zip(lines, result.citations, strict=True)
+        return [header, *(each for line, citation in pairs for each in (line, *_doubts(citation)))]
 
 
-def _cells(citation: Citation) -> Iterator[object]:
-    return ("\n".join(value) if isinstance(value, list) else value for value in astuple(citation))
+def _cells(citation: Citation) -> dict[str, object]:
+    """A cell about claims has a line for each."""
+    evidence = citation.evidence
+    return citation.to_dict() | {
+        "claims": "\n".join(citation.claims),
+        "evidence": "\n".join(each.status for each in evidence),
+        "missing": "\n".join("; ".join(each.missing) for each in evidence),
+        "passage": "\n".join(each.passage or "" for each in evidence),
+        "passageUrl": "\n".join(each.passage_url or "" for each in evidence),
+    }
 
 
 def _state(citation: Citation) -> str:
     status = f"HTTP {citation.status}" if citation.status and citation.verdict in ("broken", "blocked") else None
-    detail = "no such fragment" if citation.fragment_found is False else status
+    detail = "no such fragment" if citation.fragment_found is False else citation.error or status
     return f"{citation.verdict} ({detail})" if detail else citation.verdict or ""
+
+
+def _worst(citation: Citation) -> str:
+    statuses = {each.status for each in citation.evidence}
+    return next((each for each in ("unrelated", "mismatch", "unchecked", "matched") if each in statuses), "")
+
+
+def _lack(evidence: Evidence) -> str:
+    if evidence.status == "unrelated":
+        return "no passage is on this subject"
+    return "the source lacks " + ", ".join(f"“{each}”" for each in evidence.missing)
+
+
+def _doubts(citation: Citation) -> Iterator[str]:
+    for each in citation.evidence:
+        if each.is_doubtful:
+            yield one_line(f"    {each.status}: {_lack(each)}")
+            yield one_line(f"      claim:   {each.claim}")
+            if each.passage:
+                yield one_line(f"      passage: {each.passage}")
 
 
 def _bibliography(result: CitationsResult) -> Iterator[str]:
@@ -84,6 +123,14 @@ def _bibliography(result: CitationsResult) -> Iterator[str]:
             entry.append(f"**{_state(citation)}**")
         yield from ("", f"{number}. {', '.join(entry)}")
         # The quotation mark keeps a claim such as "1. Rest" or "# 5" from starting a list or a heading.
-        yield from (f"{' ' * len(f'{number}. ')}- “{text(claim)}”" for claim in citation.claims)
+        indent = " " * len(f"{number}. ")
+        for claim, found in zip_longest(citation.claims, citation.evidence):
+            yield f"{indent}- “{text(claim)}”"
+            if found and found.is_doubtful:
+                yield f"{indent}  - **{found.status}**: {text(_lack(found))}"
+                if found.passage and found.passage_url:
+                    yield f"{indent}  - {link('Closest passage', found.passage_url)}: “{text(found.passage)}”"
+            elif found and found.reason and is_there:
+                yield f"{indent}  - **unchecked** ({found.reason})"
     for line in finding_lines(result) or ([] if result.citations else ["The page cites nothing."]):
         yield from ("", text(line))

@@ -18,6 +18,7 @@ from link_harvest.sites.view import IdRules, SiteView
 from link_harvest.store import queries
 from link_harvest.store.facts import FragmentProbes, FragmentVerdict, StoredDocument, Target
 from link_harvest.store.reader import RunReader
+from link_harvest.text.words import counted
 
 _MAX_CACHED_IDS = 400_000
 _FEW_IDS = 64
@@ -43,6 +44,7 @@ class _FragmentPage(msgspec.Struct, frozen=True, kw_only=True):
 
     id: int
     scripted: bool
+    is_pdf: bool  # whose named destinations are not read
     has_generator: bool  # its ids follow a known generator's rule
     rules: IdRules
     id_hints: tuple[str, ...]  # as their letters
@@ -62,6 +64,7 @@ class FragmentChecker:
         self._joined: dict[int, str] = {}
         self._joined_chars = 0
         self._document = lru_cache(maxsize=100)(run.document)
+        self._text = lru_cache(maxsize=20)(run.text)
         self._page = lru_cache(maxsize=20_000)(self._page_to_judge)
         self._plain_refresh = lru_cache(maxsize=20_000)(self._refresh_without_script)
         self._github_ids = lru_cache(maxsize=100)(
@@ -104,6 +107,21 @@ class FragmentChecker:
         status = self._status_on(self._page(document_id), fragment, source)
         return "dropped" if status != "missing" and self._dropping_refresh(document_id, fragment) else status
 
+    def lacking_place(self, document_id: int, fragment: str) -> str | None:
+        """Says what is wrong if the fragment quotes words that the page lacks, or names a page that a PDF lacks."""
+        if "=" not in fragment:
+            return None
+        from link_harvest.evidence.directives import has_page, has_texts, text_directives
+
+        pages = self._document(document_id).facts.page_count
+        if pages and has_page(fragment, pages) is False:
+            return f"The PDF has only {counted(pages, 'page')}."
+        page = self._page(document_id) if text_directives(fragment) else None
+        if page is None or page.rules.are_incomplete or (text := self._text(page.id)) is None:
+            return None
+        is_found = has_texts(fragment, text.text, self._document(page.id).facts)
+        return "The page does not have the text that the link quotes." if is_found is False else None
+
     def verdict(self, document_id: int, fragment: str) -> FragmentVerdict:
         """Says what the page's scripts make of a fragment that it has no id for."""
         document, name = self._document(document_id), unquote(fragment)
@@ -124,7 +142,7 @@ class FragmentChecker:
 
     def _status_on(self, page: _FragmentPage | None, fragment: str, source: SourceFacts | None) -> FragmentStatus:
         # On a page with scripts, `#tab=2` is state for them.
-        if page is None or (page.scripted and "=" in fragment):
+        if page is None or (page.scripted and "=" in fragment) or page.is_pdf:
             return "fine"
         ids, decoded = self.ids(page.id), unquote(fragment)
         if fragment in ids or decoded in ids:
@@ -206,7 +224,12 @@ class FragmentChecker:
         given = facts.source.id_hints if facts.source else ()
         hints = tuple(letters_of(hint) for hint in given if not _IS_LINK.match(hint))
         return _FragmentPage(
-            id=document.id, scripted=facts.scripted, has_generator=has_generator, rules=rules, id_hints=hints
+            id=document.id,
+            scripted=facts.scripted,
+            is_pdf=bool(facts.page_count),
+            has_generator=has_generator,
+            rules=rules,
+            id_hints=hints,
         )
 
     def _as_read(self, document: StoredDocument) -> StoredDocument:

@@ -1,0 +1,21 @@
+"""Tells whether a sentence is in the language of a text."""
+
+from heapq import nlargest
+
+from turbohtml.detect import LanguageDetection, detect_language
+
+# Among all languages, a short sentence is often taken for a rare one.
+_COMMON = frozenset({"eng", "deu", "fra", "spa", "por", "ita", "nld"})
+_SURE = LanguageDetection(threshold=0.9)
+_SAMPLE_CHARS = 1000
+
+
+def is_other_language(sentence: str, text: str) -> bool:
+    """`text` has a line for each block, of which the longest are likeliest to be prose."""
+    known = detect_language(" ".join(nlargest(5, text.split("\n"), key=len))[:_SAMPLE_CHARS], _SURE)
+    if known.language is None:
+        return False
+    if detect_language(sentence).script != known.script:
+        return True
+    found = detect_language(sentence, LanguageDetection(threshold=_SURE.threshold, allowed=_COMMON | {known.language}))
+    return found.language not in (None, known.language)
