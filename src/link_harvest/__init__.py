@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from link_harvest.jobs.results.compare import CompareResult
     from link_harvest.jobs.results.review import ReviewSheet
     from link_harvest.jobs.results.run import Run
-    from link_harvest.model.citations import Citation, CitationsResult, VerifiedCitation
+    from link_harvest.model.citations import Citation, CitationsResult, Evidence, VerifiedCitation
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
     from link_harvest.model.coverage import Coverage, Gap
     from link_harvest.model.findings import CheckCoverage, CheckSummary, LinkEdit, Place, SiteFinding, SourceLocation
@@ -144,6 +144,7 @@ __all__ = [
     "CrawledLink",
     "CrawledPage",
     "Destination",
+    "Evidence",
     "ExtractManyOptions",
     "ExtractOptions",
     "ExtractResult",

@@ -122,6 +122,16 @@ def test_the_five_best_sources_of_300_are_verified_in_one_call(agent, serve):
     ]
 
 
+def test_evidence_fits_into_a_part_with_the_doubtful_claims_first(agent, serve):
+    words = "after a long and stormy winter on the harbour wall " * 8
+    source = serve({"/a": f"<p>Sea levels rose 4 cm {words}."})
+    claims = (f"Sea levels rose {5 if n == 30 else 4} cm {words}in {'x' * n}." for n in range(1, 40))
+    text = "\n\n".join(f"{claim} [1]({source.url}/a)" for claim in claims)
+    (row,) = agent.call("list_citations", html=text, verify=True)["citations"]
+    assert [each["missing"] for each in row["evidence"][:2]] == [["5"], []]
+    assert (len(row["claims"]) + row["moreClaims"], len(json.dumps(row)) < 9000) == (39, True)
+
+
 def test_extract_links_waits_for_an_element(agent, serve):
     script = "fetch('/data').then(() => document.body.insertAdjacentHTML('beforeend', '<a id=x href=/late>Late</a>'))"
     site = serve({"/": f"{links('/early')}<script>setTimeout(() => {script}, 600)</script>"})

@@ -187,11 +187,20 @@ class CitationOptions(RecordOptions, LocalUrlOptions, total=False):
     top: Annotated[
         int | None, Option(None, Phrase("Keep only the first N, or with {--query} the best N."), "N", minimum=1)
     ]
-    verify: Annotated[bool, Option(False, "Request each source, and add its status, title and verdict.")]
+    verify: Annotated[bool, Option(False, "Request each source, and add its verdict and the evidence for its claims.")]
 
 
 class CitationManyOptions(CitationOptions, ListOptions, total=False):
     """The keywords of `citations_many`."""
+
+
+class CitationCommandOptions(CitationManyOptions, total=False):
+    """The options of the `citations` command."""
+
+    fail_on: Annotated[
+        Literal["broken", "mismatch"] | None,
+        Option(None, "Verify, and exit with 3 if a source is broken, or also if it lacks what is claimed."),
+    ]
 
 
 class ResourceUrlOptions(ReadingOptions, total=False):

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import field
 
 from link_harvest.model.base import Value
+from link_harvest.model.citations import Evidence
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.findings import CheckCoverage, CheckSummary, FindingKind, Severity
 from link_harvest.model.outcomes import ErrorKind, Progress, SkipReason
@@ -40,6 +41,7 @@ class PageLink(Value, frozen=True, kw_only=True, omit_defaults=True):
     title: str | None = None
     fragment_found: bool | None = None
     verdict: Verdict | None = None
+    error: ErrorKind | None = None
 
 
 class CitedSource(Value, frozen=True, kw_only=True, omit_defaults=True):
@@ -53,6 +55,9 @@ class CitedSource(Value, frozen=True, kw_only=True, omit_defaults=True):
     title: str | None = None
     fragment_found: bool | None = None
     verdict: Verdict | None = None
+    error: ErrorKind | None = None
+    evidence: list[Evidence] = field(default_factory=list)
+    more_claims: int = 0  # those left out for size
     page: int | None = None  # with several pages: an index into them
 
 

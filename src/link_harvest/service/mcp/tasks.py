@@ -1,19 +1,21 @@
 """Defines the tools' worker tasks. Each runs a job and stores a brief form of its result."""
 
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from msgspec.json import encode
 from msgspec.structs import asdict, replace
 
 from link_harvest import urls
 from link_harvest.extraction.ranking import rank
-from link_harvest.extraction.verify import SourceVerifier
+from link_harvest.extraction.source_checks import SourceVerifier
 from link_harvest.jobs import check as check_job
 from link_harvest.jobs import citations as citations_job
 from link_harvest.jobs import crawl as crawl_job
 from link_harvest.jobs import extract as extract_job
 from link_harvest.jobs import resources as resources_job
-from link_harvest.model.citations import CitationsResult
+from link_harvest.model.citations import Citation, CitationsResult
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.pages import FAILING_KINDS, WARNING_KINDS, ExtractResult, action_of
 from link_harvest.model.records import LinkRecord
@@ -30,6 +32,7 @@ _PLACES = 3
 _LONGEST_TITLE = 200
 _MOST_NOTES = 5
 _MOST_CLAIMS = 10
+_EVIDENCE_BYTES = 6000
 
 
 async def extract_links(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
@@ -61,15 +64,23 @@ async def list_citations(context: WorkerContext, options: Options, folder: Path)
     stream = citations_job.citations_many(context, inputs, workers=None, **options | _requesting(options))
     results = [result async for result in stream]
     rows = (
-        CitedSource(
-            **asdict(replace(citation, claims=citation.claims[:_MOST_CLAIMS])), page=index if inputs[1:] else None
-        )
+        _cited_source(citation, index if inputs[1:] else None)
         for index, result in enumerate(results)
         for citation in result.citations
     )
     pages = [_page_read(context, result, len(result.citations)) for result in results]
     notes = context.warnings[:_MOST_NOTES]
     return store(folder, rows, options.get("top"), ok=all(page.ok for page in pages), pages=pages, notes=notes)
+
+
+def _cited_source(citation: Citation, page: int | None) -> CitedSource:
+    """With evidence, a row has as many claims as fit into a part, the doubtful ones first."""
+    ordered = sorted(citation.evidence, key=lambda each: not each.is_doubtful)[:_MOST_CLAIMS]
+    sizes = accumulate(len(encode((each, each.claim))) for each in ordered)
+    evidence = ordered[: max(sum(size <= _EVIDENCE_BYTES for size in sizes), 1)]
+    claims = [each.claim for each in evidence] or citation.claims[:_MOST_CLAIMS]
+    row = CitedSource(**asdict(citation), more_claims=len(citation.claims) - len(claims), page=page)
+    return replace(row, claims=claims, evidence=evidence)
 
 
 def _inputs(options: Options) -> list[Any]:

@@ -160,7 +160,9 @@ TOOLS = (
         title="Sources that a page cites",
         description="Lists the sources that an article, a wiki page or a PDF cites, without its menus and teasers. "
         "Each has its URL and its claims: the sentences that cite it, also through footnotes. To find the evidence for "
-        "a question in one call, give query, top=5, externalOnly=true and verify=true. Leave policy out, unless within "
+        "a question in one call, give query, top=5, externalOnly=true and verify=true. That adds evidence for each "
+        "claim: the source's best passage, and the numbers, dates and quotations that it lacks. matched means only "
+        "that the words are there, so read the passage. Leave policy out, unless within "
         "selects the text. If ok is false, pages[].findings says why and what to do." + _WAITING + _PARTS,
         command=CITATIONS,
         arguments=_PAGE_ARGUMENTS,
