@@ -44,7 +44,7 @@ class PageRules(msgspec.Struct, frozen=True, kw_only=True):
             Needs.CONTEXTS in self.needs or kind != "page" or not (part.is_browsed or (is_lean and name == "markdown"))
         ):
             stage = "explanation"
-        elif is_own and (self.options.profile or self.needs_blocks):
+        elif (self.options.profile or self.needs_blocks) if is_own else kind == "glimpse":
             stage = "text"
         elif is_lean and kind == "page" and name == "html" and not self.options.find_actions:
             stage = "survey"
@@ -55,6 +55,8 @@ class PageRules(msgspec.Struct, frozen=True, kw_only=True):
             charset=response.charset,
             types=frozenset() if kind == "glimpse" else self.options.types,
             stage=stage,
+            # For text directives. Other pages' bytes are kept, from which the few that need it are read again.
+            keep_text=self.with_records and (stage == "explanation" or (kind == "glimpse" and not is_own)),
             fingerprint=self.options.fingerprint and kind == "page",
             robots_header=response.robots_tag,
         )
@@ -124,6 +126,7 @@ class DocumentReader:
         if rendered:
             # Beside a render, parsing in full costs nothing.
             options = replace(options, format="html", charset="utf-8", rendered=True, stage="explanation", profile=True)
+            options = replace(options, keep_text=self.rules.with_records)
             if source:
                 options = replace(options, source=source.body, source_charset=source.charset)
         body = self._credentials.masked(response.body or b"")

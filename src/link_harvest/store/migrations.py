@@ -46,6 +46,7 @@ _STAND_IN = """(
 )"""
 _COLUMNS = (
     _Column(2, "contents", "profile", "BLOB", "NULL"),
+    _Column(3, "contents", "text", "BLOB", "NULL"),
     _Column(3, "documents", "facts", None, _FACTS),
     _Column(3, "documents", "file", "TEXT", "file_of(url)"),
     _Column(2, "targets", "unknown", "TEXT", "CASE WHEN unread = 'throttled' THEN unread END"),

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from link_harvest.errors import InputError, RunFileError
-from link_harvest.model.documents import PageFacts, Stage, Survey
+from link_harvest.model.documents import Document, PageFacts, PageText, Stage, Survey
 from link_harvest.model.outcomes import Outcome, Redirect
 from link_harvest.model.profiles import PageProfile
 from link_harvest.model.records import Occurrence
@@ -43,6 +43,10 @@ _DOCUMENTS = f"SELECT {', '.join(StoredDocument.__struct_fields__)} FROM documen
 
 def reread_occurrences(original: PageBytes, sha256: str, stage: Stage) -> bytes:
     """Parses a page further, and returns its records as the run stores them."""
+    return msgspec.json.encode(_reread(original, sha256, stage=stage).occurrences)
+
+
+def _reread(original: PageBytes, sha256: str, **options: object) -> Document:
     from link_harvest.page.reader import read_document
 
     body = original.body
@@ -52,7 +56,7 @@ def reread_occurrences(original: PageBytes, sha256: str, stage: Stage) -> bytes:
         if hashlib.sha256(body).hexdigest() != sha256:
             name = original.path.decode(errors="replace")
             raise InputError(f"{name} changed while it was being checked. Let the build finish, and check again.")
-    return msgspec.json.encode(read_document(body, replace(original.options, stage=stage, profile=False)).occurrences)
+    return read_document(body, replace(original.options, profile=False, **options))
 
 
 class RunReader:
@@ -143,6 +147,17 @@ class RunReader:
         (packed,) = next(self.rows("SELECT profile FROM contents WHERE document_id = ?", document_id))
         with explained_errors(self.database.path):
             return _PROFILE.decode(packed) if packed else None
+
+    def text(self, document_id: int) -> PageText | None:
+        """Returns None for a page that was read for its ids alone, or in an earlier format."""
+        query = (
+            "SELECT text, original, sha256 FROM documents JOIN contents ON contents.document_id = id "
+            "LEFT JOIN page_bytes ON page_bytes.document_id = id WHERE id = ?"
+        )
+        packed, original, sha256 = next(self.rows(query, document_id))
+        if packed:
+            return PageText.unpacked(packed)
+        return _reread(_PAGE_BYTES.decode(original), sha256, stage="text", keep_text=True).text if original else None
 
     def to_reread(self, document_id: int, stage: Stage) -> tuple[PageBytes, str] | None:
         """Returns the page's bytes and their checksum, if its records have not reached the stage."""

@@ -116,7 +116,8 @@ CREATE TABLE contents (
     fragment_ids TEXT NOT NULL,
     blocks TEXT NOT NULL,
     profile BLOB,  -- MessagePack
-    occurrences TEXT NOT NULL
+    occurrences TEXT NOT NULL,
+    text BLOB  -- a packed `PageText`, for text directives
 );
 
 -- One row for each document and spelling in it.

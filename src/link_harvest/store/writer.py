@@ -70,9 +70,9 @@ class RunWriter:
         )
         document_id = self._sql.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
         self._sql.execute(
-            "INSERT INTO contents (document_id, fragment_ids, blocks, profile, occurrences) "
-            "VALUES (?, CAST(? AS TEXT), CAST(? AS TEXT), ?, CAST(? AS TEXT))",
-            (document_id, page.fragment_ids, page.blocks, page.profile, page.occurrences),
+            "INSERT INTO contents (document_id, fragment_ids, blocks, profile, occurrences, text) "
+            "VALUES (?, CAST(? AS TEXT), CAST(? AS TEXT), ?, CAST(? AS TEXT), ?)",
+            (document_id, page.fragment_ids, page.blocks, page.profile, page.occurrences, page.text),
         )
         if page.original:
             is_explained = page.original.options.stage == "explanation"

@@ -2,6 +2,7 @@ import pytest
 
 from support.checking import check, finding, found
 from support.command import write_tree
+from support.pdf import pdf
 from support.server import Reply, links, redirect
 
 PAGE = '<p id="café">a<p id="a%20b">b<a name="old">c</a><p id="Up">d<p name="pn">e<p id="id">f<p id="set_up">g'
@@ -23,11 +24,35 @@ def test_fragments_are_matched_as_a_browser_does(site):
 
 
 def test_fragments_that_name_no_element(site):
-    assert missing(site, "#", "#top", "#TOP", "#:~:text=word", "#/route", "#!/route", "a.pdf#page=2") == []
+    assert missing(site, "#", "#top", "#TOP", "#:~:note", "#/route", "#!/route", "a.pdf#page=2") == []
 
 
 def test_a_text_directive_leaves_the_id_to_check(site):
-    assert missing(site, "/page#id:~:text=word", "/page#no:~:text=word") == ["/page#no"]
+    assert missing(site, "/page#id:~:text=f", "/page#no:~:text=f") == ["/page#no"]
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_text_directive_whose_words_are_gone_is_a_warning(serve, tmp_path, is_stored):
+    page = "<p>Sea levels rose.<script src=/a.js></script>" + "<p>More of the same." * 100
+    other = serve({"/page": page})
+    hrefs = [f"{host}/page#:~:text={words}" for host in ("", other.url) for words in ("levels%20rose", "fell")]
+    site = serve({"/": links(*hrefs), "/page": page, "/a.js": Reply("", type="text/javascript")})
+    options = {"run": tmp_path / "site.run"} if is_stored else {}
+    result = check(site.url, external=True, external_fragments=True, allow_host="127.0.0.1", render="never", **options)
+    assert {(each.url, each.severity) for each in result.findings} == {
+        (f"{host}/page#:~:text=fell", "warning") for host in (site.url, other.url)
+    }
+
+
+def test_files_are_judged_for_text_directives_and_pdf_pages(tmp_path):
+    text = "Levels rose. [a](#:~:text=rose) [b](#:~:text=fell) [c](a.pdf#page=1) [d](a.pdf#page=2) [e](a.pdf#part)"
+    write_tree(tmp_path, {"a.md": text})
+    (tmp_path / "a.pdf").write_bytes(pdf(["One page."]))
+    result = check([tmp_path / "a.md", tmp_path / "a.pdf"])
+    assert sorted((each.url.partition("#")[2], each.severity) for each in result.findings) == [
+        (":~:text=fell", "warning"),
+        ("page=2", "warning"),
+    ]
 
 
 def test_five_fragments_take_one_request(site):

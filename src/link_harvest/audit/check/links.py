@@ -231,11 +231,12 @@ class LinkChecker:
         self, to: _Destination, document_id: int, url: str, written: str, joint: str, link: _PageLink
     ) -> None:
         fragments = self._context.fragments
+        if to.is_external and not self._run.header.options.get("external_fragments"):
+            return
+        self._judge_directive(to, document_id, url, written, link)
         written = written.partition(":~:")[0]
         fragment = written if to.fragment is None else to.fragment.partition(":~:")[0]
         if to.is_external:
-            if not self._run.header.options.get("external_fragments"):
-                return
             found = has_fragment(fragment, fragments.ids(document_id), self._document(document_id).facts)
             if found is None:
                 self._leave(link, "script")
@@ -260,9 +261,7 @@ class LinkChecker:
             self._leave(link, "parameter")
             return
         key = f"{split_heading(to.key, joint)[0]}{joint}{written}"
-        if any(pattern.search(key) for pattern in self._excluded):
-            self.ignored += 1
-            self.ignored_urls.add(key)
+        if self._is_excluded(key):
             return
         if self._findings.lacks("missing-fragment", key) and (target := queries.target_for_link(self._run, url)):
             if status == "dropped":
@@ -271,6 +270,21 @@ class LinkChecker:
                 finding = fragments.finding(key, target, fragment, joint)
             self._findings.add(replace(finding, severity="warning") if to.is_external else finding)
         self._findings.add_link("missing-fragment", key, link.page, link.position, link.record.line)
+
+    def _judge_directive(self, to: _Destination, document_id: int, url: str, written: str, link: _PageLink) -> None:
+        """Judges `#:~:text=` and `#page=`. A fault is a warning, since the reader still gets the page, from its top."""
+        message = self._context.fragments.lacking_place(document_id, written if to.fragment is None else to.fragment)
+        key = f"{to.key}#{written}"
+        if message and not self._has_dropped_parameter(url) and not self._is_excluded(key):
+            if self._findings.lacks("missing-fragment", key):
+                self._findings.add(SiteFinding(kind="missing-fragment", severity="warning", url=key, message=message))
+            self._findings.add_link("missing-fragment", key, link.page, link.position, link.record.line)
+
+    def _is_excluded(self, key: str) -> bool:
+        if is_excluded := any(pattern.search(key) for pattern in self._excluded):
+            self.ignored += 1
+            self.ignored_urls.add(key)
+        return is_excluded
 
     def _has_dropped_parameter(self, url: str) -> bool:
         """The page may have been read without the parameter, and so without the ids that it adds."""

@@ -32,7 +32,8 @@ def doubts_about(page_id: int, survey: Survey, context: RunContext, links: LinkC
             doubts.add(url)
         elif to.document_id and url in survey.fragments:
             for name in fragments.lacking(to.document_id, survey.fragments[url]):
-                if to.is_external or to.fragment is not None or fragments.status(to.document_id, name, None) != "fine":
+                is_plain = not to.is_external and to.fragment is None and "=" not in name
+                if not is_plain or fragments.status(to.document_id, name, None) != "fine":
                     doubts.add(url)
     doubts.update([url for url in survey.embedded if destination(url).is_web_page])
     return doubts
