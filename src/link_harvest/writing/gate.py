@@ -18,7 +18,12 @@ from link_harvest.text.files import local_path
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SAMPLE_BYTES = 4096
-_MAY_BE_ONE_FILE = OptionRef("baseline"), OptionRef("write_baseline")
+# An input, and the output that may replace it.
+_MAY_BE_ONE_FILE = (
+    (OptionRef("baseline"), OptionRef("write_baseline")),
+    (OptionRef("previous"), OptionRef("run")),
+    ("OLD", OptionRef("run")),
+)
 # Besides its pages and their resources, a job reads these in a folder: archives, hosts' files and generators' settings.
 _ALSO_READ = lazy_pattern(r"_redirects|robots\.txt|sitemap.*|\.gitignore|.*\.(?:warc|toml|ya?ml|py|[cm]?[jt]s)")
 # How our outputs begin, and how a report in text ends.
@@ -79,7 +84,7 @@ def require_no_output(inputs: Iterable[NamedFile]) -> None:
         # A killed run has its newest pages in the second file.
         read = set(map(_identity, [0] if path == "-" else filter(os.path.exists, (path, path + "-wal"))))
         for output, written in outputs:
-            if read & written and (given.label, output.label) != _MAY_BE_ONE_FILE:
+            if read & written and (given.label, output.label) not in _MAY_BE_ONE_FILE:
                 raise _refusal(output, Phrase("is also read as {}", given.label))
             if is_folder and _is_below(output.path, path) and _is_users_document(output.path):
                 raise _refusal(output, f"is one of the files in {given.path}, and no earlier report")

@@ -22,10 +22,11 @@ def require_writable(path: str | os.PathLike[str]) -> None:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterator[BinaryIO]:
+def replacing(path: str | os.PathLike[str], *, private: bool = False, by_renaming: bool = False) -> Iterator[BinaryIO]:
     """Gives a draft that takes the place of `path` if the block ends well, and leaves no trace if it does not.
 
-    A `private` file is for its owner alone, so it keeps nothing of the one that it replaces.
+    A `private` file is for its owner alone, so it keeps nothing of the one that it replaces. With `by_renaming`,
+    the old content is never written over, even if the file then loses its owner or its hard links.
     """
     given = Path(path)
     # A device or a pipe is written directly; a link stays a link.
@@ -45,7 +46,7 @@ def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterato
         try:
             file.close()
             if not is_special:
-                _put_in_place(draft, target, private=private)
+                _put_in_place(draft, target, private=private, by_renaming=by_renaming)
         except OSError as error:
             raise cannot_write(path, error) from None
     finally:
@@ -55,8 +56,10 @@ def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterato
             draft.unlink(missing_ok=True)
 
 
-def _put_in_place(draft: Path, target: Path, *, private: bool) -> None:
-    if private or not target.exists() or _becomes_like(draft, target):
+def _put_in_place(draft: Path, target: Path, *, private: bool, by_renaming: bool) -> None:
+    if by_renaming and target.exists():
+        shutil.copymode(target, draft)
+    if private or not target.exists() or _becomes_like(draft, target) or by_renaming:
         draft.replace(target)
         return
     # Only the file itself has its hard links, or an owner that we cannot give. What it grows by is written first, so
