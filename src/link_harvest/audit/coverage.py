@@ -104,6 +104,13 @@ def old_site_gaps(run: RunReader, exclude: Sequence[str]) -> list[ExplainedGap]:
     return _explained(run, gaps)
 
 
+def crawl_gaps(run: RunReader) -> list[ExplainedGap]:
+    """Returns the gaps that a crawl states. One of a whole site says now what `compare` would when the site is gone."""
+    header = run.header
+    is_snapshot = header.options.get("all") and header.format >= _FORMAT_WITH_SOURCE_GAPS
+    return old_site_gaps(run, header.options["exclude"]) if is_snapshot else find_gaps(run)
+
+
 def interrupted_gap(run: RunReader, pages: int) -> ExplainedGap:
     """Returns the gap left by an interruption while the links were being judged."""
     fix = f" To judge all that was read: link-harvest check {run.database.path}" if run.database.path else ""

@@ -10,7 +10,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.audit import graph
-from link_harvest.audit.coverage import coverage_of
+from link_harvest.audit.coverage import coverage_of, crawl_gaps
 from link_harvest.jobs.results.rows import Rows
 from link_harvest.model.coverage import Coverage
 from link_harvest.model.records import LinkRecord
@@ -44,7 +44,7 @@ class Run(AbstractContextManager["Run"]):
 
     @cached_property
     def coverage(self) -> Coverage:
-        return coverage_of(self._reader)
+        return coverage_of(self._reader, crawl_gaps(self._reader))
 
     @property
     def options(self) -> dict[str, Any]:
