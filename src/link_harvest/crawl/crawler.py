@@ -21,6 +21,7 @@ from link_harvest.crawl.known import KnownResults
 from link_harvest.crawl.other_hosts import OtherHostQueues
 from link_harvest.crawl.pipeline import Pipeline, task_group
 from link_harvest.crawl.plan import Needs, Plan
+from link_harvest.crawl.previous import PreviousRun
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
@@ -85,6 +86,7 @@ class Crawler:
         self._scope = Scope(plan, fetcher.credentials)
         self._robots = Robots(fetcher, obey=not plan.options["ignore_robots"])
         self._reader = DocumentReader(plan, self._scope, parsers, fetcher.credentials)
+        self._previous = PreviousRun(plan, self._scope, self._reader, fetcher.credentials)
         self._saved = SavedResults(database)
         self._scope.kept = self._saved.kept
         self._unknown = UnknownResults(database)
@@ -170,7 +172,7 @@ class Crawler:
         self._frontier = Frontier(database, scope.place)
         cache = VisitCache(plan.cache, scope, self._fetcher, reader) if plan.cache else None
         known = KnownResults(scope, reader, RunWriter(database), self._saved, cache)
-        self._visitor = Visitor(self._fetcher, self._monitor, self._robots, scope, reader, known)
+        self._visitor = Visitor(self._fetcher, self._monitor, self._robots, scope, reader, known, self._previous)
         render_log = database.fact(RenderLog) or RenderLog()
         dead_routes = DeadRouteDetector(reader) if Needs.SOFT_404S in plan.needs else None
         self._renderer = Renderer(

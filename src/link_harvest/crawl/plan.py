@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Flag, auto
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 
@@ -11,6 +11,7 @@ from link_harvest.model.sites import Site
 from link_harvest.options.crawling import SiteOptions
 from link_harvest.retrieve.credentials import OriginCredentials
 from link_harvest.store.cache import LinkCache
+from link_harvest.store.reader import RunReader
 
 
 class Needs(Flag):
@@ -49,6 +50,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     asked: Callable[[Site], Iterable[str]] | None = None  # URLs to request whether or not they are linked or in scope
     grant: OriginCredentials | None = None  # credentials of its own for an origin among those
     cache: LinkCache | None = None  # other hosts' results from earlier runs
+    previous: RunReader | None = None  # whose pages stand for those that have not changed
     required_text: str | None = None  # which the first start must show when the crawl begins and ends
 
     def __post_init__(self) -> None:
@@ -62,9 +64,15 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def probes_fragments(self) -> bool:
         """Whether the run's fragments will be judged, now or from its file, and a browser may be asked about them."""
-        is_judged = Needs.IDS in self.needs or (Needs.WHOLE_SITE in self.needs and self.options["run"] is not None)
+        is_judged = Needs.IDS in self.needs or (Needs.WHOLE_SITE | Needs.RUN_FILE) in self.needs
         return is_judged and self.starts.site.is_browsed and self.options["render"] != "never"
 
-    def option(self, name: Literal["domain", "max_depth", "within", "keep_trailing_slash", "alias", "all"]) -> Any:
+    def with_options(self, **options: object) -> "Plan":
+        """Returns the plan with other options. It keeps its needs, so a run with no file may hold all that one does."""
+        return msgspec.structs.replace(self, options=cast(SiteOptions, {**self.options, **options}))
+
+    def option(
+        self, name: Literal["domain", "max_depth", "within", "keep_trailing_slash", "alias", "all", "previous", "run"]
+    ) -> Any:
         """Returns an option that only some jobs have, or None."""
         return self.options.get(name)

@@ -176,10 +176,8 @@ class Recorder:
         may_be_soft_404 = has_probe and kind != "stylesheet" and self._scope.contains(url)
         if final.is_dead_route or (may_be_soft_404 and is_soft_404(url, page, self._probe, self._scope.site)):
             # As on any error page, its relative links would lead ever deeper.
-            kind, page = (
-                "soft-404",
-                replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[], original=None, survey=None),
-            )
+            kind, page = "soft-404", replace(page, record_count=0, link_count=0, occurrences=b"[]", edges=[])
+            page = replace(page, original=None, survey=None, version=None)
         stand_in = "made-up-path" if kind == "soft-404" else stand_in_of(url, page.facts, self._scope.site)
         if known := self._writer.document_id(key):
             return known, stand_in

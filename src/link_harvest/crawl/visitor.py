@@ -10,6 +10,7 @@ from link_harvest import clock, urls
 from link_harvest.assess.assessment import assess_response, onward_url, stand_in_of
 from link_harvest.crawl.known import KnownResults, RequestHop
 from link_harvest.crawl.packing import Unreadable
+from link_harvest.crawl.previous import PreviousRun
 from link_harvest.crawl.reading import DocumentReader, is_download
 from link_harvest.crawl.scope import Scope
 from link_harvest.crawl.soft404.pages import PROBE_NAME
@@ -45,6 +46,7 @@ class Visitor:
         scope: Scope,
         reader: DocumentReader,
         known: KnownResults,
+        previous: PreviousRun,
     ) -> None:
         self.credentials = fetcher.credentials
         self.known = known
@@ -53,6 +55,7 @@ class Visitor:
         self._robots = robots
         self._scope = scope
         self._reader = reader
+        self._previous = previous
 
     async def screen(self, url: str) -> Response | None:
         """Returns the skipped response of a URL that must not be requested, or None."""
@@ -127,7 +130,14 @@ class Visitor:
             request = Request(url, may_be_html, leg.cookie, most_bytes, headers=headers, body_is_optional=True)
         elif self._reader.scans_script(url):
             request = Request(url, any_body, leg.cookie, _SCANNED_BYTES, body_is_optional=True)
-        response = leg.masking(await self.screen(url) or await self.fetch(request, retries))
+        response = await self.screen(url)
+        earlier = None if response else self._previous.page_at(leg, depth)
+        if earlier:
+            response, is_unchanged = await self._previous.fetch(request, earlier, partial(self.fetch, retries=retries))
+            if is_unchanged:
+                page = self._previous.unchanged(earlier)
+                return self._judged(leg, Hop(response, earlier.version.kind, page, clock.now(), sent_at))
+        response = leg.masking(response or await self.fetch(request, retries))
         if (
             response.location
             and not self._scope.part(url).is_remote
@@ -147,10 +157,17 @@ class Visitor:
             return Hop(bare)
         observed_at = clock.now()
         self.known.held_bytes += len(response.body)
-        page = await self._reader.read(response, kind or "glimpse")
+        read = await self._previous.read(leg, response, kind or "glimpse", earlier)
         self.known.held_bytes -= len(response.body)
-        if isinstance(page, Unreadable):
-            return Hop(bare if request.body_is_optional else replace(bare, error=page.error, detail=page.detail))
+        if isinstance(read, Unreadable):
+            return Hop(bare if request.body_is_optional else replace(bare, error=read.error, detail=read.detail))
+        return self._judged(leg, Hop(response, kind, read, observed_at, sent_at))
+
+    def _judged(self, leg: Leg, hop: Hop) -> Hop:
+        """Returns the hop with what its parsed page shows about the response."""
+        url, response, kind, page = leg.url, hop.response, hop.kind, hop.page
+        assert page
+        bare = replace(response, body=None)
         render = self._fetcher.options["render"]
         may_render = kind == "page" and (render == "always" or (render == "auto" and page.facts.scripted))
         challenge = response.challenge or page.facts.obstacle == "challenge"
@@ -160,7 +177,7 @@ class Visitor:
         if kind is None:
             is_hidden_sign_in = leg.shown != url and is_authorization_request(url)  # by a query that the parser lacked
             return Hop(response, stand_in="sign-in" if is_hidden_sign_in else stand_in_of(response.url, page.facts))
-        return Hop(response, kind, page, observed_at, sent_at)
+        return replace(hop, response=response)
 
     async def _shows_challenge(self, response: Response) -> bool:
         if not response.body or response.status not in _CHALLENGE_STATUSES or not may_be_html(response.media_type):

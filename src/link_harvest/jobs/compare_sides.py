@@ -7,7 +7,7 @@ So the second file's being there says that OLD is done.
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -103,7 +103,7 @@ async def read_old(session: Session, plan: Plan, progress: ProgressCallback | No
         raise RunFileError(
             Phrase("{} exists. Add {--resume} to go on with it, or remove it, or name another file.", aside)
         )
-    return await _explained(session, _with(plan, run=aside, resume=True), header, progress, _OLD)
+    return await _explained(session, plan.with_options(run=aside, resume=True), header, progress, _OLD)
 
 
 async def read_new(
@@ -142,12 +142,8 @@ async def read_new(
         "urls": digest_of(files.url_lists),
     }
     if options["run"] and not os.path.lexists(options["run"]):
-        plan = _with(plan, resume=False)
+        plan = plan.with_options(resume=False)
     return await _explained(session, plan, replace(header, options=header.options | settled), progress, _NEW)
-
-
-def _with(plan: Plan, **options: object) -> Plan:
-    return replace(plan, options=cast(Any, {**plan.options, **options}))
 
 
 async def _explained(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Unpack, cast
 
-from link_harvest.audit.coverage import coverage_of, find_gaps
+from link_harvest.audit.coverage import coverage_of, crawl_gaps
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.start.targets import read_starts
 from link_harvest.errors import StartError, UsageError
@@ -120,7 +120,7 @@ def _require_a_page(run: RunReader) -> None:
 
 
 def _warn_of_gaps(run: RunReader) -> None:
-    gaps = find_gaps(run)
+    gaps = crawl_gaps(run)
     for gap in gaps:
         log.warning("The crawl is incomplete. %s", gap.message)
     if failed := coverage_of(run, gaps).failed:

@@ -4,18 +4,20 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable, Coroutine, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec.structs import replace
 
 from link_harvest import clock, urls
+from link_harvest.audit.coverage import crawl_gaps
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.crawl.crawler import Crawler
 from link_harvest.crawl.pipeline import task_group
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.errors import StartError, UsageError
+from link_harvest.jobs.previous import kept_in, open_previous, require_replaceable, run_is
 from link_harvest.jobs.session import Session
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.model.sites import Site
@@ -86,6 +88,26 @@ async def execute(
     watch: Watcher | None = None,
 ) -> RunReader:
     """Returns the run that the plan gives. The caller closes it. With `fresh`, one that finished long ago is stale."""
+    path = plan.option("previous")
+    if not path:
+        return await _execute(session, plan, header, progress, fresh, watch)
+    previous = open_previous(session, path)
+    with closing(previous) if previous else nullcontext():
+        plan = replace(plan, previous=previous)
+        if replaces := run_is(plan.options, path):
+            require_replaceable(plan.options, path)
+        run = await _execute(session, plan.with_options(run=None) if replaces else plan, header, progress, fresh, watch)
+    return kept_in(plan.option("run"), run, crawl_gaps(run)) if replaces else run
+
+
+async def _execute(
+    session: Session,
+    plan: Plan,
+    header: RunHeader,
+    progress: ProgressCallback | None,
+    fresh: bool,
+    watch: Watcher | None,
+) -> RunReader:
     fetcher = session.fetcher(plan.options, plan.starts.typed, plan.starts.folder)
     if plan.grant:
         fetcher.credentials.add(plan.grant)

@@ -1,12 +1,12 @@
 """Declares the options of the jobs that read a whole site."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from link_harvest.limits import WHOLE_SITE_PAGES
 from link_harvest.options import checks
 from link_harvest.options.context import ContextOptions
-from link_harvest.options.declaration import FilePath, Option
+from link_harvest.options.declaration import FilePath, Option, fields_of
 from link_harvest.options.shared import ClientOptions, PolicyOptions
 from link_harvest.phrases import Phrase
 
@@ -63,6 +63,21 @@ class SiteOptions(ClientOptions, ContextOptions, total=False):
     ]
 
 
+class PreviousOptions(TypedDict, total=False):
+    """The option with which `crawl` and `check` build on an earlier run."""
+
+    previous: Annotated[
+        FilePath | None,
+        Option(
+            None,
+            Phrase("Download only the pages that changed since this run. {--run} may name it, to replace it."),
+            "RUN",
+            tuning=True,
+            local=True,
+        ),
+    ]
+
+
 class ViewOptions(PolicyOptions, total=False):
     """The options that choose how a run is shown, for `crawl` and `export`."""
 
@@ -72,7 +87,7 @@ class ViewOptions(PolicyOptions, total=False):
     ]
 
 
-class CrawlOptions(SiteOptions, ViewOptions, total=False):
+class CrawlOptions(SiteOptions, PreviousOptions, ViewOptions, total=False):
     """The keywords of `harvest`, which are the flags of `link-harvest crawl`."""
 
     start: Annotated[
@@ -91,7 +106,12 @@ class CrawlOptions(SiteOptions, ViewOptions, total=False):
         Option(None, "The host to stay on (default: where the first start lands).", "HOST[:PORT]", check=checks.host),
     ]
     max_depth: Annotated[int | None, Option(2, "Read pages up to this many links from a start.", "N", minimum=0)]
-    all: Annotated[bool, Option(False, "The whole site: no depth limit, 100,000 URLs, the sitemap, resources.")]
+    all: Annotated[
+        bool,
+        Option(
+            False, "The whole site: no depth limit, 100,000 URLs, the sitemap, resources, and the timeout of check."
+        ),
+    ]
     sitemap: Annotated[bool | str, Option(False, "Also start from this sitemap, or from the site's own.", "URL")]
     keep_trailing_slash: Annotated[bool, Option(False, "Show /about/ and /about as different URLs.")]
     within: Annotated[
@@ -100,4 +120,9 @@ class CrawlOptions(SiteOptions, ViewOptions, total=False):
 
 
 CRAWL_DEFAULTS = {"timeout_ms": 5000, "max_pages": 1000}
-WHOLE_SITE_DEFAULTS = {"max_depth": None, "max_pages": WHOLE_SITE_PAGES, "sitemap": True}
+WHOLE_SITE_DEFAULTS = {
+    "max_depth": None,
+    "max_pages": WHOLE_SITE_PAGES,
+    "sitemap": True,
+    "timeout_ms": fields_of(ClientOptions)["timeout_ms"].option.default,
+}

@@ -93,6 +93,24 @@ class Credentials:
             return True
         return bool(_secret_headers(self.host_settings.headers(url)))
 
+    def identity(self, url: str) -> dict[str, str] | None:
+        """Returns the headers that tell a request to the URL from someone else's, with a user's name for a password.
+
+        It is None if only a secret does, since even a hash of that would let a weak one be guessed.
+        """
+        headers = self.headers_for(url)
+        secret = _secret_headers(headers)
+        scheme, _, encoded = secret.pop("Authorization", "").partition(" ")
+        if secret or (self.storage_state and self.reach(url)):
+            return None
+        if not scheme:
+            return headers
+        with suppress(ValueError):
+            user, _, password = base64.b64decode(encoded).decode().partition(":")
+            if scheme == "Basic" and user and password and user != password:
+                return headers | {"Authorization": user}
+        return None
+
     def may_be_signed(self, chain: Sequence[str]) -> bool:
         """Returns whether the last of a chain's URLs may grant what a credential did: another host had a part in it."""
 

@@ -16,6 +16,7 @@ from link_harvest.store.facts import META_KEYS, RunHeader
 from link_harvest.store.migrations import migrate, present_as_current
 from link_harvest.store.schema import APPLICATION_ID, FORMAT_VERSION, PAGE_BYTES, SCHEMA
 from link_harvest.writing.gate import is_sqlite_file
+from link_harvest.writing.replacing import replacing
 
 Fact = TypeVar("Fact", bound=msgspec.Struct)
 
@@ -23,6 +24,7 @@ _CACHE_KIB = 32 * 1024
 _READING_CACHE_KIB = 8 * 1024  # a miss is only a copy from the system's cache, and `compare` has two runs open
 _WAL_PAGES = 16_000  # each checkpoint waits for the disk, and writes an index page once however often it changed
 _LOCK_WAIT_SECONDS = 0.5
+_MARKS = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
 
 
 class _Connection(sqlite3.Connection):
@@ -88,8 +90,7 @@ class Database:
                 "BEGIN EXCLUSIVE; COMMIT"
             )
             if is_new:
-                marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-                database.sql.executescript(f"BEGIN; {SCHEMA} {marks} COMMIT;")
+                database.sql.executescript(f"BEGIN; {SCHEMA} {_MARKS} COMMIT;")
             elif version < FORMAT_VERSION:
                 migrate(database.sql, version)
         return database
@@ -165,6 +166,18 @@ class Database:
             self.sql.execute("PRAGMA journal_mode = DELETE")
             self.sql.close()
             self.sql = self.for_reading(self.path).sql
+
+    def save_as(self, path: FilePath) -> None:
+        """Copies a temporary run to a run file. What was at the path stays until the copy is whole."""
+        with replacing(path, by_renaming=True) as draft, explained_errors(Path(path)):
+            self.sql.commit()
+            with closing(_connect(file_uri(Path(draft.name).absolute()))) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                self.sql.backup(copy)
+                copy.executescript(f"DROP TABLE page_bytes; {_MARKS}")
+            # What a killed run left there would be taken for a part of the new file.
+            for suffix in ("-wal", "-shm", "-journal"):
+                Path(os.path.realpath(path) + suffix).unlink(missing_ok=True)
 
     @staticmethod
     def holds_a_run(path: FilePath) -> bool:

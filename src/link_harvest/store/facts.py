@@ -163,6 +163,7 @@ class PackedPage(msgspec.Struct, frozen=True):
     profile: bytes | None = None
     original: PageBytes | None = None  # if it was not parsed in full
     survey: bytes | None = None  # a `Survey`, if that stands for `occurrences`
+    version: bytes | None = None  # what it was made from, if a later crawl may use it; see crawl/previous.py
 
 
 class StoredDocument(msgspec.Struct, frozen=True):

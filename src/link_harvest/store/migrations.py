@@ -48,6 +48,7 @@ _COLUMNS = (
     _Column(2, "contents", "profile", "BLOB", "NULL"),
     _Column(3, "documents", "facts", None, _FACTS),
     _Column(3, "documents", "file", "TEXT", "file_of(url)"),
+    _Column(3, "documents", "version", "BLOB", "NULL"),
     _Column(2, "targets", "unknown", "TEXT", "CASE WHEN unread = 'throttled' THEN unread END"),
     _Column(2, "targets", "throttled", "INTEGER NOT NULL DEFAULT 0", "status IS 429 OR unread IS 'throttled'"),
     _Column(2, "targets", "unread", None, "nullif(unread, 'throttled')"),

@@ -171,17 +171,17 @@ class SavedResults:
     def _save_documents(self, good_ids: set[int | None]) -> dict[int, str]:
         """Returns the keys of the saved documents, by id."""
         edges_of, keys = _EdgeReader(self._database).of, {}
-        for id_, key, *columns, file, original, survey in self._sql.execute(
+        for id_, key, *columns, file, original, survey, version in self._sql.execute(
             "SELECT id, key, url, kind, render_reason, render_note, observed_at, facts, sha256, "
             "record_count, link_count, CAST(occurrences AS BLOB), CAST(fragment_ids AS BLOB), CAST(blocks AS BLOB), "
-            "profile, file, original, survey FROM documents d JOIN contents c ON c.document_id = d.id "
+            "profile, file, original, survey, version FROM documents d JOIN contents c ON c.document_id = d.id "
             "LEFT JOIN page_bytes b ON b.document_id = d.id ORDER BY d.id"
         ):
             if columns[1] != "soft-404":  # which was stored without its records
                 sha256, records, links, occurrences, ids, blocks, profile = columns[6:]
                 page = PackedPage(
                     decode_facts(columns[5]), sha256, records, links, occurrences, ids, blocks, edges_of(id_), profile,
-                    original and _decode_bytes(original), survey,
+                    original and _decode_bytes(original), survey, version,
                 )  # fmt: skip
                 document = SavedDocument(*columns[:5], page, file)  # type: ignore[call-arg]
                 self._sql.execute(

@@ -109,7 +109,8 @@ CREATE TABLE documents (
     record_count INTEGER NOT NULL,
     link_count INTEGER NOT NULL,
     facts TEXT NOT NULL,
-    file TEXT  -- in a folder, its path as the user would type it
+    file TEXT,  -- in a folder, its path as the user would type it
+    version BLOB  -- MessagePack: the ETag and Last-Modified, and what else a later crawl must match to use it
 );
 
 -- JSON as the parser packed it, so that committing a page costs the same for ten records as for a thousand.

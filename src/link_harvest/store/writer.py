@@ -67,6 +67,7 @@ class RunWriter:
             page.link_count,
             _encode(page.facts).decode(),
             file,
+            page.version,
         )
         document_id = self._sql.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
         self._sql.execute(

@@ -200,9 +200,12 @@ def _head(request: Request, raw: aiohttp.ClientResponse) -> Response:
         headers=tuple(headers.items()) if request.keep_headers else (),
         robots_tag=_escaped("\n".join(headers.getall("X-Robots-Tag", ()))) or None,
         link_header=_escaped(link_header_of(headers.getall("Link", ()))),
+        validators=(headers.get("ETag"), headers.get("Last-Modified")),
+        date=headers.get("Date"),
     )
     # The browser is given the headers, and follows a Refresh itself.
-    if "Refresh" in headers and raw.status == HTTPStatus.OK and "html" in head.media_type and not request.keep_headers:
+    is_page = raw.status == HTTPStatus.NOT_MODIFIED or (raw.status == HTTPStatus.OK and "html" in head.media_type)
+    if "Refresh" in headers and is_page and not request.keep_headers:
         return replace(head, location=_refresh_target(head, _escaped(headers["Refresh"]) or ""))
     return head
 
