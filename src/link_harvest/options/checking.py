@@ -8,7 +8,7 @@ from link_harvest.model.findings import CheckKind, CompareKind, FailOn, FindingK
 from link_harvest.model.sources import GeneratorName
 from link_harvest.options import checks
 from link_harvest.options.caching import CacheOptions
-from link_harvest.options.crawling import SiteOptions
+from link_harvest.options.crawling import PreviousOptions, SiteOptions
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.generators import checked_generators
 from link_harvest.phrases import Phrase
@@ -96,7 +96,7 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
     ]
 
 
-class CheckOptions(AuditOptions, CacheOptions, total=False):
+class CheckOptions(AuditOptions, PreviousOptions, CacheOptions, total=False):
     """The keywords of `check`."""
 
     max_depth: Annotated[
