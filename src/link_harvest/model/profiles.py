@@ -11,6 +11,7 @@ class PageProfile(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True,
     hreflang: tuple[str, ...] = ()  # the languages of its alternates, in lower case and sorted
     structured_data: tuple[str, ...] = ()  # the types in its JSON-LD, microdata and RDFa, sorted
     sketch: bytes = b""  # the smallest hashes of the main text's shingles; see page/sketch.py
+    wording: bytes | None = None  # a hash of each of its blocks, less their numbers; None before format 3
     words: int = 0  # in the main text
     filler_words: int = 0  # those of them that are in blocks of lorem ipsum
     is_listing: bool = False  # the main text is mostly links to other pages, and their teasers

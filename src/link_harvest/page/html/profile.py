@@ -16,7 +16,7 @@ from link_harvest.model.profiles import PageProfile
 from link_harvest.page.html.robots_meta import related_urls
 from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
 from link_harvest.page.resolver import Resolver
-from link_harvest.page.sketch import sketch_of, words_of
+from link_harvest.page.sketch import sketch_of, wording_of, words_of
 from link_harvest.page.text import collapse
 
 _LONGEST_VALUE = 300
@@ -61,7 +61,8 @@ def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> Page
     """Adds what depends on the visible text."""
     runs = _main_runs(layout)
     prose = [run for run in runs if run.linked < (run.end - run.start) * _MENU_SHARE or run.box.tag in HEADINGS]
-    blocks = [words_of(layout.text[run.start : run.end]) for run in prose]
+    texts = [layout.text[run.start : run.end] for run in prose]
+    blocks = list(map(words_of, texts))
     words = [word for block in blocks for word in block]
     headings = [box for box in layout.boxes if box.tag == "h1" and box.size]
     # A theme may have the site's name in another `h1`.
@@ -70,6 +71,7 @@ def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> Page
         metadata,
         h1=_value(layout.text_of(own[0])) if own else None,
         sketch=sketch_of(words),
+        wording=wording_of(texts),
         words=len(words),
         filler_words=sum(len(block) for block in blocks if _is_filler(block)) if b"ipsum" in words else 0,
         # Before the heading there may be a template that has no landmarks.
