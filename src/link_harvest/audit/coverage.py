@@ -3,7 +3,7 @@
 import mimetypes
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
 import msgspec
@@ -95,11 +95,12 @@ def find_gaps(run: RunReader) -> list[ExplainedGap]:
     return _explained(run, gaps)
 
 
-def old_site_gaps(run: RunReader, exclude: Sequence[str]) -> list[ExplainedGap]:
+def old_site_gaps(run: RunReader, exclude: Sequence[str], matters: Callable[[str], bool] = bool) -> list[ExplainedGap]:
     """Returns the gaps of a run that stands for OLD, where a page that failed hides the pages behind it too."""
     gaps = {each.gap.cause: each.gap for each in find_gaps(run)}
     for target in queries.site_targets(run):
-        if (cause := _hole_in_old_site(target)) and not any(re.search(pattern, target.url) for pattern in exclude):
+        cause = _hole_in_old_site(target)
+        if cause and matters(target.url) and not any(re.search(pattern, target.url) for pattern in exclude):
             _add(gaps, cause, target.url)
     return _explained(run, gaps)
 

@@ -57,7 +57,7 @@ def _run(chosen: CommandSpec, arguments: list[str]) -> Exit:
     command = chosen.command
     flags = parse(build_parser(chosen, SUMMARIES[command.name]), chosen, arguments)
     operands = {operand.name: flags.pop(operand.name, []) for operand in chosen.operands}
-    inputs = [file for each in operands.values() for file in as_inputs("an input", each)]
+    inputs = [file for each in chosen.operands for file in as_inputs(each.role, operands[each.name])]
     given, settings = load_settings(
         flags.pop("config", None),
         flags,

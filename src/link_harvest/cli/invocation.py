@@ -28,6 +28,7 @@ class Operand(msgspec.Struct, frozen=True):
     metavar: str
     help: str
     count: str | None = None  # argparse's nargs
+    role: str = "an input"  # its name at the gate for written files
 
 
 class Invocation(msgspec.Struct, frozen=True):

@@ -61,8 +61,8 @@ class JudgeOptions(TypedDict, total=False):
     ]
 
 
-class AuditOptions(SiteOptions, JudgeOptions, total=False):
-    """The options that `check` and `compare` share."""
+class TargetOptions(TypedDict, total=False):
+    """The options that say how to read a URL, a folder or source files."""
 
     external: Annotated[bool, Option(False, "Also request the URLs on every other host.")]
     also_host: Annotated[
@@ -94,6 +94,10 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
     exclude_path: Annotated[
         Sequence[str], Option((), "In a folder, do not read these files; written as in .gitignore.", "GLOB")
     ]
+
+
+class AuditOptions(SiteOptions, JudgeOptions, TargetOptions, total=False):
+    """The options that `check` and `compare` share."""
 
 
 class CheckOptions(AuditOptions, PreviousOptions, CacheOptions, total=False):

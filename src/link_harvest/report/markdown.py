@@ -13,7 +13,7 @@ from link_harvest.report.terminal import one_line
 from link_harvest.report.wording import advice, clipped, first_places, label, more_places, short, verdict, where
 from link_harvest.text.words import counted
 
-_MAX_BYTES = 55_000  # GitHub takes 65,536 characters
+MAX_COMMENT_BYTES = 55_000  # GitHub takes 65,536 characters
 _MAX_OF_A_KIND = 25
 _PLACES = 3
 _MAX_PART_CHARS = 400
@@ -24,7 +24,7 @@ _PLAIN_CODE = lazy_pattern(r"[^`<>&\[\]|]+")
 
 
 def markdown_report(report: ReportData) -> Iterator[bytes]:
-    yield f"## link-harvest {report.command}: {_code(report.subject)}\n\n**{verdict(report)}.**\n".encode()
+    yield f"## link-harvest {report.command}: {markdown_code(report.subject)}\n\n**{verdict(report)}.**\n".encode()
     if report.hint:
         yield f"\n{markdown_text(report.hint)}\n".encode()
     section, of_kind, size, left_out = None, 0, 0, 0
@@ -34,7 +34,7 @@ def markdown_report(report: ReportData) -> Iterator[bytes]:
             section, of_kind = (finding.severity, finding.kind), 0
             heading = f"\n### {finding.severity.title()}: {finding.kind}\n\n{KINDS[finding.kind].meaning}\n\n"
         of_kind += 1
-        if of_kind > _MAX_OF_A_KIND or size > _MAX_BYTES:
+        if of_kind > _MAX_OF_A_KIND or size > MAX_COMMENT_BYTES:
             left_out += count
             continue
         item = (heading + "".join(_item(finding, report))).encode()
@@ -49,16 +49,17 @@ def markdown_report(report: ReportData) -> Iterator[bytes]:
 def _item(finding: SiteFinding, report: ReportData) -> Iterator[str]:
     places = first_places(finding, _PLACES)
     better, replacements = advice(finding, places, report)
-    yield f"- {_code(finding.file or short(finding.url, report))}: {markdown_text(finding.message)}{_try(better)}\n"
+    subject = markdown_code(finding.file or short(finding.url, report))
+    yield f"- {subject}: {markdown_text(finding.message)}{_try(better)}\n"
     for place, replacement in zip(places, replacements, strict=True):
         parts = filter(None, (where(place, report), label(place)))
-        yield f"  - {' '.join(map(_code, parts))}{_try(replacement)}\n"
+        yield f"  - {' '.join(map(markdown_code, parts))}{_try(replacement)}\n"
     if rest := more_places(finding, len(places)):
         yield f"  - {rest}\n"
 
 
 def _try(text: str | None) -> str:
-    return f" Try {_code(text)}." if text else ""
+    return f" Try {markdown_code(text)}." if text else ""
 
 
 def _escaped(text: str) -> str:
@@ -70,6 +71,6 @@ def markdown_text(text: str, width: int = _MAX_PART_CHARS) -> str:
     return _MENTION.sub(r"<code>\g<0></code>", _escaped(clipped(one_line(text), width)))
 
 
-def _code(text: str) -> str:
+def markdown_code(text: str) -> str:
     plain = clipped(one_line(text), _MAX_PART_CHARS)
     return f"`{plain}`" if _PLAIN_CODE.fullmatch(plain) else f"<code>{_escaped(plain)}</code>"

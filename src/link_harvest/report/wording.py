@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from link_harvest import urls
 from link_harvest.model.findings import Place, SiteFinding
+from link_harvest.model.records import LinkRecord
 from link_harvest.report.data import ReportData
 from link_harvest.sites.paths import from_working_directory
 from link_harvest.sites.repository import REPOSITORY_SITE
@@ -62,7 +63,7 @@ def where(place: Place, report: ReportData | None = None) -> str:
     return f"{page} line {place.line}" if place.line else page
 
 
-def label(place: Place) -> str:
+def label(place: LinkRecord) -> str:
     """Returns what a person would look for on the page; nothing if the place is a whole page."""
     if not place.element:
         return ""
@@ -73,7 +74,7 @@ def label(place: Place) -> str:
     return f"<{place.element} {place.attribute}>" if place.attribute else f"<{place.element}>"
 
 
-def sentence(place: Place, width: int) -> str:
+def sentence(place: LinkRecord, width: int) -> str:
     """Returns the context around the anchor; empty if it adds nothing."""
     context = place.context
     if place.type != "link" or not place.anchor or context == place.anchor:
