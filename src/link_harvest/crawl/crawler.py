@@ -319,7 +319,7 @@ class Crawler:
             self._traps.describe(at_end=True)
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
-        frontier = self._frontier
+        frontier, revisited = self._frontier, self._plan.revisited
         while True:
             async with task_group() as tasks:
                 self._others = OtherHostQueues(tasks, self._visitor, self._fetcher.concurrency, self._commit_other)
@@ -330,6 +330,10 @@ class Crawler:
             # What is left are other hosts' URLs that redirect into the site, where they may find more.
             await pipeline.run(frontier.pending())
             self._add_unreached_pages()
+            if revisited and self._scope.site and frontier.next_depth() is None:
+                for url, depth in revisited(self._scope.site):
+                    frontier.add(self._scope.place(url), depth, SeedSource.ASKED)
+                revisited = None
             if frontier.next_depth() is None:
                 return
 

@@ -48,6 +48,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     sitemap: bool | str = False
     also_hosts: Sequence[str] = ()  # globs of other hosts whose URLs are requested
     asked: Callable[[Site], Iterable[str]] | None = None  # URLs to request whether or not they are linked or in scope
+    # URLs with their depths, to request once the links have run out, so that the order before stays a plain crawl's.
+    revisited: Callable[[Site], Iterable[tuple[str, int]]] | None = None
     grant: OriginCredentials | None = None  # credentials of its own for an origin among those
     cache: LinkCache | None = None  # other hosts' results from earlier runs
     previous: RunReader | None = None  # whose pages stand for those that have not changed

@@ -48,6 +48,7 @@ class _Version(msgspec.Struct, frozen=True, array_like=True):
     """What a stored page was made from. It is a stored format."""
 
     parsing: str  # a digest of the options
+    has_fingerprint: bool
     requester: str | None  # a digest of what the request said of its sender, if that can be kept
     kind: DocumentKind
     head: _Head
@@ -85,7 +86,7 @@ class PreviousRun:
         assert self._plan.previous
         with explained_errors(self._plan.previous.database.path):
             version = _decode_version(row[2])
-        if version.parsing != self._parsing:
+        if version.parsing != self._parsing or (self._plan.leaves_traps and not version.has_fingerprint):
             self._warn("other options, or by another version")
             return None
         kind = self._reader.kind_at(depth, leg.url, parse_content_type(version.head.content_type)[0])
@@ -132,7 +133,8 @@ class PreviousRun:
             return page
         requester = self._requester(urls.origin(response.url))
         validators = Validators.of(response) if requester else Validators()
-        version = _Version(self._parsing, requester, kind, _Head.of(response), response.code, validators)
+        head = _Head.of(response)
+        version = _Version(self._parsing, self._plan.leaves_traps, requester, kind, head, response.code, validators)
         return replace(page, version=msgspec.msgpack.encode(version))
 
     def _load(self, earlier: EarlierPage) -> PackedPage:
@@ -144,7 +146,7 @@ class PreviousRun:
 
     @cached_property
     def _parsing(self) -> str:
-        options = replace(self._reader.rules.options, main_text=True, profile=True)
+        options = replace(self._reader.rules.options, main_text=True, profile=True, fingerprint=False)
         return _digest(VERSION, options, self._plan.options["max_page_bytes"])
 
     def _requester_at(self, origin: str) -> str | None:

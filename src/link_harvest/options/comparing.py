@@ -1,16 +1,48 @@
-"""The options of `compare`."""
+"""The options of `compare` and `changes`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, get_args
+from typing import Annotated, TypedDict, get_args
 
 from link_harvest.model.comparison import Role, RuleStyle
 from link_harvest.options import checks
-from link_harvest.options.checking import AuditOptions
+from link_harvest.options.checking import AuditOptions, TargetOptions
+from link_harvest.options.crawling import SiteOptions
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.phrases import Phrase
 
 
-class CompareOptions(AuditOptions, total=False):
+class OldSideOptions(TypedDict, total=False):
+    """The options that are for OLD alone."""
+
+    old_auth: Annotated[
+        str | None,
+        Option(
+            None,
+            Phrase("Basic authentication for OLD; {--auth} is for NEW."),
+            "USER:PASSWORD",
+            check=checks.user_and_password,
+            secret=True,
+        ),
+    ]
+    old_header: Annotated[
+        Sequence[str] | Mapping[str, str],
+        Option(
+            (), Phrase("A header for OLD; {--header} is for NEW."), "'NAME: VALUE'", check=checks.header, secret=True
+        ),
+    ]
+    old_site_url: Annotated[
+        str | None,
+        Option(
+            None,
+            "The URL that OLD stands for, if it is a folder.",
+            "URL",
+            check=checks.web_url,
+            receives_credentials=True,
+        ),
+    ]
+
+
+class CompareOptions(AuditOptions, OldSideOptions, total=False):
     """The keywords of `compare`."""
 
     redirect_map: Annotated[
@@ -39,29 +71,21 @@ class CompareOptions(AuditOptions, total=False):
     assets: Annotated[
         bool, Option(True, "Leave out OLD's images, styles, scripts and fonts, unless a link leads to them.")
     ]
-    old_auth: Annotated[
-        str | None,
-        Option(
-            None,
-            Phrase("Basic authentication for OLD; {--auth} is for NEW."),
-            "USER:PASSWORD",
-            check=checks.user_and_password,
-            secret=True,
-        ),
+
+
+class ChangesOptions(SiteOptions, TargetOptions, OldSideOptions, total=False):
+    """The keywords of `changes`."""
+
+    exit_code: Annotated[
+        bool, Option(False, "Fail if anything changed, or if NEW could not be read whole.", tuning=True)
     ]
-    old_header: Annotated[
-        Sequence[str] | Mapping[str, str],
+    ignore_url: Annotated[
+        Sequence[str],
         Option(
-            (), Phrase("A header for OLD; {--header} is for NEW."), "'NAME: VALUE'", check=checks.header, secret=True
-        ),
-    ]
-    old_site_url: Annotated[
-        str | None,
-        Option(
-            None,
-            "The URL that OLD stands for, if it is a folder.",
-            "URL",
-            check=checks.web_url,
-            receives_credentials=True,
+            (),
+            "Report nothing about a page or link that matches.",
+            "REGEX",
+            check=checks.regular_expression,
+            tuning=True,
         ),
     ]

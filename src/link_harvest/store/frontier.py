@@ -66,9 +66,10 @@ class Frontier:
         self._sql.execute("UPDATE targets SET sources = sources | ? WHERE id = ?", (int(source), target_id))
         return target_id
 
-    def add(self, placement: Placement, depth: int) -> None:
-        """Notes a URL at `depth`, unless it is known."""
-        self._target_id(placement, False, depth)
+    def add(self, placement: Placement, depth: int, source: SeedSource | None = None) -> None:
+        """Notes a URL at `depth`, unless it is known. Only one that has not had its turn gets the `source`."""
+        values = int(source or 0), self._target_id(placement, False, depth)
+        self._sql.execute("UPDATE targets SET sources = sources | ? WHERE id = ? AND state = 'found'", values)
 
     def hold_back(self, key: str) -> None:
         """Skips a URL as an action, unless it has had its turn."""

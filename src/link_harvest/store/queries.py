@@ -80,6 +80,22 @@ def inbound_links(run: RunReader) -> Counter[str]:
     return Counter(dict(run.rows(query)))
 
 
+def named_urls(run: RunReader) -> Iterator[str]:
+    """Yields every URL that a document names, and that a redirect leads to."""
+    query = (
+        "SELECT url FROM spellings UNION SELECT url FROM targets "
+        "UNION SELECT final_url FROM targets WHERE final_url NOT NULL "
+        "UNION SELECT json_extract(hop.value, '$.url') FROM targets, json_each(redirects) hop"
+    )
+    return (url for (url,) in run.rows(query))
+
+
+def location_of(run: RunReader, url: str) -> str | None:
+    """Returns a redirect's Location as it was written, unless that may be a secret."""
+    query = "SELECT json_extract(CAST(answer AS TEXT), '$[0].location') FROM hops WHERE url = ?"
+    return next((location for (location,) in run.rows(query, url)), None)
+
+
 def site_targets(run: RunReader) -> Iterator[Target]:
     return run.targets("WHERE in_scope ORDER BY id")
 

@@ -1,0 +1,158 @@
+"""Says each change once, although a template, a listing or a page's other URLs show it many times."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterator
+from itertools import takewhile
+from operator import eq
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from link_harvest import urls
+from link_harvest.audit.changes.differences import Difference
+from link_harvest.model.changes import FieldChange, FieldName, SiteWideChange
+from link_harvest.model.records import LinkRecord
+from link_harvest.patterns import lazy_pattern
+
+LinkKey = Callable[[LinkRecord], Hashable]
+Address = Callable[[LinkRecord], str]
+
+_FEWEST_PAGES = 3
+_PAGES_OF_A_SECTION = 10  # so many with one change to their main content have it from a template
+_WORDS = lazy_pattern(r"\w+|\W")
+
+
+def fold_copies(differences: list[Difference], key: LinkKey) -> list[Difference]:
+    """Leaves of a page's copies only what they do not share with it."""
+    by_url = {each.url: each for each in differences}
+    kept = []
+    for each in differences:
+        original = by_url.get(each.original)
+        if original and original.original == original.url != each.url and original.change == each.change:
+            if each.change != "changed":
+                continue
+            # A copy is not indexable to begin with, so its old value is another.
+            shared = {name: values.new for name, values in original.fields.items()}
+            each.fields = {name: values for name, values in each.fields.items() if shared.get(name, ()) != values.new}
+            each.added = _without(each.added, set(map(key, original.added)), key)
+            each.removed = _without(each.removed, set(map(key, original.removed)), key)
+            each.gained, each.lost = each.gained - original.gained, each.lost - original.lost
+        kept.append(each)
+    return kept
+
+
+def fold_moves(differences: list[Difference], address: Address) -> None:
+    """Drops the links that only followed a page to the URL that it now redirects to."""
+    moves = {
+        each.url: str(change.new) for each in differences if (change := each.fields.get("redirect")) and not change.old
+    }
+    for each in differences if moves else ():
+        arrived = set(map(address, each.added))
+        followed = {url: moves[url] for url in map(address, each.removed) if url in moves and moves[url] in arrived}
+        each.removed = _without(each.removed, set(followed), address)
+        each.added = _without(each.added, set(followed.values()), address)
+
+
+def fold_listings(differences: list[Difference], address: Address) -> None:
+    """Drops the text that listings quote, and what came and went as entries moved from one listing to the next."""
+    listings = [each for each in differences if each.listed]
+    come_or_gone = {each.url for each in differences if each.change != "changed"}
+    edited = {each.url for each in differences if each and not each.listed}
+    moved = {address(link) for each in differences if each.listed or each.change == "added" for link in each.added}
+    moved &= {address(link) for each in listings for link in each.removed}
+    for each in listings:
+        links = each.added + each.removed
+        if links or not edited.isdisjoint(each.listed):
+            each.gained, each.lost = set(), set()
+        if not moved.isdisjoint(map(address, links)):
+            # Such as an entry's tags and the pager. A link to another site may be anyone's.
+            incidental = (
+                moved | {address(link) for link in links if link.internal and link.type == "link"} - come_or_gone
+            )
+            each.added, each.removed = (_without(some, incidental, address) for some in (each.added, each.removed))
+
+
+def fold_templates(differences: list[Difference], compared: int, key: LinkKey) -> list[SiteWideChange]:
+    """Takes out the changes that many of the `compared` pages share, and returns them by the pages that have them."""
+    changed = [each for each in differences if each.change == "changed"]
+    holders: defaultdict[Hashable, dict[str, None]] = defaultdict(dict)
+    in_content = set()
+    for each in changed:
+        for part, is_content in _parts(each, key):
+            holders[part][each.url] = None
+            if is_content:
+                in_content.add(part)
+
+    def is_template(part: Hashable, count: int) -> bool:
+        is_most = count * 2 > compared or count >= _PAGES_OF_A_SECTION
+        return count == compared > 1 or (count >= _FEWEST_PAGES and (is_most or part not in in_content))
+
+    groups: defaultdict[tuple[str, ...], set[Hashable]] = defaultdict(set)
+    for part, holding in holders.items():
+        if is_template(part, len(holding)):
+            groups[tuple(holding)].add(part)
+    by_url = {each.url: each for each in changed}
+    found = []
+    for pages in sorted(groups, key=lambda pages: (-len(pages), pages)):
+        first, *_ = [_take(by_url[url], groups[pages], key) for url in pages]
+        found.append(replace(first, page_count=len(pages), urls=list(pages)))
+    return found
+
+
+def _parts(page: Difference, key: LinkKey) -> Iterator[tuple[Hashable, bool]]:
+    """Yields each of a page's changes as other pages would have it, and whether it is to the page's own content."""
+    for name, values in page.fields.items():
+        if name not in ("status", "redirect"):
+            yield _field_part(name, values), True
+    for sign, links in (("+", page.added), ("-", page.removed)):
+        yield from ((_link_part(sign, link, key), link.region == "main") for link in links)
+    yield from ((block, True) for block in page.gained | page.lost)
+
+
+def _take(page: Difference, parts: set[Hashable], key: LinkKey) -> SiteWideChange:
+    """Removes these parts from a page's changes, and returns them."""
+    fields = {name: values for name, values in page.fields.items() if _field_part(name, values) in parts}
+    taken = []
+    for sign, links in (("+", page.added), ("-", page.removed)):
+        taken.append([link for link in links if _link_part(sign, link, key) in parts])
+        links[:] = [link for link in links if _link_part(sign, link, key) not in parts]
+    blocks = (page.gained | page.lost) & parts
+    page.fields = {name: values for name, values in page.fields.items() if name not in fields}
+    page.gained, page.lost = page.gained - blocks, page.lost - blocks
+    return SiteWideChange(
+        fields=fields,
+        text_changed=bool(blocks),
+        links_added=taken[0],
+        links_removed=taken[1],
+        page_count=1,
+        urls=[page.url],
+    )
+
+
+def _field_part(name: FieldName, values: FieldChange) -> Hashable:
+    """Returns the words that differ, such as the site's name in a title or the host of a canonical URL."""
+    if name == "indexability":
+        return name, str(values.new)
+    if name == "hreflang":
+        old, new = (set(each) if isinstance(each, dict) else set() for each in (values.old, values.new))
+        return name, frozenset(old - new), frozenset(new - old), repr(values) if old == new else None
+    before, after = (_WORDS.findall(str(each or "")) for each in (values.old, values.new))
+    if not (before and after):  # a template has gained or lost the element
+        return name, bool(after)
+    for _ in ("start", "end"):
+        same = len(list(takewhile(bool, map(eq, before, after))))
+        before, after = before[same:][::-1], after[same:][::-1]
+    return name, tuple(before), tuple(after)
+
+
+def _link_part(sign: str, link: LinkRecord, key: LinkKey) -> Hashable:
+    """A link that shares or edits its page names that page in its query, and is still the same on all."""
+    base, _, query = (link.resolved_url or "").partition("?")
+    names_page = (
+        query and link.source_url and urls.split(link.source_url)[1] + urls.path(link.source_url) in unquote(query)
+    )
+    return sign, link.region == "main", (base, link.anchor) if names_page else key(link)
+
+
+def _without(links: list[LinkRecord], keys: Container[Hashable], key: LinkKey) -> list[LinkRecord]:
+    return [link for link in links if key(link) not in keys]

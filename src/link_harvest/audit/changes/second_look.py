@@ -1,0 +1,56 @@
+"""Takes from the pages' differences whatever also differs between two requests that follow each other."""
+
+from collections.abc import Hashable, Iterable
+
+from link_harvest.audit.changes.differences import Difference, PageComparer, is_known_to
+from link_harvest.audit.changes.snapshot import Snapshot
+from link_harvest.model.records import LinkRecord
+
+
+def drop_unsteady(differences: Iterable[Difference], old: Snapshot, new: Snapshot, again: Snapshot) -> None:
+    """`again` is a run that has read these pages once more."""
+    comparer, pairs = PageComparer(new, again, str), []
+    for found in differences:
+        first, second = new.state(found.url), again.state(found.url)
+        if first and second and first.document and second.document:
+            unsteady = comparer.compare(found.url, first, second)
+            _drop_fields_and_text(found, unsteady)
+            _drop_tokens(found, unsteady)
+            pairs.append((found, unsteady))
+    # A box of random posts may be the same twice by chance, but hardly on every page that has it.
+    shared = {_box_of(link) for _, each in pairs for link in each.added + each.removed if link.region != "main"}
+    for found, unsteady in pairs:
+        boxes = shared.union(map(_box_of, unsteady.added + unsteady.removed))
+        passing = set(map(comparer.destination, unsteady.removed))
+        found.removed = [link for link in found.removed if _box_of(link) not in boxes]
+        # What stays in such a box is a change only if the site never had it.
+        found.added = [
+            link
+            for link in found.added
+            if comparer.destination(link) not in passing
+            and not (_box_of(link) in boxes and is_known_to(old, link.resolved_url))
+        ]
+
+
+def _drop_fields_and_text(found: Difference, unsteady: Difference) -> None:
+    # The second run knows too little of the site to tell whether a canonical URL is the page's own.
+    noisy = unsteady.fields.keys() - {"indexability"}
+    found.fields = {name: values for name, values in found.fields.items() if name not in noisy}
+    found.gained -= unsteady.lost
+    if len(found.lost) <= len(unsteady.lost):
+        found.lost = set()
+
+
+def _drop_tokens(found: Difference, unsteady: Difference) -> None:
+    """Drops from both the links that stay, but with another query each time."""
+    tokens = set(map(_without_query, unsteady.added)) & set(map(_without_query, unsteady.removed))
+    for links in (found.added, found.removed, unsteady.added, unsteady.removed):
+        links[:] = [link for link in links if _without_query(link) not in tokens]
+
+
+def _without_query(link: LinkRecord) -> Hashable:
+    return link.type, link.anchor, (link.resolved_url or link.raw_href).partition("?")[0]
+
+
+def _box_of(link: LinkRecord) -> Hashable:
+    return link.type, link.region, link.heading, link.context_kind
