@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from msgspec.structs import replace
 
 from link_harvest.jobs.commands.pages import CITATIONS, EXTRACT, RESOURCES
-from link_harvest.jobs.commands.sites import CHECK, COMPARE, CRAWL
+from link_harvest.jobs.commands.sites import CHANGES, CHECK, COMPARE, CRAWL
 from link_harvest.options import checks
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, Option, fields_of
@@ -38,6 +38,11 @@ class _Compare(TypedDict):
     ]
 
 
+class _Changes(TypedDict):
+    old: Annotated[str, Option(None, "The id of an earlier crawl, check or changes of the site, or a URL.")]
+    new: Annotated[str, Option(None, "The site's URL, or the id of a later crawl, check or changes of it.")]
+
+
 _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (
     (EXTRACT, _PageBody, ()),
     (CITATIONS, _PageBody, ()),
@@ -45,6 +50,7 @@ _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (
     (CRAWL, _Crawl, ("start",)),
     (CHECK, _Check, ("target",)),
     (COMPARE, _Compare, ("old", "new")),
+    (CHANGES, _Changes, ("old", "new")),
 )
 OUTPUTS = {command.name: command.outputs for command, _, _ in _ROUTES}
 OUTPUTS["check"] += ("baseline",)
