@@ -58,7 +58,7 @@ def build_app(runtime: ServiceRuntime, token: bytes | None, own_name: str) -> Fa
     dispatcher, bodies = JobDispatcher(runtime), forms(runtime.max_pages)
     for command in ("extract", "citations", "resources"):
         _add_page_route(app, dispatcher, command, bodies[command])
-    for command in ("crawl", "check", "compare"):
+    for command in ("crawl", "check", "compare", "changes"):
         _add_site_route(app, dispatcher, runtime, command, bodies[command])
     _add_job_routes(app, dispatcher, runtime)
     openapi.describe(app, bodies, needs_token=bool(token))

@@ -25,7 +25,7 @@ from link_harvest.service.workers.queue import TaskQueue
 from link_harvest.service.workers.task import WorkerTask
 
 _PAGE_WORK = {"extract": tasks.extract, "citations": tasks.citations, "resources": tasks.list_resources}
-_SITE_WORK = {"crawl": tasks.crawl, "check": tasks.check, "compare": tasks.compare}
+_SITE_WORK = {"crawl": tasks.crawl, "check": tasks.check, "compare": tasks.compare, "changes": tasks.changes}
 # The keys that name a site, and the file in a job's folder that stands for it if it is another job's id.
 _SITES = {"start": None, "target": RUN_FILE, "old": "old.db", "new": "new.db"}
 
@@ -96,6 +96,8 @@ class JobDispatcher:
             if job.kind == "compare":
                 raise UsageError(f"{key} is the id of a comparison. Give that of a crawl or a check.")
             runs[key] = job.folder / RUN_FILE
+            if not runs[key].exists():
+                raise UsageError(f"{key} is the id of a job that crawled nothing. Give that of a crawl or a check.")
         return runs
 
 

@@ -25,7 +25,7 @@ class Health(Value, frozen=True):
     version: str = VERSION
 
 
-_SITE_COMMANDS = ("crawl", "check", "compare")
+_SITE_COMMANDS = ("crawl", "check", "compare", "changes")
 _JOB_OPERATIONS = ("getJob", "getResult", "deleteJob")
 # For each operation: its summary, and the types that its 200 may have as JSON.
 _OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
@@ -38,6 +38,7 @@ _OPERATIONS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "crawl": ("The links of a site, and where each leads", OUTPUT_TYPES["crawl"]),
     "check": ("What is broken, and what is new since the baseline", OUTPUT_TYPES["check"]),
     "compare": ("What a migration lost, and which redirects would fix it", OUTPUT_TYPES["compare"]),
+    "changes": ("What changed on a site since an earlier run", OUTPUT_TYPES["changes"]),
     "getJob": ("A job's state and progress", (JobStatus,)),
     "deleteJob": ("Cancel a job, or remove one that has ended", (JobStatus,)),
     "getResult": (

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from link_harvest.jobs import changes as changes_job
 from link_harvest.jobs import check as check_job
 from link_harvest.jobs import citations as citations_job
 from link_harvest.jobs import compare as compare_job
@@ -75,6 +76,10 @@ async def check(context: WorkerContext, options: Options, folder: Path) -> None:
 async def compare(context: WorkerContext, options: Options, folder: Path) -> None:
     options |= load_inline_files(folder)
     save_result(await compare_job.compare(context, progress=context.progress, **options), folder)
+
+
+async def changes(context: WorkerContext, options: Options, folder: Path) -> None:
+    save_result(await changes_job.changes(context, progress=context.progress, **options), folder)
 
 
 async def print_crawl(context: WorkerContext, folder: Path, printing: OutputOptions, path: Path) -> None:
