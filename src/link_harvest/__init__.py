@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from link_harvest.api import (
         AsyncClient,
         Client,
+        changes,
         check,
         citations,
         citations_many,
@@ -40,10 +41,12 @@ if TYPE_CHECKING:
         TotalTimeoutError,
         UsageError,
     )
+    from link_harvest.jobs.results.changes import ChangesResult
     from link_harvest.jobs.results.check import CheckResult
     from link_harvest.jobs.results.compare import CompareResult
     from link_harvest.jobs.results.review import ReviewSheet
     from link_harvest.jobs.results.run import Run
+    from link_harvest.model.changes import ChangesCoverage, ChangesSummary, FieldChange, PageChange, SiteWideChange
     from link_harvest.model.citations import Citation, CitationsResult, VerifiedCitation
     from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict, Suggestion
     from link_harvest.model.coverage import Coverage, Gap
@@ -64,7 +67,7 @@ if TYPE_CHECKING:
     from link_harvest.model.reviews import ReviewRate, ReviewRow, ReviewScores, UnitScore
     from link_harvest.model.views import AnchorText, CrawledDestination, CrawledLink, CrawledPage
     from link_harvest.options.checking import CheckOptions
-    from link_harvest.options.comparing import CompareOptions
+    from link_harvest.options.comparing import ChangesOptions, CompareOptions
     from link_harvest.options.crawling import CrawlOptions, ViewOptions
     from link_harvest.options.extracting import (
         CitationManyOptions,
@@ -92,6 +95,7 @@ else:
         "model.resources",
         "model.findings",
         "model.comparison",
+        "model.changes",
         "options.hosts",
         "model.reviews",
         "options.reviewing",
@@ -106,6 +110,7 @@ else:
         "jobs.results.review",
         "jobs.results.check",
         "jobs.results.compare",
+        "jobs.results.changes",
     )
 
     def __getattr__(name: str) -> object:
@@ -123,6 +128,10 @@ __all__ = [
     "AnchorText",
     "AsyncClient",
     "BrowserError",
+    "ChangesCoverage",
+    "ChangesOptions",
+    "ChangesResult",
+    "ChangesSummary",
     "CheckCoverage",
     "CheckOptions",
     "CheckResult",
@@ -148,6 +157,7 @@ __all__ = [
     "ExtractOptions",
     "ExtractResult",
     "ExtractUrlOptions",
+    "FieldChange",
     "Gap",
     "HostOptions",
     "InputError",
@@ -158,6 +168,7 @@ __all__ = [
     "MissingExtraError",
     "OutputError",
     "Page",
+    "PageChange",
     "PageFinding",
     "PageTooLargeError",
     "PageVerdict",
@@ -179,6 +190,7 @@ __all__ = [
     "Run",
     "RunFileError",
     "SiteFinding",
+    "SiteWideChange",
     "SourceLocation",
     "StartError",
     "Suggestion",
@@ -189,6 +201,7 @@ __all__ = [
     "VerifiedDestination",
     "ViewOptions",
     "__version__",
+    "changes",
     "check",
     "citations",
     "citations_many",

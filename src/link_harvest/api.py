@@ -15,7 +15,7 @@ from link_harvest.model.pages import Contract, ExtractResult
 from link_harvest.model.resources import Resource, ResourceConfig
 from link_harvest.model.reviews import ReviewScores
 from link_harvest.options.checking import CheckOptions
-from link_harvest.options.comparing import CompareOptions
+from link_harvest.options.comparing import ChangesOptions, CompareOptions
 from link_harvest.options.crawling import CrawlOptions, ViewOptions
 from link_harvest.options.declaration import FilePath
 from link_harvest.options.extracting import (
@@ -32,6 +32,7 @@ from link_harvest.options.shared import ClientOptions
 from link_harvest.options.signing_in import LoginOptions
 
 if TYPE_CHECKING:
+    from link_harvest.jobs.results.changes import ChangesResult
     from link_harvest.jobs.results.check import CheckResult
     from link_harvest.jobs.results.compare import CompareResult
     from link_harvest.jobs.results.review import ReviewSheet
@@ -106,6 +107,24 @@ def compare(
             progress=progress,
             **options,
         ),
+    )
+
+
+@lists_keywords
+def changes(
+    old: "FilePath | Run",
+    new: "FilePath | Run",
+    *,
+    total_timeout: float | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Unpack[ChangesOptions],
+) -> "ChangesResult":
+    """Says what differs between two URLs, folders or runs of one site. The keywords are the command's flags."""
+    from link_harvest.jobs.changes import changes
+
+    return run_once(
+        ChangesOptions,
+        lambda session: changes(session, old, new, total_timeout=total_timeout, progress=progress, **options),
     )
 
 
@@ -369,6 +388,26 @@ class Client(BlockingRunner):
                 progress=progress,
                 **options,
             ),
+            total_timeout,
+        )
+
+    @lists_keywords
+    def changes(
+        self,
+        /,
+        old: "FilePath | Run",
+        new: "FilePath | Run",
+        *,
+        total_timeout: float | None = None,
+        progress: ProgressCallback | None = None,
+        **options: Unpack[ChangesOptions],
+    ) -> "ChangesResult":
+        """Says what differs between two URLs, folders or runs of one site. The keywords are the command's flags."""
+        from link_harvest.jobs.changes import changes
+
+        return self._wait(
+            ChangesOptions,
+            lambda session: changes(session, old, new, total_timeout=total_timeout, progress=progress, **options),
             total_timeout,
         )
 
@@ -649,6 +688,25 @@ class AsyncClient(AsyncRunner):
                 progress=progress,
                 **options,
             ),
+        )
+
+    @lists_keywords
+    async def changes(
+        self,
+        /,
+        old: "FilePath | Run",
+        new: "FilePath | Run",
+        *,
+        total_timeout: float | None = None,
+        progress: ProgressCallback | None = None,
+        **options: Unpack[ChangesOptions],
+    ) -> "ChangesResult":
+        """Says what differs between two URLs, folders or runs of one site. The keywords are the command's flags."""
+        from link_harvest.jobs.changes import changes
+
+        return await self._run(
+            ChangesOptions,
+            lambda session: changes(session, old, new, total_timeout=total_timeout, progress=progress, **options),
         )
 
     @lists_keywords

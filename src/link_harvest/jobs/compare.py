@@ -12,23 +12,17 @@ from link_harvest.audit.compare.redirect_map import RedirectMap, parse_redirect_
 from link_harvest.audit.compare.url_lists import UrlList, parse_url_file
 from link_harvest.audit.deadline import StopDeadline
 from link_harvest.errors import UsageError
-from link_harvest.jobs.check import stored_run
-from link_harvest.jobs.compare_sides import old_plan, read_new, read_old, side_plan
+from link_harvest.jobs.compare_sides import CompareSide, old_plan, open_sides, read_new, read_old, side_plan, text_of
 from link_harvest.jobs.results.compare import CompareResult
-from link_harvest.jobs.results.run import Run
 from link_harvest.jobs.session import Session, within_total_timeout
 from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.comparing import CompareOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import as_inputs, claiming_files
-from link_harvest.phrases import Phrase
 from link_harvest.report.data import SiteOverview
-from link_harvest.store.reader import RunReader
 from link_harvest.text.files import decode_text, read_bytes, read_text
 
 log = logging.getLogger(__name__)
-
-CompareSide = FilePath | Run | RunReader
 
 
 async def compare(
@@ -46,22 +40,15 @@ async def compare(
     chosen = session.options(CompareOptions, options)
     redirect_map = _redirect_map(session, chosen["redirect_map"], redirect_map_text)
     files = UserFiles(redirect_map, _url_lists(session, chosen["urls"], urls_text))
-    if not all(isinstance(side, str | os.PathLike | Run | RunReader) for side in (old, new)):
-        raise UsageError("OLD and NEW must each be one URL, folder or run.")
     async with within_total_timeout(total_timeout):
         with ExitStack() as runs:
             runs.enter_context(claiming_files(fields_of(CompareOptions), chosen, as_inputs("an input", (old, new))))
-            old_run, new_run = (_opened(session, side, runs) for side in (old, new))
-            if old_run and new_run:
-                _require_two_runs(old_run, new_run, chosen)
-            for side, run in (("OLD", old_run), ("NEW", new_run)):
-                if run and chosen["require_text"] not in (None, run.header.options.get("require_text")):
-                    log.warning(Phrase("{--require-text} has no effect on %s, which is a stored run."), side)
-            plan = None if new_run else side_plan(session, _text(new), chosen)
+            old_run, new_run = open_sides(session, old, new, chosen, runs)
+            plan = None if new_run else side_plan(session, text_of(new), chosen)
             names = new_run.header.start if new_run else plan.starts.shown if plan else []
             old_is_live = False
             if old_run is None:
-                first = old_plan(session, _text(old), chosen, plan, files)
+                first = old_plan(session, text_of(old), chosen, plan, files)
                 old_is_live = first.starts.folder is None
                 old_run = runs.enter_context(closing(await read_old(session, first, progress, set_aside=bool(plan))))
             if plan and not session.interrupted.is_set():
@@ -94,21 +81,3 @@ def _url_lists(session: Session, paths: Sequence[FilePath], text: str | None) ->
         session.require_files(path)
         lists.append(parse_url_file(read_bytes(path, "the list of URLs"), os.fspath(path)))
     return lists
-
-
-def _opened(session: Session, side: CompareSide, runs: ExitStack) -> RunReader | None:
-    stored = stored_run(session, side)
-    return runs.enter_context(stored) if stored else None
-
-
-def _text(side: CompareSide) -> str:
-    assert not isinstance(side, Run | RunReader)
-    return os.fspath(side)
-
-
-def _require_two_runs(old: RunReader, new: RunReader, options: CompareOptions) -> None:
-    paths = old.database.path, new.database.path
-    if old is new or (paths[0] and paths[1] and paths[0].samefile(paths[1])):
-        raise UsageError("OLD and NEW are one run. Name a run from before the move, and a run or site from after it.")
-    if options["run"] or options["resume"]:
-        raise UsageError(Phrase("Both sides are stored runs, so nothing is crawled. Leave out {--run} and {--resume}."))

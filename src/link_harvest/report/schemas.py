@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from link_harvest.model.base import Value
+from link_harvest.model.changes import ChangesCoverage, ChangesSummary, PageChange, SiteWideChange
 from link_harvest.model.citations import CitationsResult, VerifiedCitation
 from link_harvest.model.comparison import CompareCoverage, CompareSummary, PageVerdict
 from link_harvest.model.coverage import Coverage
@@ -62,6 +63,16 @@ class CompareOutput(Value, frozen=True):
     pages: list[PageVerdict]
 
 
+class ChangesOutput(Value, frozen=True):
+    ok: bool
+    summary: ChangesSummary
+    coverage: ChangesCoverage
+    new_hosts: list[str]
+    site_wide: list[SiteWideChange]
+    pages: list[PageChange]
+    not_compared: list[str]
+
+
 # For each command, the types that its JSON may have.
 OUTPUT_TYPES: dict[str, tuple[Any, ...]] = {
     "crawl": (CrawlOutput,),
@@ -70,6 +81,7 @@ OUTPUT_TYPES: dict[str, tuple[Any, ...]] = {
     "resources": (list[Resource], dict[str, list[Resource]]),
     "check": (CheckOutput,),
     "compare": (CompareOutput,),
+    "changes": (ChangesOutput,),
 }
 # Subclasses that stand in for a field's declared type. Their further keys are optional there.
 _FULLER = {"Page": (RenderedPage, ProviderPage), "Destination": (VerifiedDestination,), "Citation": (VerifiedCitation,)}

@@ -11,6 +11,7 @@ SUMMARIES = {
     "resources": "Which images, media, styles, scripts and icons does this page use?",
     "check": "What is broken, where, and what is new since the baseline?",
     "compare": "What did a migration lose, and which redirects would fix it?",
+    "changes": "What changed on this site since the last run?",
     "review": "Which unit of context lets a reviewer judge a link?",
     "export": "Print a stored run again, with no network.",
     "login": "Sign in to a site in a browser, and save the session for the other commands.",

@@ -2,7 +2,7 @@
 
 from link_harvest.options.checking import CheckOptions
 from link_harvest.options.command import Command
-from link_harvest.options.comparing import CompareOptions
+from link_harvest.options.comparing import ChangesOptions, CompareOptions
 from link_harvest.options.crawling import CRAWL_DEFAULTS, CrawlOptions, ViewOptions
 from link_harvest.report.formats import REPORT_OUTPUTS
 
@@ -31,6 +31,12 @@ CHECK = Command(
         "alias",
         "forbid_host",
     ),
+)
+CHANGES = Command(
+    "changes",
+    ChangesOptions,
+    ("text", "json", "csv", "markdown", "html"),
+    leading=("run", "exit_code", "ignore_url", "drop_param", "exclude"),
 )
 COMPARE = Command(
     "compare",
