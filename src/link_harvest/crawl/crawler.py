@@ -26,7 +26,6 @@ from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.siblings import probe_siblings
 from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
@@ -125,6 +124,8 @@ class Crawler:
             if self._plan.probes_fragments and not self._health.stopped_by:
                 await self._probe_fragments()
             if Needs.MOVES in self._plan.needs:
+                from link_harvest.crawl.siblings import probe_siblings
+
                 await probe_siblings(self._database, self._visitor, self._reader)
         finally:
             await self._robots.close()

@@ -19,7 +19,6 @@ from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason, Unread
-from link_harvest.page.heading_routes import heading_joint, split_heading
 from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.browser import Browser, Rendering, browser_is_required
@@ -267,6 +266,9 @@ def _unrendered(hop: Hop) -> FinalPage:
 
 def _without_heading_routes(page: PackedPage, page_url: str) -> PackedPage:
     """A route that only adds a heading to another, as `#/page?id=heading` does, is no page of its own."""
+    # It loads the HTML parser, which a crawl of unchanged pages does without.
+    from link_harvest.page.heading_routes import heading_joint, split_heading
+
     joint = heading_joint(page_url, page.facts)
     if joint is None:
         return page

@@ -17,7 +17,6 @@ from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, C
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import claiming_files
 from link_harvest.page.policies import load_policies
-from link_harvest.page.reader import check_selector
 from link_harvest.phrases import Phrase
 from link_harvest.sites.listing import html_pages
 from link_harvest.store.database import Database
@@ -103,6 +102,8 @@ def _crawl_options(session: Session, given: Mapping[str, Any]) -> CrawlOptions:
 
 def _plan(session: Session, options: CrawlOptions, needs: Needs) -> Plan:
     if options["within"]:
+        from link_harvest.page.reader import check_selector
+
         check_selector(options["within"])
     starts = read_starts(cast(list[str], options["start"]), options, session.require_files)
     files = html_pages(starts.folder) if starts.folder and options["all"] else ()

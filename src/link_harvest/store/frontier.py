@@ -30,6 +30,7 @@ class Frontier:
         self._sql = database.sql
         self._place = place
         self._spellings: dict[tuple[str, bool], int] = {}
+        self._remembers_all = not self._sql.execute("SELECT 1 FROM spellings LIMIT 1").fetchone()
         self._last_yielded = -1
         self.admitted: int = self._sql.execute("SELECT count(seq) FROM targets").fetchone()[0]
 
@@ -39,26 +40,29 @@ class Frontier:
         if known is None:
             if len(self._spellings) >= _REMEMBERED_SPELLINGS:
                 self._spellings.clear()
+                self._remembers_all = False
             known = self._spellings[url, outside] = self._stored_spelling(url, outside, depth)
         return known
 
     def _stored_spelling(self, url: str, outside: bool, depth: int) -> int:
-        row = self._sql.execute("SELECT id FROM spellings WHERE url = ? AND outside = ?", (url, outside)).fetchone()
-        if row:
+        query = "SELECT id FROM spellings WHERE url = ? AND outside = ?"
+        if not self._remembers_all and (row := self._sql.execute(query, (url, outside)).fetchone()):
             return int(row[0])
         placement = self._place(url, outside)
         values = url, outside, placement.shown, self._target_id(placement, outside, depth)
         return self._sql.execute("INSERT INTO spellings VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
 
     def _target_id(self, new: Placement, outside: bool, depth: int) -> int:
-        row = self._sql.execute("SELECT id FROM targets WHERE key = ? AND outside = ?", (new.key, outside)).fetchone()
-        if row:
-            return int(row[0])
+        """Nearly every new spelling is a new target, so it is inserted before it is looked for."""
         inserted = self._sql.execute(
-            "INSERT INTO targets (key, outside, url, in_scope, depth, state, skipped) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO targets (key, outside, url, in_scope, depth, state, skipped) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
             (new.key, outside, new.url, new.in_scope, depth, "done" if new.skipped else "found", new.skipped),
         )
-        return inserted.lastrowid or 0
+        if inserted.rowcount:
+            return inserted.lastrowid or 0
+        query = "SELECT id FROM targets WHERE key = ? AND outside = ?"
+        return int(self._sql.execute(query, (new.key, outside)).fetchone()[0])
 
     def seed(self, placement: Placement, source: SeedSource) -> int:
         """Notes a URL that no link had to lead to, at depth 0."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import msgspec
@@ -95,8 +95,8 @@ def _edges_by_anchor(edges: list[Any]) -> dict[str, list[Any]]:
 
 
 def _merged(url: str, edges: list[Any], by_anchor: dict[str, list[Any]], outcomes: _Outcomes) -> CrawledLink:
-    ranked = sorted(sorted(by_anchor), key=lambda text: len(by_anchor[text]), reverse=True)
-    anchors = [AnchorText(text or None, len(own := by_anchor[text]), _pages(own)) for text in ranked]
+    anchors = [AnchorText(text or None, len(own := by_anchor[text]), _pages(own)) for text in sorted(by_anchor)]
+    anchors.sort(key=attrgetter("count"), reverse=True)
     count = sum(map(len, by_anchor.values()))
     return _link(
         url, _pages(edges), count, min(map(_DEPTH, edges)), anchors, outcomes.most_relevant(set(map(_TARGET, edges)))
