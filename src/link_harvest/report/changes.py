@@ -175,7 +175,8 @@ def _verdict(data: ChangesData) -> str:
     parts = [f"{counted(count, 'page')} {change}" for change, count in pages.items() if count]
     others = {"site-wide change": summary.site_wide, "new host": summary.new_hosts}
     parts += [counted(count, noun) for noun, count in others.items() if count]
-    found = ", ".join(parts) or f"no changes on {counted(summary.compared, 'page')}"
+    nothing = f"no changes on {counted(summary.compared, 'page')}" if summary.compared else "nothing to compare"
+    found = ", ".join(parts) or nothing
     return f"{'Done' if data.ok else 'Failed'}: {found}{'' if data.coverage.new.complete else ' (incomplete)'}."
 
 

@@ -211,6 +211,12 @@ def test_what_differs_on_each_request_hides_no_real_change(site):
         ("/a?_wpnonce=ab&p=1", "/a?_wpnonce=cd&p=1", False, True),
         ("/a?_=1700000000123", "/a?_=1700000099123", False, True),
         ("/a?k=aZ3kQ9xLm2Pq7RtY", "/a?k=Bn4Vc8Xs1Wd6HjKu", False, True),
+        (
+            "/cdn-cgi/l/email-protection#a1c0c5c0e1c4d9c0cc",
+            "/cdn-cgi/l/email-protection#5b3a3f3a1b3e233a36",
+            False,
+            True,
+        ),
         ("/a.css?ver=6.1", "/a.css?ver=6.2", True, True),
         ("/index-B7xk_Qa2.js", "/index-C9mm-Zt4.js", True, True),
         ("/watch?v=dQw4w9WgXcQ", "/watch?v=oHg5SJYRHA0", False, False),
@@ -244,7 +250,7 @@ def test_two_hosts_and_two_folders(site, serve, tmp_path):
 
 def test_ignore_url(site):
     assert not after(
-        site, {"/a": page("a", title="x"), "/b": page("b", footer=CASINO)}, ignore_url=["/a$", "casino"]
+        site, {"/a": page("a", title="x"), "/b": page("b", footer=CASINO)}, ignore_url=["^/a$", "casino"]
     ).changed
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 
 from link_harvest import urls
+from link_harvest.assess.places import site_contains
 from link_harvest.audit.changes.differences import Difference, PageComparer, records
 from link_harvest.audit.changes.folding import fold_copies, fold_listings, fold_moves, fold_templates
 from link_harvest.audit.changes.second_look import drop_unsteady
@@ -179,4 +180,8 @@ class ChangeFinder:
                 self._hosts.setdefault(urls.hostname(url), page)
 
     def _is_ignored(self, url: str | None) -> bool:
-        return bool(url) and any(pattern.search(url or "") for pattern in self._ignored)
+        """As in a check, a pattern may also name one of the site's own URLs from its path on."""
+        if not (url and self._ignored):
+            return False
+        spellings = [url, urls.split(url)[2]] if site_contains(self._new.site.site, url) else [url]
+        return any(pattern.search(each) for pattern in self._ignored for each in spellings)

@@ -13,7 +13,8 @@ _TOKEN_NAME = lazy_pattern(
 _VERSION_NAME = lazy_pattern(r"v|ver|version|rev|t|time|m|h|hash|build|dpl|itok", re.IGNORECASE)  # of a file
 _ID_NAME = lazy_pattern(r"(?:.*[_-])?(?i:id)|.*[a-z]Id")
 _NUMBER = lazy_pattern(r"[0-9a-fA-F-]{8,}|\d+\.\d{3,}")  # a hash, a UUID, a time or a random fraction
-_LONG_WORD = lazy_pattern(r"[\w+/=-]{16,}")
+_SHORTEST_TOKEN = 16
+_LONG_WORD = lazy_pattern(rf"[\w+/=-]{{{_SHORTEST_TOKEN},}}")
 _RUN = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 # One of several hosts that serve the same files, as in `i2.cdn.example`.
 _SHARD = lazy_pattern(r"(?<=//)[a-z]{0,6}-?\d{1,2}(?=\.[^.]+\.[a-z])")
@@ -33,6 +34,8 @@ def without_noise(url: str, *, is_file: bool = False) -> str:
     if is_file:
         path_start = base.find("/", len("https://"))
         base = _SHARD.sub("*", base[:path_start]) + _HASH_IN_PATH.sub("*", base[path_start:])
+    if len(fragment) >= _SHORTEST_TOKEN and _NUMBER.fullmatch(fragment):  # such as an e-mail address in cipher
+        fragment = ""
     kept = [pair for pair in query.split("&") if pair and not _is_noise(pair, is_file)]
     return base + "?" * bool(kept) + "&".join(kept) + mark + fragment
 

@@ -111,7 +111,7 @@ class Snapshot:
         return [
             link
             for link in self.run.occurrences(page.id)
-            if not (link.ignored or "canonical" in link.rel or link.raw_href.startswith(("data:", "blob:")))
+            if not ("canonical" in link.rel or link.raw_href.startswith(("data:", "blob:")))
             and not (link.element == "link" and link.resolved_url in alternates)
             and not (link.raw_href.startswith("#") and not urls.hash_route(link.raw_href))
         ]
