@@ -56,6 +56,10 @@ def has_lines(count: int) -> Callable[[Path], bool]:
     return check
 
 
+def has_bytes(expected: bytes) -> Callable[[Path], bool]:
+    return lambda printed: printed.read_bytes() == expected
+
+
 def reports(pattern: str, count: int) -> Callable[[Path], bool]:
     """Whether the number that the pattern finds near the start or end of the output, or in the log, is high enough."""
 
@@ -94,20 +98,43 @@ def parser_alone(manual: Manual) -> Contender:
     return Contender("the HTML parser alone", command, reports(r"(\d+) links", manual.links))
 
 
+def linkinator(site: str, manual: Manual, *flags: object) -> Contender:
+    # It follows only URLs that begin with its start. Its JSON output lingers until the server closes the connection,
+    # so its text is timed.
+    command = ["linkinator", f"{site}/", "--recurse", "--skip", f"^(?!{site})", "--verbosity", "error", *flags]
+    return Contender("linkinator", command, reports(r"[Ss]canned \D*(\d+)", manual.pages), (0, 1))
+
+
 def against_linkinator(runs: int, scratch: Path, *, delayed: bool = False) -> None:
     for name, manual in MANUALS.items():
         with serving(manual.folder, scratch, delayed=delayed) as site:
             start = f"{site}/index.html"
             equal = ["--concurrency", 16] if delayed else []
-            # It follows only URLs that begin with its start. Its JSON output lingers until the server closes the
-            # connection, so its text is timed.
-            peer = ["linkinator", f"{site}/", "--recurse", "--skip", f"^(?!{site})", "--verbosity", "error", *equal]
             contenders = [
                 *ours(["--start", start, *WHOLE, "--dedupe", "full", *equal], pages_read(manual.pages)),
                 parser_alone(manual),
-                Contender("linkinator", peer, reports(r"[Ss]canned \D*(\d+)", manual.pages), (0, 1)),
+                linkinator(site, manual, *equal),
             ]
             race(f"crawl --dedupe full, {name} manual{', 50 ms latency' * delayed}", contenders, runs, scratch)
+
+
+def second_crawl(runs: int, scratch: Path) -> None:
+    """Each crawl with --previous must print what a fresh one does."""
+    with serving(PYTHON.folder, scratch) as site:
+        contenders = []
+        for render in ("never", "auto"):
+            crawl = ["env", "SOURCE_DATE_EPOCH=0", "link-harvest", "--start", f"{site}/index.html", *WHOLE]
+            crawl += ["--dedupe", "full", "--render", render]
+            run = scratch / f"{render}.db"
+            subprocess.run(list(map(str, [*crawl, "--run", run])), check=True, stdout=subprocess.DEVNULL)
+            fresh = subprocess.check_output(list(map(str, crawl)))
+            contenders += [
+                Contender(f"`--render {render} --previous`", [*crawl, "--previous", run], has_bytes(fresh)),
+                Contender(f"`--render {render}`", crawl, pages_read(PYTHON.pages)),
+            ]
+        race(
+            "crawl --dedupe full of the unchanged Python manual", [*contenders, linkinator(site, PYTHON)], runs, scratch
+        )
 
 
 def with_latency(runs: int, scratch: Path) -> None:
@@ -287,6 +314,7 @@ def coordinator_alone(runs: int, scratch: Path) -> None:
 
 CASES = {
     "linkinator": against_linkinator,
+    "previous": second_crawl,
     "latency": with_latency,
     "scrapy": against_scrapy,
     "auto": cost_of_auto,
