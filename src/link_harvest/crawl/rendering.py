@@ -19,6 +19,7 @@ from link_harvest.errors import BrowserError
 from link_harvest.limits import MAX_RENDER_SAMPLES
 from link_harvest.model.documents import PageFacts
 from link_harvest.model.outcomes import Redirect, RenderReason, Unread
+from link_harvest.model.profiles import PageProfile
 from link_harvest.patterns import lazy_pattern
 from link_harvest.phrases import Phrase
 from link_harvest.retrieve.browser.browser import Browser, Rendering, browser_is_required
@@ -114,6 +115,8 @@ class Renderer:
         gained_ids = () if final.redirects or _ids(final.hop) <= _ids(hop) else (group[0],)
         if final.reason and rendered < fetched and not final.redirects:
             final = FinalPage(hop, read_hash=final.read_hash)  # scripts only took links away, as those in <noscript>
+        elif final.reason and not revealed:
+            final = replace(final, hop=_with_wording_of(hop, final.hop))
         return replace(final, sample=(*group, revealed), gained_ids=gained_ids)
 
     async def _follow_samples(self, hop: Hop, samples: list[asyncio.Future[bool]]) -> FinalPage:
@@ -225,6 +228,16 @@ def _group_of(hop: Hop) -> _Group | None:
 def scripts_key(facts: PageFacts) -> str:
     """Returns what the pages with the same scripts share."""
     return "\n".join(facts.scripts)
+
+
+def _with_wording_of(fetched: Hop, rendered: Hop) -> Hop:
+    """The next run may sample another page, and must find this one's text the same without its scripts."""
+    before, after = fetched.page, rendered.page
+    if not (before and before.profile and after and after.profile):
+        return rendered
+    plain, built = (msgspec.msgpack.decode(each, type=PageProfile) for each in (before.profile, after.profile))
+    profile = msgspec.msgpack.encode(replace(built, wording=plain.wording))
+    return replace(rendered, page=replace(after, profile=profile))
 
 
 def _ids(hop: Hop) -> set[str]:

@@ -232,6 +232,16 @@ def test_noise_in_a_url(old, new, is_file, is_same):
     assert (len({without_noise(f"https://a.example{each}", is_file=is_file) for each in (old, new)}) == 1) == is_same
 
 
+def test_another_page_is_rendered_as_the_sample(site):
+    script = """<script>document.querySelector("main").insertAdjacentHTML("beforeend",
+        "<p>Scripts say hello.</p><a href=https://widget.example/>widget</a>")</script>"""
+    site.pages |= {"/": pages("bc")["/"]} | {f"/{name}": page(name, footer=script) for name in "abc"}
+    with crawl(site, all=True, render="auto") as old:
+        site.pages |= {"/": pages("abc")["/"], "/b": site.pages["/b"].replace("winter", "summer")}
+        result = link_harvest.changes(old, site.url)
+    assert rows(result, site) == {"/": "text +/a", "/b": "text", "/a": "added"}
+
+
 def test_a_start_that_now_leads_to_another_site(site, serve):
     other = serve({"/": page("casino")})
     result = after(site, {"/": redirect(other.url + "/", 302)})

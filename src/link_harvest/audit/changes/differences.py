@@ -37,12 +37,14 @@ class Difference(msgspec.Struct):
         return bool(self.change != "changed" or self.fields or self.added or self.removed or self.gained or self.lost)
 
     def row(self) -> PageChange:
-        is_changed = bool(self.gained or self.lost)
+        is_changed, kept = bool(self.gained or self.lost), self.text_kept
+        if kept is not None:  # it is worked out from a sample, which has the noise and may miss one word
+            kept = min(kept, 0.99) if self.lost else kept if is_changed else 1.0
         return PageChange(
             url=self.url,
             change=self.change,
             fields=self.fields,
-            text_kept=self.text_kept if is_changed or self.text_kept is None else 1.0,
+            text_kept=kept,
             text_changed=is_changed,
             links_added=self.added,
             links_removed=self.removed,
@@ -84,9 +86,10 @@ class PageComparer:
         old, new = self._old, self._new
         was, now = self.links(old, before), self.links(new, after)
         removed, added = self.unmatched(was, now)
-        if bool(before.render_reason) == bool(after.render_reason):
+        is_one_form = bool(before.render_reason) == bool(after.render_reason)
+        if is_one_form or "sample" in (before.render_reason, after.render_reason):
             self._compare_texts(found, before, after)
-        else:
+        if not is_one_form:
             # Which pages are rendered as samples changes with the site, and what scripts do to one is no change.
             removed = [link for link in removed if _is_in_both_forms(link, before, new)]
             added = [link for link in added if _is_in_both_forms(link, after, old)]
