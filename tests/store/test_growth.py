@@ -60,8 +60,8 @@ def test_a_snapshot_outlives_its_site(serve, tmp_path, change):
         site.fallback = {"parked": "For sale", "moved": redirect("/3")}.get(change, site.fallback)
     with link_harvest.harvest(run=tmp_path / "r.db", resume=True, retries=0) as run:
         assert len(before) == 30 and good_pages(run).items() >= before.items()
-        assert run.coverage.complete
         (bad,) = (row for row in run.destinations if row.url.endswith("/bad"))
+        assert [gap.cause for gap in run.coverage.gaps] == ["server-error"] * (bad.status == 500)
         assert bad.status == (200 if change in ("parked", "moved") else 500)
 
 

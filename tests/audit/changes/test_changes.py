@@ -116,6 +116,11 @@ def test_a_page_that_moved_takes_its_links_along(site):
     assert rows(after(site, edits), site) == {"/a": "status redirect", "/new": "added"}
 
 
+def test_a_link_that_moved_on_its_page_is_no_change(site):
+    site.pages["/a"] = page("a", links("/b"))
+    assert not after(site, {"/a": page("a", footer=links("/b"))}).changed
+
+
 def test_a_page_that_lost_its_last_link_is_still_watched(site):
     assert rows(after(site, pages("abc")), site) == {"/": "text -/d"}
     site.pages["/d"] = page("d", title="Spam")

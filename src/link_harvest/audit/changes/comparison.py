@@ -155,7 +155,7 @@ class ChangeFinder:
                 self._note_hosts(sheet.url, (link.resolved_url for link in self._new.run.references(sheet.id)))
         key = self._comparer.identity
         differences = fold_copies(self.differences, key)
-        fold_moves(differences, self._comparer.address_of)
+        fold_moves(differences, self._comparer.destination)
         site_wide = fold_templates(differences, self._compared, key)
         fold_listings(differences, self._comparer.address_of)
         return SiteChanges(

@@ -119,7 +119,7 @@ class PageComparer:
         keys: tuple[Callable[[Occurrence], Hashable], ...] = (
             lambda link: (link.type, link.resolved_url or link.raw_href, link.anchor, link.region, link.context),
             lambda link: (self.destination(link), link.anchor, link.region),
-            self.destination,
+            lambda link: (self.destination(link), link.region),
             self.identity,
         )
         for key in keys:

@@ -41,16 +41,18 @@ def fold_copies(differences: list[Difference], key: LinkKey) -> list[Difference]
     return kept
 
 
-def fold_moves(differences: list[Difference], address: Address) -> None:
-    """Drops the links that only followed a page to the URL that it now redirects to."""
-    moves = {
-        each.url: str(change.new) for each in differences if (change := each.fields.get("redirect")) and not change.old
-    }
-    for each in differences if moves else ():
-        arrived = set(map(address, each.added))
-        followed = {url: moves[url] for url in map(address, each.removed) if url in moves and moves[url] in arrived}
-        each.removed = _without(each.removed, set(followed), address)
-        each.added = _without(each.added, set(followed.values()), address)
+def fold_moves(differences: list[Difference], destination: Callable[[LinkRecord], tuple[str, str]]) -> None:
+    """Drops the links that only moved on their page, or followed a page to the URL that it now redirects to."""
+    moves = {each.url: str(to.new) for each in differences if (to := each.fields.get("redirect")) and not to.old}
+
+    def end(link: LinkRecord) -> Hashable:
+        kind, url = destination(link)
+        url, _, fragment = url.partition("#")
+        return kind, moves.get(url, url), fragment
+
+    for each in differences:
+        stayed = set(map(end, each.added)) & set(map(end, each.removed))
+        each.added, each.removed = _without(each.added, stayed, end), _without(each.removed, stayed, end)
 
 
 def fold_listings(differences: list[Difference], address: Address) -> None:

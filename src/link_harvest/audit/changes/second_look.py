@@ -21,14 +21,14 @@ def drop_unsteady(differences: Iterable[Difference], old: Snapshot, new: Snapsho
     shared = {_box_of(link) for _, each in pairs for link in each.added + each.removed if link.region != "main"}
     for found, unsteady in pairs:
         boxes = shared.union(map(_box_of, unsteady.added + unsteady.removed))
-        passing = set(map(comparer.destination, unsteady.removed))
+        passing = {(link.resolved_url, _box_of(link)) for link in unsteady.removed}
         found.removed = [link for link in found.removed if _box_of(link) not in boxes]
-        # What stays in such a box is a change only if the site never had it.
+        # What stays in such a box is a change only if it leads to another site, where no link led before.
         found.added = [
             link
             for link in found.added
-            if comparer.destination(link) not in passing
-            and not (_box_of(link) in boxes and is_known_to(old, link.resolved_url))
+            if (link.resolved_url, _box_of(link)) not in passing
+            and not (_box_of(link) in boxes and (link.internal or is_known_to(old, link.resolved_url)))
         ]
 
 
