@@ -198,7 +198,7 @@ class Tab:
     async def close(self) -> None:
         self.tunnels.cut()
         try:
-            with suppress(Error, TimeoutError):
+            with suppress(Error, TimeoutError, RuntimeError):  # the last is uvloop's, if the driver has ended first
                 async with deadline(_OPEN_SECONDS):
                     await asyncio.gather(self._preparing, return_exceptions=True)
                     if self._context:
