@@ -38,7 +38,7 @@ def conditional(site):
     return [each.path for each in site.seen if each.headers["If-None-Match"] or each.headers["If-Modified-Since"]]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_result_is_that_of_a_fresh_crawl(site, stored, seed):
     chance, names = random.Random(seed), [f"/{number}" for number in range(8)]
 

@@ -1,5 +1,6 @@
 """Each edit to a site is reported once, with its old and new values, and nothing else is."""
 
+import asyncio
 import csv
 import io
 import itertools
@@ -14,6 +15,8 @@ import turbohtml
 import link_harvest
 from link_harvest import FieldChange, UsageError
 from link_harvest.audit.changes.noise import without_noise
+from link_harvest.jobs.changes import changes
+from link_harvest.jobs.session import Session
 from support.command import ROOT, cli, write_tree
 from support.crawling import crawl, printed
 from support.server import Reply, links, redirect
@@ -241,10 +244,11 @@ def test_another_page_is_rendered_as_the_sample(site):
     script = """<script>document.querySelector("main").insertAdjacentHTML("beforeend",
         "<p>Scripts say hello.</p><a href=https://widget.example/>widget</a>")</script>"""
     site.pages |= {"/": pages("bc")["/"]} | {f"/{name}": page(name, footer=script) for name in "abc"}
+    site.pages["/b"] = page("b", footer=script + links("/c"))
     with crawl(site, all=True, render="auto") as old:
-        site.pages |= {"/": pages("abc")["/"], "/b": site.pages["/b"].replace("winter", "summer")}
+        site.pages |= {"/": pages("abc")["/"], "/b": page("b", footer=script).replace("winter", "summer")}
         result = link_harvest.changes(old, site.url)
-    assert rows(result, site) == {"/": "text +/a", "/b": "text", "/a": "added"}
+    assert rows(result, site) == {"/": "text +/a", "/b": "text -/c", "/a": "added"}
 
 
 def test_a_start_that_now_leads_to_another_site(site, serve):
@@ -300,6 +304,28 @@ def test_the_command(site, tmp_path):
     assert cli(*command, "--run", tmp_path / "next.db").status == 3
     refused = cli(*command, "--out-file", site.run)
     assert (refused.status, rows(link_harvest.changes(site.run, tmp_path / "next.db"), site)) == (2, {"/a": "title"})
+
+
+@pytest.mark.parametrize("path", ["/", "/c"])
+def test_an_interrupted_run_replaces_nothing(site, path):
+    async def interrupted():
+        session, loop = Session({}), asyncio.get_running_loop()
+
+        def stall(request):
+            loop.call_soon_threadsafe(session.interrupted.set)
+            request.rfile.read(1)
+
+        site.pages[path] = stall
+        try:
+            return await changes(session, site.run, site.url, run=site.run, **QUIET)
+        finally:
+            await session.close()
+
+    tonight(site)
+    before = site.run.read_bytes()
+    result = asyncio.run(interrupted())
+    assert (result.interrupted, result.ok, result.changed, site.run.read_bytes()) == (True, False, False, before)
+    assert printed(result, "text").endswith(b"(incomplete).\n")
 
 
 def test_wrong_usage(site):

@@ -116,7 +116,7 @@ class ChangeFinder:
         if was and before and (now.kind == "gone" if now else self._sides[0].is_absent_from_other(was)):
             return self._removed(url, was, now)
         found = self._comparer.compare(url, was, now) if was and now else None
-        if found is not None and found.text_kept is not None:
+        if was and was.document and after:
             self._compared += 1
         elif (before or after) and not found:
             self._not_compared.append(url)

@@ -167,5 +167,7 @@ def _beyond(
 
 
 def _is_in_both_forms(link: Occurrence, page: StoredDocument, other: Snapshot) -> bool:
-    """Scripts add links, which have no line. They also take away those in a template's `noscript`."""
-    return link.line is not None if page.render_reason else not is_known_to(other, link.resolved_url)
+    """Scripts add links, which have no line. They also take away the pixels and frames in a template's `noscript`."""
+    if page.render_reason:
+        return link.line is not None
+    return bool(link.type == "link" and link.internal) or not is_known_to(other, link.resolved_url)
