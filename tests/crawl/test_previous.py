@@ -150,7 +150,7 @@ def test_a_rendered_page_is_rendered_again(site, stored):
 
 
 def test_an_incomplete_run_replaces_nothing(site, stored, caplog):
-    crawl(site, run=stored).close()
+    crawl(site, previous=stored, run=stored, max_pages=3).close()  # the first has nothing to replace, and is kept
     before = stored.read_bytes()
     with crawl(site, previous=stored, run=stored, max_pages=2) as run:
         assert (run.coverage.complete, run.path, stored.read_bytes()) == (False, None, before)

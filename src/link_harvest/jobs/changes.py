@@ -1,7 +1,6 @@
 """The `changes` job: two runs of one site, and what differs between them."""
 
 import asyncio
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
@@ -30,8 +29,6 @@ from link_harvest.options.files import as_inputs, claiming_files
 from link_harvest.options.resolving import only
 from link_harvest.phrases import Phrase
 from link_harvest.store.reader import RunReader
-
-log = logging.getLogger(__name__)
 
 _URLS_PER_YIELD = 100
 

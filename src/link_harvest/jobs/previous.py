@@ -47,11 +47,11 @@ def require_replaceable(options: SiteOptions, path: FilePath) -> None:
 
 def replace_run(path: FilePath, run: RunReader, gaps: Sequence[ExplainedGap]) -> bool:
     """Puts a temporary run in the place of the file, which is closed, and says whether it did."""
-    if gaps:
+    if gaps and os.path.lexists(path):
         log.warning("%s stays as it was, since this run is incomplete.", path)
-    else:
-        run.database.save_as(path)
-    return not gaps
+        return False
+    run.database.save_as(path)
+    return True
 
 
 def kept_in(path: FilePath, run: RunReader, gaps: Sequence[ExplainedGap]) -> RunReader:
