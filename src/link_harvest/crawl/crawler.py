@@ -21,11 +21,11 @@ from link_harvest.crawl.known import KnownResults
 from link_harvest.crawl.other_hosts import OtherHostQueues
 from link_harvest.crawl.pipeline import Pipeline, task_group
 from link_harvest.crawl.plan import Needs, Plan
+from link_harvest.crawl.previous import PreviousRun
 from link_harvest.crawl.reading import DocumentReader
 from link_harvest.crawl.recorder import Recorder
 from link_harvest.crawl.rendering import FinalPage, Renderer
 from link_harvest.crawl.scope import Scope
-from link_harvest.crawl.siblings import probe_siblings
 from link_harvest.crawl.soft404.pages import PROBE_NAME, probe_of
 from link_harvest.crawl.soft404.routes import DeadRouteDetector
 from link_harvest.crawl.start.site import determine_site, start_error
@@ -85,6 +85,7 @@ class Crawler:
         self._scope = Scope(plan, fetcher.credentials)
         self._robots = Robots(fetcher, obey=not plan.options["ignore_robots"])
         self._reader = DocumentReader(plan, self._scope, parsers, fetcher.credentials)
+        self._previous = PreviousRun(plan, self._scope, self._reader, fetcher.credentials)
         self._saved = SavedResults(database)
         self._scope.kept = self._saved.kept
         self._unknown = UnknownResults(database)
@@ -123,6 +124,8 @@ class Crawler:
             if self._plan.probes_fragments and not self._health.stopped_by:
                 await self._probe_fragments()
             if Needs.MOVES in self._plan.needs:
+                from link_harvest.crawl.siblings import probe_siblings
+
                 await probe_siblings(self._database, self._visitor, self._reader)
         finally:
             await self._robots.close()
@@ -170,7 +173,7 @@ class Crawler:
         self._frontier = Frontier(database, scope.place)
         cache = VisitCache(plan.cache, scope, self._fetcher, reader) if plan.cache else None
         known = KnownResults(scope, reader, RunWriter(database), self._saved, cache)
-        self._visitor = Visitor(self._fetcher, self._monitor, self._robots, scope, reader, known)
+        self._visitor = Visitor(self._fetcher, self._monitor, self._robots, scope, reader, known, self._previous)
         render_log = database.fact(RenderLog) or RenderLog()
         dead_routes = DeadRouteDetector(reader) if Needs.SOFT_404S in plan.needs else None
         self._renderer = Renderer(
@@ -317,7 +320,7 @@ class Crawler:
             self._traps.describe(at_end=True)
 
     async def _crawl_levels(self, pipeline: Pipeline) -> None:
-        frontier = self._frontier
+        frontier, revisited = self._frontier, self._plan.revisited
         while True:
             async with task_group() as tasks:
                 self._others = OtherHostQueues(tasks, self._visitor, self._fetcher.concurrency, self._commit_other)
@@ -328,6 +331,10 @@ class Crawler:
             # What is left are other hosts' URLs that redirect into the site, where they may find more.
             await pipeline.run(frontier.pending())
             self._add_unreached_pages()
+            if revisited and self._scope.site and frontier.next_depth() is None:
+                for url, depth in revisited(self._scope.site):
+                    frontier.add(self._scope.place(url), depth, SeedSource.ASKED)
+                revisited = None
             if frontier.next_depth() is None:
                 return
 

@@ -35,6 +35,11 @@ class PageRules(msgspec.Struct, frozen=True, kw_only=True):
     def with_records(self) -> bool:
         return Needs.RECORDS in self.needs
 
+    @property
+    def with_text(self) -> bool:
+        """Whether text directives will be judged, now or from the run's file."""
+        return Needs.JUDGING in self.needs or Needs.RUN_FILE in self.needs
+
     def options_for(self, response: Response, kind: DocumentKind, part: SiteView, *, is_own: bool) -> ParseOptions:
         row = format_of_response(response.media_type, urls.path(response.url))
         name, is_lean = row.name if row else "html", Needs.FINDINGS_ONLY in self.needs
@@ -56,7 +61,7 @@ class PageRules(msgspec.Struct, frozen=True, kw_only=True):
             types=frozenset() if kind == "glimpse" else self.options.types,
             stage=stage,
             # For text directives. Other pages' bytes are kept, from which the few that need it are read again.
-            keep_text=self.with_records and (stage == "explanation" or (kind == "glimpse" and not is_own)),
+            keep_text=self.with_text and (stage == "explanation" or (kind == "glimpse" and not is_own)),
             fingerprint=self.options.fingerprint and kind == "page",
             robots_header=response.robots_tag,
             link_header=response.link_header,
@@ -127,7 +132,7 @@ class DocumentReader:
         if rendered:
             # Beside a render, parsing in full costs nothing.
             options = replace(options, format="html", charset="utf-8", rendered=True, stage="explanation", profile=True)
-            options = replace(options, keep_text=self.rules.with_records)
+            options = replace(options, keep_text=self.rules.with_text)
             if source:
                 options = replace(options, source=source.body, source_charset=source.charset)
         body = self._credentials.masked(response.body or b"")

@@ -198,7 +198,8 @@ class _CheckJob(msgspec.Struct, frozen=True):
         return await execute(session, plan, header, self.progress, fresh=True, watch=self._watcher(options))
 
     async def _crawl_offline(self, targets: list[str], given: Mapping[str, Any]) -> RunReader:
-        options = self.session.options(CheckOptions, {**given, "run": None, "fix": False, "diff": False})
+        plain = {"run": None, "previous": None, "fix": False, "diff": False}
+        options = self.session.options(CheckOptions, {**given, **plain})
         plan = self._plan(targets, options, ())
         return await execute(self.session, plan, header_for("check", CheckOptions, plan))
 

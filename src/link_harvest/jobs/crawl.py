@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Unpack, cast
 
-from link_harvest.audit.coverage import coverage_of, find_gaps
+from link_harvest.audit.coverage import coverage_of, crawl_gaps
 from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.start.targets import read_starts
 from link_harvest.errors import StartError, UsageError
@@ -17,7 +17,6 @@ from link_harvest.options.crawling import CRAWL_DEFAULTS, WHOLE_SITE_DEFAULTS, C
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import claiming_files
 from link_harvest.page.policies import load_policies
-from link_harvest.page.reader import check_selector
 from link_harvest.phrases import Phrase
 from link_harvest.sites.listing import html_pages
 from link_harvest.store.database import Database
@@ -104,6 +103,8 @@ def _crawl_options(session: Session, given: Mapping[str, Any]) -> CrawlOptions:
 
 def _plan(session: Session, options: CrawlOptions, needs: Needs) -> Plan:
     if options["within"]:
+        from link_harvest.page.reader import check_selector
+
         check_selector(options["within"])
     starts = read_starts(cast(list[str], options["start"]), options, session.require_files)
     files = html_pages(starts.folder) if starts.folder and options["all"] else ()
@@ -121,7 +122,7 @@ def _require_a_page(run: RunReader) -> None:
 
 
 def _warn_of_gaps(run: RunReader) -> None:
-    gaps = find_gaps(run)
+    gaps = crawl_gaps(run)
     for gap in gaps:
         log.warning("The crawl is incomplete. %s", gap.message)
     if failed := coverage_of(run, gaps).failed:

@@ -8,7 +8,7 @@ from link_harvest.model.findings import AuditKind, CheckKind, CompareKind, FailO
 from link_harvest.model.sources import GeneratorName
 from link_harvest.options import checks
 from link_harvest.options.caching import CacheOptions
-from link_harvest.options.crawling import SiteOptions
+from link_harvest.options.crawling import PreviousOptions, SiteOptions
 from link_harvest.options.declaration import FilePath, Option
 from link_harvest.options.generators import checked_generators
 from link_harvest.phrases import Phrase
@@ -71,8 +71,8 @@ def defaults_for(output: str) -> dict[str, Any]:
     return {"max_occurrences": 0} if output in ("html", "lines") else {}
 
 
-class AuditOptions(SiteOptions, JudgeOptions, total=False):
-    """The options that `check` and `compare` share."""
+class TargetOptions(TypedDict, total=False):
+    """The options that say how to read a URL, a folder or source files."""
 
     external: Annotated[bool, Option(False, "Also request the URLs on every other host.")]
     also_host: Annotated[
@@ -106,7 +106,11 @@ class AuditOptions(SiteOptions, JudgeOptions, total=False):
     ]
 
 
-class CheckOptions(AuditOptions, CacheOptions, total=False):
+class AuditOptions(SiteOptions, JudgeOptions, TargetOptions, total=False):
+    """The options that `check` and `compare` share."""
+
+
+class CheckOptions(AuditOptions, PreviousOptions, CacheOptions, total=False):
     """The keywords of `check`."""
 
     max_depth: Annotated[

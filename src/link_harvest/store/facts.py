@@ -165,6 +165,7 @@ class PackedPage(msgspec.Struct, frozen=True):
     original: PageBytes | None = None  # if it was not parsed in full
     survey: bytes | None = None  # a `Survey`, if that stands for `occurrences`
     text: bytes | None = None  # a `PageText`
+    version: bytes | None = None  # what it was made from, if a later crawl may use it; see crawl/previous.py
 
 
 class StoredDocument(msgspec.Struct, frozen=True):

@@ -41,9 +41,9 @@ def destinations(run: RunReader) -> Iterator[CrawledDestination]:
 
 
 def keep_pages(database: Database, pages: Callable[[RunReader], Iterable[CrawledPage]]) -> None:
-    """Only a run file is ever queried. One that went back to its last checkpoint may be in an earlier format again."""
+    """A run file that went back to its last checkpoint may be in an earlier format again, with no such table."""
     sql = database.sql
-    if database.path and sql.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
+    if database.path is None or sql.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
         names = [name for _, name, *_ in sql.execute("PRAGMA table_info(page_columns)")]
         rows = list(map(attrgetter(*names), pages(RunReader(database))))
         sql.execute("DELETE FROM page_columns")

@@ -154,3 +154,12 @@ def test_markdown_has_the_ids_that_github_gives_it(tmp_path):
         + " [x](docs#a-heading) [x](docs/#no) [x](LICENSE#L1) [x](x.py#L1)",
     })  # fmt: skip
     assert found(check(tmp_path)) == ["missing-fragment /docs/#no", "missing-fragment /docs/README.md#a-heading-2"]
+
+
+def test_a_healed_run_keeps_the_text_of_its_pages(serve, tmp_path):
+    page = "<p>Sea levels rose." + "<p>More of the same." * 100
+    site = serve({"/": links("/page#:~:text=fell", "/down"), "/page": page, "/down": Reply(status=503)})
+    options = {"run": tmp_path / "site.run", "render": "never", "retries": 0}
+    check(site.url, **options)
+    site.routes["/down"] = page
+    assert found(check(site.url, resume=True, **options)) == ["missing-fragment /page#:~:text=fell"]
