@@ -12,8 +12,9 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from link_harvest.page.bare_urls import find_urls
 from link_harvest.page.pdf.lines import UNSPACED_SCRIPT, Line, PdfPage, PdfText, Span, leaves_no_room
-from link_harvest.page.pdf.text_urls import continues_url, find_urls
+from link_harvest.page.pdf.text_urls import continues_url
 from link_harvest.patterns import lazy_pattern
 
 Role = Literal["text", "heading", "header", "footer"]

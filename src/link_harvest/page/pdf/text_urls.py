@@ -1,36 +1,19 @@
-"""Finds the URLs that a PDF's text spells out, and decides whether one goes on in the next line."""
+"""Decides whether a URL that a PDF's text spells out goes on in the next line."""
 
 import re
-from collections.abc import Iterator
 
+from link_harvest.page.bare_urls import trimmed
 from link_harvest.page.pdf.lines import Line, leaves_no_room
 from link_harvest.patterns import lazy_pattern
 
-# A footnote's number may stand right before the scheme. Other scripts' text may follow with no space.
-_LETTERS = r"a-z\xc0-\u024f\u0370-\u052f"
-_URL = lazy_pattern(
-    rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]*)?", re.IGNORECASE
-)
 _OPEN_URL = lazy_pattern(r"(?:https?:|(?<![\w./@-])www\.)[!#-;=?-~]*$", re.IGNORECASE)
 _SCHEME = lazy_pattern(r"https?://")
 _NEW_ITEM = lazy_pattern(r"https?:|www\.|[\[(<]|\d{1,3}[.)]$|[-*]$", re.IGNORECASE)
 _CANNOT_END = lazy_pattern(r"(?:[-_=&#%~+]|:/{0,2}|(?:://|^)(?:www\.)?[^./:]*\.?)$", re.IGNORECASE)
 _URL_SYNTAX = lazy_pattern(r"[/_=&%#]|\?\w|^\.\w|\w\.[a-z0-9]{2,5}$|\w-\w+-\w|[a-z]\d|\d[a-z]{3}|\d{5}")
 _PROSE_WITH_SLASH = lazy_pattern(r"(?:and/or|he/she|his/her|w/o?|i/o|n/a)", re.IGNORECASE)
-_PUNCTUATION = ".,;:!?'\"*"
-_BRACKET = lazy_pattern(r"[()\[\]{}]")
 _COMMON_WORDS = ("and", "or", "for", "is", "to", "in", "on", "at", "as", "by", "has", "was", "with", "which", "that")
 _FILE_EXTENSIONS = ("htm", "html", "php", "aspx", "pdf", "txt", "csv", "json", "xml", "zip")
-
-
-def find_urls(text: str) -> Iterator[tuple[int, int, str]]:
-    """Yields the start, the end and the href of each URL in a paragraph."""
-    end = 0
-    while found := _URL.search(text, end):
-        url = _trimmed(found[0])
-        end = found.start() + len(url)
-        if not url.endswith("//") and url.lower() != "www":
-            yield found.start(), end, f"http://{url}" if url[0] in "wW" else url
 
 
 def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: float) -> bool:
@@ -44,7 +27,7 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: f
         scheme = _SCHEME.match(word.lstrip("(<") + following)
         return scheme is not None and 0 < len(word.lstrip("(<")) < scheme.end()
     is_full = leaves_no_room(above, below, edge)
-    url, rest = found[0], _trimmed(following)
+    url, rest = found[0], trimmed(following)
     if any(isinstance(span.target, str) and span.end == len(above.text) for span in above.spans):
         return any(span.start == 0 and url + rest[:1] in str(span.target) for span in below.spans)
     if not rest or not rest.isascii() or (_NEW_ITEM.match(following) and not url.endswith(("=", ":", "://"))):
@@ -53,7 +36,7 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: f
         return False
     if _CANNOT_END.search(url) and (is_full or url[-1] in "-=&"):
         return True
-    if not is_full or _trimmed(url) != url.rstrip(".?"):
+    if not is_full or trimmed(url) != url.rstrip(".?"):
         return False
     has_own_font = above.fonts[1] == below.fonts[0] != body_font
     if has_own_font and not (url[-1] == "." and rest.istitle()) and not url[-1].isalnum():
@@ -66,13 +49,3 @@ def continues_url(word: str, above: Line, below: Line, body_font: bytes, edge: f
         return not rest.istitle() and rest not in _COMMON_WORDS and url.rpartition(".")[2] not in _FILE_EXTENSIONS
     # After a slash, a plain word is prose, unless the sentence ends with it.
     return url[-1] == "/" and rest.islower() and below.text in (rest, f"{rest}.")
-
-
-def _trimmed(url: str) -> str:
-    """Cuts at a closing bracket that the URL did not open, and removes the sentence's punctuation."""
-    depth = 0
-    for bracket in _BRACKET.finditer(url):
-        depth += 1 if bracket[0] in "([{" else -1
-        if depth < 0:
-            return url[: bracket.start()].rstrip(_PUNCTUATION)
-    return url.rstrip(_PUNCTUATION)
