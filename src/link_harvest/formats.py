@@ -2,12 +2,15 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from link_harvest.patterns import lazy_pattern
 from link_harvest.text.files import decode
+from link_harvest.text.words import counted
 
 
 class InputFormat(NamedTuple):
@@ -45,7 +48,7 @@ INPUT_FORMATS = {
             ("text/markdown", "text/x-markdown"),
             "link_harvest.page.markdown.reader:read_markdown",
             is_source=True,
-            file_names=(LLMS_TXT,),
+            file_names=(LLMS_TXT, "llms-full.txt"),
         ),
         InputFormat(
             "rst",
@@ -77,6 +80,33 @@ INPUT_FORMATS = {
             named_only=True,
         ),
         InputFormat("pdf", (".pdf",), ("application/pdf",), "link_harvest.page.pdf.reader:read_pdf", named_only=True),
+        InputFormat(
+            "docx",
+            (".docx",),
+            ("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
+            "link_harvest.page.documents.word:read_docx",
+            named_only=True,
+        ),
+        InputFormat(
+            "email", (".eml",), ("message/rfc822",), "link_harvest.page.documents.mail:read_email", named_only=True
+        ),
+        InputFormat(
+            "text", (".txt", ".text"), ("text/plain",), "link_harvest.page.documents.plain:read_text", named_only=True
+        ),
+        InputFormat(
+            "feed",
+            (".rss", ".atom", ".rdf"),
+            ("application/xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml"),
+            "link_harvest.page.documents.feeds:read_feed",
+            named_only=True,
+        ),
+        InputFormat(
+            "sitemap",
+            (".xml",),
+            ("application/xml", "text/xml"),
+            "link_harvest.page.documents.feeds:read_feed",
+            named_only=True,
+        ),
         InputFormat("css", (".css",), ("text/css",), "link_harvest.page.css:read_stylesheet", is_page=False),
         InputFormat("svg", (".svg",), ("image/svg+xml",), "link_harvest.page.html.svg:read_svg", is_page=False),
         InputFormat(
@@ -89,43 +119,64 @@ INPUT_FORMATS = {
     )
 }
 PAGE_FORMATS = {name: row for name, row in INPUT_FORMATS.items() if row.is_page and row.extensions}
-PAGE_EXTENSIONS = tuple(
-    extension for row in PAGE_FORMATS.values() if not row.named_only for extension in row.extensions
-)
+_FOUND_FORMATS = [row for row in PAGE_FORMATS.values() if not row.named_only]
+PAGE_EXTENSIONS = tuple(extension for row in _FOUND_FORMATS for extension in row.extensions)
 SOURCE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() if row.is_source for extension in row.extensions)
 FORMAT_BY_MEDIA_TYPE = {media_type: row for row in INPUT_FORMATS.values() for media_type in row.media_types}
 
 _GENERIC_TYPES = ("application/json", "application/octet-stream", "text/plain")
 _HTML_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)
+_EXTENSION = lazy_pattern(r"(?<=.)\.[a-z][a-z\d]{0,9}$")  # not the end of `2301.00001v2` or `page.1`
+_MOST_KINDS = 6
 _SAMPLE = 1 << 16
 _WHOLE_HTML = lazy_pattern(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 _TAG = lazy_pattern(r"<[a-z][a-z0-9]*[\s/>]", re.IGNORECASE)
 _MARKDOWN_LINK = lazy_pattern(r"\]\(|^ {0,3}\[[^\]\n]{1,200}\]:", re.MULTILINE)
+_BLANK_LINE = lazy_pattern(r"\n[ \t\r]*\n")
+_VERBATIM = lazy_pattern(r"<(script|style|pre|code|textarea)\b.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
 _MARKDOWN_BLOCK = lazy_pattern(r"\n\r?\n(?:#{1,6} |```)|\n={3,}\r?\n")
 
 
 def format_by_extension(name: str) -> str | None:
-    """Returns the page format of a file name or a URL's path. A last `.gz` does not count."""
-    name = os.path.basename(name).lower().removesuffix(".gz")  # noqa: PTH119 (a Path would drop a last slash)
-    return next(
-        (row.name for row in PAGE_FORMATS.values() if name.endswith(row.extensions) or name in row.file_names), None
-    )
+    """Returns the format of a file name or a URL's path, if it is that of a page that crawls and walks read."""
+    return _format_among(_FOUND_FORMATS, name)
+
+
+def format_when_named(name: str) -> str | None:
+    """Returns the format of a file that the user named, which may be any."""
+    return _format_among(INPUT_FORMATS.values(), name)
+
+
+def _format_among(rows: Iterable[InputFormat], name: str) -> str | None:
+    name = _plain_name(name)
+    return next((row.name for row in rows if name.endswith(row.extensions) or name in row.file_names), None)
+
+
+def extension_of(name: str) -> str | None:
+    found = _EXTENSION.search(_plain_name(name))
+    return found[0] if found else None
+
+
+def _plain_name(name: str) -> str:
+    """A last `.gz` does not count."""
+    return os.path.basename(name).lower().removesuffix(".gz")  # noqa: PTH119 (a Path would drop a last slash)
 
 
 def format_of_response(media_type: str, path: str) -> InputFormat | None:
-    """Returns a response's format. Sites and code hosts serve source files as plain text, so there the name counts."""
+    """Returns a response's format. Servers give all sorts of files as plain text, so there the name counts."""
     if media_type in _GENERIC_TYPES and path.lower().endswith(("manifest.json", ".webmanifest")):
         return INPUT_FORMATS["manifest"]  # few servers know its media type
-    named = PAGE_FORMATS.get(format_by_extension(path) or "") if media_type == "text/plain" else None
-    return named if named and named.is_source else FORMAT_BY_MEDIA_TYPE.get(media_type or "text/html")
+    if media_type == "text/plain":
+        named = PAGE_FORMATS.get(format_when_named(path) or "")
+        return named if named and (named.is_source or named.named_only) else None
+    return FORMAT_BY_MEDIA_TYPE.get(media_type or "text/html")
 
 
 def format_of_file(file: str | PathLike[str]) -> str | None:
     """Returns the page format of a file in a folder. One with no extension is a page if it begins as HTML."""
     path = Path(file)
     if "." in path.name:
-        name = format_by_extension(path.name)
-        return name if name and not PAGE_FORMATS[name].named_only else None
+        return format_by_extension(path.name)
     try:
         if not path.is_file():  # opening a named pipe would block
             return None
@@ -133,6 +184,17 @@ def format_of_file(file: str | PathLike[str]) -> str | None:
             return "html" if _HTML_START.match(content.read(256)) else None
     except OSError:
         return None
+
+
+def describe_skipped(names: Iterable[str]) -> str:
+    """Counts the files that a folder's walk did not read, by their extension."""
+    counts = Counter(extension_of(name) or "other" for name in sorted(names))
+    kinds = [f"{count:,} {extension}" for extension, count in counts.most_common(_MOST_KINDS)]
+    listed = ", ".join(kinds + ["..."] * (len(counts) > _MOST_KINDS))
+    return (
+        f"{counted(counts.total(), 'file')} skipped ({listed}). "
+        "A PDF, DOCX, e-mail, feed, sitemap or text file is read when you name it."
+    )
 
 
 def format_by_content(body: bytes | str) -> str:
@@ -145,7 +207,13 @@ def format_by_content(body: bytes | str) -> str:
         return "markdown"
     if _WHOLE_HTML.search(text):
         return "html"
-    # A README often opens with a centred logo, so a first tag does not settle it.
-    if _MARKDOWN_LINK.search(text) and (not text.startswith("<") or _MARKDOWN_BLOCK.search(text)):
-        return "markdown"
-    return "html" if text.startswith("<") or _TAG.search(text) else "markdown"
+    if text.startswith("<"):  # a README often opens with a centred logo, so a first tag does not settle it
+        return "markdown" if _has_markdown_outside_html(text) else "html"
+    return "html" if _TAG.search(text) and not _MARKDOWN_LINK.search(text) else "markdown"
+
+
+def _has_markdown_outside_html(text: str) -> bool:
+    """In Markdown, a block of HTML lasts from a line's first tag to a blank line."""
+    text = _VERBATIM.sub("<pre>", text)
+    prose = (block for block in _BLANK_LINE.split(text) if not block.lstrip().startswith("<"))
+    return bool(_MARKDOWN_BLOCK.search(text)) or any(map(_MARKDOWN_LINK.search, prose))

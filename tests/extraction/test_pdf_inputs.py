@@ -80,7 +80,7 @@ def test_a_folder_gives_its_pdfs_only_if_it_has_no_pages(tmp_path, caplog):
     write_tree(tmp_path, {"papers/a.pdf": PAPER, "index.html": links("b")})
     assert [hrefs(each) for each in extract_many(tmp_path / "papers", workers=1)] == [[URL]]
     assert [hrefs(each) for each in extract_many(tmp_path, workers=1)] == [["b"]]
-    assert "1 PDF file" in caplog.text
+    assert "1 file skipped (1 .pdf)" in caplog.text
 
 
 def test_a_cited_pdf_has_its_title_and_stands_even_if_it_cannot_be_read(serve):

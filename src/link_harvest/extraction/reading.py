@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.errors import MissingExtraError, PageTooLargeError, UnreadableDocumentError
-from link_harvest.extraction.retrieved import CHALLENGE_ACTION, Retrieved, not_html, too_large
-from link_harvest.formats import INPUT_FORMATS, format_by_content
+from link_harvest.extraction.retrieved import CHALLENGE_ACTION, Retrieved, not_html, too_large, unknown_extension
+from link_harvest.formats import INPUT_FORMATS, extension_of, format_by_content
 from link_harvest.model.documents import Document, Obstacle, ParseOptions
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, PageFinding
 from link_harvest.model.sources import Dialect
+from link_harvest.page import sniff
 from link_harvest.page.reader import read_document
-from link_harvest.page.sniff import not_a_page
 from link_harvest.phrases import Phrase
 
 Result_co = TypeVar("Result_co", covariant=True)
@@ -68,11 +68,13 @@ class PageReader(msgspec.Struct, frozen=True):
         charset = self.encoding if is_local and isinstance(body, bytes) else retrieved.charset
         # --input-format is about what was fetched, not about what a browser or a service made of it.
         is_converted = page.method in ("render", "anycrawler")
-        kind = (None if is_converted else self.input_format) or retrieved.format
+        kind = (None if is_converted else self.input_format) or _format_of(retrieved, data)
         kind = "pdf" if retrieved.is_pdf else kind
         what = self._not_readable(kind, data, page)
         if what and not (what.startswith("UTF-16") and (charset or "").lower().startswith("utf-16")):
             return self.read(not_html(page, what))
+        if kind is None and page.method == "file" and (extension := extension_of(page.input or "")):
+            return self.read(unknown_extension(page, extension))
         kind = kind or format_by_content(body)
         options = replace(
             self.options,
@@ -107,9 +109,21 @@ class PageReader(msgspec.Struct, frozen=True):
         if kind == "pdf":
             return None if self.reads_pdf and page.method != "warc" else "a PDF"
         if kind is None or INPUT_FORMATS[kind].is_page:
-            return not_a_page(data)
+            what = sniff.not_a_page(data)
+            return None if (kind, what) in (("docx", sniff.ZIP), ("email", sniff.MHTML)) else what
         has_wanted_types = self.options.types != {"link"} or (kind == "svg" and b"href" in data)
         return None if has_wanted_types else INPUT_FORMATS[kind].media_types[0]
+
+
+def _format_of(retrieved: Retrieved, data: bytes) -> str | None:
+    """A source file may begin with any tag. Elsewhere the first tag counts for more than a name or a media type."""
+    kind = retrieved.format
+    if kind not in (None, "html", "text", "feed", "sitemap"):
+        return kind
+    is_named = retrieved.page.method == "file" and extension_of(retrieved.page.input or "")
+    if is_named and kind in (None, "text") and sniff.begins_as_html(data):
+        return format_by_content(data)
+    return sniff.format_by_first_tag(data) or kind
 
 
 def obstacle_finding(obstacle: Obstacle) -> PageFinding:

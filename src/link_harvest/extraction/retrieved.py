@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.errors import PageTooLargeError
-from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, format_of_response
+from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, PAGE_FORMATS, format_of_response
 from link_harvest.model.pages import Page, PageFinding, TooLargeFinding
 from link_harvest.page import sniff
 from link_harvest.phrases import Phrase
@@ -74,7 +74,7 @@ def too_large(page: Page, error: PageTooLargeError) -> Retrieved:
 
 
 def not_html(page: Page, what: str) -> Retrieved:
-    action = "Give an HTML or Markdown page. extract and citations also read a PDF."
+    action = "Give an HTML or Markdown page. extract and citations also read a PDF or a .docx file."
     if what in _ACTIONS_BY_KIND:
         action = _ACTIONS_BY_KIND[what]
     elif what in FORMAT_BY_MEDIA_TYPE and not FORMAT_BY_MEDIA_TYPE[what].is_page:
@@ -82,6 +82,16 @@ def not_html(page: Page, what: str) -> Retrieved:
     elif what.startswith("text/"):
         action = Phrase("Give an HTML or Markdown page, or say that this is one with {--input-format}.")
     return Retrieved(page, finding=PageFinding("content-invalid", f"It is {what}, not a page to read.", action, 1))
+
+
+def unknown_extension(page: Page, extension: str) -> Retrieved:
+    action = Phrase(
+        "Convert it to a format that is read ({}), or say that it is one with {--input-format}.",
+        ", ".join(PAGE_FORMATS),
+    )
+    return Retrieved(
+        page, finding=PageFinding("content-invalid", f"There is no reader for {extension} files.", action, 1)
+    )
 
 
 def from_response(page: Page, response: "Response", forced: str | None = None, route: str = "") -> Retrieved:

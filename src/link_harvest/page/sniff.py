@@ -10,6 +10,7 @@ MHTML = "an MHTML archive"
 SAFARI_ARCHIVE = "a Safari web archive"
 UNMARKED_UTF_16 = "UTF-16 text without a byte-order mark"
 UTF_32 = "UTF-32 text, which browsers do not read"
+ZIP = "a ZIP archive or an office document"
 
 HEAD_BYTES = 1024
 _TEXT_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -22,7 +23,7 @@ _SIGNATURES = (
     (rb"\0\0..ftyp(?:avif|heic|mif1)", "an image"),
     (rb"II\*\0|MM\0\*|BM....\0\0\0\0|\0\0\x01\0", "an image"),
     (rb"\0\0..ftyp|\x1aE\xdf\xa3|OggS\0|ID3[\x02-\x04]|RIFF....(?:WAVE|AVI )", "an audio or video file"),
-    (rb"PK\x03\x04", "a ZIP archive or an office document"),
+    (rb"PK\x03\x04", ZIP),
     (rb"\xd0\xcf\x11\xe0", "an office document"),
     (rb"\{\\rtf", "an RTF document"),
     (rb"\x1f\x8b", "gzip data"),
@@ -43,6 +44,12 @@ _MARKUP_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
 _FIRST_TAG = lazy_pattern(
     rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<\?xml[^>]*>)*+<(?:!doctype\s+)?([a-z][a-z\d]*)[\s/>]"
 )
+_XML_ROOT = lazy_pattern(rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<[?!][^>]*>)*+<(?:\w+:)?(\w+)[\s/>]")
+XML_ROOTS = {"rss": "feed", "feed": "feed", "RDF": "feed", "urlset": "sitemap", "sitemapindex": "sitemap"}
+_FRAGMENT_START = lazy_pattern(
+    rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:a|article|aside|b|base|blockquote|br|center|div|dl|figure|footer"
+    rb"|form|h[1-6]|header|iframe|img|link|main|meta|nav|ol|p|pre|script|section|span|style|table|title|ul)[\s/>]"
+)
 
 
 def is_web_page(opening: bytes, *, is_labelled: bool) -> bool:
@@ -50,6 +57,19 @@ def is_web_page(opening: bytes, *, is_labelled: bool) -> bool:
     found = _FIRST_TAG.match(opening) if b"<" in opening[:HEAD_BYTES] else None
     tag = found[1].lower() if found else None
     return tag not in (None, b"svg") if is_labelled else tag in (b"html", b"head", b"body")
+
+
+def format_by_first_tag(body: bytes) -> str | None:
+    """Returns the format of a whole web page, a feed or a sitemap, whatever its name or media type says."""
+    if is_web_page(body, is_labelled=False):
+        return "html"
+    root = _XML_ROOT.match(body)
+    return XML_ROOTS.get(root[1].decode()) if root else None
+
+
+def begins_as_html(body: bytes) -> bool:
+    """Also true of a part of a page."""
+    return is_web_page(body, is_labelled=False) or _FRAGMENT_START.match(body) is not None
 
 
 def not_a_page(body: bytes) -> str | None:

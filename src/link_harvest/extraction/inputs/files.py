@@ -11,7 +11,7 @@ from link_harvest.clock import now
 from link_harvest.errors import PageTooLargeError
 from link_harvest.extraction.inputs.sources import FileSource, PipeSource
 from link_harvest.extraction.retrieved import Retrieved, failed, too_large
-from link_harvest.formats import INPUT_FORMATS, format_by_extension
+from link_harvest.formats import format_when_named
 from link_harvest.model.pages import Page
 from link_harvest.retrieve import decompression
 from link_harvest.retrieve.warc import HEAD_BYTES, has_archive_extension, starts_an_archive
@@ -56,9 +56,7 @@ def from_bytes(body: bytes | str, page: Page, source_url: str | None, limit: int
         return too_large(page, error)
     except decompression.BrokenCompressionError as error:
         return failed(page, f"No page: {error}.", "Copy or compress the file again.")
-    name = (page.input or "").lower().removesuffix(".gz")
-    resources = (row.name for row in INPUT_FORMATS.values() if name.endswith(row.extensions))
-    return Retrieved(page, source_url, body, format_by_extension(name) or next(resources, None))
+    return Retrieved(page, source_url, body, format_when_named(page.input or ""))
 
 
 def unreadable(page: Page, cause: str | None) -> Retrieved:
@@ -67,7 +65,7 @@ def unreadable(page: Page, cause: str | None) -> Retrieved:
 
 def is_archive(source: FileSource) -> bool:
     """Goes by the extension if that is a known one, so that a large folder's files are opened only once."""
-    if source.failure or format_by_extension(source.path):
+    if source.failure or format_when_named(source.path):
         return False
     if has_archive_extension(source.path):
         return True

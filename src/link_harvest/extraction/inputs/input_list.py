@@ -6,7 +6,7 @@ import re
 
 from link_harvest.errors import InputError
 from link_harvest.extraction.inputs.sources import is_web
-from link_harvest.formats import format_by_extension
+from link_harvest.formats import format_when_named
 from link_harvest.options.declaration import FilePath
 from link_harvest.patterns import lazy_pattern
 from link_harvest.retrieve.warc import has_archive_extension
@@ -34,7 +34,7 @@ def read_input_list(path: FilePath) -> list[str]:
 
 
 def _looks_like_an_input(text: str) -> bool:
-    if is_web(text) or format_by_extension(text) or has_archive_extension(text):
+    if is_web(text) or format_when_named(text) or has_archive_extension(text):
         return True
     if _COLUMN_NAME.fullmatch(text):
         return os.path.exists(text)  # noqa: PTH110 (this one never raises)

@@ -23,7 +23,7 @@ from link_harvest.extraction.inputs.sources import (
     web_source,
 )
 from link_harvest.extraction.retrieved import Retrieved, failed
-from link_harvest.formats import format_by_extension
+from link_harvest.formats import format_when_named
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
 from link_harvest.options.declaration import FilePath
@@ -101,7 +101,7 @@ def given_page(body: str | bytes, local_url: str | None, input_format: str | Non
 def _only_names_a_page(text: str) -> bool:
     """Read as Markdown, it would pass for a page with one link or none."""
     is_one_word = len(text) <= MAX_URL_CHARS and len(text.split()) == 1 and not any(sign in text for sign in "<[")
-    return is_one_word and (is_web(text) or format_by_extension(text) is not None)
+    return is_one_word and (is_web(text) or format_when_named(text) is not None)
 
 
 def one_file(session: Environment, path: FilePath, local_url: str | None, limit: int) -> Input:

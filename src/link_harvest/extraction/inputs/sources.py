@@ -5,17 +5,16 @@ import os
 import stat
 
 # ruff: noqa: PTH116, PTH118, PTH119 (Path objects would cost more than the listing itself)
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
 
 from link_harvest import urls
-from link_harvest.formats import format_by_extension, format_of_file
+from link_harvest.formats import describe_skipped, format_of_file, format_when_named
 from link_harvest.retrieve.warc import has_archive_extension
 from link_harvest.text.files import local_path
-from link_harvest.text.words import counted
 
 log = logging.getLogger(__name__)
 
@@ -98,31 +97,40 @@ def files_in(folder: FolderSource) -> Iterator[FileSource]:
     """Yields its pages and archives, each directory in code-point order; or, with none of those, its PDFs."""
     site = urls.without_fragment(folder.url).partition("?")[0].removesuffix("/") + "/" if folder.url else None
     root = folder.path if any(Path(folder.path, name).is_file() for name in ("index.html", "index.htm")) else None
-    found, pdfs = False, []
-    for relative, size, failure in _sized(folder.path):
-        name, path = os.path.join(folder.name, printable(relative)), os.path.join(folder.path, relative)
-        file = FileSource(name, path, site and site + url_path(relative), size, root, failure)
-        if format_by_extension(relative) == "pdf":
-            pdfs.append(file)
-        else:
-            found = True
-            yield file
+    skipped: list[str] = []
+
+    def is_wanted(path: str, is_folder: bool) -> bool:
+        name = os.path.basename(path)
+        # macOS leaves a binary "._page.html" beside each file that it copies to another system.
+        is_read = is_folder or (not name.startswith("._") and (format_of_file(path) or has_archive_extension(name)))
+        if not is_read and not name.startswith("."):
+            skipped.append(name)
+        return bool(is_read)
+
+    def listed(wanted: Callable[[str, bool], bool]) -> Iterator[FileSource]:
+        for relative, size, failure in _sized(folder.path, wanted):
+            name, path = os.path.join(folder.name, printable(relative)), os.path.join(folder.path, relative)
+            yield FileSource(name, path, site and site + url_path(relative), size, root, failure)
+
+    found = False
+    for file in listed(is_wanted):
+        found = True
+        yield file
     if not found:
-        yield from pdfs or [FileSource(folder.name, folder.path, failure="the folder has no page, PDF or WARC file")]
-    elif pdfs:
-        log.warning(
-            "%s: %s left out, as the folder has pages. Name PDFs to read them.",
-            folder.name,
-            counted(len(pdfs), "PDF file"),
-        )
+        yield from list(listed(_is_pdf_or_folder)) or [
+            FileSource(folder.name, folder.path, failure="the folder has no page, PDF or WARC file")
+        ]
+        skipped = [name for name in skipped if not _is_pdf_or_folder(name, False)]
+    if skipped:
+        log.warning("%s: %s", folder.name, describe_skipped(skipped))
 
 
-def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
+def _sized(root: str, wanted: Callable[[str, bool], bool]) -> Iterator[tuple[str, int, str | None]]:
     """Yields each regular file's path below the root, with its size or with why it cannot be read."""
     from link_harvest.sites.walk import Confinement, list_tree
 
     confinement = Confinement(Path(root))
-    for path, error in list_tree(root, _is_wanted):
+    for path, error in list_tree(root, wanted):
         relative = path.removeprefix(root).lstrip(os.sep)
         try:
             if error:
@@ -135,10 +143,5 @@ def _sized(root: str) -> Iterator[tuple[str, int, str | None]]:
             yield relative, 0, failure.strerror
 
 
-def _is_wanted(path: str, is_folder: bool) -> bool:
-    name = os.path.basename(path)
-    # macOS leaves a binary "._page.html" beside each file that it copies to another system.
-    return is_folder or (
-        not name.startswith("._")
-        and bool(format_by_extension(name) or format_of_file(path) or has_archive_extension(name))
-    )
+def _is_pdf_or_folder(path: str, is_folder: bool) -> bool:
+    return is_folder or (format_when_named(path) == "pdf" and not os.path.basename(path).startswith("._"))

@@ -1,0 +1,83 @@
+"""Parses a feed or a sitemap into elements that know their lines."""
+
+import re
+from html import escape, unescape
+from xml.parsers import expat
+
+import msgspec
+
+from link_harvest.errors import UnreadableDocumentError
+from link_harvest.limits import MAX_NESTING
+from link_harvest.page.sniff import XML_ROOTS
+
+
+class XmlElement(msgspec.Struct, gc=False):
+    """An element. Real files use all sorts of namespaces, so `name` is without its prefix."""
+
+    name: str
+    tag: str  # as written
+    attributes: dict[str, str]
+    line: int
+    content: "list[XmlElement | str]" = []
+    last_line: int = 0
+
+    @property
+    def children(self) -> "list[XmlElement]":
+        return [each for each in self.content if isinstance(each, XmlElement)]
+
+    @property
+    def text(self) -> str:
+        return "".join([each if isinstance(each, str) else each.text for each in self.content])
+
+    def inner_markup(self) -> str:
+        parts = []
+        for each in self.content:
+            if isinstance(each, str):
+                parts.append(escape(each))
+            else:
+                attributes = "".join(f' {name}="{escape(value)}"' for name, value in each.attributes.items())
+                parts.append(f"<{each.name}{attributes}>{each.inner_markup()}</{each.name}>")
+        return "".join(parts)
+
+
+def declared_encoding(body: bytes) -> str | None:
+    """One that is readable as ASCII and says UTF-16 is false."""
+    found = re.match(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-16))([\w-]+)""", body[:200])
+    return found[1].decode() if found else None
+
+
+def parse_xml(text: str) -> XmlElement:
+    """Returns the root. Raises `UnreadableDocumentError` unless it is well-formed, and a feed's or a sitemap's."""
+    trimmed = text.lstrip()  # templates often leave lines before the declaration
+    skipped_lines = text.count("\n", 0, len(text) - len(trimmed))
+    opened = [XmlElement("", "", {}, 0)]
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        node = XmlElement(tag.rpartition(":")[2], tag, attributes, parser.CurrentLineNumber + skipped_lines)
+        if len(opened) == 1 and node.name not in XML_ROOTS:
+            raise UnreadableDocumentError(
+                f"It is XML with the root <{tag[:40]}>, not a feed or a sitemap.", "Convert it to HTML or Markdown."
+            )
+        if len(opened) > MAX_NESTING // 2:
+            raise UnreadableDocumentError(f"Its elements nest more than {MAX_NESTING // 2} deep.", "Nest fewer.")
+        opened[-1].content.append(node)
+        opened.append(node)
+
+    def end(_: str) -> None:
+        opened.pop().last_line = parser.CurrentLineNumber + skipped_lines
+
+    def refuse_entity(*_: object) -> None:
+        raise UnreadableDocumentError("It declares XML entities, which can expand without bound.", "Write them out.")
+
+    parser = expat.ParserCreate("utf-8")
+    parser.buffer_text = True
+    parser.UseForeignDTD(True)  # so that HTML's entities, which feeds often use, are no error
+    parser.SkippedEntityHandler = lambda name, _: opened[-1].content.append(unescape(f"&{name};"))
+    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
+    parser.CharacterDataHandler = lambda data: opened[-1].content.append(data)  # noqa: PLW0108 (the last one changes)
+    try:
+        parser.Parse(trimmed.encode(), True)
+    except expat.ExpatError as error:
+        cause = f"It is not well-formed XML: {expat.ErrorString(error.code)} on line {error.lineno + skipped_lines}."
+        raise UnreadableDocumentError(cause, "Fix that line. An & must be written &amp;.") from None
+    return opened[0].children[0]

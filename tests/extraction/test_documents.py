@@ -1,0 +1,258 @@
+"""Feeds, sitemaps, plain text, e-mail and Word documents, and the files that have no reader."""
+
+import io
+import random
+import zipfile
+from email.message import EmailMessage
+
+import pytest
+
+import link_harvest
+from link_harvest import citations, extract, extract_file, extract_many, extract_url
+from link_harvest.page.documents import word
+from support.server import Reply
+
+URL = "https://a.example/a-path-that-is-long-enough-to-be-folded/by-quoted-printable/at-the-end-of-a-line?x=1&y=2"
+RSS = """
+<?xml version="1.0" encoding="ISO-8859-2"?>
+<rss xmlns:slash="s" xmlns:atom="a"><channel><title>Wieści</title><link>https://a.example/</link>
+<atom:link rel="hub" href="https://hub.example/"/><image><url>https://a.example/logo.png</url></image>
+<item><title>One&nbsp;&amp; all</title><link> https://a.example/posts/1/ </link><slash:comments>4</slash:comments>
+<description><![CDATA[<p>First.</p>
+<p>Levels rose, <a href="data.csv">the data</a> say. <!-- cut]]></description></item>
+<item><title>Two</title><guid>https://a.example/2</guid><description>Also at https://b.example/x.</description>
+<enclosure url="https://a.example/2.mp3" type="audio/mpeg"/></item></channel></rss>"""
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://a.example/blog/"><id>https://a.example/id</id>
+<entry><title>One</title><link href="1"/>
+<content type="xhtml"><div><a href="2">Next</a></div></content></entry></feed>"""
+SITEMAP = """<urlset xmlns:image="i" xmlns:xhtml="x"><url><loc>https://a.example/?a=1&amp;b=2</loc>
+<xhtml:link rel="alternate" href="https://a.example/de"/>
+<image:image><image:loc>https://a.example/i.png</image:loc></image:image></url></urlset>"""
+
+
+def mail(url, **options):
+    message = EmailMessage()
+    message["Subject"] = "Größe"
+    message.set_content(f"Die Größe steht in {url}.", **options)
+    return message
+
+
+def docx(url):
+    def part(root, inner):
+        return f'<w:{root} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">{inner}</w:{root}>'
+
+    def run(inner):
+        return f"<w:r>{inner}</w:r>"
+
+    def field(kind):
+        return run(f'<w:fldChar w:fldCharType="{kind}"/>')
+
+    code = run(f'<w:instrText> HYPERLINK "{url}" </w:instrText>')
+    link = field("begin") + code + field("separate") + run("<w:t>The survey</w:t>") + field("end")
+    claim = run("<w:t>Storms doubled.</w:t>") + run('<w:footnoteReference w:id="2"/>')
+    body = f"<w:body><w:p>{link}{run('<w:t> has more.</w:t>')}</w:p><w:p>{claim}</w:p></w:body>"
+    note = f"<w:p>{run('<w:t>See https://b.exa</w:t>')}{run('<w:t>mple/storms.</w:t>')}</w:p>"
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("word/document.xml", part("document", body))
+        archive.writestr("word/footnotes.xml", part("footnotes", f'<w:footnote w:id="2">{note}</w:footnote>'))
+    return file.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+def kept(result):
+    assert result.ok, result.findings
+    return [link.resolved_url for link in result.kept]
+
+
+def test_a_feed_gives_its_own_links_and_those_in_its_entries(saved):
+    result = extract_file(saved("feed.xml", RSS.encode("iso-8859-2")), types="all")
+    assert [(link.line, link.type, link.anchor, link.resolved_url) for link in result.kept] == [
+        (3, "link", "Wieści", "https://a.example/"),
+        (4, "image", "Wieści", "https://a.example/logo.png"),
+        (5, "link", "One & all", "https://a.example/posts/1/"),
+        (7, "link", "the data", "https://a.example/posts/1/data.csv"),
+        (8, "link", "Two", "https://a.example/2"),
+        (8, "link", "https://b.example/x", "https://b.example/x"),
+        (9, "link", "Two", "https://a.example/2.mp3"),
+    ]
+    assert (result.page.title, result.links[3].heading) == ("Wieści", "One & all")
+    claims = {each.url: each.claims for each in citations(RSS).citations}
+    assert claims["https://a.example/posts/1/data.csv"] == ["Levels rose, the data say."]
+    assert "https://a.example/" not in claims
+
+
+@pytest.mark.parametrize(
+    ("text", "urls"),
+    [
+        (ATOM, ["https://a.example/blog/1", "https://a.example/blog/2"]),
+        (SITEMAP, ["https://a.example/?a=1&b=2", "https://a.example/de"]),
+        (
+            "<sitemapindex><sitemap><loc>https://a.example/1.xml</loc></sitemap></sitemapindex>",
+            ["https://a.example/1.xml"],
+        ),
+    ],
+)
+def test_xml_is_known_by_its_root_however_it_comes(saved, serve, text, urls):
+    site = serve({"/a": Reply(text, type="application/xml"), "/b": Reply(text, type="text/html")})
+    results = [extract_file(saved(name, text)) for name in ("a.xml", "A.ATOM", "feed")]
+    results += [extract_file(saved("wide.xml", text.encode("utf-16"))), extract(text)]
+    results += [extract_url(site.url + path) for path in ("/a", "/b")]
+    assert [kept(each) for each in results] == [urls] * 7
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.opml", '<opml><outline xmlUrl="https://a.example/"/></opml>', "no reader for .opml files"),
+        ("a.xml", '<opml><outline xmlUrl="https://a.example/"/></opml>', "root <opml>"),
+        ("a.bib", "@misc{a, url={https://a.example/}}", "no reader for .bib files"),
+        ("a.CSV", "https://a.example/,good", "no reader for .csv files"),
+        ("a.js", 'document.write("<html><a href=x>")', "no reader for .js files"),
+        ("a.rss", "\n<rss>\n<link>a&b</link></rss>", "on line 3"),
+        ("a.rss", '<!DOCTYPE rss [<!ENTITY a "b">]><rss/>', "declares XML entities"),
+        ("a.rss", "<rss>" + "<a>" * 999, "nest more than"),
+        ("a.eml", "See https://a.example/", "no e-mail"),
+        ("a.eml", "Subject: a\nContent-Type: application/pkcs7-mime\n\nAAAA", "has no text"),
+        ("a.docx", docx("https://a.example/")[:-30], "damaged"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n", "a PNG image"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(saved, name, content, cause):
+    result = extract_file(saved(name, content))
+    assert (result.ok, result.links) == (False, [])
+    assert cause in result.findings[0].message
+
+
+def test_content_decides_for_html_and_for_a_name_without_an_extension(saved):
+    html, markdown = '<a href="https://a.example/">A</a>', "[A](https://a.example/)"
+    files = {"a.php": f"<div>{html}", "a.txt": f"<!doctype html>{html}", "a.xml": f"<?xml version='1.0'?><html>{html}"}
+    files |= dict.fromkeys(("README", "2301.00001v2", "llms-full.txt"), markdown)
+    assert {extract_file(saved(*each)).links[0].anchor for each in files.items()} == {"A"}
+    assert extract_file(saved("a.notes", markdown), input_format="markdown").links[0].anchor == "A"
+
+
+def test_a_server_that_calls_everything_plain_text_is_not_believed(serve):
+    site = serve({path: Reply("https://a.example/,good", type="text/plain") for path in ("/a.csv", "/a.txt", "/a")})
+    assert [extract_url(site.url + path).ok for path in ("/a.csv", "/a.txt", "/a")] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "hrefs"),
+    [
+        ('<div align="center"><img src="a.png"></div>\n\nSee [a](b).', ["b"]),
+        ("<div>Logo</div>\n\n# Title\n\nSee https://a.example/.", ["https://a.example/"]),
+        ('<div>\n\n    <a href="b">a</a><script>\n\nf[0](x)</script></div>', ["b"]),
+        ('<pre>\n\n# a comment\n[a](c)</pre>\n\n    <a href="b">a</a>', ["b"]),
+    ],
+)
+def test_a_first_tag_does_not_hide_markdown(text, hrefs):
+    assert [link.raw_href for link in extract(text).links] == hrefs
+
+
+def test_plain_text_has_sentences_and_lines_and_no_markup(saved):
+    text = (
+        "Results\r\n=======\r\n\r\nThe level in the harbour rose by 4 cm in the year, says the\r\n"
+        "Survey (https://a.example/a_b_(c)). Its <b>data</b> are at:\r\n\r\n\thttps://a.example/*x*/y\r\n"
+        "    www.b.example\r\n> - “https://c.example/” is new\r\n"
+    )
+    sentence = "The level in the harbour rose by 4 cm in the year, says the Survey (https://a.example/a_b_(c))."
+    found = extract_file(saved("a.txt", text)).kept
+    assert [(link.line, link.resolved_url, link.context, link.heading) for link in found] == [
+        (5, "https://a.example/a_b_(c)", sentence, "Results"),
+        (7, "https://a.example/*x*/y", "https://a.example/*x*/y", "Results"),
+        (8, "http://www.b.example/", "www.b.example", "Results"),
+        (9, "https://c.example/", "“https://c.example/” is new", "Results"),
+    ]
+
+
+def test_every_url_in_any_text_is_found_on_its_line():
+    chance = random.Random(1)
+    pieces = ["word", "Word.", "<!--", "<a", "&amp;", "```", "---", "# ", "1.", "> ", "\t", "\n", "\n", "\n\n", "URL"]
+    for _ in range(200):
+        text = " ".join(chance.choices(pieces, k=30)).replace("URL", URL) + " end"
+        lines = [number for number, line in enumerate(text.split("\n"), 1) for _ in range(line.count(URL))]
+        assert [(link.line, link.raw_href) for link in extract(text, input_format="text").links] == [
+            (line, URL) for line in lines
+        ]
+
+
+@pytest.mark.parametrize("options", [{"cte": "quoted-printable"}, {"cte": "base64", "charset": "iso-8859-15"}])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_an_email_is_decoded(saved, options, line_end):
+    padded = mail(URL, **options).as_bytes().replace(b"=\n", b"= \n")
+    result = extract_file(saved("a.eml", padded.replace(b"\n", line_end)))
+    assert (result.page.title, kept(result)) == ("Größe", [URL])
+    assert (result.links[0].context, result.links[0].line) == (f"Die Größe steht in {URL}.", None)
+
+
+def test_an_email_is_read_as_it_is_shown(saved):
+    message = mail("https://plain.example/")
+    message.add_alternative(f'<a href="{URL}">Size</a> and https://bare.example/', subtype="html")
+    message.get_payload()[1].add_related(b"GIF89a", "image", "gif")
+    message.add_attachment("https://attached.example/", filename="a.txt")
+    message.add_attachment(mail("https://forwarded.example/"))
+    assert kept(extract_file(saved("a.eml", message.as_bytes()))) == [
+        URL,
+        "https://bare.example/",
+        "https://forwarded.example/",
+    ]
+    unquoted = "Content-Type: multipart/mixed; boundary=-=_a\n\n---=_a\n\nhttps://a.example/\n---=_a--\n"
+    assert kept(extract(unquoted, input_format="email")) == ["https://a.example/"]
+    flowed = "Content-Type: text/plain; format=flowed; delsp=yes\n\nSee https://a.example/lo \nng now"
+    assert kept(extract(flowed, input_format="email")) == ["https://a.example/long"]
+
+
+def test_a_word_document_cites_by_links_and_footnotes(saved):
+    found = citations(saved("a.docx", docx("https://a.example/"))).citations
+    assert [(each.url, each.claims[0].removesuffix("[1]")) for each in found] == [
+        ("https://a.example/", "The survey has more."),
+        ("https://b.example/storms", "Storms doubled."),
+    ]
+
+
+def test_a_word_document_needs_its_extra_and_has_a_size_limit(saved, monkeypatch):
+    file = saved("a.docx", docx("https://a.example/"))
+    monkeypatch.setattr(word, "MAX_PAGE_BYTES", 100)
+    assert "unpacks to more than" in extract_file(file, workers=1).findings[0].message
+    monkeypatch.setattr(word, "find_spec", lambda _: None)
+    assert ".[docx]" in extract_file(file, workers=1).findings[0].next_action
+    with pytest.raises(link_harvest.MissingExtraError):
+        link_harvest.check(file)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.txt", "    {}".format),
+        ("a.rss", "<rss><channel><item><link>{}</link></item></channel></rss>".format),
+        ("sitemap.xml", "<urlset><url><loc>{}</loc></url></urlset>".format),
+        ("a.eml", lambda url: mail(url, cte="8bit").as_bytes()),
+        ("a.docx", docx),
+    ],
+)
+def test_check_judges_a_named_document_and_never_edits_it(saved, serve, name, write):
+    site = serve({"/old": Reply("", status=301, headers={"Location": "/new"}), "/new": "New"})
+    options = {"external": True, "allow_host": "127.0.0.1", "workers": 1, "ignore_url": "b.example"}
+    result = link_harvest.check(saved(name, write(f"{site.url}/gone")), **options)
+    assert [(each.kind, each.url) for each in result.findings] == [("broken", f"{site.url}/gone")]
+    file = saved(name, write(f"{site.url}/old"))
+    link_harvest.check(file, fix=True, **options)
+    assert kept(extract_file(file))[0] == f"{site.url}/old"
+
+
+def test_a_folder_counts_the_files_that_it_skips(saved, tmp_path, caplog):
+    for name in ("a.md", "b.txt", "c.txt", "d.eml", "e.csv", ".DS_Store"):
+        saved(name, "Text")
+    assert len(list(extract_many(tmp_path, workers=1))) == 1
+    assert "4 files skipped (2 .txt, 1 .eml, 1 .csv)" in caplog.text
+    assert link_harvest.check(tmp_path, workers=1).ok
+    assert "1 file skipped (1 .eml)" in caplog.text
