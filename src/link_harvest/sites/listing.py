@@ -1,5 +1,6 @@
 """Finds the pages in the folders and files that `check` was given, and the site or repository that they are in."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -23,6 +24,9 @@ from link_harvest.sites.view import INDEX_FILES
 from link_harvest.sites.walk import exclusion, git_top, is_ignored, walk
 from link_harvest.store.facts import UnreadSources
 
+log = logging.getLogger(__name__)
+
+_DOCUMENTS = tuple(each for name in ("pdf", "docx", "email", "feed") for each in formats.INPUT_FORMATS[name].extensions)
 # A build may hold copies of these for download, whose links were written for another place.
 _COPIED_SOURCES = (".rst", ".rst.inc", ".adoc", ".asciidoc", ".ipynb", ".qmd", ".rmd")
 
@@ -124,21 +128,36 @@ def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterat
                 f"{path} is not HTML, Markdown or a run file, nor in another input format "
                 f"({', '.join(formats.PAGE_FORMATS)}). Name one of those, a folder or a URL."
             )
-        if formats.format_by_extension(path.name) == "pdf":
-            from link_harvest.page.pdf.reader import require_pdf_support
-
-            require_pdf_support()
+        _require_extra(formats.format_when_named(path.name))
         if not exclusion(excluded)(path, path.parent):
             yield path
         return
     real = path.resolve()
     is_in_place = cache(lambda directory: directory.resolve() == real / directory.relative_to(path))
-    for file in walk(path, (*formats.PAGE_EXTENSIONS, *formats.UNREAD_EXTENSIONS, ".txt", ""), excluded=excluded):
+    # A site's documents are its downloads. Most text and XML files in a repository are no documents.
+    documents, skipped = () if has_home(path) else _DOCUMENTS, []
+    extensions = (*formats.PAGE_EXTENSIONS, *formats.UNREAD_EXTENSIONS, *documents, ".txt", "")
+    for file in walk(path, extensions, excluded=excluded):
         # A repository shows a symlink as a link: a source's relative links are right where it really is.
         if _is_html(file) or (_is_source(file) and is_in_place(file.parent) and not file.is_symlink()):
             yield file
+        elif file.suffix.lower() in documents:
+            skipped.append(file.name)
         elif file.suffix:
             others.append(file)
+    if skipped:
+        log.warning("%s: %s", shown_path(str(path)), formats.describe_skipped(skipped))
+
+
+def _require_extra(name: str | None) -> None:
+    if name == "pdf":
+        from link_harvest.page.pdf.reader import require_pdf_support
+
+        require_pdf_support()
+    elif name == "docx":
+        from link_harvest.page.documents.word import require_docx_support
+
+        require_docx_support()
 
 
 def _is_source(file: Path) -> bool:

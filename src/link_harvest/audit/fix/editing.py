@@ -65,6 +65,8 @@ class Editor:
         except OSError as error:
             return error.strerror or "it cannot be read"
         row = formats.format_of_response(page.content_type or "", path.name) or formats.INPUT_FORMATS["html"]
+        if row.named_only and not row.is_source:
+            return "it is no web page or documentation source"
         if (
             self._is_in_built_site(path.parent)
             if row.is_source

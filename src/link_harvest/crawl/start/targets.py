@@ -20,7 +20,12 @@ from link_harvest.sites.view import LIVE, SiteView
 
 _SCHEME = lazy_pattern(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _CREDENTIALS = lazy_pattern(r"^([^/]*//)?[^/?#]*@")
-_FILE_EXTENSIONS = (*formats.PAGE_EXTENSIONS, ".db", ".sqlite", ".run")
+_FILE_EXTENSIONS = (
+    *(each for row in formats.PAGE_FORMATS.values() for each in row.extensions),
+    ".db",
+    ".sqlite",
+    ".run",
+)
 
 
 class Starts(msgspec.Struct, frozen=True):
