@@ -4,10 +4,11 @@ import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from types import SimpleNamespace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
+from link_harvest.model.base import Value
 from link_harvest.patterns import lazy_pattern
 
 Item = TypeVar("Item")
@@ -55,6 +56,16 @@ def json_document(members: Mapping[str, object], at_once: int = BATCH_ROWS) -> I
         yield (b",\n  " if number else b"{\n  ") + json_text(key) + b": "
         yield from json_array(value, 1, at_once) if isinstance(value, Iterator) else (json_text(value, 1),)
     yield b"\n}\n"
+
+
+def null_keys(kind: type[Value]) -> dict[str, Any]:
+    """Returns a row with the keys of `kind` and no values. Tools that read a table want the same keys on each row."""
+    return dict.fromkeys(kind.__struct_encode_fields__)
+
+
+def all_keys(value: Value) -> dict[str, Any]:
+    """Returns the value's JSON form, with null for each key that it leaves out."""
+    return null_keys(type(value)) | value.to_dict()
 
 
 def json_lines(rows: Iterable[object], at_once: int = BATCH_ROWS) -> Iterator[bytes]:
