@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 
 import brotli
 import pytest
@@ -125,7 +126,8 @@ def test_workers_and_a_pipe_give_the_same_rows(tmp_path):
     inline = cli("extract", tmp_path / "a.warc.gz", "--workers", 1, "--output", "jsonl").raw
     assert inline.count(b"\n") == 80
     assert cli("extract", tmp_path / "a.warc.gz", "--workers", 2, "--output", "jsonl").raw == inline
-    assert cli("extract", "-", "--output", "jsonl", stdin=data).raw == inline
+    piped = cli("extract", "-", "--output", "jsonl", stdin=data).raw
+    assert piped == re.sub(rb'"input":"[^"]*"', b'"input":"-"', inline)
 
 
 def test_a_record_that_kills_its_worker_fails_alone(tmp_path):

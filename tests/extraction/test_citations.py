@@ -160,7 +160,7 @@ def test_every_format_has_the_same_rows(tmp_path):
         return b"".join(CitationPrinter(output).report(result)).decode()
 
     names = {"sourceUrl": PAGE, "input": str(tmp_path / "a.html")}
-    assert list(map(json.loads, printed("jsonl").splitlines())) == [row | names for row in rows]
+    assert list(map(json.loads, printed("jsonl").splitlines())) == [row | names | {"finding": None} for row in rows]
     table = list(csv.DictReader(io.StringIO(printed("csv"))))
     assert [(row["url"], row["claims"].split("\n")) for row in table] == [(row["url"], row["claims"]) for row in rows]
     assert [line.split()[-1] for line in printed("table").splitlines()[2:]] == [row["url"] for row in rows]

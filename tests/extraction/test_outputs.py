@@ -62,7 +62,7 @@ def test_exit_status(run, arguments, status):
 def test_every_input_has_a_row(run):
     arguments = (*FILES, "missing.html", "--kept-only", "--output")
     link, *others = map(json.loads, run(*arguments, "jsonl").stdout.splitlines())
-    assert list(link)[-3:] == ["requestedUrl", "canonicalUrl", "pageSha256"]
+    assert list(link)[-5:] == ["requestedUrl", "canonicalUrl", "pageSha256", "input", "finding"]
     assert (link["anchor"], link["canonicalUrl"], len(link["pageSha256"])) == ("One}", "https://example.com/c", 64)
     expected = [("none.html", None), ("rejected.html", "task-invalid"), ("missing.html", "retrieval-failure")]
     assert [(row["input"], row["finding"] and row["finding"]["kind"]) for row in others] == expected

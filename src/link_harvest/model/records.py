@@ -18,7 +18,7 @@ LINK_TYPES: tuple[LinkType, ...] = get_args(LinkType)
 FILE_TYPES: frozenset[LinkType] = frozenset({"image", "icon", "css", "js", "font"})  # no web page will do as one
 
 
-class Rejection(Value, frozen=True, omit_defaults=True):
+class Rejection(Value, frozen=True):
     """A policy's reason for rejecting a record. `detail` narrows it where the policy can."""
 
     policy: str

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
-from link_harvest.model.citations import Citation, CitationsResult
+from link_harvest.model.citations import Citation, CitationsResult, VerifiedCitation
 from link_harvest.patterns import lazy_pattern
 from link_harvest.report.pages import ResultPrinter, finding_lines, first_problem, page_heading, text_lines
-from link_harvest.report.rows import csv_lines, json_lines
+from link_harvest.report.rows import all_keys, csv_lines, json_lines, null_keys
 from link_harvest.report.terminal import table_lines
 
 _COLUMNS = ("url", "anchor", "claims", "heading", "internal")
@@ -29,10 +29,11 @@ class CitationPrinter(ResultPrinter[CitationsResult], frozen=True):
         names = {"sourceUrl": page.final_url or page.requested_url, "input": page.input}
         has_failed = problem is not None and not result.citations
         match self.output:
-            case "jsonl" if has_failed:
-                return json_lines([names | {"finding": problem}])
+            case "jsonl" if problem and has_failed:
+                blank = null_keys(VerifiedCitation if self.verified else Citation)
+                return json_lines([blank | names | {"finding": all_keys(problem)}])
             case "jsonl":
-                return json_lines(citation.to_dict() | names for citation in result.citations)
+                return json_lines(citation.to_dict() | names | {"finding": None} for citation in result.citations)
             case "csv" if problem and has_failed:
                 blanks = [None] * (len(self.columns()) - len(_PAGE_COLUMNS))
                 return csv_lines([(*blanks, *names.values(), problem.kind, problem.message)])

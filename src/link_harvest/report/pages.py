@@ -8,9 +8,9 @@ from msgspec.structs import astuple
 
 from link_harvest.model.citations import CitationsResult
 from link_harvest.model.pages import FAILING_KINDS, WARNING_KINDS, ExtractResult, Page, PageFinding, VerifiedDestination
-from link_harvest.model.records import Rejection
+from link_harvest.model.records import LinkRecord, Rejection
 from link_harvest.report.records import ADDED_COLUMNS, RECORD_COLUMNS, added_cells, record_cells
-from link_harvest.report.rows import csv_lines, json_lines, json_text
+from link_harvest.report.rows import all_keys, csv_lines, json_lines, json_text, null_keys
 from link_harvest.report.terminal import one_line, table_lines
 
 Result = TypeVar("Result", ExtractResult, CitationsResult)
@@ -81,8 +81,11 @@ class PagePrinter(ResultPrinter[ExtractResult], frozen=True):
     def _json_rows(self, result: ExtractResult) -> Iterator[bytes]:
         page = result.page
         identity = {"requestedUrl": page.requested_url, "canonicalUrl": page.canonical_url, "pageSha256": page.sha256}
+        identity |= {"input": page.input, "finding": None}
         if not result.links:
-            return json_lines([{"input": page.input, "finding": _why_no_row(result), **identity}])
+            finding = _why_no_row(result)
+            blank = null_keys(LinkRecord) | identity | dict.fromkeys(_VERIFY_COLUMNS if self.verified else ())
+            return json_lines([blank | {"finding": finding and all_keys(finding)}])
         if self.verified:
             responses = (dict(zip(_VERIFY_COLUMNS, values, strict=True)) for values in _responses(result))
             return json_lines(
