@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Iterator
+from contextlib import closing
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from link_harvest.clock import now
 from link_harvest.concurrency import cancel_all
 from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.inputs.files import PipedArchive, is_archive
-from link_harvest.extraction.inputs.opening import Input, Opened, open_inputs
+from link_harvest.extraction.inputs.opening import Input, Inputs, Opened, open_inputs
 from link_harvest.extraction.inputs.sources import FileSource, WebSource
 from link_harvest.extraction.reading import PageOutcome
 from link_harvest.extraction.retrieved import Retrieved, failed
@@ -33,6 +34,9 @@ _CONCURRENT_URLS = 32
 # Small files go to a worker together, since sending a step costs as much as reading one.
 _GROUP_FILES = 32
 _GROUP_BYTES = 1 << 19
+
+_Results = AsyncGenerator[tuple[PageOutcome[Any], str | None], None]
+_Started = tuple[asyncio.Task[PageOutcomes], str | None]
 
 
 class Batch:
@@ -56,9 +60,45 @@ class Batch:
         given = (urls.resolve(text) for text in (local_url, options["base_url"]) if text)
         self.fetchers = Fetchers(session, options, [url for url in given if url])
 
-    async def results(self, inputs: Iterable[Input]) -> AsyncGenerator[tuple[PageOutcome[Any], str | None], None]:
+    def results(self, inputs: Inputs) -> _Results:
         """Yields each page's outcome, with the URL that the user typed for it, if any."""
-        pending: deque[tuple[asyncio.Task[PageOutcomes], str | None]] = deque()
+        return self._results_as_given(inputs) if isinstance(inputs, AsyncIterable) else self._results(inputs)
+
+    async def _results_as_given(self, inputs: AsyncIterable[Input]) -> _Results:
+        """No result waits for the next input, which a crawler may find only in that result."""
+        started: asyncio.Queue[_Started | None] = asyncio.Queue()
+        running: set[asyncio.Task[PageOutcomes]] = set()
+        has_room = asyncio.Event()
+
+        async def start_steps() -> None:
+            async for given in inputs:
+                with closing(self._steps([given])) as steps:
+                    for step, url in steps:
+                        running.add(task := asyncio.create_task(step()))
+                        started.put_nowait((task, url))
+                        while len(running) >= self._window(url):
+                            has_room.clear()
+                            await has_room.wait()
+
+        starter = asyncio.create_task(start_steps())
+        starter.add_done_callback(lambda _: started.put_nowait(None))
+        try:
+            while first := await started.get():
+                task, url = first
+                for outcome in await task:
+                    yield outcome, url
+                running.remove(task)
+                has_room.set()
+            await starter
+        finally:
+            await cancel_all([starter, *running])
+
+    def _window(self, url: str | None) -> int:
+        """Says how many steps may be under way after one that reads `url`."""
+        return max(self._scheduler.capacity, _CONCURRENT_URLS if url else 1)
+
+    async def _results(self, inputs: Iterable[Input]) -> _Results:
+        pending: deque[_Started] = deque()
         steps = self._steps(inputs)
         window = 1
         try:
@@ -66,7 +106,7 @@ class Batch:
                 while len(pending) < window and (planned := next(steps, None)):
                     step, url = planned
                     pending.append((asyncio.create_task(step()), url))
-                    window = max(self._scheduler.capacity, _CONCURRENT_URLS if url else 1)
+                    window = self._window(url)
                 if not pending:
                     return
                 task, url = pending[0]

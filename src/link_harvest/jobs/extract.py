@@ -1,14 +1,14 @@
 """Runs `extract`, which lists the links on a page and why each is there."""
 
 import os
-from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Mapping
 from contextlib import aclosing
 from typing import Any, Unpack, cast
 
 from msgspec.structs import asdict
 
 from link_harvest.errors import UsageError
-from link_harvest.extraction.inputs.opening import Input, PagePair, given_page, one_file, one_url
+from link_harvest.extraction.inputs.opening import Inputs, PagePair, given_page, one_file, one_url
 from link_harvest.extraction.links import LinkExtraction
 from link_harvest.jobs.session import Session
 from link_harvest.jobs.streams import only_result, page_stream, reader_for, until_timeout
@@ -64,7 +64,7 @@ async def extract_url(
 
 async def extract_many(
     session: Session,
-    inputs: Iterable[FilePath | PagePair] | FilePath = (),
+    inputs: Iterable[FilePath | PagePair] | AsyncIterable[FilePath | PagePair] | FilePath = (),
     *,
     contract: Contract | None = None,
     total_timeout: float | None = None,
@@ -97,7 +97,7 @@ def extract_options(
 
 async def extract_stream(
     session: Session,
-    inputs: Iterable[Input],
+    inputs: Inputs,
     options: ExtractManyOptions,
     pack: Callable[[ExtractResult], Any] | None = None,
 ) -> AsyncGenerator[Any, None]:

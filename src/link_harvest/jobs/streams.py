@@ -1,7 +1,7 @@
 """Streams the results of the jobs that read single pages, and turns such a stream into a call."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from link_harvest import urls
 from link_harvest.errors import TotalTimeoutError
 from link_harvest.extraction.batch import Batch
-from link_harvest.extraction.inputs.opening import Input, with_listed
+from link_harvest.extraction.inputs.opening import Inputs, followed_by, with_listed
 from link_harvest.extraction.reading import PageProcessor, PageReader
 from link_harvest.extraction.tasks import ParseScheduler, ParseTask
 from link_harvest.jobs.session import Session, within_total_timeout
@@ -49,7 +49,7 @@ def reader_for(options: ReadingOptions, types: frozenset[LinkType], **parsing: A
 
 async def page_stream(
     session: Session,
-    inputs: Iterable[Input],
+    inputs: Inputs,
     options: ExtractManyOptions,
     processor: PageProcessor[Any],
     pack: Callable[[Any], Any] | None,
@@ -57,7 +57,10 @@ async def page_stream(
     in_process: bool,
 ) -> AsyncGenerator[Any, None]:
     """Yields each page's result, or what `pack` makes of it. That runs in the workers unless there is a verifier."""
-    inputs = with_listed(session, inputs, options["input_list"])
+    if isinstance(inputs, AsyncIterable):
+        inputs = followed_by(inputs, with_listed(session, (), options["input_list"]))
+    else:
+        inputs = with_listed(session, inputs, options["input_list"])
     task = ParseTask(processor, None if verifier else pack, options["max_page_bytes"])
     scheduler = ParseScheduler(None if in_process else await session.parsers(options), task)
     batch = Batch(session, options, scheduler, options["url"], options["via_url"] if options["via"] else None)

@@ -1,7 +1,7 @@
 """Turns a caller's arguments into pages and archives to read."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from itertools import chain
 from typing import cast
 
@@ -36,6 +36,7 @@ _MARKUP = lazy_pattern(r"<[a-zA-Z!]|\]\(|https?://|^\s*$")
 Opened = WebSource | FileSource | PipedArchive | Retrieved
 PagePair = tuple[str | bytes, str | None]  # a page that the caller has, and its URL
 Input = FilePath | PagePair | Opened | FolderSource
+Inputs = Iterable[Input] | AsyncIterable[Input]
 
 
 def open_input(name: FilePath, local_url: str | None, limit: int) -> Opened | FolderSource:
@@ -81,6 +82,13 @@ def with_listed(session: Environment, inputs: Iterable[Input], input_list: FileP
     listed = read_input_list(input_list)
     require_no_output(as_inputs("an input", listed))
     return chain(inputs, listed)
+
+
+async def followed_by(first: AsyncIterable[Input], rest: Iterable[Input]) -> AsyncIterator[Input]:
+    async for each in first:
+        yield each
+    for each in rest:
+        yield each
 
 
 def holds_many(source: Input) -> bool:
