@@ -78,10 +78,24 @@ def test_each_tool_agrees_with_its_command(agent, sites):
     assert agent.call("list_resources", url=url, css=False)["resources"] == cli("resources", url, "--no-css").json
     printed, crawled = cli("--start", url, "--dedupe", "full").json, agent.call("crawl_site", url=url)
     assert crawled["coverage"] == printed["coverage"]
-    assert [(at["url"], at["status"]) for at in crawled["links"]] == [(a["url"], a["status"]) for a in printed["links"]]
+    linked = [(at["url"], at["status"]) for at in crawled["links"] if at["linkCount"]]
+    assert linked == [(at["url"], at["status"]) for at in printed["links"]]
     printed, checked = cli("check", url, "--output", "json").json, agent.call("check_links", url=url)
     assert (checked["ok"], checked["summary"]) == (False, printed["summary"])
     assert [at["url"] for at in checked["findings"]] == [at["url"] for at in printed["findings"]]
+
+
+def test_crawl_site_lists_every_page_that_it_read_and_ranks_them(agent, serve):
+    pages = {"/": "<title>Home</title><a href='/a'>Prices</a>", "/a": "<title>Plans</title>", "/b": "<h1>Refunds</h1>"}
+    site = serve(pages | {"/sitemap.xml": lambda _: Reply(f"{site.url}/b", type="text/plain")})
+
+    def listed(**arguments):
+        rows = agent.call("crawl_site", url=site.url, sitemap="true", **arguments)["links"]
+        return [(row["url"].removeprefix(site.url), row["title"]) for row in rows]
+
+    assert sorted(listed()) == [("/", "Home"), ("/a", "Plans"), ("/b", "Refunds")]
+    assert listed(query="What is the price?", top=2) == [("/a", "Plans"), ("/", "Home")]
+    assert listed(query="refund", top=1) == [("/b", "Refunds")]
 
 
 def test_5000_links_come_in_parts_from_one_request(agent, serve):
@@ -167,7 +181,7 @@ def test_a_long_job_is_waited_for_in_several_calls(serve):
         for part in agent.parts("crawl_site", url=site.url):
             parts.append(part)
             released.set()
-    assert (parts[0]["state"], parts[-1]["state"], parts[-1]["total"], site.hits["/"]) == ("running", "done", 1, 1)
+    assert (parts[0]["state"], parts[-1]["state"], parts[-1]["total"], site.hits["/"]) == ("running", "done", 2, 1)
 
 
 def test_a_cancelled_call_ends_its_crawl(agent, serve):

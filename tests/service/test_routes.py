@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from support.command import ROOT, cli
+from support.pdf import pdf
 from support.service import error_of
 
 
@@ -53,6 +54,30 @@ def test_html_in_the_body_is_not_fetched(service, serve, conforms):
     response = service.post("/v1/extract", json={"html": '<a href="é">Café</a>', "url": site.url + "/a/"})
     (link,) = json.loads(conforms(response, "/v1/extract"))["links"]
     assert (link["anchor"], link["resolvedUrl"], site.seen) == ("Café", site.url + "/a/%C3%A9", [])
+
+
+def test_it_takes_values_as_a_workflow_tool_writes_them(service, sites):
+    exact = {"start": sites[0], "maxDepth": 2, "sitemap": False, "ignoreRobots": True, "output": "csv"}
+    loose = exact | {"maxDepth": "2", "sitemap": "false", "ignoreRobots": "true", "include": None, "exclude": ""}
+    first, second = (service.post("/v1/crawl?wait=true", json=body) for body in (exact, loose))
+    assert (second.status_code, second.content) == (200, first.content)
+    for wrong in ({"maxDepth": "two"}, {"maxDepth": "-1"}, {"ignoreRobots": "maybe"}, {"nonsense": None}):
+        assert error_of(service.post("/v1/crawl", json=exact | wrong)) == (400, "bad-request")
+
+
+def test_the_body_may_be_a_file_with_its_options_in_the_query(service):
+    def post(path, content, kind):
+        return service.post(path, content=content, headers={"Content-Type": kind})
+
+    paper = pdf(["See https://a.example/ and https://b.example/."])
+    for kind in ("application/pdf", "application/octet-stream"):
+        (source,) = post("/v1/citations?top=1&verify=false", paper, kind).json()["citations"]
+        assert source["url"] == "https://a.example/"
+    path = "/v1/extract?url=https://a.example/&policy=all&policy=default"
+    (link,) = post(path, "<a href=x>Да</a>".encode("koi8-r"), "text/html; charset=koi8-r").json()["links"]
+    assert (link["anchor"], link["resolvedUrl"]) == ("Да", "https://a.example/x")
+    assert error_of(post("/v1/extract?inputList=a", paper, "application/pdf")) == (400, "bad-request")
+    assert error_of(service.post("/v1/extract?top=1", json={"html": ""})) == (400, "bad-request")
 
 
 def test_resources(service, sites, conforms):

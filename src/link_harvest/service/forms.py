@@ -59,6 +59,7 @@ class Form:
 
     def __init__(self, name: str, fields: Iterable[Field], *, max_pages: int, required: Collection[str] = ()) -> None:
         self.fields = {field.name: _narrowed(field) for field in fields}
+        self._by_key = {field.camel: field for field in self.fields.values()}
         self.spelling: Spelling = partial(_as_key, {name: field.camel for name, field in self.fields.items()})
         self._maxima = _MAXIMA | {"max_pages": max_pages}
         members = [
@@ -70,15 +71,22 @@ class Form:
     def decode(self, body: bytes | bytearray) -> dict[str, Any]:
         """Returns the options that the JSON gives, each valid, under their Python names."""
         try:
-            given = asdict(msgspec.json.decode(body, type=self.type))
-        except msgspec.ValidationError as error:
-            raise UsageError(self._explain(str(error))) from None
+            return self.read(msgspec.json.decode(body, type=dict[str, Any]))
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise UsageError(f"The body is not JSON ({error}). Send one object, in UTF-8.") from None
+
+    def read(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """Workflow tools write numbers and switches as text, and send null or "" for a field that was left empty."""
+        meant = {key: _as_meant(self._by_key.get(key), value) for key, value in keys.items()}
+        try:
+            present = {key: value for key, value in meant.items() if value is not UNSET}
+            given = asdict(msgspec.convert(present, self.type, strict=False))
+        except msgspec.ValidationError as error:
+            raise UsageError(self._explain(str(error))) from None
         return {name: _checked(self.fields[name], value) for name, value in given.items() if value is not UNSET}
 
     def _explain(self, problem: str) -> str:
-        keys = [field.camel for field in self.fields.values()]
+        keys = list(self._by_key)
         if unknown := _UNKNOWN.fullmatch(problem):
             key = unknown[1][:80]
             guess = nearest(key, keys)
@@ -118,6 +126,16 @@ class Form:
         return Meta(
             description=description, extra_json_schema={"default": min(default, maximum) if maximum else default}
         )
+
+
+def _as_meant(field: Field | None, value: object) -> object:
+    if field is None:
+        return value
+    if (value is None and not field.nullable) or (value == "" and field.name != "html"):
+        return UNSET
+    if field.kind == "switch-or-text" and isinstance(value, str):
+        return {"true": True, "false": False}.get(value.lower(), value)
+    return value
 
 
 def _as_key(keys: Mapping[str, str], option: OptionRef) -> str | OptionRef:

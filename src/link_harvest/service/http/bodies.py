@@ -1,15 +1,17 @@
 """Declares each route's body: its command's flags, and keys for the command's operands and files."""
 
-from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, TypedDict
 
 from msgspec.structs import replace
 
+from link_harvest.formats import PAGE_FORMATS
 from link_harvest.jobs.commands.pages import CITATIONS, EXTRACT, RESOURCES
 from link_harvest.jobs.commands.sites import CHECK, COMPARE, CRAWL
 from link_harvest.options import checks
 from link_harvest.options.command import Command
 from link_harvest.options.declaration import Field, Option, fields_of
+from link_harvest.retrieve.response import parse_content_type
 from link_harvest.service.forms import Form, is_for_callers, reworded
 
 
@@ -48,6 +50,24 @@ _ROUTES: tuple[tuple[Command, type, tuple[str, ...]], ...] = (
 )
 OUTPUTS = {command.name: command.outputs for command, _, _ in _ROUTES}
 OUTPUTS["check"] += ("baseline",)
+
+
+# A page of any site may post plain text here without asking first, so that type is not taken.
+FILE_TYPES: dict[str, str | None] = {
+    **{media_type: row.name for row in PAGE_FORMATS.values() for media_type in row.media_types if row.name != "text"},
+    "application/octet-stream": None,
+}
+FILE_COMMANDS = (EXTRACT.name, CITATIONS.name)
+
+
+def file_options(form: Form, content_type: str, query: Iterable[tuple[str, str]], body: bytes) -> dict[str, Any]:
+    """Returns the options of a request whose body is the document, and whose keys are therefore in its query."""
+    values: dict[str, list[str]] = {}
+    for key, value in query:
+        values.setdefault(key, []).append(value)
+    given = form.read({key: each if each[1:] else each[0] for key, each in values.items()})
+    media_type, charset = parse_content_type(content_type)
+    return {"input_format": FILE_TYPES[media_type], "encoding": charset} | given | {"html": body}
 
 
 def forms(max_pages: int) -> dict[str, Form]:

@@ -33,7 +33,7 @@ class ToolHandler:
     ) -> dict[str, Any]:
         # Models often fill an argument that they do not need with null or with nothing.
         given = {key: value for key, value in arguments.items() if value not in (None, "", [])}
-        options = await asyncio.to_thread(self.form.decode, msgspec.json.encode(given))
+        options = await asyncio.to_thread(self.form.read, given)
         cursor, limit = options.pop("cursor", None), options.pop("limit", None)
         job, offset = self._find(cursor) if cursor else (self._submit(options), 0)
         try:

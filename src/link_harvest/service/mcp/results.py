@@ -61,7 +61,8 @@ class SiteLink(Value, frozen=True, kw_only=True, omit_defaults=True):
     anchor: str | None
     depth: int
     link_count: int
-    found_on: str
+    found_on: str | None = None  # unless no page links to it
+    title: str | None = None  # only if it was read
     status: int | None = None
     final_url: str | None = None  # only after a redirect
     content_type: str | None = None  # only if it is not HTML
@@ -120,7 +121,7 @@ class ResourcesPart(Part, frozen=True, kw_only=True):
 
 
 class SitePart(Part, frozen=True, kw_only=True):
-    """A site's URLs, nearest to the start first."""
+    """A site's URLs, nearest to the start first, or by their relevance to the query."""
 
     coverage: Coverage | None = None
     links: list[SiteLink]

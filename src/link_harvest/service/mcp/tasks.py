@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
@@ -13,6 +14,7 @@ from link_harvest.jobs import citations as citations_job
 from link_harvest.jobs import crawl as crawl_job
 from link_harvest.jobs import extract as extract_job
 from link_harvest.jobs import resources as resources_job
+from link_harvest.jobs.results.run import Run, reader_of
 from link_harvest.model.citations import CitationsResult
 from link_harvest.model.findings import SiteFinding
 from link_harvest.model.pages import FAILING_KINDS, WARNING_KINDS, ExtractResult, action_of
@@ -23,6 +25,7 @@ from link_harvest.phrases import respelled
 from link_harvest.service.mcp.paging import StoredResult, clipped, store
 from link_harvest.service.mcp.results import CitedSource, PageLink, PageRead, Problem, ProblemPlace, SiteLink
 from link_harvest.service.workers.task import WorkerContext
+from link_harvest.store.graph import documents_of_kind
 
 Options = dict[str, Any]
 
@@ -142,9 +145,31 @@ async def list_resources(context: WorkerContext, options: Options, folder: Path)
 
 
 async def crawl_site(context: WorkerContext, options: Options, folder: Path) -> StoredResult:
+    query, top = options.pop("query", None), options.pop("top", None)
     options |= {"start": options.pop("url"), "dedupe": "full"}
     with await crawl_job.run_crawl(context, options, progress=context.progress, chosen_view_only=True) as run:
-        return store(folder, map(_site_link, run.links), coverage=run.coverage, notes=context.warnings[:_MOST_NOTES])
+        rows = _site_rows(run)
+        if query:
+            best = dict.fromkeys(rank((words for _, words in rows), query))
+            rows = [rows[index] for index in best | dict.fromkeys(range(len(rows)))]
+        notes = context.warnings[:_MOST_NOTES]
+        if query and not best:
+            notes.append("No title, heading, anchor or URL has a word of the query, so the order is the crawl's.")
+        return store(folder, (row for row, _ in rows[:top]), top, coverage=run.coverage, notes=notes)
+
+
+def _site_rows(run: Run) -> list[tuple[SiteLink, str]]:
+    """Returns each URL that is linked to or was read, with the words by which a query finds it."""
+    links = {link.url: link for link in run.links}
+    rows = {url: _site_link(link) for url, link in links.items()}
+    words = {url: [each.text or "" for each in link.anchor_texts] for url, link in links.items()}
+    for page in documents_of_kind(reader_of(run), "page"):
+        url, title = urls.display_form(page.url), page.facts.title or page.facts.heading
+        row = rows.get(url) or SiteLink(url=url, anchor=None, depth=page.depth, link_count=0, status=page.status)
+        rows[url] = replace(row, title=title and clipped(title, _LONGEST_TITLE))
+        words.setdefault(url, []).extend((title or "", page.facts.heading or ""))
+    nearest_first = sorted(rows.values(), key=lambda row: row.depth)
+    return [(row, "\n".join((unquote(urls.path(row.url)), *words[row.url]))) for row in nearest_first]
 
 
 def _site_link(link: CrawledLink) -> SiteLink:

@@ -62,11 +62,13 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
 
     def fields(self) -> list[Field]:
         known = CITATIONS.fields() | self.command.fields() | fields_of(_ToolOptions)
-        return [_for_models(known[name]) for name in (*self.arguments, "cursor", "limit")]
+        return [_for_models(known[name], self.reads_a_site) for name in (*self.arguments, "cursor", "limit")]
 
 
-def _for_models(field: Field) -> Field:
+def _for_models(field: Field, reads_a_site: bool) -> Field:
     match field.name:
+        case "query" if reads_a_site:
+            return reworded(field, "Put first the pages whose title, heading, anchors or URL have these words.")
         case "policy":
             return reworded(
                 field,
@@ -132,11 +134,13 @@ TOOLS = (
         name="crawl_site",
         title="Map a site",
         description="Follows the links of one site from url, breadth first, obeying robots.txt. Lists each URL of the "
-        "site once, with its anchor text, HTTP status, depth and a page that links to it. Use it to learn which pages "
-        "a site has. It makes many requests, so for one page use extract_links. coverage.complete is false if pages "
-        "were left unread, and coverage.gaps says why." + _WAITING + _PARTS,
+        "site once, with its title, anchor text, HTTP status, depth and a page that links to it. Use it to learn which "
+        "pages a site has; to find those on a subject, give query and top. It makes many requests, so for one page use "
+        "extract_links. coverage.complete is false if pages were left unread, and coverage.gaps says why."
+        + _WAITING
+        + _PARTS,
         command=CRAWL,
-        arguments=("url", "max_depth", "all", "sitemap", *_SITE_ARGUMENTS),
+        arguments=("url", "query", "top", "max_depth", "all", "sitemap", *_SITE_ARGUMENTS),
         work=tasks.crawl_site,
         result=results.SitePart,
         rows="links",
