@@ -12,14 +12,14 @@ from pydantic.alias_generators import to_camel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from link_harvest.errors import LinkHarvestError
+from link_harvest.errors import LinkHarvestError, UsageError
 from link_harvest.model.comparison import RuleStyle
 from link_harvest.options.crawling import Dedupe, View
 from link_harvest.report.formats import OUTPUT_FORMATS
 from link_harvest.service.errors import Failure, ServiceError, failure_of
 from link_harvest.service.forms import Form
 from link_harvest.service.http import openapi
-from link_harvest.service.http.bodies import forms
+from link_harvest.service.http.bodies import FILE_COMMANDS, FILE_TYPES, file_options, forms
 from link_harvest.service.http.dispatcher import JobDispatcher
 from link_harvest.service.http.guard import RequestGuardMiddleware
 from link_harvest.service.http.responses import error_response, json_response
@@ -29,6 +29,8 @@ from link_harvest.service.workers.queue import shutting_down
 Result = TypeVar("Result")
 JobId = Annotated[str, Path(alias="id")]
 Output = Literal[(*OUTPUT_FORMATS, "baseline")]  # type: ignore[valid-type]
+
+_NO_SUCH_PARAMETER = "this route has no such parameter. A job's options go in its body"
 
 
 class _Query(BaseModel):
@@ -67,9 +69,16 @@ def build_app(runtime: ServiceRuntime, token: bytes | None, own_name: str) -> Fa
 
 def _add_page_route(app: FastAPI, dispatcher: JobDispatcher, command: str, form: Form) -> None:
     @app.post(f"/v1/{command}", operation_id=command)
-    async def read_page(request: Request, _: Annotated[_Query, Query()]) -> Response:
+    async def read_page(request: Request) -> Response:
+        content_type, query = request.headers.get("content-type", ""), request.query_params.multi_items()
         with _with_keys_of(form):
-            return await _while_connected(request, dispatcher.read_page(command, await _body(request, form)))
+            if command in FILE_COMMANDS and _media_type(request) in FILE_TYPES:
+                options = await asyncio.to_thread(file_options, form, content_type, query, await request.body())
+            elif query:
+                raise UsageError(f"?{query[0][0][:80]}: {_NO_SUCH_PARAMETER}.")
+            else:
+                options = await _body(request, form)
+            return await _while_connected(request, dispatcher.read_page(command, options))
 
 
 def _add_site_route(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRuntime, command: str, form: Form) -> None:
@@ -116,10 +125,15 @@ def _add_job_routes(app: FastAPI, dispatcher: JobDispatcher, runtime: ServiceRun
         return json_response(openapi.Health())
 
 
+def _media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
 async def _body(request: Request, form: Form) -> dict[str, Any]:
     # A web page may post a form or plain text anywhere, but JSON only where it is invited.
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise ServiceError("unsupported-media-type", "The body must be JSON. Send `Content-Type: application/json`.")
+    if _media_type(request) != "application/json":
+        fix = "Send `Content-Type: application/json`. extract and citations also take a file, with its own type."
+        raise ServiceError("unsupported-media-type", f"The body must be JSON. {fix}")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -165,5 +179,5 @@ async def _bad_query(_: Request, error: Exception) -> Response:
     assert isinstance(error, RequestValidationError)
     first = error.errors()[0]
     is_unknown = first["type"] == "extra_forbidden"
-    problem = "this route has no such parameter. A job's options go in its body" if is_unknown else first["msg"]
+    problem = _NO_SUCH_PARAMETER if is_unknown else first["msg"]
     return error_response(Failure("bad-request", f"?{str(first['loc'][-1])[:80]}: {problem}."))

@@ -13,7 +13,7 @@ from link_harvest.model.pages import ExtractResult
 from link_harvest.report.formats import media_type
 from link_harvest.report.schemas import OUTPUT_TYPES, Schema, schema_of
 from link_harvest.service.forms import Form
-from link_harvest.service.http.bodies import OUTPUTS
+from link_harvest.service.http.bodies import FILE_COMMANDS, FILE_TYPES, OUTPUTS
 from link_harvest.service.http.guard import OPEN_PATHS
 from link_harvest.service.http.responses import ErrorBody
 from link_harvest.service.jobs import JobStatus
@@ -81,7 +81,8 @@ def _fill(operation: Schema, form: Form | None, schemas: Schema) -> None:
     responses["default"] = {"description": "Every error has this shape.", "content": as_json(ErrorBody)}
     operation["responses"] = responses
     if form:
-        operation["requestBody"] = {"required": True, "content": as_json(form.type)}
+        files: Schema = {media_type: {} for media_type in FILE_TYPES if name in FILE_COMMANDS}
+        operation["requestBody"] = {"required": True, "content": as_json(form.type) | files}
     for parameter in operation.get("parameters", ()):
         # A query cannot say null, which FastAPI lists for whatever may be left out.
         parameter["schema"] = parameter["schema"].get("anyOf", [parameter["schema"]])[0]
