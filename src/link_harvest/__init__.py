@@ -79,6 +79,7 @@ if TYPE_CHECKING:
     from link_harvest.options.reviewing import ReviewOptions
     from link_harvest.options.shared import ClientOptions
     from link_harvest.options.signing_in import LoginOptions
+    from link_harvest.report.frames import to_dataframe
 else:
     # The command and the workers import this package too, and must not pay for jobs that they will not run.
     _HOMES = (
@@ -102,6 +103,7 @@ else:
         "options.shared",
         "options.signing_in",
         "options.extracting",
+        "report.frames",
         "jobs.results.run",
         "jobs.results.review",
         "jobs.results.check",
@@ -206,4 +208,5 @@ __all__ = [
     "open_run",
     "review",
     "score_review",
+    "to_dataframe",
 ]

@@ -1,12 +1,12 @@
 """Runs `citations`, which lists the sources that a page cites and the claims that it cites them for."""
 
 import os
-from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Mapping
 from contextlib import aclosing
 from typing import Any, Unpack, cast
 
 from link_harvest.extraction.citations import CitationListing
-from link_harvest.extraction.inputs.opening import Input, PagePair, one_page
+from link_harvest.extraction.inputs.opening import Inputs, PagePair, one_page
 from link_harvest.jobs.extract import link_extraction
 from link_harvest.jobs.session import Session
 from link_harvest.jobs.streams import only_result, page_stream, until_timeout
@@ -31,7 +31,7 @@ async def citations(
 
 async def citations_many(
     session: Session,
-    inputs: Iterable[FilePath | PagePair] | FilePath = (),
+    inputs: Iterable[FilePath | PagePair] | AsyncIterable[FilePath | PagePair] | FilePath = (),
     *,
     total_timeout: float | None = None,
     **options: Unpack[CitationManyOptions],
@@ -50,7 +50,7 @@ def citation_options(session: Session, given: Mapping[str, object]) -> CitationM
 
 async def citation_stream(
     session: Session,
-    inputs: Iterable[Input],
+    inputs: Inputs,
     options: CitationManyOptions,
     pack: Callable[[CitationsResult], Any] | None = None,
 ) -> AsyncGenerator[Any, None]:

@@ -1,7 +1,7 @@
 """The `crawl` and `export` jobs."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any, Unpack, cast
 
@@ -29,12 +29,17 @@ log = logging.getLogger(__name__)
 
 async def harvest(
     session: Session,
+    site: FilePath | Sequence[FilePath] | None = None,
     *,
     total_timeout: float | None = None,
     progress: ProgressCallback | None = None,
     **options: Unpack[CrawlOptions],
 ) -> Run:
-    """Crawls a site or a folder from `start`. The keywords are the flags of `link-harvest crawl`."""
+    """Crawls a site or a folder from `site` or `start`. The keywords are the flags of `link-harvest crawl`."""
+    if site is not None:
+        if options.get("start"):
+            raise UsageError("The start is given twice. Give it first, or as start=, and several as a list.")
+        options["start"] = site
     return await run_crawl(session, options, total_timeout, progress)
 
 

@@ -1,7 +1,8 @@
 """Defines the result of `citations`: the sources that a page cites, and for which claims. See docs/reference."""
 
 from link_harvest.model.base import Value
-from link_harvest.model.pages import Page, PageFinding, Verdict
+from link_harvest.model.pages import Page, PageFinding, Verdict, result_repr
+from link_harvest.text.words import counted
 
 
 class Citation(Value, frozen=True):
@@ -52,3 +53,6 @@ class CitationsResult(Value, frozen=True):
     ok: bool
     findings: list[PageFinding]
     citations: list[Citation]
+
+    def __repr__(self) -> str:
+        return result_repr(self, self.page, self.ok, counted(len(self.citations), "citation"), self.findings)

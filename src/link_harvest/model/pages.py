@@ -10,6 +10,7 @@ from link_harvest.model.documents import BaseSource
 from link_harvest.model.outcomes import ErrorKind, Redirect, RenderReason, SkipReason
 from link_harvest.model.records import LinkRecord
 from link_harvest.phrases import Phrase
+from link_harvest.text.words import counted
 
 Method = Literal["fetch", "render", "anycrawler", "file", "warc", "inline"]
 PageFindingKind = Literal[
@@ -27,6 +28,7 @@ PageFindingKind = Literal[
 ]
 Verdict = Literal["ok", "moved", "broken", "soft-404", "blocked", "unknown"]
 
+_LONGEST_NAME = 100
 FAILING_KINDS: tuple[PageFindingKind, ...] = ("retrieval-failure", "content-invalid", "task-invalid")
 # These leave a page `ok`, but say that links may be missing from its result.
 WARNING_KINDS: tuple[PageFindingKind, ...] = ("load-more", "image-pages", "no-citations", "no-match")
@@ -174,6 +176,16 @@ class ExtractResult(Value, frozen=True):
     def kept(self) -> list[LinkRecord]:
         """The records that no policy rejected."""
         return [link for link in self.links if link.rejection is None]
+
+    def __repr__(self) -> str:
+        return result_repr(self, self.page, self.ok, counted(len(self.links), "link"), self.findings)
+
+
+def result_repr(result: object, page: Page, ok: bool, rows: str, findings: list[PageFinding]) -> str:
+    """A notebook or an agent's shell prints a result whole, and all its rows would fill the screen."""
+    name = (page.final_url or page.input or "a page")[:_LONGEST_NAME]
+    kinds = ", ".join(dict.fromkeys(finding.kind for finding in findings))
+    return f"<{type(result).__name__} of {name}: ok={ok}, {rows}{kinds and f', findings: {kinds}'}>"
 
 
 class Contract(Value, frozen=True, kw_only=True):
