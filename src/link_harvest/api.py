@@ -3,7 +3,7 @@
 Each call imports its own job, so that a program does not wait for those that it does not use.
 """
 
-from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator, Sequence
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Unpack
 
@@ -40,13 +40,17 @@ if TYPE_CHECKING:
 
 @lists_keywords
 def harvest(
-    *, total_timeout: float | None = None, progress: ProgressCallback | None = None, **options: Unpack[CrawlOptions]
+    site: FilePath | Sequence[FilePath] | None = None,
+    *,
+    total_timeout: float | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Unpack[CrawlOptions],
 ) -> "Run":
-    """Crawls a site or a folder from `start`. The keywords are the flags of `link-harvest crawl`."""
+    """Crawls a site or a folder from `site` or `start`. The keywords are the flags of `link-harvest crawl`."""
     from link_harvest.jobs.crawl import harvest
 
     return run_once(
-        CrawlOptions, lambda session: harvest(session, total_timeout=total_timeout, progress=progress, **options)
+        CrawlOptions, lambda session: harvest(session, site, total_timeout=total_timeout, progress=progress, **options)
     )
 
 
@@ -164,7 +168,9 @@ def extract_url(
 
 @lists_keywords
 def extract_many(
-    inputs: Iterable[FilePath | tuple[str | bytes, str | None]] | FilePath = (),
+    inputs: Iterable[FilePath | tuple[str | bytes, str | None]]
+    | AsyncIterable[FilePath | tuple[str | bytes, str | None]]
+    | FilePath = (),
     *,
     contract: Contract | None = None,
     total_timeout: float | None = None,
@@ -191,7 +197,9 @@ def citations(
 
 @lists_keywords
 def citations_many(
-    inputs: Iterable[FilePath | tuple[str | bytes, str | None]] | FilePath = (),
+    inputs: Iterable[FilePath | tuple[str | bytes, str | None]]
+    | AsyncIterable[FilePath | tuple[str | bytes, str | None]]
+    | FilePath = (),
     *,
     total_timeout: float | None = None,
     **options: Unpack[CitationManyOptions],
@@ -294,17 +302,18 @@ class Client(BlockingRunner):
     def harvest(
         self,
         /,
+        site: FilePath | Sequence[FilePath] | None = None,
         *,
         total_timeout: float | None = None,
         progress: ProgressCallback | None = None,
         **options: Unpack[CrawlOptions],
     ) -> "Run":
-        """Crawls a site or a folder from `start`. The keywords are the flags of `link-harvest crawl`."""
+        """Crawls a site or a folder from `site` or `start`. The keywords are the flags of `link-harvest crawl`."""
         from link_harvest.jobs.crawl import harvest
 
         return self._wait(
             CrawlOptions,
-            lambda session: harvest(session, total_timeout=total_timeout, progress=progress, **options),
+            lambda session: harvest(session, site, total_timeout=total_timeout, progress=progress, **options),
             total_timeout,
         )
 
@@ -433,7 +442,9 @@ class Client(BlockingRunner):
     def extract_many(
         self,
         /,
-        inputs: Iterable[FilePath | tuple[str | bytes, str | None]] | FilePath = (),
+        inputs: Iterable[FilePath | tuple[str | bytes, str | None]]
+        | AsyncIterable[FilePath | tuple[str | bytes, str | None]]
+        | FilePath = (),
         *,
         contract: Contract | None = None,
         total_timeout: float | None = None,
@@ -464,7 +475,9 @@ class Client(BlockingRunner):
     def citations_many(
         self,
         /,
-        inputs: Iterable[FilePath | tuple[str | bytes, str | None]] | FilePath = (),
+        inputs: Iterable[FilePath | tuple[str | bytes, str | None]]
+        | AsyncIterable[FilePath | tuple[str | bytes, str | None]]
+        | FilePath = (),
         *,
         total_timeout: float | None = None,
         **options: Unpack[CitationManyOptions],
@@ -577,16 +590,18 @@ class AsyncClient(AsyncRunner):
     async def harvest(
         self,
         /,
+        site: FilePath | Sequence[FilePath] | None = None,
         *,
         total_timeout: float | None = None,
         progress: ProgressCallback | None = None,
         **options: Unpack[CrawlOptions],
     ) -> "Run":
-        """Crawls a site or a folder from `start`. The keywords are the flags of `link-harvest crawl`."""
+        """Crawls a site or a folder from `site` or `start`. The keywords are the flags of `link-harvest crawl`."""
         from link_harvest.jobs.crawl import harvest
 
         return await self._run(
-            CrawlOptions, lambda session: harvest(session, total_timeout=total_timeout, progress=progress, **options)
+            CrawlOptions,
+            lambda session: harvest(session, site, total_timeout=total_timeout, progress=progress, **options),
         )
 
     @lists_keywords
@@ -709,7 +724,9 @@ class AsyncClient(AsyncRunner):
     async def extract_many(
         self,
         /,
-        inputs: Iterable[FilePath | tuple[str | bytes, str | None]] | FilePath = (),
+        inputs: Iterable[FilePath | tuple[str | bytes, str | None]]
+        | AsyncIterable[FilePath | tuple[str | bytes, str | None]]
+        | FilePath = (),
         *,
         contract: Contract | None = None,
         total_timeout: float | None = None,
@@ -744,7 +761,9 @@ class AsyncClient(AsyncRunner):
     async def citations_many(
         self,
         /,
-        inputs: Iterable[FilePath | tuple[str | bytes, str | None]] | FilePath = (),
+        inputs: Iterable[FilePath | tuple[str | bytes, str | None]]
+        | AsyncIterable[FilePath | tuple[str | bytes, str | None]]
+        | FilePath = (),
         *,
         total_timeout: float | None = None,
         **options: Unpack[CitationManyOptions],
