@@ -30,12 +30,13 @@ CREDIT = (
     " generated pages. The labels of links were derived from each benchmark's labelled text."
 )
 FOLDS = 5
-TREES = 220
+TREES = 300
 BOOSTING = {
     "objective": "binary",
-    "num_leaves": 16,
-    "learning_rate": 0.08,
-    "feature_fraction": 0.3,
+    "extra_trees": True,  # the best limit would often single out one page, since its links share most of their values
+    "num_leaves": 24,
+    "learning_rate": 0.1,
+    "feature_fraction": 0.35,
     "bagging_fraction": 0.6,
     "bagging_freq": 1,
     "min_sum_hessian_in_leaf": 10,
@@ -47,10 +48,10 @@ BOOSTING = {
     "force_col_wise": True,
     "verbose": -1,
 }
-MIN_PROBABILITY = 0.44  # F1 is highest when the cut is about half of F1
+MIN_PROBABILITY = 0.41  # F1 is highest when the cut is about half of F1
 MIN_HOSTS = 10  # a word that fewer hosts use says more about a site than about the web
 MIN_WEIGHT = 4  # of SCALE
-LINKS_PER_PAGE = 30  # more links of one label on a page count for less each
+LINKS_PER_PAGE = 20  # more links of one label on a page count for less each
 SMALL_PAGES = 1500
 
 _words = re.compile(r"\w+").findall
@@ -88,7 +89,8 @@ def examples_of(page: Page, weight: float) -> list[Example]:
             is_quoted = f" {' '.join(window).lower()} " in main_text if page.text else len(window) > 3
             numbers = self.page.numbers | self.block.numbers | link.numbers
             url = self._resolver.resolve(ref.element.attr("href") or "")[0] or ""
-            described.append((url.partition("#")[0], is_quoted, Features(numbers, {**self.block.words, **link.words})))
+            words = {**self.page.words, **self.block.words, **link.words}
+            described.append((url.partition("#")[0], is_quoted, Features(numbers, words)))
             return link, kinds
 
     with patch.object(classifier, "FeatureReader", Recorder), patch.object(classifier, "load_model", _Untrained):

@@ -18,6 +18,7 @@ from link_harvest.page.regions.articles import PageHints, is_article
 from link_harvest.page.regions.assignment import TextRegion, nesting_counts
 from link_harvest.page.regions.content import find_core, prose_lengths, widen_core
 from link_harvest.page.resolver import Resolver
+from link_harvest.patterns import lazy_pattern
 
 _QUOTE, _TABLE = 1 << 24, 1 << 25  # beyond the bits of traits.py
 _TAG_TRAITS = {"blockquote": _QUOTE, "table": _TABLE, "figure": traits.CAPTION}
@@ -27,6 +28,8 @@ _MAX_LABEL = 60
 _MAX_READ = 200  # of a block's text, a name or a URL
 _MAX_LIST = 12  # runs from a label to the last item that it introduces
 _MAX_TEASER_PROSE = 600
+_FIRST_WORDS = 5
+_WORD = lazy_pattern(r"[^\W\d_]{2,}")
 
 
 class _Ancestry(NamedTuple):
@@ -41,11 +44,11 @@ class _Ancestry(NamedTuple):
 class _TagPath:
     """Totals of the runs that have the same tags from the root down: an article's paragraphs, or a list's titles."""
 
-    __slots__ = ("first", "last", "prose", "runs", "size")
+    __slots__ = ("first", "last", "linked", "prose", "runs", "size")
 
     def __init__(self, first: int) -> None:
         self.first = self.last = first
-        self.runs = self.size = self.prose = 0
+        self.runs = self.size = self.linked = self.prose = 0
 
 
 class FeatureReader:
@@ -106,7 +109,8 @@ class FeatureReader:
                 "page_core_prose_share": self._prose_in(self._core) / prose,
                 "page_root_link_density": self._link_density(self._root),
                 "page_top_path_prose_share": self._top_path.prose / prose,
-            }
+            },
+            {"page_types": self._hints.declared_types},
         )
 
     def of_block(self, index: int) -> tuple[Features, int]:
@@ -124,8 +128,9 @@ class FeatureReader:
         at = bisect_right(self._paragraphs, index)
         text = layout.text[run.start : min(run.end, run.start + _MAX_READ)].lower()
         heading, label_kind = self._heading_above(index), _kind_of_label(self._label_above(index))
+        heading_text = layout.text[heading.start : min(heading.end, heading.start + _MAX_LABEL)] if heading else ""
         if heading:
-            kind = _kind_of_label(layout.text[heading.start : min(heading.end, heading.start + _MAX_LABEL)])
+            kind = _kind_of_label(heading_text)
             if kind == traits.COMMENTS or prose[index] - prose[heading.first_run] < _MAX_TEASER_PROSE:
                 label_kind |= kind
         opening_kind, wording_kind = labels.kind_of_opening(text), labels.kind_of_wording(text)
@@ -172,13 +177,19 @@ class FeatureReader:
             # The runs that are marked up like it.
             "path_runs": path.runs,
             "path_run_length": path.size / path.runs,
+            "path_link_density": path.linked / (path.size + 1),
+            "is_top_path": path is self._top_path,
             "path_page_share": path.size / (len(layout.text) + 1),
             "path_main_share": path.size / main,
             "path_prose_share": path.prose / page_prose,
             "runs_from_top_path_start": index - self._top_path.first,
             "runs_to_top_path_end": self._top_path.last - index,
         }
-        sets = {"name_words": names, "opening_words": text.split(maxsplit=3)[:3]}
+        sets = {
+            "name_words": names,
+            "opening_words": text.split(maxsplit=3)[:3],
+            "heading_words": _first_words(heading_text),
+        }
         return Features(numbers, sets), (inherited & labels.KINDS | opening_kind) or label_kind or wording_kind
 
     def of_link(self, ref: ReferenceSpan, index: int) -> tuple[Features, int]:
@@ -187,17 +198,22 @@ class FeatureReader:
         href, rel = attribute("href") or "", attribute("rel") or ""
         resolved, internal, _ = self._resolver.resolve(href)
         is_external = bool(resolved and not internal)
-        names = f"{attribute('class') or ''} {self._hints.span_classes.get(ref.element, '')}"
+        classes = attribute("class") or ""
+        names = f"{classes} {self._hints.span_classes.get(ref.element, '')}"
         kind = traits_of_names(names) | labels.kind_of_target(
             rel, "" if is_external else (resolved or href)[:_MAX_READ]
         )
+        anchor = self._layout.text[ref.start : min(ref.end, ref.start + _MAX_READ)].strip()
         numbers: dict[str, float] = {
-            "anchor_spaces": self._layout.text.count(" ", ref.start, min(ref.end, ref.start + _MAX_READ) - 1),
+            "anchor_spaces": anchor.count(" "),
+            "anchor_is_lower_case": anchor[:1].islower(),
+            "has_class": bool(classes),
             "length_after_anchor": run.end - ref.end,
             "is_external": is_external,
             "boilerplate_link": kind & (traits.BOILERPLATE | labels.KINDS) > 0,
         }
-        return Features(numbers, {"link_name_words": _name_words(f"{names} {rel}")}), kind
+        sets = {"link_name_words": _name_words(f"{names} {rel}"), "anchor_words": _first_words(anchor[:_MAX_LABEL])}
+        return Features(numbers, sets), kind
 
     def group_of(self, index: int) -> tuple[object, bool]:
         """Returns what runs that are marked up alike share: their tags, and whether they are mostly link."""
@@ -260,6 +276,7 @@ def _paths_of_runs(layout: Layout, prose: list[int]) -> list[_TagPath]:
         path.last = index
         path.runs += 1
         path.size += run.end - run.start
+        path.linked += run.linked
         path.prose += prose[index]
         of_runs.append(path)
     return of_runs
@@ -268,6 +285,11 @@ def _paths_of_runs(layout: Layout, prose: list[int]) -> list[_TagPath]:
 @lru_cache(maxsize=1024)
 def _kind_of_label(text: str) -> int:
     return labels.kind_of_opening(text.lower())
+
+
+@lru_cache(maxsize=1024)
+def _first_words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower())[:_FIRST_WORDS])
 
 
 def _name_words(names: str) -> frozenset[str]:

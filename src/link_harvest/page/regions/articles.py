@@ -19,31 +19,42 @@ class PageHints(NamedTuple):
 
     declares_article: bool
     has_share_link: bool
-    span_classes: dict[Element, str]  # for each link, those of the nearest `span` around it; only the model needs them
+    # Only the model needs these:
+    span_classes: dict[Element, str]  # for each link, those of the nearest `span` around it
+    declared_types: frozenset[str]  # of schema.org, such as `Product` or `ItemList`
 
 
 def read_hints(tree: Document, resolver: Resolver, *, main_text: bool) -> PageHints:
-    declares_article = _declares_article(tree)
+    has_article_meta = _has_article_meta(tree)
+    declared = _declared_types(tree) if main_text or not has_article_meta else ()
+    # A page with several is a list of articles.
+    declares_article = has_article_meta or any(
+        sum(name.endswith(_ARTICLE_TYPES) for name in types) == 1 for types in declared
+    )
     has_share_link = not declares_article and any(
         resolver.passes_site_on(link.attr("href") or "") for link in tree.select("a[href*='=http']")
     )
     spans = ((link, link.closest("span[class]")) for link in tree.select("span[class] a")) if main_text else ()
-    return PageHints(declares_article, has_share_link, {link: span.attr("class") or "" for link, span in spans if span})
+    span_classes = {link: span.attr("class") or "" for link, span in spans if span}
+    names = frozenset(name.rpartition("/")[2] for types in declared for name in types)
+    return PageHints(declares_article, has_share_link, span_classes, names)
 
 
 def is_article(layout: Layout, hints: PageHints) -> bool:
     return hints.declares_article or _looks_like_article(layout, hints.has_share_link)
 
 
-def _declares_article(tree: Document) -> bool:
-    """Reads Open Graph, JSON-LD and microdata. Call it while the scripts still have their text."""
+def _has_article_meta(tree: Document) -> bool:
     for meta in tree.select("meta"):
         name = (meta.attr("property") or meta.attr("name") or "").lower()
         if name.startswith("article:") or (name == "og:type" and "article" in (meta.attr("content") or "").lower()):
             return True
-    in_markup = [item.attr("itemtype") or "" for item in tree.select("[itemtype]")]
-    # A page with several is a list of articles.
-    return any(sum(name.endswith(_ARTICLE_TYPES) for name in types) == 1 for types in (in_markup, _json_ld_types(tree)))
+    return False
+
+
+def _declared_types(tree: Document) -> tuple[list[str], ...]:
+    """Reads those of microdata and of JSON-LD. Call it while the scripts still have their text."""
+    return [item.attr("itemtype") or "" for item in tree.select("[itemtype]")], list(_json_ld_types(tree))
 
 
 def _json_ld_types(tree: Document) -> Iterator[str]:
