@@ -28,7 +28,7 @@ _XML_STARTS = (b"<?xml", codecs.BOM_UTF8 + b"<?xml")
 
 def parse_html(body: bytes | str, options: ParseOptions) -> turbohtml.Document:
     """Returns the page's tree, without inert templates and with open shadow roots in region."""
-    _refuse_too_many_elements(body, options.max_links)
+    refuse_too_many_elements(body, options.max_links)
     parse = partial(turbohtml.parse, scripting=options.rendered, allow_declarative_shadow_roots=False)
     if isinstance(body, str):
         tree = parse(well_formed(re.sub(_SELF_CLOSED, r"\1></\2>", body) if body.startswith("<?xml") else body))
@@ -61,7 +61,7 @@ def _known(label: str | None) -> str | None:
     return label if label and label.isascii() and webencodings.lookup(label) else None
 
 
-def _refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
+def refuse_too_many_elements(body: bytes | str, max_links: int) -> None:
     """Counts start tags before parsing, since a tree takes up to forty times the bytes of its source."""
     limit = _ELEMENTS_PER_LINK * max(max_links, MAX_PAGE_LINKS)
     if len(body) <= limit:
