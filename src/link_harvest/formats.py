@@ -90,9 +90,7 @@ INPUT_FORMATS = {
         InputFormat(
             "email", (".eml",), ("message/rfc822",), "link_harvest.page.documents.mail:read_email", named_only=True
         ),
-        InputFormat(
-            "text", (".txt", ".text"), ("text/plain",), "link_harvest.page.documents.plain:read_text", named_only=True
-        ),
+        InputFormat("text", (".txt",), ("text/plain",), "link_harvest.page.documents.plain:read_text", named_only=True),
         InputFormat(
             "feed",
             (".rss", ".atom", ".rdf"),

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.patterns import lazy_pattern
 
 # A footnote's number may stand right before the scheme. Other scripts' text may follow with no space.
 _LETTERS = r"a-z\xc0-\u024f\u0370-\u052f"
 _URL = lazy_pattern(
-    rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]*)?", re.IGNORECASE
+    rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]{{0,{MAX_URL_CHARS}}})?",
+    re.IGNORECASE,
 )
 _PUNCTUATION = ".,;:!?'\"*"
 _BRACKET = lazy_pattern(r"[()\[\]{}]")

@@ -44,7 +44,7 @@ _MARKUP_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][^\0]")
 _FIRST_TAG = lazy_pattern(
     rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<\?xml[^>]*>)*+<(?:!doctype\s+)?([a-z][a-z\d]*)[\s/>]"
 )
-_XML_ROOT = lazy_pattern(rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<[?!][^>]*>)*+<(?:\w+:)?(\w+)[\s/>]")
+_XML_ROOT = lazy_pattern(rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<[?!](?!--)[^>]*>)*+<(?:\w+:)?(\w+)[\s/>]")
 XML_ROOTS = {"rss": "feed", "feed": "feed", "RDF": "feed", "urlset": "sitemap", "sitemapindex": "sitemap"}
 _FRAGMENT_START = lazy_pattern(
     rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:a|article|aside|b|base|blockquote|br|center|div|dl|figure|footer"
