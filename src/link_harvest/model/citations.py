@@ -4,7 +4,8 @@ from typing import Literal
 
 from link_harvest.model.base import Value
 from link_harvest.model.outcomes import ErrorKind
-from link_harvest.model.pages import Page, PageFinding, Verdict
+from link_harvest.model.pages import Page, PageFinding, Verdict, result_repr
+from link_harvest.text.words import counted
 
 EvidenceStatus = Literal["unchecked", "unrelated", "mismatch", "matched"]
 UncheckedReason = Literal["unread", "no-text", "paywall", "language", "too-long", "no-claim"]
@@ -83,3 +84,6 @@ class CitationsResult(Value, frozen=True):
     ok: bool
     findings: list[PageFinding]
     citations: list[Citation]
+
+    def __repr__(self) -> str:
+        return result_repr(self, self.page, self.ok, counted(len(self.citations), "citation"), self.findings)

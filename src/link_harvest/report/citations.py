@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from link_harvest.model.citations import Citation, CitationsResult, Evidence
+from link_harvest.model.citations import Citation, CitationsResult, Evidence, VerifiedCitation
 from link_harvest.patterns import lazy_pattern
 from link_harvest.report.pages import ResultPrinter, finding_lines, first_problem, page_heading, text_lines
-from link_harvest.report.rows import csv_lines, json_lines
+from link_harvest.report.rows import all_keys, csv_lines, json_lines, null_keys
 from link_harvest.report.terminal import one_line, table_lines
 
 _COLUMNS = ("url", "anchor", "claims", "heading", "internal")
@@ -31,10 +31,11 @@ class CitationPrinter(ResultPrinter[CitationsResult], frozen=True):
         names = {"sourceUrl": page.final_url or page.requested_url, "input": page.input}
         has_failed = problem is not None and not result.citations
         match self.output:
-            case "jsonl" if has_failed:
-                return json_lines([names | {"finding": problem}])
+            case "jsonl" if problem and has_failed:
+                blank = null_keys(VerifiedCitation if self.verified else Citation)
+                return json_lines([blank | names | {"finding": all_keys(problem)}])
             case "jsonl":
-                return json_lines(citation.to_dict() | names for citation in result.citations)
+                return json_lines(citation.to_dict() | names | {"finding": None} for citation in result.citations)
             case "csv" if problem and has_failed:
                 cells = names | {"finding": problem.kind, "findingMessage": problem.message}
                 return csv_lines([tuple(map(cells.get, self.columns()))])

@@ -1,7 +1,7 @@
 """Turns a caller's arguments into pages and archives to read."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from itertools import chain
 from typing import cast
 
@@ -23,7 +23,7 @@ from link_harvest.extraction.inputs.sources import (
     web_source,
 )
 from link_harvest.extraction.retrieved import Retrieved, failed
-from link_harvest.formats import format_by_extension
+from link_harvest.formats import format_when_named
 from link_harvest.limits import MAX_URL_CHARS
 from link_harvest.model.pages import Page
 from link_harvest.options.declaration import FilePath
@@ -36,6 +36,7 @@ _MARKUP = lazy_pattern(r"<[a-zA-Z!]|\]\(|https?://|^\s*$")
 Opened = WebSource | FileSource | PipedArchive | Retrieved
 PagePair = tuple[str | bytes, str | None]  # a page that the caller has, and its URL
 Input = FilePath | PagePair | Opened | FolderSource
+Inputs = Iterable[Input] | AsyncIterable[Input]
 
 
 def open_input(name: FilePath, local_url: str | None, limit: int) -> Opened | FolderSource:
@@ -83,6 +84,13 @@ def with_listed(session: Environment, inputs: Iterable[Input], input_list: FileP
     return chain(inputs, listed)
 
 
+async def followed_by(first: AsyncIterable[Input], rest: Iterable[Input]) -> AsyncIterator[Input]:
+    async for each in first:
+        yield each
+    for each in rest:
+        yield each
+
+
 def holds_many(source: Input) -> bool:
     return isinstance(source, FolderSource | PipedArchive) or (isinstance(source, FileSource) and is_archive(source))
 
@@ -101,7 +109,7 @@ def given_page(body: str | bytes, local_url: str | None, input_format: str | Non
 def _only_names_a_page(text: str) -> bool:
     """Read as Markdown, it would pass for a page with one link or none."""
     is_one_word = len(text) <= MAX_URL_CHARS and len(text.split()) == 1 and not any(sign in text for sign in "<[")
-    return is_one_word and (is_web(text) or format_by_extension(text) is not None)
+    return is_one_word and (is_web(text) or format_when_named(text) is not None)
 
 
 def one_file(session: Environment, path: FilePath, local_url: str | None, limit: int) -> Input:

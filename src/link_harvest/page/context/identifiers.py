@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from turbohtml import Element, Text
 
-from link_harvest.page.pdf.text_urls import trimmed
+from link_harvest.page.bare_urls import trimmed
 from link_harvest.patterns import lazy_pattern
 
 _IDENTIFIER = lazy_pattern(
