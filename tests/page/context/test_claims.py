@@ -199,3 +199,84 @@ def test_any_mixture_of_marks_gives_claims_from_the_text():
         for claim in (claim for link in found.occurrences for claim in link.cited_by):
             assert claim in found.text.text.replace("\n", " "), text
             assert "\0" not in found.claims.statements[claim]
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        f"参考文献：\n[1] {A} - Tides\n[2] {B} - Storms",
+        f"#### Geciteerd werk\n\n1. Tides, {A}\n2. Storms, {B}",
+        f"#### Works cited\n\n1. \\[PDF] Tides, {A}\n2. 10 worst storms, {B}",
+        f"#### Works cited\n\n1. \\[2401.00001] Tides, {A}\n2. \\[2] Storms, {B}",
+    ],
+)
+def test_lists_as_generators_write_them(sources):
+    one, two = ("[1]", "[2]") if sources.startswith("参") else "12"
+    text = f"Levels rose.{one} Storms doubled.{two}\n\n1. Measure\n2. Wait\n\n{sources}"
+    assert claims(text) == {A: [f"Levels rose.{one}"], B: [f"Storms doubled.{two}"]}
+
+
+def test_a_hidden_mark_cites_nothing():
+    text = f'Levels rose.[^1]\n<span style="display:none">[^2]</span>\n\n[^1]: {A}\n\n[^2]: {B}'
+    assert claims(text) == {A: ["Levels rose."], B: [B]}
+
+
+def test_the_marks_that_a_chat_exports_have_no_source():
+    assert missing_sources("Levels rose. \ue200cite\ue202turn1view0\ue202turn2search3\ue201".encode()) == [
+        "turn1view0, turn2search3."
+    ]
+
+
+def test_values_in_a_paper_that_cites_by_author_are_no_marks():
+    assert missing_sources(f"We (Lee 2003) tried [5, 10]. So did Lee (2003).\n\n# References\n\nLee. 2003. {A}") == []
+
+
+def test_initials_after_chinese_punctuation_end_no_sentence():
+    assert claims(f"金价上涨（高盛、J.P. Morgan预测）[1]({A})") == {A: ["金价上涨（高盛、J.P. Morgan预测）1"]}
+
+
+def raised(y, *parts):
+    """A line of a PDF in which every second part is a superscript."""
+    x = 72
+    for index, part in enumerate(parts):
+        size = 7 if index % 2 else 10
+        yield Text(part, x=x, y=y + 10 - size, size=size)
+        x += len(part) * 0.6 * size
+
+
+@pytest.mark.parametrize("mark", ["1-3", "1e3", "1 2 3", "1,2,3"])
+def test_a_papers_raised_numbers(mark):
+    paper = pdf(
+        [
+            *raised(700, "Ann Lee,", "1", " Kai Wu", "2"),
+            *raised(660, "The levels of the sea rose everywhere. ", mark, " Then they fell again."),
+            Text("Reference", y=620),
+            Text("Country and year of each study", y=590),
+            *raised(560, "Storms doubled on the whole of the coast", "3", " in a decade."),
+            Text("References", y=500, size=14),
+            Text(f"1. Lee. {A}", y=470),
+            Text("Main messages", y=430, size=14),
+            Text(f"2. Wu. {B}", y=400),
+            Text(f"3. Diaz. {C}", y=370),
+        ]
+    )
+    found = {url: [claim.split()[1] for claim in each] for url, each in claims(paper).items()}
+    assert found == {A: ["levels"], B: ["levels"], C: ["levels", "doubled"]}
+
+
+def test_a_pdfs_appendix_is_no_part_of_its_references():
+    paper = pdf(
+        [
+            Text("References", y=700, size=14),
+            Text(f"Lee, J. 2003. Tide gauge records of the north. {A}", y=670),
+            Text("Appendix", y=630, size=11, bold=True),
+            Text("Levels rose (Lee 2003).", y=600),
+        ]
+    )
+    assert claims(paper) == {A: ["Levels rose (Lee 2003)."]}
+
+
+def test_a_linked_mark_below_its_entry():
+    page = f"<h2>References</h2><p id=lee>Lee. 2003. <a href={A}>Tides</a>"
+    page += "<h2>Appendix</h2><p>It rose (Lee <a href=#lee>2003</a>)."
+    assert claims(page, policy="default")[A] == ["It rose (Lee 2003)."]

@@ -109,10 +109,13 @@ class _CitingPage:
                 continue
             ref = ReferenceSpan(run.box.element, mark.start, mark.end, index, index)
             # A link tells better than its text which source is meant, but a range has links only at its ends.
-            entries = mark.entries if len(mark.entries) > len(links) else []
+            # One that leads up the page, as from an appendix, was not taken for a mark.
+            known = [link for link in links if link.element in self._linked or not _is_in_page(link.element)]
+            entries = mark.entries if len(mark.entries) > len(known) else []
             self._citing += [(ref, self._links_in(entry)) for entry in entries if self._links_in(entry)]
             # With no list at all, a mark must be told from an index or an interval by its place.
-            is_sure = is_cited or (layout.text[mark.start] in "[【" and _ends_sentence(layout.text, run, mark))
+            sign = layout.text[mark.start]
+            is_sure = is_cited or sign == "\ue200" or (sign in "[【" and _ends_sentence(layout.text, run, mark))
             if is_sure and not links:
                 self._unsourced += mark.unsourced
             yield mark.start, mark.end
@@ -125,7 +128,7 @@ class _CitingPage:
 
     def _links_of(self, entry: SourceEntry) -> list[Element]:
         links = (ref.element for ref in self._refs_in(entry.start, entry.end))
-        return [link for link in links if not (link.attr("href") or "").startswith("#")]
+        return [link for link in links if not _is_in_page(link)]
 
     def citing_sentences(self) -> dict[Element, tuple[str, ...]]:
         """Returns the distinct citing sentences of each link in a note or an entry.
@@ -252,6 +255,10 @@ class _ClaimFinder:
     @cached_property
     def _masked_units(self) -> ContextFinder:
         return ContextFinder(replace(self._layout, text=self._masked), "auto", MAX_CONTEXT_CHARS)
+
+
+def _is_in_page(link: Element) -> bool:
+    return (link.attr("href") or "").startswith("#")
 
 
 def _note_number(mark: Element) -> str | None:

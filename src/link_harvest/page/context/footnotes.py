@@ -95,7 +95,8 @@ def find_citations(tree: Document, own_links: dict[Element, str]) -> list[NoteRe
     """Takes the links into the same page, each with its `href`. Call it before a layout unwraps their targets."""
     citations = list(_linked_citations(tree, own_links)) if own_links else []
     # Markdown's marks are not links, since the file has no URL there.
-    if written := tree.select("sup[data-footnote-ref]"):
+    # Perplexity hides the marks of the sources that it read and did not cite.
+    if written := tree.select("sup[data-footnote-ref]:not([style*='display:none'] *)"):
         notes = {note.attr("data-footnote"): note.select("a[href]") for note in tree.select("div[data-footnote]")}
         citations += [NoteReference(mark, notes.get(mark.attr("data-footnote-ref"))) for mark in written]
     return citations

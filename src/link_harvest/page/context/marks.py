@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from link_harvest.page.context.source_lists import SUPERSCRIPTS, YEAR, SourceEntry, SourceList
-from link_harvest.page.layout.boxes import Layout
+from link_harvest.page.layout.boxes import Layout, TextRun
 from link_harvest.patterns import lazy_pattern
 from link_harvest.text.words import MONTHS
 
@@ -15,7 +18,8 @@ _BRACKETS = lazy_pattern(r"[\[【](?<![∈=×] .)((?:[^\[\]【】]|\] ?[–-] ?\
 _LABEL_PREFIX = lazy_pattern(r"^(?:\^|(?i:cite|citation|source|ref|web)s?(?:: ?|\.? ))|†.*|[\[\] ]")
 _RANGE = lazy_pattern(r"([1-9]\d{0,2})(?:[–-](\d{1,3}))?")
 _RAISED = lazy_pattern(rf"[{SUPERSCRIPTS}]{{1,3}}(?:[,˒⁻–-] ?[{SUPERSCRIPTS}]{{1,3}})*")
-_IS_RAISED_MARK = lazy_pattern(_NUMBERS).fullmatch
+_IS_RAISED_MARK = lazy_pattern(rf"{_NUMBERS}(?: {_NUMBERS}){{0,20}}").fullmatch
+_SPACE_BETWEEN = lazy_pattern(r"(?<=\d) ")
 _BASE_OF_POWER = lazy_pattern(r"(?:(?<!\w)(?:[^\W\d]|[kcmd]m|ft|10)|[−-])\Z")
 # What is left of a raised number in plain text: "rose.1 Then", "in 2019.2 Then", "levels3,4 and".
 _ATTACHED = lazy_pattern(
@@ -31,6 +35,8 @@ _AUTHOR_WORD = lazy_pattern(
 _SURE_AUTHORS = lazy_pattern(
     rf"et al\.?,? ?[(\[]?$|^\W*(?!(?:{'|'.join(MONTHS)})\b)[^\W\d]+(?: (?:&|and) \w+)?, $", re.I
 )
+_PROSE_WORD = lazy_pattern(r"(?<![^ ])[a-z]{4}|[\u0370-\u1dff\u3040-\ud7ff]")
+_CHAT_MARK = lazy_pattern("\ue200cite\ue202([\\w\ue202]{1,500})\ue201")  # ChatGPT's export keeps these, and no source
 _MAX_AUTHORS = 120  # characters
 _MAX_RANGE = 50
 _MAX_MISSING = 10
@@ -57,22 +63,45 @@ def written_marks(layout: Layout, sources: SourceList) -> list[Mark]:
         ]
     read = [[mark for each in style if (mark := _numbered(sources, *each))] for style in styles]
     numbered = max(read, key=lambda marks: len({entry for mark in marks for entry in mark.entries}))
-    if numbered is not read[0]:  # with no brackets, a number far past the list's end is something else: "X.509"
+    is_bare = numbered is not read[0]
+    if is_bare:  # with no brackets, a number far past the list's end is something else: "X.509"
         most = len(sources.entries) + _MAX_MISSING
         numbered = [mark for mark in numbered if mark.entries or int(mark.unsourced[0][1:-1]) <= most]
+        numbered = _after_byline(layout, numbered)
     named = list(_author_year_marks(text, sources))
     if sum(bool(mark.entries) for mark in numbered) > len(named):  # "Lee (2003) [4]" has its source
         named = [mark._replace(unsourced=[]) for mark in named]
-    return numbered + named
+    elif len(named) > (0 if is_bare else len(numbered)):  # they are footnotes, or lists of values
+        numbered = [mark._replace(unsourced=[]) for mark in numbered]
+    lost = _CHAT_MARK.finditer(text)
+    return numbered + named + [Mark(*found.span(), [], found[1].split("\ue202")) for found in lost]
+
+
+def _after_byline(layout: Layout, marks: list[Mark]) -> list[Mark]:
+    """A paper's first raised numbers follow its authors' names, and are their affiliations."""
+
+    @cache
+    def is_names(run: TextRun) -> bool:
+        return "," in (words := layout.text_of(run)) and not _PROSE_WORD.search(words)
+
+    def run_of(mark: Mark) -> TextRun:
+        return layout.runs[bisect_right(layout.runs, mark.start, key=lambda run: run.start) - 1]
+
+    return list(dropwhile(lambda mark: is_names(run_of(mark)), sorted(marks, key=lambda mark: mark.start)))
 
 
 def _raised(layout: Layout) -> Iterator[tuple[int, int, str]]:
     for found in _RAISED.finditer(layout.text):
         yield *found.span(), unicodedata.normalize("NFKC", found[0].replace("⁻", "-").replace("˒", ","))
-    for element, ref in layout.resources.items():
-        if ref and element.tag == "sup" and _IS_RAISED_MARK(numbers := element.text.strip()):
+    spans: list[tuple[int, int]] = []
+    sups = (ref for element, ref in layout.resources.items() if ref and element.tag == "sup")
+    for ref in sorted(sups, key=lambda ref: ref.start):
+        if _IS_RAISED_MARK(numbers := ref.element.text.strip()):
             start = ref.start + layout.text.startswith(" ", ref.start)
-            yield start, start + len(numbers), numbers
+            # Each end of a range may be raised by itself. The dash of some PDF fonts reads as "e".
+            is_range = spans and start - spans[-1][1] == 1 and layout.text[start - 1] in "–-e"
+            spans.append((spans.pop()[0] if is_range else start, start + len(numbers)))
+    yield from ((start, end, _SPACE_BETWEEN.sub(",", layout.text[start:end]).replace("e", "-")) for start, end in spans)
 
 
 def _numbered(sources: SourceList, start: int, end: int, written: str) -> Mark | None:

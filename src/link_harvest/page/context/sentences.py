@@ -18,7 +18,7 @@ _STOP = lazy_pattern(
 )
 MASK = "\0"  # stands for each character of a mark; no page's text has it
 _MASKED_STOP = lazy_pattern(
-    rf"[{_STOPS}]{_CLOSING}(?:[ ,;]{{0,2}}{MASK}++{_PAGES})++{_NOTE_MARK}{{0,12}}"
+    rf"[{_STOPS}]{_CLOSING}(?:[ ,;–-]{{0,2}}{MASK}++{_PAGES})++{_NOTE_MARK}{{0,12}}"
     r"\.?(?: (?![a-z])|\Z|(?=[A-Z])|(?![\0-\xff]))"
 )
 _LAST_STOP = lazy_pattern(rf"([{_STOPS}]{_CLOSING}) ?(?:[(\[（][^.()\[\]]{{0,16}})?\Z")
@@ -35,7 +35,7 @@ _SELDOM_LAST = frozenset(
 _OPENS_SENTENCE = lazy_pattern(
     r"(?:The|This|That|These|Those|There|It|Its|He|She|They|We|You|If|In|But|And|For|See|When|However|An?) "
 )
-_BEFORE_WORD = lazy_pattern(r"[ (\[:\"“‘—]")
+_BEFORE_WORD = lazy_pattern(r"[ (\[:\"“‘—、，（]")
 _INITIALS = lazy_pattern(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _NUMBERING = lazy_pattern(r"(?:[A-Z][a-z]+ )?[\dA-Z]{1,3}(?:\.\d+)*|[IVX]+|[a-z]")
 # German writes an ordinal with a full stop, and a noun with a capital: "im 19. Jahrhundert", "3. Mai".

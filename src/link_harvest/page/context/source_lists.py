@@ -11,7 +11,7 @@ from operator import attrgetter
 import msgspec
 
 from link_harvest.page.layout.boxes import HEADINGS, Box, Layout, TextRun
-from link_harvest.page.regions.reference_lists import source_list_runs
+from link_harvest.page.regions.reference_lists import CITED, source_list_runs
 from link_harvest.patterns import lazy_pattern
 
 YEAR = r"(?<![\w/.-])(?:(?:1[6-9]|20)\d\d[a-z]?(?![\w/])|n\.d\.)"
@@ -22,17 +22,19 @@ _YEAR = lazy_pattern(YEAR)
 _BRACKETED = r"[\[【]\^?(?:(?i:source|ref) )?([^\W_][\w+.-]{0,19})[\]】]"
 # Outside a list of sources, only these begin an entry. A mark that opens a sentence has a verb after it.
 _SURE_LABEL = lazy_pattern(
-    rf"(?:(?i:sources|references|citations):? )?(?=.{{1,12}}\d){_BRACKETED}(?=:? ?[^\s,.;\[])(?!:? ?[a-z]+ )"
+    rf"(?:(?i:{CITED})[:：]? ?)?(?=.{{1,12}}\d){_BRACKETED}(?=:? ?[^\s,.;\[])(?!:? ?[a-z]+ )"
     rf"|([{SUPERSCRIPTS}]{{1,3}})"
 )
 _LABEL = lazy_pattern(rf"{_BRACKETED}|(?:Source |\()?(\d{{1,3}})(?:[.):](?!\d)|(?= )|(?=[A-Z][a-z]|http)|$)")
+# A numbered item's title may begin as a label does: "[PDF] Tides", "[2401.00001] Tides", "10 best gauges".
+_OWN_LABEL = lazy_pattern(r"[\[【]\D*\d{1,4}[a-z]?[\]】]")
 _LATER_LABEL = lazy_pattern(rf" (?:{_BRACKETED}|(\d{{1,3}})[.)] )")
 _BETWEEN_ENTRIES = lazy_pattern(r"(?:://|doi:)\S++ (?=[^\W\da-z][^/]{0,300}?(?:\(\d{4}[a-z]?[),]|\. \d{4}[a-z]?\. ))")
 _FIRST_AUTHOR = lazy_pattern(r"\W*(?:\d+\W+)?(.{0,100}?)(?:[,;:(&“\"]| and | et al|(?<=\w\w)\.|\d|$)")
 _ORGANISATION = lazy_pattern(r"([^,.(\[]{10,120})(?:[(\[]([A-Z]{2,})[)\]])?")
 _NAME = lazy_pattern(r"[^\W\d_]{2,}")
 _ACCENT = lazy_pattern(r"[\u0300-\u036f\u02c6-\u02dd¨´`¸]")
-_MAX_AUTHORS = 1500  # characters
+_MAX_AUTHORS = 4000  # characters
 _MAX_NAMESAKES = 20
 _MAX_WRAPPERS = 4
 _start_of = attrgetter("start")
@@ -116,18 +118,26 @@ def names_in(text: str) -> list[str]:
 def _entries(layout: Layout) -> Iterator[SourceEntry]:
     text, listed = layout.text, source_list_runs(layout)
     ordinals: dict[Box, str] = {}
-    entry, holder, has_link = None, None, False
+    entry: SourceEntry | None = None
+    holder, has_link, is_resumed = None, False, False
     if not (listed or any(sign in text for sign in ("[", "【", "¹"))):
         return
     for index, run in enumerate(layout.runs):
-        is_listed = index in listed and run.box.tag not in HEADINGS
+        # In a PDF, a box or a table with its own heading may interrupt the list.
+        if entry and entry.label and entry.label.isdecimal() and index not in listed:
+            is_resumed = is_resumed or text.startswith(f"{int(entry.label) + 1}. ", run.start)
+        is_resumed = is_resumed and run.box.tag not in HEADINGS
+        is_listed = is_resumed or (index in listed and run.box.tag not in HEADINGS)
         found = (is_listed and _LABEL.match(text, run.start, run.end)) or _SURE_LABEL.match(text, run.start, run.end)
         if not (is_listed or found or run.box is holder):
             holder = None
             continue
         item = next((box for box in islice(run.box.lineage(), _MAX_WRAPPERS) if box.tag in ("li", "tr")), None)
         opens_item = item is not None and item.first_run == index
-        label = _label_of(found) if found else _ordinal(layout, item, ordinals) if item and opens_item else None
+        label = _ordinal(layout, item, ordinals) if item and opens_item else None
+        if label and is_listed and found and not _OWN_LABEL.match(found[0]):
+            found = None
+        label = _label_of(found) if found else label
         is_rest = (
             not (label or opens_item or has_link) and entry and (entry.label or not _YEAR.search(_words(layout, run)))
         )

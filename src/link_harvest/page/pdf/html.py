@@ -32,6 +32,9 @@ def write_html(paragraphs: list[Paragraph], base: str) -> tuple[str, list[tuple[
                 element = f'<a role="{role}" href="#note-{note_ids[note]}">{anchor}</a>'
                 element = f"<sup>{element}</sup>" if span.raised else element
             else:
+                if span.raised:  # it may cite a numbered list
+                    parts += [_html(text[written:start]), f"<sup>{anchor}</sup>"]
+                    written = end
                 continue
             parts += [_html(text[written:start]), element]
             links.append((span, paragraph))

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
@@ -24,7 +25,8 @@ UNSPACED_SCRIPT = lazy_pattern(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
 # PDFium gives U+0002 for a hyphen at the end of a line, and no line break after it.
 _LINE = lazy_pattern(r"[^\s\x02][^\r\n\x02]*\x02?")
 _NOTE_LABEL = lazy_pattern(r"(\d{1,3}|[*†‡§]) ?(?=\S)")
-_NOTE_MARK = lazy_pattern(r"(?:(?<=[.,;:!?)/”\"])|(?<=[^\W\d]{3}))\d{1,3}(?![\w/])")
+_NUMBER = lazy_pattern(r"\d+")
+_LOOSE_ACCENTS = " ¨´ˆˇ˘˜¸"  # TeX draws some after the rest of their line, which then seems to end there
 # Old TeX fonts have their ligatures at the first five codes, and name no character for them.
 _LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1fﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl") * 2, strict=True))
 _LIGATURE = lazy_pattern(f"[{''.join(_LIGATURES)}]")
@@ -177,9 +179,9 @@ class _PageText:
         self._centres: dict[int, list[tuple[float, float]]] = {}
         self.lines: list[Line] = []
         for found in _LINE.finditer(self._text):
-            line = self._line(found.start(), found[0].rstrip())
+            line = self._line(found.start(), found[0].rstrip().rstrip(_LOOSE_ACCENTS) or found[0].rstrip())
             # A footnote's number that is raised far enough comes as a line of its own.
-            if self.lines and _is_label(self.lines[-1], line):
+            if self.lines and _is_label(self.lines[-1], line) and not self._is_superscript(self._places[-2][0]):
                 line.label = self.lines.pop().text
                 del self._places[-2]
             self.lines.append(line)
@@ -207,19 +209,23 @@ class _PageText:
         line.spans.append(Span(len(line.text), len(line.text), target, self._number, annotation))
 
     def add_unlinked_marks(self) -> None:
-        """Treats a raised number as a link to the foot of its page, if a footnote there has that number."""
-        labels = {line.label for line in self.lines if line.label}
-        for line, (start, _) in zip(self.lines, self._places if labels else (), strict=False):
-            for mark in _NOTE_MARK.finditer(line.text):
-                is_raised = mark[0] in labels and self._is_raised(start + mark.start(), line)
-                if is_raised and not any(span.start <= mark.start() < span.end for span in line.spans):
-                    line.spans.append(Span(*mark.span(), Position(self._number, 0), self._number, raised=True))
+        """Treats raised numbers as a link to the foot of their page, where a footnote may have that number."""
+        for line, (start, _) in zip(self.lines, self._places, strict=False):
+            last: re.Match[str] | None = None
+            for number in _NUMBER.finditer(line.text):
+                at = start + number.start()
+                goes_on = (
+                    last and number.start() - last.end() <= 2 and self._size(at) == self._size(start + last.start())
+                )
+                last = number if goes_on or self._is_superscript(at) else None
+                if last and not any(span.start <= number.start() < span.end for span in line.spans):
+                    line.spans.append(Span(*number.span(), Position(self._number, 0), self._number, raised=True))
 
     def _line(self, start: int, text: str) -> Line:
         last = start + len(text) - 1
         size = median(self._size(self._visible(start + len(text) * part // 4)) for part in (1, 2, 3))
         label = _NOTE_LABEL.match(text)
-        if label and self._size(start) < size * _SUPERSCRIPT_SCALE:
+        if label and self._size(start) < size * _SUPERSCRIPT_SCALE and not self._is_superscript(start):
             start, text = start + label.end(), text[label.end() :]
         else:
             label = None
@@ -263,6 +269,14 @@ class _PageText:
 
     def _is_raised(self, index: int, line: Line) -> bool:
         return self._size(index) < line.size * _SUPERSCRIPT_SCALE
+
+    def _is_superscript(self, index: int) -> bool:
+        """Compares a character with the one before it, since PDFium may begin a new line there."""
+        before = self._visible(index - 1) if index else index
+        if self._size(index) >= (size := self._size(before)) * _SUPERSCRIPT_SCALE:
+            return False
+        own, other = self._box(index), self._box(before)
+        return abs(own[0] - other[2]) < size and 0.1 * size < own[1] - other[1] < size
 
     def _visible(self, index: int) -> int:
         """PDFium makes up spaces, which have no font."""

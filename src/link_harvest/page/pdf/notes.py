@@ -11,7 +11,7 @@ from link_harvest.patterns import lazy_pattern
 _YEAR = lazy_pattern(r"\b((?:1[6-9]|20)\d\d)[a-z]?$")
 _WORD = lazy_pattern(r"[^\W\d_]{3,}")
 _AUTHORS_CHARS = 40
-_LABEL = lazy_pattern(r"\[(\w[\w+]{0,9})\] |(\d{1,4})\.? ")
+_LABEL = lazy_pattern(r"\[(\w[\w+]{0,9})\] |\(?(\d{1,4})[.)]? ")
 
 
 class NoteIndex:
@@ -34,6 +34,8 @@ class NoteIndex:
         label, y = text[mark.start : mark.end].strip("[](), "), mark.target.y
         before = text[max(0, mark.start - 40) : mark.start + 1]
         notes = sorted(self._by_page.get(mark.target.page, ()), key=lambda note: abs(y - note.first.baseline))
+        if mark.annotation is None:
+            return next((note for note in notes if note.first.label == label), None)
         if mark.raised or before.rfind("[") > before.rfind("]"):
             found = next((note for note in notes if label_of(note) == label), None)
             if found:

@@ -26,6 +26,7 @@ _WORD = lazy_pattern(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SENTENCE_END = lazy_pattern(r"[.!?:。！？][\"”’)\[\]\d]{0,20}$")
 _SAME_SIZE = 0.1  # the share by which sizes may differ within a paragraph
 _HEADING_SCALE = 1.12
+_BOLD_HEADING_SCALE = 1.08  # in a font of its own
 _LONGEST_HEADING = 200
 _PARAGRAPH_GAP = 1.22  # times the usual distance between lines
 _STRETCHED_GAP = 1.5  # the same, in the middle of a sentence
@@ -165,7 +166,8 @@ class _Flow:
                 self._extend(paragraph, lines, edge)
                 paragraph.is_open = len(lines) > 1 and lines[-1].right > edge - 3 * lines[-1].size
         for paragraph in found:
-            if paragraph.first.size > self._size * _HEADING_SCALE and len(paragraph.text) < _LONGEST_HEADING:
+            scale = _HEADING_SCALE if self._font in paragraph.first.fonts else _BOLD_HEADING_SCALE
+            if paragraph.first.size > self._size * scale and len(paragraph.text) < _LONGEST_HEADING:
                 paragraph.role = "heading"
         return found
 

@@ -8,7 +8,7 @@ from itertools import islice
 from link_harvest.page.layout.boxes import Box, Layout, TextRun
 from link_harvest.page.layout.traits import CAPTION, HEADING, MAIN, REFERENCES
 
-_CITED = (
+CITED = (
     r"(?:normative |informative )?references?|sources?|bibliography|(?:foot|end)?notes|citations|works cited"
     r"|further reading|quellen?|literatur|einzelnachweise|références|bibliographie|fuentes?|referencias|bibliografía"
     r"|referências|bibliografia|bronnen|przypisy|примечания|литература|источники|参考文献|脚注|出典"
@@ -17,11 +17,12 @@ _CITED = (
 _SUGGESTED = r"further information|see also|external links|weblinks|liens externes|enlaces externos"
 # "7. References and notes [edit]"
 _LABEL = r"[\W\d]*(?:{})(?: (?:and|&|et|y|und) [\w ]{{1,20}})?(?: ?\[[\w |]+\])?\W{{0,3}}"
-_CITED_LABEL = _LABEL.format(_CITED)
-_ANY_LABEL = _LABEL.format(f"{_CITED}|{_SUGGESTED}")
+_CITED_LABEL = _LABEL.format(CITED)
+_ANY_LABEL = _LABEL.format(f"{CITED}|{_SUGGESTED}")
 # What marks refer to may have a freer name, since only a mark makes anything of it.
-_SOURCES_LABEL = _LABEL.format(rf"(?:[^\W\d]+ ){{0,2}}(?:{_CITED}|literature|links)(?: list| cited| consulted| used)?")
-_SOURCE_LINE = rf"\W*(?:{_CITED}) ?:"
+_SOURCES_LABEL = _LABEL.format(rf"(?:[^\W\d]+ ){{0,2}}(?:{CITED}|literature|links)(?: list| cited| consulted| used)?")
+_SOURCE_LINE = rf"\W*(?:{CITED}) ?:"
+_FIRST_ENTRY = rf"(?:(?:{CITED})\W{{1,2}})?\[1\]"
 _LISTS = ("ol", "ul", "dl", "table")
 _MAX_LABEL = 60  # characters
 _MAX_WRAPPERS = 4  # between the text and the block that also holds its references
@@ -57,7 +58,10 @@ def reference_runs(layout: Layout, in_main: list[bool]) -> set[int]:
 def source_list_runs(layout: Layout) -> set[int]:
     """Returns the runs that list the sources which marks may refer to, with their labels."""
     runs = set(_listed(layout, range(len(layout.runs)), layout.boxes, _SOURCES_LABEL, ends_with_list=False))
+    runs.update(_closing_urls(layout))
     if runs or (mark := layout.text.find("[1]")) < 0:
+        return runs
+    if any(_compiled(_FIRST_ENTRY).match(layout.text, run.start, run.end) for run in layout.runs):
         return runs
     # With no label that we know, it is the last numbered list after the first mark.
     ordered = (box.runs for box in layout.boxes if box.tag == "ol" and box.start > mark)
@@ -66,6 +70,13 @@ def source_list_runs(layout: Layout) -> set[int]:
     )
     lists = [*ordered, *(range(index, len(layout.runs)) for index in typed)]
     return set(max(lists, key=lambda each: each.start, default=range(0)))
+
+
+def _closing_urls(layout: Layout) -> range:
+    """A numbered list of URLs that ends a report is its sources, in whatever language it is labelled."""
+    last = (box for run in layout.runs[-1:] for box in islice(run.box.lineage(), _MAX_WRAPPERS) if box.tag == "ol")
+    box = next(last, None)
+    return box.runs if box and 2 * layout.text.count("://", box.start, box.end) > len(box.runs) else range(0)
 
 
 def _listed(layout: Layout, runs: range, boxes: list[Box], label: str, *, ends_with_list: bool = True) -> Iterator[int]:
@@ -91,7 +102,7 @@ def _is_label(layout: Layout, run: TextRun, label: str) -> bool:
 def _end_of_section(layout: Layout, label: int, ends_with_list: bool) -> int:
     """Returns the run after what a label introduces: a list or paragraphs, and those of each subheading."""
     runs, heading = layout.runs, layout.runs[label].box
-    if heading.tag in ("th", "td"):  # a column called "Notes" or "Source"
+    if heading.tag in ("th", "td") or _heads_column(layout, label):  # a column called "Notes" or "Source"
         return label + 1
     # The heading may share a wrapper with an edit link.
     holders = (box for box in heading.lineage() if box.stop_run > label + 1 and not _wraps_heading(layout, box, label))
@@ -110,6 +121,15 @@ def _end_of_section(layout: Layout, label: int, ends_with_list: bool) -> int:
             break
         index += 1
     return index
+
+
+def _heads_column(layout: Layout, label: int) -> bool:
+    """A PDF's table is read as paragraphs, so only the singular, and the lack of an entry after it, tell."""
+    run, *following = layout.runs[label : label + 2]
+    is_singular = not run.box.traits & HEADING and layout.text_of(run).lower() in ("reference", "source", "note")
+    return is_singular and all(
+        not each.linked and layout.text[each.start : each.start + 1].isalpha() for each in following
+    )
 
 
 def _wraps_heading(layout: Layout, box: Box, label: int) -> bool:
