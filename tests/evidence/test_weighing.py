@@ -124,3 +124,33 @@ def test_a_passage_is_short_has_the_claim_and_opens_at_its_url():
 )  # fmt: skip
 def test_text_directives(directive, is_found):
     assert has_texts(f":~:text={directive}", "Sea levels rose.\nStorms doubled at the cafe.", PageFacts()) is is_found
+
+
+CRASH = "Two crashes of the jet killed a total of 346 people in 2018."
+
+
+@pytest.mark.parametrize(
+    ("claim", "elsewhere", "lacking"),
+    [
+        ("Two crashes of the jet killed 330 people.", "The jet has 330 seats.", ["330"]),
+        ("Two crashes of the jet killed 330 people.", "Others count 330 people.", []),
+        ("Two crashes of the jet killed 346 people in 2015.", "It was built in 2015.", ["2015"]),
+        ("Two crashes of the jet killed 346 people in 2019.", "Published 5 May 2019", []),
+        ("Two crashes of the jet, with 330 seats, killed 346 people.", "It has room for 330.", []),
+        ("Finding 3: two crashes of the jet killed two-thirds of the people.", "", []),
+        ('Two crashes of the jet killed people, says "Harbour Crashes".', "", ["Harbour Crashes"]),
+    ],
+)
+def test_a_detail_elsewhere_does_not_outweigh_the_passage(claim, elsewhere, lacking):
+    quiet = "Nothing else was known. " * 10
+    assert evidence(claim, "\n".join([CRASH, quiet, *[FILLER] * 20, elsewhere])).missing == lacking
+
+
+def test_two_words_in_a_long_source_are_chance():
+    claim, text = "Remote work increases software output.", "Our software increases the speed."
+    assert [evidence(claim, "\n".join([text, *[FILLER] * n])).status for n in (2, 300)] == ["matched", "unrelated"]
+
+
+def test_a_passage_with_the_claims_phrases_is_preferred():
+    text = "\n".join(["The waist of the small wolf.", *[FILLER] * 20, "The wolf has a small waist."])
+    assert evidence("The wolf's small waist.", text).passage.endswith("has a small waist.")

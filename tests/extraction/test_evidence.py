@@ -128,3 +128,11 @@ def test_fail_on_verifies_and_sets_the_exit_status(site, tmp_path, path, size, f
     write_tree(tmp_path, {"a.md": f"Sea levels rose {size} cm ([Lee]({site.url}/{path}))."})
     done = cli("citations", "a.md", "--fail-on", fail_on, "--allow-host", "127.0.0.1", cwd=tmp_path)
     assert (done.status, len(done.json["citations"][0]["evidence"])) == (status, 1)
+
+
+@pytest.mark.parametrize(("claim", "status"), [("4.2 cm as storms doubled to 1,200", "matched"), ("42 cm", "mismatch")])
+@pytest.mark.parametrize("selection", [{"top": 1}, {"query": "gauges"}])
+def test_a_source_that_is_not_listed_may_have_a_claims_numbers(site, claim, status, selection):
+    text = f"Sea levels rose {claim} [1][2].\n\n# Sources\n\n1. Gauges <{site.url}/tides>\n2. <{site.url}/storms.txt>"
+    (found,) = citations(text, verify=True, allow_host="127.0.0.1", workers=1, **selection).citations
+    assert found.evidence[0].status == status

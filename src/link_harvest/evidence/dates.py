@@ -84,6 +84,9 @@ class SourceDates:
                     return True
         return False
 
+    def has_day_in(self, year: int) -> bool:
+        return any(each.year == year for each in self._whole_dates)
+
     @cached_property
     def _named_days(self) -> set[str]:
         return {name for name in (*_WEEKDAYS, *_NEAR_DAYS.values()) if name in self._text}

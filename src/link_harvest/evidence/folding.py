@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 
 from link_harvest.patterns import lazy_pattern
@@ -43,5 +44,9 @@ def is_word_edge(text: str, at: int) -> bool:
 
 def whole_match(pattern: str, text: str, at: int = 0) -> re.Match[str] | None:
     """Returns the first match from an offset on that cuts no word."""
+    return next(whole_matches(pattern, text, at), None)
+
+
+def whole_matches(pattern: str, text: str, at: int = 0) -> Iterator[re.Match[str]]:
     found = re.compile(pattern).finditer(text, at)
-    return next((each for each in found if is_word_edge(text, each.start()) and is_word_edge(text, each.end())), None)
+    return (each for each in found if is_word_edge(text, each.start()) and is_word_edge(text, each.end()))

@@ -1,16 +1,14 @@
 """Reads the numbers in folded text, however they are spelled."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from link_harvest.patterns import lazy_pattern
 
-IsNear = Callable[[int], bool]  # whether a word of the claim is near an offset of the source
 Places = dict[float, list[int]]
 
-_SHORT_SOURCE = 1000  # characters
 _CARDINALS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
     "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
@@ -42,7 +40,9 @@ _WORDS = lazy_pattern(
     rf"|{'|'.join(_IMPLIED)})(?:\b|(?=fold))"
 )
 _YEAR_BEFORE = lazy_pattern(r"(?<![0-9])([12][0-9])[0-9]{2} ?[-/] ?\Z")
+_FRACTION = lazy_pattern(r"[ -](?:thirds|fifths|tenths)|-quarters")  # which sources give as a percentage
 _UNIT = lazy_pattern(r"%|(?:s|st|nd|rd|th)\b")
+_LABEL = lazy_pattern(r"(?:[a-z]+ ){1,2}#?[0-9]{1,2}: |[0-9]{1,2}[.)] ")
 _HEDGE = lazy_pattern(
     r"(?:\b(?:about|around|roughly|approximately|nearly|almost|some|estimated|(over|more than|at least))|~) ?\W?\Z"
 )
@@ -58,12 +58,17 @@ class Number(NamedTuple):
     below: float = 0  # how far the source's number may be off, if the claim rounds it
     above: float = 0
 
+    @property
+    def is_year(self) -> bool:
+        return self.digits.isdigit() and 1500 < max(self.values) < 2100
+
 
 def numbers_in(claim: str) -> Iterator[Number]:
-    """Digits in a name, such as "CO2" or "B12", are no number."""
+    """Digits in a name, such as "CO2" or "B12", are no number, and nor is that of a label such as "Step 3:"."""
+    label = found.end() if (found := _LABEL.match(claim)) else 0
     for found in _DIGITS.finditer(claim):
         start, end = found.span()
-        if claim[start - 1 : start].isalpha() and claim[start - 1] < "\u0e00":
+        if end <= label or (claim[start - 1 : start].isalpha() and claim[start - 1] < "\u0e00"):
             continue
         values, scale = _values(claim, found), _SCALE.match(claim, end)
         if scale and scale[1] in _SCALES and not scale[0][1:2].isdigit() and len(scale[0]) <= len(scale[1]) + 2:
@@ -72,22 +77,17 @@ def numbers_in(claim: str) -> Iterator[Number]:
             end = unit.end()
         yield _hedged(claim, Number(start, end, values, found[0]))
     for found in _WORDS.finditer(claim):
-        if found[0] not in _IDIOMS and found[0].split()[0] not in _SCALES:
+        if found[0] not in _IDIOMS and found[0].split()[0] not in _SCALES and not _FRACTION.match(claim, found.end()):
             yield _hedged(claim, Number(*found.span(), _spelled_values(found[0])))
 
 
 class SourceNumbers:
-    """Tells which numbers a source has."""
+    """Tells where a source has a number."""
 
     def __init__(self, folded: str) -> None:
         self._text = folded
 
-    def has(self, number: Number, is_near: IsNear) -> bool:
-        """A long page has most small numbers somewhere, so there one counts only near a word of its claim."""
-        is_common = len(self._text) > _SHORT_SOURCE and all(each < 100 and each % 1 == 0 for each in number.values)
-        return any(not is_common or is_near(at) for at in self._places(number))
-
-    def _places(self, number: Number) -> Iterator[int]:
+    def places(self, number: Number) -> Iterator[int]:
         """Most are written as in the claim, so all of the source's numbers are read only for the others."""
         text, at = self._text, -1
         while number.digits and (at := text.find(number.digits, at + 1)) >= 0:

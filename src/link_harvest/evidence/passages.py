@@ -29,6 +29,7 @@ _STEM_CHARS = 6
 _MOST_HITS = 2000  # of one word; so common a word does not decide
 _CANDIDATES = 3
 _NEAR_CHARS = 100
+_PHRASE_CHARS = 20
 
 
 class BestPassage(NamedTuple):
@@ -77,13 +78,25 @@ class Matches:
         self._words = {term for term in terms if term.isalpha()} or set(terms)
         found = {term: places for term in terms if (places := index.places(term))}
         hits = sorted([(at, term) for term, places in found.items() for at in places])
+        # Two terms that are neighbours in the claim and in the source count once more, at half weight.
+        pairs = set(pairwise(terms))
+        phrases = [
+            (at, f"{a} {b}") for (at, a), (to, b) in pairwise(hits) if to - at <= _PHRASE_CHARS and (a, b) in pairs
+        ]
+        for at, phrase in phrases:
+            found.setdefault(phrase, []).append(at)
+        hits = sorted(hits + phrases)
         self._places, self._terms = [at for at, _ in hits], [term for _, term in hits]
         # A term counts for more, the rarer it is. Whole numbers add up the same in any order.
         size = len(text) / MAX_PASSAGE_CHARS
-        self._weights = {term: round(1000 * log(2 + size / len(places))) for term, places in found.items()}
+        self._weights = {
+            term: round((500 if " " in term else 1000) * log(2 + size / len(places))) for term, places in found.items()
+        }
 
-    def has_word_near(self, at: int) -> bool:
-        return not self._words.isdisjoint(self._terms_in(at - _NEAR_CHARS, at + _NEAR_CHARS))
+    def support(self, at: int) -> int:
+        """Weighs the claim's words near an offset."""
+        near = self._words.intersection(self._terms_in(at - _NEAR_CHARS, at + _NEAR_CHARS))
+        return sum(map(self._weights.__getitem__, near))
 
     def best_passage(self) -> BestPassage | None:
         """Returns whole sentences where it can. They are split only around the densest stretches."""

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import msgspec
 from msgspec.structs import replace
 
-from link_harvest.evidence.details import DetailChecker
+from link_harvest.evidence.details import DetailChecker, Setting
 from link_harvest.evidence.directives import fragment_for
 from link_harvest.evidence.folding import fold
 from link_harvest.evidence.passages import BestPassage, Matches, WordIndex, terms_of
@@ -18,6 +18,7 @@ from link_harvest.patterns import lazy_pattern
 # A passage is on a claim's subject if it has this share of the claim's words, and the whole source the second.
 _LEAST_IN_PASSAGE = 0.2
 _LEAST_IN_SOURCE = 1 / 3
+_LONG_SOURCE = 20_000  # characters
 _MOST_IN_TRANSLATION = 2 / 3  # names and many stems are the same in another language
 _PAYWALL = lazy_pattern(
     r"(?:subscribe|sign in|log ?in|register|sign up|subscription|an account|become a member|purchase|upgrade)"
@@ -60,8 +61,8 @@ def weigh(packed: bytes, statements: Sequence[str], is_whole: bool) -> list[Weig
         is_shared = passage is not None and passage.source_words > _MOST_IN_TRANSLATION * passage.claim_words
         if not is_shared and is_other_language(statement, source.text):
             return Weighed("language")
-        missing = details.missing(statement, matches.has_word_near)
-        is_related = passage is not None and _is_on_subject(passage)
+        missing = details.missing(statement, Setting(matches.support, passage[:2] if passage else (0, 0)))
+        is_related = passage is not None and _is_on_subject(passage, len(folded))
         if not is_whole and (missing or not is_related):
             return Weighed("too-long")
         if passage is None:
@@ -81,9 +82,9 @@ def evidence_of(claim: str, url: str, own: Weighed, all_cited: Sequence[Weighed]
     return Evidence(claim, status, own.passage, own.fragment and f"{url}#{own.fragment}", missing, None)
 
 
-def _is_on_subject(passage: BestPassage) -> bool:
-    """One word in common is chance, unless the claim has little else."""
-    is_chance = passage.words < 2 and passage.claim_words > 2
+def _is_on_subject(passage: BestPassage, source_chars: int) -> bool:
+    """One word in common is chance, and in a long source two, unless the claim has little else."""
+    is_chance = passage.words <= 1 + (source_chars > _LONG_SOURCE) and passage.claim_words > 2 * passage.words
     shares = passage.words / passage.claim_words, passage.source_words / passage.claim_words
     return not is_chance and shares[0] >= _LEAST_IN_PASSAGE and shares[1] >= _LEAST_IN_SOURCE
 

@@ -1,7 +1,7 @@
 """Builds the result of `citations` for one page, as a view of its kept records."""
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from link_harvest.extraction.links import LinkExtraction
 from link_harvest.extraction.ranking import rank
@@ -23,6 +23,7 @@ class UnverifiedCitations(CitationsResult, frozen=True):
     """A result on its way to the verifier, which also needs what each claim says without its marks."""
 
     statements: dict[str, str]
+    dropped: list[Citation]  # by a query or `top`; they may have what a claim's other sources lack
 
 
 class CitationListing(msgspec.Struct, frozen=True):
@@ -40,8 +41,6 @@ class CitationListing(msgspec.Struct, frozen=True):
         outcome = self.extraction.outcome_of(retrieved, page, document)
         claims = (document.claims if isinstance(document, Document) else None) or PageClaims({}, set(), [])
         result = self._view(outcome.result, claims)
-        if self.verify:
-            result = UnverifiedCitations(**asdict(result), statements=claims.statements)
         return PageOutcome(result, outcome.render_reason, outcome.scripted, outcome.actions)
 
     def _view(self, result: ExtractResult, claims: PageClaims) -> CitationsResult:
@@ -49,7 +48,7 @@ class CitationListing(msgspec.Struct, frozen=True):
         for link in result.kept:
             if link.resolved_url and not (self.external_only and link.internal):
                 by_url.setdefault(link.resolved_url, []).append(link)
-        citations = [_citation(url, links, claims.entries) for url, links in by_url.items()]
+        citations = every = [_citation(url, links, claims.entries) for url, links in by_url.items()]
         is_unresolved = not self.external_only and any(
             link.rejection and link.rejection.reason == "no-base" and not link.raw_href.startswith("#")
             for link in result.links
@@ -69,7 +68,12 @@ class CitationListing(msgspec.Struct, frozen=True):
                 findings.append(
                     PageFinding("no-match", message, Phrase("Try other words, or no {--query}."), len(by_url))
                 )
-        return CitationsResult(result.page, result.ok, findings, citations[: self.top])
+        citations = citations[: self.top]
+        if not self.verify:
+            return CitationsResult(result.page, result.ok, findings, citations)
+        kept = {each.url for each in citations}
+        dropped = [each for each in every if each.url not in kept]
+        return UnverifiedCitations(result.page, result.ok, findings, citations, claims.statements, dropped)
 
 
 def _citation(url: str, links: list[LinkRecord], entries: set[str]) -> Citation:

@@ -74,6 +74,7 @@ class SourceVerifier:
         for texts, results in zip(statements, weighed, strict=True):
             for statement, each in zip(texts, results, strict=True):
                 by_statement[statement].append(each)
+        await self._consult_dropped(result, by_statement, fetcher, actions)
         citations: list[Citation] = []
         for citation, source, texts, results in zip(result.citations, found, statements, weighed, strict=True):
             url = urls.without_fragment(source.outcome.final_url or citation.url)
@@ -91,6 +92,20 @@ class SourceVerifier:
     async def close(self) -> None:
         await self._requests.close()
         await self._probes.close()
+
+    async def _consult_dropped(
+        self, result: UnverifiedCitations, weighed: dict[str, list[Weighed]], fetcher: Fetcher, actions: Container[str]
+    ) -> None:
+        """Requests a source that is not listed only if it shares a claim of which the listed ones lack something."""
+        lacking = {statement for statement, found in weighed.items() if any(each.missing for each in found)}
+        shared = {
+            each.url: texts
+            for each in result.dropped
+            if (texts := [text for claim in each.claims if (text := result.statements.get(claim, claim)) in lacking])
+        }
+        for source, texts in zip(await self._responses(list(shared), fetcher, actions), shared.values(), strict=True):
+            for statement, found in zip(texts, await self._weigh(source, texts), strict=True):
+                weighed[statement].append(found)
 
     async def _responses(self, sources: Sequence[str], fetcher: Fetcher, actions: Container[str]) -> list[Verification]:
         requests = [
