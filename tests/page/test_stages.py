@@ -19,6 +19,7 @@ EXPLANATION = {
     "anchor_start": None,
     "content_detail": None,
     "cited_by": (),
+    "column": None,
 }
 
 
