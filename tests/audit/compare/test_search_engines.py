@@ -50,6 +50,16 @@ def test_each_way_to_leave_the_index_and_its_harmless_neighbour(tmp_path):
     assert {each.severity for each in result.findings if each.kind == "deindexed"} == {"error"}
 
 
+def test_a_canonical_may_name_another_page_only_if_that_has_the_text(tmp_path):
+    old = with_heads("Old", dict.fromkeys(("head", "header", "other", "copied", "merged"), ""))
+    heads = {"head": canonical("/other/"), "header": "", "other": ""}
+    new = with_heads("New", heads | {"copied": canonical("/copy/"), "merged": canonical("/guide/")})
+    new["/copy/"] = post("copied", theme="New")
+    new["/guide/"] = post("guide", [*essay("a"), *essay("b"), *essay("merged"), *essay("c"), *essay("d")], theme="New")
+    new["/_headers"] = "/header/\n Link: </other/>; rel=canonical"
+    assert list(map(sorted, places(compare_builds(tmp_path, old, new), "deindexed"))) == [["/head/", "/header/"]]
+
+
 def site(theme, **headers):
     pages = {"/": post("Home", theme=theme, links=["/a/", "/b/"])} | with_heads(theme, {"a": "", "b": ""})
     return {path: Reply(text, headers=headers) for path, text in pages.items()}

@@ -174,7 +174,20 @@ class Regressions:
         if target is None or (result := new.responses.assess(target)).reason in ("no-response", "unavailable"):
             return None
         is_dead = result.state == "bad" and result.reason != "redirect-to-home"
-        return "the canonical URL leads to no page." if is_dead else None
+        if is_dead:
+            return "the canonical URL leads to no page."
+        other = new.page_at(local)
+        return "the canonical URL is a page with other text." if other and not self._stands_for(other, move) else None
+
+    def _stands_for(self, other: ComparedPage, move: MovedPage) -> bool:
+        """A page may yield to a copy or to one with its text, a file to any page, and a sorted list to the list."""
+        now = move.now
+        if not (now and now.id) or self._new.text(now.id) == self._new.text(other.id):
+            return True
+        if now.id in self._matcher.new_roles.listings and segments_of(now.url) == segments_of(other.url):
+            return True
+        overlap = self._matcher.similarity.overlap(move.was.id, other.id)
+        return overlap.kept >= overlap.lost
 
     def _metadata_lost(self) -> Iterator[PageGroup]:
         pages_by_loss: dict[str, dict[str, None]] = defaultdict(dict)
