@@ -27,6 +27,7 @@ class Site(msgspec.Struct, frozen=True, kw_only=True):
     sitemap_problems: list[str] = []
     unread_sitemaps: list[tuple[str, str]] = []  # those that may hide pages: the URL, and what was wrong
     sitemap_hosts: list[tuple[str, int]] = []  # for each host that the sitemaps name: its first URL, and how many
+    sitemap_translations: list[tuple[str, ...]] = []  # each set of URLs that an entry joins with `hreflang`
     robots_txt: str | None = None  # "" if the site has none, None if it was not read
     lost_credentials: bool = False  # a start redirected to an origin that does not get them
     listed_start: str | None = None  # the page that stands for a start that is a sitemap

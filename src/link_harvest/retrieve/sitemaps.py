@@ -24,6 +24,7 @@ class Sitemap(msgspec.Struct):
     pages: list[str] = []
     sitemaps: list[str] = []
     problem: str | None = None  # what was listed before it is kept
+    translations: list[list[str]] = []  # for each entry with `hreflang`, its URL and those that it names
 
 
 async def walk(
@@ -69,6 +70,7 @@ class _XmlReader:
         self._found = Sitemap()
         self._open: list[str] = []
         self._text: list[str] = []
+        self._alternates: list[str] = []  # of the open entry
 
     def read(self, text: str) -> Sitemap:
         parser = expat.ParserCreate("utf-8")
@@ -93,6 +95,8 @@ class _XmlReader:
         self._text.clear()
         if self._open[-2:] == ["entry", "link"] and attributes.get("rel", "alternate") == "alternate":
             self._add(self._found.pages, attributes.get("href", ""))
+        elif self._open[-2:] == ["url", "link"] and "hreflang" in attributes:
+            self._add(self._alternates, attributes.get("href", ""))
 
     def _end(self, name: str) -> None:
         place = tuple(self._open[-2:])
@@ -100,6 +104,9 @@ class _XmlReader:
             self._add(self._found.pages, "".join(self._text))
         elif place in _SITEMAP_ELEMENTS:
             self._add(self._found.sitemaps, "".join(self._text))
+        elif name.rpartition(":")[2] == "url" and self._alternates:
+            self._found.translations.append(self._found.pages[-1:] + self._alternates)
+            self._alternates = []
         self._open.pop()
         self._text.clear()
 

@@ -53,6 +53,7 @@ class SitemapSeeder:
         self._first_urls: dict[str, str] = {}  # by host
         self._host_counts: Counter[str] = Counter()
         self._listed = 0
+        self._translations: set[tuple[str, ...]] = set()
         self._settled: set[str] = set()  # the sitemaps that were read whole, or only guessed
         self._elsewhere: Counter[str] = Counter()  # by host, the listed URLs that are out of scope
         self._copies: set[str] = set()  # the site's URLs that were read in place of another host's sitemap
@@ -72,6 +73,7 @@ class SitemapSeeder:
             sitemap_problems=learnt.sitemap_problems,
             unread_sitemaps=list(dict([*gone, *learnt.unread_sitemaps]).items()),
             sitemap_hosts=learnt.sitemap_hosts,
+            sitemap_translations=learnt.sitemap_translations,
             listed_start=(earlier and earlier.listed_start) or learnt.listed_start,
         )
 
@@ -102,6 +104,9 @@ class SitemapSeeder:
                 self._note_problem(url, response, sitemap, is_top=url in announced)
             for page in sitemap.pages:
                 self._add(page)
+            for group in sitemap.translations:
+                own = {self._scope.unaliased(urls.without_credentials(each)) for each in group}
+                self._translations.add(tuple(sorted(own)))
         if len(self._starts) == len(plan.starts.urls) and not self._listed_start:
             raise StartError(self._lists_no_page())
         self._warn_of_omissions(guesses[0] if guesses else urls.origin(root) + "/sitemap.xml")
@@ -111,6 +116,7 @@ class SitemapSeeder:
             sitemap_problems=self._problems,
             unread_sitemaps=self._unread,
             sitemap_hosts=hosts,
+            sitemap_translations=sorted(self._translations),
             listed_start=self._listed_start,
         )
 
