@@ -4,6 +4,7 @@ import pytest
 
 import link_harvest
 from link_harvest.audit.search.languages import code_fault
+from link_harvest.store.reader import RunReader
 from support.checking import check, finding, found, path_of, printed
 from support.command import ROOT, write_tree
 from support.moving import essay
@@ -139,6 +140,49 @@ def test_a_templates_fault_is_one_finding_and_stays_known_while_it_is_mended(tmp
     assert found(audit(site, baseline_text=result.baseline())) == []
     assert check(site, baseline_text=result.baseline()).summary.fixed == 0
     assert found(audit(site, ignore_url=["^/p0/"])) == []
+
+
+def test_images_of_one_folder_or_host_are_one_finding_and_each_page_is_read_once(tmp_path, monkeypatch):
+    images = "".join(f'<img src="/gallery/{n}.png"><img src="https://faces.example/{n}/s.png">' for n in range(6))
+    pages = {name: {"body": images + '<img src="/logo.png"><img src="">'} for name in "ab"}
+    site = build(tmp_path, pages, {f"gallery/{n}.png": b"" for n in range(6)} | {"logo.png": b""})
+    read, occurrences = [], RunReader.occurrences
+    monkeypatch.setattr(RunReader, "occurrences", lambda run, page: read.append(page) or occurrences(run, page))
+    result = audit(site, ignore=["empty-src"])
+    assert found(result) == [f"missing-alt /{each}" for each in ("#alt=/gallery/", "#alt=faces.example", "logo.png")]
+    assert len(read) == 2
+
+
+def test_translations_without_hreflang_are_one_finding(tmp_path):
+    codes = ("", "de/", "pt-BR/")
+    pages = {f"{code}text-{name}": {"text": name} for code in codes for name in "abcde"}
+    pages |= {f"{code}title-{name}": {"title": name} for code in codes for name in "abcde"}
+    pages |= {"one": {"title": "Same"}, "de/other": {"title": "Same"}}
+    assert found(audit(build(tmp_path, pages))) == [
+        "duplicate-content /#languages", "duplicate-metadata /#languages", "duplicate-metadata /one/",
+    ]  # fmt: skip
+
+
+def test_hreflang_in_a_sitemap_leads_back_and_joins_pages(tmp_path):
+    pages = {"us": {"head": languages(en="/us/", en_GB="/gb/", de="/de/")}, "gb": {}, "de": {}}
+    pages |= {"at": {"title": "de", "text": "de"}}
+    entries = "".join(
+        f'<url><x:link rel="alternate" hreflang="{code}" href="{SITE}{other}"/><loc>{SITE}{path}</loc></url>'
+        for path, code, other in (("/gb/", "en", "/us/"), ("/de/", "de-AT", "/at/"))
+    )
+    result = audit(build(tmp_path / "site", pages, {"sitemap.xml": f"<urlset>{entries}</urlset>"}), run=tmp_path / "db")
+    assert found(result) == found(check(tmp_path / "db", audit=True)) == ["bad-hreflang /de/"]
+
+
+def test_a_page_with_the_hreflang_links_of_others_is_the_one_at_fault(tmp_path):
+    pages = {name: {"head": languages(en="/en/", de="/de/")} for name in ("en", "de", "stray")}
+    assert found(audit(build(tmp_path, pages))) == ["bad-hreflang /stray/"]
+
+
+def test_a_hidden_h1_counts_and_a_tag_may_show_its_only_post(tmp_path):
+    pages = {"a": {"h1": None, "body": '<h1 style="visibility: hidden">A</h1>'}, "tags/x": {"text": "a"}}
+    pages["b"] = {"h1": None, "body": "<template><h1>B</h1></template>"}
+    assert found(audit(build(tmp_path, pages))) == ["missing-metadata /b/"]
 
 
 def test_a_live_site_is_asked_nothing_more(serve):

@@ -48,6 +48,12 @@ def listing_name(url: str) -> ListingName | None:
     return ListingName("date", found[1]) if found else None
 
 
+def is_listing(url: str, profile: PageProfile) -> bool:
+    name = listing_name(url)
+    # Below a category there may be subcategories, but also products or posts.
+    return profile.is_listing or bool(name and (name.kind == "date" or "/" not in name.name))
+
+
 def role_by_url(url: str) -> Role:
     """Guesses the role of a URL that OLD's run did not read."""
     path = urls.path(url).lower()
@@ -110,9 +116,7 @@ class PageRoles:
         return own if len(own) > 1 else pages
 
     def _lists_pages(self, page: ComparedPage, profile: PageProfile) -> bool:
-        name = listing_name(page.url)
-        # Below a category there may be subcategories, but also products or posts.
-        if profile.is_listing or (name and (name.kind == "date" or "/" not in name.name)):
+        if is_listing(page.url, profile):
             return True
         if urls.path(page.url) == urls.path(self._site.root) and _LISTING_PARAMETERS & {
             *urls.parameter_names(page.url)

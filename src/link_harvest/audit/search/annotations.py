@@ -57,12 +57,17 @@ def hreflang_faults(site: AuditedSite) -> Iterator[AuditFault]:
                     spot = _spot(site, page, url, code)
                     yield site.fault_at(arrival, "bad-hreflang", "An hreflang names it", spot)
             elif (other := arrival.page) and other.id in site.pages and not _names(site, other, page):
-                message = f"It has no hreflang that leads back to {site.short(page.url)}."
-                yield AuditFault("bad-hreflang", arrival.url, message, _spot(site, page, url, code), "no-return")
+                spot = _spot(site, page, url, code)
+                if _names(site, other, other) and not _names(site, page, page):  # it has a copy of the other's links
+                    message = "Its hreflang links leave out the page itself, and the others do not lead back to it."
+                    yield AuditFault("bad-hreflang", page.url, message, spot, "no-self")
+                else:
+                    message = f"It has no hreflang that leads back to {site.short(page.url)}."
+                    yield AuditFault("bad-hreflang", arrival.url, message, spot, "no-return")
 
 
 def _names(site: AuditedSite, page: StoredDocument, other: StoredDocument) -> bool:
-    return any(site.index.is_same_page(url, other.url) for _, url in site.profile(page).alternates)
+    return any(site.index.is_same_page(url, other.url) for url in site.translations(page))
 
 
 def sitemap_faults(site: AuditedSite) -> Iterator[AuditFault]:

@@ -17,7 +17,7 @@ from link_harvest.concurrency import in_thread
 from link_harvest.errors import UsageError
 from link_harvest.findings.kinds import KINDS, MANY_URLS
 from link_harvest.findings.settings import FindingSettings
-from link_harvest.findings.store import FindingStore
+from link_harvest.findings.store import FindingStore, HeldLink
 from link_harvest.model.findings import Place, Problem, SiteFinding, place_of, whole_page
 from link_harvest.phrases import Phrase
 from link_harvest.store.facts import StoredDocument
@@ -44,13 +44,17 @@ async def audit(
 
 
 def _add_findings(site: AuditedSite, findings: FindingStore, known: Container[Problem]) -> None:
+    links: list[HeldLink] = []
     for rule in _RULES:
         faults = [fault for fault in rule(site) if not site.is_silenced(fault)]
         by_finding = defaultdict(list)
         for fault in _merged(site, faults, known):
             by_finding[fault.kind, fault.url].append(fault)
         for group in by_finding.values():
-            _add(site, group, findings)
+            links += _add(site, group, findings)
+    # A page is read again for each run of its links, so they must not come finding by finding.
+    for link in sorted(links, key=lambda link: (link.page.id, link.position)):
+        findings.add_link(*link)
 
 
 def _merged(site: AuditedSite, faults: list[AuditFault], known: Container[Problem]) -> Iterator[AuditFault]:
@@ -73,7 +77,8 @@ def _merged(site: AuditedSite, faults: list[AuditFault], known: Container[Proble
             yield fault
 
 
-def _add(site: AuditedSite, faults: list[AuditFault], findings: FindingStore) -> None:
+def _add(site: AuditedSite, faults: list[AuditFault], findings: FindingStore) -> Iterator[HeldLink]:
+    """Adds a finding, and yields those of its places that are still to be described."""
     first, spots = faults[0], {(fault.spot.url, fault.spot.position): fault.spot for fault in faults}
     finding = SiteFinding(
         kind=first.kind,
@@ -88,7 +93,7 @@ def _add(site: AuditedSite, faults: list[AuditFault], findings: FindingStore) ->
     findings.add(finding)
     for page, position, line in spots.values():
         assert isinstance(page, StoredDocument) and position is not None
-        findings.add_link(first.kind, first.url, page, position, line)
+        yield HeldLink(first.kind, first.url, page, position, line)
 
 
 def _place(site: AuditedSite, spot: Spot) -> Place:

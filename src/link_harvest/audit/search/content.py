@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from link_harvest.audit.compare.roles import first_page
+from link_harvest.audit.compare.roles import first_page, is_listing
 from link_harvest.audit.compare.similarity import Corpus, TextSample, TextSimilarity
 from link_harvest.audit.graph import connected
+from link_harvest.audit.search.languages import code_fault
 from link_harvest.audit.search.site import AuditedSite, AuditFault, Spot
+from link_harvest.model.findings import AuditKind
 from link_harvest.page.sketch import hashes_of
 from link_harvest.patterns import lazy_pattern
 from link_harvest.store.facts import StoredDocument
@@ -26,7 +28,7 @@ def content_faults(site: AuditedSite) -> Iterator[AuditFault]:
         copies.update(page.id for page in group[1:])
         if len(group := _unrelated(site, group)) > 1:
             message = f"{counted(len(group), 'page')} have the same main text, and none names another as canonical."
-            yield from (AuditFault("duplicate-content", group[0].url, message, Spot(page)) for page in group)
+            yield from _duplicates("duplicate-content", group[0].url, message, group)
     holders: defaultdict[tuple[str, str], list[StoredDocument]] = defaultdict(list)
     for page in pages:
         profile = site.profile(page)
@@ -49,7 +51,15 @@ def _shared_metadata(site: AuditedSite, holders: dict[tuple[str, str], list[Stor
         message = f"{counted(len(ids), 'page')} have {' and '.join(quoted)}."
         # A page may share its title with some pages, and its description with others.
         url = site.pages[ids[0]].url + ("" if "title" in values else f"#{min(values)}")
-        yield from (AuditFault("duplicate-metadata", url, message, Spot(site.pages[each])) for each in ids)
+        yield from _duplicates("duplicate-metadata", url, message, [site.pages[each] for each in ids])
+
+
+def _duplicates(kind: AuditKind, url: str, message: str, pages: list[StoredDocument]) -> Iterator[AuditFault]:
+    """Pages whose URLs differ only in a language have a cause in common: the site does not join its translations."""
+    paths = {tuple(part for part in page.url.lower().split("/") if code_fault(part)) for page in pages}
+    cause = "languages" if len(paths) == 1 else None
+    advice = " If they are translations, join them with hreflang." if cause else ""
+    return (AuditFault(kind, url, message + advice, Spot(page), cause) for page in pages)
 
 
 def _unrelated(site: AuditedSite, pages: Iterable[StoredDocument]) -> list[StoredDocument]:
@@ -60,7 +70,7 @@ def _unrelated(site: AuditedSite, pages: Iterable[StoredDocument]) -> list[Store
         first = (_LAST_NUMBER.sub("", page.url) if profile.is_listing else first_page(page.url)).rstrip("/")
         if first not in taken and page.url not in taken:
             kept.append(page)
-        arrivals = (site.arrival(url) for _, url in profile.alternates)
+        arrivals = map(site.arrival, site.translations(page))
         taken.update([first], (each.page.url for each in arrivals if each and each.page))
     return kept
 
@@ -68,7 +78,7 @@ def _unrelated(site: AuditedSite, pages: Iterable[StoredDocument]) -> list[Store
 def _same_texts(site: AuditedSite, pages: list[StoredDocument]) -> list[list[StoredDocument]]:
     """Groups pages whose text, less the template's, is all but the same. A listing's text is that of other pages."""
     corpus = Corpus(
-        [page.id for page in pages if not site.profile(page).is_listing],
+        [page.id for page in pages if not is_listing(page.url, site.profile(page))],
         lambda page_id: TextSample(hashes_of(site.profile(site.pages[page_id]).sketch)),
     )
     similarity = TextSimilarity(corpus, corpus)

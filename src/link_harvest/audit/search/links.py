@@ -22,8 +22,10 @@ def link_faults(site: AuditedSite) -> Iterator[AuditFault]:
                 continue
             url = urls.without_credentials(urls.without_fragment(link.resolved_url))
             spot = Spot(page, position, link.line)
-            if link.lacks_alt:
-                yield AuditFault("missing-alt", url, KINDS["missing-alt"].meaning, spot)
+            if link.lacks_alt and link.raw_href.strip():  # else it is an `empty-src`
+                # One gallery keeps its images in one folder, and avatars come from one host.
+                source = urls.path(url).rpartition("/")[0] + "/" if site.context.is_own(url) else urls.split(url)[1]
+                yield AuditFault("missing-alt", url, KINDS["missing-alt"].meaning, spot, f"alt={source}")
             if is_insecure and _is_on_site(site, url, page):
                 yield AuditFault("insecure-link", url, _INSECURE, spot, "http", "https" + url[4:])
             to = site.arrival(url) if page.id in indexable and _is_nofollow(link) else None

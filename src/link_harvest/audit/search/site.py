@@ -1,7 +1,7 @@
 """Holds the pages that the audit judges, and tells what a search engine finds at a URL."""
 
-from collections import Counter
-from functools import cache, lru_cache
+from collections import Counter, defaultdict
+from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -107,6 +107,20 @@ class AuditedSite:
     def profile(self, page: StoredDocument) -> PageProfile:
         self._deadline.check()
         return self._profile(page.id) or PageProfile()
+
+    def translations(self, page: StoredDocument) -> list[str]:
+        """Returns the URLs that `hreflang` gives the page, in its head, its headers or a sitemap."""
+        return [*(url for _, url in self.profile(page).alternates), *self._listed_translations.get(page.id, ())]
+
+    @cached_property
+    def _listed_translations(self) -> dict[int, list[str]]:
+        found: defaultdict[int, list[str]] = defaultdict(list)
+        for group in self.run.site.sitemap_translations if self.run.site else ():
+            self._deadline.check()
+            for arrival in map(self.arrival, group):
+                if arrival and arrival.page:
+                    found[arrival.page.id] += group
+        return found
 
     def references(self, page_id: int) -> list[Occurrence]:
         self._deadline.check()

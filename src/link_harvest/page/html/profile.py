@@ -43,7 +43,9 @@ _LOREM_IPSUM = frozenset(
 def read_metadata(tree: Document, options: ParseOptions, resolver: Resolver, size: int) -> PageProfile:
     """Reads the metadata, from a tree that still has its scripts."""
     descriptions = (meta.attr("content") for meta in tree.select("meta[name=description i]"))
-    picture = tree.select_one("h1 img[alt]")
+    heading, picture = tree.select_one("h1"), tree.select_one("h1 img[alt]")
+    # A search engine also reads a heading that is hidden, or only a picture.
+    unseen = (None if heading is None else heading.text, None if picture is None else picture.attr("alt"))
     alternates = {
         (language_code(language), url)
         for url, language in related_urls(tree, options, resolver, "alternate")
@@ -52,7 +54,7 @@ def read_metadata(tree: Document, options: ParseOptions, resolver: Resolver, siz
     types = {name.rpartition("/")[2].rpartition(":")[2] for name in _structured_types(tree)}
     return PageProfile(
         description=next(filter(None, map(_value, descriptions)), None),
-        h1=None if picture is None else _value(picture.attr("alt")),  # unless it turns out to have text
+        h1=next(filter(None, map(_value, unseen)), None),  # unless one turns out to have visible text
         hreflang=_values({language for language, _ in alternates}),
         alternates=tuple(sorted(alternates)),
         canonicals=tuple(dict.fromkeys(url for url, _ in related_urls(tree, options, resolver, "canonical"))),
