@@ -37,26 +37,39 @@ def mail(url, **options):
     return message
 
 
-def docx(url):
-    def part(root, inner):
-        return f'<w:{root} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">{inner}</w:{root}>'
+def run(text, style=""):
+    return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
 
-    def run(inner):
-        return f"<w:r>{inner}</w:r>"
 
-    def field(kind):
-        return run(f'<w:fldChar w:fldCharType="{kind}"/>')
+def field(code, shown):
+    begin, separate, end = (f'<w:fldChar w:fldCharType="{kind}"/>' for kind in ("begin", "separate", "end"))
+    halves = "".join(f"<w:instrText>{half}</w:instrText>" for half in (code[:20], code[20:]))
+    return f"<w:r>{begin}{halves}{separate}</w:r>{shown}<w:r>{end}</w:r>"
 
-    code = run(f'<w:instrText> HYPERLINK "{url}" </w:instrText>')
-    link = field("begin") + code + field("separate") + run("<w:t>The survey</w:t>") + field("end")
-    claim = run("<w:t>Storms doubled.</w:t>") + run('<w:footnoteReference w:id="2"/>')
-    body = f"<w:body><w:p>{link}{run('<w:t> has more.</w:t>')}</w:p><w:p>{claim}</w:p></w:body>"
-    note = f"<w:p>{run('<w:t>See https://b.exa</w:t>')}{run('<w:t>mple/storms.</w:t>')}</w:p>"
+
+def package(body, prolog="", **parts):
+    """In each part, the relationship `own` leads to a URL that ends with the part's name."""
+
+    def relationships(**targets):
+        rows = (f'<Relationship Id="{key}" Type="x/{key}" Target="{each}"/>' for key, each in targets.items())
+        return f"<Relationships>{''.join(rows)}</Relationships>"
+
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("word/document.xml", part("document", body))
-        archive.writestr("word/footnotes.xml", part("footnotes", f'<w:footnote w:id="2">{note}</w:footnote>'))
+        archive.writestr("_rels/.rels", relationships(officeDocument="/word/document.xml"))
+        for name, inner in {"document": f"<w:body>{body}</w:body>", **parts}.items():
+            archive.writestr(f"word/{name}.xml", f'{prolog}<w:{name} xmlns:w="w" xmlns:r="r">{inner}</w:{name}>')
+            targets = {each: f"{each}.xml" for each in parts}
+            archive.writestr(f"word/_rels/{name}.xml.rels", relationships(own=f"https://a.example/{name}", **targets))
     return file.getvalue()
+
+
+def docx(url):
+    link = field(f' HYPERLINK "{url}" ', run("The survey"))
+    claim = run("Storms doubled.") + '<w:r><w:footnoteReference w:id="2"/></w:r>'
+    note = f"<w:p>{run('See https://b.exa')}{run('mple/storms.', '<w:b/>')}</w:p>"
+    body = f"<w:p>{link}{run(' has more.')}</w:p><w:p>{claim}</w:p>"
+    return package(body, footnotes=f'<w:footnote w:id="2">{note}</w:footnote>')
 
 
 @pytest.fixture
@@ -123,6 +136,10 @@ def test_xml_is_known_by_its_root_however_it_comes(saved, serve, text, urls):
         ("a.eml", "See https://a.example/", "no e-mail"),
         ("a.eml", "Subject: a\nContent-Type: application/pkcs7-mime\n\nAAAA", "has no text"),
         ("a.docx", docx("https://a.example/")[:-30], "damaged"),
+        ("a.docx", package("", prolog='<!DOCTYPE a [<!ENTITY a "b">]>'), "damaged"),
+        ("a.docx", package("<a>" * 2000 + "</a>" * 2000), "damaged"),
+        ("a.docx", package("", aFChunk=""), "content in another format"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "has a password"),
         ("a.txt", b"\x89PNG\r\n\x1a\n", "a PNG image"),
     ],
 )
@@ -219,14 +236,69 @@ def test_a_word_document_cites_by_links_and_footnotes(saved):
     ]
 
 
-def test_a_word_document_needs_its_extra_and_has_a_size_limit(saved, monkeypatch):
-    file = saved("a.docx", docx("https://a.example/"))
+OWN = f'<w:hyperlink r:id="own">{run("Text")}</w:hyperlink>'
+
+
+@pytest.mark.parametrize(
+    ("xml", "path"),
+    [
+        (field(r'HYPERLINK "https://a.example/x" \l "part" \o "A tip"', run("Text")), "x#part"),
+        (field(r'hyperlink \n \t "_blank" https://a.example/x \h', run("Te") + field("PAGE", run("xt"))), "x"),
+        (f'<w:fldSimple w:instr="HYPERLINK &quot;https://a.example/x&quot;">{run("Text")}</w:fldSimple>', "x"),
+        (OWN.replace("r:id", 'w:anchor="part" r:id'), "document#part"),
+        (f"<w:dir><w:unheardOf>{OWN}</w:unheardOf></w:dir>", "document"),
+        (f"<w:del>{OWN}</w:del><w:moveFrom>{OWN}</w:moveFrom><w:ins>{OWN}</w:ins>", "document"),
+        (
+            f"<AlternateContent>{f'<a><w:txbxContent><w:p>{OWN}</w:p></w:txbxContent></a>' * 2}</AlternateContent>",
+            "document",
+        ),
+        ('<docPr descr="Text"><hlinkClick r:id="own"/></docPr><cNvPr><hlinkClick r:id="own"/></cNvPr>', "document"),
+    ],
+)
+def test_each_kind_of_link_in_a_word_document_is_found_once(xml, path):
+    links = extract(package(f"<w:p>{xml}{run(' and more.')}</w:p>")).links
+    assert [(link.anchor, link.resolved_url) for link in links] == [("Text", f"https://a.example/{path}")]
+
+
+def test_the_margins_of_a_word_document_have_links_and_no_citations():
+    text = f"<w:p>{OWN}</w:p>"
+    file = package(f"<w:tbl><w:tr><w:tc>{text}</w:tc></w:tr></w:tbl>", header=text, footer=text, comments=text)
+    assert [(link.region, link.raw_href.rpartition("/")[2]) for link in extract(file).links] == [
+        ("main", "document"),
+        ("aside", "comments"),
+        ("header", "header"),
+        ("footer", "footer"),
+    ]
+    assert [each.url for each in citations(file).citations] == ["https://a.example/document"]
+
+
+def test_raised_numbers_in_a_word_document_cite_its_numbered_list():
+    def paragraph(properties, inner):
+        return f"<w:p><w:pPr>{properties}</w:pPr>{inner}</w:p>"
+
+    raised = '<w:vertAlign w:val="superscript"/>'
+    body = paragraph("", run("Levels rose.") + run("2", raised) + run(" Storms doubled.") + run("1", raised))
+    body += paragraph('<w:pStyle w:val="berschrift1"/>', run("Works cited"))
+    for name in "ab":
+        body += paragraph('<w:numPr><w:numId w:val="1"/></w:numPr>', run(f"A survey, https://{name}.example/"))
+    result = citations(package(body, styles='<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>'))
+    assert {each.url: (each.heading, each.claims[0][:6]) for each in result.citations} == {
+        "https://a.example/": ("Works cited", "Storms"),
+        "https://b.example/": ("Works cited", "Levels"),
+    }
+
+
+def test_a_word_document_has_a_size_limit(saved, monkeypatch):
     monkeypatch.setattr(word, "MAX_PAGE_BYTES", 100)
-    assert "unpacks to more than" in extract_file(file, workers=1).findings[0].message
-    monkeypatch.setattr(word, "find_spec", lambda _: None)
-    assert ".[docx]" in extract_file(file, workers=1).findings[0].next_action
-    with pytest.raises(link_harvest.MissingExtraError):
-        link_harvest.check(file)
+    assert "unpacks to more than" in extract_file(saved("a.docx", docx(URL)), workers=1).findings[0].message
+
+
+def test_damage_to_a_word_document_never_raises():
+    chance, whole = random.Random(1), docx(URL)
+    for _ in range(300):
+        at = chance.randrange(len(whole))
+        result = extract(whole[:at] + chance.randbytes(1) + whole[at + 1 :], input_format="docx")
+        assert result.links if result.ok else result.findings[0].kind in ("content-invalid", "retrieval-failure")
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from link_harvest.phrases import Phrase
 
 Result_co = TypeVar("Result_co", covariant=True)
 
+_LEFT_TO_READERS = (("docx", sniff.ZIP), ("docx", sniff.OLD_OFFICE), ("email", sniff.MHTML))
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "shell": (
         "The page is an empty app shell: its content is built by scripts.",
@@ -110,7 +111,7 @@ class PageReader(msgspec.Struct, frozen=True):
             return None if self.reads_pdf and page.method != "warc" else "a PDF"
         if kind is None or INPUT_FORMATS[kind].is_page:
             what = sniff.not_a_page(data)
-            return None if (kind, what) in (("docx", sniff.ZIP), ("email", sniff.MHTML)) else what
+            return None if (kind, what) in _LEFT_TO_READERS else what
         has_wanted_types = self.options.types != {"link"} or (kind == "svg" and b"href" in data)
         return None if has_wanted_types else INPUT_FORMATS[kind].media_types[0]
 
@@ -123,6 +124,8 @@ def _format_of(retrieved: Retrieved, data: bytes) -> str | None:
     is_named = retrieved.page.method == "file" and extension_of(retrieved.page.input or "")
     if is_named and kind in (None, "text") and sniff.begins_as_html(data):
         return format_by_content(data)
+    if not (kind or is_named) and sniff.is_word_document(data):
+        return "docx"
     return sniff.format_by_first_tag(data) or kind
 
 

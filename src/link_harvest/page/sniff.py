@@ -10,6 +10,7 @@ MHTML = "an MHTML archive"
 SAFARI_ARCHIVE = "a Safari web archive"
 UNMARKED_UTF_16 = "UTF-16 text without a byte-order mark"
 UTF_32 = "UTF-32 text, which browsers do not read"
+OLD_OFFICE = "an office document"  # or a new one with a password
 ZIP = "a ZIP archive or an office document"
 
 HEAD_BYTES = 1024
@@ -24,7 +25,7 @@ _SIGNATURES = (
     (rb"II\*\0|MM\0\*|BM....\0\0\0\0|\0\0\x01\0", "an image"),
     (rb"\0\0..ftyp|\x1aE\xdf\xa3|OggS\0|ID3[\x02-\x04]|RIFF....(?:WAVE|AVI )", "an audio or video file"),
     (rb"PK\x03\x04", ZIP),
-    (rb"\xd0\xcf\x11\xe0", "an office document"),
+    (rb"\xd0\xcf\x11\xe0", OLD_OFFICE),
     (rb"\{\\rtf", "an RTF document"),
     (rb"\x1f\x8b", "gzip data"),
     (rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf", "a compressed file"),
@@ -70,6 +71,11 @@ def format_by_first_tag(body: bytes) -> str | None:
 def begins_as_html(body: bytes) -> bool:
     """Also true of a part of a page."""
     return is_web_page(body, is_labelled=False) or _FRAGMENT_START.match(body) is not None
+
+
+def is_word_document(body: bytes) -> bool:
+    """A ZIP file lists its members at its end."""
+    return body.startswith(b"PK\x03\x04") and b"word/document" in body[-(1 << 16) :]
 
 
 def not_a_page(body: bytes) -> str | None:

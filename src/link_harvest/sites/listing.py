@@ -137,7 +137,10 @@ def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterat
                 f"{original_of(path)} is not HTML, Markdown or a run file, nor in another input format "
                 f"({', '.join(formats.PAGE_FORMATS)}). Name one of those, a folder or a URL."
             )
-        _require_extra(formats.format_when_named(path.name))
+        if formats.format_when_named(path.name) == "pdf":
+            from link_harvest.page.pdf.reader import require_pdf_support
+
+            require_pdf_support()
         if not exclusion(excluded)(path, path.parent):
             yield path
         return
@@ -156,17 +159,6 @@ def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterat
             others.append(file)
     if skipped:
         log.warning("%s: %s", shown_path(str(path)), formats.describe_skipped(skipped))
-
-
-def _require_extra(name: str | None) -> None:
-    if name == "pdf":
-        from link_harvest.page.pdf.reader import require_pdf_support
-
-        require_pdf_support()
-    elif name == "docx":
-        from link_harvest.page.documents.word import require_docx_support
-
-        require_docx_support()
 
 
 def is_source(file: Path) -> bool:
