@@ -122,6 +122,17 @@ def test_xml_is_known_by_its_root_however_it_comes(saved, serve, text, urls):
     assert [kept(each) for each in results] == [urls] * 7
 
 
+def test_a_feed_may_have_the_faults_that_feed_readers_forgive():
+    feed = """<rss><channel><!-- <![CDATA[ --><item><title>Q&A\x0b &#8;&#150; &nope;</title>
+    <link>https://a.example/?a=1&copy=2&amp;b</link><enclosure url="https://a.example/&eacute;?a&b"/>
+    <description><![CDATA[<a href="/?c&amp;d">&lt;b&gt;</a>]]></description></item></channel></rss><script>a && b"""
+    assert [(link.line, link.anchor, link.raw_href) for link in extract(feed).links] == [
+        (2, "Q&A \u2013 &nope;", "https://a.example/?a=1&copy=2&b"),
+        (2, "Q&A \u2013 &nope;", "https://a.example/é?a&b"),
+        (3, "<b>", "/?c&d"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -130,7 +141,10 @@ def test_xml_is_known_by_its_root_however_it_comes(saved, serve, text, urls):
         ("a.bib", "@misc{a, url={https://a.example/}}", "no reader for .bib files"),
         ("a.CSV", "https://a.example/,good", "no reader for .csv files"),
         ("a.js", 'document.write("<html><a href=x>")', "no reader for .js files"),
-        ("a.rss", "\n<rss>\n<link>a&b</link></rss>", "on line 3"),
+        ("a.rss", "\n<rss>\n<link>a<br></link></rss>", "on line 3"),
+        ("a.rss", RSS[:-20], "not well-formed"),
+        ("a.rss", RSS + RSS, "not well-formed"),
+        ("a.rss", '{"items": []}', "not well-formed"),
         ("a.rss", '<!DOCTYPE rss [<!ENTITY a "b">]><rss/>', "declares XML entities"),
         ("a.rss", "<rss>" + "<a>" * 999, "nest more than"),
         ("a.eml", "See https://a.example/", "no e-mail"),

@@ -2,6 +2,7 @@
 
 import re
 from html import escape, unescape
+from html.entities import html5
 from xml.parsers import expat
 
 import msgspec
@@ -9,6 +10,12 @@ import msgspec
 from link_harvest.errors import UnreadableDocumentError
 from link_harvest.limits import MAX_NESTING
 from link_harvest.page.sniff import XML_ROOTS
+
+_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_AMPERSAND = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(?!(?:amp|lt|gt|quot);)(#\d{1,8};|#x[\da-fA-F]{1,8};|\w+;|)",
+    re.DOTALL,
+)
 
 
 class XmlElement(msgspec.Struct, gc=False):
@@ -47,7 +54,10 @@ def declared_encoding(body: bytes) -> str | None:
 
 
 def parse_xml(text: str) -> XmlElement:
-    """Returns the root. Raises `UnreadableDocumentError` unless it is well-formed, and a feed's or a sitemap's."""
+    """Returns the root. Raises `UnreadableDocumentError` unless it is a feed's or a sitemap's, and can be parsed.
+
+    Like feed readers, it forgives what templates get wrong in text, and what servers append. Tags must be right.
+    """
     trimmed = text.lstrip()  # templates often leave lines before the declaration
     skipped_lines = text.count("\n", 0, len(text) - len(trimmed))
     opened = [XmlElement("", "", {}, 0)]
@@ -71,13 +81,24 @@ def parse_xml(text: str) -> XmlElement:
 
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
-    parser.UseForeignDTD(True)  # so that HTML's entities, which feeds often use, are no error
-    parser.SkippedEntityHandler = lambda name, _: opened[-1].content.append(unescape(f"&{name};"))
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
     parser.CharacterDataHandler = lambda data: opened[-1].content.append(data)  # noqa: PLW0108 (the last one changes)
     try:
-        parser.Parse(trimmed.encode(), True)
+        parser.Parse(_AMPERSAND.sub(_as_reference, _CONTROLS.sub("", trimmed)).encode(), True)
     except expat.ExpatError as error:
+        is_whole = len(opened) == 1 and any(text.count(f"</{root.tag}>") == 1 for root in opened[0].children)
+        if is_whole:
+            return opened[0].children[0]
         cause = f"It is not well-formed XML: {expat.ErrorString(error.code)} on line {error.lineno + skipped_lines}."
-        raise UnreadableDocumentError(cause, "Fix that line. An & must be written &amp;.") from None
+        raise UnreadableDocumentError(cause, "Fix that line, or save the whole file again.") from None
     return opened[0].children[0]
+
+
+def _as_reference(found: re.Match[str]) -> str:
+    """Rewrites HTML's entities, and an ampersand that begins none, as XML has them."""
+    name = found[1]
+    if name is None:
+        return found[0]
+    if name.startswith("#") or name in html5:
+        return "".join(f"&#{ord(each)};" for each in _CONTROLS.sub("", unescape(found[0])))
+    return f"&amp;{name}"
