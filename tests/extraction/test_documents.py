@@ -205,6 +205,19 @@ def test_plain_text_has_sentences_and_lines_and_no_markup(saved):
     ]
 
 
+def test_a_url_in_angle_brackets_may_be_broken_over_lines():
+    text = (
+        "[1] Lee, <https://a.example/\n    long-\n    name>, and <URL:https://b.example/\n b>.\nhttps://c.example/\nd"
+    )
+    links = extract(text, input_format="text").links
+    assert [(link.line, link.raw_href) for link in links] == [
+        (1, "https://a.example/long-name"),
+        (3, "https://b.example/b"),
+        (5, "https://c.example/"),
+    ]
+    assert "Lee, <https://a.example/long-name>, and <URL:https://b.example/b>." in links[0].context
+
+
 def test_every_url_in_any_text_is_found_on_its_line():
     chance = random.Random(1)
     pieces = ["word", "Word.", "<!--", "<a", "&amp;", "```", "---", "# ", "1.", "> ", "\t", "\n", "\n", "\n\n", "URL"]
@@ -220,6 +233,7 @@ def test_every_url_in_any_text_is_found_on_its_line():
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
 def test_an_email_is_decoded(saved, options, line_end):
     padded = mail(URL, **options).as_bytes().replace(b"=\n", b"= \n")
+    padded = padded.replace(options["cte"].encode(), options["cte"].encode() + b" ", 1)
     result = extract_file(saved("a.eml", padded.replace(b"\n", line_end)))
     assert (result.page.title, kept(result)) == ("Größe", [URL])
     assert (result.links[0].context, result.links[0].line) == (f"Die Größe steht in {URL}.", None)
@@ -333,6 +347,12 @@ def test_check_judges_a_named_document_and_never_edits_it(saved, serve, name, wr
     file = saved(name, write(f"{site.url}/old"))
     link_harvest.check(file, fix=True, **options)
     assert kept(extract_file(file))[0] == f"{site.url}/old"
+
+
+@pytest.mark.parametrize("content", [URL.encode("utf-16-le"), docx(URL), b"%PDF-1.4", bytes(range(256))])
+def test_check_fails_on_a_text_file_that_is_none(saved, content):
+    result = link_harvest.check([saved("a.txt", content), saved("b.txt", URL)], workers=1)
+    assert [(each.kind, each.url[-5:]) for each in result.findings] == [("broken", "a.txt")]
 
 
 def test_a_folder_counts_the_files_that_it_skips(saved, tmp_path, caplog):

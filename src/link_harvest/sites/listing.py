@@ -133,9 +133,10 @@ def _pages_in(path: Path, excluded: Sequence[str], others: list[Path]) -> Iterat
     """Adds to `others` the files that may be documentation too: those behind a symlink, or of another format."""
     if not path.is_dir():
         if not (path.is_file() and (is_source(path) or _is_html(path) or _is_named_only(path))):
+            known = ", ".join(row.extensions[0] for row in formats.PAGE_FORMATS.values())
             raise InputError(
-                f"{original_of(path)} is not HTML, Markdown or a run file, nor in another input format "
-                f"({', '.join(formats.PAGE_FORMATS)}). Name one of those, a folder or a URL."
+                f"{original_of(path)} is not HTML, Markdown or a run file, and its name ends in none of {known}. "
+                "Name such a file, a folder or a URL."
             )
         if formats.format_when_named(path.name) == "pdf":
             from link_harvest.page.pdf.reader import require_pdf_support

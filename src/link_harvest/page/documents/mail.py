@@ -51,6 +51,8 @@ def _shown_parts(part: Message) -> Iterator[Message]:
 
 
 def _as_html(part: Message, options: ParseOptions) -> str:
+    if transfer := part.get("content-transfer-encoding"):  # with a space after its name, Python would not decode
+        part.replace_header("content-transfer-encoding", str(transfer).strip())
     text, _ = source_text(
         cast(bytes, part.get_payload(decode=True)), replace(options, charset=part.get_content_charset())
     )
