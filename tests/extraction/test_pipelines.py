@@ -49,6 +49,12 @@ def test_results_and_rows_become_a_dataframe(serve):
             to_dataframe(run)
 
 
+def test_a_page_with_no_rows_or_a_failed_one_leaves_the_columns_usable():
+    frame = to_dataframe([extract(links("/a"), url=PAGE), extract(" ")])
+    assert frame[frame["internal"]][["line"]].to_csv(index=False, lineterminator=" ") == "line 1 "
+    assert list(to_dataframe(citations(b"<p>None"))) == list(to_dataframe(citations(f"See [this]({PAGE}).")))
+
+
 def test_harvest_takes_one_start():
     with pytest.raises(UsageError, match="twice"):
         link_harvest.harvest(PAGE, start=PAGE)

@@ -7,11 +7,11 @@ import msgspec
 
 from link_harvest.errors import MissingExtraError, UsageError
 from link_harvest.model.base import Value
-from link_harvest.model.citations import CitationsResult, VerifiedCitation
+from link_harvest.model.citations import Citation, CitationsResult, VerifiedCitation
 from link_harvest.model.pages import ExtractResult, VerifiedDestination
 from link_harvest.report.citations import CitationPrinter
 from link_harvest.report.pages import PagePrinter
-from link_harvest.report.rows import all_keys
+from link_harvest.report.rows import all_keys, null_keys
 
 
 def to_dataframe(rows: Iterable[Value] | ExtractResult | CitationsResult) -> Any:
@@ -20,8 +20,14 @@ def to_dataframe(rows: Iterable[Value] | ExtractResult | CitationsResult) -> Any
         import pandas
     except ImportError:
         raise MissingExtraError("to_dataframe needs pandas.", "Run: pip install pandas") from None
-    several = rows if isinstance(rows, Iterable) else [rows]
-    return pandas.DataFrame([row for value in several for row in _rows_of(value)])
+    found: list[dict[str, Any]] = []
+    columns = None
+    for value in rows if isinstance(rows, Iterable) else [rows]:
+        found += _rows_of(value)
+        if not found and isinstance(value, CitationsResult):  # a page that cites nothing has no row
+            columns = [*null_keys(Citation), "sourceUrl", "input", "finding"]
+    # Or one null, as in a failed page's row, would turn whole numbers into floats, and booleans into objects.
+    return pandas.DataFrame(found, columns=None if found else columns).convert_dtypes()
 
 
 def _rows_of(value: object) -> list[dict[str, Any]]:
