@@ -121,6 +121,15 @@ _FOUND_FORMATS = [row for row in PAGE_FORMATS.values() if not row.named_only]
 PAGE_EXTENSIONS = tuple(extension for row in _FOUND_FORMATS for extension in row.extensions)
 SOURCE_EXTENSIONS = tuple(extension for row in PAGE_FORMATS.values() if row.is_source for extension in row.extensions)
 FORMAT_BY_MEDIA_TYPE = {media_type: row for row in INPUT_FORMATS.values() for media_type in row.media_types}
+# These leave a file's format to its content.
+DOWNLOAD_TYPES = (
+    "application/octet-stream",
+    "binary/octet-stream",
+    "application/x-pdf",
+    "application/download",
+    "application/gzip",
+    "application/x-gzip",
+)
 
 _GENERIC_TYPES = ("application/json", "application/octet-stream", "text/plain")
 _HTML_START = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)", re.IGNORECASE)

@@ -59,6 +59,7 @@ def test_html_in_the_body_is_not_fetched(service, serve, conforms):
 def test_it_takes_values_as_a_workflow_tool_writes_them(service, sites):
     exact = {"start": sites[0], "maxDepth": 2, "sitemap": False, "ignoreRobots": True, "output": "csv"}
     loose = exact | {"maxDepth": "2", "sitemap": "false", "ignoreRobots": "true", "include": None, "exclude": ""}
+    loose |= {"": "", "retries": " 2\n", "userAgent": 7, "dropParam": [7], "header": {"X-Run": 7}}
     first, second = (service.post("/v1/crawl?wait=true", json=body) for body in (exact, loose))
     assert (second.status_code, second.content) == (200, first.content)
     for wrong in ({"maxDepth": "two"}, {"maxDepth": "-1"}, {"ignoreRobots": "maybe"}, {"nonsense": None}):
@@ -70,12 +71,15 @@ def test_the_body_may_be_a_file_with_its_options_in_the_query(service):
         return service.post(path, content=content, headers={"Content-Type": kind})
 
     paper = pdf(["See https://a.example/ and https://b.example/."])
-    for kind in ("application/pdf", "application/octet-stream"):
+    for kind in ("application/pdf", "application/octet-stream", "binary/octet-stream"):
         (source,) = post("/v1/citations?top=1&verify=false", paper, kind).json()["citations"]
         assert source["url"] == "https://a.example/"
     path = "/v1/extract?url=https://a.example/&policy=all&policy=default"
     (link,) = post(path, "<a href=x>Да</a>".encode("koi8-r"), "text/html; charset=koi8-r").json()["links"]
     assert (link["anchor"], link["resolvedUrl"]) == ("Да", "https://a.example/x")
+    for keys in ("types[0]=link&types[1]=image", "types[]=link&types[]=image"):
+        assert len(post(f"/v1/extract?{keys}", "<a href=x><img src=y></a>", "text/html").json()["links"]) == 2
+    assert error_of(post("/v1/citations?top=1", "a,b", "text/csv")) == (415, "unsupported-media-type")
     assert error_of(post("/v1/extract?inputList=a", paper, "application/pdf")) == (400, "bad-request")
     assert error_of(service.post("/v1/extract?top=1", json={"html": ""})) == (400, "bad-request")
 

@@ -7,15 +7,13 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.errors import PageTooLargeError
-from link_harvest.formats import FORMAT_BY_MEDIA_TYPE, PAGE_FORMATS, format_of_response
+from link_harvest.formats import DOWNLOAD_TYPES, FORMAT_BY_MEDIA_TYPE, PAGE_FORMATS, format_of_response
 from link_harvest.model.pages import Page, PageFinding, TooLargeFinding
 from link_harvest.page import sniff
 from link_harvest.phrases import Phrase
 
 if TYPE_CHECKING:
     from link_harvest.retrieve.response import Response
-
-DOWNLOAD_TYPES = ("application/octet-stream", "binary/octet-stream", "application/x-pdf", "application/download")
 
 _ACTIONS_BY_CAUSE: dict[object, str] = {
     "timeout": Phrase("Try again, or raise {--timeout-ms}."),

@@ -15,9 +15,9 @@ from link_harvest.extraction.environment import Environment
 from link_harvest.extraction.inputs.files import read_file
 from link_harvest.extraction.inputs.sources import FileSource, url_path
 from link_harvest.extraction.reading import PageOutcome
-from link_harvest.extraction.retrieved import DOWNLOAD_TYPES, Retrieved, from_response
+from link_harvest.extraction.retrieved import Retrieved, from_response
 from link_harvest.extraction.tasks import ParseScheduler
-from link_harvest.formats import format_by_content, format_of_response
+from link_harvest.formats import DOWNLOAD_TYPES, format_by_content, format_of_response
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, RenderedPage
 from link_harvest.options.extracting import ReadingOptions

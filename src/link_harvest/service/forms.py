@@ -76,8 +76,8 @@ class Form:
             raise UsageError(f"The body is not JSON ({error}). Send one object, in UTF-8.") from None
 
     def read(self, keys: Mapping[str, Any]) -> dict[str, Any]:
-        """Workflow tools write numbers and switches as text, and send null or "" for a field that was left empty."""
-        meant = {key: _as_meant(self._by_key.get(key), value) for key, value in keys.items()}
+        """Workflow tools mix up text, numbers and switches, and send null or "" for what was left empty."""
+        meant = {key: _as_meant(self._by_key.get(key), value) for key, value in keys.items() if key or value}
         try:
             present = {key: value for key, value in meant.items() if value is not UNSET}
             given = asdict(msgspec.convert(present, self.type, strict=False))
@@ -135,7 +135,15 @@ def _as_meant(field: Field | None, value: object) -> object:
         return UNSET
     if field.kind == "switch-or-text" and isinstance(value, str):
         return {"true": True, "false": False}.get(value.lower(), value)
-    return value
+    if field.kind in ("integer", "number", "switch"):
+        return value.strip() if isinstance(value, str) else value
+    if isinstance(value, dict):
+        return {key: _as_text(each) for key, each in value.items()}
+    return list(map(_as_text, value)) if isinstance(value, list) else _as_text(value)
+
+
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
 
 
 def _as_key(keys: Mapping[str, str], option: OptionRef) -> str | OptionRef:

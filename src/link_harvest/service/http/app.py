@@ -74,7 +74,7 @@ def _add_page_route(app: FastAPI, dispatcher: JobDispatcher, command: str, form:
         with _with_keys_of(form):
             if command in FILE_COMMANDS and _media_type(request) in FILE_TYPES:
                 options = await asyncio.to_thread(file_options, form, content_type, query, await request.body())
-            elif query:
+            elif query and _media_type(request) == "application/json":
                 raise UsageError(f"?{query[0][0][:80]}: {_NO_SUCH_PARAMETER}.")
             else:
                 options = await _body(request, form)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypedDict
 
 from msgspec.structs import replace
 
-from link_harvest.formats import PAGE_FORMATS
+from link_harvest.formats import DOWNLOAD_TYPES, PAGE_FORMATS
 from link_harvest.jobs.commands.pages import CITATIONS, EXTRACT, RESOURCES
 from link_harvest.jobs.commands.sites import CHANGES, CHECK, COMPARE, CRAWL
 from link_harvest.options import checks
@@ -61,7 +61,7 @@ OUTPUTS["check"] += ("baseline",)
 # A page of any site may post plain text here without asking first, so that type is not taken.
 FILE_TYPES: dict[str, str | None] = {
     **{media_type: row.name for row in PAGE_FORMATS.values() for media_type in row.media_types if row.name != "text"},
-    "application/octet-stream": None,
+    **dict.fromkeys(DOWNLOAD_TYPES),
 }
 FILE_COMMANDS = (EXTRACT.name, CITATIONS.name)
 
@@ -70,7 +70,7 @@ def file_options(form: Form, content_type: str, query: Iterable[tuple[str, str]]
     """Returns the options of a request whose body is the document, and whose keys are therefore in its query."""
     values: dict[str, list[str]] = {}
     for key, value in query:
-        values.setdefault(key, []).append(value)
+        values.setdefault(key.partition("[")[0], []).append(value)  # JavaScript writes a list as `key[0]` or `key[]`
     given = form.read({key: each if each[1:] else each[0] for key, each in values.items()})
     media_type, charset = parse_content_type(content_type)
     return {"input_format": FILE_TYPES[media_type], "encoding": charset} | given | {"html": body}
