@@ -74,8 +74,7 @@ class _Package:
         found: dict[str, list[str]] = {}
         for each in self._relationships(name):
             part = posixpath.normpath(posixpath.join(posixpath.dirname(name), each.get("Target", ""))).lstrip("/")
-            if part.lower() in self._members:
-                found.setdefault(each.get("Type", "").rpartition("/")[2], []).append(part)
+            found.setdefault(each.get("Type", "").rpartition("/")[2], []).append(part)
         return found
 
     def _relationships(self, name: str) -> list[Element]:

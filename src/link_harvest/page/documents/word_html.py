@@ -94,7 +94,8 @@ class WordWriter:
             case "p":
                 self._paragraph(node, href)
             case "hyperlink":
-                self._read_each(node, _joined(self._targets.get(_attribute(node, "id")), _attribute(node, "anchor")))
+                key = _attribute(node, "id")
+                self._read_each(node, _joined(key and self._targets[key], _attribute(node, "anchor")))
             case "fldSimple":
                 self._read_each(node, _field_href(_attribute(node, "instr")) or href)
             case "instrText":
