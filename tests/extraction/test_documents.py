@@ -1,9 +1,11 @@
 """Feeds, sitemaps, plain text, e-mail and Word documents, and the files that have no reader."""
 
+import gzip
 import io
 import random
 import zipfile
 from email.message import EmailMessage
+from html import escape
 
 import pytest
 
@@ -43,7 +45,7 @@ def run(text, style=""):
 
 def field(code, shown):
     begin, separate, end = (f'<w:fldChar w:fldCharType="{kind}"/>' for kind in ("begin", "separate", "end"))
-    halves = "".join(f"<w:instrText>{half}</w:instrText>" for half in (code[:20], code[20:]))
+    halves = "".join(f"<w:instrText>{escape(half)}</w:instrText>" for half in (code[:20], code[20:]))
     return f"<w:r>{begin}{halves}{separate}</w:r>{shown}<w:r>{end}</w:r>"
 
 
@@ -152,6 +154,8 @@ def test_a_feed_may_have_the_faults_that_feed_readers_forgive():
         ("a.docx", docx("https://a.example/")[:-30], "damaged"),
         ("a.docx", package("", prolog='<!DOCTYPE a [<!ENTITY a "b">]>'), "damaged"),
         ("a.docx", package("<a>" * 2000 + "</a>" * 2000), "damaged"),
+        ("a.docx", docx(URL).replace(b"word/footnotes.xml", b"word/elsewhere.xml"), "damaged"),
+        ("a.docx", package('<w:hyperlink r:id="none"/>'), "damaged"),
         ("a.docx", package("", aFChunk=""), "content in another format"),
         ("a.docx", b"\xd0\xcf\x11\xe0", "has a password"),
         ("a.txt", b"\x89PNG\r\n\x1a\n", "a PNG image"),
@@ -169,6 +173,21 @@ def test_content_decides_for_html_and_for_a_name_without_an_extension(saved):
     files |= dict.fromkeys(("README", "2301.00001v2", "llms-full.txt"), markdown)
     assert {extract_file(saved(*each)).links[0].anchor for each in files.items()} == {"A"}
     assert extract_file(saved("a.notes", markdown), input_format="markdown").links[0].anchor == "A"
+
+
+def test_a_download_is_read_by_the_extension_in_its_url(serve):
+    packed = gzip.compress(SITEMAP.encode())
+    site = serve(
+        {
+            "/a.docx": Reply(docx(URL), type="application/octet-stream"),
+            "/a.xml.gz": Reply(packed, type="application/x-gzip"),
+            "/cut.xml.gz": Reply(packed[:30], type="application/gzip"),
+            "/a.tar.gz": Reply(packed, type="application/gzip"),
+        }
+    )
+    assert kept(extract_url(site.url + "/a.docx"))[0] == URL
+    assert kept(extract_url(site.url + "/a.xml.gz"))[1] == "https://a.example/de"
+    assert [extract_url(site.url + path).ok for path in ("/cut.xml.gz", "/a.tar.gz")] == [False, False]
 
 
 def test_a_server_that_calls_everything_plain_text_is_not_believed(serve):
@@ -323,10 +342,11 @@ def test_a_word_document_has_a_size_limit(saved, monkeypatch):
 
 def test_damage_to_a_word_document_never_raises():
     chance, whole = random.Random(1), docx(URL)
+    assert extract(whole).ok
     for _ in range(300):
         at = chance.randrange(len(whole))
         result = extract(whole[:at] + chance.randbytes(1) + whole[at + 1 :], input_format="docx")
-        assert result.links if result.ok else result.findings[0].kind in ("content-invalid", "retrieval-failure")
+        assert result.links if result.ok else result.findings[0].kind == "content-invalid"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import codecs
 import logging
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import asdict, replace
 
@@ -12,12 +12,12 @@ from link_harvest import urls
 from link_harvest.clock import now
 from link_harvest.errors import BrowserError
 from link_harvest.extraction.environment import Environment
-from link_harvest.extraction.inputs.files import read_file
+from link_harvest.extraction.inputs.files import from_bytes, read_file
 from link_harvest.extraction.inputs.sources import FileSource, url_path
 from link_harvest.extraction.reading import PageOutcome
 from link_harvest.extraction.retrieved import Retrieved, from_response
 from link_harvest.extraction.tasks import ParseScheduler
-from link_harvest.formats import DOWNLOAD_TYPES, format_by_content, format_of_response
+from link_harvest.formats import DOWNLOAD_TYPES, PAGE_FORMATS, format_by_content, format_of_response, format_when_named
 from link_harvest.model.outcomes import RenderReason
 from link_harvest.model.pages import Page, RenderedPage
 from link_harvest.options.extracting import ReadingOptions
@@ -44,17 +44,24 @@ class WebReader:
 
     async def read(self, name: str, url: str, fetcher: Fetcher) -> PageOutcome[Any]:
         forced = self._options["input_format"]
+        named = PAGE_FORMATS.get(format_when_named(urls.path(url)) or "")
+        download = named.name if named and named.named_only else None  # its format, if the server does not say
 
         def wants_body(media_type: str) -> bool:
             """The final URL is not known yet, so plain text is read in case it is a source file."""
-            may_be_pdf = media_type in DOWNLOAD_TYPES and "pdf" in url.lower()
-            return bool(forced or may_be_pdf or format_of_response(media_type, "/a.md"))
+            may_be_file = media_type in DOWNLOAD_TYPES and (download or "pdf" in url.lower())
+            return bool(forced or may_be_file or format_of_response(media_type, "/a.md"))
 
         chain = await fetch_page(fetcher, url, wants_body)
         if await _is_unread_pdf(chain.response, url, fetcher):
             chain = await fetch_page(fetcher, url, any_body)
         page = Page(input=name, requested_url=urls.without_credentials(url), method="fetch", observed_at=now())
-        fetched = from_response(page, _masked(chain.response, fetcher), forced)
+        is_download = chain.response.media_type in DOWNLOAD_TYPES
+        fetched = from_response(page, _masked(chain.response, fetcher), forced or (download if is_download else None))
+        if is_download and not fetched.finding:  # a sitemap is often gzipped
+            plain = from_bytes(fetched.body, fetched.page, fetched.source_url, self._options["max_page_bytes"])
+            body = fetcher.credentials.masked(cast(bytes, plain.body))
+            fetched = replace(fetched, body=body, finding=plain.finding)
         route = urls.hash_route(url if chain.fragment is None else f"#{chain.fragment}")
         return await self._escalate(fetched, None, fetcher, chain.response, route)
 
