@@ -1,9 +1,11 @@
 """Feeds, sitemaps, plain text, e-mail and Word documents, and the files that have no reader."""
 
+import gzip
 import io
 import random
 import zipfile
 from email.message import EmailMessage
+from html import escape
 
 import pytest
 
@@ -37,26 +39,39 @@ def mail(url, **options):
     return message
 
 
-def docx(url):
-    def part(root, inner):
-        return f'<w:{root} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">{inner}</w:{root}>'
+def run(text, style=""):
+    return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
 
-    def run(inner):
-        return f"<w:r>{inner}</w:r>"
 
-    def field(kind):
-        return run(f'<w:fldChar w:fldCharType="{kind}"/>')
+def field(code, shown):
+    begin, separate, end = (f'<w:fldChar w:fldCharType="{kind}"/>' for kind in ("begin", "separate", "end"))
+    halves = "".join(f"<w:instrText>{escape(half)}</w:instrText>" for half in (code[:20], code[20:]))
+    return f"<w:r>{begin}{halves}{separate}</w:r>{shown}<w:r>{end}</w:r>"
 
-    code = run(f'<w:instrText> HYPERLINK "{url}" </w:instrText>')
-    link = field("begin") + code + field("separate") + run("<w:t>The survey</w:t>") + field("end")
-    claim = run("<w:t>Storms doubled.</w:t>") + run('<w:footnoteReference w:id="2"/>')
-    body = f"<w:body><w:p>{link}{run('<w:t> has more.</w:t>')}</w:p><w:p>{claim}</w:p></w:body>"
-    note = f"<w:p>{run('<w:t>See https://b.exa</w:t>')}{run('<w:t>mple/storms.</w:t>')}</w:p>"
+
+def package(body, prolog="", **parts):
+    """In each part, the relationship `own` leads to a URL that ends with the part's name."""
+
+    def relationships(**targets):
+        rows = (f'<Relationship Id="{key}" Type="x/{key}" Target="{each}"/>' for key, each in targets.items())
+        return f"<Relationships>{''.join(rows)}</Relationships>"
+
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("word/document.xml", part("document", body))
-        archive.writestr("word/footnotes.xml", part("footnotes", f'<w:footnote w:id="2">{note}</w:footnote>'))
+        archive.writestr("_rels/.rels", relationships(officeDocument="/word/document.xml"))
+        for name, inner in {"document": f"<w:body>{body}</w:body>", **parts}.items():
+            archive.writestr(f"word/{name}.xml", f'{prolog}<w:{name} xmlns:w="w" xmlns:r="r">{inner}</w:{name}>')
+            targets = {each: f"{each}.xml" for each in parts}
+            archive.writestr(f"word/_rels/{name}.xml.rels", relationships(own=f"https://a.example/{name}", **targets))
     return file.getvalue()
+
+
+def docx(url):
+    link = field(f' HYPERLINK "{url}" ', run("The survey"))
+    claim = run("Storms doubled.") + '<w:r><w:footnoteReference w:id="2"/></w:r>'
+    note = f"<w:p>{run('See https://b.exa')}{run('mple/storms.', '<w:b/>')}</w:p>"
+    body = f"<w:p>{link}{run(' has more.')}</w:p><w:p>{claim}</w:p>"
+    return package(body, footnotes=f'<w:footnote w:id="2">{note}</w:footnote>')
 
 
 @pytest.fixture
@@ -109,6 +124,17 @@ def test_xml_is_known_by_its_root_however_it_comes(saved, serve, text, urls):
     assert [kept(each) for each in results] == [urls] * 7
 
 
+def test_a_feed_may_have_the_faults_that_feed_readers_forgive():
+    feed = """<rss><channel><!-- <![CDATA[ --><item><title>Q&A\x0b &#8;&#150; &nope;</title>
+    <link>https://a.example/?a=1&copy=2&amp;b</link><enclosure url="https://a.example/&eacute;?a&b"/>
+    <description><![CDATA[<a href="/?c&amp;d">&lt;b&gt;</a>]]></description></item></channel></rss><script>a && b"""
+    assert [(link.line, link.anchor, link.raw_href) for link in extract(feed).links] == [
+        (2, "Q&A \u2013 &nope;", "https://a.example/?a=1&copy=2&b"),
+        (2, "Q&A \u2013 &nope;", "https://a.example/é?a&b"),
+        (3, "<b>", "/?c&d"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -117,12 +143,21 @@ def test_xml_is_known_by_its_root_however_it_comes(saved, serve, text, urls):
         ("a.bib", "@misc{a, url={https://a.example/}}", "no reader for .bib files"),
         ("a.CSV", "https://a.example/,good", "no reader for .csv files"),
         ("a.js", 'document.write("<html><a href=x>")', "no reader for .js files"),
-        ("a.rss", "\n<rss>\n<link>a&b</link></rss>", "on line 3"),
+        ("a.rss", "\n<rss>\n<link>a<br></link></rss>", "on line 3"),
+        ("a.rss", RSS[:-20], "not well-formed"),
+        ("a.rss", RSS + RSS, "not well-formed"),
+        ("a.rss", '{"items": []}', "not well-formed"),
         ("a.rss", '<!DOCTYPE rss [<!ENTITY a "b">]><rss/>', "declares XML entities"),
         ("a.rss", "<rss>" + "<a>" * 999, "nest more than"),
         ("a.eml", "See https://a.example/", "no e-mail"),
         ("a.eml", "Subject: a\nContent-Type: application/pkcs7-mime\n\nAAAA", "has no text"),
         ("a.docx", docx("https://a.example/")[:-30], "damaged"),
+        ("a.docx", package("", prolog='<!DOCTYPE a [<!ENTITY a "b">]>'), "damaged"),
+        ("a.docx", package("<a>" * 2000 + "</a>" * 2000), "damaged"),
+        ("a.docx", docx(URL).replace(b"word/footnotes.xml", b"word/elsewhere.xml"), "damaged"),
+        ("a.docx", package('<w:hyperlink r:id="none"/>'), "damaged"),
+        ("a.docx", package("", aFChunk=""), "content in another format"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "has a password"),
         ("a.txt", b"\x89PNG\r\n\x1a\n", "a PNG image"),
     ],
 )
@@ -138,6 +173,21 @@ def test_content_decides_for_html_and_for_a_name_without_an_extension(saved):
     files |= dict.fromkeys(("README", "2301.00001v2", "llms-full.txt"), markdown)
     assert {extract_file(saved(*each)).links[0].anchor for each in files.items()} == {"A"}
     assert extract_file(saved("a.notes", markdown), input_format="markdown").links[0].anchor == "A"
+
+
+def test_a_download_is_read_by_the_extension_in_its_url(serve):
+    packed = gzip.compress(SITEMAP.encode())
+    site = serve(
+        {
+            "/a.docx": Reply(docx(URL), type="application/octet-stream"),
+            "/a.xml.gz": Reply(packed, type="application/x-gzip"),
+            "/cut.xml.gz": Reply(packed[:30], type="application/gzip"),
+            "/a.tar.gz": Reply(packed, type="application/gzip"),
+        }
+    )
+    assert kept(extract_url(site.url + "/a.docx"))[0] == URL
+    assert kept(extract_url(site.url + "/a.xml.gz"))[1] == "https://a.example/de"
+    assert [extract_url(site.url + path).ok for path in ("/cut.xml.gz", "/a.tar.gz")] == [False, False]
 
 
 def test_a_server_that_calls_everything_plain_text_is_not_believed(serve):
@@ -174,6 +224,19 @@ def test_plain_text_has_sentences_and_lines_and_no_markup(saved):
     ]
 
 
+def test_a_url_in_angle_brackets_may_be_broken_over_lines():
+    text = (
+        "[1] Lee, <https://a.example/\n    long-\n    name>, and <URL:https://b.example/\n b>.\nhttps://c.example/\nd"
+    )
+    links = extract(text, input_format="text").links
+    assert [(link.line, link.raw_href) for link in links] == [
+        (1, "https://a.example/long-name"),
+        (3, "https://b.example/b"),
+        (5, "https://c.example/"),
+    ]
+    assert "Lee, <https://a.example/long-name>, and <URL:https://b.example/b>." in links[0].context
+
+
 def test_every_url_in_any_text_is_found_on_its_line():
     chance = random.Random(1)
     pieces = ["word", "Word.", "<!--", "<a", "&amp;", "```", "---", "# ", "1.", "> ", "\t", "\n", "\n", "\n\n", "URL"]
@@ -189,6 +252,7 @@ def test_every_url_in_any_text_is_found_on_its_line():
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
 def test_an_email_is_decoded(saved, options, line_end):
     padded = mail(URL, **options).as_bytes().replace(b"=\n", b"= \n")
+    padded = padded.replace(options["cte"].encode(), options["cte"].encode() + b" ", 1)
     result = extract_file(saved("a.eml", padded.replace(b"\n", line_end)))
     assert (result.page.title, kept(result)) == ("Größe", [URL])
     assert (result.links[0].context, result.links[0].line) == (f"Die Größe steht in {URL}.", None)
@@ -219,14 +283,70 @@ def test_a_word_document_cites_by_links_and_footnotes(saved):
     ]
 
 
-def test_a_word_document_needs_its_extra_and_has_a_size_limit(saved, monkeypatch):
-    file = saved("a.docx", docx("https://a.example/"))
+OWN = f'<w:hyperlink r:id="own">{run("Text")}</w:hyperlink>'
+
+
+@pytest.mark.parametrize(
+    ("xml", "path"),
+    [
+        (field(r'HYPERLINK "https://a.example/x" \l "part" \o "A tip"', run("Text")), "x#part"),
+        (field(r'hyperlink \n \t "_blank" https://a.example/x \h', run("Te") + field("PAGE", run("xt"))), "x"),
+        (f'<w:fldSimple w:instr="HYPERLINK &quot;https://a.example/x&quot;">{run("Text")}</w:fldSimple>', "x"),
+        (OWN.replace("r:id", 'w:anchor="part" r:id'), "document#part"),
+        (f"<w:dir><w:unheardOf>{OWN}</w:unheardOf></w:dir>", "document"),
+        (f"<w:del>{OWN}</w:del><w:moveFrom>{OWN}</w:moveFrom><w:ins>{OWN}</w:ins>", "document"),
+        (
+            f"<AlternateContent>{f'<a><w:txbxContent><w:p>{OWN}</w:p></w:txbxContent></a>' * 2}</AlternateContent>",
+            "document",
+        ),
+        ('<docPr descr="Text"><hlinkClick r:id="own"/></docPr><cNvPr><hlinkClick r:id="own"/></cNvPr>', "document"),
+    ],
+)
+def test_each_kind_of_link_in_a_word_document_is_found_once(xml, path):
+    links = extract(package(f"<w:p>{xml}{run(' and more.')}</w:p>")).links
+    assert [(link.anchor, link.resolved_url) for link in links] == [("Text", f"https://a.example/{path}")]
+
+
+def test_the_margins_of_a_word_document_have_links_and_no_citations():
+    text = f"<w:p>{OWN}</w:p>"
+    file = package(f"<w:tbl><w:tr><w:tc>{text}</w:tc></w:tr></w:tbl>", header=text, footer=text, comments=text)
+    assert [(link.region, link.raw_href.rpartition("/")[2]) for link in extract(file).links] == [
+        ("main", "document"),
+        ("aside", "comments"),
+        ("header", "header"),
+        ("footer", "footer"),
+    ]
+    assert [each.url for each in citations(file).citations] == ["https://a.example/document"]
+
+
+def test_raised_numbers_in_a_word_document_cite_its_numbered_list():
+    def paragraph(properties, inner):
+        return f"<w:p><w:pPr>{properties}</w:pPr>{inner}</w:p>"
+
+    raised = '<w:vertAlign w:val="superscript"/>'
+    body = paragraph("", run("Levels rose.") + run("2", raised) + run(" Storms doubled.") + run("1", raised))
+    body += paragraph('<w:pStyle w:val="berschrift1"/>', run("Works cited"))
+    for name in "ab":
+        body += paragraph('<w:numPr><w:numId w:val="1"/></w:numPr>', run(f"A survey, https://{name}.example/"))
+    result = citations(package(body, styles='<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>'))
+    assert {each.url: (each.heading, each.claims[0][:6]) for each in result.citations} == {
+        "https://a.example/": ("Works cited", "Storms"),
+        "https://b.example/": ("Works cited", "Levels"),
+    }
+
+
+def test_a_word_document_has_a_size_limit(saved, monkeypatch):
     monkeypatch.setattr(word, "MAX_PAGE_BYTES", 100)
-    assert "unpacks to more than" in extract_file(file, workers=1).findings[0].message
-    monkeypatch.setattr(word, "find_spec", lambda _: None)
-    assert ".[docx]" in extract_file(file, workers=1).findings[0].next_action
-    with pytest.raises(link_harvest.MissingExtraError):
-        link_harvest.check(file)
+    assert "unpacks to more than" in extract_file(saved("a.docx", docx(URL)), workers=1).findings[0].message
+
+
+def test_damage_to_a_word_document_never_raises():
+    chance, whole = random.Random(1), docx(URL)
+    assert extract(whole).ok
+    for _ in range(300):
+        at = chance.randrange(len(whole))
+        result = extract(whole[:at] + chance.randbytes(1) + whole[at + 1 :], input_format="docx")
+        assert result.links if result.ok else result.findings[0].kind == "content-invalid"
 
 
 @pytest.mark.parametrize(
@@ -247,6 +367,12 @@ def test_check_judges_a_named_document_and_never_edits_it(saved, serve, name, wr
     file = saved(name, write(f"{site.url}/old"))
     link_harvest.check(file, fix=True, **options)
     assert kept(extract_file(file))[0] == f"{site.url}/old"
+
+
+@pytest.mark.parametrize("content", [URL.encode("utf-16-le"), docx(URL), b"%PDF-1.4", bytes(range(256))])
+def test_check_fails_on_a_text_file_that_is_none(saved, content):
+    result = link_harvest.check([saved("a.txt", content), saved("b.txt", URL)], workers=1)
+    assert [(each.kind, each.url[-5:]) for each in result.findings] == [("broken", "a.txt")]
 
 
 def test_a_folder_counts_the_files_that_it_skips(saved, tmp_path, caplog):
