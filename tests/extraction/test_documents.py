@@ -224,6 +224,12 @@ def test_plain_text_has_sentences_and_lines_and_no_markup(saved):
     ]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "|", "\t"])
+def test_a_list_of_urls_needs_no_spaces(separator):
+    listed = ["https://a.example/1,2", "https://b.example/web/https://c.example/", "http://d.example/"]
+    assert [link.raw_href for link in extract(separator.join(listed), input_format="text").links] == listed
+
+
 def test_a_url_in_angle_brackets_may_be_broken_over_lines():
     text = (
         "[1] Lee, <https://a.example/\n    long-\n    name>, and <URL:https://b.example/\n b>.\nhttps://c.example/\nd"

@@ -73,6 +73,8 @@ def test_an_error_that_python_can_meet_has_no_flag_as_plain_text():
         if isinstance(node, ast.Raise) and not file.startswith(only_the_command)
         for text in ast.walk(node)
         if isinstance(text, ast.Constant)
-        and re.search(r"(?<![{\w])--[a-z]", re.sub(r"\b(link-harvest|playwright|pip) [a-z]+ .*", "", str(text.value)))
+        and re.search(
+            r"(?<![{\w])--[a-z]", re.sub(r"\b(link-harvest|playwright|pip|git) [a-z]+ .*", "", str(text.value))
+        )
     ]
     assert plain == []

@@ -20,6 +20,7 @@ from link_harvest.crawl.plan import Needs, Plan
 from link_harvest.crawl.start.targets import Starts, web_starts
 from link_harvest.errors import InputError, UsageError
 from link_harvest.findings.settings import FindingSettings
+from link_harvest.jobs import check_usage
 from link_harvest.jobs.results.check import CheckResult, FixMode
 from link_harvest.jobs.results.run import Run, reader_of
 from link_harvest.jobs.runs import Watcher, asked_of, execute, header_for, shaping_options
@@ -29,12 +30,11 @@ from link_harvest.model.outcomes import ProgressCallback
 from link_harvest.options.checking import AuditOptions, CheckOptions
 from link_harvest.options.declaration import FilePath, fields_of
 from link_harvest.options.files import as_inputs, claiming_files
-from link_harvest.phrases import OptionRef, Phrase
+from link_harvest.phrases import Phrase
 from link_harvest.report.data import SiteOverview
 from link_harvest.sites.globs import expanded, glob_base
 from link_harvest.sites.listing import read_tree
 from link_harvest.sites.paths import StandIn, shown_path
-from link_harvest.sites.stored import site_of
 from link_harvest.store.cache import LinkCache, open_cache
 from link_harvest.store.database import Database
 from link_harvest.store.reader import RunReader
@@ -50,13 +50,6 @@ log = logging.getLogger(__name__)
 CheckTarget = FilePath | Sequence[FilePath] | Run | RunReader
 
 _MAX_FIX_ROUNDS = 4
-_SHAPE_THE_RUN = (
-    "external", "external_fragments", "also_host", "alias", "include", "exclude", "exclude_path", "site_url",
-    "drop_param", "require_text", "hosting",
-)  # fmt: skip
-# A check of a change leaves other hosts' old links unrequested, and the index has no file to edit.
-_EXCLUDED_BY = {"since": ("write_baseline", "resume"), "staged": ("fix", "resume")}
-_NO_TARGET = "Say what to check: a URL, a folder, some files or a run file. `.` is this folder."
 # The options that also say how to read the folder of --sources.
 _SHAPE_THE_SOURCES = ("generator", "generators", "exclude_path", "max_page_bytes", "max_page_links", "workers")
 
@@ -83,17 +76,17 @@ async def check(
             stored = stored_run(session, target)
             run = stack.enter_context(stored) if stored else None
             if run:
-                _require_judging_only(run, chosen)
+                check_usage.require_judging_only(run, chosen)
             typed = run.header.start if run else _texts(target)
             if chosen["since"] or chosen["staged"]:
-                _require_files_in_git(session, run or typed, chosen)
+                check_usage.require_files_in_git(session, run or typed, chosen)
             if chosen["staged"]:
                 stack.enter_context(stack.enter_context(_index_of(typed, chosen)).in_force())
             files = run or _with_globs_expanded(session, typed)
             if chosen["since"] or chosen["staged"]:
-                _require_no_live_site(session, files, chosen)
+                check_usage.require_no_live_site(session, files, chosen)
             if chosen["fix"] or chosen["diff"]:
-                _require_files_to_fix(session, files, chosen)
+                check_usage.require_files_to_fix(session, files, chosen)
             cache = stack.enter_context(open_cache(chosen, chosen["hosts"]))
             sources = stack.enter_context(closing(await _read_sources(session, chosen))) if chosen["sources"] else None
             job = _CheckJob(session, files, known, cache, sources, progress)
@@ -188,7 +181,7 @@ class _CheckJob(msgspec.Struct, frozen=True):
             options = session.options(CheckOptions, given, earlier)
             require_no_output(as_inputs("an input", targets))
         if not targets:
-            raise UsageError(_NO_TARGET)
+            raise UsageError(check_usage.NO_TARGET)
         if options["external_fragments"] and not (options["external"] or options["also_host"]):
             raise UsageError(
                 Phrase("{--external-fragments} needs other hosts' pages. Add {--external}, or {--also-host GLOB}.")
@@ -247,41 +240,6 @@ async def _read_sources(session: Session, chosen: CheckOptions) -> RunReader:
     needs = Needs.RESOURCES | Needs.IDS | Needs.RECORDS | Needs.CONTEXTS
     plan = replace(check_plan(session, [folder], options), sitemap=False, needs=needs, required_text=None)
     return await execute(session, plan, header_for("check", CheckOptions, plan))
-
-
-def _require_files_to_fix(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
-    session.require_files(Phrase("{--fix}"))
-    if options["fix"] and options["diff"]:
-        raise UsageError(Phrase("{--diff} shows what {--fix} would change, and writes nothing. Give one of them."))
-    if options["resume"]:
-        raise UsageError(Phrase("A resumed run read the files some time ago. Fix them without {--resume}."))
-    if not (_is_folder(session, target) or options["sources"]):
-        raise UsageError(
-            Phrase("A live site has no files to fix. Name the folder that it is built from with {--sources DIR}.")
-        )
-
-
-def _require_files_in_git(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
-    values: Mapping[str, Any] = options
-    for name, others in _EXCLUDED_BY.items():
-        if values[name]:
-            session.require_files(OptionRef(name))
-            if other := next((each for each in others if values[each]), None):
-                raise UsageError(Phrase("{} does not work with {}. Leave out one.", OptionRef(name), OptionRef(other)))
-            if not target:
-                raise UsageError(_NO_TARGET)
-
-
-def _require_no_live_site(session: Session, target: RunReader | list[str], options: CheckOptions) -> None:
-    if not _is_folder(session, target):
-        option = OptionRef("since" if options["since"] else "staged")
-        raise UsageError(Phrase("{} needs files in git. For a live site, use {--baseline FILE}.", option))
-
-
-def _is_folder(session: Session, target: RunReader | list[str]) -> bool:
-    if isinstance(target, RunReader):
-        return not site_of(target).is_remote
-    return web_starts(target, session.require_files) is None
 
 
 def _index_of(typed: list[str], options: CheckOptions) -> AbstractContextManager[StandIn]:
@@ -344,17 +302,6 @@ def _texts(target: object) -> list[str]:
     if not all(isinstance(item, str | os.PathLike) for item in items):
         raise UsageError("The target must be a URL, a path, a list of those, or a run.")
     return [os.fspath(item) for item in items]
-
-
-def _require_judging_only(run: RunReader, options: CheckOptions) -> None:
-    if options["run"] or options["resume"]:
-        raise UsageError(
-            Phrase("A stored run is only judged. To resume one, leave out the target: {--run FILE} {--resume}.")
-        )
-    values: Mapping[str, Any] = options
-    for name in _SHAPE_THE_RUN:
-        if values[name] and values[name] != run.header.options.get(name):
-            log.warning("%s has no effect on a stored run. Give it when the run is made.", OptionRef(name))
 
 
 def _known(session: Session, path: FilePath | None, text: str | None) -> set[Problem]:

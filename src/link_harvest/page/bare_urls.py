@@ -12,6 +12,7 @@ _URL = lazy_pattern(
     rf"(?:https?://|(?<![\w./@-])www\.)[{_LETTERS}\d._:@%\[\]-]+(?:[/?#][!#-;=?-\[\]-_{{-~{_LETTERS}]{{0,{MAX_URL_CHARS}}})?",
     re.IGNORECASE,
 )
+_NEXT_IN_LIST = lazy_pattern(r"[,;|]https?://", re.IGNORECASE)
 _PUNCTUATION = ".,;:!?'\"*"
 _BRACKET = lazy_pattern(r"[()\[\]{}]")
 
@@ -20,7 +21,7 @@ def find_urls(text: str) -> Iterator[tuple[int, int, str]]:
     """Yields the start, the end and the href of each URL in a paragraph."""
     end = 0
     while found := _URL.search(text, end):
-        url = trimmed(found[0])
+        url = trimmed(_NEXT_IN_LIST.split(found[0], 1)[0])
         end = found.start() + len(url)
         if not url.endswith("//") and url.lower() != "www":
             yield found.start(), end, f"http://{url}" if url[0] in "wW" else url

@@ -30,7 +30,7 @@ class Remote(NamedTuple):
     branches: tuple[str, ...]  # the default one, or the usual names if the clone does not record it
 
 
-class Difference(NamedTuple):
+class ChangedFile(NamedTuple):
     """A line of a raw diff. The ids and modes of an absent file are zeros."""
 
     old_mode: str
@@ -72,13 +72,13 @@ def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def differences(output: bytes) -> Iterator[list[Difference]]:
+def differences(output: bytes) -> Iterator[list[ChangedFile]]:
     """Parses raw diffs, of which a commit's id starts the next."""
-    found: list[Difference] = []
+    found: list[ChangedFile] = []
     entries = iter(fields(output))
     for field in entries:
         if field.startswith(":"):
-            found.append(Difference._make([*field[1:].split(), next(entries)]))
+            found.append(ChangedFile._make([*field[1:].split(), next(entries)]))
         else:
             yield found
             found = []

@@ -15,7 +15,7 @@ from link_harvest.errors import InputError, UsageError
 from link_harvest.phrases import OptionRef, Phrase
 from link_harvest.sites.git import (
     RAW,
-    Difference,
+    ChangedFile,
     GitError,
     blob_contents,
     differences,
@@ -88,7 +88,7 @@ class Revision:
         ):
             tag, mode, blob, _ = about.split()
             if tag == "S" and not os.path.lexists(self.top / name):
-                sparse[name] = Difference(mode, _ABSENT, blob, "", "S", name)
+                sparse[name] = ChangedFile(mode, _ABSENT, blob, "", "S", name)
             elif mode == _SYMLINK:  # it must lead to the revision's file, so its directory cannot be the working tree's
                 symlinks.append(self.top / name)
         # The index has what a sparse checkout leaves out. An earlier commit is to lack it, as the working tree does.
@@ -138,7 +138,7 @@ def _untracked(top: Path, *flags: str) -> set[Path]:
     return {top / name for name in fields(listed)}
 
 
-def _differences(top: Path, commit: str | None) -> list[Difference]:
+def _differences(top: Path, commit: str | None) -> list[ChangedFile]:
     command = ("diff-index", commit) if commit else ("diff-files",)
     listed = run_git(top, *without_filters(top), *command, *RAW, "--ignore-submodules=dirty", own_index=not commit)
     found = next(differences(listed))
@@ -147,9 +147,9 @@ def _differences(top: Path, commit: str | None) -> list[Difference]:
     return found
 
 
-def _write_differences(top: Path, differing: Iterable[Difference], stand_in: StandIn) -> Iterator[Path]:
+def _write_differences(top: Path, differing: Iterable[ChangedFile], stand_in: StandIn) -> Iterator[Path]:
     """Writes the revision's files that the working tree lacks or has changed, and yields all paths that differ."""
-    files: dict[Path, Difference] = {}
+    files: dict[Path, ChangedFile] = {}
     for each in differing:
         path = _below(top, each.name)
         if each.old_mode == each.new_mode == _SUBMODULE:
@@ -172,7 +172,7 @@ def _below(top: Path, name: str) -> Path:
     return path
 
 
-def _write_files(top: Path, files: dict[Path, Difference]) -> None:
+def _write_files(top: Path, files: dict[Path, ChangedFile]) -> None:
     for directory in {path.parent for path in files}:
         directory.mkdir(parents=True, exist_ok=True)
     waiting, local = list(files.items()), cache(lambda: local_objects(top))
@@ -189,7 +189,7 @@ def _write_files(top: Path, files: dict[Path, Difference]) -> None:
                         file.write(data)
 
 
-def _local_contents(top: Path, files: list[Difference], local: set[str]) -> list[bytes]:
+def _local_contents(top: Path, files: list[ChangedFile], local: set[str]) -> list[bytes]:
     """A file outside a sparse checkout that was never fetched is left empty: links to it work."""
     if name := next((each.name for each in files if each.old not in local and each.status != "S"), None):
         raise GitError(f"this clone lacks a version of {name}. In a partial clone, `git diff --stat REF` fetches it")
