@@ -136,3 +136,9 @@ def test_a_source_that_is_not_listed_may_have_a_claims_numbers(site, claim, stat
     text = f"Sea levels rose {claim} [1][2].\n\n# Sources\n\n1. Gauges <{site.url}/tides>\n2. <{site.url}/storms.txt>"
     (found,) = citations(text, verify=True, allow_host="127.0.0.1", workers=1, **selection).citations
     assert found.evidence[0].status == status
+
+
+def test_a_short_claim_is_in_the_language_of_its_page(site):
+    claims = "Sea levels at the harbour rose by 4.2 cm over the years.", 'Dr Lee called it "a sudden surge".'
+    text = " ".join(f"{claim} [1](/tides)" for claim in claims)
+    assert [each.reason for each in verified(site, text).citations[0].evidence] == [None, None]

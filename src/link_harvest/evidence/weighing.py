@@ -44,8 +44,11 @@ class Weighed(msgspec.Struct, frozen=True):
     missing: list[str] = []
 
 
-def weigh(packed: bytes, statements: Sequence[str], is_whole: bool) -> list[Weighed]:
-    """Takes a packed `PageText`, and the claims without their marks. `is_whole`: the source was read to its end."""
+def weigh(packed: bytes, statements: Sequence[str], is_whole: bool, neighbours: str = "") -> list[Weighed]:
+    """Takes a packed `PageText`, and the claims without their marks.
+
+    `is_whole` says that the source was read to its end. `neighbours` are some of the citing page's claims.
+    """
     source = PageText.unpacked(packed)
     source = replace(source, text=normalize("NFC", source.text))
     folded = fold(source.text)
@@ -59,7 +62,7 @@ def weigh(packed: bytes, statements: Sequence[str], is_whole: bool) -> list[Weig
         matches = Matches(terms, source.text, index)
         passage = matches.best_passage()
         is_shared = passage is not None and passage.source_words > _MOST_IN_TRANSLATION * passage.claim_words
-        if not is_shared and is_other_language(statement, source.text):
+        if not is_shared and is_other_language(statement, neighbours, source.text):
             return Weighed("language")
         missing = details.missing(statement, Setting(matches.support, passage[:2] if passage else (0, 0)))
         is_related = passage is not None and _is_on_subject(passage, len(folded))

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
+from itertools import chain, islice
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -43,6 +44,7 @@ from link_harvest.text.words import counted
 from link_harvest.workers import ParserCrashedError
 from link_harvest.workers.parsers import Parsers
 
+_NEIGHBOURS = 10  # claims that show a page's language
 _PDF_TYPE = "application/pdf"
 _PLAIN_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/csv")
 
@@ -69,7 +71,8 @@ class SourceVerifier:
     async def verify(self, result: UnverifiedCitations, fetcher: Fetcher, actions: Container[str]) -> CitationsResult:
         found = await self._responses([citation.url for citation in result.citations], fetcher, actions)
         statements = [[result.statements.get(claim, claim) for claim in each.claims] for each in result.citations]
-        weighed = [await self._weigh(*each) for each in zip(found, statements, strict=True)]
+        neighbours = " ".join(islice(dict.fromkeys(chain.from_iterable(statements)), _NEIGHBOURS))
+        weighed = [await self._weigh(*each, neighbours) for each in zip(found, statements, strict=True)]
         by_statement: defaultdict[str, list[Weighed]] = defaultdict(list)
         for texts, results in zip(statements, weighed, strict=True):
             for statement, each in zip(texts, results, strict=True):
@@ -114,11 +117,11 @@ class SourceVerifier:
         ]
         return [await request for request in requests]
 
-    async def _weigh(self, source: Verification, statements: list[str]) -> list[Weighed]:
+    async def _weigh(self, source: Verification, statements: list[str], neighbours: str = "") -> list[Weighed]:
         if source.text is None or source.facts.obstacle or source.facts.placeholder:
             return [Weighed("no-text" if source.facts.obstacle == "shell" else "unread")] * len(statements)
         await asyncio.sleep(0)  # a signal need not wait for all of a page's sources
-        return weigh(source.text, statements, source.is_whole)
+        return weigh(source.text, statements, source.is_whole, neighbours)
 
     async def _request(self, url: str, fetcher: Fetcher) -> Verification:
         fetched = await self._fetch_source(url, fetcher)

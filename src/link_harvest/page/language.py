@@ -8,14 +8,19 @@ from turbohtml.detect import LanguageDetection, detect_language
 _COMMON = frozenset({"eng", "deu", "fra", "spa", "por", "ita", "nld"})
 _SURE = LanguageDetection(threshold=0.9)
 _SAMPLE_CHARS = 1000
+_SURE_CHARS = 100
 
 
-def is_other_language(sentence: str, text: str) -> bool:
-    """`text` has a line for each block, of which the longest are likeliest to be prose."""
+def is_other_language(sentence: str, neighbours: str, text: str) -> bool:
+    """`text` has a line for each block, of which the longest are likeliest to be prose.
+
+    One in ten short sentences is taken for another language, so it is judged with `neighbours` from its own page.
+    """
     known = detect_language(" ".join(nlargest(5, text.split("\n"), key=len))[:_SAMPLE_CHARS], _SURE)
     if known.language is None:
         return False
     if detect_language(sentence).script != known.script:
         return True
-    found = detect_language(sentence, LanguageDetection(threshold=_SURE.threshold, allowed=_COMMON | {known.language}))
+    sample = sentence if len(sentence) >= _SURE_CHARS else f"{sentence} {neighbours}"[: 3 * _SURE_CHARS]
+    found = detect_language(sample, LanguageDetection(threshold=_SURE.threshold, allowed=_COMMON | {known.language}))
     return found.language not in (None, known.language)
