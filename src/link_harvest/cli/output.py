@@ -46,6 +46,10 @@ class Output(AbstractContextManager["Output"]):
                 return
             self._prefix = b""
 
+    def finish(self) -> None:
+        """Puts the file in place now, for a command whose next step depends on that."""
+        self._exits.close()
+
     @property
     def closed(self) -> bool:
         """Whether the reader has gone, as `head` does. That is no error, and changes no exit status."""
