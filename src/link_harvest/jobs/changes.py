@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
 from typing import Unpack, cast
 
@@ -45,19 +45,27 @@ async def changes(
     """Says what differs between two URLs, folders or runs of one site. The keywords are the command's flags."""
     chosen = session.options(ChangesOptions, options)
     inputs = as_inputs("OLD", old) + as_inputs("an input", new)
-    async with within_total_timeout(total_timeout):
-        with claiming_files(fields_of(ChangesOptions), chosen, inputs), ExitStack() as runs:
-            return await _ChangesJob(session, chosen, runs, progress).run(old, new)
+    with claiming_files(fields_of(ChangesOptions), chosen, inputs), ExitStack() as runs:
+        async with within_total_timeout(total_timeout):
+            result, replace_old = await ChangesJob(session, chosen, runs, progress).run(old, new)
+        replace_old()
+    return result
 
 
-class _ChangesJob:
+class ChangesJob:
+    """One comparison. Its runs stay open until `runs` is closed."""
+
     def __init__(
         self, session: Session, options: ChangesOptions, runs: ExitStack, progress: ProgressCallback | None
     ) -> None:
         self._session, self._options, self._runs, self._progress = session, options, runs, progress
         self._reading = session.options(AuditOptions, only(AuditOptions, options))
 
-    async def run(self, old: CompareSide, new: CompareSide) -> ChangesResult:
+    async def run(self, old: CompareSide, new: CompareSide) -> tuple[ChangesResult, Callable[[], None]]:
+        """Returns the result, and the step that replaces OLD if --run names it.
+
+        That step comes after all else that can fail, since no later run finds these changes again.
+        """
         session, options, runs = self._session, self._options, self._runs
         before, after = open_sides(session, old, new, options, runs)
         plan = None if after else side_plan(session, text_of(new), self._reading)
@@ -86,12 +94,17 @@ class _ChangesJob:
         notes += [f"NEW is incomplete. {each.message}" for each in gaps]
         if is_first:
             notes.append(f"There was no {kept} to compare with, so this is the first run.")
-        result = ChangesResult(found, coverage, notes, before or after, after, exit_code=options["exit_code"])
-        if kept:
-            if before:
-                before.close()
-            replace_run(kept, after, gaps)
-        return result
+        result = ChangesResult(
+            found, coverage, notes, before or after, after, exit_code=options["exit_code"], replaces_old=bool(kept)
+        )
+
+        def replace_old() -> None:
+            if kept:
+                if before:
+                    before.close()
+                replace_run(kept, after, gaps)
+
+        return result, replace_old
 
     async def _read(self, plan: Plan, side: str) -> RunReader:
         header = header_for("changes", AuditOptions, plan)

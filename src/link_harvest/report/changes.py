@@ -1,5 +1,6 @@
 """Writes what changed on a site. Text, Markdown and HTML are three forms of one outline."""
 
+import sys
 from collections.abc import Callable, Iterator
 from html import escape
 from itertools import chain, groupby
@@ -19,8 +20,8 @@ from link_harvest.report.wording import label, sentence
 from link_harvest.text.words import clipped, counted
 
 _COLUMNS = ("url", "change", "field", "old", "new", "anchor", "context", "type", "line", "pageCount")
-_MOST_ENTRIES = 50  # of a section, in text and Markdown
-_MOST_DETAILS = 12
+_LIMITS = 50, 12  # in text and Markdown, of a section's entries and of an entry's details
+_NO_LIMITS = sys.maxsize, sys.maxsize
 _MOST_HTML_BYTES = 10 << 20
 _SENTENCE_CHARS = 120
 _VALUE_CHARS = 400
@@ -50,6 +51,7 @@ class ChangesData(msgspec.Struct, frozen=True, kw_only=True):
     coverage: ChangesCoverage
     found: SiteChanges
     notes: list[str]
+    replaces_old: bool  # then no later run can show what this report leaves out
     colour: bool = False
 
 
@@ -141,7 +143,7 @@ def _sections(data: ChangesData) -> Iterator[tuple[str, list[_Item]]]:
         listed += [
             _Detail(f"{link.type} removed", short(_address(link)), "", _where(link)) for link in each.links_removed
         ]
-        return listed
+        return list(dict.fromkeys(listed))  # a menu may be there twice, for wide and narrow screens
 
     if found.new_hosts:
         hosts = found.new_hosts.items()
@@ -194,23 +196,32 @@ def _text(data: ChangesData) -> Iterator[str]:
     def styled(code: str) -> Callable[[str], str]:
         return lambda text: f"\x1b[{code}m{text}\x1b[0m" if data.colour else text
 
+    most_entries, most_details = _NO_LIMITS if data.replaces_old else _LIMITS
     for heading, entries in _sections(data):
         yield styled("1")(heading)
-        for entry in entries[:_MOST_ENTRIES]:
+        for entry in entries[:most_entries]:
             yield f"  {one_line(entry.title)}"
-            for detail in entry.details[:_MOST_DETAILS]:
+            for detail in entry.details[:most_details]:
                 parts = f"{detail.name}:", _joined(detail, styled("31"), styled("32")), one_line(detail.remark)
                 yield "      " + " ".join(filter(None, parts))
-            if len(entry.details) > _MOST_DETAILS:
-                yield "      " + _more(len(entry.details) - _MOST_DETAILS)
-        if len(entries) > _MOST_ENTRIES:
-            yield "  " + _more(len(entries) - _MOST_ENTRIES)
+            if len(entry.details) > most_details:
+                yield "      " + _more(len(entry.details) - most_details)
+        if len(entries) > most_entries:
+            yield "  " + _more(len(entries) - most_entries)
         yield ""
     yield from map(one_line, data.notes)
     yield _verdict(data)
 
 
 def _markdown(data: ChangesData) -> Iterator[str]:
+    whole = list(_markdown_within(data, *_NO_LIMITS)) if data.replaces_old else []
+    fits = whole and sum(len(line.encode()) for line in whole) <= MAX_COMMENT_BYTES
+    yield from whole if fits else _markdown_within(data, *_LIMITS, most_bytes=MAX_COMMENT_BYTES)
+
+
+def _markdown_within(
+    data: ChangesData, most_entries: int, most_details: int, most_bytes: int = sys.maxsize
+) -> Iterator[str]:
     yield f"## link-harvest changes: {markdown_code(data.subject)}\n\n**{_verdict(data)}**"
     yield from (f"\n{markdown_text(note, 1000)}" for note in data.notes)
     size = 0
@@ -218,13 +229,13 @@ def _markdown(data: ChangesData) -> Iterator[str]:
         yield f"\n### {heading}\n"
         for number, entry in enumerate(entries):
             lines = [f"- {markdown_code(entry.title)}"]
-            for detail in entry.details[:_MOST_DETAILS]:
+            for detail in entry.details[:most_details]:
                 parts = f"{detail.name}:", _joined(detail, markdown_code, markdown_code), markdown_text(detail.remark)
                 lines.append("  - " + " ".join(filter(None, parts)))
-            if len(entry.details) > _MOST_DETAILS:
-                lines.append("  - " + _more(len(entry.details) - _MOST_DETAILS, "`--output html`"))
+            if len(entry.details) > most_details:
+                lines.append("  - " + _more(len(entry.details) - most_details, "`--output html`"))
             size += len((item := "\n".join(lines)).encode())
-            if number == _MOST_ENTRIES or size > MAX_COMMENT_BYTES:
+            if number == most_entries or size > most_bytes:
                 yield "- " + _more(len(entries) - number, "`--output html`")
                 break
             yield item

@@ -5,8 +5,12 @@ import csv
 import io
 import itertools
 import json
+import os
 import random
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -304,6 +308,32 @@ def test_the_command(site, tmp_path):
     assert cli(*command, "--run", tmp_path / "next.db").status == 3
     refused = cli(*command, "--out-file", site.run)
     assert (refused.status, rows(link_harvest.changes(site.run, tmp_path / "next.db"), site)) == (2, {"/a": "title"})
+
+
+def test_old_stays_unless_the_report_is_delivered(site):
+    tonight(site)
+    before, site.pages["/a"] = site.run.read_bytes(), page("a", title="Spam")
+    command = [sys.executable, "-m", "link_harvest", "changes", site.run, site.url, "--run", site.run]
+    reading, unread = os.pipe()
+    os.close(reading)
+    with Path("/dev/full").open("wb") as full, os.fdopen(unread, "wb") as closed:
+        statuses = [
+            subprocess.run([*command, "--render", "never"], stdout=each, check=False).returncode
+            for each in (full, closed)
+        ]
+    assert (statuses, site.run.read_bytes()) == ([1, 0], before)
+
+
+@pytest.mark.parametrize("output", ["text", "markdown"])
+def test_a_report_that_cannot_be_made_again_leaves_nothing_out(site, output):
+    tonight(site)
+    site.pages["/a"] = page("a", links(*(f"https://x.example/{number}" for number in range(20))))
+    assert b"x.example/19" not in printed(link_harvest.changes(site.run, site.url, **QUIET), output)
+    assert b"x.example/19" in printed(tonight(site), output)
+
+
+def test_a_link_in_two_menus_is_listed_once(site):
+    assert printed(after(site, {"/a": page("a", footer=f"<nav>{links('/b')}</nav>" * 2)}), "text").count(b"added") == 1
 
 
 @pytest.mark.parametrize("path", ["/", "/c"])

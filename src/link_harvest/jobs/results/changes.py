@@ -24,6 +24,7 @@ class ChangesResult:
         new: RunReader,
         *,
         exit_code: bool,
+        replaces_old: bool,
     ) -> None:
         counts = Counter(page.change for page in found.pages)
         self.summary = ChangesSummary(
@@ -52,6 +53,7 @@ class ChangesResult:
             coverage=coverage,
             found=found,
             notes=notes,
+            replaces_old=replaces_old,
         )
 
     def report(
