@@ -83,7 +83,6 @@ def edits(posts: list[Post], site: str) -> Iterator[Edit]:
         {
             (path, "title", f"{old} \N{EN DASH} PG Notes", "Buy cheap pills \N{EN DASH} PG Notes"),
             (path, "h1", old, "Buy cheap pills"),
-            (path, "text"),
         },
     )
     yield Edit(
@@ -114,6 +113,8 @@ def edits(posts: list[Post], site: str) -> Iterator[Edit]:
     )
     id_, path = post(15)
     yield Edit("one word replaced", f"edit({id_}, 'This builds on', 'This rests on');", {(path, "text")})
+    yield Edit("a price", "edit(900, 'no more', 'for $5 no more');", {("/about/", "text")})
+    yield Edit("its number alone", "edit(900, '$5', '$6');", {("/about/", "text")})
     added, removed = ("/", "+", f"{site}/prices/"), ("/", "-", f"{site}/history/")
     yield Edit("a page published", "publish(902, 'page', 'Prices');", {("/prices/", "added"), added})
     yield Edit("a page deleted", "wp_delete_post(901, true);", {("/history/", "removed"), removed})

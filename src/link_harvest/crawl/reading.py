@@ -132,7 +132,7 @@ class DocumentReader:
         if rendered:
             # Beside a render, parsing in full costs nothing.
             options = replace(options, format="html", charset="utf-8", rendered=True, stage="explanation", profile=True)
-            options = replace(options, keep_text=self.rules.with_text)
+            options = replace(options, keep_text=True)
             if source:
                 options = replace(options, source=source.body, source_charset=source.charset)
         body = self._credentials.masked(response.body or b"")

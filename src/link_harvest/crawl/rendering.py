@@ -233,10 +233,10 @@ def scripts_key(facts: PageFacts) -> str:
 def _with_wording_of(fetched: Hop, rendered: Hop) -> Hop:
     """The next run may sample another page, and must find this one's text the same without its scripts."""
     before, after = fetched.page, rendered.page
-    if not (before and before.profile and after and after.profile):
+    if not (before and before.profile and before.text and after and after.profile):
         return rendered
     plain, built = (msgspec.msgpack.decode(each, type=PageProfile) for each in (before.profile, after.profile))
-    profile = msgspec.msgpack.encode(replace(built, wording=plain.wording))
+    profile = msgspec.msgpack.encode(replace(built, roles=plain.roles, unscripted_text=before.text))
     return replace(rendered, page=replace(after, profile=profile))
 
 

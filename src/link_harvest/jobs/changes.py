@@ -116,7 +116,7 @@ class ChangesJob:
         if old is None or run.site is None:
             return SiteChanges(), find_gaps(run)
         new, deadline = Snapshot(run, run.site), StopDeadline(self._session.interrupted.is_set)
-        finder = ChangeFinder(old, new, self._options["ignore_url"])
+        finder = ChangeFinder(old, new, self._options["ignore_url"], self._options["ignore_text"])
         gaps, urls = finder.gaps(), finder.urls()
         for number, url in enumerate(urls):
             if number % _URLS_PER_YIELD == 0:

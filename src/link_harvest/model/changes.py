@@ -14,7 +14,7 @@ FieldValue = str | int | dict[str, str] | None
 
 
 class FieldChange(Value, frozen=True, gc=False):
-    """A field's value in each run."""
+    """A field's value, or a block of text, in each run."""
 
     old: FieldValue
     new: FieldValue
@@ -28,6 +28,7 @@ class PageChange(Value, frozen=True, kw_only=True):
     fields: dict[FieldName, FieldChange] = msgspec.field(default_factory=dict)
     text_kept: float | None = None
     text_changed: bool = False
+    passages: list[FieldChange] = msgspec.field(default_factory=list)
     links_added: list[LinkRecord] = msgspec.field(default_factory=list)
     links_removed: list[LinkRecord] = msgspec.field(default_factory=list)
 
@@ -37,6 +38,7 @@ class SiteWideChange(Value, frozen=True, kw_only=True):
 
     fields: dict[FieldName, FieldChange] = msgspec.field(default_factory=dict)
     text_changed: bool = False
+    passages: list[FieldChange] = msgspec.field(default_factory=list)
     links_added: list[LinkRecord] = msgspec.field(default_factory=list)
     links_removed: list[LinkRecord] = msgspec.field(default_factory=list)
     page_count: int

@@ -89,3 +89,7 @@ class ChangesOptions(SiteOptions, TargetOptions, OldSideOptions, total=False):
             tuning=True,
         ),
     ]
+    ignore_text: Annotated[
+        Sequence[str],
+        Option((), "Report nothing about text that matches.", "REGEX", check=checks.regular_expression, tuning=True),
+    ]

@@ -4,7 +4,6 @@ The hashes are stored in run files, so the words, the shingles and the hash must
 """
 
 import struct
-from collections.abc import Iterable
 from zlib import crc32
 
 from link_harvest.patterns import lazy_pattern
@@ -15,8 +14,6 @@ SKETCH_SIZE = 512
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = lazy_pattern(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_DIGIT = lazy_pattern("[0-9]")
-_WITH_DIGIT = lazy_pattern("(?<![!-~])[!-/:-~]*+[0-9][!-~]*")
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
 
 
@@ -31,13 +28,6 @@ def sketch_of(words: list[bytes]) -> bytes:
     """Returns the smallest hashes of every four consecutive words. A shorter text is one shingle."""
     shingles = zip(words, words[1:], words[2:], words[3:], strict=False) if len(words) > 3 else filter(None, [words])
     hashes = sorted(set(map(crc32, map(b" ".join, shingles))))[:SKETCH_SIZE]
-    return struct.pack(f"<{len(hashes)}I", *hashes)
-
-
-def wording_of(blocks: Iterable[str]) -> bytes:
-    """Returns a hash of each block without its words that have a digit, such as times, counters and tokens."""
-    plain = (_WITH_DIGIT.sub("", block) if _DIGIT.search(block) else block for block in blocks)
-    hashes = [crc32(" ".join(words).encode(errors="replace")) for words in map(str.split, plain) if words]
     return struct.pack(f"<{len(hashes)}I", *hashes)
 
 

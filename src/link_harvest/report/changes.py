@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from html import escape
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
+from operator import eq
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +12,14 @@ import msgspec
 from link_harvest import urls
 from link_harvest.audit.changes.comparison import SiteChanges
 from link_harvest.errors import UsageError
-from link_harvest.model.changes import ChangesCoverage, ChangesSummary, FieldValue, PageChange, SiteWideChange
+from link_harvest.model.changes import (
+    ChangesCoverage,
+    ChangesSummary,
+    FieldChange,
+    FieldValue,
+    PageChange,
+    SiteWideChange,
+)
 from link_harvest.model.records import LinkRecord
 from link_harvest.report.markdown import MAX_COMMENT_BYTES, markdown_code, markdown_text
 from link_harvest.report.rows import csv_lines, json_document
@@ -24,6 +32,8 @@ _LIMITS = 50, 12  # in text and Markdown, of a section's entries and of an entry
 _NO_LIMITS = sys.maxsize, sys.maxsize
 _MOST_HTML_BYTES = 10 << 20
 _SENTENCE_CHARS = 120
+_FEW_PASSAGES = 5  # they say more than the share of the text that is kept
+_CHARS_AROUND = 30
 _VALUE_CHARS = 400
 _STYLE = """
 :root { color-scheme: light dark; overflow-wrap: anywhere; }
@@ -101,6 +111,7 @@ def _rows(found: SiteChanges) -> Iterator[tuple[object, ...]]:
         ]
         if each.text_changed:
             cells.append(("textKept", None, kept, *nothing))
+        cells += [("text", passage.old, passage.new, *nothing) for passage in each.passages]
         cells += [("link", None, _address(link), *_link_cells(link)) for link in each.links_added]
         cells += [("link", _address(link), None, *_link_cells(link)) for link in each.links_removed]
         yield from ((url, change, *row, count) for row in cells or [(None, None, None, *nothing)])
@@ -136,13 +147,13 @@ def _sections(data: ChangesData) -> Iterator[tuple[str, list[_Item]]]:
         ]
         if is_whole and "status" in each.fields and each.fields["status"].new is None:
             listed.append(_Detail("status", remark="not requested, since nothing links to it any more"))
-        if each.text_changed:
-            kept = f", and {each.text_kept:.0%} of it is kept" if isinstance(each, PageChange) else ""
-            listed.append(_Detail("text", remark=f"changed{kept}"))
+        if isinstance(each, PageChange) and each.text_changed and not 0 < len(each.passages) <= _FEW_PASSAGES:
+            listed.append(_Detail("text", remark=f"changed, and {each.text_kept:.0%} of it is kept"))
         listed += [_Detail(f"{link.type} added", "", short(_address(link)), _where(link)) for link in each.links_added]
         listed += [
             _Detail(f"{link.type} removed", short(_address(link)), "", _where(link)) for link in each.links_removed
         ]
+        listed += map(_passage, each.passages)
         return list(dict.fromkeys(listed))  # a menu may be there twice, for wide and narrow screens
 
     if found.new_hosts:
@@ -164,6 +175,20 @@ def _sections(data: ChangesData) -> Iterator[tuple[str, list[_Item]]]:
         yield f"{change.title()} pages", [_Item(short(page.url), details(page)) for page in pages]
     if found.not_compared:
         yield "Not compared, since one run could not read them", [_Item(short(url), []) for url in found.not_compared]
+
+
+def _passage(passage: FieldChange) -> _Detail:
+    """Leaves out all but the nearest of the words that stayed, so that a long paragraph shows its change."""
+    old, new = (str(text or "") for text in (passage.old, passage.new))
+    if not (old and new):
+        return _Detail("text added" if new else "text removed", old, new)
+    for _ in ("start", "end"):
+        cut = sum(takewhile(bool, map(eq, old, new))) - _CHARS_AROUND
+        if cut > _CHARS_AROUND:
+            cut = old.rfind(" ", cut - _CHARS_AROUND // 2, cut) + 1 or cut
+            old, new = f"…{old[cut:]}", f"…{new[cut:]}"
+        old, new = old[::-1], new[::-1]
+    return _Detail("text", old, new)
 
 
 def _where(link: LinkRecord) -> str:

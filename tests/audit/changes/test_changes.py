@@ -273,7 +273,9 @@ def test_two_hosts_and_two_folders(site, serve, tmp_path):
 
 def test_ignore_url(site):
     assert not after(
-        site, {"/a": page("a", title="x"), "/b": page("b", footer=CASINO)}, ignore_url=["^/a$", "casino"]
+        site,
+        {"/a": page("a", title="x"), "/b": page("b", footer=links("https://casino.example/"))},
+        ignore_url=["^/a$", "casino"],
     ).changed
 
 

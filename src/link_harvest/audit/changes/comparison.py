@@ -72,10 +72,10 @@ class _Side:
 class ChangeFinder:
     """Compares two runs. `differences` may be given a second look before `conclude`."""
 
-    def __init__(self, old: Snapshot, new: Snapshot, ignored: Sequence[str]) -> None:
+    def __init__(self, old: Snapshot, new: Snapshot, ignored: Sequence[str], ignored_text: Sequence[str]) -> None:
         self._old, self._new = old, new
         self._to_new, self._to_old = rebasing(old.site.site, new.site.site)
-        self._comparer = PageComparer(old, new, self._to_new)
+        self._comparer = PageComparer(old, new, self._to_new, ignored_text)
         self._sides = _Side(old, new, self._to_new), _Side(new, old, self._to_old)
         self._ignored = [re.compile(pattern) for pattern in ignored]
         self._compared = 0

@@ -1,12 +1,15 @@
 """Finds how one page differs between two runs."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 
 import msgspec
 
 from link_harvest import urls
-from link_harvest.audit.changes.noise import without_noise
+from link_harvest.audit.changes.noise import steady_text, without_noise
+from link_harvest.audit.changes.passages import TextEdit, find_passages
 from link_harvest.audit.changes.snapshot import Fields, Snapshot, UrlState
 from link_harvest.audit.compare.similarity import raw_overlap
 from link_harvest.model.changes import Change, FieldChange, FieldName, FieldValue, PageChange
@@ -28,24 +31,30 @@ class Difference(msgspec.Struct):
     original: str  # the URL of the page that it is a copy of, or its own
     added: list[LinkRecord] = []
     removed: list[LinkRecord] = []
-    gained: set[int] = set()  # hashes of blocks of text
-    lost: set[int] = set()
+    passages: list[TextEdit] = []
+    has_unknown_passages: bool = False  # one run is too old to have the text, and their sketches differ
     text_kept: float | None = None
     listed: frozenset[str] = frozenset()  # if it is a listing, the URLs that it links to in either run
 
     def __bool__(self) -> bool:
-        return bool(self.change != "changed" or self.fields or self.added or self.removed or self.gained or self.lost)
+        return bool(self.change != "changed" or self.fields or self.added or self.removed or self.is_reworded)
+
+    @property
+    def is_reworded(self) -> bool:
+        return bool(self.passages) or self.has_unknown_passages
 
     def row(self) -> PageChange:
-        is_changed, kept = bool(self.gained or self.lost), self.text_kept
+        kept = self.text_kept
         if kept is not None:  # it is worked out from a sample, which has the noise and may miss one word
-            kept = min(kept, 0.99) if self.lost else kept if is_changed else 1.0
+            has_lost = self.has_unknown_passages or any(each.old and each.in_main for each in self.passages)
+            kept = min(kept, 0.99) if has_lost else kept if self.passages else 1.0
         return PageChange(
             url=self.url,
             change=self.change,
             fields=self.fields,
             text_kept=kept,
-            text_changed=is_changed,
+            text_changed=self.is_reworded,
+            passages=[FieldChange(*each.texts) for each in self.passages],
             links_added=self.added,
             links_removed=self.removed,
         )
@@ -54,8 +63,9 @@ class Difference(msgspec.Struct):
 class PageComparer:
     """Compares the pages of two runs. `to_new` gives an old URL's counterpart."""
 
-    def __init__(self, old: Snapshot, new: Snapshot, to_new: Callable[[str], str]) -> None:
+    def __init__(self, old: Snapshot, new: Snapshot, to_new: Callable[[str], str], ignored_text: Sequence[str]) -> None:
         self._old, self._new, self._to_new = old, new, to_new
+        self._ignored_text = [re.compile(pattern) for pattern in ignored_text]
         self._drop_params = [name for side in (old, new) for name in side.run.header.options.get("drop_param", ())]
         self._has_resources = old.run.header.resources and new.run.header.resources
 
@@ -105,10 +115,12 @@ class PageComparer:
         overlap = raw_overlap(old.text(before.id), new.text(after.id))
         found.text_kept = round(overlap.kept_share, 2) if overlap.before else 1.0
         was, now = self._old.wording(before), self._new.wording(after)
-        if was is not None and now is not None:
-            found.lost, found.gained = set(was).difference(now), set(now).difference(was)
-        elif max(overlap.lost, overlap.gained) >= _LEAST_LOSS:
-            found.lost = {before.id}  # it stands for blocks that are not known
+        if was is None or now is None:
+            found.has_unknown_passages = max(overlap.lost, overlap.gained) >= _LEAST_LOSS
+            return
+        forms = (partial(steady_text, page.observed_at, self._ignored_text) for page in (before, after))
+        said = {(values.old, values.new) for name, values in found.fields.items() if name in ("title", "h1")}
+        found.passages = [each for each in find_passages(was, now, *forms) if each.texts not in said]
 
     def links(self, side: Snapshot, page: StoredDocument) -> list[Occurrence]:
         """Returns the page's records of those types that both runs have."""

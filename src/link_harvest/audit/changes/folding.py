@@ -10,8 +10,10 @@ from msgspec.structs import replace
 
 from link_harvest import urls
 from link_harvest.audit.changes.differences import Difference
+from link_harvest.audit.changes.passages import TextEdit
 from link_harvest.model.changes import FieldChange, FieldName, SiteWideChange
 from link_harvest.model.records import LinkRecord
+from link_harvest.page.sketch import words_of
 from link_harvest.patterns import lazy_pattern
 
 LinkKey = Callable[[LinkRecord], Hashable]
@@ -36,7 +38,8 @@ def fold_copies(differences: list[Difference], key: LinkKey) -> list[Difference]
             each.fields = {name: values for name, values in each.fields.items() if shared.get(name, ()) != values.new}
             each.added = _without(each.added, set(map(key, original.added)), key)
             each.removed = _without(each.removed, set(map(key, original.removed)), key)
-            each.gained, each.lost = each.gained - original.gained, each.lost - original.lost
+            said = {passage.texts for passage in original.passages}
+            each.passages = [passage for passage in each.passages if passage.texts not in said]
         kept.append(each)
     return kept
 
@@ -59,19 +62,32 @@ def fold_listings(differences: list[Difference], address: Address) -> None:
     """Drops the text that listings quote, and what came and went as entries moved from one listing to the next."""
     listings = [each for each in differences if each.listed]
     come_or_gone = {each.url for each in differences if each.change != "changed"}
-    edited = {each.url for each in differences if each and not each.listed}
+    edited = {each.url: _words_of(each) for each in differences if each and not each.listed}
     moved = {address(link) for each in differences if each.listed or each.change == "added" for link in each.added}
     moved &= {address(link) for each in listings for link in each.removed}
     for each in listings:
         links = each.added + each.removed
-        if links or not edited.isdisjoint(each.listed):
-            each.gained, each.lost = set(), set()
+        quoted = [edited[url] for url in each.listed if url in edited]
+        each.passages = [passage for passage in each.passages if not (links or _is_quoted(passage, quoted))]
+        each.has_unknown_passages &= not (links or quoted)
         if not moved.isdisjoint(map(address, links)):
             # Such as an entry's tags and the pager. A link to another site may be anyone's.
             incidental = (
                 moved | {address(link) for link in links if link.internal and link.type == "link"} - come_or_gone
             )
             each.added, each.removed = (_without(some, incidental, address) for some in (each.added, each.removed))
+
+
+def _words_of(page: Difference) -> set[bytes]:
+    texts = [text for each in page.passages for text in each.texts]
+    texts += [str(value) for values in page.fields.values() for value in (values.old, values.new)]
+    return set(words_of(" ".join(filter(None, texts))))
+
+
+def _is_quoted(passage: TextEdit, sources: list[set[bytes]]) -> bool:
+    """Says whether one page's changes have most of the words that the passage gained, or most of those that it lost."""
+    old, new = (set(words_of(text or "")) for text in passage.texts)
+    return any(len(words & source) * 2 > len(words) for words in (new - old, old - new) for source in sources)
 
 
 def fold_templates(differences: list[Difference], compared: int, key: LinkKey) -> list[SiteWideChange]:
@@ -108,7 +124,7 @@ def _parts(page: Difference, key: LinkKey) -> Iterator[tuple[Hashable, bool]]:
             yield _field_part(name, values), True
     for sign, links in (("+", page.added), ("-", page.removed)):
         yield from ((_link_part(sign, link, key), link.region == "main") for link in links)
-    yield from ((block, True) for block in page.gained | page.lost)
+    yield from ((passage.texts, passage.in_main) for passage in page.passages)
 
 
 def _take(page: Difference, parts: set[Hashable], key: LinkKey) -> SiteWideChange:
@@ -118,12 +134,13 @@ def _take(page: Difference, parts: set[Hashable], key: LinkKey) -> SiteWideChang
     for sign, links in (("+", page.added), ("-", page.removed)):
         taken.append([link for link in links if _link_part(sign, link, key) in parts])
         links[:] = [link for link in links if _link_part(sign, link, key) not in parts]
-    blocks = (page.gained | page.lost) & parts
+    passages = [FieldChange(*each.texts) for each in page.passages if each.texts in parts]
     page.fields = {name: values for name, values in page.fields.items() if name not in fields}
-    page.gained, page.lost = page.gained - blocks, page.lost - blocks
+    page.passages = [each for each in page.passages if each.texts not in parts]
     return SiteWideChange(
         fields=fields,
-        text_changed=bool(blocks),
+        text_changed=bool(passages),
+        passages=passages,
         links_added=taken[0],
         links_removed=taken[1],
         page_count=1,

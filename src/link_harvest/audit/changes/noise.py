@@ -1,6 +1,8 @@
-"""Recognises the parts of a URL that differ from one request or build to the next, and mean nothing."""
+"""Recognises the parts of a URL or a text that differ from one request or build to the next, and mean nothing."""
 
 import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from urllib.parse import unquote
 
 from link_harvest.patterns import lazy_pattern
@@ -22,6 +24,29 @@ _SHARD = lazy_pattern(r"(?<=//)[a-z]{0,6}-?\d{1,2}(?=\.[^.]+\.[a-z])")
 _HASH_IN_PATH = lazy_pattern(
     r"(?<![0-9A-Za-z])[0-9a-f]{8,}(?![0-9A-Za-z])|(?<=[.-])(?=[\w-]*[A-Z\d])[\w-]{8}(?=\.(?:m?js|css)$)"
 )
+_IN_TEXT = lazy_pattern(
+    r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}|(?=\d*+[a-f])[0-9a-f]{8,32}+)\b"  # an id, but no checksum
+    r"|\b\d\d?:\d\d:\d\d\b|\b\d++\.\d++ ?(?:m?s|secs?|seconds)\b"  # a clock or a timer
+    r"|\b(?:(?:\d++ ?|an? )(?:sec|min|h|day|week|month|year)[a-z]*+,? ){1,3}ago\b"
+)
+_DIGITS = lazy_pattern(r"\d+")
+_PART_OF_A_DATE = lazy_pattern(r"\d\d?:\d\d(?: ?[AaPp]\.?[Mm])?|(\d+)(?:st|nd|rd|th)?|[A-Z][a-z]+")
+_DAYS_SHOWN = timedelta(days=-1), timedelta(), timedelta(hours=14)  # by a cached page, and in any time zone
+
+
+def steady_text(observed_at: str, ignored: Sequence[re.Pattern[str]], text: str) -> str:
+    """Returns a block without its tokens, and without what only tells when it was requested."""
+    for pattern in ignored:
+        text = pattern.sub("", text)
+    text = _IN_TEXT.sub("*", text)
+    observed, numbers = datetime.fromisoformat(observed_at), {each.lstrip("0") for each in _DIGITS.findall(text)}
+    days = [day for shift in _DAYS_SHOWN if {str((day := observed + shift).year), str(day.day)} <= numbers]
+    if days:
+        parts = {part.lstrip("0") for day in days for part in f"{day:%Y %m %d %B %b %A %a}".split()}
+        text = _PART_OF_A_DATE.sub(
+            lambda part: "*" if ":" in part[0] or (part[1] or part[0]).lstrip("0") in parts else part[0], text
+        )
+    return text.strip()
 
 
 def without_noise(url: str, *, is_file: bool = False) -> str:

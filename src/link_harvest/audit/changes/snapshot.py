@@ -8,14 +8,15 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.audit.changes.noise import without_noise
+from link_harvest.audit.changes.passages import Wording, shape_of
 from link_harvest.audit.compare.comparison import new_root
 from link_harvest.audit.compare.side import ComparedSite
 from link_harvest.audit.indexing import Indexability
 from link_harvest.model.changes import FieldName, FieldValue
+from link_harvest.model.documents import PageText
 from link_harvest.model.profiles import PageProfile
 from link_harvest.model.records import Occurrence
 from link_harvest.model.sites import Site
-from link_harvest.page.sketch import hashes_of
 from link_harvest.store import graph, queries
 from link_harvest.store.facts import StoredDocument, Target
 from link_harvest.store.reader import RunReader
@@ -100,10 +101,11 @@ class Snapshot:
     def profile(self, page: StoredDocument) -> PageProfile:
         return self.site.profile(page.id)
 
-    def wording(self, page: StoredDocument) -> tuple[int, ...] | None:
-        """Returns the hashes of the main text's blocks, unless the run is too old to have them."""
-        wording = self.profile(page).wording
-        return None if wording is None else hashes_of(wording)
+    def wording(self, page: StoredDocument) -> Wording | None:
+        """Returns None if the run is too old to have the page's text."""
+        profile = self.profile(page)
+        text = PageText.unpacked(profile.unscripted_text) if profile.unscripted_text else self.run.text(page.id)
+        return None if text is None or profile.roles is None else Wording(text.text.split("\n"), profile.roles)
 
     def links(self, page: StoredDocument) -> list[Occurrence]:
         """Returns the records that lead off the page, but for those that are one of its fields."""
@@ -119,7 +121,8 @@ class Snapshot:
     def aliases(self, page: StoredDocument) -> list[Hashable]:
         """Returns what a page shares with itself under another token: most of its URL, or its path and its text."""
         title, wording = page.facts.title, self.wording(page)
-        return [(without_noise(urls.split(page.url)[2]), title), (urls.path(page.url), title, wording)]
+        shape = wording and hash(tuple(map(shape_of, wording.main)))
+        return [(without_noise(urls.split(page.url)[2]), title), (urls.path(page.url), title, shape)]
 
     @cached_property
     def by_alias(self) -> dict[Hashable, str]:

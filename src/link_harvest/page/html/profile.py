@@ -12,12 +12,12 @@ from turbohtml import Document
 
 from link_harvest import urls
 from link_harvest.model.documents import ParseOptions
-from link_harvest.model.profiles import PageProfile
+from link_harvest.model.profiles import BlockRole, PageProfile
 from link_harvest.page.html.references import language_code
 from link_harvest.page.html.robots_meta import related_urls
 from link_harvest.page.layout.boxes import HEADINGS, Layout, TextRun
 from link_harvest.page.resolver import Resolver
-from link_harvest.page.sketch import sketch_of, wording_of, words_of
+from link_harvest.page.sketch import sketch_of, words_of
 from link_harvest.page.text import collapse
 
 _LONGEST_VALUE = 300
@@ -64,9 +64,8 @@ def read_metadata(tree: Document, options: ParseOptions, resolver: Resolver, siz
 def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> PageProfile:
     """Adds what depends on the visible text."""
     runs = _main_runs(layout)
-    prose = [run for run in runs if run.linked < (run.end - run.start) * _MENU_SHARE or run.box.tag in HEADINGS]
-    texts = [layout.text[run.start : run.end] for run in prose]
-    blocks = list(map(words_of, texts))
+    prose = [run for run in runs if not _is_menu(run) or run.box.tag in HEADINGS]
+    blocks = [words_of(layout.text[run.start : run.end]) for run in prose]
     words = [word for block in blocks for word in block]
     headings = [box for box in layout.boxes if box.tag == "h1" and box.size]
     # A theme may have the site's name in another `h1`.
@@ -75,11 +74,23 @@ def profile_page(metadata: PageProfile, layout: Layout, url: str | None) -> Page
         metadata,
         h1=_value(layout.text_of(own[0]).rstrip(_PERMALINK)) if own else metadata.h1,
         sketch=sketch_of(words),
-        wording=wording_of(texts),
+        roles=_roles(layout, set(prose)),
         words=len(words),
         filler_words=sum(len(block) for block in blocks if _is_filler(block)) if b"ipsum" in words else 0,
         # Before the heading there may be a template that has no landmarks.
         is_listing=_is_listing(layout, [run for run in runs if not own or run.start >= own[0].start], url),
+    )
+
+
+def _is_menu(run: TextRun) -> bool:
+    return run.linked >= (run.end - run.start) * _MENU_SHARE
+
+
+def _roles(layout: Layout, prose: set[TextRun]) -> bytes:
+    return bytes(
+        BlockRole.MAIN if run in prose else BlockRole.LINKS if _is_menu(run) else BlockRole.BESIDE_MAIN
+        for run in layout.runs
+        if run.end > run.start
     )
 
 
