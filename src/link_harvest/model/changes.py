@@ -9,7 +9,9 @@ from link_harvest.model.coverage import Coverage
 from link_harvest.model.records import LinkRecord
 
 Change = Literal["changed", "added", "removed"]
-FieldName = Literal["status", "redirect", "title", "description", "h1", "canonical", "indexability", "hreflang"]
+FieldName = Literal[
+    "status", "redirect", "title", "description", "h1", "canonical", "indexability", "hreflang", "formHosts"
+]
 FieldValue = str | int | dict[str, str] | None
 
 

@@ -28,4 +28,5 @@ class PageProfile(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True,
     is_listing: bool = False  # the main text is mostly links to other pages, and their teasers
     canonicals: tuple[str, ...] = ()  # the distinct ones of the head and the `Link` header
     alternates: tuple[tuple[str, str], ...] = ()  # each `hreflang` of those two, in lower case, with its URL; sorted
+    form_hosts: tuple[str, ...] = ()  # the other hosts that its forms post to, sorted
     size: int | None = None  # in bytes, decompressed, as the server sent it

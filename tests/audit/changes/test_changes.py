@@ -74,6 +74,7 @@ def rows(result, site):
             page("a", head='<link rel=alternate hreflang=de href="https://x.example/">'),
             {"hreflang": (None, {"de": "https://x.example/"})},
         ),
+        (page("a", '<form method=POST action="//x.example/pay"></form>'), {"formHosts": (None, "x.example")}),
         (Reply(status=403), {"status": (200, 403)}),
     ],
 )
@@ -105,6 +106,13 @@ def test_an_injected_link_is_said_once_and_only_that_page_is_sent(site):
     assert result.pages[0].links_added[0].context == "Win at the casino tonight."
     assert (result.ok, site.sent) == (False, ["/b"])
     assert tonight(site, exit_code=True).ok
+
+
+def test_a_form_that_posts_to_a_known_host_or_to_the_site(site):
+    form = '<form method=post action="{}"></form>'.format
+    site.pages["/a"] = page("a", form("https://pay.example/a"))
+    result = after(site, {"/b": page("b", form("https://pay.example/b")), "/c": page("c", form("/send"))})
+    assert (rows(result, site), result.new_hosts) == ({"/b": "formHosts"}, [])
 
 
 def test_text(site):

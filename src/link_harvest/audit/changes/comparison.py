@@ -100,6 +100,8 @@ class ChangeFinder:
             if now and now.document and found.fields.keys() & {"canonical", "hreflang"}:
                 profile = self._new.profile(now.document)
                 self._note_hosts(url, (*profile.canonicals, *(named for _, named in profile.alternates)))
+            if now and now.document and (found.change == "added" or "formHosts" in found.fields):
+                self._note_hosts(url, (f"https://{host}/" for host in self._new.profile(now.document).form_hosts))
             self.differences.append(found)
 
     def _difference(self, url: str, was: UrlState | None, now: UrlState | None) -> Difference | None:
@@ -135,7 +137,8 @@ class ChangeFinder:
 
     @cached_property
     def _known_hosts(self) -> set[str]:
-        return {*map(urls.hostname, queries.named_urls(self._old.run)), self._new.site.site.host}
+        posted_to = (host for page in self._old.pages() for host in self._old.profile(page).form_hosts)
+        return {*map(urls.hostname, queries.named_urls(self._old.run)), *posted_to, self._new.site.site.host}
 
     def _removed(self, url: str, was: UrlState, now: UrlState | None) -> Difference:
         assert was.document

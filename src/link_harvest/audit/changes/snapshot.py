@@ -96,6 +96,7 @@ class Snapshot:
             fields["indexability"] = self._indexability.why_not(page.url, page.facts) or "indexable"
         if self.run.header.format >= _FORMAT_WITH_ALTERNATES:
             fields["hreflang"] = dict(profile.alternates) or None
+            fields["formHosts"] = ", ".join(profile.form_hosts) or None
         return fields
 
     def profile(self, page: StoredDocument) -> PageProfile:

@@ -58,6 +58,7 @@ def read_metadata(tree: Document, options: ParseOptions, resolver: Resolver, siz
         canonicals=tuple(dict.fromkeys(url for url, _ in related_urls(tree, options, resolver, "canonical"))),
         size=size if options.format == "html" else None,
         structured_data=_values(types),
+        form_hosts=_values(set(_form_hosts(tree, resolver)) - {urls.hostname(options.url or "")}),
     )
 
 
@@ -100,6 +101,14 @@ def _value(text: str | None) -> str | None:
 
 def _values(texts: set[str]) -> tuple[str, ...]:
     return tuple(sorted(filter(None, map(_value, texts)))[:_MOST_VALUES])
+
+
+def _form_hosts(tree: Document, resolver: Resolver) -> Iterator[str]:
+    """A form that posts has no record, since its action may not be requested."""
+    for element in tree.select("form[method=post i], form[method=post i] [formaction]"):
+        action = element.attr("action" if element.tag == "form" else "formaction")
+        if action and (url := resolver.resolve(action)[0]):
+            yield urls.hostname(url)
 
 
 def _structured_types(tree: Document) -> Iterator[str]:
