@@ -93,6 +93,7 @@ def test_a_header_may_change_while_the_etag_stays(site, stored, header):
     [
         ("Thu, 01 Jan 2015 10:00:00 GMT", "Thu, 01 Jan 2015 10:00:00 GMT", True, False),
         ("Thu, 01 Jan 2015 10:00:00 GMT", "Wed, 01 Jan 2014 10:00:00 GMT", True, True),  # a rollback
+        ("Thu, 01 Jan 2015 10:00:00 GMT", None, True, True),  # which this 304 would hide
         ("Thu, 01 Jan 1970 00:00:01 GMT", "Thu, 01 Jan 1970 00:00:01 GMT", False, True),
         ("Fri, 01 Jan 2100 10:00:00 GMT", "Fri, 01 Jan 2100 10:00:00 GMT", False, True),  # not before the response
     ],

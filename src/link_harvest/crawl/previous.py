@@ -77,6 +77,7 @@ class PreviousRun:
         self._credentials = credentials
         self._pages = StoredPages(plan.previous) if plan.previous else None
         self._requester = lru_cache(maxsize=256)(self._requester_at)
+        self._undated: set[str] = set()  # origins whose 304 has no date, so that asking by date is a wasted request
         self._has_warned = False
 
     def page_at(self, leg: Leg, depth: int) -> EarlierPage | None:
@@ -96,10 +97,13 @@ class PreviousRun:
         self, request: Request, earlier: EarlierPage, send: Callable[[Request], Awaitable[Response]]
     ) -> tuple[Response, bool]:
         """Returns what a plain request would give, and whether that is the earlier page and so lacks its body."""
-        version, requester = earlier.version, self._requester(urls.origin(request.url))
+        version, origin = earlier.version, urls.origin(request.url)
+        requester = self._requester(origin)
         if requester is None or version.requester != requester:
             self._warn("other headers or credentials" if requester else "credentials that it may not store")
-        elif headers := version.validators.request_headers:
+        elif (headers := version.validators.request_headers) and (
+            version.validators.etag or origin not in self._undated
+        ):
             response = await send(replace(request, headers=request.headers + headers))
             if response.status != HTTPStatus.NOT_MODIFIED:
                 return response, False
@@ -112,8 +116,10 @@ class PreviousRun:
             )
             # A server's settings can change its headers and leave the file alone.
             is_same = _Head.of(restored) == version.head and not (response.location or response.challenge)
-            if is_same and not version.validators.are_contradicted_by(response):
+            if is_same and version.validators.are_confirmed_by(response):
                 return restored, True
+            if not (version.validators.etag or response.validators[1]):
+                self._undated.add(origin)
         return await send(request), False
 
     def unchanged(self, earlier: EarlierPage) -> PackedPage:
