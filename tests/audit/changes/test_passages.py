@@ -132,6 +132,8 @@ def test_an_edited_block_is_paired_with_its_earlier_self():
     old = ["Prices", "Rye", "5", "Spelt", "5", "We bake daily"]
     new = ["Prices", "Rye", "6", "Spelt", "5", "New this week", "We bake on Mondays"]
     assert between(old, new) == [("5", "6"), (None, "New this week"), ("We bake daily", "We bake on Mondays")]
+    old, new = ["Rye bread", "Rye bread is dark"], ["Pills", "Rye bread is brown"]
+    assert between(old, new) == list(zip(old, new, strict=True))
 
 
 @pytest.mark.parametrize("seed", range(20))

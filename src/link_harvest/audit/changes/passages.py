@@ -1,6 +1,6 @@
 """Finds the blocks of text that differ between two versions of a page, and pairs each with what took its place."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
@@ -80,7 +80,10 @@ def find_passages(
     lost, gained = ([each for each in some if each.role != BlockRole.LINKS and plain[each]] for some in (lost, gained))
     earlier: dict[_PlacedBlock, str] = {}
     shown = gained
-    for key in _EDITED:
+    room = Counter(block.place for block in lost)
+    room.subtract(block.place for block in gained)
+    # Where as many blocks came as went, their order says more than their first words.
+    for key in (lambda block: block if room[block.place] else (block.place, block.role), *_EDITED):
         pairs, lost, gained = _paired(lost, gained, key)
         earlier |= {after: before.text for before, after in pairs}
     rows: list[tuple[_PlacedBlock, str | None, str | None]] = [(block, block.text, None) for block in lost]
