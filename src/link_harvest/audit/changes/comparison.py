@@ -8,7 +8,7 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.assess.places import site_contains
-from link_harvest.audit.changes.differences import Difference, PageComparer, records
+from link_harvest.audit.changes.differences import PageComparer, PageDifference, records
 from link_harvest.audit.changes.folding import fold_copies, fold_listings, fold_moves, fold_templates
 from link_harvest.audit.changes.second_look import drop_unsteady
 from link_harvest.audit.changes.snapshot import Snapshot, UrlState, rebasing
@@ -81,7 +81,7 @@ class ChangeFinder:
         self._compared = 0
         self._not_compared: list[str] = []
         self._hosts: dict[str, str] = {}
-        self.differences: list[Difference] = []
+        self.differences: list[PageDifference] = []
 
     def urls(self) -> list[str]:
         """Returns, as NEW has them, the URLs to `compare`."""
@@ -104,7 +104,7 @@ class ChangeFinder:
                 self._note_hosts(url, (f"https://{host}/" for host in self._new.profile(now.document).form_hosts))
             self.differences.append(found)
 
-    def _difference(self, url: str, was: UrlState | None, now: UrlState | None) -> Difference | None:
+    def _difference(self, url: str, was: UrlState | None, now: UrlState | None) -> PageDifference | None:
         before, after = was and was.document, now and now.document
         if was is None and now and after:
             same, twin = map(self._old.by_alias.get, self._new.aliases(after))
@@ -124,10 +124,10 @@ class ChangeFinder:
             self._not_compared.append(url)
         return found
 
-    def _added(self, url: str, was: UrlState | None, now: UrlState) -> Difference:
+    def _added(self, url: str, was: UrlState | None, now: UrlState) -> PageDifference:
         page = now.document
         assert page
-        found = Difference(url, "added", self._presence(was, now), self._new.original_of(page))
+        found = PageDifference(url, "added", self._presence(was, now), self._new.original_of(page))
         found.added = records(filter(self._is_own, self._comparer.links(self._new, page)), page)
         return found
 
@@ -140,9 +140,11 @@ class ChangeFinder:
         posted_to = (host for page in self._old.pages() for host in self._old.profile(page).form_hosts)
         return {*map(urls.hostname, queries.named_urls(self._old.run)), *posted_to, self._new.site.site.host}
 
-    def _removed(self, url: str, was: UrlState, now: UrlState | None) -> Difference:
+    def _removed(self, url: str, was: UrlState, now: UrlState | None) -> PageDifference:
         assert was.document
-        return Difference(url, "removed", self._presence(was, now), self._to_new(self._old.original_of(was.document)))
+        return PageDifference(
+            url, "removed", self._presence(was, now), self._to_new(self._old.original_of(was.document))
+        )
 
     def _presence(self, was: UrlState | None, now: UrlState | None) -> dict[FieldName, FieldChange]:
         before, after = self._old.fields(was) if was else {}, self._new.fields(now) if now else {}

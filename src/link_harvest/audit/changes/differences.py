@@ -22,7 +22,7 @@ Link = Occurrence | LinkRecord
 _LEAST_LOSS = 12  # shingles, which one number that changes does not cost
 
 
-class Difference(msgspec.Struct):
+class PageDifference(msgspec.Struct):
     """A page's row while parts may still be taken from it, as noise or as a template's."""
 
     url: str
@@ -69,10 +69,10 @@ class PageComparer:
         self._drop_params = [name for side in (old, new) for name in side.run.header.options.get("drop_param", ())]
         self._has_resources = old.run.header.resources and new.run.header.resources
 
-    def compare(self, url: str, was: UrlState, now: UrlState) -> Difference:
+    def compare(self, url: str, was: UrlState, now: UrlState) -> PageDifference:
         before, after = was.document, now.document
         original = self._to_new(self._old.original_of(before)) if before else url
-        found = Difference(url, "changed", self._fields(self._old.fields(was), self._new.fields(now)), original)
+        found = PageDifference(url, "changed", self._fields(self._old.fields(was), self._new.fields(now)), original)
         if before and after:
             found.text_kept = 1.0
             if before.sha256 != after.sha256:
@@ -92,7 +92,7 @@ class PageComparer:
         is_url = isinstance(value, str) and name in ("redirect", "canonical")
         return without_noise(self._address(str(value))) if is_url else value
 
-    def _compare_contents(self, found: Difference, before: StoredDocument, after: StoredDocument) -> None:
+    def _compare_contents(self, found: PageDifference, before: StoredDocument, after: StoredDocument) -> None:
         old, new = self._old, self._new
         was, now = self.links(old, before), self.links(new, after)
         removed, added = self.unmatched(was, now)
@@ -107,7 +107,7 @@ class PageComparer:
         if old.profile(before).is_listing or new.profile(after).is_listing:
             found.listed = frozenset(map(self.address_of, was + now))
 
-    def _compare_texts(self, found: Difference, before: StoredDocument, after: StoredDocument) -> None:
+    def _compare_texts(self, found: PageDifference, before: StoredDocument, after: StoredDocument) -> None:
         old, new = self._old.site, self._new.site
         if not (old.has_profiles and new.has_profiles):
             found.text_kept = None

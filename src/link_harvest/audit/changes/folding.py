@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from link_harvest import urls
-from link_harvest.audit.changes.differences import Difference
+from link_harvest.audit.changes.differences import PageDifference
 from link_harvest.audit.changes.passages import TextEdit
 from link_harvest.model.changes import FieldChange, FieldName, SiteWideChange
 from link_harvest.model.records import LinkRecord
@@ -24,7 +24,7 @@ _PAGES_OF_A_SECTION = 10  # so many with one change to their main content have i
 _WORDS = lazy_pattern(r"\w+|\W")
 
 
-def fold_copies(differences: list[Difference], key: LinkKey) -> list[Difference]:
+def fold_copies(differences: list[PageDifference], key: LinkKey) -> list[PageDifference]:
     """Leaves of a page's copies only what they do not share with it."""
     by_url = {each.url: each for each in differences}
     kept = []
@@ -44,7 +44,7 @@ def fold_copies(differences: list[Difference], key: LinkKey) -> list[Difference]
     return kept
 
 
-def fold_moves(differences: list[Difference], destination: Callable[[LinkRecord], tuple[str, str]]) -> None:
+def fold_moves(differences: list[PageDifference], destination: Callable[[LinkRecord], tuple[str, str]]) -> None:
     """Drops the links that only moved on their page, or followed a page to the URL that it now redirects to."""
     moves = {each.url: str(to.new) for each in differences if (to := each.fields.get("redirect")) and not to.old}
 
@@ -58,7 +58,7 @@ def fold_moves(differences: list[Difference], destination: Callable[[LinkRecord]
         each.added, each.removed = _without(each.added, stayed, end), _without(each.removed, stayed, end)
 
 
-def fold_listings(differences: list[Difference], address: Address) -> None:
+def fold_listings(differences: list[PageDifference], address: Address) -> None:
     """Drops the text that listings quote, and what came and went as entries moved from one listing to the next."""
     listings = [each for each in differences if each.listed]
     come_or_gone = {each.url for each in differences if each.change != "changed"}
@@ -78,7 +78,7 @@ def fold_listings(differences: list[Difference], address: Address) -> None:
             each.added, each.removed = (_without(some, incidental, address) for some in (each.added, each.removed))
 
 
-def _words_of(page: Difference) -> set[bytes]:
+def _words_of(page: PageDifference) -> set[bytes]:
     texts = [text for each in page.passages for text in each.texts]
     texts += [str(value) for values in page.fields.values() for value in (values.old, values.new)]
     return set(words_of(" ".join(filter(None, texts))))
@@ -90,7 +90,7 @@ def _is_quoted(passage: TextEdit, sources: list[set[bytes]]) -> bool:
     return any(len(words & source) * 2 > len(words) for words in (new - old, old - new) for source in sources)
 
 
-def fold_templates(differences: list[Difference], compared: int, key: LinkKey) -> list[SiteWideChange]:
+def fold_templates(differences: list[PageDifference], compared: int, key: LinkKey) -> list[SiteWideChange]:
     """Takes out the changes that many of the `compared` pages share, and returns them by the pages that have them."""
     changed = [each for each in differences if each.change == "changed"]
     holders: defaultdict[Hashable, dict[str, None]] = defaultdict(dict)
@@ -117,7 +117,7 @@ def fold_templates(differences: list[Difference], compared: int, key: LinkKey) -
     return found
 
 
-def _parts(page: Difference, key: LinkKey) -> Iterator[tuple[Hashable, bool]]:
+def _parts(page: PageDifference, key: LinkKey) -> Iterator[tuple[Hashable, bool]]:
     """Yields each of a page's changes as other pages would have it, and whether it is to the page's own content."""
     for name, values in page.fields.items():
         if name not in ("status", "redirect"):
@@ -127,7 +127,7 @@ def _parts(page: Difference, key: LinkKey) -> Iterator[tuple[Hashable, bool]]:
     yield from ((passage.texts, passage.in_main) for passage in page.passages)
 
 
-def _take(page: Difference, parts: set[Hashable], key: LinkKey) -> SiteWideChange:
+def _take(page: PageDifference, parts: set[Hashable], key: LinkKey) -> SiteWideChange:
     """Removes these parts from a page's changes, and returns them."""
     fields = {name: values for name, values in page.fields.items() if _field_part(name, values) in parts}
     taken = []

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Iterable
 
-from link_harvest.audit.changes.differences import Difference, PageComparer, is_known_to
+from link_harvest.audit.changes.differences import PageComparer, PageDifference, is_known_to
 from link_harvest.audit.changes.passages import TextEdit, shape_of
 from link_harvest.audit.changes.snapshot import Snapshot
 from link_harvest.model.records import LinkRecord
 
 
-def drop_unsteady(differences: Iterable[Difference], old: Snapshot, new: Snapshot, again: Snapshot) -> None:
+def drop_unsteady(differences: Iterable[PageDifference], old: Snapshot, new: Snapshot, again: Snapshot) -> None:
     """`again` is a run that has read these pages once more."""
     comparer, pairs = PageComparer(new, again, str, ()), []
     for found in differences:
@@ -34,13 +34,13 @@ def drop_unsteady(differences: Iterable[Difference], old: Snapshot, new: Snapsho
         ]
 
 
-def _drop_fields(found: Difference, unsteady: Difference) -> None:
+def _drop_fields(found: PageDifference, unsteady: PageDifference) -> None:
     # The second run knows too little of the site to tell whether a canonical URL is the page's own.
     noisy = unsteady.fields.keys() - {"indexability"}
     found.fields = {name: values for name, values in found.fields.items() if name not in noisy}
 
 
-def _drop_passages(pairs: list[tuple[Difference, Difference]]) -> None:
+def _drop_passages(pairs: list[tuple[PageDifference, PageDifference]]) -> None:
     # A timer or a random quotation may be the same twice by chance, so what one page shows serves the others.
     worded = (each for _, unsteady in pairs for each in unsteady.passages if _has_words(each))
     everywhere = {mark for each in worded for mark in _marks(each)}
@@ -70,7 +70,7 @@ def _has_words(passage: TextEdit) -> bool:
     return any(map(str.isalpha, passage.old or passage.new or ""))
 
 
-def _drop_tokens(found: Difference, unsteady: Difference) -> None:
+def _drop_tokens(found: PageDifference, unsteady: PageDifference) -> None:
     """Drops from both the links that stay, but with another query each time."""
     tokens = set(map(_without_query, unsteady.added)) & set(map(_without_query, unsteady.removed))
     for links in (found.added, found.removed, unsteady.added, unsteady.removed):
