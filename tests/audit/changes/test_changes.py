@@ -153,6 +153,21 @@ def test_a_page_that_could_not_be_read_is_neither_removed_nor_added(site, failur
                 assert site.url + "/behind" in result.not_compared
 
 
+def test_a_page_that_stayed_empty_hides_only_what_is_behind_it(site):
+    site.pages["/a"] = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    result = after(site, pages("abcde") | {"/a": page("a", links("/behind")), "/behind": page("behind")})
+    assert rows(result, site) == {"/": "text +/e", "/e": "added"}
+    assert result.not_compared == [site.url + "/a", site.url + "/behind"]
+
+
+def test_no_page_hides_another_in_a_folder(tmp_path):
+    shell = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    old = write_tree(tmp_path / "old", {"index.html": page("home"), "app.html": shell})
+    files = {"index.html": page("home"), "app.html": page("app", links("e.html")), "e.html": page("e")}
+    result = link_harvest.changes(old, write_tree(tmp_path / "new", files), **QUIET)
+    assert [(row.url.rpartition("/")[2], row.change) for row in result.pages] == [("e.html", "added")]
+
+
 def test_a_run_that_missed_a_page_is_not_kept_but_a_link_that_always_fails_does_no_harm(site):
     site.pages |= {"/b": page("b", links("/always")), "/always": Reply(status=500)}
     assert after(site, {}).coverage.new.complete

@@ -15,6 +15,7 @@ from link_harvest.audit.changes.snapshot import Snapshot, UrlState, rebasing
 from link_harvest.audit.coverage import ExplainedGap, find_gaps, old_site_gaps
 from link_harvest.model.changes import Change, FieldChange, FieldName, PageChange, SiteWideChange
 from link_harvest.model.records import Occurrence
+from link_harvest.sites.stored import site_of
 from link_harvest.store import graph, queries
 from link_harvest.store.facts import SeedSource
 
@@ -50,11 +51,15 @@ class _Side:
 
     @cached_property
     def _is_other_whole(self) -> bool:
-        return not (find_gaps(self._other.run) or self._other.run.header.partial)
+        """What a page that stayed empty hides is known by name."""
+        causes = {each.gap.cause for each in find_gaps(self._other.run)}
+        return causes <= {"shell"} and not self._other.run.header.partial
 
     @cached_property
     def _hidden(self) -> set[str]:
-        """The pages behind those that the other run met and could not read."""
+        """The pages behind those that the other run met and could not read. A folder's are all known."""
+        if not site_of(self._other.run).is_remote:
+            return set()
         own, met = self._own, {}
         for page in own.site.pages.values():
             state = self._other.state(self._to_other(page.url))
