@@ -1,8 +1,10 @@
 """Writes what changed on a site. Text, Markdown and HTML are three forms of one outline."""
 
+import sys
 from collections.abc import Callable, Iterator
 from html import escape
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
+from operator import eq
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +12,14 @@ import msgspec
 from link_harvest import urls
 from link_harvest.audit.changes.comparison import SiteChanges
 from link_harvest.errors import UsageError
-from link_harvest.model.changes import ChangesCoverage, ChangesSummary, FieldValue, PageChange, SiteWideChange
+from link_harvest.model.changes import (
+    ChangesCoverage,
+    ChangesSummary,
+    FieldChange,
+    FieldValue,
+    PageChange,
+    SiteWideChange,
+)
 from link_harvest.model.records import LinkRecord
 from link_harvest.report.markdown import MAX_COMMENT_BYTES, markdown_code, markdown_text
 from link_harvest.report.rows import csv_lines, json_document
@@ -19,10 +28,12 @@ from link_harvest.report.wording import label, sentence
 from link_harvest.text.words import clipped, counted
 
 _COLUMNS = ("url", "change", "field", "old", "new", "anchor", "context", "type", "line", "pageCount")
-_MOST_ENTRIES = 50  # of a section, in text and Markdown
-_MOST_DETAILS = 12
+_LIMITS = 50, 12  # in text and Markdown, of a section's entries and of an entry's details
+_NO_LIMITS = sys.maxsize, sys.maxsize
 _MOST_HTML_BYTES = 10 << 20
 _SENTENCE_CHARS = 120
+_FEW_PASSAGES = 5  # they say more than the share of the text that is kept
+_CHARS_AROUND = 30
 _VALUE_CHARS = 400
 _STYLE = """
 :root { color-scheme: light dark; overflow-wrap: anywhere; }
@@ -50,6 +61,7 @@ class ChangesData(msgspec.Struct, frozen=True, kw_only=True):
     coverage: ChangesCoverage
     found: SiteChanges
     notes: list[str]
+    replaces_old: bool  # then no later run can show what this report leaves out
     colour: bool = False
 
 
@@ -99,6 +111,7 @@ def _rows(found: SiteChanges) -> Iterator[tuple[object, ...]]:
         ]
         if each.text_changed:
             cells.append(("textKept", None, kept, *nothing))
+        cells += [("text", passage.old, passage.new, *nothing) for passage in each.passages]
         cells += [("link", None, _address(link), *_link_cells(link)) for link in each.links_added]
         cells += [("link", _address(link), None, *_link_cells(link)) for link in each.links_removed]
         yield from ((url, change, *row, count) for row in cells or [(None, None, None, *nothing)])
@@ -134,14 +147,14 @@ def _sections(data: ChangesData) -> Iterator[tuple[str, list[_Item]]]:
         ]
         if is_whole and "status" in each.fields and each.fields["status"].new is None:
             listed.append(_Detail("status", remark="not requested, since nothing links to it any more"))
-        if each.text_changed:
-            kept = f", and {each.text_kept:.0%} of it is kept" if isinstance(each, PageChange) else ""
-            listed.append(_Detail("text", remark=f"changed{kept}"))
+        if isinstance(each, PageChange) and each.text_changed and not 0 < len(each.passages) <= _FEW_PASSAGES:
+            listed.append(_Detail("text", remark=f"changed, and {each.text_kept:.0%} of it is kept"))
         listed += [_Detail(f"{link.type} added", "", short(_address(link)), _where(link)) for link in each.links_added]
         listed += [
             _Detail(f"{link.type} removed", short(_address(link)), "", _where(link)) for link in each.links_removed
         ]
-        return listed
+        listed += map(_passage, each.passages)
+        return list(dict.fromkeys(listed))  # a menu may be there twice, for wide and narrow screens
 
     if found.new_hosts:
         hosts = found.new_hosts.items()
@@ -162,6 +175,20 @@ def _sections(data: ChangesData) -> Iterator[tuple[str, list[_Item]]]:
         yield f"{change.title()} pages", [_Item(short(page.url), details(page)) for page in pages]
     if found.not_compared:
         yield "Not compared, since one run could not read them", [_Item(short(url), []) for url in found.not_compared]
+
+
+def _passage(passage: FieldChange) -> _Detail:
+    """Leaves out all but the nearest of the words that stayed, so that a long paragraph shows its change."""
+    old, new = (str(text or "") for text in (passage.old, passage.new))
+    if not (old and new):
+        return _Detail("text added" if new else "text removed", old, new)
+    for _ in ("start", "end"):
+        cut = sum(takewhile(bool, map(eq, old, new))) - _CHARS_AROUND
+        if cut > _CHARS_AROUND:
+            cut = old.rfind(" ", cut - _CHARS_AROUND // 2, cut) + 1 or cut
+            old, new = f"…{old[cut:]}", f"…{new[cut:]}"
+        old, new = old[::-1], new[::-1]
+    return _Detail("text", old, new)
 
 
 def _where(link: LinkRecord) -> str:
@@ -194,23 +221,32 @@ def _text(data: ChangesData) -> Iterator[str]:
     def styled(code: str) -> Callable[[str], str]:
         return lambda text: f"\x1b[{code}m{text}\x1b[0m" if data.colour else text
 
+    most_entries, most_details = _NO_LIMITS if data.replaces_old else _LIMITS
     for heading, entries in _sections(data):
         yield styled("1")(heading)
-        for entry in entries[:_MOST_ENTRIES]:
+        for entry in entries[:most_entries]:
             yield f"  {one_line(entry.title)}"
-            for detail in entry.details[:_MOST_DETAILS]:
+            for detail in entry.details[:most_details]:
                 parts = f"{detail.name}:", _joined(detail, styled("31"), styled("32")), one_line(detail.remark)
                 yield "      " + " ".join(filter(None, parts))
-            if len(entry.details) > _MOST_DETAILS:
-                yield "      " + _more(len(entry.details) - _MOST_DETAILS)
-        if len(entries) > _MOST_ENTRIES:
-            yield "  " + _more(len(entries) - _MOST_ENTRIES)
+            if len(entry.details) > most_details:
+                yield "      " + _more(len(entry.details) - most_details)
+        if len(entries) > most_entries:
+            yield "  " + _more(len(entries) - most_entries)
         yield ""
     yield from map(one_line, data.notes)
     yield _verdict(data)
 
 
 def _markdown(data: ChangesData) -> Iterator[str]:
+    whole = list(_markdown_within(data, *_NO_LIMITS)) if data.replaces_old else []
+    fits = whole and sum(len(line.encode()) for line in whole) <= MAX_COMMENT_BYTES
+    yield from whole if fits else _markdown_within(data, *_LIMITS, most_bytes=MAX_COMMENT_BYTES)
+
+
+def _markdown_within(
+    data: ChangesData, most_entries: int, most_details: int, most_bytes: int = sys.maxsize
+) -> Iterator[str]:
     yield f"## link-harvest changes: {markdown_code(data.subject)}\n\n**{_verdict(data)}**"
     yield from (f"\n{markdown_text(note, 1000)}" for note in data.notes)
     size = 0
@@ -218,13 +254,13 @@ def _markdown(data: ChangesData) -> Iterator[str]:
         yield f"\n### {heading}\n"
         for number, entry in enumerate(entries):
             lines = [f"- {markdown_code(entry.title)}"]
-            for detail in entry.details[:_MOST_DETAILS]:
+            for detail in entry.details[:most_details]:
                 parts = f"{detail.name}:", _joined(detail, markdown_code, markdown_code), markdown_text(detail.remark)
                 lines.append("  - " + " ".join(filter(None, parts)))
-            if len(entry.details) > _MOST_DETAILS:
-                lines.append("  - " + _more(len(entry.details) - _MOST_DETAILS, "`--output html`"))
+            if len(entry.details) > most_details:
+                lines.append("  - " + _more(len(entry.details) - most_details, "`--output html`"))
             size += len((item := "\n".join(lines)).encode())
-            if number == _MOST_ENTRIES or size > MAX_COMMENT_BYTES:
+            if number == most_entries or size > most_bytes:
                 yield "- " + _more(len(entries) - number, "`--output html`")
                 break
             yield item

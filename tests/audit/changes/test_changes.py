@@ -5,8 +5,12 @@ import csv
 import io
 import itertools
 import json
+import os
 import random
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -70,6 +74,7 @@ def rows(result, site):
             page("a", head='<link rel=alternate hreflang=de href="https://x.example/">'),
             {"hreflang": (None, {"de": "https://x.example/"})},
         ),
+        (page("a", '<form method=POST action="//x.example/pay"></form>'), {"formHosts": (None, "x.example")}),
         (Reply(status=403), {"status": (200, 403)}),
     ],
 )
@@ -101,6 +106,13 @@ def test_an_injected_link_is_said_once_and_only_that_page_is_sent(site):
     assert result.pages[0].links_added[0].context == "Win at the casino tonight."
     assert (result.ok, site.sent) == (False, ["/b"])
     assert tonight(site, exit_code=True).ok
+
+
+def test_a_form_that_posts_to_a_known_host_or_to_the_site(site):
+    form = '<form method=post action="{}"></form>'.format
+    site.pages["/a"] = page("a", form("https://pay.example/a"))
+    result = after(site, {"/b": page("b", form("https://pay.example/b")), "/c": page("c", form("/send"))})
+    assert (rows(result, site), result.new_hosts) == ({"/b": "formHosts"}, [])
 
 
 def test_text(site):
@@ -139,6 +151,21 @@ def test_a_page_that_could_not_be_read_is_neither_removed_nor_added(site, failur
             for result in (link_harvest.changes(whole, holed), link_harvest.changes(holed, whole)):
                 assert set(rows(result, site).items()) <= {("/a", "status")}
                 assert site.url + "/behind" in result.not_compared
+
+
+def test_a_page_that_stayed_empty_hides_only_what_is_behind_it(site):
+    site.pages["/a"] = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    result = after(site, pages("abcde") | {"/a": page("a", links("/behind")), "/behind": page("behind")})
+    assert rows(result, site) == {"/": "text +/e", "/e": "added"}
+    assert result.not_compared == [site.url + "/a", site.url + "/behind"]
+
+
+def test_no_page_hides_another_in_a_folder(tmp_path):
+    shell = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    old = write_tree(tmp_path / "old", {"index.html": page("home"), "app.html": shell})
+    files = {"index.html": page("home"), "app.html": page("app", links("e.html")), "e.html": page("e")}
+    result = link_harvest.changes(old, write_tree(tmp_path / "new", files), **QUIET)
+    assert [(row.url.rpartition("/")[2], row.change) for row in result.pages] == [("e.html", "added")]
 
 
 def test_a_run_that_missed_a_page_is_not_kept_but_a_link_that_always_fails_does_no_harm(site):
@@ -269,7 +296,9 @@ def test_two_hosts_and_two_folders(site, serve, tmp_path):
 
 def test_ignore_url(site):
     assert not after(
-        site, {"/a": page("a", title="x"), "/b": page("b", footer=CASINO)}, ignore_url=["^/a$", "casino"]
+        site,
+        {"/a": page("a", title="x"), "/b": page("b", footer=links("https://casino.example/"))},
+        ignore_url=["^/a$", "casino"],
     ).changed
 
 
@@ -304,6 +333,32 @@ def test_the_command(site, tmp_path):
     assert cli(*command, "--run", tmp_path / "next.db").status == 3
     refused = cli(*command, "--out-file", site.run)
     assert (refused.status, rows(link_harvest.changes(site.run, tmp_path / "next.db"), site)) == (2, {"/a": "title"})
+
+
+def test_old_stays_unless_the_report_is_delivered(site):
+    tonight(site)
+    before, site.pages["/a"] = site.run.read_bytes(), page("a", title="Spam")
+    command = [sys.executable, "-m", "link_harvest", "changes", site.run, site.url, "--run", site.run]
+    reading, unread = os.pipe()
+    os.close(reading)
+    with Path("/dev/full").open("wb") as full, os.fdopen(unread, "wb") as closed:
+        statuses = [
+            subprocess.run([*command, "--render", "never"], stdout=each, check=False).returncode
+            for each in (full, closed)
+        ]
+    assert (statuses, site.run.read_bytes()) == ([1, 0], before)
+
+
+@pytest.mark.parametrize("output", ["text", "markdown"])
+def test_a_report_that_cannot_be_made_again_leaves_nothing_out(site, output):
+    tonight(site)
+    site.pages["/a"] = page("a", links(*(f"https://x.example/{number}" for number in range(20))))
+    assert b"x.example/19" not in printed(link_harvest.changes(site.run, site.url, **QUIET), output)
+    assert b"x.example/19" in printed(tonight(site), output)
+
+
+def test_a_link_in_two_menus_is_listed_once(site):
+    assert printed(after(site, {"/a": page("a", footer=f"<nav>{links('/b')}</nav>" * 2)}), "text").count(b"added") == 1
 
 
 @pytest.mark.parametrize("path", ["/", "/c"])

@@ -8,13 +8,14 @@ import msgspec
 
 from link_harvest import urls
 from link_harvest.assess.places import site_contains
-from link_harvest.audit.changes.differences import Difference, PageComparer, records
+from link_harvest.audit.changes.differences import PageComparer, PageDifference, records
 from link_harvest.audit.changes.folding import fold_copies, fold_listings, fold_moves, fold_templates
 from link_harvest.audit.changes.second_look import drop_unsteady
 from link_harvest.audit.changes.snapshot import Snapshot, UrlState, rebasing
 from link_harvest.audit.coverage import ExplainedGap, find_gaps, old_site_gaps
 from link_harvest.model.changes import Change, FieldChange, FieldName, PageChange, SiteWideChange
 from link_harvest.model.records import Occurrence
+from link_harvest.sites.stored import site_of
 from link_harvest.store import graph, queries
 from link_harvest.store.facts import SeedSource
 
@@ -50,11 +51,15 @@ class _Side:
 
     @cached_property
     def _is_other_whole(self) -> bool:
-        return not (find_gaps(self._other.run) or self._other.run.header.partial)
+        """What a page that stayed empty hides is known by name."""
+        causes = {each.gap.cause for each in find_gaps(self._other.run)}
+        return causes <= {"shell"} and not self._other.run.header.partial
 
     @cached_property
     def _hidden(self) -> set[str]:
-        """The pages behind those that the other run met and could not read."""
+        """The pages behind those that the other run met and could not read. A folder's are all known."""
+        if not site_of(self._other.run).is_remote:
+            return set()
         own, met = self._own, {}
         for page in own.site.pages.values():
             state = self._other.state(self._to_other(page.url))
@@ -72,16 +77,16 @@ class _Side:
 class ChangeFinder:
     """Compares two runs. `differences` may be given a second look before `conclude`."""
 
-    def __init__(self, old: Snapshot, new: Snapshot, ignored: Sequence[str]) -> None:
+    def __init__(self, old: Snapshot, new: Snapshot, ignored: Sequence[str], ignored_text: Sequence[str]) -> None:
         self._old, self._new = old, new
         self._to_new, self._to_old = rebasing(old.site.site, new.site.site)
-        self._comparer = PageComparer(old, new, self._to_new)
+        self._comparer = PageComparer(old, new, self._to_new, ignored_text)
         self._sides = _Side(old, new, self._to_new), _Side(new, old, self._to_old)
         self._ignored = [re.compile(pattern) for pattern in ignored]
         self._compared = 0
         self._not_compared: list[str] = []
         self._hosts: dict[str, str] = {}
-        self.differences: list[Difference] = []
+        self.differences: list[PageDifference] = []
 
     def urls(self) -> list[str]:
         """Returns, as NEW has them, the URLs to `compare`."""
@@ -100,9 +105,11 @@ class ChangeFinder:
             if now and now.document and found.fields.keys() & {"canonical", "hreflang"}:
                 profile = self._new.profile(now.document)
                 self._note_hosts(url, (*profile.canonicals, *(named for _, named in profile.alternates)))
+            if now and now.document and (found.change == "added" or "formHosts" in found.fields):
+                self._note_hosts(url, (f"https://{host}/" for host in self._new.profile(now.document).form_hosts))
             self.differences.append(found)
 
-    def _difference(self, url: str, was: UrlState | None, now: UrlState | None) -> Difference | None:
+    def _difference(self, url: str, was: UrlState | None, now: UrlState | None) -> PageDifference | None:
         before, after = was and was.document, now and now.document
         if was is None and now and after:
             same, twin = map(self._old.by_alias.get, self._new.aliases(after))
@@ -122,10 +129,10 @@ class ChangeFinder:
             self._not_compared.append(url)
         return found
 
-    def _added(self, url: str, was: UrlState | None, now: UrlState) -> Difference:
+    def _added(self, url: str, was: UrlState | None, now: UrlState) -> PageDifference:
         page = now.document
         assert page
-        found = Difference(url, "added", self._presence(was, now), self._new.original_of(page))
+        found = PageDifference(url, "added", self._presence(was, now), self._new.original_of(page))
         found.added = records(filter(self._is_own, self._comparer.links(self._new, page)), page)
         return found
 
@@ -135,11 +142,14 @@ class ChangeFinder:
 
     @cached_property
     def _known_hosts(self) -> set[str]:
-        return {*map(urls.hostname, queries.named_urls(self._old.run)), self._new.site.site.host}
+        posted_to = (host for page in self._old.pages() for host in self._old.profile(page).form_hosts)
+        return {*map(urls.hostname, queries.named_urls(self._old.run)), *posted_to, self._new.site.site.host}
 
-    def _removed(self, url: str, was: UrlState, now: UrlState | None) -> Difference:
+    def _removed(self, url: str, was: UrlState, now: UrlState | None) -> PageDifference:
         assert was.document
-        return Difference(url, "removed", self._presence(was, now), self._to_new(self._old.original_of(was.document)))
+        return PageDifference(
+            url, "removed", self._presence(was, now), self._to_new(self._old.original_of(was.document))
+        )
 
     def _presence(self, was: UrlState | None, now: UrlState | None) -> dict[FieldName, FieldChange]:
         before, after = self._old.fields(was) if was else {}, self._new.fields(now) if now else {}
