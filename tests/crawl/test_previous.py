@@ -1,8 +1,12 @@
 """With --previous, only what changed is downloaded, and the result is a fresh crawl's."""
 
+import os
 import random
 import sqlite3
 from contextlib import closing
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 
@@ -93,7 +97,6 @@ def test_a_header_may_change_while_the_etag_stays(site, stored, header):
     [
         ("Thu, 01 Jan 2015 10:00:00 GMT", "Thu, 01 Jan 2015 10:00:00 GMT", True, False),
         ("Thu, 01 Jan 2015 10:00:00 GMT", "Wed, 01 Jan 2014 10:00:00 GMT", True, True),  # a rollback
-        ("Thu, 01 Jan 2015 10:00:00 GMT", None, True, True),  # which this 304 would hide
         ("Thu, 01 Jan 1970 00:00:01 GMT", "Thu, 01 Jan 1970 00:00:01 GMT", False, True),
         ("Fri, 01 Jan 2100 10:00:00 GMT", "Fri, 01 Jan 2100 10:00:00 GMT", False, True),  # not before the response
     ],
@@ -108,6 +111,28 @@ def test_a_date_is_trusted_only_if_it_would_show_a_change(serve, stored, modifie
     )
     assert crawl(site, previous=stored).pages[0].title == ("New | Tides" if is_sent else "Old | Tides")
     assert bool(conditional(site)) == is_asked
+
+
+def test_a_304_with_no_date_spares_the_download_and_hides_no_rollback(tmp_path, stored):
+    sent = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, code):
+            if (self.command, self.path, code) == ("GET", "/", 200):
+                sent.append(self.path)
+
+    def title_with(name, modified):
+        (tmp_path / "index.html").write_text(page(name))
+        os.utime(tmp_path / "index.html", (modified, modified))
+        url = f"http://127.0.0.1:{server.server_port}/"
+        with link_harvest.harvest(url, render="never", previous=stored, run=stored) as run:
+            return run.pages[0].title, len(sent)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        found = [title_with("new", 1.6e9), title_with("new", 1.6e9), title_with("old", 1.5e9)]
+        server.shutdown()
+    assert found == [("New | Tides", 1), ("New | Tides", 1), ("Old | Tides", 2)]
 
 
 @pytest.mark.parametrize(

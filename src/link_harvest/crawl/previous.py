@@ -29,6 +29,8 @@ from link_harvest.version import VERSION
 
 log = logging.getLogger(__name__)
 
+_Send = Callable[[Request], Awaitable[Response]]
+
 
 class _Head(msgspec.Struct, frozen=True, array_like=True):
     """As much of a response, besides its body, as shapes the parsed page or the URL's outcome."""
@@ -77,7 +79,6 @@ class PreviousRun:
         self._credentials = credentials
         self._pages = StoredPages(plan.previous) if plan.previous else None
         self._requester = lru_cache(maxsize=256)(self._requester_at)
-        self._undated: set[str] = set()  # origins whose 304 has no date, so that asking by date is a wasted request
         self._has_warned = False
 
     def page_at(self, leg: Leg, depth: int) -> EarlierPage | None:
@@ -93,17 +94,12 @@ class PreviousRun:
         kind = self._reader.kind_at(depth, leg.url, parse_content_type(version.head.content_type)[0])
         return EarlierPage(row[0], row[1], version) if (version.head.url, version.kind) == (leg.url, kind) else None
 
-    async def fetch(
-        self, request: Request, earlier: EarlierPage, send: Callable[[Request], Awaitable[Response]]
-    ) -> tuple[Response, bool]:
+    async def fetch(self, request: Request, earlier: EarlierPage, send: _Send) -> tuple[Response, bool]:
         """Returns what a plain request would give, and whether that is the earlier page and so lacks its body."""
-        version, origin = earlier.version, urls.origin(request.url)
-        requester = self._requester(origin)
+        version, requester = earlier.version, self._requester(urls.origin(request.url))
         if requester is None or version.requester != requester:
             self._warn("other headers or credentials" if requester else "credentials that it may not store")
-        elif (headers := version.validators.request_headers) and (
-            version.validators.etag or origin not in self._undated
-        ):
+        elif headers := version.validators.request_headers:
             response = await send(replace(request, headers=request.headers + headers))
             if response.status != HTTPStatus.NOT_MODIFIED:
                 return response, False
@@ -116,10 +112,8 @@ class PreviousRun:
             )
             # A server's settings can change its headers and leave the file alone.
             is_same = _Head.of(restored) == version.head and not (response.location or response.challenge)
-            if is_same and version.validators.are_confirmed_by(response):
+            if is_same and not await _is_rolled_back(version.validators, response, request, send):
                 return restored, True
-            if not (version.validators.etag or response.validators[1]):
-                self._undated.add(origin)
         return await send(request), False
 
     def unchanged(self, earlier: EarlierPage) -> PackedPage:
@@ -163,6 +157,16 @@ class PreviousRun:
         if not self._has_warned:
             log.warning("Pages are downloaded again, since the earlier run was made with %s.", cause)
         self._has_warned = True
+
+
+async def _is_rolled_back(stored: Validators, not_modified: Response, request: Request, send: _Send) -> bool:
+    """Asked by date, a server also says 304 if an older file has taken the place of ours. Its date tells."""
+    if stored.etag:
+        return False
+    date = not_modified.validators[1]
+    if date is None:
+        date = (await send(replace(request, method="HEAD", wants_body=lambda _: False))).validators[1]
+    return date not in (None, stored.last_modified)
 
 
 def _digest(*values: object) -> str:

@@ -35,10 +35,3 @@ class Validators(msgspec.Struct, frozen=True, array_like=True):
             unmarked = self.etag.replace('-gzip"', '"').replace('-br"', '"')
             return (("If-None-Match", self.etag if unmarked == self.etag else f"{self.etag}, {unmarked}"),)
         return (("If-Modified-Since", self.last_modified),) if self.last_modified else ()
-
-    def are_confirmed_by(self, not_modified: Response) -> bool:
-        """A server also says 304 if an older file has taken the place of ours, as after a rollback.
-
-        So without an ETag, a 304 counts only if it repeats the date.
-        """
-        return bool(self.etag) or not_modified.validators[1] == self.last_modified
