@@ -223,7 +223,7 @@ def explained(error: Exception, path: Path | None) -> RunFileError:
     elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         message = f"{name} is in use by another process. Wait for that to end, or name another file."
     elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        fix = Phrase("continue with {--resume}") if path else "try again"
+        fix = Phrase("try again; a run that stopped halfway takes {--resume}") if path else "try again"
         message = Phrase("Cannot write {}: the disk is full or failing. Make room, then {}.", name, fix)
     elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
         message = f"Cannot open {name}: {error}. Check that it is a file, and its permissions."

@@ -44,6 +44,7 @@ def test_blocks_are_the_visible_text():
         (f"<nav><a href=/>Home</a></nav><main></main><footer>© Us</footer>{APP}", "shell"),
         ("<p>Loading…</p><script>document.body.innerHTML = build()</script>", "shell"),
         (f"<h1>Shop</h1><ul id=list></ul>{APP}", "shell"),
+        (f"<h1>404 - Not found</h1><div id=versions></div>{APP}", None),
         ("<div id=root></div>", None),
         ("<p>Hello.</p>", None),
         (f"<h1>About</h1>{APP}", None),

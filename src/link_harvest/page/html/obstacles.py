@@ -10,6 +10,7 @@ from link_harvest.model.documents import Obstacle
 from link_harvest.page.html.facts import Scripts
 from link_harvest.page.layout.boxes import Layout, TextRun
 from link_harvest.page.text import collapse
+from link_harvest.text.words import SAYS_NOT_FOUND
 
 if TYPE_CHECKING:
     from link_harvest.page.regions.assignment import TextRegion
@@ -168,7 +169,9 @@ def is_shell(tree: Document, layout: Layout, regions: "list[TextRegion]") -> boo
     if len(real) < len(content) or any(map(_is_empty, tree.select(_MOUNT_POINTS))):
         return True
     if length:
-        return length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK and any(map(_is_empty, tree.select(_NAMED_BLOCKS)))
+        is_heading = length <= _MAX_TEXT_BESIDE_EMPTY_BLOCK
+        is_error_page = any(SAYS_NOT_FOUND.search(layout.text_of(run)) for run in real)  # which has no more to say
+        return is_heading and not is_error_page and any(map(_is_empty, tree.select(_NAMED_BLOCKS)))
     return not len(layout.refs) and _is_empty(layout.boxes[0].element)
 
 

@@ -150,7 +150,7 @@ class RequestInterceptor:
             bare_url = url.partition("?")[0]  # a script may have put a token in the query
             if paused["resourceType"] in ("Script", *_SCRIPTS_REQUESTS):
                 self.unloaded.add(bare_url)
-                if response.skipped == "external":
+                if response.skipped == "external" and urls.hostname(url).strip("."):  # not a slip such as `//../a`
                     self.refused_hosts.add(urls.split(url)[1])
             log.info("%s could not load %s: %s", self._request.url, bare_url, response.describe())
         if failed or not await self._fulfil(paused, response):
