@@ -7,10 +7,12 @@ import json
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 from support.command import ROOT, cli
-from support.server import Site, files_of, links
+from support.pdf import pdf
+from support.server import Reply, Site, files_of, links
 from support.service import Service, eventually, plain_environment
 
 TOKEN = "a-token-for-the-trial"
@@ -66,7 +68,44 @@ def with_alerts(workflow, inbox):
     return workflow
 
 
+def requests_in_turn(name, *requests):
+    nodes = [{"name": "0", "type": "n8n-nodes-base.manualTrigger", "typeVersion": 1, "parameters": {}}]
+    nodes += (
+        {"name": str(number), "type": "n8n-nodes-base.httpRequest", "typeVersion": 4.2, "parameters": parameters}
+        for number, parameters in enumerate(requests, 1)
+    )
+    connections = {
+        node["name"]: {"main": [[{"node": following["name"], "type": "main", "index": 0}]]}
+        for node, following in pairwise(nodes)
+    }
+    placed = [node | {"position": [0, 0]} for node in nodes]
+    return {"id": name, "name": name, "nodes": placed, "connections": connections, "settings": {}}
+
+
+def fields(**values):
+    return {"parameters": [{"name": name, "value": value} for name, value in values.items()]}
+
+
+def try_own_requests(n8n, service):
+    """Requests as a user builds them in the editor, where each value is text and a file comes from another node."""
+    paper = Reply(pdf(["Levels rose, says https://a.example/report today."]), type="application/pdf")
+    site = Site({"/": links("/a"), "/a": links("/b"), "/b": "The end.", "/paper.pdf": paper})
+    post = {"method": "POST", "sendBody": True}
+    typed = fields(start=site.url, maxDepth="0", all="false", include="={{ null }}", exclude="", render="never")
+    crawl = requests_in_turn("typed", post | {"url": f"{service}/v1/crawl?wait=true", "bodyParameters": typed})
+    file = {"contentType": "binaryData", "inputDataFieldName": "data"}
+    query = {"sendQuery": True, "queryParameters": fields(top="5", verify="false")}
+    cite = requests_in_turn(
+        "file", {"url": f"{site.url}/paper.pdf"}, post | file | query | {"url": f"{service}/v1/citations"}
+    )
+    n8n.load("workflow", [crawl, cite])
+    assert n8n.last_items(crawl)[0]["links"] == cli("--start", site.url, "--max-depth", 0).json["links"]
+    assert [each["url"] for each in n8n.last_items(cite)[0]["citations"]] == ["https://a.example/report"]
+    print("Typed values and a PDF from another node are taken.")
+
+
 def trial(n8n, plain, guarded):
+    try_own_requests(n8n, plain)
     example = Site(fallback=files_of(ROOT / "examples/site"))
     changing, inbox = Site({"/": links("/old-fault")}), Site(fallback="thanks")
     harvest = set_up("harvest-site.json", service=plain, site=example.url)

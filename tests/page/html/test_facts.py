@@ -61,7 +61,7 @@ def test_blocks_are_the_visible_text():
         ("<form><textarea></textarea><p>Confirm you are not a robot</form>", None),
         (f"<h1>Why sites ask you to verify you are human</h1><p>{PROSE * 12}", None),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_obstacles(page, obstacle):
     assert read(page).facts.obstacle == obstacle
