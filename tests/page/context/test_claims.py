@@ -1,5 +1,6 @@
 """Each source gets the sentence that cites it, however the text marks that."""
 
+import gc
 import random
 
 import pytest
@@ -8,6 +9,7 @@ from link_harvest import citations, extract
 from link_harvest.model.documents import ParseOptions
 from link_harvest.page.reader import read_document
 from support.pdf import Text, pdf
+from support.reading import read
 from support.reports import ONLY_MARKDOWN, STYLES, A, B, C, as_html, faults
 
 LIST = f"\n\n## Sources\n\n1. <{A}>\n2. A book\n3. <{C}>\n"
@@ -280,3 +282,12 @@ def test_a_linked_mark_below_its_entry():
     page = f"<h2>References</h2><p id=lee>Lee. 2003. <a href={A}>Tides</a>"
     page += "<h2>Appendix</h2><p>It rose (Lee <a href=#lee>2003</a>)."
     assert claims(page, policy="default")[A] == ["It rose (Lee 2003)."]
+
+
+@pytest.mark.parametrize("options", [{}, {"for_citations": True, "main_text": True}])
+def test_reading_leaves_no_cycle_to_hold_the_tree(options):
+    page = "<p>Levels rose [1]. <a href=/a>Storms</a> doubled.<h2>Sources</h2><ol><li><a href=/b>Tides</a></ol>"
+    assert read(page, **options).occurrences[-1].cited_by
+    gc.collect()
+    read(page, **options)
+    assert gc.collect() == 0

@@ -6,7 +6,7 @@ into sentences gives each mark its claim, and the same range of the masked text 
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain, islice
 from operator import attrgetter
 
@@ -76,7 +76,7 @@ class _CitingPage:
         self._options = options
         self._citing: list[Citing] = []
         self._unsourced: list[str] = []
-        self._links_in = lru_cache(maxsize=None)(self._links_of)
+        self._links_in = cache(partial(_links_of, layout))  # a bound method would make a cycle, which holds the tree
         spans = {ref.element: ref for ref in layout.refs} | layout.resources
         self._linked = {ref.element: ref for note in notes if (ref := spans.get(note.mark))}
         for mark, links in notes:
@@ -104,7 +104,7 @@ class _CitingPage:
         is_cited = any(mark.entries for mark in marks)
         for mark in marks:
             index = bisect_right(layout.runs, mark.start, key=_start_of) - 1
-            run, links = layout.runs[index], self._refs_in(mark.start, mark.end)
+            run, links = layout.runs[index], _refs_in(layout, mark.start, mark.end)
             if run.box.tag == "pre" or mark.end > run.end:
                 continue
             ref = ReferenceSpan(run.box.element, mark.start, mark.end, index, index)
@@ -119,16 +119,6 @@ class _CitingPage:
             if is_sure and not links:
                 self._unsourced += mark.unsourced
             yield mark.start, mark.end
-
-    def _refs_in(self, start: int, end: int) -> list[ReferenceSpan]:
-        refs = self._layout.refs
-        first = bisect_left(refs, start, key=_start_of)
-        first -= first > 0 and refs[first - 1].end > start
-        return refs[first : bisect_left(refs, end, key=_start_of)]
-
-    def _links_of(self, entry: SourceEntry) -> list[Element]:
-        links = (ref.element for ref in self._refs_in(entry.start, entry.end))
-        return [link for link in links if not _is_in_page(link)]
 
     def citing_sentences(self) -> dict[Element, tuple[str, ...]]:
         """Returns the distinct citing sentences of each link in a note or an entry.
@@ -184,7 +174,7 @@ class _ClaimFinder:
         self._layout = layout
         self._marked = marked
         self._masked = masked
-        self._has_words = lru_cache(maxsize=2)(self._search_words)
+        self._has_words = lru_cache(maxsize=2)(partial(_has_words, marked))
         self._starts = lru_cache(maxsize=2)(lambda run: masked_sentence_starts(marked, run.start, run.end))
 
     def at(self, mark: ReferenceSpan) -> str | None:
@@ -230,11 +220,6 @@ class _ClaimFinder:
         quote = _QUOTE.search(self._marked, start, end)
         return quote is not None and quote.start() > start and self._marked[quote.start() - 1] not in " ([—"
 
-    def _search_words(self, span: Span) -> bool:
-        """A label such as "Source:" is no claim."""
-        lead = _LEAD_IN.match(self._marked, span[0], min(span[1], span[0] + MAX_CONTEXT_CHARS))
-        return bool(_WORD.search(self._marked, lead.end() if lead else span[0], span[1]))
-
     def _claim(self, span: Span, at: int) -> str:
         start, end = word_range(self._layout.text, *span, at, at, MAX_CONTEXT_CHARS)
         claim = self._layout.text[start:end].strip()
@@ -255,6 +240,24 @@ class _ClaimFinder:
     @cached_property
     def _masked_units(self) -> ContextFinder:
         return ContextFinder(replace(self._layout, text=self._masked), "auto", MAX_CONTEXT_CHARS)
+
+
+def _refs_in(layout: Layout, start: int, end: int) -> list[ReferenceSpan]:
+    refs = layout.refs
+    first = bisect_left(refs, start, key=_start_of)
+    first -= first > 0 and refs[first - 1].end > start
+    return refs[first : bisect_left(refs, end, key=_start_of)]
+
+
+def _links_of(layout: Layout, entry: SourceEntry) -> list[Element]:
+    links = (ref.element for ref in _refs_in(layout, entry.start, entry.end))
+    return [link for link in links if not _is_in_page(link)]
+
+
+def _has_words(text: str, span: Span) -> bool:
+    """A label such as "Source:" is no claim."""
+    lead = _LEAD_IN.match(text, span[0], min(span[1], span[0] + MAX_CONTEXT_CHARS))
+    return bool(_WORD.search(text, lead.end() if lead else span[0], span[1]))
 
 
 def _is_in_page(link: Element) -> bool:

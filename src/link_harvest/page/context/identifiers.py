@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import cast
 from urllib.parse import quote
 
 from turbohtml import Element, Text
@@ -17,7 +16,7 @@ _IDENTIFIER = lazy_pattern(
     r"(?P<arxiv>(?:\d\d[01]\d\.\d{4,5}|[a-z.-]{4,20}/\d{7})(?:v\d+)?)\b",
     re.IGNORECASE,
 )
-_SIGNS = ("10.", "Xiv", "xiv", "XIV", "abs/")
+_SIGN = lazy_pattern(r"10\.[0-9]{4}|://|[Xx]iv|XIV|abs/")  # many times faster to search for
 _NOT_PROSE = "a[href], code, pre, script, style, textarea, title, svg, noscript"
 
 
@@ -32,9 +31,10 @@ def find_identifiers(text: str) -> Iterator[tuple[int, int, str]]:
 
 def link_identifiers(root: Element, *, with_urls: bool) -> None:
     """Changes the tree. Formats other than HTML have their own rules for a bare URL."""
-    signs = " or ".join(f"contains(., '{sign}')" for sign in (*_SIGNS, *["://"] * with_urls))
-    holders = cast("list[Element]", root.xpath(f"//*[text()[{signs}]]"))
-    for node in [node for each in holders if not each.closest(_NOT_PROSE) for node in each if isinstance(node, Text)]:
+    has_sign = _SIGN.search
+    for node in [node for node in root.descendants if type(node) is Text and has_sign(node.data)]:
+        if not isinstance(node.parent, Element) or node.parent.closest(_NOT_PROSE):
+            continue
         text, at = node.data, 0
         for start, end, url in find_identifiers(text):
             if with_urls or url != text[start:end]:

@@ -23,8 +23,9 @@ _SPACE_BETWEEN = lazy_pattern(r"(?<=\d) ")
 _BASE_OF_POWER = lazy_pattern(r"(?:(?<!\w)(?:[^\W\d]|[kcmd]m|ft|10)|[−-])\Z")
 # What is left of a raised number in plain text: "rose.1 Then", "in 2019.2 Then", "levels3,4 and".
 _ATTACHED = lazy_pattern(
+    r"(?=\d)(?:"  # which spares most places the look behind
     rf"(?:(?<=[^\W\d][.!?])|(?<=[%)”\"][.,])|(?<=[.!?][”\")])|(?<=\b(?:19|20)\d\d\.)){_NUMBERS}(?= [^a-z\d]| ?$)"
-    rf"|(?:(?<=[a-z]{{3}})|(?<=[a-z]{{2}}[,;])|(?<=\bal\.)){_NUMBERS}(?=[.,;:)]?(?: |$))"
+    rf"|(?:(?<=[a-z]{{3}})|(?<=[a-z]{{2}}[,;])|(?<=\bal\.)){_NUMBERS}(?=[.,;:)]?(?: |$)))"
 )
 _PARENTHESES = lazy_pattern(rf"\((?:(?i:source|ref)s?\.? )?({_NUMBERS})\)")
 _WITH_YEAR = lazy_pattern(r"[(\[](?=[^()\[\]]{0,600}?(?:\d{4}|n\.d\.))[^()\[\]]{4,600}[)\]]")
