@@ -46,7 +46,7 @@ def add_claims(
 ) -> PageClaims | None:
     """Sets `cited_by`, which is the same whatever the unit and bound of the contexts."""
     sources = SourceList(layout)
-    if not (notes or sources.entries or options.for_citations):
+    if not (notes or options.for_citations or any(_links_of(layout, entry) for entry in sources.entries)):
         return None
     page = _CitingPage(layout, sources, notes, dict(zip(*references, strict=True)), options)
     cited_by = page.citing_sentences()
