@@ -94,6 +94,13 @@ def test_authors_of_one_year_are_told_apart():
     assert [each[0].split()[0] for each in claims(text).values()] == ["One", "Two", "Three", "Wu,", "Three"]
 
 
+@pytest.mark.parametrize("bullet", ["", "- "])
+def test_entries_that_run_together_are_told_apart(bullet):
+    entries = f"Fox, J. (2018). Gauges. Sage. Lee, A. B., & Wu, K. (2003). Tides. {A} Diaz, C. (2005). Storms. {B}"
+    text = f"One (Fox, 2018). Two (Lee & Wu, 2003). Three (Diaz, 2005).\n\n# References\n\n{bullet}{entries}"
+    assert claims(text) == {A: ["Two (Lee & Wu, 2003)."], B: ["Three (Diaz, 2005)."]}
+
+
 def test_a_query_searches_authors_and_titles():
     text = STYLES["marks and lines"] + STYLES["author and year"].replace(".example", ".test")
     assert list(claims(text, query="Diaz")) == [B.replace(".example", ".test")]

@@ -29,7 +29,11 @@ _LABEL = lazy_pattern(rf"{_BRACKETED}|(?:Source |\()?(\d{{1,3}})(?:[.):](?!\d)|(
 # A numbered item's title may begin as a label does: "[PDF] Tides", "[2401.00001] Tides", "10 best gauges".
 _OWN_LABEL = lazy_pattern(r"[\[【]\D*\d{1,4}[a-z]?[\]】]")
 _LATER_LABEL = lazy_pattern(rf" (?:{_BRACKETED}|(\d{{1,3}})[.)] )")
-_BETWEEN_ENTRIES = lazy_pattern(r"(?:://|doi:)\S++ (?=[^\W\da-z][^/]{0,300}?(?:\(\d{4}[a-z]?[),]|\. \d{4}[a-z]?\. ))")
+# An entry's authors and year follow a URL, or follow a full stop in the form "Lee, A. (2003)."
+_BETWEEN_ENTRIES = lazy_pattern(
+    r"(?:://|doi:)\S++ (?=[^\W\da-z][^/]{0,300}?(?:\(\d{4}[a-z]?[),]|\. \d{4}[a-z]?\. ))"
+    r"|(?<=[a-z\d][a-z\d)])\. (?=[^\W\da-z][\w-]+, [A-Z]\.[^/()\d]{0,300}?\(\d{4}[a-z]?\)\.)"
+)
 _FIRST_AUTHOR = lazy_pattern(r"\W*(?:\d+\W+)?(.{0,100}?)(?:[,;:(&“\"]| and | et al|(?<=\w\w)\.|\d|$)")
 _ORGANISATION = lazy_pattern(r"([^,.(\[]{10,120})(?:[(\[]([A-Z]{2,})[)\]])?")
 _NAME = lazy_pattern(r"[^\W\d_]{2,}")
@@ -143,16 +147,15 @@ def _entries(layout: Layout) -> Iterator[SourceEntry]:
         )
         if entry and holder and (item is holder or is_rest):  # a URL may have a line of its own
             entry.end, has_link = run.end, has_link or run.linked > 0
+            if entry.label:
+                continue
+        elif is_listed or found:
+            entry, holder = SourceEntry(run.start, run.end, label, item is not None), item or run.box
+            has_link = run.linked > 0
+            yield entry
+        else:
             continue
-        if not (is_listed or found):
-            continue
-        entry, holder, has_link = (
-            SourceEntry(run.start, run.end, label, item is not None),
-            item or run.box,
-            run.linked > 0,
-        )
-        yield entry
-        for start, later in _later_entries(text, run, label) if found or not item else ():
+        for start, later in _later_entries(text, run, label) if found or label is None else ():
             entry.end, entry = start - 1, SourceEntry(start, run.end, later)
             yield entry
 
