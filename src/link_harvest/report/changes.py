@@ -148,7 +148,8 @@ def _sections(data: ChangesData) -> Iterator[tuple[str, list[_Item]]]:
         if is_whole and "status" in each.fields and each.fields["status"].new is None:
             listed.append(_Detail("status", remark="not requested, since nothing links to it any more"))
         if isinstance(each, PageChange) and each.text_changed and not 0 < len(each.passages) <= _FEW_PASSAGES:
-            listed.append(_Detail("text", remark=f"changed, and {each.text_kept:.0%} of it is kept"))
+            extent = f" in {counted(len(each.passages), 'block')}" if each.passages else ""
+            listed.append(_Detail("text", remark=f"changed{extent}; {each.text_kept:.0%} of the old main text is kept"))
         listed += [_Detail(f"{link.type} added", "", short(_address(link)), _where(link)) for link in each.links_added]
         listed += [
             _Detail(f"{link.type} removed", short(_address(link)), "", _where(link)) for link in each.links_removed

@@ -143,3 +143,30 @@ def test_the_passages_are_exactly_what_came_and_went(seed):
     found = between(old, new)
     assert Counter(was for was, _ in found if was) == Counter(old) - Counter(new)
     assert Counter(now for _, now in found if now) == Counter(new) - Counter(old)
+
+
+def test_unrelated_blocks_are_no_edit():
+    beside_main = (Wording(["Top", text], b"\1\2") for text in ("Made with Darkfish.", "Classes"))
+    assert [each.texts for each in find_passages(*beside_main, str, str)] == [
+        ("Made with Darkfish.", None),
+        (None, "Classes"),
+    ]
+    assert between(["2023"], ["Tags:", "A new post."]) == [("2023", None), (None, "Tags:"), (None, "A new post.")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_change"),
+    [("sEDIeljhCHQflxEsyjMXE", "1LltRDJTpQzFlSCo8QP-5", False), ("2024-05-01-v1-a-b", "2024-06-01-v1-a-b", True)],
+)
+def test_a_builds_own_folder(watch, old, new, is_change):
+    watch({"/a": page("a", head=f'<script src="/static/{old}/manifest.js"></script>')})
+    assert bool(watch({"/a": page("a", head=f'<script src="/static/{new}/manifest.js"></script>')}).pages) == is_change
+
+
+def test_a_heading_beside_the_main_text_is_said_once(watch):
+    def headed(name):
+        return f"<header><h1>{name}</h1></header>" + page("a").replace("<h1>A</h1>", "")
+
+    watch({"/a": headed("Baguette")})
+    (row,) = watch({"/a": headed("French stick")}).pages
+    assert (list(row.fields), row.passages) == (["h1"], [])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
+from itertools import product
 
 import msgspec
 
@@ -119,7 +120,8 @@ class PageComparer:
             found.has_unknown_passages = max(overlap.lost, overlap.gained) >= _LEAST_LOSS
             return
         forms = (partial(steady_text, page.observed_at, self._ignored_text) for page in (before, after))
-        said = {(values.old, values.new) for name, values in found.fields.items() if name in ("title", "h1")}
+        names = (values for name, values in found.fields.items() if name in ("title", "h1"))
+        said = {pair for each in names for pair in product((each.old, None), (each.new, None))}
         found.passages = [each for each in find_passages(was, now, *forms) if each.texts not in said]
 
     def links(self, side: Snapshot, page: StoredDocument) -> list[Occurrence]:

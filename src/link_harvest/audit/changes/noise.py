@@ -58,7 +58,10 @@ def without_noise(url: str, *, is_file: bool = False) -> str:
     base, _, query = url.partition("?")
     if is_file:
         path_start = base.find("/", len("https://"))
-        base = _SHARD.sub("*", base[:path_start]) + _HASH_IN_PATH.sub("*", base[path_start:])
+        *folders, name = _HASH_IN_PATH.sub("*", base[path_start:]).split("/")
+        # A build may have a folder of its own. Dates and short words in lower case would pass for random too.
+        folders = ["*" if _is_random(each) and not each.islower() else each for each in folders]
+        base = _SHARD.sub("*", base[:path_start]) + "/".join([*folders, name])
     if len(fragment) >= _SHORTEST_TOKEN and _NUMBER.fullmatch(fragment):  # such as an e-mail address in cipher
         fragment = ""
     kept = [pair for pair in query.split("&") if pair and not _is_noise(pair, is_file)]
@@ -70,5 +73,8 @@ def _is_noise(pair: str, is_file: bool) -> bool:
     if _TOKEN_NAME.fullmatch(name) or (is_file and (not has_value or _VERSION_NAME.fullmatch(name))):
         return True
     value = value if has_value else name
-    is_random = _LONG_WORD.fullmatch(value) and len(_RUN.findall(value)) * 4 >= len(value)
-    return not _ID_NAME.fullmatch(name) and bool(is_random or _NUMBER.fullmatch(value))
+    return not _ID_NAME.fullmatch(name) and bool(_is_random(value) or _NUMBER.fullmatch(value))
+
+
+def _is_random(word: str) -> bool:
+    return bool(_LONG_WORD.fullmatch(word)) and len(_RUN.findall(word)) * 4 >= len(word)

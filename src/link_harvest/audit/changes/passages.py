@@ -58,7 +58,6 @@ _EDITED: tuple[Callable[[_PlacedBlock], Hashable], ...] = (
     lambda block: (block.place, shape_of(block.text)),
     lambda block: (block.place, *block.text.split()[:2]),
     lambda block: (block.place, *block.text.split()[-2:]),
-    lambda block: (block.place, block.role),
 )
 
 
@@ -82,8 +81,8 @@ def find_passages(
     shown = gained
     room = Counter(block.place for block in lost)
     room.subtract(block.place for block in gained)
-    # Where as many blocks came as went, their order says more than their first words.
-    for key in (lambda block: block if room[block.place] else (block.place, block.role), *_EDITED):
+    # Where as many blocks of the main text came as went, their order says more than their first words.
+    for key in (lambda block: block if room[block.place] or block.role != BlockRole.MAIN else block.place, *_EDITED):
         pairs, lost, gained = _paired(lost, gained, key)
         earlier |= {after: before.text for before, after in pairs}
     rows: list[tuple[_PlacedBlock, str | None, str | None]] = [(block, block.text, None) for block in lost]

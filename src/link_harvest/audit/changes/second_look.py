@@ -48,6 +48,7 @@ def _drop_passages(pairs: list[tuple[PageDifference, PageDifference]]) -> None:
         here = {mark for each in unsteady.passages for mark in _marks(each)}
         passing = {each.old for each in unsteady.passages if each.old}
         boxes = {each.in_main and each.place for each in unsteady.passages if not each.is_numeric}
+        taken = {each.place for each in found.passages if not each.old and each.new in everywhere}
         found.passages = [
             each
             for each in found.passages
@@ -55,7 +56,7 @@ def _drop_passages(pairs: list[tuple[PageDifference, PageDifference]]) -> None:
             and everywhere.isdisjoint(_marks(each))
             # New words beside a timer are a change.
             and not (each.new in passing and (each.is_numeric or not each.old))
-            and (each.new or (each.in_main and each.place) not in boxes)
+            and (each.new or not (each.place in taken or (each.in_main and each.place) in boxes))
         ]
 
 

@@ -116,6 +116,7 @@ class Snapshot:
             for link in self.run.occurrences(page.id)
             if not ("canonical" in link.rel or link.raw_href.startswith(("data:", "blob:")))
             and not (link.element == "link" and link.resolved_url in alternates)
+            and not ("prefetch" in link.rel and link.line is None)  # scripts add these as time and scrolling allow
             and not (link.raw_href.startswith("#") and not urls.hash_route(link.raw_href))
         ]
 
