@@ -7,6 +7,7 @@ import pytest
 from link_harvest import InputError, UsageError
 from support.checking import check, found, printed
 from support.command import cli, write_tree
+from support.pdf import Text, pdf
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +36,13 @@ def test_a_quoted_glob_names_what_a_walk_would_read(tmp_path):
         check("docs/*.adoc")
     with pytest.raises(UsageError, match="Nothing was written"):
         check("*.md", write_baseline="top.md")
+
+
+def test_a_quoted_glob_names_a_format_that_no_walk_reads_by_its_extension(tmp_path):
+    write_tree(tmp_path, {"a.md": "[x](/1)"})
+    (tmp_path / "paper.pdf").write_bytes(pdf([Text("See the data", links={"data": "gone.csv"})]))
+    assert found(check("*.pdf")) == found(check("paper.pdf")) == ["broken /gone.csv"]
+    assert found(check("*")) == ["broken /1"]
 
 
 def test_lychees_flags_and_files_get_a_hint(tmp_path):

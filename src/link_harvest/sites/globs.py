@@ -30,7 +30,7 @@ def _matches(text: str) -> list[str]:
     folder, pattern = absolute(base), Path(text).relative_to(base)
     is_match = matcher(["/" + pattern.as_posix()])
     # A format that no walk reads counts as named if the glob ends in its extension.
-    named = [pattern.suffix.lower()] if formats.format_by_extension(pattern.name) else []
+    named = [pattern.suffix.lower()] if formats.format_when_named(pattern.name) in formats.PAGE_FORMATS else []
     names = (file.relative_to(folder).as_posix() for file in walk(folder, (*formats.PAGE_EXTENSIONS, *named)))
     if matches := [os.fspath(Path(base, name)) for name in names if is_match(name)]:
         return matches
