@@ -131,8 +131,15 @@ class DocumentReader:
         options = self.rules.options_for(response, kind, part, is_own=self._scope.contains(response.url))
         if rendered:
             # Beside a render, parsing in full costs nothing.
-            options = replace(options, format="html", charset="utf-8", rendered=True, stage="explanation", profile=True)
-            options = replace(options, keep_text=True)
+            options = replace(
+                options,
+                format="html",
+                charset="utf-8",
+                rendered=True,
+                stage="explanation",
+                profile=True,
+                keep_text=True,
+            )
             if source:
                 options = replace(options, source=source.body, source_charset=source.charset)
         body = self._credentials.masked(response.body or b"")

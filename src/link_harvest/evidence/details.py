@@ -47,7 +47,7 @@ class DetailChecker:
 
     def _missing(self, statement: str, setting: Setting) -> Iterator[tuple[int, int]]:
         """What is part of a quotation or a date is judged with that, and then blanked."""
-        claim = fold(statement)
+        claim = whole = fold(statement)
         for found in _QUOTATION.finditer(claim):
             start, end = found.span(found.lastindex or 0)
             if not self._has_quotation(claim[start:end], is_name=_is_name(statement[start:end])):
@@ -59,7 +59,7 @@ class DetailChecker:
             if not (all if is_range else any)(map(self._has_date, readings)):
                 yield start, end
             claim = _blanked(claim, start, end)
-        yield from (each[:2] for each in numbers_in(claim) if not self._has_number(each, fold(statement), setting))
+        yield from (each[:2] for each in numbers_in(claim) if not self._has_number(each, whole, setting))
 
     def _has_number(self, number: Number, claim: str, setting: Setting) -> bool:
         """A long page has most small numbers somewhere, so there one counts only near a word of its claim.

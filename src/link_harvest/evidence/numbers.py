@@ -26,14 +26,13 @@ _IMPLIED = {"both": 2, "twice": 2, "pair": 2, "couple": 2, "doubled": 2, "triple
 _IDIOMS = ("one", "first", "second", "zero", *_IMPLIED)  # a claim seldom means a count by these
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "mil": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12, "tn": 1e12}  # or units
+_ALL_SCALES = _SCALES | _SHORT_SCALES
 
 _DIGITS = lazy_pattern(
     r"[0-9](?:[0-9]?:[0-5][0-9](?![0-9])(?::[0-5][0-9])?"  # a time
     r"|(?:[0-9]{0,2}(?: [0-9]{3}){1,5}(?![0-9])|[0-9]{0,30})(?:[.,][0-9]{1,30}){0,6})"
 )
-_SCALE = lazy_pattern(
-    rf"(?:(?:-| to | and )[$€£]?[0-9][0-9.,]{{0,9}})?[ -]?({'|'.join([*_SCALES, *_SHORT_SCALES])})s?\b"
-)
+_SCALE = lazy_pattern(rf"(?:(?:-| to | and )[$€£]?[0-9][0-9.,]{{0,9}})?[ -]?({'|'.join(_ALL_SCALES)})s?\b")
 _NUMBER_WORD = "|".join([*_SPELLED, *_SCALES])
 _WORDS = lazy_pattern(
     rf"\b(?:(?:{_NUMBER_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_NUMBER_WORD})\b){{0,8}}"
@@ -136,7 +135,7 @@ def _values(text: str, found: re.Match[str]) -> set[float]:
     """Adds what the surroundings make of the digits: "4 million", "2018-19"."""
     values = _readings(found[0])
     if scale := _SCALE.match(text, found.end()):
-        values |= {round(value * (_SCALES | _SHORT_SCALES)[scale[1]], 6) for value in values}
+        values |= {round(value * _ALL_SCALES[scale[1]], 6) for value in values}
     if len(found[0]) == 2 and (year := _YEAR_BEFORE.search(text, max(found.start() - 7, 0), found.start())):
         values.add(float(year[1] + found[0]))
     return values

@@ -1,6 +1,7 @@
 """Weighs claims against their source, and joins the results of the sources that one claim cites."""
 
 from collections.abc import Sequence
+from functools import cache
 from unicodedata import normalize
 
 import msgspec
@@ -12,7 +13,7 @@ from link_harvest.evidence.folding import fold
 from link_harvest.evidence.passages import BestPassage, Matches, WordIndex, terms_of
 from link_harvest.model.citations import Evidence, EvidenceStatus, UncheckedReason
 from link_harvest.model.documents import PageText
-from link_harvest.page.language import is_other_language
+from link_harvest.page.language import is_other_language, language_of_text
 from link_harvest.patterns import lazy_pattern
 
 # A passage is on a claim's subject if it has this share of the claim's words, and the whole source the second.
@@ -55,6 +56,7 @@ def weigh(packed: bytes, statements: Sequence[str], is_whole: bool, neighbours: 
     if not folded.strip() or _is_paywall_stub(folded):
         return [Weighed("paywall" if folded.strip() else "no-text")] * len(statements)
     index, details = WordIndex(folded), DetailChecker(f"{folded}\n{fold(source.metadata)}")
+    language = cache(lambda: language_of_text(source.text))  # most claims share enough words not to ask
 
     def weigh_one(statement: str) -> Weighed:
         if not (terms := terms_of(statement)):
@@ -62,7 +64,7 @@ def weigh(packed: bytes, statements: Sequence[str], is_whole: bool, neighbours: 
         matches = Matches(terms, source.text, index)
         passage = matches.best_passage()
         is_shared = passage is not None and passage.source_words > _MOST_IN_TRANSLATION * passage.claim_words
-        if not is_shared and is_other_language(statement, neighbours, source.text):
+        if not is_shared and is_other_language(statement, neighbours, language()):
             return Weighed("language")
         missing = details.missing(statement, Setting(matches.support, passage[:2] if passage else (0, 0)))
         is_related = passage is not None and _is_on_subject(passage, len(folded))

@@ -2,7 +2,7 @@
 
 from heapq import nlargest
 
-from turbohtml.detect import LanguageDetection, detect_language
+from turbohtml.detect import LanguageDetection, LanguageMatch, detect_language
 
 # Among all languages, a short sentence is often taken for a rare one.
 _COMMON = frozenset({"eng", "deu", "fra", "spa", "por", "ita", "nld"})
@@ -11,12 +11,13 @@ _SAMPLE_CHARS = 1000
 _SURE_CHARS = 100
 
 
-def is_other_language(sentence: str, neighbours: str, text: str) -> bool:
-    """`text` has a line for each block, of which the longest are likeliest to be prose.
+def language_of_text(text: str) -> LanguageMatch:
+    """`text` has a line for each block, of which the longest are likeliest to be prose."""
+    return detect_language(" ".join(nlargest(5, text.split("\n"), key=len))[:_SAMPLE_CHARS], _SURE)
 
-    One in ten short sentences is taken for another language, so it is judged with `neighbours` from its own page.
-    """
-    known = detect_language(" ".join(nlargest(5, text.split("\n"), key=len))[:_SAMPLE_CHARS], _SURE)
+
+def is_other_language(sentence: str, neighbours: str, known: LanguageMatch) -> bool:
+    """One in ten short sentences is taken for another language, so it is judged with `neighbours` from its own page."""
     if known.language is None:
         return False
     if detect_language(sentence).script != known.script:

@@ -40,7 +40,7 @@ class SiteOverview(msgspec.Struct, frozen=True):
         links, index, pages = graph_of(run), Indexability(run), []
         for page in documents_of_kind(run, "page"):
             facts, why_not = page.facts, index.why_not(page.url, page.facts)
-            indexable = None if facts.robots is None else not why_not
+            indexable = index.is_indexable(page)
             depth, inlinks = links.depths.get(page.id), links.inlinks[page.id]
             pages.append(PageSummary(page.url, facts.title, depth, inlinks, indexable, why_not, page.file))
         return cls(run.header.started, pages, site_of(run).shown_root)

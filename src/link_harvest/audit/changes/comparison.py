@@ -160,7 +160,7 @@ class ChangeFinder:
         drop_unsteady((each for each in self.differences if each.url in pages), self._old, self._new, again)
 
     def conclude(self) -> SiteChanges:
-        if self._old.run.header.resources and self._new.run.header.resources:
+        if self._comparer.has_resources:
             for sheet in graph.documents_of_kind(self._new.run, "stylesheet"):
                 self._note_hosts(sheet.url, (link.resolved_url for link in self._new.run.references(sheet.id)))
         key = self._comparer.identity

@@ -68,7 +68,7 @@ class PageComparer:
         self._old, self._new, self._to_new = old, new, to_new
         self._ignored_text = [re.compile(pattern) for pattern in ignored_text]
         self._drop_params = [name for side in (old, new) for name in side.run.header.options.get("drop_param", ())]
-        self._has_resources = old.run.header.resources and new.run.header.resources
+        self.has_resources = old.run.header.resources and new.run.header.resources
 
     def compare(self, url: str, was: UrlState, now: UrlState) -> PageDifference:
         before, after = was.document, now.document
@@ -126,7 +126,7 @@ class PageComparer:
 
     def links(self, side: Snapshot, page: StoredDocument) -> list[Occurrence]:
         """Returns the page's records of those types that both runs have."""
-        return [link for link in side.links(page) if self._has_resources or link.type in ("link", "frame", "redirect")]
+        return [link for link in side.links(page) if self.has_resources or link.type in ("link", "frame", "redirect")]
 
     def unmatched(self, old: list[Occurrence], new: list[Occurrence]) -> tuple[list[Occurrence], list[Occurrence]]:
         """Pairs the links of two pages, the surest pairs first, and returns those of each that are left."""
